@@ -1,0 +1,27 @@
+/** An expected failure. Its message is one line that names the cause and the remedy. */
+export class CovenantError extends Error {
+  /** Stable and in UPPER_SNAKE_CASE, for programs. */
+  readonly code: string;
+
+  constructor(code: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.name = new.target.name;
+    this.code = code;
+  }
+}
+
+/** The request was wrong, and nothing was sent. */
+export class InputError extends CovenantError {}
+
+/** The request was understood and is not permitted: a contract reverted, or a policy was broken. */
+export class RefusedError extends CovenantError {}
+
+/** An endpoint or service failed. Trying again may succeed. */
+export class UnavailableError extends CovenantError {}
+
+/** The first line of what was thrown, preferring viem's short form. */
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const text = "shortMessage" in error ? String(error.shortMessage) : error.message;
+  return text.split("\n", 1)[0] ?? "";
+}

@@ -1,0 +1,27 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const BIN = fileURLToPath(new URL("../../scripts/covenant.ts", import.meta.url));
+
+export const scratchFolder = () => mkdtempSync(join(tmpdir(), "covenant-"));
+
+/** Runs the real CLI. `json` is its stdout, parsed, where `--json` was passed. */
+export function covenant(args, { cwd = scratchFolder(), env = {}, input = "" } = {}) {
+  return new Promise<{ status: number; stdout: string; stderr: string; json }>((resolve) => {
+    const options = { cwd, env: { PATH: process.env.PATH, NO_COLOR: "1", ...env }, maxBuffer: 1 << 28 };
+    const child = execFile(process.execPath, [BIN, ...args], options, (_error, stdout, stderr) =>
+      resolve({
+        status: child.exitCode,
+        stdout,
+        stderr,
+        get json() {
+          return JSON.parse(stdout);
+        },
+      }),
+    );
+    child.stdin.end(input);
+  });
+}
