@@ -1,0 +1,26 @@
+import { DAY, HOUR, MINUTE } from "./time.ts";
+
+/** The hard-coded bounds of the contracts. */
+export const BOUNDS = {
+  /** $1 billion, in micro-dollars: the most that any dollar limit may be. */
+  usd: 10n ** 15n,
+  actionsPerDay: 10_000,
+  /** From the moment a mandate is set. */
+  lifetimeSeconds: 5 * 366 * DAY,
+  slippageBps: 2_000,
+  driftBps: 2_000,
+  payeesPerPayment: 16,
+  repeatWindowSeconds: 30 * DAY,
+  oracleAgeSeconds: { least: MINUTE, most: 24 * HOUR },
+  /** Tokens that the owner may ever classify. */
+  tokens: 64,
+  payees: 256,
+  routers: 8,
+  grantDepth: 8,
+  /** Payees, and tokens, in one grant's scope. */
+  scope: 64,
+  guardSignatureSeconds: 15 * MINUTE,
+  commitSeconds: 10 * MINUTE,
+  /** Amounts in base units stay under this, alone and summed. */
+  amount: 2n ** 128n,
+} as const;

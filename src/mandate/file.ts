@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { dollars, formatUsd, parseUsd } from "../core/amounts.ts";
+import { BOUNDS } from "../core/bounds.ts";
+import { InputError } from "../core/errors.ts";
+import { addressSchema, hashSchema, parsedBy } from "../core/schemas.ts";
+import { isoTime, secondsOf } from "../core/time.ts";
+
+export const PROVIDERS = ["bstock", "ondo", "xstocks"] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+const usd = parsedBy((text) => {
+  const micro = parseUsd(text);
+  if (micro > BOUNDS.usd) throw new InputError("BAD_AMOUNT", `A limit may be ${dollars(BOUNDS.usd)} at most.`);
+  return formatUsd(micro);
+});
+
+const upTo = (most: number) => z.int().min(0).max(most);
+
+/** The mandate as owners keep it. A null section allows nothing of its kind; an optional field left out keeps its on-chain value. */
+export const mandateSchema = z.strictObject({
+  version: z.literal(1, "This release reads version 1"),
+  limits: z.strictObject({
+    perActionUsd: usd,
+    perDayUsd: usd,
+    actionsPerDay: upTo(BOUNDS.actionsPerDay),
+    totalUsd: usd,
+    approvalAboveUsd: usd.nullable(),
+    expires: z.iso
+      .datetime({ offset: true, error: 'Expected a time with its zone, such as "2027-03-01T15:00:00Z"' })
+      .transform((time) => isoTime(secondsOf(time))),
+  }),
+  trading: z
+    .strictObject({
+      tickers: z.array(z.string().trim().toUpperCase()).max(BOUNDS.tokens),
+      provider: z.string().trim().toLowerCase().pipe(z.enum(PROVIDERS)),
+      maxSlippageBps: upTo(BOUNDS.slippageBps),
+      maxClosedDriftBps: upTo(BOUNDS.driftBps),
+      maxPositionUsd: usd,
+    })
+    .nullable(),
+  payments: z
+    .strictObject({
+      payees: z.array(z.strictObject({ name: z.string().trim().min(1), address: addressSchema })).max(BOUNDS.payees),
+      repeatWindowSeconds: upTo(BOUNDS.repeatWindowSeconds),
+    })
+    .nullable(),
+  /** Symbols or addresses. */
+  stablecoins: z.array(z.string().trim()).max(BOUNDS.tokens).optional(),
+  routers: z.array(addressSchema).max(BOUNDS.routers).optional(),
+  guard: z.strictObject({ address: addressSchema, rulesHash: hashSchema }).nullable().optional(),
+  payeesPerPayment: upTo(BOUNDS.payeesPerPayment).min(1).optional(),
+  oracleMaxAgeSeconds: upTo(BOUNDS.oracleAgeSeconds.most).min(BOUNDS.oracleAgeSeconds.least).optional(),
+});
+
+export type Mandate = z.output<typeof mandateSchema>;
+
+const SUFFIX: Record<Provider, string> = { bstock: "B", ondo: "on", xstocks: "x" };
+
+/** The symbol of a provider's token for a ticker: "NVDAB", "NVDAon", "NVDAx". */
+export const symbolOf = (ticker: string, provider: Provider): string => ticker + SUFFIX[provider];
