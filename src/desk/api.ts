@@ -1,0 +1,203 @@
+// What the Desk's HTTP API takes and gives. This module runs in a browser.
+import { z } from "zod";
+import { formatUsd, parseUsd } from "../core/amounts.ts";
+import { addressSchema, bigintSchema, bytesSchema, hashSchema, parsedBy } from "../core/schemas.ts";
+import { itemSchema, offerSchema } from "./offers/snapshot.ts";
+import { type Rule, RULES } from "./rules-hash.ts";
+
+export const REQUEST_LIMITS = { listCharacters: 4_000, lines: 50, quantity: 100_000, periods: 1_000 } as const;
+
+/** The agents are at work. */
+export const WORKING = ["received", "parsed", "researched", "assessed", "proposed", "cleared", "approved"] as const;
+/** Nothing happens until the owner acts. */
+export const WAITING = ["awaiting-acknowledgement", "escalated", "awaiting-approval"] as const;
+export const ENDED = [
+  "paid",
+  "partly-paid",
+  "failed",
+  "denied",
+  "blocked",
+  "unmatched",
+  "cancelled",
+  "expired",
+] as const;
+
+export const stateSchema = z.enum([...WORKING, ...WAITING, ...ENDED]);
+export type State = z.output<typeof stateSchema>;
+
+export const isWorking = (state: State): boolean => WORKING.some((working) => working === state);
+export const hasEnded = (state: State): boolean => ENDED.some((ended) => ended === state);
+
+export const usdSchema = parsedBy((text) => formatUsd(parseUsd(text)));
+const digitsSchema = bigintSchema.transform(String);
+const timeSchema = z.iso.datetime();
+const nameSchema = z.string().min(1).max(200);
+export const offerIdsSchema = z.array(nameSchema).max(REQUEST_LIMITS.lines);
+export const quantitySchema = z.int().min(1).max(REQUEST_LIMITS.quantity);
+export const periodsSchema = z.int().min(1).max(REQUEST_LIMITS.periods);
+
+export const newRequestSchema = z
+  .strictObject({
+    list: z.string().trim().min(1, "Say what to buy").max(REQUEST_LIMITS.listCharacters),
+    budgetUsd: usdSchema.optional(),
+    avoid: z.array(nameSchema).max(256).optional(),
+    /** A stablecoin's symbol or address. USDT where left out. */
+    token: nameSchema.optional(),
+  })
+  .meta({ id: "NewRequest" });
+
+/** `accept` acknowledges REVIEW offers; `decline` has the basket picked again without them. */
+export const acknowledgementSchema = z
+  .strictObject({ accept: offerIdsSchema.default([]), decline: offerIdsSchema.default([]) })
+  .meta({ id: "Acknowledgement" });
+
+export const needSchema = z.strictObject({ item: nameSchema, quantity: quantitySchema, periods: periodsSchema });
+
+const gradeSchema = z.enum(["ALLOW", "REVIEW", "BLOCK"]);
+
+export const findingSchema = z
+  .strictObject({ rule: z.enum(Object.keys(RULES.verdicts) as Rule[]), verdict: gradeSchema, reason: z.string() })
+  .meta({ id: "Finding" });
+
+export const verdictSchema = z
+  .strictObject({
+    offer: z.string(),
+    item: z.string(),
+    vendor: z.string().nullable(),
+    /** From the owner's address book, never from the offer. */
+    payee: addressSchema.nullable(),
+    unitUsd: usdSchema.nullable(),
+    medianUsd: usdSchema.nullable(),
+    /** floor(unit price × 10,000 / median). */
+    ratio: z.number().nullable(),
+    verdict: gradeSchema,
+    findings: z.array(findingSchema),
+  })
+  .meta({ id: "Verdict" });
+
+export const lineSchema = needSchema
+  .extend({ offer: z.string(), vendor: z.string(), payee: addressSchema, usd: usdSchema })
+  .meta({ id: "Line" });
+
+/** The payment as the contract hashes it, with whole numbers as strings. */
+export const intentSchema = z
+  .strictObject({
+    grant: digitsSchema,
+    nonce: digitsSchema,
+    deadline: digitsSchema,
+    mandateVersion: digitsSchema,
+    evidence: hashSchema,
+    token: addressSchema,
+    payouts: z.array(z.strictObject({ payee: addressSchema, amount: digitsSchema })),
+  })
+  .meta({ id: "Intent" });
+
+export const guardSignatureSchema = z.strictObject({ expiresAt: timeSchema, signature: bytesSchema });
+
+export const adviceSchema = z
+  .strictObject({
+    adviser: z.enum(["parser", "researcher", "explainer", "critic", "monitor"]),
+    /** There is no "allow": `clear` only means that the adviser raised nothing. */
+    outcome: z.enum(["unavailable", "clear", "defer", "escalate"]),
+    text: z.string(),
+  })
+  .meta({ id: "Advice" });
+
+export const decisionSchema = z
+  .object({
+    outcome: z.enum(["allowed", "denied", "held"]),
+    execution: z.enum(["completed", "partial", "failed"]).optional(),
+    reasons: z.array(z.string()),
+    usd: usdSchema,
+    /** What left the Vault, and was charged. */
+    paidUsd: usdSchema,
+    /** Payees whose transfer failed. */
+    unpaid: z.array(addressSchema),
+    intent: hashSchema,
+    tx: hashSchema,
+  })
+  .meta({ id: "Decision" });
+
+export const summarySchema = z
+  .object({
+    id: z.string(),
+    state: stateSchema,
+    /** Where the request stands, in a sentence. */
+    message: z.string(),
+    createdAt: timeSchema,
+    list: z.string(),
+    totalUsd: usdSchema,
+  })
+  .meta({ id: "RequestSummary" });
+
+export const requestSchema = summarySchema
+  .extend({
+    token: z.string(),
+    budgetUsd: usdSchema.nullable(),
+    avoid: z.array(z.string()),
+    needs: z.array(needSchema),
+    /** Parts of the list that name nothing in the catalogue. */
+    unmatched: z.array(z.string()),
+    /** Items that no permitted offer supplies. */
+    unfilled: z.array(z.string()),
+    items: z.array(itemSchema),
+    offers: z.array(offerSchema),
+    verdicts: z.array(verdictSchema),
+    /** What the verdicts rest on: the snapshot's hash, the rules' hash and the chain's time. */
+    assessed: z.strictObject({ snapshot: hashSchema, rulesHash: hashSchema, at: timeSchema }).nullable(),
+    lines: z.array(lineSchema),
+    /** Offers in the basket that still need the owner's acknowledgement. */
+    review: z.array(z.string()),
+    acknowledged: z.array(z.string()),
+    declined: z.array(z.string()),
+    /** Why the Guard refused the basket. */
+    findings: z.array(findingSchema),
+    advice: z.array(adviceSchema),
+    intent: intentSchema.nullable(),
+    /** What the owner approves on chain. */
+    intentHash: hashSchema.nullable(),
+    /** Null where the mandate names no Guard. */
+    guard: guardSignatureSchema.nullable(),
+    decision: decisionSchema.nullable(),
+  })
+  .meta({ id: "Request" });
+
+export const eventSchema = z
+  .object({
+    /** Counts from 1 within a request. It is the Server-Sent Event's id. */
+    id: z.int(),
+    at: timeSchema,
+    actor: z.enum(["owner", "parser", "researcher", "guard", "coordinator", "adviser", "payer", "contract"]),
+    /** The request's state after the event. */
+    state: stateSchema,
+    message: z.string(),
+  })
+  .meta({ id: "Event" });
+
+export const catalogueSchema = z
+  .object({ synthetic: z.boolean(), snapshot: hashSchema, items: z.array(itemSchema), vendors: z.array(z.string()) })
+  .meta({ id: "Catalogue" });
+
+/** Sign `message` with the owner's wallet (`personal_sign`) and post it back for a session. */
+export const challengeSchema = z.object({ message: z.string().max(2_000), owner: addressSchema });
+export const signInSchema = z.object({ message: z.string().max(2_000), signature: bytesSchema });
+export const sessionSchema = z.object({ token: z.string(), expiresInSeconds: z.int() });
+
+export const errorSchema = z
+  .object({ error: z.object({ code: z.string(), message: z.string() }) })
+  .meta({ id: "Error" });
+
+export type NewRequest = z.output<typeof newRequestSchema>;
+export type Acknowledgement = z.output<typeof acknowledgementSchema>;
+export type Need = z.output<typeof needSchema>;
+export type Finding = z.output<typeof findingSchema>;
+export type Verdict = z.output<typeof verdictSchema>;
+export type Line = z.output<typeof lineSchema>;
+export type DeskIntent = z.output<typeof intentSchema>;
+export type GuardSignature = z.output<typeof guardSignatureSchema>;
+export type Advice = z.output<typeof adviceSchema>;
+export type DeskDecision = z.output<typeof decisionSchema>;
+export type RequestSummary = z.output<typeof summarySchema>;
+export type DeskRequest = z.output<typeof requestSchema>;
+export type DeskEvent = z.output<typeof eventSchema>;
+export type Catalogue = z.output<typeof catalogueSchema>;

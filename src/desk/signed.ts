@@ -1,0 +1,38 @@
+import { getPublicKeyAsync, signAsync, verifyAsync } from "@noble/ed25519";
+import canonicalize from "canonicalize";
+import { bytesToHex, type Hex, hexToBytes, keccak256, stringToBytes } from "viem";
+import { z } from "zod";
+import { bytesSchema, hashSchema } from "../core/schemas.ts";
+
+/** RFC 8785: one spelling for each JSON value, so that anyone gets the same hash. */
+export const canonical = (value: object): string => canonicalize(value) ?? "";
+
+export const hashOf = (value: object): Hex => keccak256(stringToBytes(canonical(value)));
+
+/** A document with its publisher's Ed25519 key and signature. */
+export const signedSchema = <Body extends z.ZodType>(body: Body) =>
+  z.strictObject({
+    version: z.literal(1, "This release reads version 1"),
+    body,
+    publisher: hashSchema,
+    signature: bytesSchema,
+  });
+
+export type Signed<Body> = { version: 1; body: Body; publisher: Hex; signature: Hex };
+
+/** Part of what is signed, so that a signature on one kind of document is worthless on the other. */
+type Kind = "offers" | "evidence";
+
+const messageFor = (kind: Kind, body: object) => stringToBytes(`Covenant ${kind} 1\n${canonical(body)}`);
+
+export const publisherOf = async (secret: Hex): Promise<Hex> => bytesToHex(await getPublicKeyAsync(hexToBytes(secret)));
+
+export async function sign<Body extends object>(kind: Kind, body: Body, secret: Hex): Promise<Signed<Body>> {
+  const signature = bytesToHex(await signAsync(messageFor(kind, body), hexToBytes(secret)));
+  return { version: 1, body, publisher: await publisherOf(secret), signature };
+}
+
+export const isSigned = (kind: Kind, { body, publisher, signature }: Signed<object>): Promise<boolean> =>
+  verifyAsync(hexToBytes(signature), messageFor(kind, body), hexToBytes(publisher), { zip215: false }).catch(
+    () => false,
+  );
