@@ -1,0 +1,4 @@
+export { CATALOGUE, type Catalogue, type Listing } from "./catalogue.ts";
+export { type Change, describeChanges } from "./changes.ts";
+export { type Mandate, mandateSchema, type Provider, PROVIDERS, symbolOf } from "./file.ts";
+export { readBack, type WorstCase, worstCaseOf } from "./readback.ts";
