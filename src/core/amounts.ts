@@ -55,3 +55,15 @@ export const divideUp = (numerator: bigint, denominator: bigint): bigint =>
 
 /** What is left under a cap. A cap may be lowered below what is spent, so this stops at zero. */
 export const roomUnder = (cap: bigint, used: bigint): bigint => max(cap - used, 0n);
+
+/** What a stablecoin counts at: one dollar, with the 18 decimals of a price. */
+export const PAR = 10n ** 18n;
+
+const priceScale = (decimals: number): bigint => 10n ** BigInt(decimals + 18 - USD_DECIMALS);
+
+/** Micro-dollars for a token amount, rounded up as the contract charges it. */
+export const usdOf = (amount: bigint, decimals: number, price = PAR): bigint =>
+  divideUp(amount * price, priceScale(decimals));
+
+/** The most of a token that is worth no more than `usd`. */
+export const amountFor = (usd: bigint, decimals: number, price = PAR): bigint => (usd * priceScale(decimals)) / price;

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.39;
+
+import {Payment, Settlement, Trade} from "../types/Intents.sol";
+import {Classification, GrantTerms, Limits, Mandate} from "../types/Mandate.sol";
+
+/// @title ICovenant
+/// @notice Decides each intent against the owner's mandate and records it, allowed, denied or held. It holds no money.
+/// @dev It assumes that a classified token reports balances truthfully and that the oracle's updater posts true prices.
+/// A token that shrinks balances shows up as a deficit. False prices can cost what the dollar caps let through at them.
+interface ICovenant {
+    /// @notice One entry of the record. docs/record.md gives the layout.
+    /// @param subject The intent or transaction that the entry is about, or zero.
+    event Recorded(bytes32 indexed subject, bytes entry);
+
+    /// @notice The caller holds no such grant, or it or an ancestor is revoked. Strangers cannot write to the record.
+    error NotAgent();
+    error NotOwner();
+    error NotGovernor();
+    error NotGuardian();
+    error NotWallet();
+    error NotProposed();
+    error NotAncestor();
+    error MayNotDelegate();
+    error WiderThanParent(string field);
+    error OutOfBounds(string field);
+    /// @notice The address is out of order or listed twice, or may not be what it is listed as.
+    error BadListing(address account);
+    /// @notice The owner, the oracle's updater, the Guard and the root grants must all have different keys.
+    error KeyInUse(address key);
+    /// @notice A relayed intent would be denied, or held a second time. It stays unused.
+    error RelayRefused(uint32 reasons);
+    /// @notice A relayed intent was allowed but moved nothing. It stays unused.
+    error RelayFailed();
+    error NoSuchCommit();
+    /// @notice Too many cancelled buys have yet to expire. Settle this commit, or let it expire.
+    error TooManyCancelled();
+    error NothingToDo();
+
+    // Agents
+
+    /// @notice Decides a basket and, if it is allowed, pays each payout that can be paid. Only what left is charged.
+    /// @param signature The grant's key over the intent, where someone else sends it. Otherwise empty.
+    /// @param guardPass While a Guard is set: four bytes of expiry, then its signature.
+    /// @return reasons Every rule that failed. A denial is recorded and uses the intent up; it does not revert.
+    function pay(
+        Payment calldata payment,
+        bytes calldata signature,
+        bytes calldata guardPass
+    ) external returns (uint32 reasons);
+
+    /// @notice Decides a trade. If it is allowed, the Vault swaps; or with `fromWallet` a commit opens, charged at
+    /// once, that expires at the deadline or after 10 minutes. A commit cannot be relayed.
+    function trade(Trade calldata intent, bytes calldata signature) external returns (uint32 reasons);
+
+    /// @notice The decision that `pay` would make now.
+    function previewDecision(
+        Payment calldata payment,
+        bytes calldata guardPass
+    ) external view returns (bytes32 hash, uint32 reasons, uint256 usd);
+
+    /// @notice The decision that `trade` would make now.
+    function previewDecision(Trade calldata intent) external view returns (bytes32 hash, uint32 reasons, uint256 usd);
+
+    /// @notice Issues a grant: a root (`parent` zero) by the owner, or by a parent's key a child that is no wider.
+    function issueGrant(uint32 parent, GrantTerms calldata terms) external returns (uint32 id);
+
+    /// @notice Ends a grant and all below it. For the owner, the grant's own key and any ancestor's.
+    function revokeGrant(uint32 id) external;
+
+    // The wallet
+
+    function acceptEnrolment() external;
+
+    /// @notice Names the swap that followed one of the caller's commits, whatever became of the commit or the grant.
+    /// Settling again amends.
+    function settle(Settlement calldata settlement) external;
+
+    /// @notice Closes the caller's latest commit. It refunds nothing, since the swap may have happened.
+    function cancel(uint32 commit) external;
+
+    /// @notice Puts another of the wallet's transactions on record, so that an auditor finds it without logs.
+    function declare(bytes32 txHash, uint64 blockNumber) external;
+
+    // The owner
+
+    /// @notice Lifts the holds on one intent, never its limits, while `block.timestamp < until`. Zero revokes.
+    function approve(bytes32 intent, uint32 until) external;
+
+    /// @notice Limits that hold whatever the governor sets. The lower of each pair applies.
+    function setOwnerLimits(Limits calldata limits) external;
+
+    /// @notice Says which tokens a mandate may list, and as what. Decimals are read from the token.
+    function classifyTokens(Classification[] calldata classifications) external;
+
+    function setOracle(address oracle) external;
+
+    /// @notice Offers enrolment to a wallet, which replaces the present one by accepting. Zero releases it at once.
+    function enrolWallet(address wallet) external;
+
+    /// @notice Notes that the owner has seen an audit's finding. The finding and the verdict stand.
+    function acknowledge(bytes32 finding, string calldata note) external;
+
+    function proposeOwner(address account) external;
+
+    function acceptOwner() external;
+
+    function owner() external view returns (address);
+
+    // The governor
+
+    /// @notice Replaces the mandate. It resets neither the last 24 hours nor the total spent.
+    function setMandate(Mandate calldata mandate) external;
+
+    function setGuardian(address guardian) external;
+
+    /// @notice Sets a token's book to its real balance, and lifts its latch.
+    function clearDeficit(address token) external;
+
+    function proposeGovernor(address account) external;
+
+    function acceptGovernor() external;
+
+    // Stopping
+
+    /// @notice Denies every intent. For the owner and the guardian.
+    function freeze() external;
+
+    /// @notice The owner lifts the owner's freeze, and the governor the guardian's.
+    function unfreeze() external;
+
+    /// @notice The guardian retires the Guard's key for good. Payments fail until the mandate names another or none.
+    function disableGuard() external;
+
+    /// @notice Anyone may compare a listed token's balance with its book. A deficit stops all agents until cleared.
+    function checkSolvency(address token) external returns (bool solvent);
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.39;
+
+/// @notice What no owner or governor can exceed. They keep every sum within its type and every loop within a block.
+library Bounds {
+    uint56 internal constant USD = 1e15;
+    uint56 internal constant NO_THRESHOLD = type(uint56).max;
+    uint16 internal constant ACTIONS_PER_DAY = 10_000;
+    uint256 internal constant LIFETIME = 5 * 366 days;
+    uint256 internal constant SLIPPAGE_BPS = 2_000;
+    uint256 internal constant DRIFT_BPS = 2_000;
+    uint256 internal constant PAYEES_PER_PAYMENT = 16;
+    uint256 internal constant REPEAT_WINDOW = 30 days;
+    uint256 internal constant LEAST_ORACLE_AGE = 1 minutes;
+    uint256 internal constant MOST_ORACLE_AGE = 24 hours;
+    uint256 internal constant TOKENS = 64;
+    uint256 internal constant DECIMALS = 18;
+    uint256 internal constant PAYEES = 256;
+    uint256 internal constant ROUTERS = 8;
+    uint256 internal constant GRANT_DEPTH = 8;
+    uint256 internal constant SCOPE = 64;
+    uint256 internal constant GUARD_SIGNATURE_LIFE = 15 minutes;
+    uint256 internal constant COMMIT_LIFE = 10 minutes;
+    uint256 internal constant CANCELLED_BUYS = 16;
+    uint256 internal constant NOTE_BYTES = 280;
+    /// @dev Exclusive.
+    uint256 internal constant AMOUNT = 2 ** 128;
+}

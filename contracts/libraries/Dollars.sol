@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.39;
+
+import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
+
+/// @notice Token amounts in dollars. Prices are dollars for one whole token, with 18 decimals.
+library Dollars {
+    /// @dev What a stablecoin counts at.
+    uint256 internal constant PAR = 1e18;
+    uint256 internal constant BPS = 10_000;
+
+    /// @notice Micro-dollars. Rounds up; otherwise many tiny amounts each count as nothing and slip past every cap.
+    /// @dev Saturates, at a value far above any cap, since a balance can be anything.
+    function valueUp(uint256 amount, uint8 decimals, uint256 price) internal pure returns (uint256) {
+        unchecked {
+            return Math.ceilDiv(Math.saturatingMul(amount, price), 10 ** (uint256(decimals) + 12));
+        }
+    }
+
+    /// @notice Whether `a * b < c * d`, exactly.
+    function less(uint256 a, uint256 b, uint256 c, uint256 d) internal pure returns (bool) {
+        (uint256 leftHigh, uint256 leftLow) = Math.mul512(a, b);
+        (uint256 rightHigh, uint256 rightLow) = Math.mul512(c, d);
+        return leftHigh == rightHigh ? leftLow < rightLow : leftHigh < rightHigh;
+    }
+}

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.39;
+
+import {IERC20Metadata} from "@openzeppelin/contracts/token/ERC20/extensions/IERC20Metadata.sol";
+import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
+import {ICovenant} from "../interfaces/ICovenant.sol";
+import {Holding} from "../types/Decision.sol";
+import {Classification, Limits, Listing, Mandate, TokenKind} from "../types/Mandate.sol";
+import {State, Terms, Token} from "../types/State.sol";
+import {Vault} from "../Vault.sol";
+import {Bounds} from "./Bounds.sol";
+import {Keys} from "./Keys.sol";
+import {Record} from "./Record.sol";
+import {Wallets} from "./Wallets.sol";
+
+/// @notice The governor's mandate, and the two things of the owner's that hem it in: own limits, and what a token is.
+library Mandates {
+    using Record for Record.Head;
+
+    function set(State storage s, Vault vault, Mandate calldata mandate) external {
+        require(msg.sender == s.roles.governor, ICovenant.NotGovernor());
+        requireInBounds(mandate);
+        if (mandate.guard != address(0) && mandate.guard != s.mandate.guard) Keys.requireUnused(s, mandate.guard);
+
+        relist(s, vault, s.isPayee, s.mandate.payees, mandate.payees);
+        relist(s, vault, s.isRouter, s.mandate.routers, mandate.routers);
+        Holding[] memory holdings = relistTokens(s, vault, mandate.tokens);
+        s.mandate = mandate;
+
+        Terms storage terms = s.terms;
+        terms.expiry = mandate.expiry;
+        terms.repeatWindow = mandate.repeatWindow;
+        terms.oracleMaxAge = mandate.oracleMaxAge;
+        terms.payeesPerPayment = mandate.payeesPerPayment;
+        terms.guarded = mandate.guard != address(0);
+        applyLowerLimits(s);
+        s.head.append(Record.Kind.MandateSet, abi.encode(mandate, holdings));
+    }
+
+    function setOwnerLimits(State storage s, Limits calldata limits) external {
+        require(msg.sender == s.roles.owner, ICovenant.NotOwner());
+        requireInBounds(limits);
+        s.ownerLimits = limits;
+        applyLowerLimits(s);
+        s.head.append(Record.Kind.OwnerLimitsSet, abi.encode(limits));
+    }
+
+    function classify(State storage s, Classification[] calldata classifications) external {
+        require(msg.sender == s.roles.owner, ICovenant.NotOwner());
+        for (uint256 i; i < classifications.length; ++i) {
+            (address account, TokenKind kind) = (classifications[i].token, classifications[i].kind);
+            Token storage token = s.tokens[account];
+            if (token.place == 0) {
+                require(!s.isRouter[account], ICovenant.BadListing(account));
+                require(s.tokenList.length < Bounds.TOKENS, ICovenant.OutOfBounds("tokens"));
+                s.tokenList.push(account);
+                token.place = uint8(s.tokenList.length);
+            }
+            if (kind != TokenKind.None) {
+                token.decimals = IERC20Metadata(account).decimals();
+                require(token.decimals <= Bounds.DECIMALS, ICovenant.OutOfBounds("decimals"));
+            } else if (token.deficit) {
+                // A token too broken to report a balance could never be cleared, and would stop the agents for good.
+                token.deficit = false;
+                s.terms.deficits -= 1;
+            }
+            token.kind = kind;
+            s.terms.version += 1;
+            s.head.append(Record.Kind.TokenClassified, abi.encode(account, kind, token.decimals));
+        }
+    }
+
+    function applyLowerLimits(State storage s) private {
+        (Limits memory a, Limits memory b) = (s.mandate.limits, s.ownerLimits);
+        s.limits = Limits(
+            uint56(Math.min(a.perAction, b.perAction)),
+            uint56(Math.min(a.perDay, b.perDay)),
+            uint56(Math.min(a.total, b.total)),
+            uint56(Math.min(a.approvalAbove, b.approvalAbove)),
+            uint16(Math.min(a.actionsPerDay, b.actionsPerDay))
+        );
+        s.terms.version += 1;
+    }
+
+    /// @dev A router that is a token, the Vault or the Covenant could be called with the Vault's authority. Money paid
+    /// to one of them is lost.
+    function relist(
+        State storage s,
+        Vault vault,
+        mapping(address => bool) storage isListed,
+        address[] storage old,
+        address[] calldata accounts
+    ) private {
+        for (uint256 i; i < old.length; ++i) delete isListed[old[i]];
+        address previous;
+        for (uint256 i; i < accounts.length; ++i) {
+            address account = accounts[i];
+            bool isOurs = account == address(this) || account == address(vault) || s.tokens[account].place != 0;
+            require(account > previous && !isOurs, ICovenant.BadListing(account));
+            isListed[account] = true;
+            previous = account;
+        }
+    }
+
+    function relistTokens(
+        State storage s,
+        Vault vault,
+        Listing[] calldata listings
+    ) private returns (Holding[] memory holdings) {
+        Listing[] storage old = s.mandate.tokens;
+        for (uint256 i; i < old.length; ++i) s.tokens[old[i].token].listed = false;
+
+        holdings = new Holding[](listings.length);
+        address previous;
+        for (uint256 i; i < listings.length; ++i) {
+            Listing calldata listing = listings[i];
+            Token storage token = s.tokens[listing.token];
+            require(listing.token > previous && token.kind != TokenKind.None, ICovenant.BadListing(listing.token));
+            require(listing.slippageBps <= Bounds.SLIPPAGE_BPS, ICovenant.OutOfBounds("slippageBps"));
+            require(listing.driftBps <= Bounds.DRIFT_BPS, ICovenant.OutOfBounds("driftBps"));
+            require(listing.positionCap <= Bounds.USD, ICovenant.OutOfBounds("dollars"));
+
+            token.listed = true;
+            token.slippageBps = listing.slippageBps;
+            token.driftBps = listing.driftBps;
+            token.positionCap = listing.positionCap;
+            vault.bookDeposits(listing.token);
+            holdings[i] = Wallets.holdingOf(vault, listing.token, s.roles.wallet);
+            previous = listing.token;
+        }
+    }
+
+    function requireInBounds(Mandate calldata mandate) private view {
+        requireInBounds(mandate.limits);
+        require(
+            block.timestamp < mandate.expiry && mandate.expiry <= block.timestamp + Bounds.LIFETIME,
+            ICovenant.OutOfBounds("expiry")
+        );
+        require(mandate.repeatWindow <= Bounds.REPEAT_WINDOW, ICovenant.OutOfBounds("repeatWindow"));
+        require(
+            mandate.oracleMaxAge >= Bounds.LEAST_ORACLE_AGE && mandate.oracleMaxAge <= Bounds.MOST_ORACLE_AGE,
+            ICovenant.OutOfBounds("oracleMaxAge")
+        );
+        require(
+            mandate.payeesPerPayment != 0 && mandate.payeesPerPayment <= Bounds.PAYEES_PER_PAYMENT,
+            ICovenant.OutOfBounds("payeesPerPayment")
+        );
+        require(mandate.payees.length <= Bounds.PAYEES, ICovenant.OutOfBounds("payees"));
+        require(mandate.routers.length <= Bounds.ROUTERS, ICovenant.OutOfBounds("routers"));
+    }
+
+    function requireInBounds(Limits calldata limits) private pure {
+        require(
+            limits.perAction <= Bounds.USD &&
+                limits.perDay <= Bounds.USD &&
+                limits.total <= Bounds.USD &&
+                (limits.approvalAbove <= Bounds.USD || limits.approvalAbove == Bounds.NO_THRESHOLD),
+            ICovenant.OutOfBounds("dollars")
+        );
+        require(limits.actionsPerDay <= Bounds.ACTIONS_PER_DAY, ICovenant.OutOfBounds("actionsPerDay"));
+    }
+}

@@ -1,0 +1,167 @@
+import {
+  type Address,
+  concat,
+  encodeAbiParameters,
+  type Hex,
+  hashStruct,
+  hashTypedData,
+  keccak256,
+  numberToHex,
+  type TypedDataDefinition,
+} from "viem";
+import { z } from "zod";
+import { compareAddresses } from "./address.ts";
+import { addressSchema, bigintSchema, bytesSchema, hashSchema } from "./schemas.ts";
+
+/** The Covenant that an intent is for. It is worth nothing anywhere else. */
+export interface Domain {
+  chainId: number;
+  covenant: Address;
+}
+
+export interface Header {
+  grant: number;
+  nonce: number;
+  deadline: number;
+  mandateVersion: number;
+  evidence: Hex;
+}
+
+export interface Payout {
+  payee: Address;
+  amount: bigint;
+}
+
+export interface Payment {
+  header: Header;
+  token: Address;
+  payouts: readonly Payout[];
+}
+
+export interface Trade {
+  header: Header;
+  /** True for a commit, which the enrolled wallet carries out with its own money. */
+  fromWallet: boolean;
+  tokenIn: Address;
+  tokenOut: Address;
+  amountIn: bigint;
+  quotedOut: bigint;
+  minOut: bigint;
+  router: Address;
+  gasFloor: number;
+  routerCall: Hex;
+}
+
+export type Intent = Payment | Trade;
+
+export const isPayment = (intent: Intent): intent is Payment => "payouts" in intent;
+
+const uint32 = z
+  .int()
+  .min(0)
+  .max(2 ** 32 - 1);
+const uint256 = bigintSchema.pipe(z.bigint().max(2n ** 256n - 1n));
+const header = z.strictObject({
+  grant: uint32,
+  nonce: uint32,
+  deadline: uint32,
+  mandateVersion: uint32,
+  evidence: hashSchema,
+});
+
+/** Intents in JSON, where amounts are decimal strings of base units. */
+export const paymentSchema = z.strictObject({
+  header,
+  token: addressSchema,
+  payouts: z.array(z.strictObject({ payee: addressSchema, amount: uint256 })),
+});
+export const tradeSchema = z.strictObject({
+  header,
+  fromWallet: z.boolean(),
+  tokenIn: addressSchema,
+  tokenOut: addressSchema,
+  amountIn: uint256,
+  quotedOut: uint256,
+  minOut: uint256,
+  router: addressSchema,
+  gasFloor: uint32,
+  routerCall: bytesSchema,
+});
+export const intentSchema = z.union([paymentSchema, tradeSchema]);
+
+const TYPES = {
+  Header: [
+    { name: "grant", type: "uint32" },
+    { name: "nonce", type: "uint32" },
+    { name: "deadline", type: "uint32" },
+    { name: "mandateVersion", type: "uint32" },
+    { name: "evidence", type: "bytes32" },
+  ],
+  Payout: [
+    { name: "payee", type: "address" },
+    { name: "amount", type: "uint256" },
+  ],
+  Payment: [
+    { name: "header", type: "Header" },
+    { name: "token", type: "address" },
+    { name: "payouts", type: "Payout[]" },
+  ],
+  Trade: [
+    { name: "header", type: "Header" },
+    { name: "fromWallet", type: "bool" },
+    { name: "tokenIn", type: "address" },
+    { name: "tokenOut", type: "address" },
+    { name: "amountIn", type: "uint256" },
+    { name: "quotedOut", type: "uint256" },
+    { name: "minOut", type: "uint256" },
+    { name: "router", type: "address" },
+    { name: "gasFloor", type: "uint32" },
+    { name: "routerCall", type: "bytes" },
+  ],
+  GuardPass: [
+    { name: "intent", type: "bytes32" },
+    { name: "rulesHash", type: "bytes32" },
+    { name: "expiresAt", type: "uint32" },
+  ],
+} as const;
+
+const typedData = (domain: Domain, primaryType: keyof typeof TYPES, message: object): TypedDataDefinition => ({
+  domain: { name: "Covenant", version: "1", chainId: domain.chainId, verifyingContract: domain.covenant },
+  types: TYPES,
+  primaryType,
+  message: { ...message },
+});
+
+/** What an agent signs so that someone else can relay its intent. */
+export const intentTypedData = (domain: Domain, intent: Intent): TypedDataDefinition =>
+  typedData(domain, isPayment(intent) ? "Payment" : "Trade", intent);
+
+/** The hash that the owner approves, the Guard signs over and the record files the decision under. */
+export const hashIntent = (domain: Domain, intent: Intent): Hex => hashTypedData(intentTypedData(domain, intent));
+
+export const guardTypedData = (
+  domain: Domain,
+  pass: { intent: Hex; rulesHash: Hex; expiresAt: number },
+): TypedDataDefinition => typedData(domain, "GuardPass", pass);
+
+/** The Guard's signature as `pay` takes it: four bytes of expiry, then the signature. */
+export const encodeGuardPass = (expiresAt: number, signature: Hex): Hex =>
+  concat([numberToHex(expiresAt, { size: 4 }), signature]);
+
+/** What makes two payments the same for the repeat hold: token, payees and amounts. */
+export function fingerprintOf({ token, payouts }: Pick<Payment, "token" | "payouts">): Hex {
+  const hashes = payouts.map((data) => hashStruct({ types: TYPES, primaryType: "Payout", data }));
+  const basket = keccak256(concat(["0x", ...hashes]));
+  return keccak256(encodeAbiParameters([{ type: "address" }, { type: "bytes32" }], [token, basket]));
+}
+
+/** One payout for each payee, in the order that the contract requires. */
+export function sortedAndMerged(payouts: readonly Payout[]): Payout[] {
+  const merged: Payout[] = [];
+  for (const { payee, amount } of payouts.toSorted((a, b) => compareAddresses(a.payee, b.payee))) {
+    const last = merged.at(-1);
+    if (last && compareAddresses(last.payee, payee) === 0) last.amount += amount;
+    else merged.push({ payee, amount });
+  }
+  return merged;
+}

@@ -1,0 +1,184 @@
+// Reads the record's entries from their bytes. docs/record.md gives the layout.
+import {
+  type AbiParameter,
+  type Address,
+  concat,
+  decodeAbiParameters,
+  getAddress,
+  type Hex,
+  keccak256,
+  pad,
+  parseAbiParameters,
+  slice,
+  zeroHash,
+} from "viem";
+import { type Basis, type Entry, type EntryBody, type PaymentDecided, ROLES, type TradeDecided } from "./entry.ts";
+import type { Header } from "./intent.ts";
+import { reasonsIn } from "./reasons.ts";
+import { type Funds, TOKEN_KINDS } from "./terms.ts";
+
+/** The fields of a `Recorded` event. */
+export interface RawEntry {
+  subject: Hex;
+  entry: Hex;
+}
+
+const HASH_BYTES = 22;
+
+/** The running hash before the first entry. */
+export const EMPTY_RECORD_HASH: Hex = slice(zeroHash, 0, HASH_BYTES);
+
+/** The running hash after one more entry. */
+export const foldEntry = (hash: Hex, { subject, entry }: RawEntry): Hex =>
+  slice(keccak256(concat([pad(hash, { dir: "right" }), subject, keccak256(entry)])), 0, HASH_BYTES);
+
+/** Reads tightly packed fields in order. Sizes are in bits, as Solidity names them. */
+class Packed {
+  readonly #hex: Hex;
+  #at = 2;
+
+  constructor(hex: Hex) {
+    this.#hex = hex;
+  }
+
+  bytes(bits: number): Hex {
+    const end = this.#at + bits / 4;
+    if (end > this.#hex.length) throw new RangeError("The entry ends too soon.");
+    const digits = this.#hex.slice(this.#at, end);
+    this.#at = end;
+    return `0x${digits}`;
+  }
+
+  big = (bits: number): bigint => BigInt(this.bytes(bits));
+  int = (bits: number): number => Number(this.big(bits));
+  flag = (): boolean => this.int(8) !== 0;
+  address = (): Address => getAddress(this.bytes(160));
+  rest = (): Hex => `0x${this.#hex.slice(this.#at)}`;
+}
+
+function known<T>(values: readonly T[], index: number): T {
+  const value = values[index];
+  if (value === undefined) throw new RangeError(`The entry has an unknown tag, ${index}.`);
+  return value;
+}
+
+const readFunds = ({ big }: Packed): Funds => ({ balance: big(256), book: big(128), withdrawn: big(128) });
+
+function readBasis(packed: Packed): { header: Header } & Basis {
+  const { big, int } = packed;
+  return {
+    header: { grant: int(32), nonce: int(32), deadline: int(32), mandateVersion: int(32), evidence: packed.bytes(256) },
+    limits: { perAction: big(56), perDay: big(56), total: big(56), approvalAbove: big(56), actionsPerDay: int(16) },
+    usage: { dayUsd: big(56), dayActions: int(16), totalUsd: big(56), grantRoom: big(56) },
+    reasons: reasonsIn(int(32)),
+    usd: big(256),
+  };
+}
+
+function readPayment(packed: Packed): PaymentDecided {
+  const { address, big, int, rest } = packed;
+  const { header, ...basis } = readBasis(packed);
+  const [token, funds, paidMask, count] = [address(), readFunds(packed), big(16), int(32)];
+  const payouts = [];
+  while (payouts.length < count) payouts.push({ payee: address(), amount: big(256) });
+  const paid = payouts.map((_, index) => ((paidMask >> BigInt(index)) & 1n) === 1n);
+  return { kind: "Payment", intent: { header, token, payouts }, ...basis, funds, paid, guardPass: rest() };
+}
+
+function readTrade(packed: Packed): TradeDecided {
+  const { address, big, flag, int, rest } = packed;
+  const { header, ...basis } = readBasis(packed);
+  const intent = {
+    header,
+    fromWallet: flag(),
+    tokenIn: address(),
+    tokenOut: address(),
+    amountIn: big(256),
+    quotedOut: big(256),
+    minOut: big(256),
+    router: address(),
+    gasFloor: int(32),
+  };
+  return {
+    kind: "Trade",
+    ...basis,
+    bounds: { slippageBps: int(16), driftBps: int(16), positionCap: big(56) },
+    quote: {
+      price: big(96),
+      lastClose: big(96),
+      observedAt: int(32),
+      sessionEndsAt: int(32),
+      multiplier: big(128),
+      halted: flag(),
+    },
+    fundsIn: readFunds(packed),
+    fundsOut: readFunds(packed),
+    liveMultiplier: big(256),
+    heldElsewhere: big(256),
+    pendingUsd: big(64),
+    commit: int(32),
+    spent: big(128),
+    received: big(256),
+    intent: { ...intent, routerCall: rest() },
+  };
+}
+
+const STRUCTS = [
+  "struct Limits { uint56 perAction; uint56 perDay; uint56 total; uint56 approvalAbove; uint16 actionsPerDay; }",
+  "struct Listing { address token; uint16 slippageBps; uint16 driftBps; uint56 positionCap; }",
+  "struct Mandate { Limits limits; uint32 expiry; uint32 repeatWindow; uint32 oracleMaxAge; uint8 payeesPerPayment; address guard; bytes32 guardRules; Listing[] tokens; address[] payees; address[] routers; }",
+  "struct Funds { uint256 balance; uint128 book; uint128 withdrawn; }",
+  "struct Holding { address token; Funds vault; uint256 wallet; }",
+  "struct GrantTerms { address key; uint56 budget; uint56 perAction; uint32 expiry; uint8 rights; address[] payees; address[] tokens; }",
+  "struct Settlement { uint32 commit; bytes32 swapTx; uint64 swapBlock; address tokenIn; address tokenOut; uint256 amountIn; uint256 amountOut; }",
+];
+
+/** Decisions are packed to save gas, and the rest ABI-encoded. This is the order of the contract's enum. */
+const FIELDS = {
+  Created: "uint256 chainId, address covenant, address vault, address owner, address oracle, address updater",
+  Payment: readPayment,
+  Trade: readTrade,
+  Settled: "address wallet, Settlement settlement, uint256 balanceIn, uint256 balanceOut",
+  Cancelled: "address wallet, uint32 commit",
+  Declared: "address wallet, bytes32 txHash, uint64 txBlock",
+  MandateSet: "Mandate mandate, Holding[] holdings",
+  OwnerLimitsSet: "Limits limits",
+  TokenClassified: "address token, uint8 tokenKind, uint8 decimals",
+  OracleSet: "address oracle, address updater",
+  RoleProposed: "uint8 role, address account",
+  RoleSet: "uint8 role, address account",
+  WalletSet: "address previous, address wallet, Holding[] closing, Holding[] opening",
+  GuardDisabled: "address guard",
+  FreezeSet: "address by, bool frozenByOwner, bool frozenByGuardian",
+  GrantIssued: "uint32 id, uint32 parent, GrantTerms terms",
+  GrantRevoked: "uint32 id, address by",
+  ApprovalSet: "bytes32 intent, uint32 until",
+  DeficitLatched: "address token, Funds funds",
+  DeficitCleared: "address token, Funds funds",
+  Acknowledged: "bytes32 finding, string note",
+} satisfies Record<EntryBody["kind"], unknown>;
+
+const ENUMS: Record<string, readonly string[] | undefined> = { role: ROLES, tokenKind: TOKEN_KINDS };
+
+function abiReader(kind: string, fields: string): (packed: Packed) => EntryBody {
+  const parameters: readonly AbiParameter[] = parseAbiParameters([fields, ...STRUCTS]);
+  return (packed) => {
+    const values = decodeAbiParameters(parameters, packed.rest());
+    const named = parameters.map(({ name = "" }, index) => {
+      const choices = ENUMS[name];
+      return [name, choices ? known(choices, Number(values[index])) : values[index]];
+    });
+    return { kind, ...Object.fromEntries(named) } as EntryBody;
+  };
+}
+
+const READERS = Object.entries(FIELDS).map(([kind, fields]) =>
+  typeof fields === "string" ? abiReader(kind, fields) : fields,
+);
+
+/** Throws on bytes that no Covenant of this version wrote. */
+export function decodeEntry({ subject, entry }: RawEntry): Entry {
+  const packed = new Packed(entry);
+  const header = { number: packed.int(40), previousBlock: packed.int(40), time: packed.int(32), subject };
+  return { ...header, ...known(READERS, packed.int(8))(packed) };
+}
