@@ -1,4 +1,6 @@
 export { CATALOGUE, type Catalogue, type Listing } from "./catalogue.ts";
 export { type Change, describeChanges } from "./changes.ts";
+export { type Compiled, compileMandate, type CompileOptions, type Review, reviewMandate } from "./compile.ts";
+export type { Default } from "./defaults.ts";
 export { type Mandate, mandateSchema, type Provider, PROVIDERS, symbolOf } from "./file.ts";
 export { readBack, type WorstCase, worstCaseOf } from "./readback.ts";

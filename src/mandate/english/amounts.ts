@@ -1,0 +1,95 @@
+import { parseAmount, USD_DECIMALS } from "../../core/amounts.ts";
+import { quote } from "../../core/text.ts";
+import { Fault, type Lexeme, lexeme, type Tag } from "./token.ts";
+import { ACTIONS, PAYEE } from "./words.ts";
+
+/** Numbers are read with room for more decimal places than any limit can hold, so that none is ever rounded. */
+const PLACES = 18;
+const ONE = 10n ** BigInt(PLACES);
+
+const UNITS = "zero one two three four five six seven eight nine".split(" ");
+const TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split(" ");
+const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
+const SMALL = new Map<string, bigint>([
+  ["a", 1n],
+  ...[...UNITS, ...TEENS].map((word, index) => [word, BigInt(index)] as const),
+  ...TENS.map((word, index) => [word, BigInt(20 + 10 * index)] as const),
+]);
+const SCALES: Record<string, bigint> = { k: 1000n, thousand: 1000n, grand: 1000n, m: 10n ** 6n, million: 10n ** 6n };
+
+// Only well-formed numerals match, so "two fifty" is left as two numbers, which no rule accepts.
+const DIGIT_WORD = `(?:${UNITS.join("|")})\\b`;
+const TO_99 = `(?:(?:${TENS.join("|")})(?: ${DIGIT_WORD})?|${TEENS.join("|")}|${DIGIT_WORD})`;
+const HUNDREDS = `(?:(?:a|${TO_99}) hundred(?: (?:and )?${TO_99})?|${TO_99})`;
+const THOUSANDS = `(?:(?:a|${HUNDREDS}) (?:thousand(?: (?:and )?${HUNDREDS})?|million)|${HUNDREDS})`;
+const IN_WORDS = `${THOUSANDS}(?: and a half| point(?: ${DIGIT_WORD})+)?`;
+// Every separator is taken in, so that a number is judged whole and never cut short at a comma.
+const IN_DIGITS = "(?:\\d+(?:[.,']\\d+)*|\\.\\d+)(?![.,']?\\d)(?:\\x20?(?:k|m|thousand|million)\\b)?";
+const FRACTION = "(?:a |one )?(?:half|quarter)(?: (?:of )?(?:an?|one))?";
+
+export const NUMBER = `(?:${IN_DIGITS}|${FRACTION}|${IN_WORDS})`;
+
+function fromDigits(text: string): bigint {
+  const [, digits = "", scale = ""] = /^([\d.,']+) ?(.*)$/.exec(text) ?? [];
+  if (!/^(?:\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$/.test(digits) || (/^[1-9]\d{0,2}\.\d{3}$/.test(digits) && !scale)) {
+    throw new Fault(
+      `the number ${quote(digits)} is ambiguous. Write thousands as 2750 or 2,750, and a fraction as 2.75.`,
+    );
+  }
+  if (/\d{19}/.test(digits) || digits.length > 40) throw new Fault("the number has too many digits. Shorten it.");
+  return parseAmount(digits.replaceAll(",", ""), PLACES) * (SCALES[scale] ?? 1n);
+}
+
+function fromWords(text: string): bigint {
+  const [whole = "", decimals = ""] = text.replace(" and a half", " point five").split(" point ");
+  let [total, group] = [0n, 0n];
+  for (const word of whole.split(" ")) {
+    const scale = SCALES[word];
+    if (scale) [total, group] = [total + group * scale, 0n];
+    else group = word === "hundred" ? group * 100n : group + (SMALL.get(word) ?? 0n);
+  }
+  const fraction = decimals.split(" ").map((word) => SMALL.get(word) ?? 0n);
+  return fromDigits(`${total + group}.${fraction.join("")}000`);
+}
+
+/** What `NUMBER` matched, times `unit`. It must come out whole. */
+export function numberOf(matched: string | undefined, unit: bigint, smallest: string): bigint {
+  const text = (matched ?? "a").toLowerCase().replaceAll("-", " ").replace(/^an$/, "a");
+  const part = /^(?:a |one )?(half|quarter)/.exec(text)?.[1];
+  const scaled =
+    unit * (part ? ONE / (part === "half" ? 2n : 4n) : /\d/.test(text) ? fromDigits(text) : fromWords(text));
+  if (scaled % ONE !== 0n) throw new Fault(`the smallest step is ${smallest}. Round the number yourself.`);
+  return scaled / ONE;
+}
+
+const DOLLAR = 10n ** BigInt(USD_DECIMALS);
+const DOLLARS = "(?:(?:US )?dollars?|bucks?|usd[tc]?)";
+const CENTS = "(?:cents?|¢)";
+
+const money = (text: string | undefined, unit = DOLLAR) => numberOf(text, unit, "$0.000001");
+
+const amount = (tag: Tag, source: string, read: (...groups: (string | undefined)[]) => bigint): Lexeme =>
+  lexeme(source, (match) => ({ tag, value: read(...match.slice(1)) }));
+
+export const AMOUNTS: Lexeme[] = [
+  amount("money", `(?:(?:usd?\\x20?)?\\$|usd[tc]?)\\x20?(${IN_DIGITS})(?: ${DOLLARS})?`, (n) => money(n)),
+  amount("money", `(${IN_DIGITS})\\$`, (n) => money(n)),
+  amount(
+    "money",
+    `(${NUMBER}|a) ?${DOLLARS}(?: (?:and )?(\\d\\d?|${TO_99}) ${CENTS})?`,
+    (whole, cents = "0") => money(whole) + money(cents, DOLLAR / 100n),
+  ),
+  amount("money", `(${NUMBER}|a) ?${CENTS}`, (n) => money(n, DOLLAR / 100n)),
+  amount("money", `\\$?(${NUMBER}|a) grand(?! total)`, (n) => money(n, DOLLAR * 1000n)),
+  amount("percent", `(?:±|\\+/-)?(${NUMBER}) ?(?:%|per ?cent|pct)`, (n) => numberOf(n, 100n, "0.01%")),
+  amount("percent", `(${NUMBER}) ?(?:bps?|bips|basis points?)`, (n) => numberOf(n, 1n, "1 basis point")),
+  amount("count", `(${NUMBER}) (?:${ACTIONS}|times?)`, (n) => numberOf(n, 1n, "one action")),
+  amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
+  amount("count", "once(?! (?:you|it|the)\\b)|(twice)", (twice) => (twice ? 2n : 1n)),
+  amount("payeeCount", `(${NUMBER}) ${PAYEE}(?:e?s)?`, (n) => numberOf(n, 1n, "one payee")),
+  lexeme(NUMBER, ([text]) => {
+    // A bare number is only ever a count; a fraction is left without a value, for the parser to refuse.
+    const scaled = numberOf(text, ONE, "0.000001");
+    return { tag: "number", value: scaled % ONE === 0n ? scaled / ONE : undefined };
+  }),
+];

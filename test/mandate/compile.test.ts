@@ -1,0 +1,211 @@
+import { existsSync, readFileSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseUsd } from "../../src/core/amounts.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { mandateSchema } from "../../src/mandate/index.ts";
+import { REFUSED, UNDERSTOOD } from "./phrasings.ts";
+import { addressOf, compile, PAYEES, statedBy } from "./support.ts";
+
+const OUTSIDE = new URL("../../../shared/data/mandates.json", import.meta.url);
+
+function refusalOf(text, options = {}) {
+  try {
+    compile(text, options);
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
+  return "not refused";
+}
+
+const quotedIn = (message) => /^Cannot compile "(.*?)": /.exec(message)?.[1] ?? message;
+
+describe("phrasings", () => {
+  test.each(UNDERSTOOD)("understands %j", (text, stated) =>
+    expect(statedBy(text)).toEqual(stated.split(" ").toSorted()),
+  );
+
+  test.each(REFUSED)("refuses %j", (text, words) => expect(quotedIn(refusalOf(text))).toContain(words));
+
+  test("a comma never cuts an amount short", () => {
+    expect(compile("up to 2,750.50 USDT a day").mandate.limits.perDayUsd).toBe("2750.5");
+    expect(refusalOf("up to 2,75 USDT a day")).toMatch(/"2,75" is ambiguous/);
+  });
+
+  test.skipIf(!existsSync(OUTSIDE))("agrees with an outside set of mandates", () => {
+    const options = { payees: Object.fromEntries(Object.entries(PAYEES).slice(0, 3)) };
+    for (const { text, expect: fields = {}, refuse } of JSON.parse(readFileSync(OUTSIDE, "utf8"))) {
+      expect(quotedIn(refusalOf(text, options)), text).toContain(refuse ?? "not refused");
+      for (const [path, value] of Object.entries(fields)) {
+        const found = path.split(".").reduce((part, key) => part[key], compile(text, options).mandate);
+        expect(path === "payments.payees" ? found.map(({ name }) => name) : found, text).toEqual(value);
+      }
+    }
+  });
+});
+
+describe("names", () => {
+  test("a ticker that is also a word counts only in capitals", () => {
+    const options = { symbols: ["NOWB", "ONB"] };
+    expect(statedBy("NOW and $ON", options)).toEqual(["NOW", "ON"]);
+    expect(refusalOf("NVDA, now", options)).not.toBe("not refused");
+    expect(refusalOf("NOW, not ON", options)).toMatch(/"ON" is both a word and a name/);
+  });
+
+  test("a payee whose name is a word has to be quoted", () => {
+    const options = { payees: { max: addressOf(9) } };
+    expect(refusalOf("Pay max $10 a day", options)).toMatch(/both a word and a name/);
+    expect(statedBy('Pay "max" $10 a day', options)).toEqual(["day=10", "max"]);
+  });
+
+  test("payees that differ only in case are never confused", () => {
+    const options = { payees: { Ana: addressOf(8), ANA: addressOf(9) } };
+    expect(compile("Pay ANA", options).mandate.payments.payees[0].address).toBe(addressOf(9));
+    expect(refusalOf("Pay ana", options)).toMatch(/more than one payee/);
+  });
+
+  test("a theme keeps to the tokens that exist, and says what it left out", () => {
+    const { mandate, notes } = compile("AI chips", { symbols: ["NVDAB", "AAPLB"] });
+    expect(mandate.trading.tickers).toEqual(["NVDA"]);
+    expect(notes[0]).toBe("Left out of the theme, because no bStock token is known for AMD, AVGO, MRVL, MU and TSM.");
+  });
+
+  test("takes the most payees that a mandate can hold, and refuses more", () => {
+    const text = (count) => `Pay ${Array.from({ length: count }, (_, index) => addressOf(index + 1)).join(", ")}`;
+    expect(compile(text(256)).mandate.payments.payees).toHaveLength(256);
+    expect(refusalOf(text(257))).toMatch(/at most 256 payees/);
+    expect(refusalOf(text(1000))).toMatch(/20000 characters at most/);
+  });
+});
+
+describe("defaults", () => {
+  test("lists every value that the text did not give", () => {
+    expect(Object.fromEntries(compile("NVDA, $5 a trade").defaults.map(({ field, value }) => [field, value]))).toEqual({
+      "limits.perDayUsd": "15",
+      "limits.actionsPerDay": 10,
+      "limits.totalUsd": "75",
+      "limits.approvalAboveUsd": null,
+      "limits.expires": "2026-12-31T15:00:00Z",
+      "trading.provider": "bstock",
+      "trading.maxSlippageBps": 100,
+      "trading.maxClosedDriftBps": 100,
+      "trading.maxPositionUsd": "75",
+    });
+  });
+
+  test("no default is wider than a stated limit, or makes one unreachable", () => {
+    expect(compile("NVDA, $4 in total").mandate.limits).toMatchObject({ perActionUsd: "4", perDayUsd: "4" });
+    expect(compile("NVDA, $1 a trade, $40 a day").mandate.limits.actionsPerDay).toBe(40);
+    expect(compile("NVDA, ask me above $25").mandate.limits.perActionUsd).toBe("50");
+  });
+
+  test("silence keeps a threshold that is in force, and only words remove it", () => {
+    const current = compile("Pay vendor-01, I approve every payment").mandate;
+    expect(compile("Pay vendor-01", { current }).mandate.limits.approvalAboveUsd).toBe("0");
+    expect(compile("Pay vendor-01, no approval needed", { current }).mandate.limits.approvalAboveUsd).toBeNull();
+  });
+
+  test("what is already spent counts towards the total", () => {
+    const spent = parseUsd("90");
+    expect(compile("NVDA, $5 a trade", { spent }).worstCase.totalUsd).toBe("75");
+    const { worstCase, notes } = compile("NVDA, $100 in total", { spent });
+    expect(worstCase.totalUsd).toBe("10");
+    expect(notes).toContain("$90 is spent already, and counts towards the total of $100.");
+  });
+});
+
+describe("properties", () => {
+  const RUNS = { seed: 6, numRuns: 400 };
+  const oneOf = (text) => fc.constantFrom(...text.split("|"));
+  const usd = fc
+    .tuple(fc.integer({ min: 1, max: 9_999_999 }), oneOf("$#|# dollars|# USDT|USD #"), fc.boolean())
+    .map(([cents, form, grouped]) => ({
+      value: String(cents / 100),
+      words: form.replace("#", (cents / 100).toLocaleString("en-US", { useGrouping: grouped })),
+    }));
+  const bps = fc
+    .tuple(fc.integer({ min: 1, max: 2000 }), fc.boolean())
+    .map(([value, asPercent]) => ({ value, words: asPercent ? `${value / 100}%` : `${value} bps` }));
+  const count = fc.integer({ min: 1, max: 500 }).map((value) => ({ value, words: String(value) }));
+  const clause = (name, amount, forms) =>
+    fc.tuple(amount, oneOf(forms)).map(([{ value, words }, form]) => ({
+      text: form.replace("#", () => words),
+      stated: `${name}=${value}`,
+    }));
+
+  const clauses = fc
+    .tuple(
+      oneOf("only NVDA|trade Nvidia|stocks: NVDA|buy and sell nvda").map((text) => ({ text, stated: "NVDA" })),
+      clause("action", usd, "# per trade|at most # a trade|each order up to #|per trade: #|no trade over #"),
+      clause("day", usd, "# a day|daily limit #|never spend more than # per day|under # in any 24 hours"),
+      clause("total", usd, "# in total|total: #|a budget of #|don't exceed # overall"),
+      clause("position", usd, "max position #|never hold more than #|# per stock"),
+      clause("approval", usd, "ask me above #|anything over # needs my approval"),
+      clause("count", count, "# trades a day|no more than # orders daily|trades per day: #"),
+      clause("slippage", bps, "# slippage|slippage below #|slippage no higher than #"),
+      clause("drift", bps, "# drift|weekend premium at most #"),
+    )
+    .chain(([stock, ...limits]) => fc.subarray(limits).map((some) => [stock, ...some]))
+    .chain((some) => fc.shuffledSubarray(some, { minLength: some.length }));
+  const joint = oneOf(", |. |; |\n|\r\n- |, and ");
+
+  test("clauses mean the same in any order, letter case and punctuation", () => {
+    fc.assert(
+      fc.property(clauses, joint, fc.boolean(), (some, between, capitals) => {
+        const text = some.map((one) => one.text).join(between);
+        expect(statedBy(capitals ? text.toUpperCase() : text)).toEqual(some.map((one) => one.stated).toSorted());
+      }),
+      RUNS,
+    );
+  });
+
+  test("a word that would change the meaning is refused wherever it is put", () => {
+    const spoiler = oneOf("weekly|at least|minimum|in euros|per share|unless it drops|on Mondays|per vendor|roughly");
+    fc.assert(
+      fc.property(clauses, spoiler, fc.nat(), (some, word, place) => {
+        const words = some
+          .map((one) => one.text)
+          .join(", ")
+          .split(" ");
+        const text = words.toSpliced(place % (words.length + 1), 0, word).join(" ");
+        // "Ask me" about "at least $25" is the one place where a minimum has a meaning.
+        fc.pre(!/ask me at least|at least anything/.test(text));
+        expect(refusalOf(text), text).not.toBe("not refused");
+      }),
+      RUNS,
+    );
+  });
+
+  test("whatever jumble of known words compiles, no number in it is lost and the result is a valid file", () => {
+    const word = oneOf(
+      "NVDA|AAPL|vendor-01|pay|trade|not|no more than|max|over|only|and|or|,|.|per trade|a day|total|each|ask me|hold|slippage|drift|#|#|#|%|%|but|except|for",
+    );
+    let compiled = 0;
+    fc.assert(
+      fc.property(fc.array(word, { minLength: 1, maxLength: 6 }), (words) => {
+        const numbered = words.map((one, index) =>
+          one === "#" ? `$${index + 11}` : one === "%" ? `${index + 11} bps` : one,
+        );
+        const text = `TSLA. ${numbered.join(" ")}`;
+        if (refusalOf(text) !== "not refused") return;
+        compiled++;
+        const values = statedBy(text).map((stated) => stated.split("=")[1]);
+        expect(values, text).toEqual(expect.arrayContaining(text.match(/(?<!-)\b\d\d/g) ?? []));
+        expect(mandateSchema.parse(compile(text).mandate)).toEqual(compile(text).mandate);
+      }),
+      { seed: 6, numRuns: 1500 },
+    );
+    expect(compiled).toBeGreaterThan(50);
+  });
+
+  test("any text at all is compiled or refused in one line", () => {
+    fc.assert(
+      fc.property(
+        fc.string({ unit: "binary" }),
+        (text) => expect(refusalOf(`NVDA ${text}`)).not.toMatch(/\p{Cc}/u) && true,
+      ),
+      RUNS,
+    );
+  });
+});
