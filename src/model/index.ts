@@ -1,0 +1,105 @@
+// The rules again, written from docs/rules.md and not from the contracts, so that each checks the other.
+import { type Address, getAddress, type Hex, zeroAddress } from "viem";
+import { type Decided, type Entry, type EntryHeader, isDecided } from "../core/entry.ts";
+import { isPriced } from "../core/reasons.ts";
+import { apply } from "./apply.ts";
+import { decidePayment, decideTrade, splitPass, type Verdict } from "./decide.ts";
+import { boundsOf, isBuy, pendingUsdOf } from "./market.ts";
+import { objectionsTo } from "./objections.ts";
+import { commitsOf, emptyState, type Grant, mandateOf, type State, type Token } from "./state.ts";
+
+export type { Grant, Token, Verdict };
+
+export interface Difference {
+  /** A path into the entry, such as "reasons" or "usage.dayUsd". */
+  field: string;
+  recorded: string;
+  expected: string;
+}
+
+export interface Replayed {
+  /** The model's own decision. Absent for other entries, and where the intent's grant does not exist. */
+  verdict?: Verdict;
+  differences: Difference[];
+  /** One sentence for each reason that the contract should have reverted instead of writing the entry. */
+  impossible: string[];
+}
+
+export interface GuardClaim {
+  guard: Address;
+  signature: Hex;
+  /** For `guardTypedData`. */
+  pass: { intent: Hex; rulesHash: Hex; expiresAt: number };
+}
+
+/** Where `recorded` departs from `expected`, in the fields that `expected` has. */
+function differencesOf(recorded: object, expected: object, prefix = ""): Difference[] {
+  return Object.entries(expected).flatMap(([name, wanted]: [string, unknown]) => {
+    const [field, found] = [prefix + name, Reflect.get(recorded, name) as unknown];
+    if (wanted instanceof Object && !Array.isArray(wanted)) return differencesOf(found as object, wanted, `${field}.`);
+    const text = (value: unknown): string => (Array.isArray(value) ? value.join(", ") || "none" : String(value));
+    return text(found) === text(wanted) ? [] : [{ field, recorded: text(found), expected: text(wanted) }];
+  });
+}
+
+/**
+ * Follows a record from its first entry, and decides each intent again. It keeps its own mandate, grants and usage,
+ * and takes from a decision only what came from outside the Covenant: balances, prices and what moved.
+ *
+ * @example
+ * const model = new Model();
+ * const wrong = entries.filter((entry) => model.replay(entry).differences.length > 0);
+ */
+export class Model {
+  readonly state: Readonly<State> = emptyState();
+
+  token(address: Address): Token | undefined {
+    return this.state.tokens.get(getAddress(address));
+  }
+
+  grant(id: number): Grant | undefined {
+    return this.state.grants.get(id);
+  }
+
+  /** The signature that the caller must check before it replays this entry, if there is one. */
+  guardClaim(entry: Entry): GuardClaim | undefined {
+    const { guard, guardRules } = mandateOf(this.state);
+    const parts = entry.kind === "Payment" && guard !== zeroAddress && splitPass(entry.guardPass);
+    if (!parts) return undefined;
+    const pass = { intent: entry.subject, rulesHash: guardRules, expiresAt: parts.expiresAt };
+    return { guard, signature: parts.signature, pass };
+  }
+
+  /**
+   * Judges the next entry, then takes it as fact, so that one wrong decision is flagged once. A decision's subject is
+   * taken to be its intent's hash.
+   */
+  replay(entry: Entry, { guardSigned = false } = {}): Replayed {
+    const impossible = objectionsTo(this.state, entry, entry.time);
+    const verdict = isDecided(entry) ? this.#decide(entry, guardSigned) : undefined;
+    const expected = { number: this.state.count + 1, ...verdict, ...(verdict && this.#tradeFields(entry)) };
+    apply(this.state, entry);
+    return { verdict, differences: differencesOf(entry, expected), impossible };
+  }
+
+  #decide(entry: Decided & EntryHeader, guardSigned: boolean): Verdict | undefined {
+    const grant = this.grant(entry.intent.header.grant);
+    if (!grant) return undefined;
+    const occasion = { grant, hash: entry.subject, now: entry.time };
+    return entry.kind === "Payment"
+      ? decidePayment(this.state, entry.intent, occasion, { ...entry, guardSigned })
+      : decideTrade(this.state, entry.intent, occasion, entry);
+  }
+
+  /** What else a priced trade's entry repeats from the Covenant's memory. */
+  #tradeFields(entry: Entry): object {
+    if (entry.kind !== "Trade") return {};
+    const { state } = this;
+    const { intent, reasons, quote, time } = entry;
+    const latest = commitsOf(state, state.roles.wallet).at(-1)?.number ?? 0;
+    const commit = intent.fromWallet && reasons.length === 0 ? latest + 1 : 0;
+    if (!isPriced(reasons)) return { commit };
+    const pendingUsd = isBuy(state, intent) && quote.price > 0n ? pendingUsdOf(state, intent, time) : 0n;
+    return { commit, bounds: boundsOf(state, intent), pendingUsd };
+  }
+}

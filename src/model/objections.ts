@@ -1,0 +1,241 @@
+// Why a Covenant would revert instead of writing an entry. Entries do not name their sender, so who may send what is
+// mostly not checked here.
+import { type Address, zeroAddress } from "viem";
+import { BOUNDS } from "../core/bounds.ts";
+import type { Decided, EntryBody } from "../core/entry.ts";
+import { type Intent, isPayment } from "../core/intent.ts";
+import { type GrantTerms, type Limits, type MandateTerms, NO_THRESHOLD } from "../core/terms.ts";
+import {
+  commitsOf,
+  type Grant,
+  hasRight,
+  isAscending,
+  isListed,
+  isRevoked,
+  lineOf,
+  mandateOf,
+  outstanding,
+  reachesPayee,
+  reachesToken,
+  type State,
+  tokenOf,
+} from "./state.ts";
+
+const MOST_DECIMALS = 18;
+const MOST_CANCELLED_BUYS = 16;
+const ALL_RIGHTS = 31;
+
+/** Each objection, and whether it holds. */
+type Objections = Record<string, boolean>;
+
+const raised = (objections: Objections): string[] => Object.keys(objections).filter((text) => objections[text]);
+
+/** Whether a key that takes the role `as` already has another that must be kept apart from it. */
+function isKeyInUse(state: State, key: Address, as: "owner" | "updater" | "guard" | "root"): boolean {
+  const held = {
+    owner: key === state.roles.owner,
+    updater: key === state.roles.updater,
+    guard: key === mandateOf(state).guard,
+    root: (state.rootGrants.get(key) ?? 0) > 0,
+  };
+  return key !== zeroAddress && Object.values({ ...held, [as]: false }).includes(true);
+}
+
+const isOwnContract = (state: State, address: Address): boolean =>
+  address === state.vault || address === state.domain.covenant;
+
+/** Why an intent gets no decision at all. */
+export function lackOfStanding(state: State, intent: Intent): string[] {
+  const grant = state.grants.get(intent.header.grant);
+  if (!grant) return ["The intent's grant does not exist."];
+  const { key } = grant.terms;
+  return raised({
+    "The intent's grant, or an ancestor, is revoked.": isRevoked(grant),
+    "The paying key is the Guard's.": isPayment(intent) && key === mandateOf(state).guard,
+    "The trading key is the oracle updater's.": !isPayment(intent) && key === state.roles.updater,
+    "The commit is not the enrolled wallet's.": !isPayment(intent) && intent.fromWallet && key !== state.roles.wallet,
+  });
+}
+
+function toMovement(decided: Decided): Objections {
+  const allowed = decided.reasons.length === 0;
+  if (decided.kind === "Payment")
+    return { "A payment that was not allowed paid out.": !allowed && decided.paid.includes(true) };
+  const { intent, spent, received } = decided;
+  const moved = spent > 0n || received > 0n;
+  return {
+    "The Vault swapped without an allowed decision of its own.": moved && (!allowed || intent.fromWallet),
+    "The swap took more than its input.": spent > intent.amountIn,
+    "The swap returned less than its minimum.": moved && received < intent.minOut,
+  };
+}
+
+const toLimits = ({ perAction, perDay, total, approvalAbove, actionsPerDay }: Limits): Objections => ({
+  "A dollar limit is out of bounds.": [perAction, perDay, total].some((usd) => usd > BOUNDS.usd),
+  "The approval threshold is out of bounds.": approvalAbove > BOUNDS.usd && approvalAbove !== NO_THRESHOLD,
+  "The count of actions is out of bounds.": actionsPerDay > BOUNDS.actionsPerDay,
+});
+
+function toMandate(state: State, mandate: MandateTerms, now: number): Objections {
+  const { expiry, oracleMaxAge, guard, payees, routers } = mandate;
+  const tokens = mandate.tokens.map(({ token }) => token);
+  return {
+    ...toLimits(mandate.limits),
+    "The expiry is past, or too far off.": expiry <= now || expiry > now + BOUNDS.lifetimeSeconds,
+    "The repeat window is out of bounds.": mandate.repeatWindow > BOUNDS.repeatWindowSeconds,
+    "The oracle age limit is out of bounds.":
+      oracleMaxAge < BOUNDS.oracleAgeSeconds.least || oracleMaxAge > BOUNDS.oracleAgeSeconds.most,
+    "The payees per payment are out of bounds.": mandate.payeesPerPayment > BOUNDS.payeesPerPayment,
+    "A stock's bounds are too wide.": mandate.tokens.some(
+      ({ slippageBps, driftBps, positionCap }) =>
+        slippageBps > BOUNDS.slippageBps || driftBps > BOUNDS.driftBps || positionCap > BOUNDS.usd,
+    ),
+    "A list is too long.": payees.length > BOUNDS.payees || routers.length > BOUNDS.routers,
+    "A list is out of order, or has the zero address.": [tokens, payees, routers].some(
+      (list) => !isAscending([zeroAddress, ...list]),
+    ),
+    "A listed token is not classified.": tokens.some((token) => tokenOf(state, token).kind === "none"),
+    "A payee or router is a token, the Vault or the Covenant.": [...payees, ...routers].some(
+      (address) => state.tokens.has(address) || isOwnContract(state, address),
+    ),
+    "The Guard's key has another role.": isKeyInUse(state, guard, "guard"),
+  };
+}
+
+function toChild(parent: Grant, child: GrantTerms, now: number): Objections {
+  const { terms } = parent;
+  return {
+    "The parent is revoked or expired.": isRevoked(parent) || now >= terms.expiry,
+    "The parent may not delegate.": !hasRight(terms, "delegate"),
+    "The grant is too deep.": lineOf(parent).length >= BOUNDS.grantDepth,
+    "The grant is wider than its parent.":
+      child.budget > terms.budget ||
+      child.perAction > terms.perAction ||
+      child.expiry > terms.expiry ||
+      (child.rights | terms.rights) !== terms.rights ||
+      !child.payees.every((payee) => reachesPayee(terms, payee)) ||
+      !child.tokens.every((token) => reachesToken(terms, token)),
+  };
+}
+
+function toGrant(state: State, id: number, parentId: number, terms: GrantTerms, now: number): Objections {
+  const parent = state.grants.get(parentId);
+  return {
+    "The grant's number is out of turn.": id !== state.grants.size + 1,
+    "The parent does not exist.": parentId !== 0 && !parent,
+    "The grant has no key, or is already expired.": terms.key === zeroAddress || now >= terms.expiry,
+    "The grant's terms are out of bounds.":
+      terms.budget > BOUNDS.usd ||
+      terms.perAction > BOUNDS.usd ||
+      terms.rights > ALL_RIGHTS ||
+      Math.max(terms.payees.length, terms.tokens.length) > BOUNDS.scope,
+    "The grant's key has another role.": parent
+      ? terms.key === state.roles.updater || terms.key === mandateOf(state).guard
+      : isKeyInUse(state, terms.key, "root"),
+    ...(parent && toChild(parent, terms, now)),
+  };
+}
+
+function toCancel(state: State, wallet: Address, number: number, now: number): Objections {
+  const commits = commitsOf(state, wallet);
+  const latest = commits.at(-1);
+  const buys = outstanding(commits, now).filter(({ isBuy }) => isBuy);
+  return {
+    "Only the latest commit can be cancelled, once, and not after it is settled.":
+      latest?.number !== number || latest.cancelled || latest.settled,
+    "Too many cancelled buys have yet to expire.": buys.length > MOST_CANCELLED_BUYS,
+  };
+}
+
+function toRevocation(state: State, id: number, by: Address): Objections {
+  const grant = state.grants.get(id);
+  if (!grant) return { "The grant does not exist.": true };
+  return {
+    "The grant is already revoked.": grant.revoked,
+    "Only the owner, the grant's key or an ancestor's may revoke it.":
+      by !== state.roles.owner && !lineOf(grant).some(({ terms }) => terms.key === by),
+  };
+}
+
+function toFreeze(state: State, entry: Extract<EntryBody, { kind: "FreezeSet" }>): Objections {
+  const { owner, governor, guardian } = state.roles;
+  return {
+    "Only the owner sets and lifts the owner's freeze.":
+      entry.frozenByOwner !== state.frozenByOwner && entry.by !== owner,
+    "Only the guardian sets the guardian's freeze, and only the governor lifts it.":
+      entry.frozenByGuardian !== state.frozenByGuardian && entry.by !== (entry.frozenByGuardian ? guardian : governor),
+  };
+}
+
+function toKind(state: State, entry: EntryBody, now: number): Objections {
+  const { guard, payees, routers } = mandateOf(state);
+  switch (entry.kind) {
+    case "Created":
+      return { "The owner is the oracle's updater.": entry.owner === entry.updater };
+    case "Payment":
+    case "Trade":
+      return toMovement(entry);
+    case "Settled": {
+      const latest = commitsOf(state, entry.wallet).at(-1)?.number ?? 0;
+      return { "The wallet has no such commit.": entry.settlement.commit < 1 || entry.settlement.commit > latest };
+    }
+    case "Cancelled":
+      return toCancel(state, entry.wallet, entry.commit, now);
+    case "Declared":
+      return { "The wallet was never enrolled.": !state.commits.has(entry.wallet) };
+    case "MandateSet":
+      return toMandate(state, entry.mandate, now);
+    case "OwnerLimitsSet":
+      return toLimits(entry.limits);
+    case "TokenClassified":
+      return {
+        "The token has too many decimals.": entry.decimals > MOST_DECIMALS,
+        "Too many tokens are classified.": !state.tokens.has(entry.token) && state.tokens.size >= BOUNDS.tokens,
+        "The token is a payee, a router, the Vault or the Covenant.":
+          payees.includes(entry.token) || routers.includes(entry.token) || isOwnContract(state, entry.token),
+      };
+    case "OracleSet":
+      return { "The updater's key has another role.": isKeyInUse(state, entry.updater, "updater") };
+    case "RoleSet":
+      return {
+        "The account was not proposed.": entry.role !== "guardian" && entry.account !== state.proposed.get(entry.role),
+        "The owner's key has another role.": entry.role === "owner" && isKeyInUse(state, entry.account, "owner"),
+      };
+    case "WalletSet":
+      return {
+        "The wallet was not offered enrolment.":
+          entry.wallet !== zeroAddress && entry.wallet !== state.proposed.get("wallet"),
+        "The wallet that it replaces was not the enrolled one.": entry.previous !== state.roles.wallet,
+      };
+    case "GuardDisabled":
+      return {
+        "The key is not a working Guard's.":
+          guard === zeroAddress || entry.guard !== guard || state.disabledGuards.has(guard),
+      };
+    case "FreezeSet":
+      return toFreeze(state, entry);
+    case "GrantIssued":
+      return toGrant(state, entry.id, entry.parent, entry.terms, now);
+    case "GrantRevoked":
+      return toRevocation(state, entry.id, entry.by);
+    case "DeficitLatched":
+      return {
+        "The token is not listed.": !isListed(state, entry.token),
+        "There is no new deficit.": state.latched.has(entry.token) || entry.funds.balance >= entry.funds.book,
+      };
+    case "DeficitCleared":
+    case "RoleProposed":
+    case "ApprovalSet":
+    case "Acknowledged":
+      return {};
+  }
+}
+
+/** One sentence for each reason that the entry cannot come next. */
+export function objectionsTo(state: State, entry: EntryBody, now: number): string[] {
+  return [
+    ...raised({ "A record has one creation, at its start.": (entry.kind === "Created") !== (state.count === 0) }),
+    ...(entry.kind === "Payment" || entry.kind === "Trade" ? lackOfStanding(state, entry.intent) : []),
+    ...raised(toKind(state, entry, now)),
+  ];
+}
