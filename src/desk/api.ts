@@ -75,17 +75,25 @@ export const verdictSchema = z
   })
   .meta({ id: "Verdict" });
 
+/** What verdicts rest on: the snapshot's hash, the rules' hash and the chain's time. */
+export const assessedSchema = z.strictObject({
+  snapshot: hashSchema,
+  synthetic: z.boolean(),
+  rulesHash: hashSchema,
+  at: timeSchema,
+});
+
 export const lineSchema = needSchema
   .extend({ offer: z.string(), vendor: z.string(), payee: addressSchema, usd: usdSchema })
   .meta({ id: "Line" });
 
-/** The payment as the contract hashes it, with whole numbers as strings. */
+/** The payment as the contract hashes it, with amounts in base units. */
 export const intentSchema = z
   .strictObject({
-    grant: digitsSchema,
-    nonce: digitsSchema,
-    deadline: digitsSchema,
-    mandateVersion: digitsSchema,
+    grant: z.uint32(),
+    nonce: z.uint32(),
+    deadline: z.uint32(),
+    mandateVersion: z.uint32(),
     evidence: hashSchema,
     token: addressSchema,
     payouts: z.array(z.strictObject({ payee: addressSchema, amount: digitsSchema })),
@@ -143,8 +151,7 @@ export const requestSchema = summarySchema
     items: z.array(itemSchema),
     offers: z.array(offerSchema),
     verdicts: z.array(verdictSchema),
-    /** What the verdicts rest on: the snapshot's hash, the rules' hash and the chain's time. */
-    assessed: z.strictObject({ snapshot: hashSchema, rulesHash: hashSchema, at: timeSchema }).nullable(),
+    assessed: assessedSchema.nullable(),
     lines: z.array(lineSchema),
     /** Offers in the basket that still need the owner's acknowledgement. */
     review: z.array(z.string()),
@@ -192,6 +199,7 @@ export type Acknowledgement = z.output<typeof acknowledgementSchema>;
 export type Need = z.output<typeof needSchema>;
 export type Finding = z.output<typeof findingSchema>;
 export type Verdict = z.output<typeof verdictSchema>;
+export type Assessed = z.output<typeof assessedSchema>;
 export type Line = z.output<typeof lineSchema>;
 export type DeskIntent = z.output<typeof intentSchema>;
 export type GuardSignature = z.output<typeof guardSignatureSchema>;

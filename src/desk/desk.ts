@@ -1,0 +1,223 @@
+import { randomBytes } from "node:crypto";
+import type { Hex } from "viem";
+import { formatUsd, min, parseUsd } from "../core/amounts.ts";
+import { InputError, RefusedError } from "../core/errors.ts";
+import { checked } from "../core/schemas.ts";
+import { listOf, printable, quote } from "../core/text.ts";
+import { isoTime } from "../core/time.ts";
+import { createAdvisers, type Model } from "./advisers.ts";
+import * as api from "./api.ts";
+import { bundleOf } from "./bundle.ts";
+import { assess, consult, coordinate, parse, research } from "./flow/choose.ts";
+import { awaitApproval, sign, submit } from "./flow/settle.ts";
+import type { Change, Context, Said, Step } from "./flow/step.ts";
+import type { Guard } from "./guard/guard.ts";
+import type { Ledger, Payer } from "./ledger.ts";
+import { parseList, vendorNamed } from "./list/parse.ts";
+import type { Market } from "./offers/market.ts";
+import { canonical, sign as signDocument } from "./signed.ts";
+import { openStore, type Stored } from "./store.ts";
+import { createTeam } from "./team.ts";
+
+const STEPS: Partial<Record<api.State, Step>> = {
+  received: parse,
+  parsed: research,
+  researched: assess,
+  assessed: coordinate,
+  proposed: consult,
+  cleared: sign,
+  "awaiting-approval": awaitApproval,
+  approved: submit,
+};
+
+const MOST_OPEN_REQUESTS = 500;
+
+export type DeskOptions = {
+  market: Market;
+  ledger: Ledger;
+  guard: Guard;
+  payer: Payer;
+  /** A SQLite file, or ":memory:". */
+  database: string;
+  /** The Ed25519 secret that signs evidence. It cannot move money. */
+  evidenceKey: Hex;
+  model?: Model;
+  onEvent?: (event: Omit<api.DeskEvent, "id">) => void;
+};
+
+// prettier-ignore
+const BLANK = {
+  totalUsd: "0", needs: [], unmatched: [], unfilled: [], items: [], offers: [], verdicts: [], assessed: null, lines: [],
+  review: [], acknowledged: [], declined: [], findings: [], advice: [], intent: null, intentHash: null, guard: null,
+  decision: null,
+} satisfies Partial<api.DeskRequest>;
+
+/** The Desk holds the payer's key and no other: not the Guard's, and not the owner's. */
+export async function createDesk({ market, ledger, guard, payer, database, evidenceKey, model, onEvent }: DeskOptions) {
+  const { chainId, covenant } = ledger.deployment;
+  const store = openStore(database, `${chainId}:${covenant}:${payer.grant}`);
+  const team = await createTeam(market, guard, payer);
+  const context: Context = { market, ledger, team, advisers: createAdvisers(model), store, grant: payer.grant };
+  const running = new Map<string, Promise<unknown>>();
+
+  function stored(id: string): Stored {
+    const found = store.find(id);
+    if (found) return found;
+    throw new InputError("NOT_FOUND", `There is no request ${quote(id)}. List them with covenant desk list.`);
+  }
+
+  async function eventsOf(state: api.State, said: Said[]) {
+    const at = isoTime(await ledger.now());
+    return said.map(([actor, message]) => ({ at, actor, state, message: printable(message) }));
+  }
+
+  async function apply({ request, revision }: Stored, { state, set, said }: Change): Promise<boolean> {
+    const events = await eventsOf(state, said);
+    const message = events.at(-1)?.message ?? request.message;
+    const saved = store.save({ request: { ...request, ...set, state, message }, revision }, events);
+    if (saved) for (const event of events) onEvent?.(event);
+    return saved;
+  }
+
+  /** A refusal is final until an intent exists. After that only the chain can say how the request ended. */
+  function ended(error: unknown, { state }: api.DeskRequest): Change {
+    const final = error instanceof RefusedError || error instanceof InputError;
+    if (!final || state === "awaiting-approval") throw error;
+    if (state === "approved" && error.code !== "OFFERS_CHANGED" && error.code !== "NOT_AGENT") throw error;
+    return { state: "blocked", said: [["coordinator", error.message]] };
+  }
+
+  async function step(id: string): Promise<boolean> {
+    const before = stored(id);
+    const change = await STEPS[before.request.state]?.(before.request, context).catch((error) =>
+      ended(error, before.request),
+    );
+    if (change) await apply(before, change);
+    return Boolean(change);
+  }
+
+  /** Runs the agents until the request ends or waits for the owner. Calls for one request take turns. */
+  function advance(id: string): Promise<api.DeskRequest> {
+    const run = async () => {
+      while (await step(id));
+      return stored(id).request;
+    };
+    const turn = (running.get(id) ?? Promise.resolve()).then(run, run);
+    running.set(id, turn);
+    return turn.finally(() => running.get(id) === turn && running.delete(id));
+  }
+
+  async function act(id: string, states: readonly api.State[], change: (request: api.DeskRequest) => Change) {
+    for (;;) {
+      const before = stored(id);
+      const { state } = before.request;
+      if (!states.includes(state))
+        throw new RefusedError("WRONG_STATE", `Request ${id} is ${state}, so that cannot be done now.`);
+      if (await apply(before, change(before.request))) return stored(id).request;
+    }
+  }
+
+  return {
+    market,
+    ledger,
+    team,
+    advance,
+    /** One step, for a caller that wants to stop between them. False where there was nothing to do. */
+    step,
+    get: (id: string): api.DeskRequest => stored(id).request,
+    list: (limit: number, before?: string) => store.list(limit, before),
+    events: (id: string, after?: number) => store.events(id, after),
+    /** Requests that `advance` may move on without the owner calling. */
+    unfinished: () => store.idsIn(Object.keys(STEPS) as api.State[]),
+
+    /** Takes a list. Sent again with the same `idempotencyKey`, it gives the first request back. */
+    async open(input: api.NewRequest, idempotencyKey?: string): Promise<api.DeskRequest> {
+      const { list, budgetUsd, avoid = [], token = "USDT" } = checked(api.newRequestSchema, input, "The request");
+      const parsed = parseList(list, market.catalogue, market.vendors);
+      const [budget, ...others] = [parsed.budgetUsd ?? [], budgetUsd === undefined ? [] : parseUsd(budgetUsd)].flat();
+      const asked = {
+        list,
+        token,
+        budgetUsd: budget === undefined ? null : formatUsd(min(budget, ...others)),
+        avoid: [...new Set([...parsed.avoid, ...avoid.map((name) => vendorNamed(name, market.vendors))])],
+      };
+      const message = printable(`Asked for: ${list}`);
+      const events = await eventsOf("received", [["owner", message]]);
+      const id = randomBytes(6).toString("hex");
+      const request: api.DeskRequest = { id, state: "received", message, createdAt: events[0]!.at, ...asked, ...BLANK };
+
+      const first = idempotencyKey === undefined ? undefined : store.withKey(idempotencyKey);
+      if (first) {
+        if (canonical({ ...first, ...asked }) === canonical(first)) return first;
+        throw new RefusedError(
+          "KEY_REUSED",
+          `Request ${first.id} has that idempotency key and another list. Use a new key.`,
+        );
+      }
+      if (store.idsIn([...api.WORKING, ...api.WAITING]).length >= MOST_OPEN_REQUESTS) {
+        throw new RefusedError(
+          "TOO_MANY_OPEN",
+          `${MOST_OPEN_REQUESTS} requests are open. Finish or cancel some first.`,
+        );
+      }
+      return store.add(request, events, idempotencyKey ?? null) ? request : store.withKey(idempotencyKey!)!;
+    },
+
+    acknowledge: (id: string, { accept = [], decline = [] }: Partial<api.Acknowledgement>) =>
+      act(id, ["awaiting-acknowledgement"], ({ review, acknowledged, declined }) => {
+        const answered = [...accept, ...decline];
+        if (
+          answered.length === 0 ||
+          new Set(answered).size < answered.length ||
+          answered.some((offer) => !review.includes(offer))
+        ) {
+          throw new InputError(
+            "BAD_ACKNOWLEDGEMENT",
+            `Accept or decline ${listOf(review)}, each once, and no other offer.`,
+          );
+        }
+        return {
+          state: "assessed",
+          set: { acknowledged: [...acknowledged, ...accept], declined: [...declined, ...decline] },
+          said: [
+            ...accept.map((offer): Said => ["owner", `Accepted ${offer}.`]),
+            ...decline.map((offer): Said => ["owner", `Declined ${offer}.`]),
+          ],
+        };
+      }),
+
+    /** Overrules an adviser. The Guard, the approval and the contract's limits all still follow. */
+    release: (id: string) =>
+      act(id, ["escalated"], () => ({
+        state: "cleared",
+        said: [["owner", "Read the advice, and released the basket."]],
+      })),
+
+    async cancel(id: string) {
+      // The intent may have been paid through another door.
+      if (stored(id).request.state === "awaiting-approval") await step(id);
+      const cancellable = [...api.WORKING, ...api.WAITING].filter((state) => state !== "approved");
+      return act(id, cancellable, () => ({
+        state: "cancelled",
+        said: [["owner", "Cancelled. The Desk will send nothing."]],
+      }));
+    },
+
+    /** The evidence file's exact text. */
+    async evidence(id: string): Promise<string> {
+      const { request } = stored(id);
+      const { intent, decision, state } = request;
+      if (!intent)
+        throw new RefusedError("NO_EVIDENCE", `Request ${id} is ${state} and has no intent, so nothing was hashed.`);
+      const body = { chainId, covenant, bundle: bundleOf(request), intent, tx: decision?.tx ?? null };
+      return canonical(await signDocument("evidence", body, evidenceKey));
+    },
+
+    async close(): Promise<void> {
+      await Promise.allSettled(running.values());
+      store.close();
+    },
+  };
+}
+
+export type Desk = Awaited<ReturnType<typeof createDesk>>;

@@ -1,0 +1,16 @@
+import type { Advisers } from "../advisers.ts";
+import type { DeskEvent, DeskRequest, State } from "../api.ts";
+import type { Ledger } from "../ledger.ts";
+import type { Market } from "../offers/market.ts";
+import type { Store } from "../store.ts";
+import type { Team } from "../team.ts";
+
+export type Context = { market: Market; ledger: Ledger; team: Team; advisers: Advisers; store: Store; grant: number };
+
+export type Said = [actor: DeskEvent["actor"], message: string];
+
+/** One move of a request, saved whole or not at all. The last thing said becomes the request's message. */
+export type Change = { state: State; set?: Partial<DeskRequest>; said: Said[] };
+
+/** A step may be cut short and run again, so it must be safe to repeat. Null: nothing to do yet. */
+export type Step = (request: DeskRequest, context: Context) => Promise<Change | null>;

@@ -1,0 +1,148 @@
+import type { Address, Hex } from "viem";
+import { z } from "zod";
+import { BOUNDS } from "../../core/bounds.ts";
+import { InputError, RefusedError } from "../../core/errors.ts";
+import { hashSchema } from "../../core/schemas.ts";
+import { quote } from "../../core/text.ts";
+import { isoTime } from "../../core/time.ts";
+import * as api from "../api.ts";
+import { payoutsOf, priceLine } from "../basket.ts";
+import type { Ledger } from "../ledger.ts";
+import type { Market } from "../offers/market.ts";
+import { SNAPSHOT_LIMITS } from "../offers/snapshot.ts";
+import { RULES_HASH } from "../rules-hash.ts";
+import { assessBasket, stablecoinNamed } from "./basket-rules.ts";
+import { assessItem, payeeFinder } from "./offer-rules.ts";
+import type { Terms } from "./terms.ts";
+
+const offerId = z.string().max(200);
+
+export const assessmentRequestSchema = z.strictObject({ offers: z.array(offerId).max(SNAPSHOT_LIMITS.offers) });
+export const assessmentSchema = z.object({ assessed: api.assessedSchema, verdicts: z.array(api.verdictSchema) });
+
+/** It has no price, amount or address: the Guard finds those itself. */
+export const basketRequestSchema = z.strictObject({
+  snapshot: hashSchema,
+  lines: z
+    .array(z.strictObject({ offer: offerId, quantity: api.quantitySchema, periods: api.periodsSchema }))
+    .min(1)
+    .max(api.REQUEST_LIMITS.lines),
+  acknowledged: api.offerIdsSchema,
+  token: z.string().max(200),
+  header: api.intentSchema.pick({ grant: true, nonce: true, deadline: true, evidence: true }),
+});
+
+/** Either `findings` says why not, or `intent` is the payment that the basket comes to. */
+export const rulingSchema = z.object({
+  findings: z.array(api.findingSchema),
+  intent: api.intentSchema.nullable(),
+  signature: api.guardSignatureSchema.nullable(),
+});
+
+export type Assessment = z.output<typeof assessmentSchema>;
+export type BasketRequest = z.output<typeof basketRequestSchema>;
+export type Ruling = z.output<typeof rulingSchema>;
+
+export type Guard = {
+  assess(offers: string[]): Promise<Assessment>;
+  /** Every rule, afresh, with no signature: for a mandate that names no Guard. */
+  checkBasket(basket: BasketRequest): Promise<Ruling>;
+  signBasket(basket: BasketRequest): Promise<Ruling>;
+};
+
+export type GuardKey = { address: Address; sign(intent: Hex, rulesHash: Hex, expiresAt: number): Promise<Hex> };
+
+/** The Guard itself. Without a key it assesses and checks, and cannot sign. */
+export function createGuard(
+  market: Market,
+  ledger: Pick<Ledger, "deployment" | "terms" | "hashOf">,
+  key?: GuardKey,
+): Guard {
+  const payeeOf = payeeFinder(ledger.deployment.payees);
+
+  /** An offer is always judged among all offers for its item, so a caller cannot choose the median. */
+  function judge(ids: readonly string[], terms: Terms) {
+    const offers = ids.map((id) => {
+      const offer = market.offer(id);
+      if (offer) return offer;
+      throw new InputError(
+        "UNKNOWN_OFFER",
+        `The Guard's snapshot has no offer ${quote(id)}. Give it the same offers as the Desk.`,
+      );
+    });
+    const items = market.itemsOf(offers.map(({ item }) => item));
+    const verdicts = items.flatMap((item) => assessItem(item, market.offersFor(item.id), terms, payeeOf));
+    const byOffer = new Map(verdicts.map((verdict) => [verdict.offer, verdict]));
+    return offers.map((offer) => ({ offer, verdict: byOffer.get(offer.id)! }));
+  }
+
+  function rule({ snapshot, lines, acknowledged, token, header }: BasketRequest, terms: Terms): Ruling {
+    if (snapshot !== market.hash) {
+      throw new RefusedError(
+        "OFFERS_CHANGED",
+        "The Guard holds other offers than the basket was picked from. Give both the same snapshot, and ask again.",
+      );
+    }
+    const judged = judge(
+      lines.map(({ offer }) => offer),
+      terms,
+    );
+    const priced = judged.flatMap(({ offer, verdict }, index) => priceLine(lines[index]!, offer, verdict) ?? []);
+    const unacknowledged = judged.flatMap(({ offer, verdict }) =>
+      verdict.verdict === "REVIEW" && !acknowledged.includes(offer.id) ? offer.id : [],
+    );
+    const findings = [
+      ...judged.flatMap(({ offer, verdict }) =>
+        verdict.findings
+          .filter((found) => found.verdict === "BLOCK")
+          .map((found) => ({ ...found, reason: `${offer.id}: ${found.reason}` })),
+      ),
+      ...assessBasket(priced, token, unacknowledged, terms),
+    ];
+    const coin = stablecoinNamed(token, terms);
+    if (findings.length > 0 || !coin) return { findings, intent: null, signature: null };
+    const payouts = payoutsOf(priced, coin.decimals);
+    return {
+      findings,
+      intent: { ...header, mandateVersion: terms.mandateVersion, token: coin.address, payouts },
+      signature: null,
+    };
+  }
+
+  function keyNamedBy({ guard }: Terms): GuardKey {
+    if (guard?.rulesHash !== RULES_HASH) {
+      const held = guard ? `holds the rules hash ${guard.rulesHash}` : "names no Guard";
+      throw new RefusedError(
+        "RULES_MISMATCH",
+        `The mandate ${held}, and this Guard's is ${RULES_HASH}. It signs only under its own rules.`,
+      );
+    }
+    if (key?.address === guard.address) return key;
+    throw new RefusedError(
+      "NOT_THE_GUARD",
+      `The mandate's Guard is ${guard.address}, and this one does not hold that key. Set COVENANT_GUARD_KEY, or name the right Guard with --guard.`,
+    );
+  }
+
+  return {
+    async assess(offers) {
+      const terms = await ledger.terms();
+      return {
+        assessed: { snapshot: market.hash, synthetic: market.synthetic, rulesHash: RULES_HASH, at: isoTime(terms.now) },
+        verdicts: judge(offers, terms).map(({ verdict }) => verdict),
+      };
+    },
+
+    checkBasket: async (basket) => rule(basket, await ledger.terms()),
+
+    async signBasket(basket) {
+      const terms = await ledger.terms();
+      const signer = keyNamedBy(terms);
+      const ruling = rule(basket, terms);
+      if (!ruling.intent) return ruling;
+      const expiresAt = terms.now + BOUNDS.guardSignatureSeconds;
+      const signature = await signer.sign(ledger.hashOf(ruling.intent), RULES_HASH, expiresAt);
+      return { ...ruling, signature: { expiresAt: isoTime(expiresAt), signature } };
+    },
+  };
+}

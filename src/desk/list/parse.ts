@@ -1,0 +1,127 @@
+import { parseUsd } from "../../core/amounts.ts";
+import { InputError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { type Need, REQUEST_LIMITS } from "../api.ts";
+import type { Item } from "../offers/snapshot.ts";
+import { describes, FILLER, itemsNamed, readPhrase } from "./phrase.ts";
+import { keyOf, phrasesOf, readWords, type Word } from "./words.ts";
+
+export type ParsedList = {
+  needs: Need[];
+  unmatched: { text: string; reason: string }[];
+  budgetUsd: bigint | null;
+  avoid: string[];
+};
+
+const AMOUNT = String.raw`(\d+(?:[.,]\d+)*)(?![.,]?\d)`;
+const CURRENCY = String.raw`(?:usd[tc]?|dollars?)\b`;
+const DOLLARS = String.raw`(?:\$ ?${AMOUNT}(?: ?${CURRENCY})?|${AMOUNT} ?(?:${CURRENCY}|\$))`;
+const CEILING = String.raw`(?:under|below|within|at most|up to|max(?:imum)?(?: of)?|(?:no more|not more|less) than)`;
+const NOT_A_TOTAL = String.raw`(?![a-z]| ?(?:each|apiece|per\b|an? |/|k\b|thousand|eur|gbp|cent|[€£]))`;
+const BUDGET = new RegExp(
+  String.raw`(?:(?:\b(?:with|on|within) )?(?:\b(?:an?|my|our|the) )?(?:${DOLLARS} budget\b|\bbudget(?: of| is|:)? ?(?:${CEILING} )?(?:${DOLLARS}|${AMOUNT}))|\b${CEILING} ${DOLLARS})${NOT_A_TOTAL}`,
+  "gi",
+);
+
+const AVOID =
+  /(?<!\bnot|n['’]t|never)(?:^| )(?:avoid|avoiding|except|excluding|exclude|skip|without|no|not|nothing|never|(?:do not|don['’]t|never) (?:use|buy))(?: (?:from|for|using|:))?$/;
+
+/** Words of a limit. One that was not understood stops the whole list, since buying without it could break it. */
+const LIMITING =
+  /^(?:[$€£]|usd[tc]?|dollars?|bucks|budget|than|under|max(?:imum)?|avoid(?:ing)?|except|exclud(?:e|ing)|vendors?|sellers?)$/;
+
+function takeBudget(list: string): { rest: string; budgetUsd: bigint | null } {
+  const [budget, second] = list.matchAll(BUDGET);
+  if (second) throw new InputError("BAD_LIST", `${quote(second[0])} is a second budget. Give one, for the whole list.`);
+  const typed = budget?.slice(1).find(Boolean);
+  const amount = typed && /^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(typed) ? typed.replaceAll(",", "") : typed;
+  return { rest: list.replace(BUDGET, " "), budgetUsd: amount ? parseUsd(amount) : null };
+}
+
+/** Takes "avoid A, B or C" out of the phrases. */
+function takeAvoided(phrases: Word[][]): { phrases: Word[][]; avoid: string[] } {
+  const avoid: string[] = [];
+  let avoiding = false;
+  const rest = phrases.map((phrase) => {
+    const first = phrase.findIndex(({ vendor }) => vendor);
+    const tail = phrase.slice(first);
+    const lead = phrase.slice(0, first).map(({ text }) => text);
+    const cue = AVOID.exec(lead.join(" "))?.[0].trim().split(" ");
+    const onlyVendors = tail.every(({ vendor, text }) => vendor || /^(n?or|please)$/.test(text));
+    avoiding =
+      first >= 0 &&
+      onlyVendors &&
+      (cue !== undefined || (avoiding && /^(n?or)?$/.test(lead.join("·")) && !phrase[0]?.items));
+    if (!avoiding) return phrase;
+    avoid.push(...tail.flatMap(({ vendor }) => vendor ?? []));
+    return cue ? phrase.slice(0, first - cue.length) : [];
+  });
+  return { phrases: rest, avoid };
+}
+
+/** Joins "a VPS with 2 vCPU" and "4 GB RAM", and drops phrases that say nothing. */
+function joinDescriptions(phrases: Word[][]): Word[][] {
+  const joined: Word[][] = [];
+  for (const phrase of phrases.filter((words) => !words.every(({ text }) => FILLER.has(text)))) {
+    const last = joined.at(-1) ?? [];
+    const namesNothing = phrase.every(({ text }) => text !== "");
+    if (namesNothing && itemsNamed(last).some((item) => describes(phrase, item))) last.push(...phrase);
+    else joined.push(phrase);
+  }
+  return joined;
+}
+
+/** Adds up needs for the same item and term. */
+export function mergeNeeds(needs: readonly Need[]): Need[] {
+  const merged = new Map<string, Need>();
+  for (const need of needs) {
+    const key = `${need.periods} ${need.item}`;
+    merged.set(key, { ...need, quantity: need.quantity + (merged.get(key)?.quantity ?? 0) });
+  }
+  const { lines, quantity } = REQUEST_LIMITS;
+  if (merged.size > lines || [...merged.values()].some((need) => need.quantity > quantity)) {
+    throw new InputError("LIST_TOO_LONG", `A list holds at most ${lines} items, and ${quantity} of each. Split it.`);
+  }
+  return [...merged.values()];
+}
+
+/** A vendor's name as the offers spell it. A name that no offer has may be a slip, so it is refused. */
+export function vendorNamed(name: string, vendors: readonly string[]): string {
+  const vendor = vendors.find((known) => known === name) ?? vendors.find((known) => keyOf(known) === keyOf(name));
+  if (vendor) return vendor;
+  throw new InputError(
+    "UNKNOWN_VENDOR",
+    `No offer is from ${quote(name)}. Vendors: ${vendors.slice(0, 12).join(", ")}.`,
+  );
+}
+
+/**
+ * Reads a shopping list with no model. Every word is accounted for: a phrase with one that is not goes to `unmatched`.
+ *
+ * @example parseList("two VPS for a month, budget $40, avoid vendor-02", catalogue, vendors)
+ */
+export function parseList(list: string, catalogue: readonly Item[], vendors: readonly string[]): ParsedList {
+  const tidy = list
+    .normalize("NFKC")
+    .replace(/[^\S\n]+/g, " ")
+    .replace(/^ ?(?:\d+[.)]|[-*•–]) /gm, "");
+  const { rest, budgetUsd } = takeBudget(tidy);
+  const { phrases, avoid } = takeAvoided(phrasesOf(readWords(rest, catalogue, vendors)));
+
+  const needs: Need[] = [];
+  const unmatched: ParsedList["unmatched"] = [];
+  for (const phrase of joinDescriptions(phrases)) {
+    const end = phrase.at(-1)?.end ?? 0;
+    const text = rest.slice(phrase[0]?.start, rest[end] === ")" ? end + 1 : end);
+    if (phrase.some((word) => word.vendor || LIMITING.test(word.text))) {
+      throw new InputError(
+        "BAD_LIST",
+        `${quote(text)} looks like a limit, and was not understood. Write "budget $40" for the whole list, or "avoid ${vendors[0] ?? "NAME"}" with a vendor's name.`,
+      );
+    }
+    const need = readPhrase(phrase);
+    if (typeof need === "string") unmatched.push({ text, reason: need });
+    else needs.push(need);
+  }
+  return { needs: mergeNeeds(needs), unmatched, budgetUsd, avoid: [...new Set(avoid)] };
+}

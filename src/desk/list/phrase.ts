@@ -1,0 +1,125 @@
+import { quote } from "../../core/text.ts";
+import { type Need, REQUEST_LIMITS } from "../api.ts";
+import type { Item, Spec } from "../offers/snapshot.ts";
+import { measureOf, shortfalls } from "../offers/spec.ts";
+import { keyOf, type Word } from "./words.ts";
+
+const SMALL =
+  "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split(
+    " ",
+  );
+const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
+
+export const FILLER = new Set(
+  `please buy get order purchase rent register i we i'd we'd need want would like me us the some of for with x × each
+   also then but new at least total in all spend spending keep it to is : / thanks list shopping`.split(/\s+/),
+);
+
+/** Months do not divide into days, so a period converts only within its own base. */
+const PERIODS = new Map(
+  Object.entries({
+    hour: { base: "hour", length: 1 },
+    day: { base: "hour", length: 24 },
+    week: { base: "hour", length: 168 },
+    month: { base: "month", length: 1 },
+    mo: { base: "month", length: 1 },
+    quarter: { base: "month", length: 3 },
+    year: { base: "month", length: 12 },
+    yr: { base: "month", length: 12 },
+  }),
+);
+const GIGABYTES = new Map(Object.entries({ gb: 1, gigabyte: 1, tb: 1_000, terabyte: 1_000 }));
+
+const singular = (text = ""): string => text.replace(/s$/, "");
+
+/** The number that starts at `index`, and how many words it takes. */
+function numberAt(words: readonly Word[], index: number): { value: number; length: number } | undefined {
+  const [first = "", second = ""] = [words[index]?.text, words[index + 1]?.text];
+  if (/^(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/.test(first))
+    return { value: Number(first.replaceAll(",", "")), length: 1 };
+  if (first === "a" || first === "an")
+    return { value: second === "dozen" ? 12 : 1, length: second === "dozen" ? 2 : 1 };
+  if (SMALL.includes(first)) return { value: SMALL.indexOf(first), length: 1 };
+  if (!TENS.includes(first)) return undefined;
+  const [tens, units] = [(TENS.indexOf(first) + 2) * 10, SMALL.indexOf(second)];
+  return units >= 1 && units <= 9 ? { value: tens + units, length: 2 } : { value: tens, length: 1 };
+}
+
+type Asked = { counts: number[]; periods: number[]; spec: Spec; strays: string[] };
+
+/** Sorts a phrase's numbers by what they measure of `item`, and keeps every word that has no place. */
+function readAmounts(words: readonly Word[], item: Item): Asked {
+  const asked: Asked = { counts: [], periods: [], spec: {}, strays: [] };
+  let index = 0;
+  while (index < words.length) {
+    const text = words[index]?.text ?? "";
+    const number = numberAt(words, index);
+    index += number?.length ?? 1;
+    if (!number) {
+      if (text !== "" && !FILLER.has(text)) asked.strays.push(text);
+      continue;
+    }
+
+    const after = words.slice(index, index + 3).map((word) => word.text || "·");
+    const [period, own] = [PERIODS.get(singular(after[0])), PERIODS.get(item.period ?? "")];
+    const [size, unit] = [GIGABYTES.get(singular(after[0])), GIGABYTES.get(item.unit?.toLowerCase() ?? "")];
+    const measure = [3, 2, 1]
+      .map((length) => ({ length, name: measureOf(after.slice(0, length).join(" ")) }))
+      .find(({ name }) => Object.hasOwn(item.minimum, name));
+    if (period) {
+      asked.periods.push(period.base === own?.base ? (number.value * period.length) / own.length : NaN);
+      index++;
+    } else if (size && unit) {
+      asked.counts.push((number.value * size) / unit);
+      index++;
+    } else if (measure) {
+      asked.spec[measure.name] = number.value;
+      index += measure.length;
+    } else if (item.unit && keyOf(after[0] ?? "") === keyOf(item.unit)) {
+      asked.counts.push(number.value);
+      index++;
+    } else if (!/^an?$/.test(text) || number.length > 1) asked.counts.push(number.value);
+  }
+  return asked;
+}
+
+const isWhole = (values: number[], most: number): boolean =>
+  values.length <= 1 && values.every((value) => Number.isInteger(value) && value >= 1 && value <= most);
+
+/** The need, or why the phrase is not one for this item. */
+function readAs(words: readonly Word[], item: Item): Need | string {
+  const { counts, periods, spec, strays } = readAmounts(words, item);
+  if (strays.length > 0) return `${quote(strays.join(" "))} is not something that the catalogue says of ${item.name}`;
+  const lacking = shortfalls(item.minimum, spec);
+  if (lacking.length > 0) return `the catalogue does not promise ${lacking.join(", ")}`;
+  if (!isWhole(counts, REQUEST_LIMITS.quantity)) {
+    return `give one whole number${item.unit ? ` of ${item.unit}` : ""} from 1 to ${REQUEST_LIMITS.quantity}`;
+  }
+  if (!isWhole(periods, REQUEST_LIMITS.periods)) {
+    return item.period ? `${item.name} is sold by the whole ${item.period}` : `${item.name} is not rented`;
+  }
+  return { item: item.id, quantity: counts[0] ?? 1, periods: periods[0] ?? 1 };
+}
+
+/** The items that every name in the phrase can mean. */
+export function itemsNamed(words: readonly Word[]): Item[] {
+  const [first = [], ...others] = words.flatMap(({ items }) => (items ? [items] : []));
+  return first.filter((item) => others.every((items) => items.includes(item)));
+}
+
+/** Whether words that name no item only say more about `item`: "4 GB RAM for a month". */
+export function describes(words: readonly Word[], item: Item): boolean {
+  const { counts, strays } = readAmounts(words, item);
+  return counts.length === 0 && strays.length === 0;
+}
+
+/** The smallest item that meets what a phrase asks for, or the reason why there is none. */
+export function readPhrase(words: readonly Word[]): Need | string {
+  const readings = itemsNamed(words).map((item) => ({ item, need: readAs(words, item) }));
+  const fitting = readings.filter(({ need }) => typeof need !== "string");
+  if (fitting.length === 0) return readings[0]?.need ?? "it does not name one item of the catalogue";
+  const [smallest, rival] = fitting.filter(({ item }) =>
+    fitting.every((other) => shortfalls(other.item.minimum, item.minimum).length === 0),
+  );
+  return smallest && !rival ? smallest.need : `it could be ${fitting.map(({ item }) => item.id).join(" or ")}`;
+}

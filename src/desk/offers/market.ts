@@ -1,0 +1,32 @@
+import type { Hex } from "viem";
+import { hashOf } from "../signed.ts";
+import type { Item, Offer, Snapshot } from "./snapshot.ts";
+
+/** A snapshot whose signature was checked, indexed for look-ups. */
+export type Market = {
+  hash: Hex;
+  synthetic: boolean;
+  catalogue: Item[];
+  vendors: string[];
+  /** The items with these ids, each once. */
+  itemsOf(ids: readonly string[]): Item[];
+  offer(id: string): Offer | undefined;
+  offersFor(item: string): Offer[];
+};
+
+export function marketOf(snapshot: Snapshot): Market {
+  const { synthetic, catalogue, offers } = snapshot;
+  const shelves = new Map(catalogue.map((item) => [item.id, { item, offers: [] as Offer[] }]));
+  const stocked = offers.filter(({ item }) => shelves.has(item));
+  for (const offer of stocked) shelves.get(offer.item)?.offers.push(offer);
+  const byId = new Map(stocked.map((offer) => [offer.id, offer]));
+  return {
+    hash: hashOf(snapshot),
+    synthetic,
+    catalogue,
+    vendors: [...new Set(stocked.flatMap(({ seller }) => seller ?? []))].sort(),
+    itemsOf: (ids) => [...new Set(ids)].flatMap((id) => shelves.get(id)?.item ?? []),
+    offer: (id) => byId.get(id),
+    offersFor: (item) => shelves.get(item)?.offers ?? [],
+  };
+}

@@ -1,0 +1,39 @@
+import type { DeskIntent, GuardSignature } from "./api.ts";
+import type { BasketRequest, Guard } from "./guard/guard.ts";
+import type { Payer } from "./ledger.ts";
+import type { Market } from "./offers/market.ts";
+import { createToolRights, type Tool } from "./rights.ts";
+
+/** The three agents are siblings: the one that reads sellers' text cannot pay, and the one that pays cannot search. */
+const ROLES = {
+  researcher: ["search", "read"],
+  coordinator: ["assess", "sign"],
+  payer: ["pay"],
+} as const satisfies Record<string, Tool[]>;
+
+export async function createTeam(market: Market, guard: Guard, payer: Payer) {
+  const rights = await createToolRights();
+
+  /** Every agent has the same tools. Its token decides, at each call, which of them work. */
+  function agent(role: keyof typeof ROLES) {
+    const token = rights.narrow(rights.root, ROLES[role]);
+    const tool =
+      <Input extends unknown[], Output>(name: Tool, run: (...input: Input) => Output) =>
+      (...input: Input): Output => {
+        rights.require(token, name);
+        return run(...input);
+      };
+    return {
+      search: tool("search", (items: string[]) => items.flatMap((item) => market.offersFor(item).map(({ id }) => id))),
+      read: tool("read", (ids: string[]) => ids.flatMap((id) => market.offer(id) ?? [])),
+      assess: tool("assess", (ids: string[]) => guard.assess(ids)),
+      check: tool("assess", (basket: BasketRequest) => guard.checkBasket(basket)),
+      sign: tool("sign", (basket: BasketRequest) => guard.signBasket(basket)),
+      pay: tool("pay", (intent: DeskIntent, signature: GuardSignature | null) => payer.submit(intent, signature)),
+    };
+  }
+
+  return { researcher: agent("researcher"), coordinator: agent("coordinator"), payer: agent("payer") };
+}
+
+export type Team = Awaited<ReturnType<typeof createTeam>>;
