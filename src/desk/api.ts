@@ -1,6 +1,8 @@
 // What the Desk's HTTP API takes and gives. This module runs in a browser.
 import { z } from "zod";
 import { formatUsd, parseUsd } from "../core/amounts.ts";
+import { paymentSchema } from "../core/intent.ts";
+import { REASONS } from "../core/reasons.ts";
 import { addressSchema, bigintSchema, bytesSchema, hashSchema, parsedBy } from "../core/schemas.ts";
 import { itemSchema, offerSchema } from "./offers/snapshot.ts";
 import { type Rule, RULES } from "./rules-hash.ts";
@@ -8,7 +10,16 @@ import { type Rule, RULES } from "./rules-hash.ts";
 export const REQUEST_LIMITS = { listCharacters: 4_000, lines: 50, quantity: 100_000, periods: 1_000 } as const;
 
 /** The agents are at work. */
-export const WORKING = ["received", "parsed", "researched", "assessed", "proposed", "cleared", "approved"] as const;
+export const WORKING = [
+  "received",
+  "parsed",
+  "researched",
+  "assessed",
+  "proposed",
+  "cleared",
+  "hashed",
+  "approved",
+] as const;
 /** Nothing happens until the owner acts. */
 export const WAITING = ["awaiting-acknowledgement", "escalated", "awaiting-approval"] as const;
 export const ENDED = [
@@ -29,7 +40,6 @@ export const isWorking = (state: State): boolean => WORKING.some((working) => wo
 export const hasEnded = (state: State): boolean => ENDED.some((ended) => ended === state);
 
 export const usdSchema = parsedBy((text) => formatUsd(parseUsd(text)));
-const digitsSchema = bigintSchema.transform(String);
 const timeSchema = z.iso.datetime();
 const nameSchema = z.string().min(1).max(200);
 export const offerIdsSchema = z.array(nameSchema).max(REQUEST_LIMITS.lines);
@@ -87,20 +97,10 @@ export const lineSchema = needSchema
   .extend({ offer: z.string(), vendor: z.string(), payee: addressSchema, usd: usdSchema })
   .meta({ id: "Line" });
 
-/** The payment as the contract hashes it, with amounts in base units. */
-export const intentSchema = z
-  .strictObject({
-    grant: z.uint32(),
-    nonce: z.uint32(),
-    deadline: z.uint32(),
-    mandateVersion: z.uint32(),
-    evidence: hashSchema,
-    token: addressSchema,
-    payouts: z.array(z.strictObject({ payee: addressSchema, amount: digitsSchema })),
-  })
+/** A payment in JSON. `paymentSchema.parse` gives the one that the client's functions take. */
+export const intentSchema = paymentSchema
+  .extend({ payouts: z.array(z.strictObject({ payee: addressSchema, amount: bigintSchema.transform(String) })) })
   .meta({ id: "Intent" });
-
-export const guardSignatureSchema = z.strictObject({ expiresAt: timeSchema, signature: bytesSchema });
 
 export const adviceSchema = z
   .strictObject({
@@ -111,18 +111,23 @@ export const adviceSchema = z
   })
   .meta({ id: "Advice" });
 
+/** The client's decision, of which these fields are the ones that the Desk relies on. */
 export const decisionSchema = z
   .object({
     outcome: z.enum(["allowed", "denied", "held"]),
-    execution: z.enum(["completed", "partial", "failed"]).optional(),
-    reasons: z.array(z.string()),
+    reasons: z.array(z.enum(REASONS)),
+    explanations: z.array(z.object({ reason: z.enum(REASONS), message: z.string() })),
     usd: usdSchema,
-    /** What left the Vault, and was charged. */
-    paidUsd: usdSchema,
-    /** Payees whose transfer failed. */
-    unpaid: z.array(addressSchema),
     intent: hashSchema,
-    tx: hashSchema,
+    /** Absent where the contract would have denied it, and it was not sent. */
+    tx: hashSchema.optional(),
+    execution: z.enum(["completed", "partial", "failed"]).optional(),
+    payouts: z
+      .array(
+        z.object({ payee: addressSchema, name: z.string(), amount: z.string(), token: z.string(), paid: z.boolean() }),
+      )
+      .optional(),
+    repeatOf: hashSchema.optional(),
   })
   .meta({ id: "Decision" });
 
@@ -164,7 +169,8 @@ export const requestSchema = summarySchema
     /** What the owner approves on chain. */
     intentHash: hashSchema.nullable(),
     /** Null where the mandate names no Guard. */
-    guard: guardSignatureSchema.nullable(),
+    guardPass: bytesSchema.nullable(),
+    /** While it awaits approval, the hold or the preview; then the decision that used the intent up. */
     decision: decisionSchema.nullable(),
   })
   .meta({ id: "Request" });
@@ -202,7 +208,6 @@ export type Verdict = z.output<typeof verdictSchema>;
 export type Assessed = z.output<typeof assessedSchema>;
 export type Line = z.output<typeof lineSchema>;
 export type DeskIntent = z.output<typeof intentSchema>;
-export type GuardSignature = z.output<typeof guardSignatureSchema>;
 export type Advice = z.output<typeof adviceSchema>;
 export type DeskDecision = z.output<typeof decisionSchema>;
 export type RequestSummary = z.output<typeof summarySchema>;

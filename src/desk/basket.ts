@@ -1,7 +1,6 @@
-import type { Address } from "viem";
-import { compareAddresses } from "../core/address.ts";
-import { divideUp, formatUsd, parseUsd, sum, USD_DECIMALS } from "../core/amounts.ts";
-import type { DeskIntent, Line, Need, Verdict } from "./api.ts";
+import { amountFor, divideUp, formatUsd, parseUsd, sum } from "../core/amounts.ts";
+import { sortedAndMerged } from "../core/intent.ts";
+import type { DeskIntent, DeskRequest, Line, Need, Verdict } from "./api.ts";
 import type { Offer } from "./offers/snapshot.ts";
 
 /** What a need costs from an offer, in whole packs. Null where the verdict is BLOCK. */
@@ -15,13 +14,12 @@ export function priceLine({ quantity, periods }: Omit<Need, "item">, offer: Offe
 export const totalOf = (lines: readonly { usd: string }[]): bigint => sum(lines.map(({ usd }) => parseUsd(usd)));
 
 /** One payout a payee, in the order that the contract requires. A stablecoin counts at $1. */
-export function payoutsOf(lines: readonly Pick<Line, "payee" | "usd">[], decimals: number): DeskIntent["payouts"] {
-  const owed = new Map<Address, bigint>();
-  for (const { payee, usd } of lines) owed.set(payee, (owed.get(payee) ?? 0n) + parseUsd(usd));
-  return [...owed]
-    .sort(([a], [b]) => compareAddresses(a, b))
-    .map(([payee, usd]) => ({
-      payee,
-      amount: String(divideUp(usd * 10n ** BigInt(decimals), 10n ** BigInt(USD_DECIMALS))),
-    }));
-}
+export const payoutsOf = (lines: readonly Pick<Line, "payee" | "usd">[], decimals: number): DeskIntent["payouts"] =>
+  sortedAndMerged(lines.map(({ payee, usd }) => ({ payee, amount: parseUsd(usd) }))).map(({ payee, amount }) => ({
+    payee,
+    amount: String(amountFor(amount, decimals)),
+  }));
+
+/** The lines whose payee received the money. */
+export const paidLines = ({ lines, decision }: Pick<DeskRequest, "lines" | "decision">): Line[] =>
+  lines.filter((line) => decision?.payouts?.some(({ payee, paid }) => paid && payee === line.payee));

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import type { Hex } from "viem";
-import { formatUsd, min, parseUsd } from "../core/amounts.ts";
 import { InputError, RefusedError } from "../core/errors.ts";
 import { checked } from "../core/schemas.ts";
 import { listOf, printable, quote } from "../core/text.ts";
@@ -9,11 +8,11 @@ import { createAdvisers, type Model } from "./advisers.ts";
 import * as api from "./api.ts";
 import { bundleOf } from "./bundle.ts";
 import { assess, consult, coordinate, parse, research } from "./flow/choose.ts";
-import { awaitApproval, sign, submit } from "./flow/settle.ts";
+import { commit, follow, sign, submit } from "./flow/settle.ts";
 import type { Change, Context, Said, Step } from "./flow/step.ts";
 import type { Guard } from "./guard/guard.ts";
 import type { Ledger, Payer } from "./ledger.ts";
-import { parseList, vendorNamed } from "./list/parse.ts";
+import { readRequest } from "./list/parse.ts";
 import type { Market } from "./offers/market.ts";
 import { canonical, sign as signDocument } from "./signed.ts";
 import { openStore, type Stored } from "./store.ts";
@@ -25,10 +24,13 @@ const STEPS: Partial<Record<api.State, Step>> = {
   researched: assess,
   assessed: coordinate,
   proposed: consult,
-  cleared: sign,
-  "awaiting-approval": awaitApproval,
+  cleared: commit,
+  hashed: sign,
+  "awaiting-approval": follow,
   approved: submit,
 };
+
+const PAST_MENDING = new Set(["OFFERS_CHANGED", "NOT_AGENT", "RELAY_FAILED"]);
 
 const MOST_OPEN_REQUESTS = 500;
 
@@ -48,13 +50,13 @@ export type DeskOptions = {
 // prettier-ignore
 const BLANK = {
   totalUsd: "0", needs: [], unmatched: [], unfilled: [], items: [], offers: [], verdicts: [], assessed: null, lines: [],
-  review: [], acknowledged: [], declined: [], findings: [], advice: [], intent: null, intentHash: null, guard: null,
+  review: [], acknowledged: [], declined: [], findings: [], advice: [], intent: null, intentHash: null, guardPass: null,
   decision: null,
 } satisfies Partial<api.DeskRequest>;
 
 /** The Desk holds the payer's key and no other: not the Guard's, and not the owner's. */
 export async function createDesk({ market, ledger, guard, payer, database, evidenceKey, model, onEvent }: DeskOptions) {
-  const { chainId, covenant } = ledger.deployment;
+  const { chainId, covenant } = ledger.connection;
   const store = openStore(database, `${chainId}:${covenant}:${payer.grant}`);
   const team = await createTeam(market, guard, payer);
   const context: Context = { market, ledger, team, advisers: createAdvisers(model), store, grant: payer.grant };
@@ -79,11 +81,11 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
     return saved;
   }
 
-  /** A refusal is final until an intent exists. After that only the chain can say how the request ended. */
+  /** A refusal ends a request, unless the owner's approval is at stake and the cause (no gas, a wrong key) can be mended. */
   function ended(error: unknown, { state }: api.DeskRequest): Change {
     const final = error instanceof RefusedError || error instanceof InputError;
     if (!final || state === "awaiting-approval") throw error;
-    if (state === "approved" && error.code !== "OFFERS_CHANGED" && error.code !== "NOT_AGENT") throw error;
+    if (state === "approved" && !PAST_MENDING.has(error.code)) throw error;
     return { state: "blocked", said: [["coordinator", error.message]] };
   }
 
@@ -132,15 +134,11 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
 
     /** Takes a list. Sent again with the same `idempotencyKey`, it gives the first request back. */
     async open(input: api.NewRequest, idempotencyKey?: string): Promise<api.DeskRequest> {
-      const { list, budgetUsd, avoid = [], token = "USDT" } = checked(api.newRequestSchema, input, "The request");
-      const parsed = parseList(list, market.catalogue, market.vendors);
-      const [budget, ...others] = [parsed.budgetUsd ?? [], budgetUsd === undefined ? [] : parseUsd(budgetUsd)].flat();
-      const asked = {
-        list,
-        token,
-        budgetUsd: budget === undefined ? null : formatUsd(min(budget, ...others)),
-        avoid: [...new Set([...parsed.avoid, ...avoid.map((name) => vendorNamed(name, market.vendors))])],
-      };
+      const { list, token, budgetUsd, avoid } = readRequest(
+        checked(api.newRequestSchema, input, "The request"),
+        market,
+      );
+      const asked = { list, token, budgetUsd, avoid };
       const message = printable(`Asked for: ${list}`);
       const events = await eventsOf("received", [["owner", message]]);
       const id = randomBytes(6).toString("hex");

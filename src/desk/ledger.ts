@@ -1,26 +1,96 @@
-import type { Address, Hex } from "viem";
-import type { Deployment } from "../core/deployment.ts";
-import type { DeskDecision, DeskIntent, GuardSignature } from "./api.ts";
+// All that the Desk and the Guard ask of the chain.
+import { type Hex, zeroAddress } from "viem";
+import { rethrowExplained } from "../chain/failures.ts";
+import { chainTime } from "../chain/node.ts";
+import type { Signer } from "../chain/signer.ts";
+import type { Connection } from "../client/connection.ts";
+import { previewIntent, submit } from "../client/decisions.ts";
+import { findDecision } from "../client/entries.ts";
+import { decisionOf } from "../client/results.ts";
+import { readState } from "../client/state.ts";
+import { sendIntent, signIntent } from "../client/submit.ts";
+import { roomUnder } from "../core/amounts.ts";
+import { UnavailableError } from "../core/errors.ts";
+import { hashIntent, paymentSchema } from "../core/intent.ts";
+import { outcomeOf } from "../core/reasons.ts";
+import type { DeskDecision, DeskIntent } from "./api.ts";
 import type { Terms } from "./guard/terms.ts";
 
-/** What the Desk and the Guard read from the chain. */
-export type Ledger = {
-  deployment: Deployment;
-  now(): Promise<number>;
-  owner(): Promise<Address>;
-  isSignedBy(account: Address, message: string, signature: Hex): Promise<boolean>;
-  terms(): Promise<Terms>;
-  hashOf(intent: DeskIntent): Hex;
-  /** Where an intent stands. `void` is a changed mandate or a passed deadline; `used` is a spent nonce. */
-  standing(intent: DeskIntent): Promise<"waiting" | "approved" | "void" | "used">;
-  /** The decision that used an intent up, or null where its nonce went to another. */
-  decisionOn(intent: DeskIntent): Promise<DeskDecision | null>;
-  /** The rules that an intent would fail now. */
-  preview(intent: DeskIntent, guard: GuardSignature | null): Promise<string[]>;
-};
+const submissionOf = (intent: DeskIntent, guardPass: Hex | null) => ({
+  intent: paymentSchema.parse(intent),
+  guardPass: guardPass ?? undefined,
+});
+
+export function ledgerOf(connection: Connection) {
+  const { read, node, deployment } = connection;
+  const hashOf = (intent: DeskIntent): Hex => hashIntent(connection, paymentSchema.parse(intent));
+  const now = (): Promise<number> => chainTime(node).catch(rethrowExplained);
+
+  /** `void` is a changed mandate or a passed deadline. A decision is the one that used the intent up. */
+  async function standing(intent: DeskIntent): Promise<"waiting" | "approved" | "void" | DeskDecision> {
+    const { grant, nonce, deadline, mandateVersion } = intent.header;
+    const hash = hashOf(intent);
+    const [time, { terms }, mark] = await Promise.all([now(), read.status(), read.markOf([hash])]);
+    const isVoid = time >= deadline || terms.version !== mandateVersion;
+    // The nonce is read last, so that an intent is never called void or unapproved because it was just paid.
+    if (await read.isNonceUsed([grant, nonce])) {
+      const entry = await findDecision(connection, hash, deployment.fromBlock);
+      if (entry && outcomeOf(entry.reasons) !== "held") return decisionOf(connection, entry);
+      if (!isVoid)
+        throw new UnavailableError(
+          "RECORD_UNREADABLE",
+          `Intent ${hash} is used up, and the endpoint shows no decision on it. Try again.`,
+        );
+    }
+    if (isVoid) return "void";
+    return time < mark.approvedUntil && mark.approvedVersion === terms.version ? "approved" : "waiting";
+  }
+
+  return {
+    connection,
+    hashOf,
+    now,
+    standing: (intent: DeskIntent) => standing(intent).catch(rethrowExplained),
+
+    preview: (intent: DeskIntent, guardPass: Hex | null): Promise<DeskDecision> =>
+      previewIntent(connection, submissionOf(intent, guardPass)).catch(rethrowExplained),
+
+    async terms(): Promise<Terms> {
+      const { now: time, terms, mandate, limits, usage, tokens } = await readState(connection).catch(rethrowExplained);
+      return {
+        now: time,
+        mandateVersion: terms.version,
+        guard: mandate.guard === zeroAddress ? null : { address: mandate.guard, rulesHash: mandate.guardRules },
+        perActionUsd: limits.perAction,
+        leftTodayUsd: roomUnder(limits.perDay, usage.dayUsd),
+        payeesPerPayment: mandate.payeesPerPayment,
+        payees: [...mandate.payees],
+        stablecoins: tokens
+          .filter(({ listed, kind }) => listed && kind === "stablecoin")
+          .map(({ symbol, address, decimals, vault }) => ({ symbol, address, decimals, balance: vault.balance })),
+      };
+    },
+  };
+}
+
+export type Ledger = ReturnType<typeof ledgerOf>;
 
 /** The one agent that holds a grant. */
 export type Payer = {
   grant: number;
-  submit(intent: DeskIntent, guard: GuardSignature | null): Promise<DeskDecision>;
+  submit(intent: DeskIntent, guardPass: Hex | null): Promise<DeskDecision>;
 };
+
+/** With a `relayer`, `key` only signs, and needs no gas. */
+export const payerOf = (connection: Connection, grant: number, key: Signer, relayer?: Signer): Payer => ({
+  grant,
+  async submit(intent, guardPass) {
+    const submission = submissionOf(intent, guardPass);
+    const signed = relayer && (await signIntent(connection, key, submission.intent));
+    const decision = await submit(connection, relayer ?? key, { ...signed, ...submission });
+    if (relayer || decision.tx || decision.outcome !== "denied" || decision.reasons.includes("AlreadyUsed"))
+      return decision;
+    // Recording the denial uses the intent up, so that its approval cannot pay it later.
+    return decisionOf(connection, await sendIntent(connection, key, submission));
+  },
+});

@@ -1,4 +1,5 @@
-import type { DeskIntent, GuardSignature } from "./api.ts";
+import type { Hex } from "viem";
+import type { DeskIntent } from "./api.ts";
 import type { BasketRequest, Guard } from "./guard/guard.ts";
 import type { Payer } from "./ledger.ts";
 import type { Market } from "./offers/market.ts";
@@ -29,7 +30,7 @@ export async function createTeam(market: Market, guard: Guard, payer: Payer) {
       assess: tool("assess", (ids: string[]) => guard.assess(ids)),
       check: tool("assess", (basket: BasketRequest) => guard.checkBasket(basket)),
       sign: tool("sign", (basket: BasketRequest) => guard.signBasket(basket)),
-      pay: tool("pay", (intent: DeskIntent, signature: GuardSignature | null) => payer.submit(intent, signature)),
+      pay: tool("pay", (intent: DeskIntent, guardPass: Hex | null) => payer.submit(intent, guardPass)),
     };
   }
 

@@ -3,11 +3,11 @@ import { dollars, formatUsd, max, parseUsd, sum } from "../../core/amounts.ts";
 import { listOf, plural, quote } from "../../core/text.ts";
 import { objects, type PayeeHistory } from "../advisers.ts";
 import type { Advice, DeskRequest, Line, Need } from "../api.ts";
-import { totalOf } from "../basket.ts";
+import { paidLines, totalOf } from "../basket.ts";
 import { pickBasket } from "../coordinator.ts";
 import { assessBasket } from "../guard/basket-rules.ts";
 import { mergeNeeds, parseList } from "../list/parse.ts";
-import type { Change, Context, Said, Step } from "./step.ts";
+import { type Change, type Context, inWords, type Said, type Step } from "./step.ts";
 
 /** How many listings and verdicts a model is shown, and how many flagged offers the timeline names. */
 const SHOWN = 60;
@@ -126,7 +126,7 @@ export const coordinate: Step = async (request, { ledger }) => {
       `The cheapest basket is ${dollars(total)}, over the budget of ${dollars(parseUsd(request.budgetUsd))}.`,
     );
   }
-  if (findings.length > 0) return change("blocked", findings.map(({ rule, reason }) => `${rule}: ${reason}`).join(" "));
+  if (findings.length > 0) return change("blocked", inWords(findings));
   const cheapest = `The cheapest basket is ${dollars(total)}.`;
   if (review.length > 0)
     return change("awaiting-acknowledgement", `${cheapest} The owner must accept or decline ${listOf(review)}.`);
@@ -135,11 +135,10 @@ export const coordinate: Step = async (request, { ledger }) => {
 
 /** What each payee has really received through the Desk. Attempts that were blocked, held or failed do not count. */
 export function clearedHistory(lines: readonly Line[], store: Context["store"]): PayeeHistory[] {
-  const settled = store.settled(HISTORY);
+  const settled = store.settled(HISTORY).map(paidLines);
   return [...new Map(lines.map(({ payee, vendor }) => [payee, vendor]))].map(([payee, vendor]) => {
     const received = settled
-      .filter(({ decision }) => decision && !decision.unpaid.includes(payee))
-      .map((past) => totalOf(past.lines.filter((line) => line.payee === payee)))
+      .map((paid) => totalOf(paid.filter((line) => line.payee === payee)))
       .filter((usd) => usd > 0n);
     return {
       vendor,

@@ -1,87 +1,66 @@
 // From a basket to a decision. A request gets one intent, saved before anything is sent, and the contract executes an
 // intent at most once. So however often a step is repeated, nothing is paid twice.
-import { randomInt } from "node:crypto";
-import { dollars, parseUsd } from "../../core/amounts.ts";
+import type { Hex } from "viem";
+import { distantNonce } from "../../client/intents.ts";
+import { dollars } from "../../core/amounts.ts";
 import { listOf } from "../../core/text.ts";
 import { DAY, isoTime } from "../../core/time.ts";
-import type { DeskDecision, DeskIntent, DeskRequest } from "../api.ts";
-import { payoutsOf } from "../basket.ts";
+import type { DeskDecision, DeskIntent, DeskRequest, Finding, Line } from "../api.ts";
+import { paidLines, payoutsOf, totalOf } from "../basket.ts";
 import { bundleOf } from "../bundle.ts";
 import { stablecoinNamed } from "../guard/basket-rules.ts";
-import type { BasketRequest, Ruling } from "../guard/guard.ts";
+import { finding } from "../guard/offer-rules.ts";
 import { canonical, hashOf } from "../signed.ts";
-import type { Change, Context, Step } from "./step.ts";
+import { type Change, type Context, inWords, type Said, type Step } from "./step.ts";
 
 /** How long the owner has to approve. */
 const APPROVAL_SECONDS = DAY;
 
-/** Other payments count up from zero, so a nonce from the top half is not taken while the intent waits. */
-const waitingNonce = (): number => randomInt(2 ** 31, 2 ** 32);
-
-const blocked = (message: string, findings: Ruling["findings"] = []): Change => ({
+const refused = (findings: Finding[]): Change => ({
   state: "blocked",
   set: { findings },
-  said: [["guard", message]],
+  said: [["guard", `The basket is refused. ${inWords(findings)}`]],
 });
 
-/** Has the Guard apply every rule afresh, and sign where the mandate names one. */
-async function clear(request: DeskRequest, header: BasketRequest["header"], { team, ledger }: Context) {
-  const terms = await ledger.terms();
+/** Has the Guard apply every rule afresh. Gives its pass, null where the mandate names no Guard, or the refusal. */
+async function passFor(
+  request: DeskRequest,
+  intent: DeskIntent,
+  { team, ledger }: Context,
+): Promise<{ guardPass: Hex | null } | Change> {
   const offers = new Set(request.lines.map(({ offer }) => offer));
-  const { findings, intent, signature } = await (terms.guard ? team.coordinator.sign : team.coordinator.check)({
+  const { coordinator } = team;
+  const ruling = await ((await ledger.terms()).guard ? coordinator.sign : coordinator.check)({
     snapshot: request.assessed!.snapshot,
     lines: request.lines.map(({ offer, quantity, periods }) => ({ offer, quantity, periods })),
     acknowledged: request.acknowledged.filter((offer) => offers.has(offer)),
-    token: request.token,
-    header,
+    token: intent.token,
+    header: intent.header,
   });
-  if (!intent) {
-    return {
-      refusal: blocked(
-        `The Guard refused. ${findings.map(({ rule, reason }) => `${rule}: ${reason}`).join(" ")}`,
-        findings,
-      ),
-    };
-  }
-  // The Guard is checked too: its payment must be the basket that the owner was shown.
-  const coin = stablecoinNamed(request.token, terms);
-  const expected =
-    request.intent ??
-    (coin && {
-      ...header,
-      mandateVersion: intent.mandateVersion,
-      token: coin.address,
-      payouts: payoutsOf(request.lines, coin.decimals),
-    });
-  if (!expected || canonical(intent) !== canonical(expected)) {
-    return {
-      refusal: blocked("The Guard's payment is not this basket. Give both the same deployment file, and ask again."),
-    };
-  }
-  return { intent, signature };
+  if (!ruling.intent) return refused(ruling.findings);
+  if (canonical(ruling.intent) === canonical(intent)) return { guardPass: ruling.guardPass };
+  return {
+    state: "blocked",
+    said: [["guard", "The Guard came to other payees or amounts. Give it the same deployment file, and ask again."]],
+  };
 }
 
-export const sign: Step = async (request, context) => {
-  const { ledger, grant } = context;
-  const deadline = (await ledger.now()) + APPROVAL_SECONDS;
-  const header = { grant, nonce: waitingNonce(), deadline, evidence: hashOf(bundleOf(request)) };
-  const { refusal, intent, signature } = await clear(request, header, context);
-  if (refusal) return refusal;
-  const intentHash = ledger.hashOf(intent);
+export const commit: Step = async (request, { ledger, grant }) => {
+  const terms = await ledger.terms();
+  const coin = stablecoinNamed(request.token, terms);
+  if (!coin) return refused([finding("R-23", `${request.token} is no longer one of the mandate's stablecoins.`)]);
+  const { now, mandateVersion } = terms;
+  const evidence = hashOf(bundleOf(request));
+  const header = { grant, nonce: distantNonce(), deadline: now + APPROVAL_SECONDS, mandateVersion, evidence };
+  const intent = { header, token: coin.address, payouts: payoutsOf(request.lines, coin.decimals) };
   return {
-    state: "awaiting-approval",
-    set: { intent, intentHash, guard: signature },
-    said: [
-      [
-        "guard",
-        signature
-          ? "Every rule passed. Signed."
-          : "Every rule passed. The mandate names no Guard, so there is nothing to sign.",
-      ],
-      ["coordinator", `Waiting for the owner to approve ${intentHash}, until ${isoTime(deadline)}.`],
-    ],
+    state: "hashed",
+    set: { intent, intentHash: ledger.hashOf(intent) },
+    said: [["coordinator", `The evidence hashes to ${evidence}, which is now part of the intent.`]],
   };
 };
+
+const vendorsOf = (lines: Line[]): string => listOf([...new Set(lines.map(({ vendor }) => vendor))]);
 
 function decided({ lines }: DeskRequest, decision: DeskDecision): Change {
   const said = (state: Change["state"], message: string): Change => ({
@@ -89,55 +68,80 @@ function decided({ lines }: DeskRequest, decision: DeskDecision): Change {
     set: { decision },
     said: [["contract", message]],
   });
-  if (decision.outcome !== "allowed") return said("denied", `Denied: ${listOf(decision.reasons)}. Nothing was paid.`);
-  const vendors = (paid: boolean) =>
-    listOf([
-      ...new Set(lines.filter(({ payee }) => decision.unpaid.includes(payee) !== paid).map(({ vendor }) => vendor)),
-    ]);
-  const paid = `Paid ${dollars(parseUsd(decision.paidUsd))} to ${vendors(true)}.`;
-  if (decision.execution === "completed") return said("paid", paid);
-  const failed = `The transfer to ${vendors(false)} failed, and was not charged.`;
-  return decision.execution === "partial" ? said("partly-paid", `${paid} ${failed}`) : said("failed", failed);
+  if (decision.outcome !== "allowed") {
+    return said(
+      "denied",
+      `Denied, and nothing was paid. ${decision.explanations.map(({ message }) => message).join(" ")}`,
+    );
+  }
+  const paid = paidLines({ lines, decision });
+  const success = `Paid ${dollars(totalOf(paid))} to ${vendorsOf(paid)}.`;
+  if (decision.execution === "completed") return said("paid", success);
+  const failure = `The transfer to ${vendorsOf(lines.filter((line) => !paid.includes(line)))} failed, and was not charged.`;
+  return decision.execution === "partial" ? said("partly-paid", `${success} ${failure}`) : said("failed", failure);
 }
 
 /** What the chain says of the intent, where that moves the request on. */
-async function follow(request: DeskRequest, intent: DeskIntent, { ledger }: Context): Promise<Change | null> {
-  const standing = await ledger.standing(intent);
-  if (standing === "used") {
-    const decision = await ledger.decisionOn(intent);
-    if (decision) return decided(request, decision);
-  }
-  if (standing === "used" || standing === "void") {
+export const follow: Step = async (request, { ledger }) => {
+  const standing = await ledger.standing(request.intent!);
+  if (typeof standing === "object") return decided(request, standing);
+  if (standing === "void") {
     return {
       state: "expired",
       said: [["contract", "The intent ran out, or the mandate changed. Nothing was paid: ask again."]],
     };
   }
-  if (standing === "approved")
-    return request.state === "approved" ? null : { state: "approved", said: [["owner", "Approved on chain."]] };
-  return request.state === "approved"
-    ? { state: "awaiting-approval", said: [["owner", "The approval was withdrawn, or ran out."]] }
-    : null;
-}
+  if ((standing === "approved") === (request.state === "approved")) return null;
+  return standing === "approved"
+    ? { state: "approved", said: [["owner", "Approved on chain."]] }
+    : { state: "awaiting-approval", said: [["owner", "The approval was withdrawn, or ran out."]] };
+};
 
-export const awaitApproval: Step = (request, context) => follow(request, request.intent!, context);
+export const sign: Step = async (request, context) => {
+  const intent = request.intent!;
+  const moved = await follow(request, context);
+  if (moved) return moved;
+  const cleared = await passFor(request, intent, context);
+  if ("state" in cleared) return cleared;
+  const { guardPass } = cleared;
+
+  const preview = await context.ledger.preview(intent, guardPass);
+  if (preview.outcome === "denied") return decided(request, preview);
+  // Where the contract itself waits for the owner, sending puts the hold on record for `status` and `approve`.
+  // Anywhere else it would pay.
+  const decision = preview.reasons.includes("ApprovalRequired")
+    ? await context.team.payer.pay(intent, guardPass)
+    : preview;
+  const repeat = decision.explanations.filter(({ reason }) => reason === "Repeat");
+  return {
+    state: "awaiting-approval",
+    set: { guardPass, decision },
+    said: [
+      [
+        "guard",
+        `Every rule passed. ${guardPass ? "Signed." : "The mandate names no Guard, so there is nothing to sign."}`,
+      ],
+      ...repeat.map(({ message }): Said => ["contract", message]),
+      [
+        "coordinator",
+        `Waiting for the owner to approve ${request.intentHash}, until ${isoTime(intent.header.deadline)}.`,
+      ],
+    ],
+  };
+};
 
 export const submit: Step = async (request, context) => {
   const intent = request.intent!;
-  const moved = await follow(request, intent, context);
+  const moved = await follow(request, context);
   if (moved) return moved;
 
   // The first signature may be hours old, and the chain has moved on since.
-  const { grant, nonce, deadline, evidence } = intent;
-  const { refusal, signature } = await clear(request, { grant, nonce, deadline, evidence }, context);
-  // A copy sent before a crash may have been mined meanwhile. It could be the cause of a refusal, or of a denial.
-  if (refusal) return (await follow(request, intent, context)) ?? refusal;
-  const decision = await context.team.payer.pay(intent, signature);
-  if (decision.outcome === "held" || decision.reasons.includes("AlreadyUsed")) return follow(request, intent, context);
-  const change = decided(request, decision);
-  return {
-    ...change,
-    set: { ...change.set, guard: signature },
-    said: [["payer", `Submitted in ${decision.tx}.`], ...change.said],
-  };
+  const cleared = await passFor(request, intent, context);
+  // A copy sent before a crash may have been mined meanwhile, and be the cause of a refusal or a denial.
+  if ("state" in cleared) return (await follow(request, context)) ?? cleared;
+  const decision = await context.team.payer.pay(intent, cleared.guardPass);
+  if (decision.outcome === "held" || decision.reasons.includes("AlreadyUsed")) return follow(request, context);
+  const { state, set, said } = decided(request, decision);
+  const sent: Said[] = decision.tx ? [["payer", `Submitted in ${decision.tx}.`]] : [];
+  return { state, set: { ...set, ...cleared }, said: [...sent, ...said] };
 };

@@ -1,5 +1,5 @@
 import type { Advisers } from "../advisers.ts";
-import type { DeskEvent, DeskRequest, State } from "../api.ts";
+import type { DeskEvent, DeskRequest, Finding, State } from "../api.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Market } from "../offers/market.ts";
 import type { Store } from "../store.ts";
@@ -14,3 +14,6 @@ export type Change = { state: State; set?: Partial<DeskRequest>; said: Said[] };
 
 /** A step may be cut short and run again, so it must be safe to repeat. Null: nothing to do yet. */
 export type Step = (request: DeskRequest, context: Context) => Promise<Change | null>;
+
+export const inWords = (findings: readonly Finding[]): string =>
+  findings.map(({ rule, reason }) => `${rule}: ${reason}`).join(" ");

@@ -1,8 +1,9 @@
-import type { Address, Hex } from "viem";
 import { z } from "zod";
-import { BOUNDS } from "../../core/bounds.ts";
+import type { Signer } from "../../chain/signer.ts";
+import { signAsGuard } from "../../client/submit.ts";
 import { InputError, RefusedError } from "../../core/errors.ts";
-import { hashSchema } from "../../core/schemas.ts";
+import { paymentSchema } from "../../core/intent.ts";
+import { bytesSchema, hashSchema } from "../../core/schemas.ts";
 import { quote } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import * as api from "../api.ts";
@@ -29,14 +30,14 @@ export const basketRequestSchema = z.strictObject({
     .max(api.REQUEST_LIMITS.lines),
   acknowledged: api.offerIdsSchema,
   token: z.string().max(200),
-  header: api.intentSchema.pick({ grant: true, nonce: true, deadline: true, evidence: true }),
+  header: paymentSchema.shape.header,
 });
 
 /** Either `findings` says why not, or `intent` is the payment that the basket comes to. */
 export const rulingSchema = z.object({
   findings: z.array(api.findingSchema),
   intent: api.intentSchema.nullable(),
-  signature: api.guardSignatureSchema.nullable(),
+  guardPass: bytesSchema.nullable(),
 });
 
 export type Assessment = z.output<typeof assessmentSchema>;
@@ -50,15 +51,9 @@ export type Guard = {
   signBasket(basket: BasketRequest): Promise<Ruling>;
 };
 
-export type GuardKey = { address: Address; sign(intent: Hex, rulesHash: Hex, expiresAt: number): Promise<Hex> };
-
 /** The Guard itself. Without a key it assesses and checks, and cannot sign. */
-export function createGuard(
-  market: Market,
-  ledger: Pick<Ledger, "deployment" | "terms" | "hashOf">,
-  key?: GuardKey,
-): Guard {
-  const payeeOf = payeeFinder(ledger.deployment.payees);
+export function createGuard(market: Market, ledger: Ledger, key?: Signer): Guard {
+  const payeeOf = payeeFinder(ledger.connection.deployment.payees);
 
   /** An offer is always judged among all offers for its item, so a caller cannot choose the median. */
   function judge(ids: readonly string[], terms: Terms) {
@@ -83,6 +78,9 @@ export function createGuard(
         "The Guard holds other offers than the basket was picked from. Give both the same snapshot, and ask again.",
       );
     }
+    if (header.mandateVersion !== terms.mandateVersion) {
+      throw new RefusedError("MANDATE_CHANGED", "The mandate changed after this intent was made. Ask again.");
+    }
     const judged = judge(
       lines.map(({ offer }) => offer),
       terms,
@@ -100,16 +98,16 @@ export function createGuard(
       ...assessBasket(priced, token, unacknowledged, terms),
     ];
     const coin = stablecoinNamed(token, terms);
-    if (findings.length > 0 || !coin) return { findings, intent: null, signature: null };
+    if (findings.length > 0 || !coin) return { findings, intent: null, guardPass: null };
     const payouts = payoutsOf(priced, coin.decimals);
     return {
       findings,
-      intent: { ...header, mandateVersion: terms.mandateVersion, token: coin.address, payouts },
-      signature: null,
+      intent: { header, token: coin.address, payouts },
+      guardPass: null,
     };
   }
 
-  function keyNamedBy({ guard }: Terms): GuardKey {
+  function keyNamedBy({ guard }: Terms): Signer {
     if (guard?.rulesHash !== RULES_HASH) {
       const held = guard ? `holds the rules hash ${guard.rulesHash}` : "names no Guard";
       throw new RefusedError(
@@ -140,9 +138,10 @@ export function createGuard(
       const signer = keyNamedBy(terms);
       const ruling = rule(basket, terms);
       if (!ruling.intent) return ruling;
-      const expiresAt = terms.now + BOUNDS.guardSignatureSeconds;
-      const signature = await signer.sign(ledger.hashOf(ruling.intent), RULES_HASH, expiresAt);
-      return { ...ruling, signature: { expiresAt: isoTime(expiresAt), signature } };
+      return {
+        ...ruling,
+        guardPass: await signAsGuard(ledger.connection, signer, paymentSchema.parse(ruling.intent), RULES_HASH),
+      };
     },
   };
 }

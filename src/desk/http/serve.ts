@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setTimeout } from "node:timers/promises";
 import { serveStatic } from "@hono/node-server/serve-static";
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import { type Deployment, deploymentSchema } from "../../core/deployment.ts";
@@ -57,7 +57,7 @@ export async function serveDesk(
   { port, token, pollMs = 1_000, webFolder = packagePath("dist/web"), onStall }: ServeOptions,
 ): Promise<Service> {
   const app = createApp("Covenant Procurement Desk", LIMITS);
-  const sessions = createSessions(desk.ledger);
+  const sessions = createSessions(desk.ledger.connection);
 
   const busy = new Set<string>();
   const stalls = new Map<string, string>();
@@ -92,7 +92,7 @@ export async function serveDesk(
       summary: "Where the Covenant lives",
       responses: answers(deploymentSchema, "The deployment, less any endpoint whose URL could hold a key"),
     },
-    (c) => c.json(withoutSecrets(desk.ledger.deployment), 200),
+    (c) => c.json(withoutSecrets(desk.ledger.connection.deployment), 200),
   );
   app.openapi(
     {
@@ -133,7 +133,7 @@ export async function serveDesk(
   const watching = (async () => {
     while (!stopping.signal.aborted) {
       for (const id of desk.unfinished()) if (!busy.has(id) && !stopping.signal.aborted) await work(id);
-      await sleep(pollMs, undefined, { signal: stopping.signal }).catch(() => {});
+      await setTimeout(pollMs, undefined, { signal: stopping.signal }).catch(() => {});
     }
   })();
 

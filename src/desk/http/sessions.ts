@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { Address, Hex } from "viem";
 import { createSiweMessage } from "viem/siwe";
+import { rethrowExplained } from "../../chain/failures.ts";
+import type { Connection } from "../../client/connection.ts";
 import { RefusedError } from "../../core/errors.ts";
 import { HOUR, MINUTE } from "../../core/time.ts";
-import type { Ledger } from "../ledger.ts";
 
 const CHALLENGE_SECONDS = 5 * MINUTE;
 const SESSION_SECONDS = HOUR;
@@ -28,13 +29,13 @@ function expiring(seconds: number) {
 }
 
 /** Sign-In with Ethereum (EIP-4361) for the owner. A challenge is good once, and a session ends if the owner changes. */
-export function createSessions(ledger: Ledger) {
+export function createSessions({ chainId, covenant, node, read }: Connection) {
   const [challenges, sessions] = [expiring(CHALLENGE_SECONDS), expiring(SESSION_SECONDS)];
-  const { chainId, covenant } = ledger.deployment;
+  const currentOwner = () => read.owner().catch(rethrowExplained);
 
   return {
     async challenge(url: URL) {
-      const owner = await ledger.owner();
+      const owner = await currentOwner();
       const statement = `Act as the owner at the Procurement Desk of Covenant ${covenant}. This approves no payment.`;
       const message = createSiweMessage({
         address: owner,
@@ -51,7 +52,11 @@ export function createSessions(ledger: Ledger) {
 
     async signIn(message: string, signature: Hex) {
       const owner = challenges.ownerOf(message);
-      if (!owner || !challenges.take(message) || !(await ledger.isSignedBy(owner, message, signature))) {
+      if (
+        !owner ||
+        !challenges.take(message) ||
+        !(await node.verifyMessage({ address: owner, message, signature }).catch(() => false))
+      ) {
         throw new RefusedError(
           "UNAUTHORIZED",
           "That is not the owner's signature on a fresh challenge. Get another from /v1/challenge.",
@@ -64,7 +69,7 @@ export function createSessions(ledger: Ledger) {
 
     async isOwner(token: string): Promise<boolean> {
       const owner = sessions.ownerOf(token);
-      return owner !== undefined && owner === (await ledger.owner());
+      return owner !== undefined && owner === (await currentOwner());
     },
   };
 }

@@ -1,7 +1,8 @@
-import { parseUsd } from "../../core/amounts.ts";
+import { formatUsd, min, parseUsd } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { type Need, REQUEST_LIMITS } from "../api.ts";
+import { type Need, type NewRequest, REQUEST_LIMITS } from "../api.ts";
+import type { Market } from "../offers/market.ts";
 import type { Item } from "../offers/snapshot.ts";
 import { describes, FILLER, itemsNamed, readPhrase } from "./phrase.ts";
 import { keyOf, phrasesOf, readWords, type Word } from "./words.ts";
@@ -86,7 +87,7 @@ export function mergeNeeds(needs: readonly Need[]): Need[] {
 }
 
 /** A vendor's name as the offers spell it. A name that no offer has may be a slip, so it is refused. */
-export function vendorNamed(name: string, vendors: readonly string[]): string {
+function vendorNamed(name: string, vendors: readonly string[]): string {
   const vendor = vendors.find((known) => known === name) ?? vendors.find((known) => keyOf(known) === keyOf(name));
   if (vendor) return vendor;
   throw new InputError(
@@ -124,4 +125,21 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
     else needs.push(need);
   }
   return { needs: mergeNeeds(needs), unmatched, budgetUsd, avoid: [...new Set(avoid)] };
+}
+
+/** A request's list together with its options. Of two budgets the lower holds. */
+export function readRequest(
+  { list, budgetUsd, avoid = [], token = "USDT" }: NewRequest,
+  { catalogue, vendors }: Market,
+) {
+  const parsed = parseList(list, catalogue, vendors);
+  const [budget, ...others] = [parsed.budgetUsd ?? [], budgetUsd === undefined ? [] : parseUsd(budgetUsd)].flat();
+  return {
+    list,
+    token,
+    budgetUsd: budget === undefined ? null : formatUsd(min(budget, ...others)),
+    avoid: [...new Set([...parsed.avoid, ...avoid.map((name) => vendorNamed(name, vendors))])],
+    needs: parsed.needs,
+    unmatched: parsed.unmatched.map(({ text }) => text),
+  };
 }
