@@ -23,6 +23,7 @@ const CLEAN = `${HEADER}\na,mailbox,Acme,1250.5,USD,https://a.example,2026-11-30
 describe("a table of offers", () => {
   it.each([
     ["a byte order mark, CRLF and empty rows", `\uFEFF${CLEAN.replaceAll("\n", "\r\n,,,,,,\r\n\r\n")}`],
+    ["a Markdown fence", `\`\`\`csv\n${CLEAN.replace("USD", "ＵＳＤ.")}\`\`\``],
     ["a title, with commas of its own", `Quotes, November, final\n\n${CLEAN}`],
     [
       "semicolons and decimal commas",
@@ -50,7 +51,7 @@ describe("a table of offers", () => {
     [CLEAN.replace("1250.5", "1.250"), /row 2: "1.250" could be 1.250 or 1250. Pass --decimal/],
     [CLEAN.replace("2026-11-30T09:00:00Z", "01/12/2026"), /row 2: .* Pass --dates/],
     [CLEAN.replace("2026-11-30", "2026-02-30"), /is not a time/],
-    [CLEAN.replace("1250.5", "1e3"), /is not a number/],
+    [CLEAN.replace("1250.5", "1e3"), /has an exponent/],
     [CLEAN.replace("1250.5", "1,250.5"), /more cells than the header/],
     [CLEAN.replace("1250.5", "0.0000001"), /7 decimal places/],
     [CLEAN.replace("mailbox", "unicorn"), /"unicorn" is not in the catalogue/],
@@ -58,6 +59,7 @@ describe("a table of offers", () => {
     [CLEAN.replace("currency", "remark"), /no currency/],
     [CLEAN.replace("Acme", '"Acme'), /Correct its quotes/],
     [CLEAN + CLEAN, /row 4: "a" is given twice/],
+    [`${CLEAN}Total,,,1250.5`, /row 3: It names no item/],
     ["a,b\n1,2", /no header row/],
   ])("names what is wrong with %j", (text, message) => expect(() => read(text)).toThrow(message));
 

@@ -72,7 +72,7 @@ it.each([
   ["sum", (root) => void (root.children[0].budgetUsd = "41")],
   ["depth", () => ({ parent: { ...parent, depth: 7 } })],
   ["fan-out", () => ({ fanOut: 2 })],
-  ["expiry", (root) => void root.children[0].expiry++],
+  ["expiry", (root) => void (root.children[0].expiry = NOW + 101)],
   ["expiry", () => ({ now: NOW + 100 })],
   ["rights", (root) => void root.children[0].rights.push("trade")],
   ["rights", () => ({ parent: { ...parent, rights: ["pay"] } })],

@@ -10,7 +10,10 @@ export type DateOrder = "dmy" | "mdy";
 const SYMBOLS: Record<string, string> = { $: "USD", US$: "USD", "€": "EUR", "£": "GBP", "¥": "JPY" };
 const CURRENCY = /US\$|[A-Z]{1,2}\$|[$€£¥]|\b[A-Z]{3}\b/gi;
 
-export const currencyOf = (text: string): string => SYMBOLS[text.toUpperCase()] ?? text.toUpperCase();
+export function currencyOf(text: string): string {
+  const code = text.normalize("NFKC").replaceAll(".", "").toUpperCase();
+  return SYMBOLS[code] ?? code;
+}
 
 /** The currency that a price cell shows. A code outranks a symbol, since many currencies write "$". */
 export const currencyIn = (text: string): string | undefined =>
@@ -51,6 +54,12 @@ export const decimalMarkOf = (cells: readonly string[]): DecimalMark | undefined
 
 /** A plain decimal from "$1,250.00", "1.250,00 €" or "(5)". */
 export function parseNumber(text: string, mark?: DecimalMark): string {
+  if (/\de[+-]?\d/i.test(text)) {
+    throw new InputError(
+      "BAD_AMOUNT",
+      `${quote(text)} has an exponent, and a spreadsheet rounds those. Format the column as a plain number.`,
+    );
+  }
   const [reading, rival] = new Set((mark ? [mark] : MARKS).flatMap((guess) => readNumber(text, guess) ?? []));
   if (reading === undefined) {
     throw new InputError(

@@ -71,7 +71,7 @@ function readRows<Column extends string, Read extends { id: string }>(
 
 const periodOf = (text: string): string =>
   fold(text)
-    .replace(/^(per|1|a) |(ly|s)$/g, "")
+    .replace(/^(per|1|a) |(ly|s)?\.?$/g, "")
     .replace(/^annual$/, "year")
     .replace(/^dai$/, "day");
 
@@ -136,7 +136,9 @@ export function readOffers(path: string, catalogue: readonly Item[], conventions
     const [time, currency, screenshot] = [given(cells.capturedAt), given(cells.currency), given(cells.screenshot)];
     const shown = cell.currencyIn(given(cells[priceColumn]) ?? "");
     const stated = currency ? cell.currencyOf(currency) : priceColumn === "priceUsd" ? "USD" : null;
-    const item = itemNamed(cells.item ?? "");
+    if (!cells.item)
+      throw new InputError("BAD_TABLE", "It names no item. Name one or, if it is a total or a note, remove the row.");
+    const item = itemNamed(cells.item);
     const offer = {
       item: item.id,
       seller: given(cells.seller),

@@ -66,7 +66,8 @@ function readCsv<Column extends string>(text: string, path: string, layout: Layo
   const width = header.findLastIndex((heading) => heading.trim() !== "") + 1;
 
   return data.flatMap((row, index) => {
-    if (index <= start || row.every((cell) => cell.trim() === "") || isHeader(row)) return [];
+    if (index <= start || row.every((cell) => cell.trim() === "") || isHeader(row) || row[0]?.startsWith("```"))
+      return [];
     const where = `${path}, row ${index + 1}`;
     if (row.slice(width).some((cell) => cell.trim() !== "")) {
       throw new InputError(
