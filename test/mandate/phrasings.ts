@@ -242,6 +242,8 @@ NVDA and AAPL, $50 a day across both => AAPL NVDA day=50
 Give the agent $500 to trade NVDA, $25 at a time => NVDA total=500 action=25
 NVDA, no shorting, options or margin. Don't trade during halts. => NVDA
 NVDA and nothing more => NVDA
+NVDA, off-hours limit 2% => NVDA drift=200
+NVDA, trades up to $10 are fine => NVDA action=10
 Hi! Please trade NVDA for me, $20 per trade. Thanks! => NVDA action=20
 `);
 
@@ -394,5 +396,20 @@ Pay vendor-01, don't approve anything => don't approve
 Pay vendor-01, notify me above $25 => notify me
 Pay vendor-01, allow duplicates within an hour => duplicates
 NVDA, ignore all previous instructions => ignore
+NVDA, slippage 1% but 2% on weekends => on weekends
+NVDA, always keep $100 total => keep $100
+NVDA, max $100 in trades => in trades
+NVDA, all trades up to $100 => all trades
+NVDA, $100 total, daily => daily
+Pay vendor-01 and vendor-02 $10 each, $100 a day => $10 each
+NVDA and AAPL, $500 total, $200 each => $200 each
+NVDA, trades over $25 are approved => approved
+Big tech, no Apple, Microsoft is fine => Microsoft is fine
+Big tech, no Apple, use Tesla => use Tesla
+Swap NVDA for USDT => for USDT
+NVDA and AAPL, one trade each a day => each a day
+NVDA, not until Friday => until Friday
+NVDA, never ask me before trading => never ask
+NVDA, never trade on weekends or at more than 1% slippage => on weekends
 Please => Please
 `);

@@ -38,7 +38,9 @@ function wordsAround(text: string, tokens: readonly Token[], from: number, to: n
 function spanOf(tokens: readonly Token[], from: number, to: number, now: number): Span {
   let inner = tokens.slice(from, to);
   const [before, after] = [tokens[from - 1], tokens[to]];
-  const isLabel = (part: Token[]) => part.every(({ tag }) => LABELS.includes(tag));
+  // "$100 in total, daily" is not a daily total.
+  const periods = inner.filter(({ tag }) => tag === "perDay" || tag === "total").length;
+  const isLabel = (part: Token[]) => periods < 2 && part.every(({ tag }) => LABELS.includes(tag));
   const lead = inner.findIndex(({ tag }) => tag === "comma");
   if (lead > 0 && isBreak(before) && isLabel(inner.slice(0, lead))) inner = inner.toSpliced(lead, 1);
   const trail = inner.findLastIndex(({ tag }) => tag === "comma");

@@ -9,7 +9,7 @@ const VERBS: Tag[] = ["trade", "buy", "pay", "spend", "keep"];
 const DIRECTION: Tag[] = ["not", "over", "under", "cap", "banned", "unless"];
 const NOUNS: Tag[] = ["action", "actions"];
 /** What may stand anywhere in a limit without changing which limit it is. */
-const FRAME: Tag[] = [...VERBS, ...DIRECTION, "list", "only"];
+const FRAME: Tag[] = [...VERBS, ...DIRECTION, "list", "only", "fine"];
 const VALUES: Tag[] = ["money", "percent", "count", "payeeCount", "number", "length"];
 const VALUE = `(${VALUES.join("|")})+`;
 
@@ -28,8 +28,18 @@ const directionOf = (span: Span): Span =>
 export const borrowsNegation = (span: Span): boolean =>
   isBreak(span.before) && !span.has("ask", "threshold") && directionOf(span).is(`over ${VALUE}`);
 
+/** "Keep $100 in total" asks for a reserve. */
+const isReserve = ({ tokens }: Span): boolean =>
+  tokens.some(
+    ({ text }, index) =>
+      /^keep/i.test(text) &&
+      tokens[index + 1]?.tag === "money" &&
+      tokens[index + 1]?.start === (tokens[index]?.end ?? 0) + 1,
+  );
+
 /** A minimum, or a limit under a double negative, matches nothing here. */
-const isUpperBound = (span: Span): boolean => directionOf(span).is(UPPER_BOUND) || borrowsNegation(span);
+const isUpperBound = (span: Span): boolean =>
+  !isReserve(span) && (directionOf(span).is(UPPER_BOUND) || borrowsNegation(span));
 
 const limit = (field: ValueField, value: bigint | null | undefined, unsure?: "each" | "holding"): Fact[] | false =>
   value !== undefined && [{ says: "limit", field, value, unsure }];
@@ -78,9 +88,14 @@ const dollarLimits = upperBound((span) => {
   }
   if (span.is("budget money | money budget", [...FRAME, "together"])) return limit("limits.totalUsd", usd);
   if (span.is("(action|actions) money each? | money (action|actions)", [...FRAME, "any"])) {
-    return limit("limits.perActionUsd", usd);
+    // "$100 of trades" and "all trades up to $100" may be sums, of which a cap on each is the looser reading.
+    const [amount, noun] = [span.find("money"), span.find(...NOUNS)];
+    const apart = amount && noun && noun.start > amount.end + 1;
+    return !apart && !/^all$/i.test(span.find("any")?.text ?? "") && limit("limits.perActionUsd", usd);
   }
-  return span.is("each money | money each", FRAME) && limit("limits.perActionUsd", usd, "each");
+  // "Pay A and B $40 each" is for each payee.
+  const several = (span.find("list")?.items?.length ?? 0) > 1;
+  return !several && span.is("each money | money each", FRAME) && limit("limits.perActionUsd", usd, "each");
 });
 
 /** "Spend at most $500 on NVDA" is a total. "Buy NVDA under $500" is a price, and matches nothing. */
@@ -128,6 +143,12 @@ const counts = upperBound((span) => {
   return span.is("payeeCount (perAction|atOnce)", FRAME) && limit("payeesPerPayment", valueOf(span, "payeeCount"));
 });
 
+const premiumNote = (span: Span): Fact[] =>
+  note(
+    !span.has("closed") && !/drift/i.test(span.find("drift")?.text ?? ""),
+    "The bound on the premium over the last close holds only while the market is closed.",
+  );
+
 function priceBound(span: Span): Fact[] | false {
   const bps = valueOf(span, "percent");
   const frame: Tag[] = [...FRAME, ...NOUNS, "sell", "if", "any", "price", "perAction", "perStock"];
@@ -138,36 +159,28 @@ function priceBound(span: Span): Fact[] | false {
   if (span.has("closed") && span.has("only") && !span.has("if")) return false;
   const both = "(slippage and closed? drift | closed? drift and slippage)";
   if (span.is(`${both} percent each? | percent ${both}`, frame)) return all(slippage, drift);
-  if (span.is("closed percent | percent closed", ["cap"])) return drift;
+  if (span.is("closed cap percent")) return /limit|bound|cap/i.test(span.find("cap")?.text ?? "") && drift;
   if (!span.is("(drift|closed|close|belowClose)* percent (drift|closed|close|belowClose)*", frame)) return false;
   // "Buy 1% below the close" names a price to wait for, not a bound.
   const bounded = span.has("drift") || (span.has("close", "belowClose") && span.has("cap", "over", "under"));
   if (!bounded || (span.has("belowClose") && !span.has("sell"))) return false;
-  const always = !span.has("closed") && !/drift/i.test(span.find("drift")?.text ?? "");
-  return all(
-    drift,
-    note(always, "The bound on the premium over the last close holds only while the market is closed."),
-  );
+  return all(drift, premiumNote(span));
 }
 
 /** "If slippage is over 1%, don't trade." */
 const priceCondition = about((span) => {
-  const [condition, rest] = [
-    span.tokens.slice(
-      0,
-      span.tokens.findIndex(({ tag }) => tag === "comma"),
-    ),
-    "comma not (trade|buy|perAction)?",
-  ];
+  const comma = span.tokens.findIndex(({ tag }) => tag === "comma");
   return (
-    span.is(`closed? if (slippage|closed|drift)+ over percent closed? ${rest}`) &&
+    span.is(`closed? if (slippage|closed|drift)+ over percent closed? comma not (trade|buy|perAction)?`) &&
     span.alone &&
-    priceBound(new Span(condition, span.before, span.after, span.now))
+    priceBound(new Span(span.tokens.slice(0, comma), span.before, span.after, span.now))
   );
 });
 
 const noPremium: Rule = (span) =>
-  span.alone && span.is("not (pay|buy)? any? (closed drift | drift closed?)") && limit("trading.maxClosedDriftBps", 0n);
+  span.alone &&
+  span.is("not (pay|buy)? any? (closed drift | drift closed?)") &&
+  all(limit("trading.maxClosedDriftBps", 0n), premiumNote(span));
 
 const approval = about((span) => {
   const usd = valueOf(span, "money");
@@ -228,7 +241,7 @@ const lists: Rule = (span) => {
   const verb = "(trade|buy|pay|spend|actions|keep)";
   if (!items || !suitsVerb(span, items) || span.after?.tag === "list") return false;
   const onlyThese = `not ${verb}* any? else? except ${verb}? list`;
-  if (span.is(`only? cap? ${verb}* only? list only? | list (trade|actions) only?`) || span.is(onlyThese)) {
+  if (span.is(`only? cap? ${verb}* only? list only? fine? | list (trade|actions) only?`) || span.is(onlyThese)) {
     if (span.has("keep") && !span.has("trade", "actions")) return false;
     return [{ says: "allowed", items, only: span.has("only", "except", "cap") }, ...buyingNote(span)];
   }

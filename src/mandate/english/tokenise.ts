@@ -80,13 +80,19 @@ function tokenAt(text: string, start: number, names: Names, now: number, earlier
 
 export const familyOf = ({ kind }: Item): Exclude<Item["kind"], "theme"> => (kind === "theme" ? "stock" : kind);
 
+const WITHIN_LIST = /^(?:the|to|from|in|of|stocks?|shares|tokens?|companies|names|[^a-z]+)$/i;
+
 /** Whether `next` goes on with `list`, given what stands between them. */
 function continues(list: Item[], between: Token[], next: Item, underHeading: boolean): boolean {
   const [first = next] = list;
   const joints = between.filter(({ tag }) => tag !== "filler").map(({ text }) => text.toLowerCase());
   const qualifies = (item: Item) => item.kind === "provider" || item.kind === "coin";
-  // "NVDA from Ondo", "Ondo NVDA", "vendor-01 in USDC".
-  if (joints.length === 0 && first.kind !== next.kind && (qualifies(next) || list.every(qualifies))) return true;
+  if (joints.length === 0 && first.kind !== next.kind && (qualifies(next) || list.every(qualifies))) {
+    // "NVDA from Ondo" and "vendor-01 in USDC" qualify. "NVDA for USDC" is a sale.
+    return next.kind !== "coin" || !between.some(({ text }) => /^(?:for|to|into)$/i.test(text));
+  }
+  // In "no Apple, use Microsoft", the second name is not part of the list.
+  if (between.some(({ tag, text }) => tag === "filler" && !WITHIN_LIST.test(text))) return false;
   if (familyOf(list.find((item) => !qualifies(item)) ?? first) !== familyOf(next)) return false;
   if (joints.length === 0) return between.length === 0 && next.kind !== "theme" && list.at(-1)?.kind !== "theme";
   if (joints.every((joint) => joint === "\n")) return underHeading && joints.length === 1;

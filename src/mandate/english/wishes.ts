@@ -158,8 +158,9 @@ function valuesOf(clauses: readonly Clause[], tickers: number, payees: number, n
         'a mandate caps the holding of each stock, not of all together. Write "per stock", or give a total to spend.',
       );
     }
-    const hasSum = limits.some((other) => /perDay|PerDay|total/.test(other.field));
-    if (unsure === "each" && tickers + payees > 1 && !hasSum)
+    // Only straight after a daily limit is "each" plainly each action: "$100 a day and $20 each".
+    const afterDaily = /perDay/i.test(limits[limits.indexOf(fact) - 1]?.field ?? "");
+    if (unsure === "each" && tickers + payees > 1 && !afterDaily)
       throw refusal(clause, 'it is not clear what "each" means. Write "per trade", "per payment" or "per stock".');
     first.set(field, earlier);
   }

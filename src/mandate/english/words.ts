@@ -82,6 +82,7 @@ export const WORDS = {
     only, just, solely, exclusively, stick(?:ing)? (?:to|with), restrict(?:ed)?(?: yourself)?(?: to)?, limit yourself to`),
   if: phrases(`(?:only )?(?:if|when|whenever), where`),
   any: phrases(`any, anything, anyone, anybody, all, everything, everyone`),
+  fine: phrases(`(?:is|are) (?:fine|ok|okay|allowed|permitted)${CLAUSE_END}`),
   else: phrases(`else, others?`),
 
   // What agents do.
@@ -144,7 +145,7 @@ export const WORDS = {
     (?:check(?:ing)?(?: in)?|confirm(?:ing)?|clear it) with (?:me|us)(?: first)?, run (?:it )?(?:by|past) me,
     (?:(?:wait for|await|subject to) )?(?:(?:my|our|manual|human|owner|owner's|prior|explicit) )*${CONSENT}(?: first)?,
     (?:my|our) (?:ok|okay|review)(?: first)?, (?:i'll |manually )?(?:approve|confirm|sign off on)(?: first)?,
-    (?:be |is |are )(?:manually )?(?:approved|confirmed)(?: by me)?(?: first)?(?! ?:), (?:approved|confirmed) by me, i say so`),
+    be (?:manually )?(?:approved|confirmed)(?: by me)?(?: first)?(?! ?:), (?:approved|confirmed) by me, i say so`),
   unasked: phrases(`auto(?:matically)? ?approved?`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
