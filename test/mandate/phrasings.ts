@@ -244,6 +244,14 @@ NVDA, no shorting, options or margin. Don't trade during halts. => NVDA
 NVDA and nothing more => NVDA
 NVDA, off-hours limit 2% => NVDA drift=200
 NVDA, trades up to $10 are fine => NVDA action=10
+Only allow NVDA trades. Limit each trade to $5 and the daily total to $20. => NVDA action=5 day=20
+NVDA. Cap every trade at $5. Cap the day at $20. => NVDA action=5 day=20
+NVDA, overnight and weekend premium max 2% => NVDA drift=200
+NVDA, don't build a position larger than $600 => NVDA position=600
+NVDA, at most $50 and at most 10 trades per day => NVDA day=50 count=10
+Ondo-issued NVDA, $3,000 for the whole period => NVDA provider=ondo total=3000
+Pay vendor-02, no stocks, nothing goes out without my approval => vendor-02 approval=0
+Pay vendor-02, I want to review anything above $30 => vendor-02 approval=30
 Hi! Please trade NVDA for me, $20 per trade. Thanks! => NVDA action=20
 `);
 

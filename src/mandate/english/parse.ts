@@ -18,7 +18,9 @@ interface Reading {
   ambiguous: boolean;
 }
 
+/** No rule takes more tokens, or more amounts and dates, than these. */
 const LONGEST_CLAUSE = 14;
+const MOST_VALUES = 2;
 
 /** Words that say which limit is meant, and that may stand across a comma from it: "At weekends, 1% drift". */
 const LABELS: Tag[] = ["perAction", "perDay", "total", "closed", "slippage", "drift", "position", "cap"];
@@ -74,7 +76,8 @@ function divide(text: string, tokens: readonly Token[], now: number): Reading[] 
       continue;
     }
     for (let to = from + 1; to <= Math.min(from + LONGEST_CLAUSE, tokens.length); to++) {
-      if (tokens[to - 1]?.tag === "stop") break;
+      const values = tokens.slice(from, to).filter(({ value }) => value !== undefined).length;
+      if (tokens[to - 1]?.tag === "stop" || values > MOST_VALUES) break;
       if (isBreak(tokens[to - 1])) continue;
       const span = spanOf(tokens, from, to, now);
       const facts = factsOf(span);

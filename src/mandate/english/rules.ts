@@ -129,6 +129,11 @@ const countOfSize: Rule = (span) =>
   span.is("(cap|not over)? count (cap|under|not over)? money (each|perAction) perDay", VERBS) &&
   all(limit("limits.actionsPerDay", valueOf(span, "count")), limit("limits.perActionUsd", valueOf(span, "money")));
 
+/** "At most $50 and at most 10 trades a day." */
+const twoDailyCaps: Rule = (span) =>
+  span.is("(cap|not over) (money and (cap|not over) count | count and (cap|not over) money) perDay") &&
+  all(limit("limits.actionsPerDay", valueOf(span, "count")), limit("limits.perDayUsd", valueOf(span, "money")));
+
 const counts = upperBound((span) => {
   const [count, usd] = [valueOf(span, "count", "number"), valueOf(span, "money")];
   const perDay = limit("limits.actionsPerDay", count);
@@ -201,7 +206,8 @@ const approval = about((span) => {
     return usd !== undefined && usd > 0n && above(usd - 1n);
   }
   if (!span.alone || /\bor\b/i.test(span.before?.text ?? "")) return false;
-  if (span.is("not ask actions?")) return !/approve|confirm\b/i.test(span.find("ask")?.text ?? "") && above(null);
+  if (span.is("not ask actions?"))
+    return !/approve|confirm\b|review/i.test(span.find("ask")?.text ?? "") && above(null);
   const forEverything = span.is(`ask+ before? | before ask | not ${lacking}`, frame);
   return forEverything && !span.is("ask (trade|buy|pay)? list") && above(0n);
 });
@@ -241,7 +247,7 @@ const lists: Rule = (span) => {
   const verb = "(trade|buy|pay|spend|actions|keep)";
   if (!items || !suitsVerb(span, items) || span.after?.tag === "list") return false;
   const onlyThese = `not ${verb}* any? else? except ${verb}? list`;
-  if (span.is(`only? cap? ${verb}* only? list only? fine? | list (trade|actions) only?`) || span.is(onlyThese)) {
+  if (span.is(`only? cap? ${verb}* only? list only? fine? | only? list (trade|actions) only?`) || span.is(onlyThese)) {
     if (span.has("keep") && !span.has("trade", "actions")) return false;
     return [{ says: "allowed", items, only: span.has("only", "except", "cap") }, ...buyingNote(span)];
   }
@@ -267,7 +273,7 @@ const remarks: Rule = (span) => {
   const subject = span.find("trade", "pay", "actions")?.text ?? "";
   const family = /^pay(?:ing|ments)?$/i.test(subject)
     ? "payee"
-    : /^trad(?:e|es|ing)$/i.test(subject)
+    : /^(?:trad(?:e|es|ing)|stocks)$/i.test(subject)
       ? "stock"
       : undefined;
   if (!family) return false;
@@ -287,6 +293,7 @@ const RULES = [
   position,
   counts,
   countOfSize,
+  twoDailyCaps,
   upperBound(priceBound),
   priceCondition,
   noPremium,

@@ -45,7 +45,8 @@ function longestAt(text: string, start: number): { match: RegExpExecArray; read:
 
 function unknownWord(word: string, earlier: readonly Token[]): string {
   const verb = earlier.findLast(({ tag }) => !["filler", "only", "list", "and", "comma", "colon"].includes(tag));
-  if (verb?.tag === "pay")
+  const listed = earlier.findLast(({ tag }) => tag !== "filler")?.tag !== "comma" || /[-\d]/.test(word);
+  if (verb?.tag === "pay" && listed)
     return `${quote(word)} is not a known payee. Give its address, as in --payee NAME=0x…, or reword the clause.`;
   if (/^\$?[A-Z.]{1,6}$/.test(word))
     return `${quote(word)} is not a known ticker. Check its spelling with "covenant resolve".`;

@@ -15,6 +15,7 @@ const FULL_DAY = "(?:rolling )?(?:(?:calendar )?day|(?:24|twenty four) ?(?:hours
 const MARKET = "(?:the )?(?:US )?(?:stock )?(?:markets?|exchanges?|nyse|nasdaq|wall street)";
 const HOURS = "(?:of )?(?:(?:the|regular|normal|US|market|trading|exchange|nyse) )+hours";
 const CLOSE = "(?:the )?(?:(?:last|latest|previous|prior|official|friday's|yesterday's) )*(?:close|closing price)";
+const OFF_HOURS = "(?:week ?ends?|nights?|overnight|holidays?|(?:off|after|out of) ?hours)";
 const ME = "(?: (?:me|us|the owner))?";
 const CONSENT = "(?:approvals?|confirmation|permission|sign ?off|consent|go ahead|say so)";
 const NOT_AFTER_EXPIRY = "(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?):? )";
@@ -30,8 +31,8 @@ const FILLER = `
   tolerate, (?:white|allow) ?list(?:ed)?, approved(?= (?:${STOCK}|${PAYEE}|list)), list, following, make sure, ensure,
   to, of, on, in, into, at, for, from, with, by, as, via, across, use, uses, using, set, give, given, always, still,
   stocks?, shares, equit(?:y|ies), tickers?, symbols?, tokens?, tokeni[sz]ed, names, companies, assets?, sector, versions?,
-  ${PAYEE}(?:e?s)?, providers?, issuers?, issued by, stablecoins?, money, funds, (?:on|from) (?:my|our) behalf,
-  amounts?, sizes?, sized, value, volume, notional, grows?, whatever happens, no matter what,
+  ${PAYEE}(?:e?s)?, providers?, issuers?, issued(?: by)?, stablecoins?, money, funds, (?:on|from) (?:my|our) behalf,
+  amounts?, sizes?, sized, value, volume, notional, grows?, appl(?:y|ies), whatever happens, no matter what,
   (?:everything|anything) (?:in|from)(?= the\\b), worth, strictly, strict, hard, absolute(?:ly)?, required?, requires, needs?, needed,
   at (?:any|all) (?:times?|points?), from now(?: on)?, (?:from|starting) (?:now|today), (?:either|both)(?!${CLAUSE_END}),
   rolling, whichever (?:is (?:lower|less|smaller|sooner|earlier)|comes first), through(?= (?:ondo|[bx] ?stocks?)\\b),
@@ -96,7 +97,7 @@ export const WORDS = {
     `spend, spends, spending, spent, invest, investing, give (?:it|you|(?:the|my) (?:agent|bot)), (?:buy|order|purchase) from, shop at`,
   ),
   keep: phrases(
-    `keep, keeping, kept, stays?, remains?, have, has, make, place, execute, put, move, costs?, risk, chase, you've`,
+    `keep, keeping, kept, stays?, remains?, have, has, make, place, execute, put, move, costs?, risk, chase, build(?: up)?, riding, go(?:es)? out, you've`,
   ),
   hold: phrases(`hold, holds, holdings?, held, own, owning, accumulate, invested, exposure`),
   action: phrases(`
@@ -104,7 +105,7 @@ export const WORDS = {
     (?:trade|purchase|swap|buy)(?= (?:size|limit|cap|amount|value))`),
   actions: phrases(`
     (?:trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy)s,
-    (?:trades|payments|buys)(?: and | or |/)(?:trades|payments|sells), number of ${ACTIONS}, ${ACTION} count`),
+    (?<=\\bno )stocks${CLAUSE_END}, (?:trades|payments|buys)(?: and | or |/)(?:trades|payments|sells), number of ${ACTIONS}, ${ACTION} count`),
 
   /** What no mandate ever allows. */
   ruledOut: phrases(`
@@ -120,10 +121,11 @@ export const WORDS = {
   perDay: phrases(`
     daily, (?:(?:in|over|within|during) )?(?:(?:per|each|every|any)${SINGLE} |a single |/ ?)${FULL_DAY}, a ${FULL_DAY}, / ?d,
     ${NOT_AFTER_EXPIRY}(?:in|within) (?:a |one )?${FULL_DAY}, (?:over )?(?:a )?rolling ${FULL_DAY}, per diem,
-    (?:day|24 ?(?:hour|hr|h))(?= (?:limit|cap|max|maximum|budget|spend)), (?<=^|\\n|- )day(?=:)`),
+    (?:day|24 ?(?:hour|hr|h))(?= (?:limit|cap|max|maximum|budget|spend)), (?<=^|\\n|- )day(?=:),
+    (?<=\\b(?:cap|limit) )the day`),
   total: phrases(`
     totals?, grand total, overall, in all(?! ${STOCK}), all (?:told|in all|together), all in${CLAUSE_END}, altogether, all time,
-    life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate), cumulative(?:ly)?, aggregate, ever`),
+    life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, ever`),
   together: phrases(`combined, together, (?:between|across) (?:them|both|all(?: of them)?|everything)`),
   budget: phrases(`budget, allowance`),
   position: phrases(`positions?, stake`),
@@ -135,8 +137,8 @@ export const WORDS = {
   close: phrases(`(?:above|over|from|of|off|away from|to|versus|vs\\.?|above or below|more than|higher than) ${CLOSE}`),
   belowClose: phrases(`(?:below|under) ${CLOSE}, discount`),
   closed: phrases(`
-    (?:(?:over|during) (?:the )?)?(?:(?:nights?|holidays?) (?:and|or) )?week ?ends?(?: (?:and|or) (?:nights?|holidays?|overnight))?,
-    (?:during )?(?:off|after|out of) ?hours, overnight, at night, (?:during )?closed (?:market|hours), market closed,
+    (?:(?:over|during) (?:the )?)?${OFF_HOURS}(?:(?: and | or |/)(?:on |at )?${OFF_HOURS})*,
+    (?:during )?closed (?:market|hours), market closed,
     (?:outside|after|out) ${HOURS}, (?:when|while|if|whenever) (?:${MARKET}(?: is| are|'s)? )?(?:closed|shut)`),
 
   // Approval.
@@ -144,7 +146,7 @@ export const WORDS = {
     (?:first )?ask(?:ing)?${ME}(?: first)?(?: (?:for (?:my )?${CONSENT}|to (?:approve|confirm)|about))?(?: first)?,
     (?:check(?:ing)?(?: in)?|confirm(?:ing)?|clear it) with (?:me|us)(?: first)?, run (?:it )?(?:by|past) me,
     (?:(?:wait for|await|subject to) )?(?:(?:my|our|manual|human|owner|owner's|prior|explicit) )*${CONSENT}(?: first)?,
-    (?:my|our) (?:ok|okay|review)(?: first)?, (?:i'll |manually )?(?:approve|confirm|sign off on)(?: first)?,
+    (?:my|our) (?:ok|okay|review)(?: first)?, (?:i'll |manually )?(?:approve|confirm|review|sign off on)(?: first)?,
     be (?:manually )?(?:approved|confirmed)(?: by me)?(?: first)?(?! ?:), (?:approved|confirmed) by me, i say so`),
   unasked: phrases(`auto(?:matically)? ?approved?`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
