@@ -1,0 +1,136 @@
+// Judges each known transaction that the wallet sent, or that took its tokens, and that is not a claimed swap.
+import { type Address, formatEther, toFunctionSelector } from "viem";
+import { sum } from "../core/amounts.ts";
+import { plural } from "../core/text.ts";
+import { isoTime } from "../core/time.ts";
+import type { Commit } from "./history.ts";
+import type { Inquiry, Seen } from "./inquiry.ts";
+import { APPROVAL, APPROVAL_FOR_ALL, gainsIn, lossesIn, type Move, movesOf, netOf, passagesIn } from "./movements.ts";
+import { positionOf } from "./recorded.ts";
+import type { Receipt } from "./rpc/shapes.ts";
+import { type Claims, faultsOf, GRACE, matchUnsettled } from "./swaps.ts";
+
+const APPROVING = ["approve", "increaseAllowance", "decreaseAllowance"].map((name) =>
+  toFunctionSelector(`${name}(address,uint256)`),
+);
+
+/** Only a plain call by the wallet uses one of its nonces for each entry. Anything else ran as the wallet's code. */
+export function checkAuthorship(inquiry: Inquiry): void {
+  const { history, evidence, leads } = inquiry;
+  const absent = new Set(evidence.absent.map(({ hash }) => hash));
+  for (const { entry, wallet } of history.byWallets) {
+    const seen = inquiry.lookUp(entry.tx, entry.block, false);
+    // The record's hash does not vouch for which transaction made an entry.
+    if (absent.has(entry.tx) || (seen && seen.position >> 32n !== entry.position >> 32n)) leads.proofs.add(entry.block);
+    if (!seen || (seen.transaction.from === wallet && seen.transaction.to === evidence.covenant)) continue;
+    if (history.tenureAt(entry.position + 1n)?.wallet !== wallet) continue;
+    if (!inquiry.mayRestOn([seen])) leads.proofs.add(entry.block);
+    else if (seen.receipt?.logs.some(({ logIndex }) => positionOf(seen.transaction, logIndex) === entry.position)) {
+      inquiry.accuse("WALLET_HAS_CODE", seen, `Entry ${entry.number} was made by code at the wallet's address.`);
+    }
+  }
+}
+
+export function checkCode({ evidence, sheet }: Inquiry): void {
+  const coded = new Set<Address>();
+  for (const { wallet, walletHasCode, block } of evidence.readings) {
+    if (!walletHasCode || coded.has(wallet)) continue;
+    coded.add(wallet);
+    if (sheet.findings.some(({ kind }) => kind === "WALLET_HAS_CODE")) continue;
+    const message = `The wallet ${wallet} has code, which can move its money without using a nonce.`;
+    sheet.find({ kind: "WALLET_HAS_CODE", block, message }, wallet);
+  }
+}
+
+/** Anyone can make a token of their own say anything, so of others' transactions only watched tokens count. */
+const isHeard = ({ history }: Inquiry, { transaction, position }: Seen, wallet: Address, token: Address): boolean =>
+  transaction.from === wallet || history.isWatched(token, position);
+
+function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }: Receipt): boolean {
+  const routers = inquiry.history.routersAt(seen.position);
+  const losses = lossesIn(netOf(movesOf(wallet, seen.receipt as Receipt))).map(([token]) => token);
+  const unknown = [...passagesIn(APPROVAL, logs), ...passagesIn(APPROVAL_FOR_ALL, logs)].filter(
+    ({ token, from, to, amount }) =>
+      from === wallet && amount > 0n && !routers.includes(to) && isHeard(inquiry, seen, wallet, token),
+  );
+  // Some tokens announce what is left of an allowance whenever it is used, even by a stranger for nothing.
+  const isUse = seen.transaction.from !== wallet && losses.length > 0;
+  for (const { token, to } of isUse ? [] : unknown) {
+    inquiry.accuse("UNKNOWN_APPROVAL", seen, `The wallet let ${to}, which is not a listed router, spend its ${token}.`);
+  }
+  return unknown.length > 0;
+}
+
+function isApproval({ transaction: { to, input } }: Seen, wallet: Address, { logs }: Receipt): boolean {
+  return APPROVING.includes(input) && passagesIn(APPROVAL, logs).some((one) => one.token === to && one.from === wallet);
+}
+
+function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: readonly Move[]): void {
+  const { from, to, value } = seen.transaction;
+  const net = netOf(moves);
+  const [losses, gains] = [lossesIn(net), gainsIn(net)];
+  const coin = from === wallet && value > 0n ? [`${formatEther(value)} of the native coin`] : [];
+  const lost = [...(losses.length > 0 ? [inquiry.amounts(...losses)] : []), ...coin].join(" and ");
+  if (gains.length > 0 || (from === wallet && inquiry.history.routersAt(seen.position).includes(to as Address))) {
+    const message = `The wallet swapped ${lost} for ${inquiry.amounts(...gains)} with no allowed and settled commit.`;
+    inquiry.accuse("UNMATCHED_TRADE", seen, message);
+  } else {
+    const how = from === wallet ? "The wallet sent" : `A transaction of ${from}'s took from the wallet`;
+    inquiry.accuse("UNEXPLAINED_OUTFLOW", seen, `${how} ${lost}, outside the record.`);
+  }
+}
+
+/** Leaves in `claims.pending` only the commits whose swap has not been seen. */
+export function checkConduct(inquiry: Inquiry, claims: Claims): void {
+  const { history, evidence, sheet } = inquiry;
+  const losers = new Map<Seen, { wallet: Address; moves: Move[] }>();
+  for (const seen of inquiry.seen) {
+    const wallet = history.tenureAt(seen.position)?.wallet;
+    if (!wallet) continue;
+    const { hash, blockNumber: block, from, to, input, value } = seen.transaction;
+    const isOwn = from === wallet;
+    // No call to the Covenant can move the caller's money, and a transfer to oneself loses nothing.
+    if (isOwn && (to === evidence.covenant || (to === wallet && input === "0x"))) continue;
+    const { receipt } = seen;
+    if (!receipt) {
+      inquiry.lookUp(hash, block, true);
+      if (!claims.claimed.has(hash)) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
+      continue;
+    }
+    if (receipt.status === 0) continue;
+
+    const isApprovalUnknown = checkApprovals(inquiry, seen, wallet, receipt);
+    if (claims.claimed.has(hash)) continue;
+    const moves = movesOf(wallet, receipt).filter(({ token }) => isHeard(inquiry, seen, wallet, token));
+    if (lossesIn(netOf(moves)).length > 0 || (isOwn && value > 0n)) losers.set(seen, { wallet, moves });
+    else if (isOwn && !isApprovalUnknown && !isApproval(seen, wallet, receipt)) {
+      const message = `The wallet ${to ? `called ${to}` : "created a contract"}, which the record does not explain.`;
+      inquiry.accuse("UNEXPLAINED_TRANSACTION", seen, message);
+    }
+  }
+
+  const candidates = new Map<Seen, Commit[]>();
+  for (const [seen, { wallet, moves }] of losers) {
+    const fits = (commit: Commit) => commit.wallet === wallet && faultsOf(inquiry, commit, seen, moves).length === 0;
+    candidates.set(seen, claims.pending.filter(fits));
+  }
+  const matched = matchUnsettled(candidates);
+  for (const [{ entry, expiresAt }, seen] of matched) {
+    const message = `This swap fits commit ${entry.commit}, and must be settled by ${isoTime(expiresAt + GRACE)}.`;
+    sheet.note("UNSETTLED", message, seen.transaction.hash);
+    losers.delete(seen);
+  }
+  claims.pending = claims.pending.filter((commit) => !matched.has(commit));
+  for (const [seen, { wallet, moves }] of losers) accuseOfLoss(inquiry, seen, wallet, moves);
+}
+
+/** A call to the Covenant is read without its receipt, and counts at its gas limit. */
+export function totalGas({ seen: all, history, sheet }: Inquiry): void {
+  const sent = all.filter(({ transaction, position }) => history.tenureAt(position)?.wallet === transaction.from);
+  if (sent.length === 0) return;
+  const fees = sum(
+    sent.map(({ transaction, receipt }) => (receipt?.gasUsed ?? transaction.gas) * transaction.gasPrice),
+  );
+  const paid = `${sent.every(({ receipt }) => receipt) ? "" : "at most "}${formatEther(fees)} of the native coin`;
+  sheet.note("GAS", `The wallet paid ${paid} in gas, for ${plural(sent.length, "transaction")}.`);
+}

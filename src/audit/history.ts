@@ -1,0 +1,88 @@
+// The record, indexed for reconciling: who the wallet was, what it committed to, and what it claimed.
+import { type Address, zeroAddress } from "viem";
+import { BOUNDS } from "../core/bounds.ts";
+import { countBefore, type Recorded, type RecordedAs } from "./recorded.ts";
+
+/** The time for which one wallet was enrolled. */
+export interface Tenure {
+  wallet: Address;
+  start: Recorded;
+  end?: Recorded;
+}
+
+export interface Commit {
+  wallet: Address;
+  entry: RecordedAs<"Trade">;
+  expiresAt: number;
+  /** The last stands, and amends the others. */
+  settles: RecordedAs<"Settled">[];
+}
+
+export class History {
+  readonly entries: readonly Recorded[];
+  readonly tenures: Tenure[] = [];
+  readonly commits: Commit[] = [];
+  /** Entries that only a wallet can make, each with its wallet. */
+  readonly byWallets: { entry: Recorded; wallet: Address }[] = [];
+  readonly decimals = new Map<Address, number>();
+  /** From when the record carries each token's balances. A token stays watched after it is delisted. */
+  readonly watchedFrom = new Map<Address, bigint>();
+  readonly mandates: RecordedAs<"MandateSet">[] = [];
+  readonly #enrolments: { position: bigint; tenure?: Tenure }[] = [];
+  readonly #commitsByNumber = new Map<string, Commit>();
+
+  constructor(entries: readonly Recorded[]) {
+    this.entries = entries;
+    for (const entry of entries) this.#add(entry);
+  }
+
+  #add(entry: Recorded): void {
+    const tenure = this.#enrolments.at(-1)?.tenure;
+    if (entry.kind === "TokenClassified") this.decimals.set(entry.token, entry.decimals);
+    if (entry.kind === "MandateSet") {
+      this.mandates.push(entry);
+      this.#watch(entry, entry.holdings);
+    }
+    if (entry.kind === "WalletSet") {
+      if (tenure) tenure.end = entry;
+      const next = entry.wallet === zeroAddress ? undefined : { wallet: entry.wallet, start: entry };
+      this.#enrolments.push({ position: entry.position, tenure: next });
+      if (next) this.tenures.push(next);
+      this.#watch(entry, entry.opening);
+    }
+    if (entry.kind === "Trade" && entry.intent.fromWallet && tenure) {
+      const { wallet } = tenure;
+      this.byWallets.push({ entry, wallet });
+      if (entry.commit === 0) return;
+      const expiresAt = Math.min(entry.intent.header.deadline, entry.time + BOUNDS.commitSeconds);
+      const commit = { wallet, entry, expiresAt, settles: [] };
+      this.commits.push(commit);
+      this.#commitsByNumber.set(`${wallet}/${entry.commit}`, commit);
+    }
+    if (entry.kind === "Settled") {
+      this.#commitsByNumber.get(`${entry.wallet}/${entry.settlement.commit}`)?.settles.push(entry);
+    }
+    if ("wallet" in entry && entry.wallet !== zeroAddress) this.byWallets.push({ entry, wallet: entry.wallet });
+  }
+
+  #watch({ position }: Recorded, holdings: readonly { token: Address }[]): void {
+    for (const { token } of holdings) if (!this.watchedFrom.has(token)) this.watchedFrom.set(token, position);
+  }
+
+  tenureAt(position: bigint): Tenure | undefined {
+    return this.#enrolments[countBefore(this.#enrolments, position) - 1]?.tenure;
+  }
+
+  /** Before the first mandate, its routers count: a wallet may be set up first. */
+  routersAt(position: bigint): readonly Address[] {
+    return this.mandates[Math.max(countBefore(this.mandates, position) - 1, 0)]?.mandate.routers ?? [];
+  }
+
+  isWatched(token: Address, position: bigint): boolean {
+    return (this.watchedFrom.get(token) ?? position) < position;
+  }
+
+  isListed(token: Address): boolean {
+    return this.mandates.at(-1)?.holdings.some((holding) => holding.token === token) ?? false;
+  }
+}

@@ -1,0 +1,10 @@
+export type { Component } from "./build.ts";
+export { type CheckedRecord, exportBundle, readRecord } from "./export.ts";
+export type { Transfer } from "./itemise.ts";
+export { type Control, judge, type JudgedDecision, type JudgeOptions, type JudgeReport } from "./judge.ts";
+export type { BundleSource, CheckpointStore, LiveSource, Options, Progress, Source } from "./options.ts";
+export type { Recorded } from "./recorded.ts";
+export type { Finding, FindingKind, Gap, Note, Report, Verdict } from "./report.ts";
+export type { Tokens } from "./tokens.ts";
+export { verify, type VerifyOptions, type VerifyReport } from "./verify.ts";
+export { describeEntry } from "./words.ts";

@@ -1,0 +1,198 @@
+import { type Address, getContractAddress, type Hex, recoverTypedDataAddress, zeroAddress } from "viem";
+import { formatUsd } from "../core/amounts.ts";
+import { isDecided } from "../core/entry.ts";
+import { InputError } from "../core/errors.ts";
+import { guardTypedData, hashIntent } from "../core/intent.ts";
+import { type Outcome, outcomeOf, type Reason } from "../core/reasons.ts";
+import { checked, hashSchema } from "../core/schemas.ts";
+import { quote } from "../core/text.ts";
+import { Model } from "../model/index.ts";
+import { codeOf, type Component, creationCode, inspectCovenant, inspectOracles } from "./build.ts";
+import { fetchTransaction, proveBlock } from "./fetch.ts";
+import type { Options, Source } from "./options.ts";
+import type { Recorded, RecordedAs } from "./recorded.ts";
+import { type Report, reportOfStall, Sheet } from "./report.ts";
+import { concluded, inSession, type Session } from "./session.ts";
+import { tokensOf } from "./tokens.ts";
+import { basisInWords, describeEntry } from "./words.ts";
+
+export interface JudgeOptions extends Options {
+  /** Show only these transactions' decisions. The whole record is replayed all the same. */
+  transactions?: readonly Hex[];
+}
+
+export interface JudgedDecision {
+  number: number;
+  tx: Hex;
+  block: number;
+  outcome: Outcome;
+  reasons: Reason[];
+  usd: string;
+  /** The model decided the same, on the same figures. */
+  agrees: boolean;
+  words: string;
+  /** The limits, usage and prices of its moment. */
+  basis: string;
+  entry: Recorded;
+}
+
+/** Who held a role, from which block. The updater posts the prices; the owner and the governor make the rules. */
+export interface Control {
+  role: string;
+  account: Address;
+  fromBlock: number;
+}
+
+export interface JudgeReport extends Report {
+  decisions: JudgedDecision[];
+  control: Control[];
+  build: Component[];
+}
+
+const BLIND_SPOTS = [
+  "Whether the oracle's prices were true: each decision is judged on the prices that its updater posted.",
+  "Whether the money followed the decisions, which is what verify checks.",
+];
+
+/** A key's signature is checked again. A contract's answer (ERC-1271) cannot be had for the past, so it is believed. */
+async function isGuardSigned(session: Session, model: Model, entry: Recorded, sheet: Sheet): Promise<boolean> {
+  const claim = model.guardClaim(entry);
+  if (!claim || !isDecided(entry)) return false;
+  const { guard, signature, pass } = claim;
+  const typed = guardTypedData(model.state.domain, pass);
+  if (isCanonical(signature) && (await recoverTypedDataAddress({ ...typed, signature }).catch(() => "")) === guard) {
+    return true;
+  }
+  const wasAccepted = !entry.reasons.includes("GuardSignatureInvalid");
+  const code = wasAccepted ? await codeOf(session, guard) : "0x";
+  if (code === "0x") return false;
+  if (code) sheet.note("TRUST", `The Guard ${guard} is a contract, and its signature is taken as recorded.`, entry.tx);
+  else sheet.gap("state", entry.block, entry.block, `Whether the Guard ${guard} is a contract is not known.`, entry.tx);
+  return true;
+}
+
+const HALF_ORDER = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n;
+
+/** The contract refuses the other spellings of a signature, which a library would accept. */
+const isCanonical = (signature: Hex): boolean =>
+  /^0x.{128}1[bc]$/.test(signature) && BigInt(`0x${signature.slice(66, 130)}`) <= HALF_ORDER;
+
+async function replay(session: Session, sheet: Sheet): Promise<Pick<JudgeReport, "decisions" | "control">> {
+  const [model, tokens] = [new Model(), await tokensOf(session)];
+  const [decisions, control, holders] = [[] as JudgedDecision[], [] as Control[], new Map<string, Address>()];
+  for (const entry of session.entries) {
+    const { number, tx, block } = entry;
+    const guardSigned = await isGuardSigned(session, model, entry, sheet);
+    const { differences, impossible } = model.replay(entry, { guardSigned });
+    if (isDecided(entry) && hashIntent(model.state.domain, entry.intent) !== entry.subject) {
+      impossible.push("It is filed under a hash that is not its intent's.");
+    }
+    for (const why of impossible)
+      sheet.find({ kind: "IMPOSSIBLE_ENTRY", tx, block, message: `Entry ${number}: ${why}` });
+    if (differences.length > 0) {
+      const each = differences.map(({ field, recorded, expected }) => `${field} ${recorded}, not ${expected}`);
+      sheet.find({ kind: "WRONG_DECISION", tx, block, message: `Entry ${number} gives ${each.join("; ")}.` });
+    }
+
+    if (isDecided(entry)) {
+      const { reasons, usd } = entry;
+      const agrees = differences.length + impossible.length === 0;
+      const [words, basis] = [describeEntry(entry, tokens), basisInWords(entry)];
+      const outcome = outcomeOf(reasons);
+      decisions.push({ number, tx, block, outcome, reasons, usd: formatUsd(usd), agrees, words, basis, entry });
+      continue;
+    }
+    const { roles, mandate } = model.state;
+    for (const [role, account] of Object.entries({ ...roles, guard: mandate?.guard ?? zeroAddress })) {
+      if (account !== (holders.get(role) ?? zeroAddress)) control.push({ role, account, fromBlock: block });
+      holders.set(role, account);
+    }
+  }
+  return { decisions, control };
+}
+
+/** Released code can still sit on storage that another constructor planted. Replay shows that only once it is used. */
+async function checkCreation(session: Session, sheet: Sheet): Promise<void> {
+  const { reader, evidence, entries } = session;
+  if (reader) {
+    const live = { ...session, reader };
+    await proveBlock(live, evidence.createdIn);
+    await fetchTransaction(live, (entries[0] as Recorded).tx, evidence.createdIn, false);
+  }
+  const created = entries[0] as RecordedAs<"Created">;
+  const { tx, block } = created;
+  const { transaction } = evidence.transactions[tx] ?? {};
+  if (
+    transaction?.to !== null ||
+    getContractAddress({ from: transaction.from, nonce: BigInt(transaction.nonce) }) !== evidence.covenant
+  ) {
+    const why = transaction
+      ? "A contract created the Covenant"
+      : "The transaction that created the Covenant is missing";
+    sheet.note("TRUST", `${why}, so its constructor was not compared. Planted storage would show when it is used.`, tx);
+  } else if (transaction.input !== creationCode(evidence.code[evidence.covenant] as Hex, created)) {
+    const message =
+      "The Covenant was created by a constructor that is not the released one, and may have planted storage.";
+    sheet.find({ kind: "UNKNOWN_BUILD", tx, block, message });
+  }
+}
+
+async function checkBuild(session: Session, sheet: Sheet): Promise<Component[]> {
+  const { createdIn, pin } = session.evidence;
+  const build = (await Promise.all([inspectCovenant(session), inspectOracles(session)])).flat();
+  for (const { name, address, released } of build) {
+    if (released === undefined)
+      sheet.gap("build", createdIn, pin.block, `The code of ${name} at ${address} is not known.`);
+    else if (!released)
+      sheet.find({ kind: "UNKNOWN_BUILD", message: `${name} at ${address} is not a released build.` });
+  }
+  if (build[0]?.released) await checkCreation(session, sheet);
+  return build;
+}
+
+/** Throws for a transaction that the chain shows to have made no entry. One that cannot be placed is a gap. */
+async function locate(session: Session, hashes: readonly Hex[], sheet: Sheet): Promise<void> {
+  const { reader, evidence, entries } = session;
+  const recorded = new Set(entries.map(({ tx }) => tx));
+  for (const hash of hashes.filter((one) => !recorded.has(one))) {
+    const { blockNumber: block = 0 } = (await reader?.transaction(hash)) ?? {};
+    if (block > evidence.pin.block) {
+      sheet.gap("state", block, block, `${hash} is not final yet.`, hash);
+      continue;
+    }
+    if (reader && block > 0) await proveBlock({ ...session, reader }, block);
+    if (entries.some(({ tx }) => tx === hash)) continue;
+    throw new InputError(
+      "NOT_ON_RECORD",
+      `${hash} made none of the ${entries.length} entries on this Covenant's record. Give the hash of a decision, or none.`,
+    );
+  }
+}
+
+export async function judgeIn(session: Session, hashes: readonly Hex[]): Promise<JudgeReport> {
+  const sheet = new Sheet();
+  await locate(session, hashes, sheet);
+  const build = await checkBuild(session, sheet);
+  const { decisions, control } = await replay(session, sheet);
+  const wanted = new Set(hashes);
+  const shown = decisions.filter(({ tx }) => wanted.size === 0 || wanted.has(tx));
+  return { ...concluded(session, sheet), blindSpots: BLIND_SPOTS, decisions: shown, control, build };
+}
+
+/**
+ * Whether each decision was right: it replays the record through the model, and checks that the code is a release.
+ *
+ * @example
+ * const { verdict, decisions } = await judge({ covenant, rpc });
+ */
+export async function judge(source: Source, options: JudgeOptions = {}): Promise<JudgeReport> {
+  const hashes = (options.transactions ?? []).map((hash) =>
+    checked(hashSchema, hash, `The transaction ${quote(hash)}`),
+  );
+  return inSession(source, options, (session) => judgeIn(session, hashes)).catch((error: unknown) => ({
+    ...reportOfStall(error),
+    decisions: [],
+    control: [],
+    build: [],
+  }));
+}

@@ -1,0 +1,105 @@
+// Counts each wallet's nonces. Once all are accounted for, no transaction of the wallet's is unseen, logs or no logs.
+import { Authorization as SetCode, Secp256k1 } from "ox";
+import { type Address, getAddress } from "viem";
+import { plural } from "../core/text.ts";
+import type { Tenure } from "./history.ts";
+import type { Inquiry, Seen } from "./inquiry.ts";
+import { blockOf, byPosition, countBefore, endOf } from "./recorded.ts";
+import type { Authorization } from "./rpc/shapes.ts";
+
+/** A moment at which the wallet's nonce is known: `before` it, and `after` it. */
+interface Mark {
+  position: bigint;
+  before: number;
+  after: number;
+  /** Set where the mark is an EIP-7702 authorization, which uses a nonce only if it is the next one. */
+  authorizes?: { seen: Seen; code: Address };
+}
+
+export function authorityOf(
+  { r, s, yParity, chainId, ...fields }: Authorization,
+  onChain: number,
+): Address | undefined {
+  if (chainId !== 0n && chainId !== BigInt(onChain)) return undefined;
+  try {
+    const payload = SetCode.getSignPayload({ ...fields, chainId: Number(chainId) });
+    return getAddress(Secp256k1.recoverAddress({ payload, signature: { r, s, yParity } }));
+  } catch {
+    return undefined;
+  }
+}
+
+function marksOf({ seen: all, evidence }: Inquiry, wallet: Address): Mark[] {
+  const marks: Mark[] = [];
+  for (const seen of all) {
+    const { position, transaction } = seen;
+    if (transaction.from === wallet) marks.push({ position, before: transaction.nonce, after: transaction.nonce + 1 });
+    for (const authorization of transaction.authorizationList ?? []) {
+      if (authorityOf(authorization, evidence.chainId) !== wallet) continue;
+      const nonce = Number(authorization.nonce);
+      marks.push({ position, before: nonce, after: nonce + 1, authorizes: { seen, code: authorization.address } });
+    }
+  }
+  for (const { block, nonces } of evidence.readings) {
+    const nonce = nonces[wallet];
+    if (nonce !== undefined) marks.push({ position: endOf(block), before: nonce, after: nonce });
+  }
+  return marks.sort(byPosition);
+}
+
+/** Whether every nonce that the wallet used while it was enrolled belongs to a known transaction. */
+function closes(inquiry: Inquiry, { wallet, start, end }: Tenure, marks: Mark[]): boolean {
+  const { sheet, leads, evidence } = inquiry;
+  const lastBlock = end?.block ?? evidence.pin.block;
+  const acceptance = inquiry.lookUp(start.tx, start.block, false);
+  if (acceptance?.transaction.from !== wallet || acceptance.transaction.blockNumber !== start.block) {
+    sheet.gap("history", start.block, lastBlock, `The nonce with which ${wallet} accepted its enrolment is not known.`);
+    return false;
+  }
+
+  let isClosed = true;
+  let [next, fromBlock] = [acceptance.transaction.nonce, start.block];
+  for (let index = countBefore(marks, acceptance.position); index < marks.length; index += 1) {
+    const { position, before, after, authorizes } = marks[index] as Mark;
+    const toBlock = blockOf(position);
+    if (authorizes && before !== next) continue;
+    // After its release a wallet may do as it likes, so only its nonce at that moment can tell.
+    if (before !== next && toBlock > lastBlock) break;
+    if (before !== next) {
+      isClosed = false;
+      const count = `${plural(before - next, "transaction")} of the wallet's, from nonce ${next} on,`;
+      if (before < next) sheet.gap("state", fromBlock, toBlock, `The wallet's nonce reads ${before} after ${next}.`);
+      else sheet.gap("search", fromBlock, toBlock, `${count} could not be found.`);
+      if (before > next) leads.holes.push({ wallet, first: next, last: before - 1, fromBlock, toBlock });
+    }
+    if (position >= (end?.position ?? endOf(lastBlock))) return isClosed;
+    if (authorizes) {
+      const message = `The wallet signed itself over to the code at ${authorizes.code} (EIP-7702), which can move its money.`;
+      const { hash: tx, blockNumber: block } = authorizes.seen.transaction;
+      sheet.find({ kind: "WALLET_HAS_CODE", tx, block, message });
+    }
+    [next, fromBlock] = [after, toBlock];
+  }
+
+  // A nonce that has not moved since the release is enough, and needs no old state.
+  if (end) leads.nonces.push({ wallet, ...evidence.pin }, { wallet, block: end.block, time: end.time });
+  sheet.gap(
+    end ? "search" : "state",
+    fromBlock,
+    lastBlock,
+    `The nonce of ${wallet} in block ${lastBlock} is not known.`,
+  );
+  return false;
+}
+
+/** The wallets that have a transaction unaccounted for. */
+export function countNonces(inquiry: Inquiry): Set<Address> {
+  const [marks, open] = [new Map<Address, Mark[]>(), new Set<Address>()];
+  for (const tenure of inquiry.history.tenures) {
+    const { wallet } = tenure;
+    const ofWallet = marks.get(wallet) ?? marksOf(inquiry, wallet);
+    marks.set(wallet, ofWallet);
+    if (!closes(inquiry, tenure, ofWallet)) open.add(wallet);
+  }
+  return open;
+}

@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { classify, type Failure } from "./faults.ts";
+
+/** The outside world, which tests replace so that waiting costs no time. */
+export interface Transport {
+  fetch: (url: string, request: RequestInit) => Promise<Response>;
+  now: () => number;
+  sleep: (ms: number) => Promise<void>;
+}
+
+export const REAL_TRANSPORT: Transport = {
+  fetch: (url, request) => fetch(url, request),
+  now: () => Date.now(),
+  sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+};
+
+export type Reply = { result: unknown } | Failure;
+
+const TIMEOUT_MS = 10_000;
+const LARGEST_REPLY = 128 * 1024 * 1024;
+
+const envelope = z.object({
+  id: z.unknown().optional(),
+  result: z.unknown().optional(),
+  error: z.union([z.object({ message: z.string() }).transform(({ message }) => message), z.string()]).nullish(),
+});
+
+function readBody({ body }: Response): Promise<string> {
+  let size = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      size += chunk.length;
+      if (size > LARGEST_REPLY) throw new RangeError("The reply is too large.");
+      controller.enqueue(chunk);
+    },
+  });
+  return new Response(body?.pipeThrough(counter)).text();
+}
+
+async function exchange({ fetch }: Transport, url: string, payload: unknown): Promise<[Response, string]> {
+  const target = new URL(url);
+  const headers = new Headers({ "content-type": "application/json" });
+  if (target.username || target.password) {
+    headers.set("authorization", `Basic ${btoa(decodeURIComponent(`${target.username}:${target.password}`))}`);
+    target.username = target.password = "";
+  }
+  const [body, signal] = [JSON.stringify(payload), AbortSignal.timeout(TIMEOUT_MS)];
+  const response = await fetch(target.href, { method: "POST", headers, body, signal, redirect: "error" });
+  return [response, await readBody(response)];
+}
+
+function envelopesIn(text: string): z.output<typeof envelope>[] {
+  try {
+    return z.array(envelope).parse([JSON.parse(text)].flat());
+  } catch {
+    return [];
+  }
+}
+
+/** Sends one call, or several of one method as a batch. It gives a reply for each and never throws. */
+export async function post(transport: Transport, url: string, method: string, calls: unknown[][]): Promise<Reply[]> {
+  const requests = calls.map((params, id) => ({ jsonrpc: "2.0", id: id + 1, method, params }));
+  let response, text;
+  try {
+    [response, text] = await exchange(transport, url, calls.length === 1 ? requests[0] : requests);
+  } catch (error) {
+    const fault = error instanceof Error && error.name === "TimeoutError" ? "timeout" : "down";
+    return calls.map(() => ({ fault }));
+  }
+
+  const retryAfterMs = 1000 * (Number(response.headers.get("retry-after")) || 0);
+  const failure = (message: string): Failure => {
+    const fault = classify(method, message, response.status);
+    return { fault: fault === "batch" && calls.length === 1 ? "throttled" : fault, message, retryAfterMs };
+  };
+  const envelopes = envelopesIn(text);
+  const byId = new Map(envelopes.map((found) => [found.id, found]));
+  const isWhole = calls.length === 1 || envelopes.length === calls.length;
+  return requests.map(({ id }) => {
+    const found = isWhole ? byId.get(id) : undefined;
+    if (found?.error) return failure(found.error);
+    if (found?.result !== undefined) return { result: found.result };
+    const refusal = failure(envelopes[0]?.error ?? text.slice(0, 10_000));
+    return calls.length === 1 || refusal.fault === "throttled" ? refusal : { fault: "batch" };
+  });
+}

@@ -1,0 +1,146 @@
+import { checkBalances } from "./balances.ts";
+import { inspectCovenant } from "./build.ts";
+import { checkAuthorship, checkCode, checkConduct, totalGas } from "./conduct.ts";
+import { knownIn } from "./evidence.ts";
+import { fetchNonce, fetchTime, fetchTransaction, type Live, proveBlock } from "./fetch.ts";
+import { History } from "./history.ts";
+import { Inquiry } from "./inquiry.ts";
+import { itemise, type Transfer, transfersIn } from "./itemise.ts";
+import { countNonces } from "./nonces.ts";
+import type { Options, Progress, Source } from "./options.ts";
+import { type Report, reportOfStall } from "./report.ts";
+import { Search } from "./search.ts";
+import { concluded, inSession, type Session } from "./session.ts";
+import { checkSettles } from "./swaps.ts";
+import { fetchSymbol } from "./tokens.ts";
+
+export interface VerifyOptions extends Options {
+  /** Itemise every transfer of a listed token. It needs logs, and its cost follows the chain's age. */
+  full?: boolean;
+}
+
+export interface VerifyReport extends Report {
+  /** With `full`. */
+  transfers?: Transfer[];
+}
+
+const BLIND_SPOTS = {
+  always: [
+    "A token that was never listed, pulled from the wallet by someone else under an old allowance or a signed permit.",
+    "Gas fees, which are totalled and not judged.",
+  ],
+  unlessFull: [
+    "A listed token pulled by someone else and made up by an inflow before the next entry (--full sees it).",
+    "An allowance given by a signed permit, until it is used (--full sees it).",
+  ],
+};
+
+/** Each pass follows every lead that the last one left, so only a long chain of discoveries needs this many. */
+const MOST_PASSES = 100;
+const AT_ONCE = 500;
+
+/** A key, so that nothing is tried twice, and what to do. */
+type Task = [string, () => Promise<unknown>];
+
+function reconcile({ evidence, entries }: Session, doubted: ReadonlySet<number>, isFull: boolean): Inquiry {
+  const inquiry = new Inquiry(evidence, entries, doubted);
+  for (const entry of entries)
+    if (entry.kind === "Declared") inquiry.lookUp(entry.txHash, Number(entry.txBlock), false);
+  checkAuthorship(inquiry);
+  const claims = checkSettles(inquiry, countNonces(inquiry));
+  checkConduct(inquiry, claims);
+  checkBalances(inquiry, claims, isFull);
+  checkCode(inquiry);
+  totalGas(inquiry);
+  return inquiry;
+}
+
+/** The leads as tasks, in groups from the cheapest to the dearest. */
+function tasksOf(live: Live, { leads, history }: Inquiry, search: Search, doubted: Set<number>): Task[][] {
+  const named = leads.transactions.map(({ hash, block, withReceipt }): Task => [
+    `${hash} ${block} ${withReceipt}`,
+    () => fetchTransaction(live, hash, block, withReceipt),
+  ]);
+  const times = [...leads.times].map((block): Task => [`time ${block}`, () => fetchTime(live, block)]);
+  const nonces = leads.nonces.map(({ wallet, block, time }): Task => [
+    `nonce ${wallet} ${block}`,
+    () => fetchNonce(live, wallet, block, time),
+  ]);
+  const found = Object.keys(live.evidence.transactions).length;
+  const proofs = [...leads.proofs].map((block): Task => [
+    `proof ${block} ${doubted.has(block) || found}`,
+    async () => (await proveBlock(live, block)) || doubted.add(block),
+  ]);
+  const tokens = [...history.watchedFrom.keys()];
+  const holes = leads.holes.map((hole) =>
+    search.waysToFill(hole, tokens).map((way, rank): Task => [`${rank} ${Object.values(hole).join()}`, way]),
+  );
+  const shortfalls = leads.shortfalls.map((one) => {
+    const key = [one.account, one.token, one.fromBlock, one.toBlock, one.expectedAt(one.toBlock)].join();
+    return search.waysToExplain(one).map((way, rank): Task => [`${rank} ${key}`, way]);
+  });
+  const way = (ways: Task[][], rank: number) => ways.flatMap((tasks) => tasks.slice(rank, rank + 1));
+  const symbols = [...leads.symbols].map((token): Task => [token, () => fetchSymbol(live, token)]);
+  return [
+    [...named, ...times, ...nonces],
+    proofs,
+    ...[way(holes, 0), way(holes, 1), way(holes, 2), way(shortfalls, 0), way(shortfalls, 1)],
+    ...[way(holes, 3), way(shortfalls, 2), symbols],
+  ];
+}
+
+async function runAll(live: Live, step: Progress["step"], tasks: (() => Promise<unknown>)[]): Promise<void> {
+  for (let done = 0; done < tasks.length; done += AT_ONCE) {
+    live.onProgress({ step, done, total: tasks.length });
+    await Promise.all(tasks.slice(done, done + AT_ONCE).map((task) => task()));
+  }
+}
+
+/** Reconciles, fetches what that lacked, and reconciles again, until no lead is left untried. */
+async function investigate(live: Live, isFull: boolean): Promise<Inquiry> {
+  const lent = live.lent ? knownIn(live.lent.evidence) : [];
+  const lentTasks = lent.map(({ transaction: { hash, blockNumber }, receipt }) => {
+    return () => fetchTransaction(live, hash, blockNumber, receipt !== undefined);
+  });
+  await runAll(live, "transactions", lentTasks);
+  if (isFull) await itemise(live, new History(live.entries));
+
+  const [tried, doubted, search] = [new Set<string>(), new Set<number>(), new Search(live)];
+  for (let pass = 1; ; pass += 1) {
+    const inquiry = reconcile(live, doubted, isFull);
+    const groups = tasksOf(live, inquiry, search, doubted).map(
+      (tasks) => new Map(tasks.filter(([key]) => !tried.has(key))),
+    );
+    const tasks = groups.find(({ size }) => size > 0);
+    if (!tasks || pass === MOST_PASSES) return inquiry;
+    for (const key of tasks.keys()) tried.add(key);
+    await runAll(live, tasks === groups[0] ? "transactions" : "search", [...tasks.values()]);
+  }
+}
+
+export async function verifyIn(session: Session, isFull: boolean): Promise<VerifyReport> {
+  const { reader, evidence } = session;
+  const build = await inspectCovenant(session);
+  const inquiry = reader ? await investigate({ ...session, reader }, isFull) : reconcile(session, new Set(), isFull);
+  const { sheet } = inquiry;
+  const { createdIn, itemisedTo, pin } = evidence;
+  for (const { name, address } of build.filter(({ released }) => !released)) {
+    const message = `${name} at ${address} is not known to be this release's code, so its entries cannot be believed.`;
+    sheet.gap("build", createdIn, pin.block, message);
+  }
+  if (isFull && itemisedTo < pin.block) {
+    sheet.gap("logs", Math.max(itemisedTo + 1, createdIn), pin.block, "Not every transfer could be itemised.");
+  }
+  const blindSpots = [...BLIND_SPOTS.always, ...(isFull ? [] : BLIND_SPOTS.unlessFull)];
+  return { ...concluded(session, sheet), blindSpots, ...(isFull && { transfers: transfersIn(inquiry) }) };
+}
+
+/**
+ * Whether the money matches the record. It trusts no file of the operator's, and never throws because an endpoint
+ * failed: that is INCOMPLETE.
+ *
+ * @example
+ * const { verdict, findings } = await verify({ covenant, rpc: ["https://bsc-dataseed.bnbchain.org"] });
+ */
+export const verify = (source: Source, options: VerifyOptions = {}): Promise<VerifyReport> =>
+  inSession(source, options, (session) => verifyIn(session, options.full ?? false)).catch(reportOfStall);

@@ -1,0 +1,124 @@
+// The record in plain words.
+import { type Address, zeroAddress, zeroHash } from "viem";
+import { dollars, PAR, percent, usdOf } from "../core/amounts.ts";
+import { type Decided, type Entry, executionOf, type PaymentDecided, type TradeDecided } from "../core/entry.ts";
+import { isPriced, outcomeOf } from "../core/reasons.ts";
+import { type Limits, NO_THRESHOLD, PRICE_DECIMALS } from "../core/terms.ts";
+import { listOf, plural, printable, quote } from "../core/text.ts";
+import { isoTime } from "../core/time.ts";
+import { amountInWords, type Tokens } from "./tokens.ts";
+
+const price = (value: bigint): string => dollars(usdOf(PAR, PRICE_DECIMALS, value));
+
+const wordsFor = (tokens: Tokens) => ({
+  amount: (token: Address, value: bigint) => amountInWords(token, value, tokens[token]),
+  symbol: (token: Address) => printable(tokens[token]?.symbol ?? token),
+});
+
+function limitsInWords({ perAction, perDay, total, approvalAbove, actionsPerDay }: Limits): string {
+  const threshold = approvalAbove === NO_THRESHOLD ? "" : `, approval above ${dollars(approvalAbove)}`;
+  return `${dollars(perAction)} an action, ${dollars(perDay)} and ${plural(actionsPerDay, "action")} a day, ${dollars(total)} in all${threshold}`;
+}
+
+function outcomeInWords(decided: Decided): string {
+  const execution = executionOf(decided);
+  if (!execution) return `${outcomeOf(decided.reasons)} (${decided.reasons.join(", ")})`;
+  return { completed: "allowed", partial: "allowed, and partly paid", failed: "allowed, and nothing moved" }[execution];
+}
+
+const MOST_PAYOUTS_SHOWN = 16;
+
+function paymentInWords({ intent: { token, payouts } }: PaymentDecided, tokens: Tokens): string {
+  const { amount } = wordsFor(tokens);
+  const shown = payouts.slice(0, MOST_PAYOUTS_SHOWN).map((one) => `${amount(token, one.amount)} to ${one.payee}`);
+  const more = payouts.length > shown.length ? [plural(payouts.length - shown.length, "other payout")] : [];
+  return `pay ${listOf([...shown, ...more]) || "nobody"}`;
+}
+
+function tradeInWords({ intent, commit }: TradeDecided, tokens: Tokens): string {
+  const { amount } = wordsFor(tokens);
+  const from = intent.fromWallet ? `the wallet${commit > 0 ? ` (commit ${commit})` : ""}` : "the Vault";
+  return `swap ${amount(intent.tokenIn, intent.amountIn)} for at least ${amount(intent.tokenOut, intent.minOut)} from ${from}`;
+}
+
+/** The limits, usage and prices that a decision was made on. */
+export function basisInWords(entry: Entry & Decided): string {
+  const { limits, usage } = entry;
+  const used = `${dollars(usage.dayUsd)} and ${plural(usage.dayActions, "action")} in the last 24 hours, ${dollars(usage.totalUsd)} in all`;
+  const basis = `Limits: ${limitsInWords(limits)}. Spent before: ${used}; the grant had ${dollars(usage.grantRoom)} left.`;
+  if (entry.kind === "Payment" || !isPriced(entry.reasons)) return basis;
+  const { quote: posted, bounds, time } = entry;
+  if (posted.price === 0n) return `${basis} The oracle had no price.`;
+  const market = posted.halted ? "halted" : time < posted.sessionEndsAt ? "open" : "closed";
+  const oracle = `Oracle: ${price(posted.price)}, ${time - posted.observedAt} s old, last close ${price(posted.lastClose)}, market ${market}`;
+  return `${basis} ${oracle}. Bounds: ${percent(bounds.slippageBps)} slippage, ${percent(bounds.driftBps)} drift, ${dollars(bounds.positionCap)} a position.`;
+}
+
+const KINDS = {
+  none: "unusable",
+  stablecoin: "a stablecoin",
+  stock: "a stock",
+  scaledStock: "a stock with a multiplier",
+};
+
+/** One sentence for an entry of any kind. */
+export function describeEntry(entry: Entry, tokens: Tokens): string {
+  const { amount, symbol } = wordsFor(tokens);
+  switch (entry.kind) {
+    case "Payment":
+    case "Trade": {
+      const asked = entry.kind === "Payment" ? paymentInWords(entry, tokens) : tradeInWords(entry, tokens);
+      const worth = isPriced(entry.reasons) ? `, worth ${dollars(entry.usd)}` : "";
+      return `Grant ${entry.intent.header.grant} asked to ${asked}${worth}: ${outcomeInWords(entry)}.`;
+    }
+    case "Created":
+      return `The Covenant was created, with ${entry.owner} as its owner and governor.`;
+    case "Settled": {
+      const { commit, swapTx, tokenIn, amountIn, tokenOut, amountOut } = entry.settlement;
+      const swap = `${amount(tokenIn, amountIn)} for ${amount(tokenOut, amountOut)} in ${swapTx}`;
+      return `The wallet settled commit ${commit}: ${swapTx === zeroHash ? "no swap" : swap}.`;
+    }
+    case "Cancelled":
+      return `The wallet cancelled commit ${entry.commit}.`;
+    case "Declared":
+      return `The wallet declared its transaction ${entry.txHash}.`;
+    case "MandateSet": {
+      const { limits, expiry, tokens: listed, payees } = entry.mandate;
+      const lists = `${plural(listed.length, "token")} and ${plural(payees.length, "payee")}`;
+      return `The governor set a mandate until ${isoTime(expiry)}: ${limitsInWords(limits)}; ${lists}.`;
+    }
+    case "OwnerLimitsSet":
+      return `The owner set limits of their own: ${limitsInWords(entry.limits)}.`;
+    case "TokenClassified":
+      return `The owner classed ${symbol(entry.token)} as ${KINDS[entry.tokenKind]}.`;
+    case "OracleSet":
+      return `The owner chose the oracle ${entry.oracle}, which ${entry.updater} updates.`;
+    case "RoleProposed":
+      return `${entry.account} was offered the role of ${entry.role}.`;
+    case "RoleSet":
+      return `${entry.account} became the ${entry.role}.`;
+    case "WalletSet":
+      return entry.wallet === zeroAddress ? "The owner released the wallet." : `${entry.wallet} became the wallet.`;
+    case "GuardDisabled":
+      return `The guardian disabled the Guard ${entry.guard}.`;
+    case "FreezeSet":
+      return `${entry.by} left the Covenant ${entry.frozenByOwner || entry.frozenByGuardian ? "frozen" : "unfrozen"}.`;
+    case "GrantIssued": {
+      const { id, parent, terms } = entry;
+      const issuer = parent === 0 ? "The owner" : `Grant ${parent}`;
+      return `${issuer} issued grant ${id} to ${terms.key}: ${dollars(terms.budget)} until ${isoTime(terms.expiry)}.`;
+    }
+    case "GrantRevoked":
+      return `${entry.by} revoked grant ${entry.id} and all below it.`;
+    case "ApprovalSet":
+      return entry.until === 0
+        ? `The owner withdrew approval of ${entry.intent}.`
+        : `The owner approved ${entry.intent} until ${isoTime(entry.until)}.`;
+    case "DeficitLatched":
+      return `The Vault was found ${amount(entry.token, entry.funds.book - entry.funds.balance)} under its book.`;
+    case "DeficitCleared":
+      return `The governor cleared the deficit in ${symbol(entry.token)}.`;
+    case "Acknowledged":
+      return `The owner acknowledged the finding ${entry.finding}: ${quote(entry.note)}.`;
+  }
+}
