@@ -2,6 +2,7 @@ import canonicalize from "canonicalize";
 import { type Address, getAddress, type Hex, keccak256, maxUint256, stringToBytes, zeroAddress } from "viem";
 import { z } from "zod";
 import assets from "../../data/policy-assets.json" with { type: "json" };
+import { SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { parseAddress } from "../core/address.ts";
 import { InputError } from "../core/errors.ts";
 import { checked, parsedBy } from "../core/schemas.ts";
@@ -108,14 +109,12 @@ export type Rules = {
   allowDelegatecall: boolean;
 };
 
-const SANDBOX_CHAIN = 31337;
-
 function resolveAsset(asset: string, chainId: number, tokens: Record<string, Address> = {}): Address {
   if (asset.startsWith("0x")) return getAddress(asset);
   const chains: Record<string, Record<string, string>> = assets.chains;
   const [builtIn, given] = [Object.entries(chains[chainId] ?? {}), Object.entries(tokens)];
   // Every local chain has the sandbox's id, so there the caller's tokens come first.
-  const known = chainId === SANDBOX_CHAIN ? [...given, ...builtIn] : [...builtIn, ...given];
+  const known = chainId === SANDBOX_CHAIN_ID ? [...given, ...builtIn] : [...builtIn, ...given];
   const address = known.find(([symbol]) => symbol.toUpperCase() === asset)?.[1];
   if (address) return getAddress(address);
   throw new InputError(

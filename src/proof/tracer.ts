@@ -1,6 +1,7 @@
-import { type Address, BaseError, type Client, type Hex, toHex } from "viem";
+import { type Address, type Client, type Hex, toHex } from "viem";
 import { z } from "zod";
-import { InputError, messageOf, RefusedError, UnavailableError } from "../core/errors.ts";
+import { detailsOf } from "../chain/failures.ts";
+import { InputError, RefusedError, UnavailableError } from "../core/errors.ts";
 import { addressSchema, bigintSchema, bytesSchema, hashSchema } from "../core/schemas.ts";
 import { quote } from "../core/text.ts";
 import { checkTrace, type PolicyCheck } from "./check.ts";
@@ -37,7 +38,8 @@ async function ask<Reply>(node: TracingNode, reply: z.ZodType<Reply>, method: st
   try {
     return reply.parse(await node.request({ method, params } as never));
   } catch (cause) {
-    const details = cause instanceof BaseError && cause.details ? cause.details : messageOf(cause);
+    // An endpoint's URL may hold its API key.
+    const details = detailsOf(cause).replace(/https?:\/\/\S+/g, "…");
     const fault = cause instanceof z.ZodError ? "a malformed reply" : quote(details);
     const remedy = method.startsWith("debug_") ? "Use an endpoint that traces" : "Try again, or use another endpoint";
     throw new UnavailableError("TRACE_UNAVAILABLE", `${method} failed with ${fault}. ${remedy}.`, { cause });
