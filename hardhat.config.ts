@@ -9,7 +9,8 @@ const solc = {
   settings: {
     evmVersion: "cancun",
     viaIR: true,
-    optimizer: { enabled: true, runs: 200 },
+    // More runs would save a little gas, and leave the Covenant under 2 KB of room for fixes.
+    optimizer: { enabled: true, runs: 2000 },
     // Without a source hash in it, the bytecode changes only when the code does.
     metadata: { bytecodeHash: "none" },
   },
@@ -18,5 +19,11 @@ const solc = {
 export default defineConfig({
   plugins: [toolbox],
   solidity: { profiles: { default: solc, production: solc } },
-  test: { solidity: { fuzz: { runs: 256 }, invariant: { runs: 64, depth: 32 } } },
+  test: {
+    solidity: {
+      // Long histories, since the window takes days to fill. The steps draw from a seed, so no dictionary helps them.
+      invariant: { runs: 4, depth: 250, failOnRevert: true, dictionaryWeight: 0, shrinkRunLimit: 500 },
+      fsPermissions: { readFile: ["test/vectors/intent-hash.json"] },
+    },
+  },
 });
