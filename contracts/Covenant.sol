@@ -50,6 +50,7 @@ contract Covenant is ICovenant, ReentrancyGuardTransient {
         address updater = Oracle(oracle).updater();
         require(owner_ != address(0) && owner_ != updater, KeyInUse(owner_));
         (s.roles.owner, s.roles.governor, s.roles.oracle, s.roles.updater) = (owner_, owner_, oracle, updater);
+        s.feed.oracle = oracle;
         s.ownerLimits = Limits(Bounds.USD, Bounds.USD, Bounds.USD, Bounds.NO_THRESHOLD, Bounds.ACTIONS_PER_DAY);
         s.head.append(Record.Kind.Created, abi.encode(block.chainid, this, vault, owner_, oracle, updater));
     }
@@ -59,11 +60,15 @@ contract Covenant is ICovenant, ReentrancyGuardTransient {
         bytes calldata signature,
         bytes calldata guardPass
     ) external nonReentrant returns (uint32 reasons) {
-        return Payments.pay(s, vault, payment, signature, guardPass);
+        Decision memory decision;
+        Payments.Facts memory facts;
+        decide(payment, guardPass, decision, facts);
+        Payments.pay(s, vault, payment.payouts, signature, guardPass, decision, facts);
+        return uint32(decision.reasons);
     }
 
     function trade(Trade calldata intent, bytes calldata signature) external nonReentrant returns (uint32 reasons) {
-        return Trades.submit(s, vault, intent, signature);
+        return Trades.submit(s, vault, asSent(intent), signature);
     }
 
     function issueGrant(uint32 parent, GrantTerms calldata terms) external nonReentrant returns (uint32 id) {
@@ -162,12 +167,14 @@ contract Covenant is ICovenant, ReentrancyGuardTransient {
         Payment calldata payment,
         bytes calldata guardPass
     ) external view returns (bytes32 hash, uint32 reasons, uint256 usd) {
-        (Decision memory decision, ) = Payments.decide(s, vault, payment, guardPass);
-        return (decision.intent, decision.reasons, decision.usd);
+        Decision memory decision;
+        Payments.Facts memory facts;
+        decide(payment, guardPass, decision, facts);
+        return (decision.intent, uint32(decision.reasons), decision.usd);
     }
 
     function previewDecision(Trade calldata intent) external view returns (bytes32 hash, uint32 reasons, uint256 usd) {
-        return Trades.preview(s, vault, intent);
+        return Trades.preview(s, vault, asSent(intent));
     }
 
     function owner() external view returns (address) {
@@ -212,7 +219,7 @@ contract Covenant is ICovenant, ReentrancyGuardTransient {
     }
 
     function isNonceUsed(uint32 grant, uint32 nonce) external view returns (bool) {
-        return Nonces.isUsed(s, grant, nonce);
+        return Nonces.isUsed(s, s.grants[grant], grant, nonce);
     }
 
     /// @notice Every intent that was ever held, in order. `markOf` tells whether it still is.
@@ -229,6 +236,21 @@ contract Covenant is ICovenant, ReentrancyGuardTransient {
     }
 
     function commitsOf(address wallet) external view returns (Commit memory latest, Commit[] memory cancelledBuys) {
-        return (s.commits[wallet].latest, s.commits[wallet].cancelledBuys);
+        return (Wallets.latestOf(s.commits[wallet]), s.commits[wallet].cancelledBuys);
+    }
+
+    /// @dev The call's arguments, which begin with the intent. Encoding it afresh for the library would cost more.
+    function asSent(Trade calldata) private pure returns (bytes calldata) {
+        return msg.data[4:];
+    }
+
+    /// @dev Called from two places, `Payments.decide` would be compiled twice.
+    function decide(
+        Payment calldata payment,
+        bytes calldata guardPass,
+        Decision memory decision,
+        Payments.Facts memory facts
+    ) private view {
+        Payments.decide(s, vault, payment, guardPass, decision, facts);
     }
 }

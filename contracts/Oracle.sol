@@ -52,7 +52,10 @@ contract Oracle {
         }
     }
 
-    function quoteOf(address token) external view returns (Quote memory) {
-        return quotes[token];
+    /// @dev Field by field, which spares every trade a second copy in memory.
+    function quoteOf(address token) external view returns (Quote memory quote) {
+        Quote storage kept = quotes[token];
+        (quote.price, quote.lastClose, quote.observedAt) = (kept.price, kept.lastClose, kept.observedAt);
+        (quote.sessionEndsAt, quote.multiplier, quote.halted) = (kept.sessionEndsAt, kept.multiplier, kept.halted);
     }
 }

@@ -7,6 +7,7 @@ import {LowLevelCall} from "@openzeppelin/contracts/utils/LowLevelCall.sol";
 import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/ReentrancyGuardTransient.sol";
 import {ICovenant} from "./interfaces/ICovenant.sol";
+import {Balances} from "./libraries/Balances.sol";
 import {Gas} from "./libraries/Gas.sol";
 import {Funds} from "./types/Decision.sol";
 import {Payout, Trade} from "./types/Intents.sol";
@@ -67,17 +68,20 @@ contract Vault is ReentrancyGuardTransient {
         Payout[] calldata payouts,
         uint256 balance
     ) external onlyCovenant nonReentrant returns (uint16 paidMask, uint256 paid) {
+        uint256 remaining = balance;
         for (uint256 i; i < payouts.length; ++i) {
-            (address payee, uint256 amount) = (payouts[i].payee, payouts[i].amount);
+            Payout calldata payout = payouts[i];
+            uint256 balanceAfter = remaining - payout.amount;
             Gas.reserve(PAYOUT_GAS);
-            try this.payOut{gas: PAYOUT_GAS}(token, payee, amount, balance - paid - amount) {
+            try this.payOut{gas: PAYOUT_GAS}(token, payout.payee, payout.amount, balanceAfter) {
                 paidMask |= uint16(1 << i);
-                paid += amount;
+                remaining = balanceAfter;
             } catch {
                 continue;
             }
         }
-        setBook(token, balance - paid);
+        setBook(token, remaining);
+        paid = balance - remaining;
     }
 
     /// @dev A call of its own, so that whatever a failing token did is undone.
@@ -113,16 +117,16 @@ contract Vault is ReentrancyGuardTransient {
     }
 
     /// @dev Refused in the middle of a withdrawal, when the balance has moved and the book has not.
-    function fundsOf(address token) external view nonReentrantView returns (Funds memory) {
+    function fundsOf(address token) external view nonReentrantView returns (Funds memory funds) {
         Books storage kept = books[token];
-        return Funds(balanceOf(token), kept.book, kept.withdrawn);
+        (funds.balance, funds.book, funds.withdrawn) = (balanceOf(token), kept.book, kept.withdrawn);
     }
 
     function setBook(address token, uint256 balance) private {
-        books[token].book = uint128(Math.min(balance, type(uint128).max));
+        books[token].book = balance > type(uint128).max ? type(uint128).max : uint128(balance);
     }
 
     function balanceOf(address token) private view returns (uint256) {
-        return IERC20(token).balanceOf(address(this));
+        return Balances.read(token, address(this));
     }
 }

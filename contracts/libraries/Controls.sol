@@ -49,8 +49,11 @@ library Controls {
     function setOracle(State storage s, address oracle) external {
         require(msg.sender == s.roles.owner, ICovenant.NotOwner());
         address updater = Oracle(oracle).updater();
-        if (updater != s.roles.updater) Keys.requireUnused(s, updater);
-        (s.roles.oracle, s.roles.updater) = (oracle, updater);
+        if (updater != s.roles.updater) {
+            Keys.requireUnused(s, updater);
+            s.feed.grantsBeforeUpdater = s.grantCount;
+        }
+        (s.roles.oracle, s.feed.oracle, s.roles.updater) = (oracle, oracle, updater);
         changeRules(s, Record.Kind.OracleSet, abi.encode(oracle, updater));
     }
 

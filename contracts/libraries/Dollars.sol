@@ -13,7 +13,16 @@ library Dollars {
     /// @dev Saturates, at a value far above any cap, since a balance can be anything.
     function valueUp(uint256 amount, uint8 decimals, uint256 price) internal pure returns (uint256) {
         unchecked {
-            return Math.ceilDiv(Math.saturatingMul(amount, price), 10 ** (uint256(decimals) + 12));
+            uint256 value = (amount | price) >> 128 == 0 ? amount * price : Math.saturatingMul(amount, price);
+            return value == 0 ? 0 : (value - 1) / 10 ** (uint256(decimals) + 12) + 1;
+        }
+    }
+
+    /// @notice `valueUp` of a stablecoin, for an amount below 2^128.
+    function atPar(uint256 amount, uint8 decimals) internal pure returns (uint256) {
+        unchecked {
+            uint256 unit = 10 ** uint256(decimals);
+            return (amount * 1e6 + unit - 1) / unit;
         }
     }
 

@@ -50,22 +50,22 @@ library Grants {
 
     /// @dev One flag ends the subtree, since every decision walks up through it.
     function revoke(State storage s, uint32 id) external {
-        Rules.roomOf(s, id);
+        Grant storage grant = s.grants[id];
+        Rules.roomOf(s, grant);
         bool entitled = msg.sender == s.roles.owner;
         for (uint32 above = id; above != 0; above = s.grants[above].parent) {
             if (msg.sender == s.grants[above].key) entitled = true;
         }
         require(entitled, ICovenant.NotAncestor());
 
-        Grant storage grant = s.grants[id];
         grant.revoked = true;
         if (grant.parent == 0) s.rootGrantsOf[grant.key] -= 1;
         s.head.append(Record.Kind.GrantRevoked, abi.encode(id, msg.sender));
     }
 
     function requireWithin(State storage s, uint32 id, GrantTerms calldata child) private view {
-        Rules.roomOf(s, id);
         Grant storage parent = s.grants[id];
+        Rules.roomOf(s, parent);
         require(msg.sender == parent.key, ICovenant.NotAgent());
         require(parent.rights & RIGHT_DELEGATE != 0, ICovenant.MayNotDelegate());
 

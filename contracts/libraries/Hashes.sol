@@ -2,13 +2,17 @@
 pragma solidity 0.8.39;
 
 import {MessageHashUtils} from "@openzeppelin/contracts/utils/cryptography/MessageHashUtils.sol";
-import {Header, Payment, Trade} from "../types/Intents.sol";
+import {Header, Payout, Trade} from "../types/Intents.sol";
+import {Words} from "./Words.sol";
+import {Cursor, Writer} from "./Writer.sol";
 
 /// @notice EIP-712 hashes of intents, and of the Guard's word on one.
 library Hashes {
     bytes32 private constant DOMAIN = keccak256(
         "EIP712Domain(string name,string version,uint256 chainId,address verifyingContract)"
     );
+    uint256 private constant NAME = uint256(keccak256("Covenant"));
+    uint256 private constant VERSION = uint256(keccak256("1"));
     bytes32 private constant HEADER = keccak256(
         "Header(uint32 grant,uint32 nonce,uint32 deadline,uint32 mandateVersion,bytes32 evidence)"
     );
@@ -27,32 +31,47 @@ library Hashes {
 
     /// @return intent The payment's hash.
     /// @return basket The hash of its payees and amounts alone.
-    function ofPayment(Payment calldata payment) internal view returns (bytes32 intent, bytes32 basket) {
-        bytes32[] memory payouts = new bytes32[](payment.payouts.length);
-        for (uint256 i; i < payouts.length; ++i) payouts[i] = keccak256(abi.encode(PAYOUT, payment.payouts[i]));
-        basket = keccak256(abi.encodePacked(payouts));
-        intent = typed(keccak256(abi.encode(PAYMENT, ofHeader(payment.header), payment.token, basket)));
+    function ofPayment(
+        Header memory header,
+        address token,
+        Payout[] calldata payouts
+    ) internal view returns (bytes32 intent, bytes32 basket) {
+        (bytes memory hashes, Cursor cursor) = Writer.start(32 * payouts.length);
+        for (uint256 i; i < payouts.length; ++i) {
+            Payout calldata payout = payouts[i];
+            cursor = cursor.put(Words.hash(PAYOUT, uint160(payout.payee), payout.amount));
+        }
+        basket = keccak256(cursor.finish(hashes));
+        intent = typed(Words.hash(PAYMENT, uint256(ofHeader(header)), uint160(token), uint256(basket)));
     }
 
-    function ofTrade(Trade calldata trade) internal view returns (bytes32) {
-        bytes memory pair = abi.encode(TRADE, ofHeader(trade.header), trade.fromWallet, trade.tokenIn, trade.tokenOut);
-        bytes memory amounts = abi.encode(trade.amountIn, trade.quotedOut, trade.minOut);
-        bytes memory route = abi.encode(trade.router, trade.gasFloor, keccak256(trade.routerCall));
-        return typed(keccak256(bytes.concat(pair, amounts, route)));
+    function ofTrade(Trade memory trade) internal view returns (bytes32) {
+        (bytes memory words, Cursor cursor) = Writer.start(32 * 11);
+        cursor = cursor.put(TRADE).put(ofHeader(trade.header)).put(256, trade.fromWallet ? 1 : 0);
+        cursor = cursor.put(256, uint160(trade.tokenIn)).put(256, uint160(trade.tokenOut));
+        cursor = cursor.put(256, trade.amountIn).put(256, trade.quotedOut).put(256, trade.minOut);
+        cursor = cursor.put(256, uint160(trade.router)).put(256, trade.gasFloor).put(keccak256(trade.routerCall));
+        return typed(keccak256(cursor.finish(words)));
     }
 
     function ofGuardPass(bytes32 intent, bytes32 rulesHash, uint32 expiresAt) internal view returns (bytes32) {
         return typed(keccak256(abi.encode(GUARD_PASS, intent, rulesHash, expiresAt)));
     }
 
-    function ofHeader(Header calldata header) private pure returns (bytes32) {
-        return keccak256(abi.encode(HEADER, header));
+    function ofHeader(Header memory header) private pure returns (bytes32) {
+        return
+            Words.hash(
+                HEADER,
+                header.grant,
+                header.nonce,
+                header.deadline,
+                header.mandateVersion,
+                uint256(header.evidence)
+            );
     }
 
     function typed(bytes32 structHash) private view returns (bytes32) {
-        bytes32 domain = keccak256(
-            abi.encode(DOMAIN, keccak256("Covenant"), keccak256("1"), block.chainid, address(this))
-        );
+        bytes32 domain = Words.hash(DOMAIN, NAME, VERSION, block.chainid, uint160(address(this)));
         return MessageHashUtils.toTypedDataHash(domain, structHash);
     }
 }

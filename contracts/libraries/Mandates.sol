@@ -51,7 +51,7 @@ library Mandates {
             (address account, TokenKind kind) = (classifications[i].token, classifications[i].kind);
             Token storage token = s.tokens[account];
             if (token.place == 0) {
-                require(!s.isRouter[account], ICovenant.BadListing(account));
+                require(!s.isRouter[account] && !s.isPayee[account], ICovenant.BadListing(account));
                 require(s.tokenList.length < Bounds.TOKENS, ICovenant.OutOfBounds("tokens"));
                 s.tokenList.push(account);
                 token.place = uint8(s.tokenList.length);

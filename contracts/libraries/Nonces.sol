@@ -5,27 +5,29 @@ import {Grant, State} from "../types/State.sol";
 
 /// @notice A bitmap of used nonces for each grant, in words of 64. The highest word in use lives in the grant itself.
 library Nonces {
-    function isUsed(State storage s, uint32 id, uint32 nonce) internal view returns (bool) {
-        Grant storage grant = s.grants[id];
-        (uint32 word, uint64 bit) = locate(nonce);
-        if (word > grant.nonceWord) return false;
-        return (word == grant.nonceWord ? grant.nonceBits : s.olderNonces[id][word]) & bit != 0;
+    /// @param grant Grant `id`, which the caller has looked up already.
+    function isUsed(State storage s, Grant storage grant, uint32 id, uint32 nonce) internal view returns (bool) {
+        (uint256 word, uint256 highest, uint256 bits) = (nonce >> 6, grant.nonceWord, grant.nonceBits);
+        if (word > highest) return false;
+        if (word < highest) bits = s.olderNonces[id][word];
+        return bits & bitOf(nonce) != 0;
     }
 
     function use(State storage s, uint32 id, uint32 nonce) internal {
         Grant storage grant = s.grants[id];
-        (uint32 word, uint64 bit) = locate(nonce);
-        if (word == grant.nonceWord) {
-            grant.nonceBits |= bit;
-        } else if (word < grant.nonceWord) {
-            s.olderNonces[id][word] |= bit;
-        } else {
-            s.olderNonces[id][grant.nonceWord] = grant.nonceBits;
-            (grant.nonceWord, grant.nonceBits) = (word, bit);
+        (uint256 word, uint256 highest, uint256 bits) = (nonce >> 6, grant.nonceWord, grant.nonceBits);
+        if (word < highest) {
+            s.olderNonces[id][word] |= bitOf(nonce);
+            return;
         }
+        if (word > highest) {
+            s.olderNonces[id][highest] = bits;
+            bits = 0;
+        }
+        (grant.nonceWord, grant.nonceBits) = (uint32(word), uint64(bits | bitOf(nonce)));
     }
 
-    function locate(uint32 nonce) private pure returns (uint32 word, uint64 bit) {
-        return (nonce >> 6, uint64(1) << (nonce & 63));
+    function bitOf(uint256 nonce) private pure returns (uint256) {
+        return 1 << (nonce & 63);
     }
 }

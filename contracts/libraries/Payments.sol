@@ -3,7 +3,7 @@ pragma solidity 0.8.39;
 
 import {ICovenant} from "../interfaces/ICovenant.sol";
 import {Decision, Funds} from "../types/Decision.sol";
-import {Payment, Payout} from "../types/Intents.sol";
+import {Header, Payment, Payout} from "../types/Intents.sol";
 import {RIGHT_ANY_PAYEE, RIGHT_PAY, TokenKind} from "../types/Mandate.sol";
 import {Paid, State, Token} from "../types/State.sol";
 import {Vault} from "../Vault.sol";
@@ -14,38 +14,47 @@ import {Reasons} from "./Reasons.sol";
 import {Record} from "./Record.sol";
 import {Rules} from "./Rules.sol";
 import {Signatures} from "./Signatures.sol";
+import {Cursor} from "./Writer.sol";
 
 /// @notice Decides, pays and records a basket. Compiled into the Covenant, since it is the path most used.
 library Payments {
     using Record for Record.Head;
 
-    /// @dev What `decide` learned that `pay` needs again.
+    /// @dev What the decision learned, and then what came of it.
     struct Facts {
-        Funds funds;
+        address token;
         uint8 decimals;
+        uint256 amount;
+        Funds funds;
+        bool guarded;
+        /// Zero while there is no repeat window.
         bytes32 fingerprint;
+        uint16 paidMask;
     }
 
+    /// @dev The most that an entry takes, besides its payouts and the Guard's pass.
+    uint256 private constant FIXED_BYTES = Rules.BASIS_BYTES + 122;
+    uint256 private constant PAYOUT_BYTES = 52;
+
+    /// @notice Carries out and records what `decide` has just decided.
     function pay(
         State storage s,
         Vault vault,
-        Payment calldata payment,
+        Payout[] calldata payouts,
         bytes calldata signature,
-        bytes calldata guardPass
-    ) internal returns (uint32 reasons) {
-        (Decision memory decision, Facts memory facts) = decide(s, vault, payment, guardPass);
-        bool relayed = Rules.admit(s, payment.header, decision, signature);
-        bytes memory basis = Rules.pack(payment.header, decision);
-        reasons = decision.reasons;
+        bytes calldata guardPass,
+        Decision memory decision,
+        Facts memory facts
+    ) internal {
+        bool relayed = Rules.admit(s, decision, signature);
 
-        uint16 paidMask;
-        if (reasons == 0) {
+        if (decision.reasons == 0) {
             uint256 amount;
-            (paidMask, amount) = vault.pay(payment.token, payment.payouts, facts.funds.balance);
+            (facts.paidMask, amount) = vault.pay(facts.token, payouts, facts.funds.balance);
             if (amount != 0) {
-                uint256 usd = Dollars.valueUp(amount, facts.decimals, Dollars.PAR);
-                Rules.charge(s, decision, payment.header.grant, uint56(usd));
-                if (decision.terms.repeatWindow != 0) {
+                uint256 usd = amount == facts.amount ? decision.usd : Dollars.atPar(amount, facts.decimals);
+                Rules.charge(s, decision, uint56(usd));
+                if (facts.fingerprint != 0) {
                     s.paid[facts.fingerprint] = Paid(uint32(block.timestamp), uint40(block.number), s.head.count + 1);
                 }
             } else {
@@ -54,97 +63,133 @@ library Payments {
         }
 
         // Without a Guard the pass was not checked, and a relayer could have put anything in it.
-        if (!decision.terms.guarded) guardPass = guardPass[:0];
-        s.head.append(Record.Kind.Payment, decision.intent, pack(basis, payment, facts.funds, paidMask, guardPass));
+        if (!facts.guarded) guardPass = guardPass[:0];
+        record(s, payouts, guardPass, decision, facts);
     }
 
+    /// @notice Fills in `decision` and `facts`, which are blank.
     function decide(
         State storage s,
         Vault vault,
         Payment calldata payment,
-        bytes calldata guardPass
-    ) internal view returns (Decision memory decision, Facts memory facts) {
-        uint32 id = payment.header.grant;
-        (bytes32 intent, bytes32 basket) = Hashes.ofPayment(payment);
-        decision = Rules.open(s, payment.header, intent, RIGHT_PAY);
-        (uint32 reasons, uint256 amount) = checkPayouts(s, id, payment.payouts);
+        bytes calldata guardPass,
+        Decision memory decision,
+        Facts memory facts
+    ) internal view {
+        Payout[] calldata payouts = payment.payouts;
+        Header memory header = payment.header;
+        facts.token = payment.token;
+        bytes32 basket;
+        (decision.intent, basket) = Hashes.ofPayment(header, facts.token, payouts);
+        Rules.open(s, decision, header, RIGHT_PAY);
 
-        if (payment.payouts.length > decision.terms.payeesPerPayment) reasons |= Reasons.TOO_MANY_PAYEES;
-        if (decision.terms.guarded && !guardPassed(s, id, intent, guardPass)) {
-            reasons |= Reasons.GUARD_SIGNATURE_INVALID;
-        }
-        Token storage token = s.tokens[payment.token];
-        if (!token.listed || token.kind != TokenKind.Stablecoin || !Rules.inScope(s, id, payment.token)) {
-            reasons |= Reasons.TOKEN_NOT_ALLOWED;
-        }
+        uint256 reasons;
+        (reasons, facts.amount) = checkPayouts(s, decision, payouts);
+        facts.guarded = s.terms.guarded;
+        if (payouts.length > s.terms.payeesPerPayment) reasons |= Reasons.TOO_MANY_PAYEES;
+        if (facts.guarded && !guardPassed(s, decision, guardPass)) reasons |= Reasons.GUARD_SIGNATURE_INVALID;
+        if (!readToken(s, decision, facts)) reasons |= Reasons.TOKEN_NOT_ALLOWED;
 
         if (reasons & Reasons.UNPRICED == 0) {
-            facts.decimals = token.decimals;
-            facts.funds = vault.fundsOf(payment.token);
-            if (facts.funds.balance < amount) reasons |= Reasons.INSUFFICIENT_FUNDS;
-            if (facts.funds.balance < facts.funds.book) reasons |= Reasons.DEFICIT;
-
-            bool repeat;
-            uint256 repeatWindow = decision.terms.repeatWindow;
-            if (repeatWindow != 0) {
-                facts.fingerprint = keccak256(abi.encode(payment.token, basket));
-                uint256 paidAt = s.paid[facts.fingerprint].time;
-                repeat = paidAt != 0 && block.timestamp < paidAt + repeatWindow;
-            }
-            Rules.weigh(s, decision, id, Dollars.valueUp(amount, facts.decimals, Dollars.PAR), repeat);
+            reasons |= checkFunds(vault, facts);
+            weigh(s, decision, facts, basket);
         }
         decision.reasons |= reasons;
     }
 
+    /// @return allowed The token is a stablecoin that is listed and in the grant's scope.
+    function readToken(
+        State storage s,
+        Decision memory decision,
+        Facts memory facts
+    ) private view returns (bool allowed) {
+        Token storage token = s.tokens[facts.token];
+        facts.decimals = token.decimals;
+        return token.listed && token.kind == TokenKind.Stablecoin && Rules.inScope(s, decision, facts.token);
+    }
+
+    function checkFunds(Vault vault, Facts memory facts) private view returns (uint256 reasons) {
+        Funds memory funds = facts.funds = vault.fundsOf(facts.token);
+        if (funds.balance < facts.amount) reasons |= Reasons.INSUFFICIENT_FUNDS;
+        if (funds.balance < funds.book) reasons |= Reasons.DEFICIT;
+    }
+
+    function weigh(State storage s, Decision memory decision, Facts memory facts, bytes32 basket) private view {
+        bool repeat;
+        if (s.terms.repeatWindow != 0) {
+            facts.fingerprint = keccak256(abi.encode(facts.token, basket));
+            uint256 paidAt = s.paid[facts.fingerprint].time;
+            repeat = paidAt != 0 && block.timestamp < paidAt + s.terms.repeatWindow;
+        }
+        Rules.weigh(s, decision, Dollars.atPar(facts.amount, facts.decimals), repeat);
+    }
+
     function checkPayouts(
         State storage s,
-        uint32 id,
+        Decision memory decision,
         Payout[] calldata payouts
-    ) private view returns (uint32 reasons, uint256 total) {
-        bool anyPayee = s.grants[id].rights & RIGHT_ANY_PAYEE != 0;
+    ) private view returns (uint256 reasons, uint256 total) {
+        bool anyPayee = decision.rights & RIGHT_ANY_PAYEE != 0;
         address previous;
         for (uint256 i; i < payouts.length; ++i) {
-            (address payee, uint256 amount) = (payouts[i].payee, payouts[i].amount);
+            Payout calldata payout = payouts[i];
+            (address payee, uint256 amount) = (payout.payee, payout.amount);
             if (amount == 0 || amount >= Bounds.AMOUNT || (i != 0 && payee <= previous)) {
                 reasons |= Reasons.INVALID_AMOUNT;
             } else {
-                total += amount;
+                // Each is below 2^128, and calldata holds far fewer than 2^128 of them.
+                unchecked {
+                    total += amount;
+                }
             }
-            if (!s.isPayee[payee] || !(anyPayee || s.scopes[id].hasPayee[payee])) reasons |= Reasons.PAYEE_NOT_ALLOWED;
+            if (!s.isPayee[payee] || !(anyPayee || s.scopes[decision.grant].hasPayee[payee])) {
+                reasons |= Reasons.PAYEE_NOT_ALLOWED;
+            }
             previous = payee;
         }
         if (total == 0 || total >= Bounds.AMOUNT) reasons |= Reasons.INVALID_AMOUNT;
     }
 
     /// @param pass Four bytes of expiry, then the Guard's signature.
-    function guardPassed(State storage s, uint32 id, bytes32 intent, bytes calldata pass) private view returns (bool) {
+    function guardPassed(State storage s, Decision memory decision, bytes calldata pass) private view returns (bool) {
         address guard = s.mandate.guard;
         // A key may have been delegated to before it became the Guard.
-        require(guard != s.grants[id].key, ICovenant.NotAgent());
+        require(guard != decision.key, ICovenant.NotAgent());
         if (pass.length < 4 || s.isDisabled[guard]) return false;
         uint32 expiresAt = uint32(bytes4(pass));
         if (block.timestamp >= expiresAt || expiresAt > block.timestamp + Bounds.GUARD_SIGNATURE_LIFE) return false;
-        return Signatures.isValid(guard, Hashes.ofGuardPass(intent, s.mandate.guardRules, expiresAt), pass[4:]);
+        return
+            Signatures.isValid(guard, Hashes.ofGuardPass(decision.intent, s.mandate.guardRules, expiresAt), pass[4:]);
     }
 
-    function pack(
-        bytes memory basis,
-        Payment calldata payment,
-        Funds memory funds,
-        uint16 paidMask,
-        bytes calldata guardPass
-    ) private pure returns (bytes memory body) {
-        Payout[] calldata payouts = payment.payouts;
-        body = abi.encodePacked(
-            basis,
-            payment.token,
-            funds.balance,
-            funds.book,
-            funds.withdrawn,
-            paidMask,
-            uint32(payouts.length)
-        );
-        for (uint256 i; i < payouts.length; ++i) body = abi.encodePacked(body, payouts[i].payee, payouts[i].amount);
-        if (guardPass.length != 0) body = bytes.concat(body, guardPass);
+    function record(
+        State storage s,
+        Payout[] calldata payouts,
+        bytes calldata guardPass,
+        Decision memory decision,
+        Facts memory facts
+    ) private {
+        Funds memory funds = facts.funds;
+        // Only the payouts of a valid basket are all within its sum.
+        uint256 width =
+            decision.reasons & Reasons.INVALID_AMOUNT != 0
+                ? 256
+                : Rules.widthOf(facts.amount | decision.usd | funds.balance | funds.book | funds.withdrawn);
+        (bytes memory entry, Cursor cursor) = s.head.begin(Record.Kind.Payment, sizeOf(payouts, guardPass));
+        cursor = Rules.putBasis(s, cursor, decision, width).put(facts.token);
+        cursor = cursor.put(width, funds.balance).put(width, funds.book).put(width, funds.withdrawn);
+        cursor = cursor.put(16, facts.paidMask).put(32, payouts.length);
+        for (uint256 i; i < payouts.length; ++i) {
+            Payout calldata payout = payouts[i];
+            cursor = cursor.put(payout.payee).put(width, payout.amount);
+        }
+        s.head.seal(decision.intent, cursor.put(guardPass).finish(entry));
+    }
+
+    function sizeOf(Payout[] calldata payouts, bytes calldata guardPass) private pure returns (uint256) {
+        // Lengths in calldata are below 2^64.
+        unchecked {
+            return FIXED_BYTES + PAYOUT_BYTES * payouts.length + guardPass.length;
+        }
     }
 }

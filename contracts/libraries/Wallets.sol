@@ -33,8 +33,8 @@ library Wallets {
     function settle(State storage s, Settlement calldata settlement) external {
         Commits storage commits = s.commits[msg.sender];
         uint32 number = settlement.commit;
-        require(number != 0 && number <= commits.latest.number, ICovenant.NoSuchCommit());
-        if (number == commits.latest.number && commits.latest.expiresAt != 0) commits.latest.expiresAt = 0;
+        require(number != 0 && number <= commits.number, ICovenant.NoSuchCommit());
+        if (number == commits.number && commits.expiresAt != 0) commits.expiresAt = 0;
         else prune(commits.cancelledBuys, number);
 
         uint256 balanceIn = IERC20(settlement.tokenIn).balanceOf(msg.sender);
@@ -48,15 +48,16 @@ library Wallets {
 
     function cancel(State storage s, uint32 number) external {
         Commits storage commits = s.commits[msg.sender];
-        Commit memory commit = commits.latest;
+        Commit memory commit = latestOf(commits);
         require(number == commit.number && commit.expiresAt != 0, ICovenant.NoSuchCommit());
-        commits.latest.expiresAt = 0;
+        commits.expiresAt = 0;
 
         // The swap may yet happen, so a buy counts toward the position until it expires or is settled.
         if (commit.buyUsd != 0 && block.timestamp < commit.expiresAt) {
             prune(commits.cancelledBuys, 0);
             require(commits.cancelledBuys.length < Bounds.CANCELLED_BUYS, ICovenant.TooManyCancelled());
             commits.cancelledBuys.push(commit);
+            if (commit.expiresAt > commits.cancelledUntil) commits.cancelledUntil = commit.expiresAt;
         }
         s.head.append(Record.Kind.Cancelled, abi.encode(msg.sender, number));
     }
@@ -66,6 +67,10 @@ library Wallets {
         s.head.append(Record.Kind.Declared, txHash, abi.encode(msg.sender, txHash, blockNumber));
     }
 
+    function latestOf(Commits storage commits) internal view returns (Commit memory) {
+        return Commit(commits.number, commits.expiresAt, commits.stockPlace, commits.buyUsd);
+    }
+
     function holdingOf(Vault vault, address token, address wallet) internal view returns (Holding memory) {
         return Holding(token, vault.fundsOf(token), wallet == address(0) ? 0 : IERC20(token).balanceOf(wallet));
     }
@@ -73,6 +78,8 @@ library Wallets {
     function replace(State storage s, Vault vault, address wallet) private {
         address previous = s.roles.wallet;
         s.roles.wallet = wallet;
+        s.commits[previous].enrolled = false;
+        s.commits[wallet].enrolled = wallet != address(0);
         s.head.append(
             Record.Kind.WalletSet,
             abi.encode(previous, wallet, holdingsOf(s, vault, previous), holdingsOf(s, vault, wallet))

@@ -51,22 +51,28 @@ library Window {
         }
     }
 
-    /// @param meter What `current` returned in this transaction. It is changed in place.
-    function add(Spends storage spends, Meter memory meter, uint56 usd) internal {
-        if (block.timestamp >= meter.newestOpenedAt + GROUP_SPAN) {
-            if (block.timestamp < meter.newestEndsAt) {
-                spends.ring[(meter.oldest + meter.closed) % RING] = newest(meter);
-                if (meter.closed == 0) meter.oldestEndsAt = meter.newestEndsAt;
-                meter.closed += 1;
-            }
-            meter.newestOpenedAt = uint32(block.timestamp);
+    /// @notice The dollars and actions of the last 24 hours, and the dollars of all time.
+    function usage(Spends storage spends) internal view returns (uint56 dayUsd, uint16 dayActions, uint56 totalUsd) {
+        Meter storage meter = spends.meter;
+        (uint56 spentExpired, uint16 actionsExpired) = (meter.spentExpired, meter.actionsExpired);
+        if (block.timestamp >= (meter.closed == 0 ? meter.newestEndsAt : meter.oldestEndsAt)) {
+            Meter memory fresh = current(spends);
+            (spentExpired, actionsExpired) = (fresh.spentExpired, fresh.actionsExpired);
         }
-        meter.newestEndsAt = uint32(block.timestamp + LENGTH);
-        meter.spent += usd;
         unchecked {
-            meter.actions += 1;
+            return (meter.spent - spentExpired, meter.actions - actionsExpired, meter.spent);
         }
-        spends.meter = meter;
+    }
+
+    /// @param usd Within what is left of the total cap, so that the running total cannot overflow.
+    function add(Spends storage spends, uint56 usd) internal {
+        Meter storage meter = spends.meter;
+        unchecked {
+            bool opensGroup = block.timestamp >= meter.newestOpenedAt + GROUP_SPAN;
+            if (opensGroup || (meter.closed != 0 && block.timestamp >= meter.oldestEndsAt)) advance(spends, opensGroup);
+            (uint56 spent, uint16 actions) = (meter.spent + usd, meter.actions + 1);
+            (meter.spent, meter.actions, meter.newestEndsAt) = (spent, actions, uint32(block.timestamp + LENGTH));
+        }
     }
 
     /// @notice The groups that count now, oldest first.
@@ -77,16 +83,18 @@ library Window {
         groups[meter.closed] = newest(meter);
     }
 
-    function dayUsd(Meter memory meter) internal pure returns (uint56) {
-        unchecked {
-            return meter.spent - meter.spentExpired;
+    /// @dev Drops the groups that have ended and, if `opensGroup`, closes the newest and opens another.
+    function advance(Spends storage spends, bool opensGroup) private {
+        Meter memory meter = current(spends);
+        if (opensGroup && block.timestamp < meter.newestEndsAt) {
+            spends.ring[(meter.oldest + meter.closed) % RING] = newest(meter);
+            if (meter.closed == 0) meter.oldestEndsAt = meter.newestEndsAt;
+            meter.closed += 1;
         }
-    }
-
-    function dayActions(Meter memory meter) internal pure returns (uint16) {
-        unchecked {
-            return meter.actions - meter.actionsExpired;
-        }
+        Meter storage stored = spends.meter;
+        (stored.spentExpired, stored.actionsExpired) = (meter.spentExpired, meter.actionsExpired);
+        (stored.oldestEndsAt, stored.oldest, stored.closed) = (meter.oldestEndsAt, meter.oldest, meter.closed);
+        if (opensGroup) stored.newestOpenedAt = uint32(block.timestamp);
     }
 
     function newest(Meter memory meter) private pure returns (Group memory) {

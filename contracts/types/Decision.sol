@@ -1,23 +1,29 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
-import {Window} from "../libraries/Window.sol";
-import {Limits} from "./Mandate.sol";
-import {Terms} from "./State.sol";
-
-/// @notice A verdict on an intent, with the limits and usage that it was made on.
+/// @notice A verdict on an intent, with the grant and the usage that it was made on.
 struct Decision {
     bytes32 intent;
     /// Every rule that failed, as a mask of `Reasons`. Zero is allowed.
-    uint32 reasons;
+    uint256 reasons;
     uint256 usd;
-    /// The least budget that the grant or any ancestor has left.
-    uint56 grantRoom;
     /// The intent is held already, or a hold applies to it, so it may have a `Mark`.
     bool marked;
-    Terms terms;
-    Limits limits;
-    Window.Meter meter;
+    /// The intent's `Header`.
+    uint32 grant;
+    uint32 nonce;
+    uint32 deadline;
+    uint32 mandateVersion;
+    bytes32 evidence;
+    /// Of the grant.
+    address key;
+    uint256 rights;
+    uint256 grantPerAction;
+    /// The least budget that the grant or any ancestor has left.
+    uint256 grantRoom;
+    uint256 dayUsd;
+    uint256 dayActions;
+    uint256 totalUsd;
 }
 
 /// @notice An account's money in one token. A wallet has only a balance.

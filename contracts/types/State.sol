@@ -31,6 +31,14 @@ struct Roles {
     address updater;
 }
 
+/// @notice What a trade reads of the oracle, in one slot.
+struct Feed {
+    /// The same as `Roles.oracle`.
+    address oracle;
+    /// How many grants had been issued when the updater last changed. No later one can have its key.
+    uint32 grantsBeforeUpdater;
+}
+
 enum Role {
     Owner,
     Governor,
@@ -74,7 +82,8 @@ struct Scope {
     mapping(address token => bool) hasToken;
 }
 
-/// @notice What is known of one intent that was held or approved. Deleted once the intent is allowed or denied.
+/// @notice What is known of one intent that was held or approved. Deleted once the intent is allowed or denied,
+/// unless no hold ever applied: that approval stays on the spent intent, where it lifts nothing.
 struct Mark {
     /// The block of the entry that first held it.
     uint40 heldIn;
@@ -99,11 +108,19 @@ struct Commit {
 }
 
 /// @notice One wallet's commits, numbered from 1. Only those that still bear on a decision are stored.
+/// @dev The first slot is all that a commit usually reads.
 struct Commits {
-    /// `latest.expiresAt` is zero once it is settled or cancelled.
-    Commit latest;
-    Commit[] cancelledBuys;
+    /// Whether this is `Roles.wallet`.
+    bool enrolled;
     bool everEnrolled;
+    /// By this time every one of `cancelledBuys` has expired.
+    uint32 cancelledUntil;
+    /// These four are the latest `Commit`. `expiresAt` is zero once it is settled or cancelled.
+    uint32 number;
+    uint32 expiresAt;
+    uint8 stockPlace;
+    uint56 buyUsd;
+    Commit[] cancelledBuys;
 }
 
 /// @notice All of a Covenant's storage, handed whole to its libraries.
@@ -114,6 +131,7 @@ struct State {
     Limits limits;
     Window.Spends spends;
     Roles roles;
+    Feed feed;
     Limits ownerLimits;
     Mandate mandate;
     uint32 grantCount;
@@ -125,7 +143,7 @@ struct State {
     mapping(address guard => bool) isDisabled;
     mapping(uint32 id => Grant) grants;
     mapping(uint32 id => Scope) scopes;
-    mapping(uint32 id => mapping(uint32 word => uint64)) olderNonces;
+    mapping(uint32 id => mapping(uint256 word => uint256)) olderNonces;
     mapping(address key => uint256) rootGrantsOf;
     mapping(bytes32 intent => Mark) marks;
     mapping(bytes32 fingerprint => Paid) paid;

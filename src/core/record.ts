@@ -62,46 +62,50 @@ function known<T>(values: readonly T[], index: number): T {
   return value;
 }
 
-const readFunds = ({ big }: Packed): Funds => ({ balance: big(256), book: big(128), withdrawn: big(128) });
-
-function readBasis(packed: Packed): { header: Header } & Basis {
+/** `amount` reads one, at the width that the entry gives them all. */
+function readBasis(packed: Packed): { amount: () => bigint; header: Header; basis: Basis } {
   const { big, int } = packed;
+  const width = 8 * int(8);
+  const amount = () => big(width);
   return {
+    amount,
     header: { grant: int(32), nonce: int(32), deadline: int(32), mandateVersion: int(32), evidence: packed.bytes(256) },
-    limits: { perAction: big(56), perDay: big(56), total: big(56), approvalAbove: big(56), actionsPerDay: int(16) },
-    usage: { dayUsd: big(56), dayActions: int(16), totalUsd: big(56), grantRoom: big(56) },
-    reasons: reasonsIn(int(32)),
-    usd: big(256),
+    basis: {
+      limits: { perAction: big(56), perDay: big(56), total: big(56), approvalAbove: big(56), actionsPerDay: int(16) },
+      usage: { dayUsd: big(56), dayActions: int(16), totalUsd: big(56), grantRoom: big(56) },
+      reasons: reasonsIn(int(32)),
+      usd: amount(),
+    },
   };
 }
 
 function readPayment(packed: Packed): PaymentDecided {
   const { address, big, int, rest } = packed;
-  const { header, ...basis } = readBasis(packed);
-  const [token, funds, paidMask, count] = [address(), readFunds(packed), big(16), int(32)];
+  const { amount, header, basis } = readBasis(packed);
+  const token = address();
+  const funds = { balance: amount(), book: amount(), withdrawn: amount() };
+  const [paidMask, count] = [big(16), int(32)];
   const payouts = [];
-  while (payouts.length < count) payouts.push({ payee: address(), amount: big(256) });
+  while (payouts.length < count) payouts.push({ payee: address(), amount: amount() });
   const paid = payouts.map((_, index) => ((paidMask >> BigInt(index)) & 1n) === 1n);
   return { kind: "Payment", intent: { header, token, payouts }, ...basis, funds, paid, guardPass: rest() };
 }
 
 function readTrade(packed: Packed): TradeDecided {
   const { address, big, flag, int, rest } = packed;
-  const { header, ...basis } = readBasis(packed);
+  const { amount, header, basis } = readBasis(packed);
   const intent = {
     header,
     fromWallet: flag(),
     tokenIn: address(),
     tokenOut: address(),
-    amountIn: big(256),
-    quotedOut: big(256),
-    minOut: big(256),
+    amountIn: amount(),
+    quotedOut: amount(),
+    minOut: amount(),
     router: address(),
     gasFloor: int(32),
   };
-  return {
-    kind: "Trade",
-    ...basis,
+  const market = {
     bounds: { slippageBps: int(16), driftBps: int(16), positionCap: big(56) },
     quote: {
       price: big(96),
@@ -111,14 +115,22 @@ function readTrade(packed: Packed): TradeDecided {
       multiplier: big(128),
       halted: flag(),
     },
-    fundsIn: readFunds(packed),
-    fundsOut: readFunds(packed),
-    liveMultiplier: big(256),
-    heldElsewhere: big(256),
+    liveMultiplier: amount(),
+    heldElsewhere: amount(),
     pendingUsd: big(64),
-    commit: int(32),
-    spent: big(128),
-    received: big(256),
+  };
+  const [balanceIn, balanceOut] = [amount(), amount()];
+  const funds = (balance: bigint): Funds =>
+    intent.fromWallet ? { balance, book: 0n, withdrawn: 0n } : { balance, book: big(128), withdrawn: big(128) };
+  return {
+    kind: "Trade",
+    ...basis,
+    ...market,
+    fundsIn: funds(balanceIn),
+    fundsOut: funds(balanceOut),
+    ...(intent.fromWallet
+      ? { commit: int(32), spent: 0n, received: 0n }
+      : { commit: 0, spent: big(128), received: amount() }),
     intent: { ...intent, routerCall: rest() },
   };
 }
