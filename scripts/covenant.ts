@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { extname } from "node:path";
 import { Command, CommanderError } from "commander";
+import { explainFailure } from "../src/chain/failures.ts";
 import { CovenantError, InputError, messageOf, RefusedError } from "../src/core/errors.ts";
 import { printable } from "../src/core/text.ts";
 import { EXIT, wantsJson } from "./cli/output.ts";
@@ -31,7 +32,8 @@ async function buildProgram(): Promise<Command> {
   return program;
 }
 
-function asCovenantError(error: unknown): CovenantError {
+function asCovenantError(thrown: unknown): CovenantError {
+  const error = explainFailure(thrown);
   if (error instanceof CovenantError) return error;
   if (error instanceof CommanderError) {
     const cause = error.code === "commander.help" ? "a command is missing" : error.message.replace(/^error: |\.$/g, "");

@@ -73,7 +73,7 @@ const header = z.strictObject({
 export const paymentSchema = z.strictObject({
   header,
   token: addressSchema,
-  payouts: z.array(z.strictObject({ payee: addressSchema, amount: uint256 })),
+  payouts: z.array(z.strictObject({ payee: addressSchema, amount: uint256 })).readonly(),
 });
 export const tradeSchema = z.strictObject({
   header,

@@ -8,3 +8,6 @@ export const isoTime = (seconds: number | bigint): string =>
   new Date(Number(seconds) * 1000).toISOString().replace(".000Z", "Z");
 
 export const secondsOf = (iso: string): number => Math.floor(Date.parse(iso) / 1000);
+
+export const sleep = (milliseconds: number): Promise<void> =>
+  new Promise((resolve) => setTimeout(resolve, milliseconds));

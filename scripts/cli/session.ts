@@ -1,0 +1,93 @@
+import type { Command } from "commander";
+import type { Hex } from "viem";
+import type { Call, Signer } from "../../src/chain/signer.ts";
+import { type Connection, connect, send } from "../../src/client/connection.ts";
+import { fileJournal } from "../../src/client/file-journal.ts";
+import type { Journal } from "../../src/client/journal.ts";
+import { deploymentSchema } from "../../src/core/deployment.ts";
+import { readJson, writeJson } from "../../src/files/index.ts";
+import type { Mandate } from "../../src/mandate/file.ts";
+import { report } from "./output.ts";
+import { type SignerOptions, signerFor } from "./signers.ts";
+import { HOME, type TargetOptions, usingTarget, withTargetOptions } from "./target.ts";
+
+export interface SessionOptions extends TargetOptions, SignerOptions {
+  unsigned?: boolean;
+}
+
+/** What a command that talks to a Covenant works with. */
+export interface Session {
+  connection: Connection;
+  /** The deployment file, where there is one. */
+  file?: string;
+  options: SessionOptions;
+  journal: Journal;
+  /** The signer for a role, or whoever `--as` names. */
+  signer: (role: string) => Promise<Signer>;
+}
+
+export const withSignerOptions = (command: Command): Command =>
+  withTargetOptions(command).option("--as <who>", "sign as this role, account name or sandbox address");
+
+/** For a command whose transactions a wallet or a Safe could send instead. */
+export const withSendOptions = (command: Command): Command =>
+  withSignerOptions(command).option("--unsigned", "print the transactions for a wallet or Safe, and send nothing");
+
+export const usingSession = <T>(options: SessionOptions, work: (session: Session) => Promise<T>): Promise<T> =>
+  usingTarget(options, async ({ target, file }) => {
+    const connection = await connect(target);
+    const signer = (role: string) => signerFor(connection, role, options);
+    return work({ connection, file, options, journal: fileJournal(`${HOME}/journal`), signer });
+  });
+
+export interface RoleCall extends Required<Call> {
+  role: string;
+}
+
+/** Sends the calls in order and reports `result` with their hashes; or with `--unsigned` prints them. Says which. */
+export async function sendAndReport(
+  { connection, options, signer }: Session,
+  calls: readonly RoleCall[],
+  done: string,
+  result: object = {},
+): Promise<{ sent: boolean }> {
+  if (options.unsigned) {
+    const transactions = calls.map(({ role, to, data }) => ({
+      role,
+      chainId: connection.chainId,
+      to,
+      value: "0",
+      data,
+    }));
+    report({ ...result, transactions }, () =>
+      transactions
+        .map(({ role, chainId, to, data }) => `From the ${role}, on chain ${chainId}\nto    ${to}\ndata  ${data}`)
+        .join("\n\n"),
+    );
+    return { sent: false };
+  }
+  // Every key is found before anything is sent.
+  const signed = await Promise.all(calls.map(async (call) => ({ call, by: await signer(call.role) })));
+  const txs: Hex[] = [];
+  for (const { call, by } of signed) txs.push(await send(connection, by, call));
+  report({ ...result, tx: txs.at(-1), txs }, () => [done, ...txs.map((tx) => `Transaction ${tx}`)].join("\n"));
+  return { sent: true };
+}
+
+/** Adds a mandate's payee names to the deployment file, since the chain keeps only their addresses. */
+export function rememberPayees({ file }: Session, { payments }: Mandate): void {
+  if (!file || !payments) return;
+  const saved = readJson(file, deploymentSchema);
+  const added = payments.payees.filter(({ name, address }) => name !== address && saved.payees[name] !== address);
+  if (added.length === 0) return;
+  writeJson(file, {
+    ...saved,
+    payees: { ...saved.payees, ...Object.fromEntries(added.map(({ name, address }) => [name, address])) },
+  });
+}
+
+/** Resolves when the user or the system asks the process to stop. */
+export const untilStopped = (): Promise<void> =>
+  new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
+  });

@@ -1,0 +1,105 @@
+// Which deployment a command is about.
+import { existsSync } from "node:fs";
+import { type Command, Option } from "commander";
+import { isStateInUse } from "../../src/chain/anvil.ts";
+import { type ChainName, PRESETS } from "../../src/chain/presets.ts";
+import type { Target } from "../../src/client/connection.ts";
+import { fileJournal } from "../../src/client/file-journal.ts";
+import { parseAddress } from "../../src/core/address.ts";
+import { deploymentSchema, rpcUrlSchema } from "../../src/core/deployment.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { checked } from "../../src/core/schemas.ts";
+import { readJson } from "../../src/files/index.ts";
+import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
+import { parseCount, repeated } from "./arguments.ts";
+
+/** Under the working folder: the demo's sandbox, journals and checkpoints. */
+export const HOME = ".covenant";
+
+export interface TargetOptions {
+  deployment?: string;
+  covenant?: string;
+  rpc?: string[];
+  chain?: ChainName;
+}
+
+export interface OpenTarget {
+  target: Target;
+  /** The deployment file that it came from. */
+  file?: string;
+  /** Stops the sandbox, if one was started for this command. */
+  close: () => Promise<void>;
+}
+
+export const withTargetOptions = (command: Command): Command =>
+  command
+    .option("--deployment <file>", `a deployment file (default: the sandbox that the demo saved in ${HOME}/)`)
+    .option("--covenant <address>", "the Covenant's address, with --rpc or --chain (or COVENANT_ADDRESS)")
+    .option("--rpc <url>", "an endpoint; repeatable, and replaces the file's (or COVENANT_RPC)", repeated)
+    .addOption(new Option("--chain <name>", "a known chain and its public endpoints").choices(Object.keys(PRESETS)));
+
+/** The endpoints and chain that the user named, if any. */
+export function namedEndpoints({ rpc, chain }: TargetOptions): { rpc?: string[]; chainId?: number } {
+  const preset = chain && PRESETS[chain];
+  const urls = rpc ?? preset?.rpc ?? process.env.COVENANT_RPC?.match(/[^\s,]+/g);
+  return {
+    ...(urls && { rpc: urls.map((url) => checked(rpcUrlSchema, url, "An endpoint")) }),
+    ...(preset && { chainId: preset.chainId }),
+  };
+}
+
+const stay = () => Promise.resolve();
+
+function namedTarget(options: TargetOptions): OpenTarget | undefined {
+  const endpoints = namedEndpoints(options);
+  const { deployment: file } = options;
+  if (file !== undefined) {
+    if (options.covenant)
+      throw new InputError("USAGE", "--deployment and --covenant each name a deployment. Give one.");
+    const saved = readJson(file, deploymentSchema);
+    if (endpoints.chainId && endpoints.chainId !== saved.chainId) {
+      throw new InputError("WRONG_CHAIN", `${file} is for chain ${saved.chainId}, not ${options.chain}. Drop --chain.`);
+    }
+    return { target: { ...saved, ...endpoints }, file, close: stay };
+  }
+  const address = options.covenant ?? process.env.COVENANT_ADDRESS;
+  if (!address && !endpoints.rpc) return undefined;
+  if (!address)
+    throw new InputError("NO_DEPLOYMENT", "An endpoint is named but no Covenant. Add --covenant or --deployment.");
+  if (!endpoints.rpc) throw new InputError("NO_ENDPOINT", "A Covenant is named but no endpoint. Add --rpc or --chain.");
+  const fromBlock = process.env.VERIFY_FROM_BLOCK;
+  const target = { ...endpoints, covenant: parseAddress(address), rpc: endpoints.rpc };
+  return { target: { ...target, ...(fromBlock && { fromBlock: parseCount(fromBlock) }) }, close: stay };
+}
+
+/** The saved sandbox: as it runs already, or started now. */
+async function savedSandbox(): Promise<OpenTarget> {
+  const { state, deployment: file } = sandboxFiles(HOME);
+  if (isStateInUse(state) && existsSync(file)) return { target: readJson(file, deploymentSchema), file, close: stay };
+  const sandbox = await startSandbox({ dir: HOME });
+  return { target: sandbox.deployment, file, close: () => sandbox.stop() };
+}
+
+/** One at a time, so that no command uses a chain that another is about to stop. */
+const inSandboxTurn = <T>(work: () => Promise<T>): Promise<T> =>
+  fileJournal(`${HOME}/journal`).open("sandbox", "", work);
+
+/** For a command that runs until it is stopped. With nothing named or saved, it gets a new sandbox. */
+export const openTarget = async (options: TargetOptions): Promise<OpenTarget> =>
+  namedTarget(options) ?? inSandboxTurn(savedSandbox);
+
+/** For a command that ends by itself. */
+export async function usingTarget<T>(options: TargetOptions, work: (opened: OpenTarget) => Promise<T>): Promise<T> {
+  const named = namedTarget(options);
+  if (named) return work(named);
+  if (!existsSync(sandboxFiles(HOME).world)) {
+    throw new InputError(
+      "NO_DEPLOYMENT",
+      `No deployment is named, and no sandbox is saved in ${HOME}/. Run the demo first, or give --deployment, or --covenant with --rpc.`,
+    );
+  }
+  return inSandboxTurn(async () => {
+    const opened = await savedSandbox();
+    return work(opened).finally(opened.close);
+  });
+}

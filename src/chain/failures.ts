@@ -1,0 +1,85 @@
+import { type Abi, BaseError, decodeErrorResult, type Hex, HttpRequestError, isHex, TimeoutError } from "viem";
+import { CovenantError, InputError, messageOf, RefusedError, UnavailableError } from "../core/errors.ts";
+import { reasonsIn } from "../core/reasons.ts";
+import { listOf, printable } from "../core/text.ts";
+import { Covenant } from "./generated/Covenant.ts";
+import { Oracle } from "./generated/Oracle.ts";
+import { StandInStock } from "./generated/StandInStock.ts";
+import { Vault } from "./generated/Vault.ts";
+import { redactUrl } from "./node.ts";
+
+const ERRORS: Abi = [...Covenant.abi, ...Vault.abi, ...Oracle.abi, ...StandInStock.abi];
+
+/** Cause and remedy for each of the contracts' errors, given its first argument. */
+const ADVICE: Record<string, ((detail: string) => string) | undefined> = {
+  NotAgent: () => "the key does not hold this grant, or the grant was revoked. Ask the owner for a grant",
+  NotOwner: () => "only the owner may do this. Sign with the owner's key",
+  NotGovernor: () => "only the governor may do this. Sign with its key, or use `govern` if it is a council",
+  NotGuardian: () => "that key is not the guardian's. Sign with the guardian's key",
+  NotWallet: () => "the key is not the enrolled wallet. Run `wallet enrol` and `wallet accept` first",
+  NotProposed: () => "the role was not offered to this key. Have its holder offer it first",
+  NotAncestor: () => "only the owner, the grant's key or an ancestor's may revoke it. Sign with one of those",
+  NotUpdater: () => "only the oracle's updater may post. Sign with its key",
+  MayNotDelegate: () => "the parent grant lacks the right to delegate. Ask the owner for one that has it",
+  WiderThanParent: (field) => `a child may be no wider than its parent in ${field}. Narrow it`,
+  OutOfBounds: (field) => `the value for ${field} is outside the contract's bounds. See docs/rules.md for them`,
+  BadListing: (account) => `${account} is not, or may not be, listed in that way. Check the address`,
+  KeyInUse: (key) => `${key} already has a role or a root grant. Use another key`,
+  RelayRefused: (mask) => `relayed, it would fail ${listOf(reasonsIn(Number(mask)))}. It stays unused; try it later`,
+  RelayFailed: () => "relayed, it would move nothing. It stays unused; try it later",
+  NoSuchCommit: () => "the wallet has no such commit, or it is closed. `status` shows the open one",
+  TooManyCancelled: () => "too many cancelled buys have yet to expire. Settle this commit, or let it expire",
+  NothingToDo: () => "things are already so. `status` shows how they stand",
+  BadRecipient: () => "money sent to that address would be lost. Name another",
+  ERC20InsufficientBalance: (account) => `${account} holds too little of the token. Send less`,
+};
+
+function* causesOf(error: unknown): Generator<Error> {
+  for (let cause = error; cause instanceof Error; cause = cause.cause) yield cause;
+}
+
+function refusal(data: Hex, cause: unknown): RefusedError {
+  try {
+    const { errorName, args = [] } = decodeErrorResult({ abi: ERRORS, data });
+    const advice = ADVICE[errorName]?.(String(args[0])) ?? `${args.join(", ") || "no detail given"}. Check the request`;
+    const code = errorName.replace(/(?<=[a-z\d])[A-Z]/g, "_$&").toUpperCase();
+    return new RefusedError(code, printable(`Reverted with ${errorName}: ${advice}.`), { cause });
+  } catch {
+    return new RefusedError("REVERTED", `The call reverted (${data.slice(0, 10)}). Check the addresses and amounts.`, {
+      cause,
+    });
+  }
+}
+
+/** What a node or a wallet said, which viem keeps apart from its own summary. */
+export const detailsOf = (error: unknown): string => (error instanceof BaseError && error.details) || messageOf(error);
+
+/** The library's own error for whatever a node, a contract or viem threw. Anything else is returned as it is. */
+export function explainFailure(error: unknown): unknown {
+  const causes = [...causesOf(error)];
+  const own = causes.find((cause) => cause instanceof CovenantError);
+  if (own || !(error instanceof BaseError)) return own ?? error;
+
+  const reverted = causes.map((cause) => ("data" in cause ? cause.data : undefined)).findLast((data) => isHex(data));
+  if (reverted || /revert/i.test(detailsOf(error))) return refusal(reverted ?? "0x", error);
+  if (/insufficient funds|gas required exceeds allowance/i.test(detailsOf(error))) {
+    const message =
+      "The signing key has too little native coin for gas. Fund it, or sign the intent and have it relayed.";
+    return new InputError("NO_GAS", message, { cause: error });
+  }
+  const lost = causes.find((cause) => cause instanceof HttpRequestError || cause instanceof TimeoutError);
+  const endpoint = lost?.url ? redactUrl(lost.url) : "The endpoint";
+  const said = printable(lost ? messageOf(lost) : detailsOf(error).replace(/https?:\/\/\S+/g, "…")).slice(0, 200);
+  return new UnavailableError(
+    "ENDPOINT_FAILED",
+    `${endpoint} failed (${said}). Try again, or name another with --rpc.`,
+    {
+      cause: error,
+    },
+  );
+}
+
+/** For `.catch`. */
+export function rethrowExplained(error: unknown): never {
+  throw explainFailure(error);
+}

@@ -1,0 +1,118 @@
+import { type Address, formatUnits, type Hex } from "viem";
+import { formatUsd } from "../core/amounts.ts";
+import { executionOf } from "../core/entry.ts";
+import { fingerprintOf, type Intent, isPayment } from "../core/intent.ts";
+import { type Execution, type Outcome, outcomeOf, type Reason } from "../core/reasons.ts";
+import { isoTime } from "../core/time.ts";
+import type { Connection } from "./connection.ts";
+import { entriesIn, type RecordedDecision } from "./entries.ts";
+import { type Case, explain, maxUsd, retryAt, unguardedUsd } from "./explain.ts";
+import { readGrant } from "./grants.ts";
+import { nameOf } from "./names.ts";
+import { readState, type State, tokenIn } from "./state.ts";
+
+/** A decision as plain JSON. Dollars and token amounts are decimal strings. */
+export interface Decision {
+  outcome: Outcome;
+  reasons: Reason[];
+  /** Each reason in a sentence, with its figures and what to do. */
+  explanations: { reason: Reason; message: string }[];
+  usd: string;
+  /** The largest amount that would pass now. */
+  maxUsd: string;
+  /** When this request would pass; null where waiting is not enough, or not needed. */
+  retryAt: string | null;
+  /** The intent's hash. */
+  intent: Hex;
+  /** Absent from a preview. */
+  tx?: Hex;
+  /** Once it is allowed and sent. */
+  execution?: Execution;
+  payouts?: { payee: Address; name: string; amount: string; token: string; paid: boolean }[];
+  fill?: Fill;
+  /** The number of a wallet's commit. */
+  commit?: number;
+  /** For a denial: what would have left a wallet that held the same money and had no mandate. */
+  unguardedUsd?: string;
+  /** For a `Repeat`: the transaction of the first payment. */
+  repeatOf?: Hex;
+  /** This is the outcome of the same request from a run that died. Nothing was sent twice. */
+  resumed?: true;
+}
+
+export interface Fill {
+  tokenIn: string;
+  amountIn: string;
+  tokenOut: string;
+  amountOut: string;
+}
+
+/** What the contract said of an intent. */
+export interface Verdict {
+  subject: Hex;
+  intent: Intent;
+  reasons: Reason[];
+  usd: bigint;
+}
+
+function inUnits(state: State, address: Address, amount: bigint): { token: string; amount: string } {
+  const token = tokenIn(state, address);
+  return { token: token?.symbol ?? address, amount: formatUnits(amount, token?.decimals ?? 0) };
+}
+
+export function fillOf(
+  state: State,
+  swap: Record<"tokenIn" | "tokenOut", Address> & Record<"amountIn" | "amountOut", bigint>,
+): Fill {
+  const [given, got] = [inUnits(state, swap.tokenIn, swap.amountIn), inUnits(state, swap.tokenOut, swap.amountOut)];
+  return { tokenIn: given.token, amountIn: given.amount, tokenOut: got.token, amountOut: got.amount };
+}
+
+function whatMoved(connection: Connection, state: State, entry: RecordedDecision): Partial<Decision> {
+  const execution = executionOf(entry);
+  if (!execution) return {};
+  if (entry.kind === "Payment") {
+    const payouts = entry.intent.payouts.map(({ payee, amount }, index) => ({
+      payee,
+      name: nameOf(connection, payee),
+      ...inUnits(state, entry.intent.token, amount),
+      paid: entry.paid[index] === true,
+    }));
+    return { execution, payouts };
+  }
+  if (entry.intent.fromWallet) return { execution, commit: entry.commit };
+  if (execution === "failed") return { execution };
+  return { execution, fill: fillOf(state, { ...entry.intent, amountIn: entry.spent, amountOut: entry.received }) };
+}
+
+async function firstPayment(connection: Connection, { intent, reasons }: Verdict) {
+  if (!isPayment(intent) || !reasons.includes("Repeat")) return undefined;
+  const { time, blockNumber, entry } = await connection.read.lastPaid([fingerprintOf(intent)]);
+  const entries = await entriesIn(connection, blockNumber).catch(() => []);
+  return { time, block: blockNumber, tx: entries.find(({ number }) => number === entry)?.tx };
+}
+
+/** Explains a preview or a recorded decision by the state as it now is. */
+export async function decisionOf(connection: Connection, verdict: Verdict | RecordedDecision): Promise<Decision> {
+  const { subject, intent, reasons, usd } = verdict;
+  const [state, grant, repeatOf] = await Promise.all([
+    readState(connection),
+    readGrant(connection, intent.header.grant),
+    firstPayment(connection, verdict),
+  ]);
+  const facts: Case = { connection, state, grant, intent, reasons, usd, repeatOf };
+  const outcome = outcomeOf(reasons);
+  const retry = retryAt(facts);
+  return {
+    outcome,
+    reasons,
+    explanations: explain(facts),
+    usd: formatUsd(usd),
+    maxUsd: formatUsd(maxUsd(facts)),
+    retryAt: retry === undefined ? null : isoTime(retry),
+    intent: subject,
+    ...("tx" in verdict && { tx: verdict.tx, ...whatMoved(connection, state, verdict) }),
+    ...(outcome === "denied" && { unguardedUsd: formatUsd(unguardedUsd(facts)) }),
+    ...(repeatOf?.tx && { repeatOf: repeatOf.tx }),
+  };
+}

@@ -1,0 +1,182 @@
+import { type Address, formatUnits, type Hex, zeroAddress } from "viem";
+import { formatUsd, PAR, roomUnder, usdOf } from "../core/amounts.ts";
+import type { Reason } from "../core/reasons.ts";
+import { PRICE_DECIMALS, RIGHTS } from "../core/terms.ts";
+import { isoTime } from "../core/time.ts";
+import type { Mandate } from "../mandate/file.ts";
+import { limitsInDollars } from "../mandate/terms.ts";
+import type { Connection } from "./connection.ts";
+import { GRANT_RIGHTS, type Grant, type GrantRight, readGrants } from "./grants.ts";
+import { describeIntent, readHolds } from "./holds.ts";
+import { currentMandate } from "./mandates.ts";
+import { nameOf } from "./names.ts";
+import { readState, type State, type TokenState } from "./state.ts";
+
+type DollarLimits = ReturnType<typeof limitsInDollars>;
+
+export interface GrantStatus {
+  id: number;
+  parent: number | null;
+  key: Address;
+  name: string;
+  state: "active" | "expired" | "revoked";
+  budgetUsd: string;
+  /** By it and all below it. */
+  spentUsd: string;
+  /** What it can still spend: its own budget's remainder, or an ancestor's if that is less. */
+  leftUsd: string;
+  perActionUsd: string;
+  expires: string;
+  rights: GrantRight[];
+  /** Null for whatever the mandate lists. */
+  payees: string[] | null;
+  tokens: string[] | null;
+}
+
+export interface Balance {
+  token: string;
+  address: Address;
+  kind: "stablecoin" | "stock";
+  listed: boolean;
+  vault: string;
+  wallet: string;
+  /** Of both together. Null for a stock with no price. */
+  usd: string | null;
+  deficit: boolean;
+  market?: { price: string; lastClose: string; observedAt: string; open: boolean; halted: boolean; stale: boolean };
+}
+
+export interface HoldStatus {
+  intent: Hex;
+  tx: Hex;
+  grant: number;
+  usd: string;
+  reasons: Reason[];
+  description: string[];
+  deadline: string;
+  approvedUntil: string | null;
+}
+
+/** Everything that an owner or an agent asks first, as plain JSON. */
+export interface Status {
+  chainId: number;
+  covenant: Address;
+  vault: Address;
+  time: string;
+  records: number;
+  mandateVersion: number;
+  frozen: boolean;
+  frozenBy: ("owner" | "guardian")[];
+  guardDisabled: boolean;
+  roles: Record<"owner" | "governor" | "guardian" | "guard" | "wallet" | "updater", Address | null>;
+  mandate: Mandate | null;
+  /** Those in force: the lower of the mandate's and the owner's. */
+  limits: DollarLimits;
+  ownerLimits: DollarLimits;
+  spent: { dayUsd: string; dayActions: number; totalUsd: string };
+  left: { dayUsd: string; dayActions: number; totalUsd: string };
+  /** When each part of the last 24 hours' spending stops counting. */
+  window: { endsAt: string; usd: string; actions: number }[];
+  balances: Balance[];
+  grants: GrantStatus[];
+  holds: HoldStatus[];
+  openCommit: { number: number; expires: string } | null;
+}
+
+export function grantStatus(connection: Connection, grant: Grant, now: number): GrantStatus {
+  const names = (anyRight: number, scope: readonly Address[]) =>
+    grant.rights & anyRight ? null : scope.map((address) => nameOf(connection, address));
+  const state = grant.revoked ? "revoked" : now < grant.expiry ? "active" : "expired";
+  return {
+    id: grant.id,
+    parent: grant.parent || null,
+    key: grant.key,
+    name: nameOf(connection, grant.key),
+    state,
+    budgetUsd: formatUsd(grant.budget),
+    spentUsd: formatUsd(grant.spent),
+    leftUsd: formatUsd(state === "active" ? grant.room : 0n),
+    perActionUsd: formatUsd(grant.perAction),
+    expires: isoTime(grant.expiry),
+    rights: GRANT_RIGHTS.filter((right) => grant.rights & RIGHTS[right]),
+    payees: names(RIGHTS.anyPayee, grant.payees),
+    tokens: names(RIGHTS.anyToken, grant.tokens),
+  };
+}
+
+function balanceOf({ now, terms }: State, token: TokenState): Balance {
+  const { symbol, address, listed, decimals, vault, wallet, quote } = token;
+  const isStock = token.kind !== "stablecoin";
+  const price = isStock ? quote?.price : PAR;
+  return {
+    token: symbol,
+    address,
+    kind: isStock ? "stock" : "stablecoin",
+    listed,
+    vault: formatUnits(vault.balance, decimals),
+    wallet: formatUnits(wallet, decimals),
+    usd: price === undefined ? null : formatUsd(usdOf(vault.balance + wallet, decimals, price)),
+    deficit: token.deficitLatched || vault.balance < vault.book,
+    market: quote && {
+      price: formatUnits(quote.price, PRICE_DECIMALS),
+      lastClose: formatUnits(quote.lastClose, PRICE_DECIMALS),
+      observedAt: isoTime(quote.observedAt),
+      open: now < quote.sessionEndsAt,
+      halted: quote.halted,
+      stale: now >= quote.observedAt + terms.oracleMaxAge,
+    },
+  };
+}
+
+function rolesOf({ roles, mandate }: State): Status["roles"] {
+  const held = (address: Address) => (address === zeroAddress ? null : address);
+  const { owner, governor, guardian, wallet, updater } = roles;
+  return { owner, governor, guardian: held(guardian), guard: held(mandate.guard), wallet: held(wallet), updater };
+}
+
+export async function readStatus(connection: Connection): Promise<Status> {
+  const [state, grants] = await Promise.all([readState(connection), readGrants(connection)]);
+  const { now, terms, limits, usage, commit } = state;
+  const frozenBy = [
+    ...(terms.frozenByOwner ? ["owner" as const] : []),
+    ...(terms.frozenByGuardian ? ["guardian" as const] : []),
+  ];
+  const holds = (await readHolds(connection, state)).filter(
+    ({ entry }) => !grants[entry.intent.header.grant - 1]?.revoked,
+  );
+  return {
+    chainId: connection.chainId,
+    covenant: connection.covenant,
+    vault: connection.deployment.vault,
+    time: isoTime(now),
+    records: state.head.count,
+    mandateVersion: terms.version,
+    frozen: frozenBy.length > 0,
+    frozenBy,
+    guardDisabled: state.guardDisabled,
+    roles: rolesOf(state),
+    mandate: currentMandate(connection, state),
+    limits: limitsInDollars(limits),
+    ownerLimits: limitsInDollars(state.ownerLimits),
+    spent: { dayUsd: formatUsd(usage.dayUsd), dayActions: usage.dayActions, totalUsd: formatUsd(usage.totalUsd) },
+    left: {
+      dayUsd: formatUsd(roomUnder(limits.perDay, usage.dayUsd)),
+      dayActions: Math.max(limits.actionsPerDay - usage.dayActions, 0),
+      totalUsd: formatUsd(roomUnder(limits.total, usage.totalUsd)),
+    },
+    window: usage.groups.map(({ endsAt, usd, actions }) => ({ endsAt: isoTime(endsAt), usd: formatUsd(usd), actions })),
+    balances: state.tokens.map((token) => balanceOf(state, token)),
+    grants: grants.map((grant) => grantStatus(connection, grant, now)),
+    holds: holds.map(({ entry, approvedUntil }) => ({
+      intent: entry.subject,
+      tx: entry.tx,
+      grant: entry.intent.header.grant,
+      usd: formatUsd(entry.usd),
+      reasons: entry.reasons,
+      description: describeIntent(connection, state, entry.intent),
+      deadline: isoTime(entry.intent.header.deadline),
+      approvedUntil: approvedUntil === undefined ? null : isoTime(approvedUntil),
+    })),
+    openCommit: now < commit.expiresAt ? { number: commit.number, expires: isoTime(commit.expiresAt) } : null,
+  };
+}

@@ -1,0 +1,97 @@
+import type { Abi, Hex } from "viem";
+import { z } from "zod";
+import { rethrowExplained } from "../chain/failures.ts";
+import { Covenant } from "../chain/generated/Covenant.ts";
+import { chainTime, presentOf } from "../chain/node.ts";
+import type { Signer } from "../chain/signer.ts";
+import { transact } from "../chain/transact.ts";
+import { BOUNDS } from "../core/bounds.ts";
+import { isDecided } from "../core/entry.ts";
+import {
+  encodeGuardPass,
+  guardTypedData,
+  hashIntent,
+  type Intent,
+  intentSchema,
+  intentTypedData,
+  isPayment,
+} from "../core/intent.ts";
+import { reasonsIn } from "../core/reasons.ts";
+import { addressSchema, bytesSchema } from "../core/schemas.ts";
+import { type Connection, covenantCall } from "./connection.ts";
+import { entriesOf, type RecordedDecision } from "./entries.ts";
+import type { Verdict } from "./results.ts";
+
+/** An intent, with whatever signatures it needs. */
+export interface Submission {
+  intent: Intent;
+  /** The agent's, where someone else is to send it. */
+  signature?: Hex;
+  guardPass?: Hex;
+}
+
+/** The file that an agent with no gas hands to a relayer. */
+export const signedIntentSchema = z.object({
+  version: z.literal(1, "This release reads version 1"),
+  chainId: z.int(),
+  covenant: addressSchema,
+  intent: intentSchema,
+  signature: bytesSchema,
+  guardPass: bytesSchema.optional(),
+});
+
+export type SignedIntent = z.output<typeof signedIntentSchema>;
+
+export async function signIntent(connection: Connection, signer: Signer, intent: Intent): Promise<SignedIntent> {
+  const { chainId, covenant } = connection;
+  return {
+    version: 1,
+    chainId,
+    covenant,
+    intent,
+    signature: await signer.signTypedData(intentTypedData(connection, intent)),
+  };
+}
+
+/** The Guard's pass for one intent, good for 15 minutes. It signs what it is given: the checking is the caller's. */
+export async function signAsGuard(
+  connection: Connection,
+  guard: Signer,
+  intent: Intent,
+  rulesHash?: Hex,
+): Promise<Hex> {
+  const expiresAt = (await chainTime(connection.node)) + BOUNDS.guardSignatureSeconds;
+  rulesHash ??= (await connection.read.mandate()).guardRules;
+  const pass = { intent: hashIntent(connection, intent), rulesHash, expiresAt };
+  return encodeGuardPass(expiresAt, await guard.signTypedData(guardTypedData(connection, pass)));
+}
+
+/** What the contract would decide now. */
+export async function verdictOn(
+  { covenant, node }: Connection,
+  { intent, guardPass = "0x" }: Submission,
+): Promise<Verdict> {
+  // Typed as one plain ABI function, since the checker cannot tell the two overloads apart.
+  const abi: Abi = Covenant.abi;
+  const args = isPayment(intent) ? [intent, guardPass] : [intent];
+  const [subject, mask, usd] = (await node
+    .readContract({ address: covenant, abi, functionName: "previewDecision", args, ...presentOf(node) })
+    .catch(rethrowExplained)) as [Hex, number, bigint];
+  return { subject, intent, reasons: reasonsIn(mask), usd };
+}
+
+/** Sends an intent as it is, and returns the entry that the contract recorded for it. */
+export async function sendIntent(
+  connection: Connection,
+  signer: Signer,
+  submission: Submission,
+): Promise<RecordedDecision> {
+  const { intent, signature = "0x", guardPass = "0x" } = submission;
+  const call = isPayment(intent)
+    ? covenantCall(connection, "pay", [intent, signature, guardPass])
+    : covenantCall(connection, "trade", [intent, signature]);
+  const receipt = await transact(connection.node, signer, call);
+  const entry = entriesOf(connection, receipt.logs).find(isDecided);
+  if (!entry) throw new Error(`Transaction ${receipt.transactionHash} recorded no decision.`);
+  return entry;
+}

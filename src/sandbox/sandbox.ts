@@ -1,0 +1,154 @@
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { type Address, createTestClient, custom, type TestClient } from "viem";
+import { type Anvil, isStateInUse, startAnvil } from "../chain/anvil.ts";
+import { type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
+import { accountSigner, type Signer } from "../chain/signer.ts";
+import { type Connection, connect } from "../client/connection.ts";
+import { type Deployment, deploymentSchema } from "../core/deployment.ts";
+import { InputError } from "../core/errors.ts";
+import type { Quote } from "../core/terms.ts";
+import { sleep } from "../core/time.ts";
+import { readJson, writeJson } from "../files/index.ts";
+import { type Actor, CAST, SANDBOX_MNEMONIC } from "./cast.ts";
+import { SANDBOX_START } from "./clock.ts";
+import { keepPricesFresh, postPrices, type SampleOracle } from "./prices.ts";
+
+export interface SandboxOptions {
+  /** The folder that it resumes from and is saved in. Without one, the chain is thrown away when it stops. */
+  dir?: string;
+  /** By default, any free port. */
+  port?: number;
+  /** For a new sandbox: a Guard is set and the threshold is 0. */
+  locks?: boolean;
+  /** Whether it reposts prices as its clock moves. By default it does. */
+  keepFresh?: boolean;
+}
+
+export interface Sandbox {
+  url: string;
+  deployment: Deployment;
+  connection: Connection;
+  /** Anvil's own methods. */
+  anvil: TestClient<"anvil">;
+  as(actor: Actor): Signer;
+  /** Posts fresh quotes, with any changes given by symbol. */
+  postPrices(changes?: Record<string, Partial<Quote>>): Promise<void>;
+  /** Mines a block at a later time. It posts no prices. */
+  warpTo(time: number): Promise<void>;
+  /** Runs `work` on a snapshot, and then puts the chain back as it was. */
+  aside<T>(work: () => Promise<T>): Promise<T>;
+  /** Settles when the chain has ended, for whatever reason. */
+  ended: Promise<void>;
+  /** Resolves once the chain is saved and its process has ended. */
+  stop(): Promise<void>;
+}
+
+/** Long enough for a sandbox that was just stopped, or killed, to finish saving. */
+const RELEASE_WAIT_MS = 7_000;
+
+export const sandboxFiles = (dir: string): Record<"state" | "deployment" | "world", string> => ({
+  state: join(dir, "state.json"),
+  deployment: join(dir, "deployment.json"),
+  // The same, kept while deployment.json is away: that file's appearing is the sign that the chain is ready.
+  world: join(dir, "world.json"),
+});
+
+/** The deployment of the sandbox that is saved in `dir`, once the folder is free to use. */
+async function claim(dir: string): Promise<Deployment | undefined> {
+  const files = sandboxFiles(dir);
+  mkdirSync(dir, { recursive: true });
+  for (let waited = 0; isStateInUse(files.state); waited += 100) {
+    if (waited >= RELEASE_WAIT_MS) {
+      throw new InputError("SANDBOX_BUSY", `A sandbox is already running in ${dir}. Stop it, or choose another --dir.`);
+    }
+    await sleep(100);
+  }
+  if (!existsSync(files.world)) {
+    if (existsSync(files.deployment) || existsSync(files.state)) {
+      throw new InputError("NOT_A_SANDBOX", `${dir} has files that are not a whole sandbox's. Choose an empty folder.`);
+    }
+    return undefined;
+  }
+  if (!existsSync(files.state)) return undefined;
+  // The user may have added names to deployment.json since.
+  return readJson(existsSync(files.deployment) ? files.deployment : files.world, deploymentSchema);
+}
+
+async function inhabit(chain: Anvil, node: Node, deployment: Deployment, keepFresh: boolean): Promise<Sandbox> {
+  const anvil = createTestClient({ mode: "anvil", transport: custom(node) });
+  const address = (actor: Actor) => (deployment.accounts[actor] ?? deployment.payees[actor]) as Address;
+  const sample: SampleOracle = {
+    node,
+    oracle: deployment.oracle,
+    updater: address("oracle"),
+    tokens: deployment.tokens,
+  };
+  const connection = await connect(deployment);
+  const stopPosting = keepFresh ? await keepPricesFresh(sample) : undefined;
+  return {
+    url: chain.url,
+    deployment,
+    connection,
+    anvil,
+    ended: chain.ended,
+    as: (actor) => accountSigner(node, address(actor)),
+    postPrices: async (changes) => void (await postPrices(sample, changes)),
+    async warpTo(time) {
+      await anvil.setNextBlockTimestamp({ timestamp: BigInt(time) });
+      await anvil.mine({ blocks: 1 });
+    },
+    async aside(work) {
+      const id = await anvil.snapshot();
+      try {
+        return await work();
+      } finally {
+        await anvil.revert({ id });
+      }
+    },
+    async stop() {
+      await stopPosting?.();
+      await chain.stop();
+    },
+  };
+}
+
+/**
+ * Starts the embedded chain with a funded Covenant on it, or resumes the one that is saved in `dir`.
+ *
+ * @example const sandbox = await startSandbox(); await pay(sandbox.connection, sandbox.as("agent"), request);
+ */
+export async function startSandbox({
+  dir,
+  port,
+  locks = false,
+  keepFresh = true,
+}: SandboxOptions = {}): Promise<Sandbox> {
+  const files = dir === undefined ? undefined : sandboxFiles(dir);
+  const saved = dir === undefined ? undefined : await claim(dir);
+  if (files && saved) {
+    writeJson(files.world, saved);
+    rmSync(files.deployment, { force: true });
+  }
+  const flags = [
+    "--mnemonic",
+    SANDBOX_MNEMONIC,
+    "--accounts",
+    String(CAST.length),
+    "--timestamp",
+    String(SANDBOX_START),
+  ];
+  const chain = await startAnvil({ port, stateFile: files?.state, flags });
+  try {
+    const node = await openNode([chain.url], SANDBOX_CHAIN_ID);
+    // Ignition is slow to load, and a resume has no need of it.
+    const world = saved ?? (await (await import("./genesis.ts")).createWorld(node, chain.url, locks));
+    const sandbox = await inhabit(chain, node, { ...world, rpc: [chain.url] }, keepFresh);
+    for (const path of files ? [files.world, files.deployment] : []) writeJson(path, sandbox.deployment);
+    return sandbox;
+  } catch (error) {
+    await chain.stop();
+    if (files && !saved) rmSync(files.state, { force: true });
+    throw error;
+  }
+}
