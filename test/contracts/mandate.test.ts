@@ -168,9 +168,9 @@ describe("classifyTokens", () => {
       await expectRevert(classify(classified(account, "stablecoin")), "Reverted");
   });
 
-  it("refuses a listed router", async () => {
+  it.each(["routers", "payees"])("refuses one of the mandate's %s", async (list) => {
     const token = await createToken("StandInToken", 6);
-    await setMandate({ routers: [token.address] });
+    await setMandate({ [list]: [token.address] });
     await expectRevert(classify(classified(token, "stablecoin")), badListing(token));
   });
 

@@ -246,6 +246,15 @@ describe("PositionLimit, with $200 in the Vault", () => {
     await expectRoom(60);
   });
 
+  it("counts a cancelled buy that outlasts a later one", async () => {
+    await expectAllowed(asCommit(buy(10)));
+    await cancel(1);
+    await expectAllowed(asCommit(buy(20, { header: { deadline: START + MINUTE } })));
+    await cancel(2);
+    wait(MINUTE);
+    await expectRoom(90);
+  });
+
   it("leaves out commits to sell, and to buy another stock", async () => {
     await mint(nvda, wallet, e18("0.5"));
     await expectAllowed(asCommit(trade(usdc, usd(25), tsla, 10n ** 7n)));

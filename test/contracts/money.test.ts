@@ -236,6 +236,7 @@ describe("trade", () => {
     const grant = await issue(agent, AGENT_GRANT, helper);
     await covenant.send(owner, "setOracle", (await create("Oracle", helper.address)).address);
     await expectRevert(submit(buy(1, { header: { grant } }), { from: helper }), "NotAgent");
+    await expectReasons(buy(1), ["OracleStale"]);
   });
 });
 

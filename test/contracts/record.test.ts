@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { hashTypedData, zeroHash } from "viem";
+import { hashTypedData, maxUint256, zeroHash } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import { guardTypedData, hashIntent, intentSchema } from "../../src/core/intent.ts";
 import { EMPTY_RECORD_HASH, foldEntry } from "../../src/core/record.ts";
@@ -17,30 +17,40 @@ import {
   post,
   seize,
   setGuard,
+  setMandate,
   settle,
   status,
   submit,
+  swapSteps,
+  trade,
 } from "./support/actions.ts";
 import { now, wait } from "./support/chain.ts";
 import {
   AGENT_GRANT,
   alice,
   bob,
+  classified,
   covenant,
+  createToken,
   e18,
   governor,
   guardian,
+  inOrder,
+  issuer,
   lastEntry,
   LIMITS,
+  listing,
   nvda,
   oracle,
   owner,
   quoteAt,
   recordOf,
   reset,
+  router,
   stranger,
   usd,
   usdc,
+  usdt,
   vault,
   wallet,
 } from "./support/world.ts";
@@ -154,6 +164,77 @@ describe("the record", () => {
     await covenant.send(owner, "acknowledge", FINDING, note);
     expect(lastEntry()).toMatchObject({ kind: "Acknowledged", subject: FINDING, finding: FINDING, note });
     await expectRevert(covenant.send(owner, "acknowledge", FINDING, `${note}.`), "OutOfBounds(note)");
+  });
+});
+
+describe("an entry keeps a large amount whole, though all the others are small", () => {
+  const LARGE = 2n ** 88n;
+  const asCoin = async (decimals) => {
+    const coin = await createToken("StandInToken", decimals);
+    await covenant.send(owner, "classifyTokens", [classified(coin, "stablecoin")]);
+    await setMandate({ tokens: inOrder([listing(coin), listing(nvda)]) });
+    return coin;
+  };
+
+  it.each([
+    ["a payout", () => basket([[alice, LARGE]], { token: usdt })],
+    ["the largest that is small", () => basket([[alice, LARGE - 1n]], { token: usdt })],
+    [
+      "a payout in an invalid basket",
+      () =>
+        basket([
+          [bob, 1n],
+          [alice, maxUint256],
+        ]),
+    ],
+    ["a payout in an unlisted token", () => basket([[alice, LARGE]], { token: nvda })],
+    ["a trade's input", () => trade(usdt, LARGE, nvda, 1n)],
+    ["a trade's quote", () => buy(1, { quotedOut: LARGE })],
+    ["a trade's minimum", () => buy(1, { minOut: LARGE })],
+    ["a commit's input", () => asCommit(buy(1, { amountIn: maxUint256 }))],
+  ])("%s", async (_, intentOf) => {
+    const intent = intentOf();
+    expect(await submit(intent)).toMatchObject({ intent });
+  });
+
+  it("dollars", async () => {
+    const token = await asCoin(0);
+    for (const intent of [basket([[alice, LARGE - 1n]], { token }), trade(token, LARGE - 1n, nvda, 1n)]) {
+      expect((await submit(intent)).usd).toBe(usd(LARGE - 1n));
+    }
+  });
+
+  it("the Vault's balance, book and withdrawals", async () => {
+    const token = await asCoin(6);
+    const expectRecorded = async (balance, book, withdrawn) => {
+      const funds = { balance, book, withdrawn };
+      expect(await submit(payment(200, { token }))).toMatchObject({ funds });
+      expect(await submit(trade(token, 1n, nvda, 1n))).toMatchObject({ fundsIn: funds });
+      expect(await submit(trade(nvda, 1n, token, 1n))).toMatchObject({ fundsOut: funds });
+    };
+    await mint(token, vault, LARGE);
+    await expectRecorded(LARGE, 0n, 0n);
+    await covenant.send(stranger, "checkSolvency", token.address);
+    await seize(token, vault, LARGE);
+    await expectRecorded(0n, LARGE, 0n);
+    await mint(token, vault, LARGE);
+    await vault.send(owner, "withdraw", token.address, alice, LARGE);
+    await expectRecorded(0n, 0n, LARGE);
+  });
+
+  it("the other account's holding", async () => {
+    await mint(nvda, wallet, LARGE);
+    expect((await submit(buy(1))).heldElsewhere).toBe(LARGE);
+  });
+
+  it("the live multiplier", async () => {
+    await nvda.send(issuer, "setMultiplier", LARGE);
+    expect((await submit(buy(1))).liveMultiplier).toBe(LARGE);
+  });
+
+  it("what a swap received", async () => {
+    await mint(nvda, router, LARGE);
+    expect((await submit(buy(1, { steps: swapSteps(usdc, usd(1), nvda, LARGE) }))).received).toBe(LARGE);
   });
 });
 

@@ -43,6 +43,7 @@ import {
   usdc,
   usdt,
   vault,
+  wallet,
 } from "./support/world.ts";
 
 beforeEach(reset);
@@ -182,6 +183,16 @@ describe("Deficit", () => {
     await setMandate({ tokens: [listing(usdt)] });
     await covenant.send(owner, "classifyTokens", [classified(usdt, "none")]);
     for (const token of [usdc, usdt]) await expectRevert(check(token), `BadListing(${token.address})`);
+  });
+
+  it.each([
+    ["reverts", "0x60205ffd"],
+    ["answers with 31 bytes", "0x601f5ff3"],
+    ["has no code", "0x"],
+  ])("a token that %s is not taken to have a balance", async (_, code) => {
+    await rpc("hardhat_setCode", usdc.address, code);
+    await expect(fundsOf(usdc)).rejects.toThrow();
+    await expect(covenant.send(wallet, ...callFor(asCommit(buy(1))))).rejects.toThrow();
   });
 
   it("declassifying a broken token drops its latch, and classifying it anew does not", async () => {

@@ -87,6 +87,13 @@ describe("enrolment", () => {
     await expectRevert(covenant.send(helper, "acceptEnrolment"), "NotProposed");
   });
 
+  it("a replaced wallet commits no more, and one enrolled twice still does", async () => {
+    await enrol(wallet);
+    await expectAllowed(commit());
+    await enrol(helper);
+    await expectRevert(submit(commit()), "NotWallet");
+  });
+
   it("only the enrolled wallet commits", async () => {
     await expectRevert(submit(buy(10, { fromWallet: true }), { from: agent }), "NotWallet");
   });
@@ -95,6 +102,8 @@ describe("enrolment", () => {
 describe("a commit", () => {
   it("is numbered and charged at once, and moves nothing", async () => {
     const entry = await expectAllowed(commit());
+    const [latest] = await covenant.read("commitsOf", wallet.address);
+    expect(latest).toEqual({ number: 1, expiresAt: START + 10 * MINUTE, stockPlace: 3, buyUsd: usd(10) });
     expect(entry).toMatchObject({ commit: 1, spent: 0n, fundsIn: { balance: usd(10_000), book: 0n } });
     expect([await usage(), await spentBy(WALLET_GRANT)]).toEqual([
       { day: usd(10), actions: 1, total: usd(10) },

@@ -15,8 +15,16 @@ const NAMES = "issuer owner governor guardian updater guard agent helper wallet 
 const keyOf = (name) => keccak256(stringToHex(name));
 export const accounts = Object.fromEntries(NAMES.map((name) => [name, privateKeyToAccount(keyOf(name))]));
 
-// Hardhat reads every build in its artifacts folder at start. This one is empty unless coverage is being measured.
-export const hre = await createHardhatRuntimeEnvironment({ paths: { artifacts: "coverage/artifacts" } });
+// Set by tools/coverage.ts, which leaves an instrumented build. Otherwise Hardhat is given no builds to read at start.
+const instrumented = process.env.INSTRUMENTED_ARTIFACTS;
+export const hre = await createHardhatRuntimeEnvironment(
+  { paths: { artifacts: instrumented ?? "cache/no-artifacts" } },
+  { coverage: Boolean(instrumented) },
+);
+if (instrumented) {
+  const { afterAll } = await import("vitest");
+  afterAll(() => hre.hooks.runHandlerChain("test", "onTestWorkerDone", ["vitest"], async () => {}));
+}
 const { provider } = await hre.network.create({
   override: {
     accounts: NAMES.map((name) => ({ privateKey: keyOf(name), balance: 10n ** 24n })),

@@ -12,6 +12,9 @@ const ROOT = new URL("../../../", import.meta.url);
 export const readSource = (path: string): string =>
   readFileSync(new URL(path.startsWith("@") ? `node_modules/${path}` : path, ROOT), "utf8");
 
+/** Ten times slower than no optimizer at all, but never too deep for the stack. */
+export const QUICK_IR = { viaIR: true, optimizer: { enabled: true, details: { yulDetails: { optimizerSteps: ":" } } } };
+
 export class CompileError extends Error {}
 
 /** The compiler's output for `paths` and their imports, with one file's content replaced. */
@@ -27,7 +30,7 @@ export function runSolc<Output>(paths: string[], settings: object, replaced?: So
   return output;
 }
 
-type Compiled = Pick<Artifact, "abi" | "bytecode" | "linkReferences">;
+export type Compiled = Pick<Artifact, "abi" | "bytecode" | "linkReferences">;
 interface Contracts {
   contracts: Record<string, Record<string, Compiled & { evm: { bytecode: Compiled & { object: string } } }>>;
 }

@@ -150,7 +150,10 @@ export async function reset() {
 
 /** Builds the world again, at the same addresses, from other code. Mutation testing does this. */
 export async function rebuild(artifacts) {
-  load = async (name) => artifacts[name] ?? shipped(name);
+  load = async (name) => {
+    const artifact = await shipped(name);
+    return { ...artifact, ...artifacts[name], abi: artifact.abi };
+  };
   await toEmptyChain();
   events = [];
   await build();
