@@ -3,6 +3,8 @@ import { Covenant } from "../chain/generated/Covenant.ts";
 import type { Call } from "../chain/signer.ts";
 import { InputError, UnavailableError } from "../core/errors.ts";
 import { hashIntent, type Intent, isPayment } from "../core/intent.ts";
+import { outcomeOf } from "../core/reasons.ts";
+import { isoTime } from "../core/time.ts";
 import { type Connection, covenantCall } from "./connection.ts";
 import { entriesIn, entriesOf, type RecordedDecision, settlingDecision } from "./entries.ts";
 import { amountInWords, nameOf } from "./names.ts";
@@ -52,6 +54,19 @@ export async function findIntent(connection: Connection, hash: Hex): Promise<Rec
   if (!entry)
     throw new InputError("UNKNOWN_INTENT", `No intent with the hash ${hash} is held. \`status\` lists those that are.`);
   return checkedAgainstHash(connection, entry, hash);
+}
+
+/** A held intent that an approval could still let through. */
+export async function findHold(connection: Connection, state: State, hash: Hex): Promise<RecordedDecision> {
+  const entry = await findIntent(connection, hash);
+  const { deadline, mandateVersion } = entry.intent.header;
+  const outcome = outcomeOf(entry.reasons);
+  const obstacle =
+    (outcome !== "held" && `was ${outcome} in ${entry.tx}`) ||
+    (state.now >= deadline && `expired at ${isoTime(deadline)}`) ||
+    (mandateVersion !== state.terms.version && "was made under rules that have since changed");
+  if (!obstacle) return entry;
+  throw new InputError("NOT_HELD", `Intent ${hash} ${obstacle}, so no approval can help it. The agent must ask anew.`);
 }
 
 /** The intents that are held and could still pass, newest first. */

@@ -9,7 +9,7 @@ const EXTRAS = ["issuer", "council-1", "council-2", "council-3"] as const;
 const VENDORS = ["vendor-01", "vendor-02", "vendor-03", "vendor-04", "vendor-05", "vendor-06"] as const;
 
 /** The sandbox's unlocked accounts, in order. The issuer can mint, seize, blocklist, pause and split the tokens. */
-export const CAST = [...ROLES, ...EXTRAS, ...VENDORS] as const;
+export const CAST = [...ROLES, ...EXTRAS, ...VENDORS, "relayer"] as const;
 export type Actor = (typeof CAST)[number];
 
 export const isVendor = (actor: Actor): boolean => actor.startsWith("vendor-");

@@ -1,0 +1,61 @@
+// How a decision is shown, by every command that gets one.
+import pc from "picocolors";
+import type { Decision } from "../../src/client/results.ts";
+import type { WalletTrade } from "../../src/client/wallet.ts";
+import { dollars, parseUsd } from "../../src/core/amounts.ts";
+import { EXIT, report } from "./output.ts";
+
+/** A decimal string of dollars, as people write it. */
+export const inDollars = (usd: string): string => dollars(parseUsd(usd));
+
+function statusOf({ outcome, execution = "completed" }: Decision): number {
+  if (outcome !== "allowed") return EXIT[outcome];
+  return execution === "completed" ? EXIT.done : EXIT.incomplete;
+}
+
+function headline({ outcome, usd, execution, tx }: Decision): string {
+  const worth = usd === "0" ? "" : `: ${inDollars(usd)}`;
+  const verb = (word: string) => (tx ? word : `Would be ${word.toLowerCase()}`);
+  if (outcome === "denied") return pc.red(verb("Denied")) + worth;
+  if (outcome === "held") return pc.yellow(`${verb("Held")} for the owner`) + worth;
+  if (execution === "partial") return pc.yellow("Allowed, and partly paid") + worth;
+  if (execution === "failed") return pc.yellow("Allowed, but it did not go through") + worth;
+  return pc.green(verb("Allowed")) + worth;
+}
+
+function whatMoved({ payouts = [], fill, commit }: Decision): string[] {
+  return [
+    ...payouts.map(({ name, amount, token, paid }) =>
+      paid ? `Paid ${amount} ${token} to ${name}` : `Not paid, and not charged: ${amount} ${token} to ${name}`,
+    ),
+    ...(commit ? [`Commit ${commit}`] : []),
+    ...(fill ? [`Swapped ${fill.amountIn} ${fill.tokenIn} for ${fill.amountOut} ${fill.tokenOut}`] : []),
+  ];
+}
+
+function whatNext({ outcome, maxUsd, retryAt, unguardedUsd, intent, tx }: Decision): string[] {
+  if (outcome === "allowed") return [];
+  if (outcome === "held")
+    return tx ? [`The owner runs \`covenant approve ${intent}\`, and then \`submit\` sends it.`] : [];
+  return [
+    maxUsd === "0" ? "No amount would pass now." : `The most that would pass now is ${inDollars(maxUsd)}.`,
+    retryAt ? `This would pass at ${retryAt}.` : "Waiting alone will not let this pass.",
+    ...(unguardedUsd ? [`An unguarded wallet would have let ${inDollars(unguardedUsd)} go.`] : []),
+  ];
+}
+
+export function decisionInWords(decision: WalletTrade): string {
+  const { explanations, resumed, tx, swapTx, settleTx, cancelTx } = decision;
+  const transactions = Object.entries({ Transaction: tx, Swap: swapTx, Settlement: settleTx, Cancellation: cancelTx });
+  const lines = [
+    ...(resumed ? ["An earlier run had sent this and not seen the outcome. Nothing was sent twice."] : []),
+    ...explanations.map(({ reason, message }) => `${pc.bold(reason)}: ${message}`),
+    ...whatMoved(decision),
+    ...whatNext(decision),
+    ...transactions.flatMap(([label, hash]) => (hash ? [pc.dim(`${label} ${hash}`)] : [])),
+  ];
+  return [headline(decision), ...lines].join("\n  ");
+}
+
+export const reportDecision = (decision: WalletTrade): void =>
+  report(decision, () => decisionInWords(decision), statusOf(decision));

@@ -1,0 +1,18 @@
+import type { Command } from "commander";
+import type { FundsRequest } from "../../src/client/funds.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { withSendOptions } from "./session.ts";
+
+export const withFundsArguments = (command: Command): Command =>
+  withSendOptions(command)
+    .argument("<amount>", 'in whole tokens, such as 12.5, or "all"')
+    .argument("[token]", "a symbol or address (default: USDT)")
+    .option("--token <token>", "the same, as `pay` takes it");
+
+/** People write both "100 USDT" and "USDT 100". */
+export function fundsRequest(first: string, second: string | undefined, flag?: string): FundsRequest {
+  if (second === undefined) return { amount: first, token: flag };
+  if (flag !== undefined) throw new InputError("USAGE", "The token is named twice. Drop --token.");
+  const isAmount = (word: string) => /^(?:all$|(?!0x)[$\d.])/i.test(word);
+  return isAmount(second) && !isAmount(first) ? { amount: second, token: first } : { amount: first, token: second };
+}

@@ -1,0 +1,79 @@
+// From the words of `pay`, `trade` and `preview` to the library's requests.
+import type { Command } from "commander";
+import type { Hex } from "viem";
+import type { PayOptions } from "../../src/client/decisions.ts";
+import type { PaymentRequest, TradeRequest } from "../../src/client/intents.ts";
+import { type SignedIntent, signAsGuard } from "../../src/client/submit.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { quote } from "../../src/core/text.ts";
+import { writeJson } from "../../src/files/index.ts";
+import { parseBps, parseCount, parseHash } from "./arguments.ts";
+import { report } from "./output.ts";
+import { type Session, type SessionOptions, withSignerOptions } from "./session.ts";
+import { signerFor } from "./signers.ts";
+
+export interface RequestOptions extends SessionOptions {
+  evidence?: Hex;
+  token?: string;
+  withGuard?: boolean;
+  wallet?: boolean;
+  stablecoin?: string;
+  slippageBps?: number;
+  /** The file that a signed intent goes to, in place of the chain. */
+  sign?: string;
+}
+
+const withIntentOptions = (command: Command): Command =>
+  withSignerOptions(command)
+    .option("--grant <id>", "the grant to spend from (default: the one that the key holds)", parseCount)
+    .option("--evidence <hash>", "the hash of what explains this intent", parseHash);
+
+export const withPaymentOptions = (command: Command): Command =>
+  withIntentOptions(command)
+    .argument("<payouts...>", "a payee (name or address) and dollars, for each payout")
+    .option("--token <token>", "the stablecoin to pay in (default: USDT)")
+    .option("--with-guard", "sign as the Guard too, with the Guard's key and none of its checks");
+
+export const withTradeOptions = (command: Command): Command =>
+  withIntentOptions(command)
+    .argument("<token>", "the stock's symbol, ticker or address")
+    .argument("<dollars>", "dollars to spend, or dollars' worth to sell")
+    .option("--wallet", "from the enrolled wallet, and not the Vault")
+    .option("--stablecoin <token>", "the other side of the trade (default: USDT)")
+    .option("--slippage-bps <n>", "the minimum output, this far under the quote (default: 50)", parseBps);
+
+export const withSignOption = (command: Command): Command =>
+  command.option("--sign <file>", "sign the intent into this file for a relayer to `submit`, and send nothing");
+
+export function paymentRequest(words: string[], { token, grant, evidence }: RequestOptions): PaymentRequest {
+  const payouts = words.flatMap((payee, index) => {
+    if (index % 2 === 1) return [];
+    const usd = words[index + 1];
+    if (usd !== undefined) return [{ payee, usd }];
+    throw new InputError(
+      "USAGE",
+      `${quote(payee)} has no pair. Give a payee and an amount for each payout: vendor-01 10.`,
+    );
+  });
+  return { payouts, token, grant, evidence };
+}
+
+export function tradeRequest(side: string, token: string, usd: string, options: RequestOptions): TradeRequest {
+  const { wallet: fromWallet, stablecoin, slippageBps, grant, evidence } = options;
+  const direction = side.toLowerCase();
+  if (direction !== "buy" && direction !== "sell") {
+    throw new InputError("USAGE", `${quote(side)} is not a side. Write buy or sell: trade buy NVDAB 25.`);
+  }
+  return { side: direction, token, usd, fromWallet, stablecoin, slippageBps, grant, evidence };
+}
+
+export async function guardFor({ connection }: Session, { withGuard }: RequestOptions): Promise<PayOptions["guard"]> {
+  if (!withGuard) return undefined;
+  const guard = await signerFor(connection, "guard");
+  return (payment) => signAsGuard(connection, guard, payment);
+}
+
+export function reportSigned(file: string, hash: Hex, signed: SignedIntent): void {
+  writeJson(file, signed);
+  report({ intent: hash, file }, () => `Signed intent ${hash}. Anyone with gas can send it: covenant submit ${file}`);
+}

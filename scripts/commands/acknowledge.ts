@@ -1,0 +1,18 @@
+import type { Command } from "commander";
+import type { Hex } from "viem";
+import { covenantCall } from "../../src/client/connection.ts";
+import { parseHash } from "../cli/arguments.ts";
+import { type SessionOptions, sendAndReport, usingSession, withSendOptions } from "../cli/session.ts";
+
+export default (command: Command): void => {
+  withSendOptions(command)
+    .description("as the owner, put on record that you have seen a finding; the finding and the verdict stand")
+    .argument("<finding>", "the finding's id from `verify`, which is its transaction's hash", parseHash)
+    .option("--note <text>", "what you have to say of it, which is public", "")
+    .action((finding: Hex, options: SessionOptions & { note: string }) =>
+      usingSession(options, async (session) => {
+        const call = { role: "owner", ...covenantCall(session.connection, "acknowledge", [finding, options.note]) };
+        await sendAndReport(session, [call], "Acknowledged. The finding stays listed.", { finding });
+      }),
+    );
+};
