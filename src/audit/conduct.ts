@@ -48,14 +48,11 @@ const isHeard = ({ history }: Inquiry, { transaction, position }: Seen, wallet: 
 
 function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }: Receipt): boolean {
   const routers = inquiry.history.routersAt(seen.position);
-  const losses = lossesIn(netOf(movesOf(wallet, seen.receipt as Receipt))).map(([token]) => token);
   const unknown = [...passagesIn(APPROVAL, logs), ...passagesIn(APPROVAL_FOR_ALL, logs)].filter(
     ({ token, from, to, amount }) =>
       from === wallet && amount > 0n && !routers.includes(to) && isHeard(inquiry, seen, wallet, token),
   );
-  // Some tokens announce what is left of an allowance whenever it is used, even by a stranger for nothing.
-  const isUse = seen.transaction.from !== wallet && losses.length > 0;
-  for (const { token, to } of isUse ? [] : unknown) {
+  for (const { token, to } of unknown) {
     inquiry.accuse("UNKNOWN_APPROVAL", seen, `The wallet let ${to}, which is not a listed router, spend its ${token}.`);
   }
   return unknown.length > 0;

@@ -1,4 +1,5 @@
 export type { Component } from "./build.ts";
+export { recordCsv } from "./csv.ts";
 export { type CheckedRecord, exportBundle, readRecord } from "./export.ts";
 export type { Transfer } from "./itemise.ts";
 export { type Control, judge, type JudgedDecision, type JudgeOptions, type JudgeReport } from "./judge.ts";
@@ -7,4 +8,6 @@ export type { Recorded } from "./recorded.ts";
 export type { Finding, FindingKind, Gap, Note, Report, Verdict } from "./report.ts";
 export type { Tokens } from "./tokens.ts";
 export { verify, type VerifyOptions, type VerifyReport } from "./verify.ts";
+export { watch, type WatchOptions } from "./watch.ts";
+export { webhook } from "./webhook.ts";
 export { describeEntry } from "./words.ts";

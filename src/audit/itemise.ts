@@ -25,6 +25,8 @@ export interface Transfer {
   to: Address;
   /** In base units. */
   amount: string;
+  /** Such as "25 USDT". */
+  words: string;
 }
 
 const accountsOf = ({ tenures }: History, vault: Address): Address[] => [
@@ -93,14 +95,16 @@ export async function itemise(live: Live, history: History): Promise<void> {
 }
 
 /** Every transfer of a watched token to or from the Vault or the enrolled wallet, once each and in order. */
-export function transfersIn({ seen, history, evidence }: Inquiry): Transfer[] {
+export function transfersIn(inquiry: Inquiry): Transfer[] {
+  const { seen, history, evidence } = inquiry;
   return seen.flatMap(({ receipt, position, transaction: { hash: tx, blockNumber: block } }) =>
     (receipt?.logs ?? []).flatMap((event) => {
       const passage = passageOf(TRANSFER, event);
       const ours = [evidence.vault, history.tenureAt(position)?.wallet];
       if (!passage || passage.amount === 0n || !history.isWatched(passage.token, position)) return [];
       if (!ours.includes(passage.from) && !ours.includes(passage.to)) return [];
-      return { tx, block, ...passage, amount: String(passage.amount) };
+      const { token, amount } = passage;
+      return { tx, block, ...passage, amount: String(amount), words: inquiry.amounts([token, amount]) };
     }),
   );
 }

@@ -12,7 +12,7 @@ import { type Report, reportOfStall } from "./report.ts";
 import { Search } from "./search.ts";
 import { concluded, inSession, type Session } from "./session.ts";
 import { checkSettles } from "./swaps.ts";
-import { fetchSymbol } from "./tokens.ts";
+import { fetchSymbol, tokensOf } from "./tokens.ts";
 
 export interface VerifyOptions extends Options {
   /** Itemise every transfer of a listed token. It needs logs, and its cost follows the chain's age. */
@@ -103,7 +103,7 @@ async function investigate(live: Live, isFull: boolean): Promise<Inquiry> {
     return () => fetchTransaction(live, hash, blockNumber, receipt !== undefined);
   });
   await runAll(live, "transactions", lentTasks);
-  if (isFull) await itemise(live, new History(live.entries));
+  if (isFull) await Promise.all([itemise(live, new History(live.entries)), tokensOf(live)]);
 
   const [tried, doubted, search] = [new Set<string>(), new Set<number>(), new Search(live)];
   for (let pass = 1; ; pass += 1) {

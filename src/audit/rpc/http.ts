@@ -5,13 +5,23 @@ import { classify, type Failure } from "./faults.ts";
 export interface Transport {
   fetch: (url: string, request: RequestInit) => Promise<Response>;
   now: () => number;
-  sleep: (ms: number) => Promise<void>;
+  /** It ends early if the signal aborts. */
+  sleep: (ms: number, signal?: AbortSignal) => Promise<void>;
 }
 
 export const REAL_TRANSPORT: Transport = {
   fetch: (url, request) => fetch(url, request),
   now: () => Date.now(),
-  sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+  sleep: (ms, signal) =>
+    new Promise((resolve) => {
+      const wake = () => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, ms);
+      signal?.addEventListener("abort", wake);
+    }),
 };
 
 export type Reply = { result: unknown } | Failure;
@@ -37,7 +47,7 @@ function readBody({ body }: Response): Promise<string> {
   return new Response(body?.pipeThrough(counter)).text();
 }
 
-async function exchange({ fetch }: Transport, url: string, payload: unknown): Promise<[Response, string]> {
+export async function postJson({ fetch }: Transport, url: string, payload: unknown): Promise<[Response, string]> {
   const target = new URL(url);
   const headers = new Headers({ "content-type": "application/json" });
   if (target.username || target.password) {
@@ -62,7 +72,7 @@ export async function post(transport: Transport, url: string, method: string, ca
   const requests = calls.map((params, id) => ({ jsonrpc: "2.0", id: id + 1, method, params }));
   let response, text;
   try {
-    [response, text] = await exchange(transport, url, calls.length === 1 ? requests[0] : requests);
+    [response, text] = await postJson(transport, url, calls.length === 1 ? requests[0] : requests);
   } catch (error) {
     const fault = error instanceof Error && error.name === "TimeoutError" ? "timeout" : "down";
     return calls.map(() => ({ fault }));

@@ -1,0 +1,42 @@
+import { type Command, Option } from "commander";
+import { exportBundle, readRecord, recordCsv } from "../../src/audit/index.ts";
+import { plural } from "../../src/core/text.ts";
+import { writeFile } from "../../src/files/index.ts";
+import { type AuditOptions, auditing, FULL, gapsInWords, verdictInWords, withAuditOptions } from "../cli/audit.ts";
+import { EXIT, progress, report, wantsJson } from "../cli/output.ts";
+
+type ExportOptions = AuditOptions & { out?: string; csv?: boolean };
+
+async function exportTable({ out, ...options }: ExportOptions): Promise<void> {
+  const record = await auditing(options, readRecord);
+  const [csv, summary] = [recordCsv(record), { records: record.entries.length, toBlock: record.toBlock }];
+  if (out !== undefined) {
+    writeFile(out, csv);
+    report({ file: out, ...summary }, () => `Wrote ${plural(summary.records, "record")} to ${out}.`);
+  } else if (wantsJson()) report({ csv, ...summary }, () => csv);
+  else process.stdout.write(csv);
+}
+
+async function exportEvidence({ out, full, ...options }: ExportOptions): Promise<void> {
+  const { text, report: result } = await auditing(options, (source, more) => exportBundle(source, { ...more, full }));
+  // A bundle of a violation is a whole bundle. One with gaps is not.
+  const status = result.gaps.length > 0 ? EXIT.incomplete : EXIT.done;
+  const summary = [...gapsInWords(result), verdictInWords(result)].join("\n");
+  if (out === undefined) {
+    console.log(text);
+    progress(summary);
+    process.exitCode = status;
+  } else {
+    writeFile(out, `${text}\n`);
+    report({ file: out, ...result }, () => `${summary}\nWrote ${out}. Check it with verify --bundle.`, status);
+  }
+}
+
+export default (command: Command): void => {
+  withAuditOptions(command)
+    .description("save the record and its evidence, to check after endpoints have pruned them")
+    .option("--out <file>", "where to write it (default: stdout)")
+    .addOption(new Option("--csv", "write the record as a table for accountants instead").conflicts("full"))
+    .option(...FULL)
+    .action((options: ExportOptions) => (options.csv ? exportTable(options) : exportEvidence(options)));
+};

@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { hashesIn } from "../../src/audit/hashes.ts";
+import { judge, type JudgeReport } from "../../src/audit/index.ts";
+import { isoTime } from "../../src/core/time.ts";
+import { readText } from "../../src/files/index.ts";
+import { parseHash } from "../cli/arguments.ts";
+import { type AuditOptions, auditing, reportInWords, section, STATUS, withAuditOptions } from "../cli/audit.ts";
+import { report } from "../cli/output.ts";
+
+function judgementInWords(result: JudgeReport): string {
+  const decisions = result.decisions.map(
+    ({ number, entry, words, basis, tx, agrees }) =>
+      `#${number} ${isoTime(entry.time)}  ${words}\n  ${basis}\n  The model ${agrees ? "agrees" : "DISAGREES"}. Transaction ${tx}`,
+  );
+  const control = result.control.map(({ role, account, fromBlock }) => `${role}: ${account} from block ${fromBlock}`);
+  const build = result.build.map(({ name, address, released }) => {
+    const standing = released === undefined ? "could not be read" : `is ${released ? "a" : "NOT a"} released build`;
+    return `${name} at ${address} ${standing}`;
+  });
+  return reportInWords(
+    result,
+    ...section("Decisions", decisions),
+    ...section("Who was in control", control),
+    ...section("Code", build),
+  );
+}
+
+export default (command: Command): void => {
+  withAuditOptions(command)
+    .description("decide every recorded intent again, and check that the code is a released build")
+    .argument("[tx...]", "show only these transactions' decisions")
+    .option("--file <file>", "a file of transaction hashes")
+    .action(async (hashes: string[], options: AuditOptions & { file?: string }) => {
+      const listed = options.file === undefined ? [] : hashesIn(readText(options.file), options.file);
+      const transactions = [...hashes.map(parseHash), ...listed];
+      const result = await auditing(options, (source, more) => judge(source, { ...more, transactions }));
+      report(result, () => judgementInWords(result), STATUS[result.verdict]);
+    });
+};

@@ -1,0 +1,65 @@
+// The record as a table for accountants: a row for each entry, and one for each payout of a basket.
+import Papa from "papaparse";
+import { type Address, formatUnits, zeroHash } from "viem";
+import { formatUsd, usdOf } from "../core/amounts.ts";
+import { executionOf, isDecided } from "../core/entry.ts";
+import { outcomeOf } from "../core/reasons.ts";
+import { isoTime } from "../core/time.ts";
+import type { CheckedRecord } from "./export.ts";
+import type { Recorded } from "./recorded.ts";
+import { describeEntry } from "./words.ts";
+
+const COLUMNS = [
+  ...(["entry", "time", "kind", "outcome", "reasons", "grant", "usd_asked", "account", "payee", "commit"] as const),
+  ...(["sent", "sent_token", "received", "received_token", "description", "block", "transaction"] as const),
+];
+
+type Row = Partial<Record<(typeof COLUMNS)[number], string | number>>;
+
+/** `sent` and `received` hold only what moved, and each movement once, so that the columns add up. */
+export function recordCsv({ entries, tokens }: Pick<CheckedRecord, "entries" | "tokens">): string {
+  const moved = (column: "sent" | "received", token: Address, amount: bigint): Row => ({
+    [column]: formatUnits(amount, tokens[token]?.decimals ?? 0),
+    [`${column}_token`]: tokens[token]?.symbol ?? token,
+  });
+  const settles = entries.filter((entry) => entry.kind === "Settled");
+  const standing = new Set(new Map(settles.map((one) => [`${one.wallet}/${one.settlement.commit}`, one])).values());
+
+  const detailsOf = (entry: Recorded): Row[] => {
+    if (entry.kind === "Payment" && entry.intent.payouts.length > 0) {
+      const { token, payouts } = entry.intent;
+      return payouts.map(({ payee, amount }, index) => ({
+        account: "vault",
+        payee,
+        usd_asked: formatUsd(entry.usd && usdOf(amount, tokens[token]?.decimals ?? 0)),
+        ...(entry.paid[index] && moved("sent", token, amount)),
+      }));
+    }
+    if (entry.kind === "Trade") {
+      const { fromWallet, tokenIn, tokenOut } = entry.intent;
+      const swap = { ...moved("sent", tokenIn, entry.spent), ...moved("received", tokenOut, entry.received) };
+      const account = fromWallet ? "wallet" : "vault";
+      const isSwapped = !fromWallet && executionOf(entry) === "completed";
+      return [{ account, usd_asked: formatUsd(entry.usd), commit: entry.commit || "", ...(isSwapped && swap) }];
+    }
+    if (entry.kind !== "Settled") return [{}];
+    const { commit, swapTx, tokenIn, amountIn, tokenOut, amountOut } = entry.settlement;
+    if (!standing.has(entry)) return [{ account: "wallet", commit, outcome: "amended" }];
+    const swap = { ...moved("sent", tokenIn, amountIn), ...moved("received", tokenOut, amountOut) };
+    return [{ account: "wallet", commit, ...(swapTx !== zeroHash && swap) }];
+  };
+
+  const rows = entries.flatMap((entry) => {
+    const { number, time, kind, block, tx } = entry;
+    const decision = isDecided(entry) && {
+      outcome: outcomeOf(entry.reasons),
+      reasons: entry.reasons.join(" "),
+      grant: entry.intent.header.grant,
+    };
+    const description = describeEntry(entry, tokens);
+    const common = { entry: number, time: isoTime(time), kind, ...decision, description, block, transaction: tx };
+    return detailsOf(entry).map((details) => ({ ...common, ...details }));
+  });
+  // A token names itself, and a spreadsheet would run a name that begins like a formula.
+  return `${Papa.unparse(rows, { columns: COLUMNS, escapeFormulae: /^\s*[=+\-@]/ })}\r\n`;
+}

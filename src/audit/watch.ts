@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { parseAddress } from "../core/address.ts";
+import { InputError } from "../core/errors.ts";
+import { MINUTE } from "../core/time.ts";
+import type { CheckpointStore, LiveSource } from "./options.ts";
+import { pinState } from "./pin.ts";
+import { type Finding, isViolation, type Report, Sheet } from "./report.ts";
+import { REAL_TRANSPORT } from "./rpc/http.ts";
+import { readerFor, stateIn } from "./session.ts";
+import { verify, type VerifyOptions } from "./verify.ts";
+
+export interface WatchOptions extends VerifyOptions {
+  /**
+   * Each is called once for each violation, across restarts if there are checkpoints. One that throws is called again
+   * until it succeeds.
+   */
+  alerts: Record<string, (finding: Finding) => unknown>;
+  /** Called with the first report, and with each one whose verdict differs from the last. */
+  onVerdict?: (report: Report) => void;
+  onAlertFailed?: (name: string, error: unknown) => void;
+  intervalMs?: number;
+  signal?: AbortSignal;
+}
+
+/** Time alone can change a verdict, as when a swap stays unsettled. */
+const RECHECK = MINUTE;
+const RETRY_GAPS_MS = 15_000;
+
+const deliveredSchema = z.object({ version: z.literal(1), delivered: z.array(z.string()) });
+
+function inMemory(): CheckpointStore {
+  const texts = new Map<string, string>();
+  return { load: (key) => texts.get(key), save: (key, text) => texts.set(key, text) };
+}
+
+/** With a damaged list, alerts come twice rather than never. */
+async function loadDelivered(store: CheckpointStore, key: string): Promise<Set<string>> {
+  try {
+    return new Set(deliveredSchema.parse(JSON.parse((await store.load(key)) ?? "")).delivered);
+  } catch {
+    return new Set();
+  }
+}
+
+/** What changes whenever money moves, the wallet acts or the record grows. It takes one round of requests. */
+async function glance(source: LiveSource, options: WatchOptions): Promise<string | undefined> {
+  const pinned = await pinState(readerFor(source.rpc, options), source, new Sheet());
+  if (typeof pinned === "number") return undefined;
+  return [pinned.head.hash, stateIn(pinned.reading), Math.floor(pinned.pin.time / RECHECK)].join();
+}
+
+async function deliver(report: Report, delivered: Set<string>, { alerts, onAlertFailed }: WatchOptions) {
+  const due = Object.entries(alerts).map(([name, alert]) => ({
+    name,
+    alert,
+    findings: new Map(report.findings.filter(isViolation).map((one) => [`${name} ${one.kind} ${one.id}`, one])),
+  }));
+  // A finding that an amendment or a reorg has undone is news again if it comes back.
+  for (const key of report.gaps.length === 0 ? delivered : []) {
+    if (!report.findings.some(({ kind, id }) => key.endsWith(`${kind} ${id}`))) delivered.delete(key);
+  }
+  await Promise.all(
+    due.map(async ({ name, alert, findings }) => {
+      try {
+        for (const [key, finding] of findings) {
+          if (!delivered.has(key)) await alert(finding);
+          delivered.add(key);
+        }
+      } catch (error) {
+        onAlertFailed?.(name, error);
+      }
+    }),
+  );
+}
+
+/** Verifies again whenever anything changes, until the signal aborts. It gives the last report. */
+export async function watch(source: LiveSource, options: WatchOptions): Promise<Report> {
+  const { checkpoints = inMemory(), transport = REAL_TRANSPORT, intervalMs = 2_000, signal } = options;
+  const live = { ...source, covenant: parseAddress(source.covenant) };
+  const key = `${live.covenant}-alerts`;
+  const delivered = await loadDelivered(checkpoints, key);
+  let last: { report: Report; state?: string; at: number } | undefined;
+
+  const look = async (): Promise<NonNullable<typeof last>> => {
+    const state = await glance(live, options);
+    const isStale = (last?.report.gaps.length ?? 0) > 0 && transport.now() >= (last?.at ?? 0) + RETRY_GAPS_MS;
+    if (last && state === last.state && !isStale) return last;
+    const report = await verify(live, { ...options, checkpoints });
+    if (report.verdict !== last?.report.verdict) options.onVerdict?.(report);
+    return { report, state, at: transport.now() };
+  };
+
+  for (;;) {
+    // Bad input ends the watch only at its start. Later it is an endpoint that has lost its way, and may find it again.
+    last = await look().catch((error: unknown) => {
+      if (!last || !(error instanceof InputError)) throw error;
+      const sheet = new Sheet();
+      sheet.gap("head", last.report.toBlock, last.report.toBlock, error.message);
+      const report = sheet.report(last.report.records, last.report.toBlock);
+      if (last.report.verdict !== report.verdict) options.onVerdict?.(report);
+      return { report, at: transport.now() };
+    });
+    const before = [...delivered].join();
+    await deliver(last.report, delivered, options);
+    if ([...delivered].join() !== before) {
+      await checkpoints.save(key, JSON.stringify({ version: 1, delivered: [...delivered] }));
+    }
+    if (!signal?.aborted) await transport.sleep(intervalMs, signal);
+    if (signal?.aborted) return last.report;
+  }
+}
