@@ -72,6 +72,13 @@ function namedTarget(options: TargetOptions): OpenTarget | undefined {
   return { target: { ...target, ...(fromBlock && { fromBlock: parseCount(fromBlock) }) }, close: stay };
 }
 
+export const namesDeployment = ({ deployment, covenant }: TargetOptions): boolean =>
+  deployment !== undefined || Boolean(covenant ?? process.env.COVENANT_ADDRESS);
+
+/** For a command that can also do without a deployment. Naming only a chain rules out the saved sandbox. */
+export const hasTarget = (options: TargetOptions): boolean =>
+  namesDeployment(options) || (!namedEndpoints(options).rpc && existsSync(sandboxFiles(HOME).world));
+
 /** The saved sandbox: as it runs already, or started now. */
 async function savedSandbox(): Promise<OpenTarget> {
   const { state, deployment: file } = sandboxFiles(HOME);

@@ -4,10 +4,11 @@ import type { Call } from "../chain/signer.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import { InputError, UnavailableError } from "../core/errors.ts";
 import { type MandateTerms, TOKEN_KINDS, type TokenKind } from "../core/terms.ts";
-import { quote } from "../core/text.ts";
+import { listOf, quote } from "../core/text.ts";
 import { DAY, isoTime } from "../core/time.ts";
-import { CATALOGUE } from "../mandate/catalogue.ts";
-import { type Mandate, type Provider, symbolOf } from "../mandate/file.ts";
+import { CATALOGUE, type Catalogue } from "../mandate/catalogue.ts";
+import type { CompileOptions } from "../mandate/compile.ts";
+import { type Mandate, symbolOf } from "../mandate/file.ts";
 import { mandateOf, termsOf } from "../mandate/terms.ts";
 import { type Connection, covenantCall } from "./connection.ts";
 import { nameOf, resolveTokenAddress } from "./names.ts";
@@ -33,13 +34,25 @@ export const describeTerms = (connection: Connection, state: State, terms: Manda
 export const currentMandate = (connection: Connection, state: State): Mandate | null =>
   state.terms.expiry === 0 ? null : describeTerms(connection, state, state.mandate);
 
-/** The catalogue comes first: a token can call itself anything. */
-function stockAddress(connection: Connection, state: State, ticker: string, provider: Provider): Address {
-  const known = CATALOGUE.tokens.find(
-    (token) => token.chainId === connection.chainId && token.ticker === ticker && token.provider === provider,
+const cataloguedOn = ({ chainId }: Connection, { tokens }: Catalogue): Map<string, Address> =>
+  new Map(
+    tokens
+      .filter((token) => token.chainId === chainId)
+      .map(({ ticker, provider, address }) => [symbolOf(ticker, provider), address]),
   );
-  return known?.address ?? resolveTokenAddress(connection, state, symbolOf(ticker, provider));
-}
+
+/** What compiling or reviewing a mandate needs to know of the Covenant that it is for. */
+export const mandateContext = (connection: Connection, state: State, catalogue = CATALOGUE): CompileOptions => ({
+  now: state.now,
+  current: currentMandate(connection, state),
+  spent: state.usage.totalUsd,
+  payees: connection.deployment.payees,
+  symbols: [
+    ...cataloguedOn(connection, catalogue).keys(),
+    ...Object.keys(connection.deployment.tokens),
+    ...state.tokens.map(({ symbol }) => symbol),
+  ],
+});
 
 async function stockKind({ node }: Connection, address: Address): Promise<TokenKind> {
   const abi = parseAbi(["function uiMultiplier() view returns (uint256)"]);
@@ -87,11 +100,15 @@ export async function planMandate(
   connection: Connection,
   state: State,
   mandate: Mandate,
+  catalogue = CATALOGUE,
 ): Promise<{ terms: MandateTerms; transactions: PlannedCall[] }> {
   const { trading } = mandate;
   const { router } = connection.deployment;
   const isFirst = state.terms.expiry === 0;
-  const stocks = trading?.tickers.map((ticker) => stockAddress(connection, state, ticker, trading.provider)) ?? [];
+  const symbols = trading?.tickers.map((ticker) => symbolOf(ticker, trading.provider)) ?? [];
+  // The catalogue comes first: a token can call itself anything.
+  const genuine = cataloguedOn(connection, catalogue);
+  const stocks = symbols.map((symbol) => genuine.get(symbol) ?? resolveTokenAddress(connection, state, symbol));
   const stablecoins =
     mandate.stablecoins?.map((name) => resolveTokenAddress(connection, state, name)) ??
     state.tokens
@@ -111,8 +128,11 @@ export async function planMandate(
       kind: stocks.includes(token) ? await stockKind(connection, token) : ("stablecoin" as const),
     })),
   );
+  // A file may leave these two lists out, so its read-back does not show them.
+  const coins = stablecoins.map((address) => tokenIn(state, address)?.symbol ?? address);
+  const description = `Set the mandate (stablecoins: ${listOf(coins) || "none"}; routers: ${listOf(routers) || "none"})`;
   const transactions: PlannedCall[] = [
-    { role: "governor", description: "Set the mandate", ...covenantCall(connection, "setMandate", [terms]) },
+    { role: "governor", description, ...covenantCall(connection, "setMandate", [terms]) },
   ];
   if (kinds.length > 0) {
     const words = kinds.map(

@@ -18,7 +18,7 @@ export const LONGEST_TEXT = 20_000;
 export interface MandateContext {
   /** The chain's time, in Unix seconds. */
   now: number;
-  /** The mandate in force. */
+  /** The mandate in force, or null before the first. Without it, no changes are listed. */
   current?: Mandate | null;
   /** Micro-dollars spent so far, which count towards any new total. */
   spent?: bigint;
@@ -65,11 +65,11 @@ function notesOn({ limits, trading, payments }: Mandate, spent: bigint): string[
 }
 
 /** The read-back, the worst case and the changes of any mandate, compiled or read from a file. */
-export const reviewMandate = (mandate: Mandate, { now, current = null, spent = 0n }: MandateContext): Review => ({
+export const reviewMandate = (mandate: Mandate, { now, current, spent = 0n }: MandateContext): Review => ({
   mandate,
   readback: readBack(mandate).join("\n"),
   worstCase: worstCaseOf(mandate, now, spent),
-  changes: describeChanges(current, mandate),
+  changes: current === undefined ? [] : describeChanges(current, mandate),
   notes: notesOn(mandate, spent),
 });
 

@@ -8,6 +8,8 @@ import { isoTime, secondsOf } from "../core/time.ts";
 export const PROVIDERS = ["bstock", "ondo", "xstocks"] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
+export const providerSchema = z.string().trim().toLowerCase().pipe(z.enum(PROVIDERS));
+
 const usd = parsedBy((text) => {
   const micro = parseUsd(text);
   if (micro > BOUNDS.usd) throw new InputError("BAD_AMOUNT", `A limit may be ${dollars(BOUNDS.usd)} at most.`);
@@ -32,7 +34,7 @@ export const mandateSchema = z.strictObject({
   trading: z
     .strictObject({
       tickers: z.array(z.string().trim().toUpperCase()).max(BOUNDS.tokens),
-      provider: z.string().trim().toLowerCase().pipe(z.enum(PROVIDERS)),
+      provider: providerSchema,
       maxSlippageBps: upTo(BOUNDS.slippageBps),
       maxClosedDriftBps: upTo(BOUNDS.driftBps),
       maxPositionUsd: usd,
@@ -53,6 +55,12 @@ export const mandateSchema = z.strictObject({
 });
 
 export type Mandate = z.output<typeof mandateSchema>;
+
+/** A saved mandate, alone or inside all that `mandate compile --json` printed. */
+export const mandateFileSchema = z.preprocess(
+  (saved) => (typeof saved === "object" && saved && "mandate" in saved && "readback" in saved ? saved.mandate : saved),
+  mandateSchema,
+);
 
 const SUFFIX: Record<Provider, string> = { bstock: "B", ondo: "on", xstocks: "x" };
 

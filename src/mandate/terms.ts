@@ -62,8 +62,8 @@ export function termsOf(
 }
 
 export interface Names {
-  tokenAt(address: Address): { symbol: string; isStock: boolean } | undefined;
-  payeeAt(address: Address): string;
+  tokenAt: (address: Address) => { symbol: string; isStock: boolean } | undefined;
+  payeeAt: (address: Address) => string;
 }
 
 /** A file has one set of bounds for all its stocks. Where the contract's differ by stock, this gives the loosest. */

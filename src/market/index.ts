@@ -5,7 +5,7 @@ export { nextOpenAt, type Session, sessionAt } from "./calendar.ts";
 export { Market } from "./market.ts";
 export { poolSource } from "./pools.ts";
 export type { PriceSource, Reading, Stock } from "./prices.ts";
-export { loadCatalogue, refreshCatalogue } from "./refresh.ts";
+export { refreshCatalogue } from "./refresh.ts";
 export { type Resolution, resolveTicker } from "./resolve.ts";
 export { type Health, OracleService } from "./service.ts";
 export type { Halt, Offer, Survey } from "./survey.ts";

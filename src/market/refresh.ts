@@ -1,16 +1,7 @@
-import { existsSync } from "node:fs";
 import { UnavailableError } from "../core/errors.ts";
-import { readJson } from "../files/index.ts";
-import { CATALOGUE, type Catalogue, catalogueSchema, type Listing } from "../mandate/catalogue.ts";
+import { type Catalogue, catalogueSchema, type Listing } from "../mandate/catalogue.ts";
 import { type Provider, symbolOf } from "../mandate/file.ts";
 import type { ListRow, RwaApi } from "./binance/rwa.ts";
-
-/** Where a refreshed catalogue is kept, and looked for. */
-export const CATALOGUE_FILE = ".covenant/catalogue.json";
-
-/** The named catalogue; else the refreshed one; else the one that ships with the package. */
-export const loadCatalogue = (file?: string): Catalogue =>
-  file || existsSync(CATALOGUE_FILE) ? readJson(file ?? CATALOGUE_FILE, catalogueSchema) : CATALOGUE;
 
 const PROVIDER_OF_TYPE: Record<number, Provider> = { 1: "ondo", 2: "xstocks", 3: "bstock" };
 

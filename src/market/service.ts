@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "../core/errors.ts";
 import { MINUTE, secondsOf } from "../core/time.ts";
@@ -79,7 +80,7 @@ export class OracleService {
   }
 
   /** Answers `GET /health` with 200 or 503. */
-  async serveHealth(port: number, host = "127.0.0.1"): Promise<Server> {
+  async serveHealth(port: number, host = "127.0.0.1"): Promise<{ url: string; close(): void }> {
     const server = createServer(({ url }, response) => {
       const health = this.health();
       if (url !== "/health") response.writeHead(404).end();
@@ -93,7 +94,11 @@ export class OracleService {
         { cause },
       );
     });
-    return server;
+    const bound = server.address() as AddressInfo;
+    return {
+      url: `http://${host.includes(":") ? `[${host}]` : host}:${bound.port}/health`,
+      close: () => server.close().closeAllConnections(),
+    };
   }
 
   async #post(): Promise<Round> {

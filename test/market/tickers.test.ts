@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { secondsOf } from "../../src/core/time.ts";
 import { CATALOGUE } from "../../src/mandate/index.ts";
-import { loadCatalogue, refreshCatalogue, resolveTicker, RwaApi } from "../../src/market/index.ts";
+import { loadCatalogue } from "../../scripts/cli/market.ts";
+import { refreshCatalogue, resolveTicker, RwaApi } from "../../src/market/index.ts";
 import { appendToLog } from "../../src/market/log.ts";
 import { knownStocks } from "../../src/market/resolve.ts";
 import { binanceLookout, surveyProviders } from "../../src/market/survey.ts";
@@ -37,7 +38,7 @@ describe("resolve", () => {
   });
 
   test("never chooses between chains", async () => {
-    const catalogue = loadCatalogue(sample("catalogue-v1.json"));
+    const catalogue = loadCatalogue({ catalogue: sample("catalogue-v1.json") });
     expect((await resolveTicker("NVDAon", { catalogue })).status).toBe("ambiguous");
     expect((await resolveTicker("NVDAon", { catalogue, chainId: 1 })).token.address).toBe(addressOf(0xa1));
   });

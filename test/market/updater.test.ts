@@ -257,7 +257,7 @@ describe("the service", () => {
   test("goes on through an outage, and its health check fails before the prices go stale", async () => {
     const running = service();
     const server = await running.serveHealth(0);
-    const health = () => fetch(`http://127.0.0.1:${server.address().port}/health`);
+    const health = () => fetch(server.url);
     expect((await health()).status).toBe(503);
     await running.step();
     expect((await health()).status).toBe(200);
