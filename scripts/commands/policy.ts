@@ -1,7 +1,9 @@
 import { type Command, Option } from "commander";
-import { createPublicClient, type Hex, http, zeroAddress } from "viem";
+import { type Hex, zeroAddress } from "viem";
 import { z } from "zod";
+import { openNode } from "../../src/chain/node.ts";
 import { parseAddress } from "../../src/core/address.ts";
+import { deploymentSchema } from "../../src/core/deployment.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { bigintSchema, bytesSchema, checked, hashSchema } from "../../src/core/schemas.ts";
 import { plural } from "../../src/core/text.ts";
@@ -23,17 +25,18 @@ import {
   verifyProof,
 } from "../../src/proof/index.ts";
 import { EXIT, report, table } from "../cli/output.ts";
+import { hasTarget, namedEndpoints, type TargetOptions, usingTarget, withTargetOptions } from "../cli/target.ts";
 
 const LARGEST_TRACE = 64 * MEGABYTE;
 
-type Flags = Partial<Transaction> & {
-  policy: string;
-  account?: Hex;
-  tx?: Hex;
-  trace?: string;
-  chainId?: number;
-  rpc?: string;
-};
+type Flags = Partial<Transaction> &
+  TargetOptions & {
+    policy: string;
+    account?: Hex;
+    tx?: Hex;
+    trace?: string;
+    chainId?: number;
+  };
 
 const chainIdSchema = z.coerce.number("Expected a whole number").pipe(z.int().positive());
 
@@ -41,15 +44,13 @@ const typed = (flags: string, description: string, schema: z.ZodType) =>
   new Option(flags, description).argParser((text) => checked(schema, text, flags.split(" ", 1)[0] ?? flags));
 
 const subcommand = (parent: Command, name: string, description: string) =>
-  parent
-    .command(name)
+  withTargetOptions(parent.command(name))
     .description(description)
     .requiredOption("--policy <file>", "the policy, as JSON")
     .addOption(typed("--tx <hash>", "a mined transaction", hashSchema))
     .option("--account <address>", "whose outflows the policy governs (default: the sender)", parseAddress)
     .option("--trace <file>", "a saved callTracer result, in place of an endpoint")
-    .addOption(typed("--chain-id <n>", "the transaction's chain; needed with --trace", chainIdSchema))
-    .option("--rpc <url>");
+    .addOption(typed("--chain-id <n>", "the transaction's chain; needed with --trace", chainIdSchema));
 
 const withSimulation = (command: Command) =>
   [
@@ -59,18 +60,35 @@ const withSimulation = (command: Command) =>
     typed("--data <hex>", "its calldata", bytesSchema),
   ].reduce((withOptions, option) => withOptions.addOption(option.conflicts(["tx", "trace"])), command);
 
-function savedTrace(path: string, { chainId, tx }: Flags): Trace {
+/** What the flags say of the chain, without contacting it. A deployment's symbols hold on its own chain only. */
+function namedChain(flags: Flags) {
+  const { rpc, chainId: preset } = namedEndpoints(flags);
+  const deployment = flags.deployment === undefined ? undefined : readJson(flags.deployment, deploymentSchema);
+  const [chainId, other] = new Set([flags.chainId, preset, deployment?.chainId].filter(Boolean));
+  if (other) throw new InputError("WRONG_CHAIN", `The flags name both chain ${chainId} and chain ${other}. Drop one.`);
+  return { rpc, chainId, tokens: deployment?.tokens };
+}
+
+function savedTrace(path: string, chainId: number | undefined, tx: Hex | undefined): Trace {
   if (!chainId) throw new InputError("USAGE", "A saved trace does not say which chain it is from. Add --chain-id.");
   return parseTrace(readText(path, LARGEST_TRACE), { chainId, tx });
 }
 
 async function withTrace(flags: Flags, use: (trace: Trace, options: PolicyOptions) => Promise<void> | void) {
-  const options = { policy: readJson(flags.policy, policySchema), account: flags.account };
-  if (flags.trace) return use(savedTrace(flags.trace, flags), options);
-  const { tx, from } = flags;
+  const { tx, from, account } = flags;
+  const policy = readJson(flags.policy, policySchema);
+  const { rpc, chainId, tokens } = namedChain(flags);
+  if (flags.trace) return use(savedTrace(flags.trace, chainId, tx), { policy, account, tokens });
   if (!tx && !from) throw new InputError("USAGE", "No transaction is named. Give --tx, --trace, or --from and --to.");
-  const node = createPublicClient({ transport: http(flags.rpc) });
-  return use(tx ? await traceTransaction(node, tx) : await simulate(node, { ...flags, from: from! }), options);
+
+  const traceOn = async (endpoints: readonly string[], symbols: PolicyOptions["tokens"]) => {
+    const node = await openNode(endpoints, chainId);
+    const trace = tx ? await traceTransaction(node, tx) : await simulate(node, { ...flags, from: from! });
+    return use(trace, { policy, account, tokens: symbols });
+  };
+  if (rpc) return traceOn(rpc, tokens);
+  if (hasTarget(flags)) return usingTarget(flags, ({ target }) => traceOn(target.rpc, target.tokens));
+  throw new InputError("NO_ENDPOINT", "There is nowhere to trace the transaction. Add --rpc, --deployment or --trace.");
 }
 
 function describeCheck({ ok, events, violations, spent, account, asset, reverted, policyHash }: PolicyCheck): string {
@@ -134,12 +152,16 @@ export default function policy(command: Command): void {
     .requiredOption("--proof <file>", "what `policy prove` wrote")
     .addOption(typed("--policy-hash <hash>", "the hash that the policy must have", hashSchema))
     .action(async (flags: Flags & { proof: string; policyHash?: Hex }) => {
+      const { rpc, chainId, tokens } = namedChain(flags);
       const verdict = await verifyProof(await shippedStark(), {
         ...flags,
+        chainId,
+        tokens,
         policy: readJson(flags.policy, policySchema),
         // Damage of any kind makes a proof invalid, so the text is not checked here.
         proof: new TextDecoder().decode(readBytes(flags.proof)),
-        trace: flags.trace ? savedTrace(flags.trace, flags) : undefined,
+        trace: flags.trace ? savedTrace(flags.trace, chainId, flags.tx) : undefined,
+        node: rpc && !flags.trace ? await openNode(rpc, chainId) : undefined,
       });
       report(
         { ok: verdict.valid, ...verdict },

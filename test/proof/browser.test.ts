@@ -10,6 +10,7 @@ const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
   .map((folder) => join(folder, "chromium"))
   .find(existsSync);
+if (!executablePath) console.warn("Skipping the browser test of the proof: there is no chromium on PATH.");
 
 it.skipIf(!executablePath)("checks, proves and verifies in a real browser", async () => {
   const lib = { entry: packagePath("src/proof/browser.ts"), name: "covenant", formats: ["iife"] };

@@ -52,6 +52,8 @@ describe("policy, offline", () => {
   const twice = JSON.stringify(policyWith()).replace('"max_amount"', '"max_amount":"1","max_amount"');
   it.each([
     ["no transaction", [], "No transaction is named"],
+    ["no endpoint", ["--tx", TX], "nowhere to trace"],
+    ["two chains", [...offline(), "--chain", "bsc"], "both chain 1 and chain 56"],
     ["no chain", offline().slice(0, 2), "Add --chain-id"],
     ["a short hash", ["--tx", "0x12"], "--tx needs correcting"],
     ["a limit given twice", [...offline(), "--policy", saved("twice.json", twice)], "given twice"],

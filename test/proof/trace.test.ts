@@ -27,6 +27,7 @@ const coins = (amount) => ({ value: toHex(parseEther(amount)) });
 const native = (from, to, amount) => ({ kind: "NATIVE", token: zeroAddress, from, to, amount: parseEther(amount) });
 
 const GETH_VECTORS = new URL("../../../shared/data/traces/", import.meta.url);
+if (!existsSync(GETH_VECTORS)) console.warn("Skipping go-ethereum's callTracer vectors: their folder is absent.");
 
 describe.skipIf(!existsSync(GETH_VECTORS))("go-ethereum's own callTracer vectors", () => {
   const read = (name) => parseTrace(readFileSync(new URL(`${name}.json`, GETH_VECTORS), "utf8"), { chainId: 1 });
