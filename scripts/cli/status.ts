@@ -54,7 +54,7 @@ export function statusInWords(status: Status): string {
   const live = grants.filter(({ state }) => state === "active");
   return [
     `Covenant ${status.covenant} on chain ${status.chainId}, at ${status.time}, with ${plural(status.records, "record")}`,
-    `Vault    ${status.vault}`,
+    `Vault    ${status.vault} (deposits go here)`,
     ...warnings(status),
     ...limitsOf(status),
     table(

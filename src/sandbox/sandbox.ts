@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type Address, createTestClient, custom, type TestClient } from "viem";
+import { type Address, createTestClient, custom, type TestClient, zeroAddress } from "viem";
 import { type Anvil, isStateInUse, startAnvil } from "../chain/anvil.ts";
 import { type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
@@ -19,7 +19,9 @@ export interface SandboxOptions {
   dir?: string;
   /** By default, any free port. */
   port?: number;
-  /** For a new sandbox: a Guard is set and the threshold is 0. */
+  /** Replace the sandbox that is saved there. */
+  afresh?: boolean;
+  /** A Guard is set and the threshold is 0. A sandbox that was saved without them is refused. */
   locks?: boolean;
   /** Whether it reposts prices as its clock moves. By default it does. */
   keepFresh?: boolean;
@@ -55,7 +57,7 @@ export const sandboxFiles = (dir: string): Record<"state" | "deployment" | "worl
 });
 
 /** The deployment of the sandbox that is saved in `dir`, once the folder is free to use. */
-async function claim(dir: string): Promise<Deployment | undefined> {
+async function claim(dir: string, afresh: boolean): Promise<Deployment | undefined> {
   const files = sandboxFiles(dir);
   mkdirSync(dir, { recursive: true });
   for (let waited = 0; isStateInUse(files.state); waited += 100) {
@@ -70,9 +72,15 @@ async function claim(dir: string): Promise<Deployment | undefined> {
     }
     return undefined;
   }
+  if (afresh) for (const path of Object.values(files)) rmSync(path, { force: true });
   if (!existsSync(files.state)) return undefined;
   // The user may have added names to deployment.json since.
   return readJson(existsSync(files.deployment) ? files.deployment : files.world, deploymentSchema);
+}
+
+async function requireLocks(saved: Deployment, dir?: string): Promise<void> {
+  if ((await (await connect(saved)).read.mandate()).guard !== zeroAddress) return;
+  throw new InputError("NO_LOCKS", `The sandbox in ${dir} has no Guard. Drop --locks, or choose an empty --dir.`);
 }
 
 async function inhabit(chain: Anvil, node: Node, deployment: Deployment, keepFresh: boolean): Promise<Sandbox> {
@@ -121,11 +129,12 @@ async function inhabit(chain: Anvil, node: Node, deployment: Deployment, keepFre
 export async function startSandbox({
   dir,
   port,
+  afresh = false,
   locks = false,
   keepFresh = true,
 }: SandboxOptions = {}): Promise<Sandbox> {
   const files = dir === undefined ? undefined : sandboxFiles(dir);
-  const saved = dir === undefined ? undefined : await claim(dir);
+  const saved = dir === undefined ? undefined : await claim(dir, afresh);
   if (files && saved) {
     writeJson(files.world, saved);
     rmSync(files.deployment, { force: true });
@@ -143,6 +152,7 @@ export async function startSandbox({
     const node = await openNode([chain.url], SANDBOX_CHAIN_ID);
     // Ignition is slow to load, and a resume has no need of it.
     const world = saved ?? (await (await import("./genesis.ts")).createWorld(node, chain.url, locks));
+    if (saved && locks) await requireLocks({ ...saved, rpc: [chain.url] }, dir);
     const sandbox = await inhabit(chain, node, { ...world, rpc: [chain.url] }, keepFresh);
     for (const path of files ? [files.world, files.deployment] : []) writeJson(path, sandbox.deployment);
     return sandbox;

@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import { readStatus } from "../../src/client/status.ts";
+import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
+import { auditScene, bypassScene } from "../../src/sandbox/scenes/audit.ts";
+import { denialScenes } from "../../src/sandbox/scenes/denials.ts";
+import { spendingScenes } from "../../src/sandbox/scenes/spending.ts";
+import { inDollars } from "../cli/decision.ts";
+import { narrate, reportSteps, tell } from "../cli/story.ts";
+import { HOME } from "../cli/target.ts";
+
+const SCENES = [...spendingScenes, ...denialScenes, auditScene, bypassScene];
+
+export default (command: Command): void => {
+  command
+    .description(`the whole story on the embedded chain, each step checked; it replaces the sandbox in ${HOME}/`)
+    .action(async () => {
+      tell("Deploying Covenant, PancakeSwap V3 and stand-in tokens on an embedded EVM…");
+      const sandbox = await startSandbox({ dir: HOME, afresh: true, keepFresh: false });
+      try {
+        const { perActionUsd, perDayUsd, totalUsd } = (await readStatus(sandbox.connection)).limits;
+        tell(
+          `The owner's mandate: ${inDollars(perActionUsd)} an action, ${inDollars(perDayUsd)} in any 24 hours and ${inDollars(totalUsd)} in all, for listed stocks and vendors.`,
+        );
+        const steps = await narrate(sandbox, SCENES);
+        const closing = `The sandbox is saved in ${HOME}/, and commands use it by default: try status, pay vendor-01 10, verify, judge or serve.`;
+        reportSteps(steps, closing, { deployment: sandboxFiles(HOME).deployment });
+      } finally {
+        await sandbox.stop();
+      }
+    });
+};
