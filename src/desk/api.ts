@@ -145,6 +145,8 @@ export const summarySchema = z
 
 export const requestSchema = summarySchema
   .extend({
+    /** The key that sends its payment. A Desk with another key can read it, and cannot carry it on. */
+    payer: addressSchema,
     token: z.string(),
     budgetUsd: usdSchema.nullable(),
     avoid: z.array(z.string()),

@@ -1,5 +1,9 @@
+import type { Hex } from "viem";
 import { z } from "zod";
+import { RefusedError } from "../core/errors.ts";
+import type { Domain } from "../core/intent.ts";
 import { assessedSchema, type DeskRequest, requestSchema } from "./api.ts";
+import { canonical, sign } from "./signed.ts";
 
 const { shape } = requestSchema;
 
@@ -26,3 +30,12 @@ export type Bundle = z.output<typeof bundleSchema>;
 
 /** The schema keeps only its own fields, and none of them changes once a request has an intent. */
 export const bundleOf = (request: DeskRequest): Bundle => bundleSchema.parse({ ...request, request, basket: request });
+
+/** The evidence file's exact text, signed with an Ed25519 secret. */
+export async function evidenceFile(request: DeskRequest, { chainId, covenant }: Domain, secret: Hex): Promise<string> {
+  const { id, intent, decision, state } = request;
+  if (!intent)
+    throw new RefusedError("NO_EVIDENCE", `Request ${id} is ${state} and has no intent, so nothing was hashed.`);
+  const body = { chainId, covenant, bundle: bundleOf(request), intent, tx: decision?.tx ?? null };
+  return canonical(await sign("evidence", body, secret));
+}

@@ -2,11 +2,11 @@ import { randomBytes } from "node:crypto";
 import type { Hex } from "viem";
 import { InputError, RefusedError } from "../core/errors.ts";
 import { checked } from "../core/schemas.ts";
-import { listOf, printable, quote } from "../core/text.ts";
+import { listOf, printable } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
 import { createAdvisers, type Model } from "./advisers.ts";
 import * as api from "./api.ts";
-import { bundleOf } from "./bundle.ts";
+import { evidenceFile } from "./bundle.ts";
 import { assess, consult, coordinate, parse, research } from "./flow/choose.ts";
 import { commit, follow, sign, submit } from "./flow/settle.ts";
 import type { Change, Context, Said, Step } from "./flow/step.ts";
@@ -14,7 +14,7 @@ import type { Guard } from "./guard/guard.ts";
 import type { Ledger, Payer } from "./ledger.ts";
 import { readRequest } from "./list/parse.ts";
 import type { Market } from "./offers/market.ts";
-import { canonical, sign as signDocument } from "./signed.ts";
+import { canonical } from "./signed.ts";
 import { openStore, type Stored } from "./store.ts";
 import { createTeam } from "./team.ts";
 
@@ -32,7 +32,11 @@ const STEPS: Partial<Record<api.State, Step>> = {
 
 const PAST_MENDING = new Set(["OFFERS_CHANGED", "NOT_AGENT", "RELAY_FAILED"]);
 
+const OPEN = [...api.WORKING, ...api.WAITING];
 const MOST_OPEN_REQUESTS = 500;
+
+const asksFor = (request: api.DeskRequest, asked: Partial<api.DeskRequest>): boolean =>
+  canonical({ ...request, ...asked }) === canonical(request);
 
 export type DeskOptions = {
   market: Market;
@@ -56,16 +60,14 @@ const BLANK = {
 
 /** The Desk holds the payer's key and no other: not the Guard's, and not the owner's. */
 export async function createDesk({ market, ledger, guard, payer, database, evidenceKey, model, onEvent }: DeskOptions) {
-  const { chainId, covenant } = ledger.connection;
-  const store = openStore(database, `${chainId}:${covenant}:${payer.grant}`);
+  const store = openStore(database, ledger.connection);
   const team = await createTeam(market, guard, payer);
   const context: Context = { market, ledger, team, advisers: createAdvisers(model), store, grant: payer.grant };
   const running = new Map<string, Promise<unknown>>();
 
-  function stored(id: string): Stored {
-    const found = store.find(id);
-    if (found) return found;
-    throw new InputError("NOT_FOUND", `There is no request ${quote(id)}. List them with covenant desk list.`);
+  function askedIn(input: api.NewRequest) {
+    const { list, token, budgetUsd, avoid } = readRequest(checked(api.newRequestSchema, input, "The request"), market);
+    return { payer: payer.address, list, token, budgetUsd, avoid };
   }
 
   async function eventsOf(state: api.State, said: Said[]) {
@@ -90,7 +92,13 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
   }
 
   async function step(id: string): Promise<boolean> {
-    const before = stored(id);
+    const before = store.get(id);
+    if (before.request.payer !== payer.address && before.request.state in STEPS) {
+      throw new InputError(
+        "OTHER_PAYER",
+        `Request ${id} is to be paid by ${before.request.payer}. Carry it on with that key, or by its plan.`,
+      );
+    }
     const change = await STEPS[before.request.state]?.(before.request, context).catch((error) =>
       ended(error, before.request),
     );
@@ -102,7 +110,7 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
   function advance(id: string): Promise<api.DeskRequest> {
     const run = async () => {
       while (await step(id));
-      return stored(id).request;
+      return store.get(id).request;
     };
     const turn = (running.get(id) ?? Promise.resolve()).then(run, run);
     running.set(id, turn);
@@ -111,11 +119,11 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
 
   async function act(id: string, states: readonly api.State[], change: (request: api.DeskRequest) => Change) {
     for (;;) {
-      const before = stored(id);
+      const before = store.get(id);
       const { state } = before.request;
       if (!states.includes(state))
         throw new RefusedError("WRONG_STATE", `Request ${id} is ${state}, so that cannot be done now.`);
-      if (await apply(before, change(before.request))) return stored(id).request;
+      if (await apply(before, change(before.request))) return store.get(id).request;
     }
   }
 
@@ -126,33 +134,39 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
     advance,
     /** One step, for a caller that wants to stop between them. False where there was nothing to do. */
     step,
-    get: (id: string): api.DeskRequest => stored(id).request,
+    get: (id: string): api.DeskRequest => store.get(id).request,
     list: (limit: number, before?: string) => store.list(limit, before),
     events: (id: string, after?: number) => store.events(id, after),
     /** Requests that `advance` may move on without the owner calling. */
-    unfinished: () => store.idsIn(Object.keys(STEPS) as api.State[]),
+    unfinished: () => store.idsIn(Object.keys(STEPS) as api.State[], payer.address),
+
+    /** The latest request for just this that has not ended, unless its offers are out of date and it is not approved. */
+    pending(input: api.NewRequest): api.DeskRequest | undefined {
+      const asked = askedIn(input);
+      return store
+        .idsIn(OPEN, payer.address)
+        .map((id) => store.get(id).request)
+        .filter(({ state, assessed }) => state === "approved" || !assessed || assessed.snapshot === market.hash)
+        .findLast((request) => asksFor(request, asked));
+    },
 
     /** Takes a list. Sent again with the same `idempotencyKey`, it gives the first request back. */
     async open(input: api.NewRequest, idempotencyKey?: string): Promise<api.DeskRequest> {
-      const { list, token, budgetUsd, avoid } = readRequest(
-        checked(api.newRequestSchema, input, "The request"),
-        market,
-      );
-      const asked = { list, token, budgetUsd, avoid };
-      const message = printable(`Asked for: ${list}`);
+      const asked = askedIn(input);
+      const message = printable(`Asked for: ${asked.list}`);
       const events = await eventsOf("received", [["owner", message]]);
       const id = randomBytes(6).toString("hex");
       const request: api.DeskRequest = { id, state: "received", message, createdAt: events[0]!.at, ...asked, ...BLANK };
 
       const first = idempotencyKey === undefined ? undefined : store.withKey(idempotencyKey);
       if (first) {
-        if (canonical({ ...first, ...asked }) === canonical(first)) return first;
+        if (asksFor(first, asked)) return first;
         throw new RefusedError(
           "KEY_REUSED",
           `Request ${first.id} has that idempotency key and another list. Use a new key.`,
         );
       }
-      if (store.idsIn([...api.WORKING, ...api.WAITING]).length >= MOST_OPEN_REQUESTS) {
+      if (store.idsIn(OPEN, payer.address).length >= MOST_OPEN_REQUESTS) {
         throw new RefusedError(
           "TOO_MANY_OPEN",
           `${MOST_OPEN_REQUESTS} requests are open. Finish or cancel some first.`,
@@ -193,23 +207,15 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
 
     async cancel(id: string) {
       // The intent may have been paid through another door.
-      if (stored(id).request.state === "awaiting-approval") await step(id);
-      const cancellable = [...api.WORKING, ...api.WAITING].filter((state) => state !== "approved");
+      if (store.get(id).request.state === "awaiting-approval") await step(id);
+      const cancellable = OPEN.filter((state) => state !== "approved");
       return act(id, cancellable, () => ({
         state: "cancelled",
         said: [["owner", "Cancelled. The Desk will send nothing."]],
       }));
     },
 
-    /** The evidence file's exact text. */
-    async evidence(id: string): Promise<string> {
-      const { request } = stored(id);
-      const { intent, decision, state } = request;
-      if (!intent)
-        throw new RefusedError("NO_EVIDENCE", `Request ${id} is ${state} and has no intent, so nothing was hashed.`);
-      const body = { chainId, covenant, bundle: bundleOf(request), intent, tx: decision?.tx ?? null };
-      return canonical(await signDocument("evidence", body, evidenceKey));
-    },
+    evidence: (id: string): Promise<string> => evidenceFile(store.get(id).request, ledger.connection, evidenceKey),
 
     async close(): Promise<void> {
       await Promise.allSettled(running.values());

@@ -71,13 +71,16 @@ function basketFollows({ offers, verdicts, basket }: Bundle): boolean {
   });
 }
 
+const EXACT_UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
 /** The file's contents, if it is byte for byte what its publisher signed. */
-async function open(text: string): Promise<Evidence | Finding> {
+async function open(contents: Uint8Array | string): Promise<Evidence | Finding> {
   const changed = (fault: string) => ({
     kind: "EVIDENCE_CHANGED",
     message: `The file is not as the Desk signed it: ${fault}`,
   });
   try {
+    const text = typeof contents === "string" ? contents : EXACT_UTF8.decode(contents);
     const file = checked(evidenceSchema, JSON.parse(text), "It");
     if (canonical(file) !== text) return changed("its bytes are not the canonical form of its contents.");
     return (await isSigned("evidence", file)) ? file.body : changed("its signature does not match.");
@@ -102,10 +105,10 @@ function findingsIn({ bundle, intent }: Evidence): Finding[] {
  * changed bundle gets another intent hash, which the record does not have.
  */
 export async function auditEvidence(
-  text: string,
+  contents: Uint8Array | string,
   { node, ...domain }: Domain & { node: Node },
 ): Promise<EvidenceAudit> {
-  const file = await open(text);
+  const file = await open(contents);
   if ("kind" in file)
     return { verdict: "VIOLATION", intent: null, evidence: null, outcome: null, findings: [file], gaps: [] };
 

@@ -1,11 +1,12 @@
 // All that the Desk and the Guard ask of the chain.
-import { type Hex, zeroAddress } from "viem";
+import { type Address, type Hex, zeroAddress } from "viem";
 import { rethrowExplained } from "../chain/failures.ts";
 import { chainTime } from "../chain/node.ts";
 import type { Signer } from "../chain/signer.ts";
 import type { Connection } from "../client/connection.ts";
 import { previewIntent, submit } from "../client/decisions.ts";
 import { findDecision } from "../client/entries.ts";
+import { grantOfKey } from "../client/grants.ts";
 import { decisionOf } from "../client/results.ts";
 import { readState } from "../client/state.ts";
 import { sendIntent, signIntent } from "../client/submit.ts";
@@ -30,13 +31,15 @@ export function ledgerOf(connection: Connection) {
   async function standing(intent: DeskIntent): Promise<"waiting" | "approved" | "void" | DeskDecision> {
     const { grant, nonce, deadline, mandateVersion } = intent.header;
     const hash = hashOf(intent);
-    const [time, { terms }, mark] = await Promise.all([now(), read.status(), read.markOf([hash])]);
+    // The time is read first and the nonce last, so that an intent is never called void or unapproved for being just paid.
+    const [time, { terms }] = await Promise.all([now(), read.status()]);
     const isVoid = time >= deadline || terms.version !== mandateVersion;
-    // The nonce is read last, so that an intent is never called void or unapproved because it was just paid.
-    if (await read.isNonceUsed([grant, nonce])) {
+    const mark = await read.markOf([hash]);
+    // A hold takes the nonce too.
+    if (mark.heldIn === 0 && (await read.isNonceUsed([grant, nonce]))) {
       const entry = await findDecision(connection, hash, deployment.fromBlock);
       if (entry && outcomeOf(entry.reasons) !== "held") return decisionOf(connection, entry);
-      if (!isVoid)
+      if (!entry && !isVoid)
         throw new UnavailableError(
           "RECORD_UNREADABLE",
           `Intent ${hash} is used up, and the endpoint shows no decision on it. Try again.`,
@@ -77,13 +80,22 @@ export type Ledger = ReturnType<typeof ledgerOf>;
 
 /** The one agent that holds a grant. */
 export type Payer = {
-  grant: number;
+  address: Address;
+  /** The grant that a new intent names. */
+  grant: (now: number) => Promise<number>;
   submit(intent: DeskIntent, guardPass: Hex | null): Promise<DeskDecision>;
 };
 
-/** With a `relayer`, `key` only signs, and needs no gas. */
-export const payerOf = (connection: Connection, grant: number, key: Signer, relayer?: Signer): Payer => ({
-  grant,
+export type PayerOptions = {
+  /** By default, the one that the key holds when each intent is made. */
+  grant?: number;
+  /** With one, the key only signs, and needs no gas. */
+  relayer?: Signer;
+};
+
+export const payerOf = (connection: Connection, key: Signer, { grant, relayer }: PayerOptions = {}): Payer => ({
+  address: key.address,
+  grant: async (now) => grant ?? (await grantOfKey(connection, key.address, now).catch(rethrowExplained)).id,
   async submit(intent, guardPass) {
     const submission = submissionOf(intent, guardPass);
     const signed = relayer && (await signIntent(connection, key, submission.intent));

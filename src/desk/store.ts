@@ -1,7 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "libsql";
+import type { Address } from "viem";
 import { InputError, messageOf } from "../core/errors.ts";
+import type { Domain } from "../core/intent.ts";
+import { quote } from "../core/text.ts";
 import type { DeskEvent, DeskRequest, RequestSummary, State } from "./api.ts";
 
 const VERSION = 1;
@@ -9,7 +12,7 @@ const VERSION = 1;
 const TABLES = `
   CREATE TABLE IF NOT EXISTS requests (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, scope TEXT NOT NULL, idempotency_key TEXT,
-    state TEXT NOT NULL, revision INTEGER NOT NULL, summary TEXT NOT NULL, request TEXT NOT NULL,
+    payer TEXT NOT NULL, state TEXT NOT NULL, revision INTEGER NOT NULL, summary TEXT NOT NULL, request TEXT NOT NULL,
     UNIQUE (scope, idempotency_key));
   CREATE INDEX IF NOT EXISTS requests_by_state ON requests (scope, state);
   CREATE TABLE IF NOT EXISTS events (
@@ -40,8 +43,9 @@ function connect(path: string): Database.Database {
 const summaryOf = ({ id, state, message, createdAt, list, totalUsd }: DeskRequest): string =>
   JSON.stringify({ id, state, message, createdAt, list, totalUsd } satisfies RequestSummary);
 
-/** Requests and their timelines. `scope` keeps apart those of different deployments and payers in one file. */
-export function openStore(path: string, scope: string) {
+/** Requests and their timelines. One file can hold those of several deployments, and keeps them apart. */
+export function openStore(path: string, { chainId, covenant }: Domain) {
+  const scope = `${chainId}:${covenant}`;
   const database = connect(path);
   const statements = new Map<string, Database.Statement<unknown[]>>();
   const prepared = (sql: string) => statements.get(sql) ?? statements.set(sql, database.prepare(sql)).get(sql)!;
@@ -70,8 +74,8 @@ export function openStore(path: string, scope: string) {
     /** False where a request already has this idempotency key. */
     add: (request: DeskRequest, events: NewEvent[], key: string | null): boolean =>
       write(
-        "INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, 0, ?, ?) ON CONFLICT (scope, idempotency_key) DO NOTHING",
-        [request.id, scope, key, request.state, summaryOf(request), JSON.stringify(request)],
+        "INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, 0, ?, ?) ON CONFLICT (scope, idempotency_key) DO NOTHING",
+        [request.id, scope, key, request.payer, request.state, summaryOf(request), JSON.stringify(request)],
         request.id,
         events,
       ),
@@ -85,10 +89,11 @@ export function openStore(path: string, scope: string) {
         events,
       ),
 
-    find(id: string): Stored | undefined {
+    get(id: string): Stored {
       const sql = "SELECT request, revision FROM requests WHERE scope = ? AND id = ?";
       const [row] = rows<{ request: string; revision: number }>(sql, scope, id);
-      return row && { request: JSON.parse(row.request), revision: row.revision };
+      if (row) return { request: JSON.parse(row.request), revision: row.revision };
+      throw new InputError("NOT_FOUND", `There is no request ${quote(id)}. List them with covenant desk list.`);
     },
 
     withKey: (key: string): DeskRequest | undefined =>
@@ -109,11 +114,12 @@ export function openStore(path: string, scope: string) {
       ),
 
     /** Oldest first. */
-    idsIn: (states: readonly State[]): string[] =>
+    idsIn: (states: readonly State[], payer: Address): string[] =>
       rows<{ id: string }>(
-        `SELECT id FROM requests WHERE ${IN_STATES} ORDER BY number`,
+        `SELECT id FROM requests WHERE ${IN_STATES} AND payer = ? ORDER BY number`,
         scope,
         JSON.stringify(states),
+        payer,
       ).map(({ id }) => id),
 
     /** The baskets and decisions of the latest requests in which money moved. */

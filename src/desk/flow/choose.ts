@@ -7,6 +7,7 @@ import { paidLines, totalOf } from "../basket.ts";
 import { pickBasket } from "../coordinator.ts";
 import { assessBasket } from "../guard/basket-rules.ts";
 import { mergeNeeds, parseList } from "../list/parse.ts";
+import { canonical } from "../signed.ts";
 import { type Change, type Context, inWords, type Said, type Step } from "./step.ts";
 
 /** How many listings and verdicts a model is shown, and how many flagged offers the timeline names. */
@@ -105,15 +106,18 @@ export const coordinate: Step = async (request, { ledger }) => {
   // The Guard has the last word. Looking now spares the owner a question about a basket that cannot pass.
   const findings = assessBasket(basket, request.token, [], terms);
 
+  const picked = [
+    ...unfilled.map((item): Said => ["coordinator", `Leaving out ${item}: no offer for it is permitted.`]),
+    ...basket.map((line): Said => [
+      "coordinator",
+      `${describeNeed(line)} from ${line.vendor}: ${dollars(parseUsd(line.usd))}.`,
+    ]),
+  ];
   const change = (state: Change["state"], message: string): Change => ({
     state,
     set: { lines: basket, totalUsd: formatUsd(total), unfilled, review, findings },
     said: [
-      ...unfilled.map((item): Said => ["coordinator", `Leaving out ${item}: no offer for it is permitted.`]),
-      ...basket.map((line): Said => [
-        "coordinator",
-        `${describeNeed(line)} from ${line.vendor}: ${dollars(parseUsd(line.usd))}.`,
-      ]),
+      ...(canonical([basket, unfilled]) === canonical([request.lines, request.unfilled]) ? [] : picked),
       ["coordinator", message],
     ],
   });

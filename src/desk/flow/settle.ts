@@ -51,7 +51,13 @@ export const commit: Step = async (request, { ledger, grant }) => {
   if (!coin) return refused([finding("R-23", `${request.token} is no longer one of the mandate's stablecoins.`)]);
   const { now, mandateVersion } = terms;
   const evidence = hashOf(bundleOf(request));
-  const header = { grant, nonce: distantNonce(), deadline: now + APPROVAL_SECONDS, mandateVersion, evidence };
+  const header = {
+    grant: await grant(now),
+    nonce: distantNonce(),
+    deadline: now + APPROVAL_SECONDS,
+    mandateVersion,
+    evidence,
+  };
   const intent = { header, token: coin.address, payouts: payoutsOf(request.lines, coin.decimals) };
   return {
     state: "hashed",

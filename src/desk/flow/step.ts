@@ -1,11 +1,18 @@
 import type { Advisers } from "../advisers.ts";
 import type { DeskEvent, DeskRequest, Finding, State } from "../api.ts";
-import type { Ledger } from "../ledger.ts";
+import type { Ledger, Payer } from "../ledger.ts";
 import type { Market } from "../offers/market.ts";
 import type { Store } from "../store.ts";
 import type { Team } from "../team.ts";
 
-export type Context = { market: Market; ledger: Ledger; team: Team; advisers: Advisers; store: Store; grant: number };
+export type Context = {
+  market: Market;
+  ledger: Ledger;
+  team: Team;
+  advisers: Advisers;
+  store: Store;
+  grant: Payer["grant"];
+};
 
 export type Said = [actor: DeskEvent["actor"], message: string];
 

@@ -20,6 +20,19 @@ export function addRequestRoutes(app: OpenAPIHono, desk: Desk, wake: (id: string
 
   app.openapi(
     {
+      method: "get",
+      path: "/v1/catalogue",
+      summary: "What can be asked for",
+      responses: answers(api.catalogueSchema, "Items and vendors"),
+    },
+    (c) => {
+      const { synthetic, hash, catalogue, vendors } = desk.market;
+      return c.json({ synthetic, snapshot: hash, items: catalogue, vendors }, 200);
+    },
+  );
+
+  app.openapi(
+    {
       method: "post",
       path: "/v1/requests",
       summary: "Ask for a list",

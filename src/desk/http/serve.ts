@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { serveStatic } from "@hono/node-server/serve-static";
 import type { OpenAPIHono } from "@hono/zod-openapi";
+import type { Connection } from "../../client/connection.ts";
 import { type Deployment, deploymentSchema } from "../../core/deployment.ts";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf, UnavailableError } from "../../core/errors.ts";
 import { packagePath } from "../../files/index.ts";
 import * as api from "../api.ts";
 import type { Desk } from "../desk.ts";
@@ -13,6 +14,8 @@ import { answers, createApp, isToken, json, listen, rateLimit, requireToken, typ
 import { createSessions } from "./sessions.ts";
 
 const LIMITS = { bodyBytes: 64 * 1024, callsPerMinute: 12_000, changesPerMinute: 600, signInsPerMinute: 120 };
+
+export const WEB_FOLDER: string = packagePath("dist/web");
 
 export type ServeOptions = {
   port: number;
@@ -25,12 +28,12 @@ export type ServeOptions = {
 };
 
 /** Providers put keys in a URL's path, query or user name, so only a bare origin is given out. */
-export const withoutSecrets = (deployment: Deployment): Deployment => ({
+const withoutSecrets = (deployment: Deployment): Deployment => ({
   ...deploymentSchema.parse(deployment),
   rpc: deployment.rpc.filter((url) => new URL(url).href === `${new URL(url).origin}/`),
 });
 
-function addWebApp(app: OpenAPIHono, folder: string): void {
+function addWebApp(app: OpenAPIHono, folder = WEB_FOLDER): void {
   const outsideApi = (path: string) => !path.startsWith("/v1/");
   if (!existsSync(join(folder, "index.html"))) {
     app.get("*", (c, next) =>
@@ -51,14 +54,8 @@ function addWebApp(app: OpenAPIHono, folder: string): void {
   );
 }
 
-/** Serves the Desk on loopback, and carries on with every request that an earlier run left unfinished. */
-export async function serveDesk(
-  desk: Desk,
-  { port, token, pollMs = 1_000, webFolder = packagePath("dist/web"), onStall }: ServeOptions,
-): Promise<Service> {
-  const app = createApp("Covenant Procurement Desk", LIMITS);
-  const sessions = createSessions(desk.ledger.connection);
-
+/** Keeps the agents at work: at once on a request that is woken, and every `pollMs` on all that are unfinished. */
+function keepWorking(desk: Desk, { pollMs = 1_000, onStall }: ServeOptions) {
   const busy = new Set<string>();
   const stalls = new Map<string, string>();
   async function work(id: string): Promise<void> {
@@ -74,6 +71,21 @@ export async function serveDesk(
     }
   }
 
+  return {
+    wake: (id: string) => void work(id),
+    async watch(signal: AbortSignal): Promise<void> {
+      while (!signal.aborted) {
+        for (const id of desk.unfinished()) if (!busy.has(id) && !signal.aborted) await work(id);
+        await setTimeout(pollMs, undefined, { signal }).catch(() => {});
+      }
+    },
+  };
+}
+
+/** What both kinds of service have: the deployment and the owner's sign-in. */
+function createSite(connection: Connection, token: string): OpenAPIHono {
+  const app = createApp("Covenant Procurement Desk", LIMITS);
+  const sessions = createSessions(connection);
   const signInLimit = rateLimit(LIMITS.signInsPerMinute);
   app.use("/v1/challenge", signInLimit).use("/v1/sessions", signInLimit);
   app.post(
@@ -92,19 +104,7 @@ export async function serveDesk(
       summary: "Where the Covenant lives",
       responses: answers(deploymentSchema, "The deployment, less any endpoint whose URL could hold a key"),
     },
-    (c) => c.json(withoutSecrets(desk.ledger.connection.deployment), 200),
-  );
-  app.openapi(
-    {
-      method: "get",
-      path: "/v1/catalogue",
-      summary: "What can be asked for",
-      responses: answers(api.catalogueSchema, "Items and vendors"),
-    },
-    (c) => {
-      const { synthetic, hash, catalogue, vendors } = desk.market;
-      return c.json({ synthetic, snapshot: hash, items: catalogue, vendors }, 200);
-    },
+    (c) => c.json(withoutSecrets(connection.deployment), 200),
   );
   app.openapi(
     {
@@ -125,18 +125,19 @@ export async function serveDesk(
     },
     async (c) => c.json(await sessions.signIn(c.req.valid("json").message, c.req.valid("json").signature), 200),
   );
-  addRequestRoutes(app, desk, (id) => void work(id));
-  addWebApp(app, webFolder);
+  return app;
+}
 
-  const server = await listen(app, port);
+/** Serves the Desk on loopback, and carries on with every request that an earlier run left unfinished. */
+export async function serveDesk(desk: Desk, options: ServeOptions): Promise<Service> {
+  const app = createSite(desk.ledger.connection, options.token);
+  const agents = keepWorking(desk, options);
+  addRequestRoutes(app, desk, agents.wake);
+  addWebApp(app, options.webFolder);
+
+  const server = await listen(app, options.port);
   const stopping = new AbortController();
-  const watching = (async () => {
-    while (!stopping.signal.aborted) {
-      for (const id of desk.unfinished()) if (!busy.has(id) && !stopping.signal.aborted) await work(id);
-      await setTimeout(pollMs, undefined, { signal: stopping.signal }).catch(() => {});
-    }
-  })();
-
+  const watching = agents.watch(stopping.signal);
   return {
     url: server.url,
     async stop() {
@@ -144,4 +145,14 @@ export async function serveDesk(
       await Promise.all([server.stop(), watching]);
     },
   };
+}
+
+/** Serves the web app for a deployment that has no offers or no payer. The Desk's routes answer with the `cause`. */
+export function serveWithoutDesk(connection: Connection, cause: string, options: ServeOptions): Promise<Service> {
+  const app = createSite(connection, options.token);
+  app.on(["GET", "POST"], ["/v1/catalogue", "/v1/requests/*"], () => {
+    throw new UnavailableError("DESK_CLOSED", `The Desk is closed. ${cause} Then serve again.`);
+  });
+  addWebApp(app, options.webFolder);
+  return listen(app, options.port);
 }

@@ -130,7 +130,7 @@ export function createApp(title: string, limits: { bodyBytes: number; callsPerMi
   return app;
 }
 
-export type Service = { url: string; stop(): Promise<void> };
+export type Service = { url: string; stop: () => Promise<void> };
 
 /** Binds 127.0.0.1. Port 0 takes any free one. */
 export async function listen(app: OpenAPIHono, port: number): Promise<Service> {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Hex, toHex } from "viem";
 import { z } from "zod";
@@ -7,6 +7,7 @@ import { InputError, messageOf } from "../../core/errors.ts";
 import { checked, hashSchema } from "../../core/schemas.ts";
 import { MEGABYTE, packagePath, readJson, writeJson } from "../../files/index.ts";
 import { publisherOf, sign } from "../signed.ts";
+import { type Market, marketOf } from "./market.ts";
 import { openSnapshot, signedSnapshotSchema, type Snapshot, SNAPSHOT_LIMITS, snapshotSchema } from "./snapshot.ts";
 
 export const SAMPLE = {
@@ -20,6 +21,8 @@ const secretsSchema = z.object({
   signingKey: hashSchema,
   /** The bearer token of `serve`. */
   token: z.string().min(16),
+  /** What the Guard's service and its callers share. */
+  guardToken: z.string().min(16),
   /** Each key of a plan follows from it. */
   planSeed: hashSchema,
 });
@@ -28,10 +31,19 @@ const secretsSchema = z.object({
 export function secretsIn(folder: string): z.output<typeof secretsSchema> {
   const path = join(folder, "secrets.json");
   const random = () => toHex(randomBytes(32));
-  const fresh = { version: 1, signingKey: random(), token: random().slice(2), planSeed: random() };
+  const fresh = {
+    version: 1,
+    signingKey: random(),
+    token: random().slice(2),
+    guardToken: random().slice(2),
+    planSeed: random(),
+  };
+  const draft = `${path}.${process.pid}`;
   try {
     mkdirSync(folder, { recursive: true });
-    writeFileSync(path, `${JSON.stringify(fresh, null, 2)}\n`, { flag: "wx", mode: 0o600 });
+    writeFileSync(draft, `${JSON.stringify(fresh, null, 2)}\n`, { mode: 0o600 });
+    // A link never replaces a file and never shows half of one, so processes that start together agree.
+    linkSync(draft, path);
   } catch (cause) {
     if (!existsSync(path))
       throw new InputError(
@@ -39,6 +51,8 @@ export function secretsIn(folder: string): z.output<typeof secretsSchema> {
         `Cannot write ${path} (${messageOf(cause)}). Name another folder with --dir.`,
         { cause },
       );
+  } finally {
+    if (existsSync(draft)) rmSync(draft);
   }
   return readJson(path, secretsSchema);
 }
@@ -67,6 +81,8 @@ export async function findOffers(
 
 export const readSnapshot = async ({ path, publisher }: OffersSource): Promise<Snapshot> =>
   openSnapshot(readJson(path, signedSnapshotSchema, SNAPSHOT_LIMITS.megabytes * MEGABYTE), publisher, path);
+
+export const readMarket = async (source: OffersSource): Promise<Market> => marketOf(await readSnapshot(source));
 
 /** Signs a snapshot with the folder's key and makes it the folder's offers. */
 export async function saveSnapshot(folder: string, snapshot: Snapshot): Promise<OffersSource> {

@@ -1,0 +1,49 @@
+import { type Command, Option } from "commander";
+import { InputError } from "../../src/core/errors.ts";
+import { plural } from "../../src/core/text.ts";
+import { ledgerOf } from "../../src/desk/ledger.ts";
+import type { Conventions } from "../../src/desk/offers/import.ts";
+import { type ImportRequest, importOffers } from "../../src/desk/offers/update.ts";
+import { parseCount } from "./arguments.ts";
+import { type FolderOptions, withFolderOptions } from "./desk.ts";
+import { report } from "./output.ts";
+import { usingSession } from "./session.ts";
+
+type Page = NonNullable<ImportRequest["page"]>;
+type Options = FolderOptions & Conventions & Partial<Omit<Page, "now">> & { catalogue?: string };
+
+async function pageOf(options: Options): Promise<Page | undefined> {
+  const { url, item, seller, spec, quantity, screenshot } = options;
+  if ([url, item, seller, spec, quantity, screenshot].every((given) => given === undefined)) return undefined;
+  if (!url || !item || !seller)
+    throw new InputError("USAGE", "To capture a page, give all of --url, --item and --seller.");
+  const now = await usingSession(options, ({ connection }) => ledgerOf(connection).now());
+  return { url, item, seller, spec, quantity, screenshot, now };
+}
+
+export function defineImport(command: Command): void {
+  withFolderOptions(command)
+    .description("bring your own catalogue and offers, from CSV or JSON files or a product page")
+    .argument("[offers]", "a file of offers, which replaces the folder's")
+    .option("--catalogue <file>", "a file of items, which replaces the folder's")
+    .addOption(new Option("--decimal <mark>", "where the file leaves it open").choices([".", ","]))
+    .addOption(new Option("--dates <order>", "where the file leaves it open").choices(["dmy", "mdy"]))
+    .option("--url <url>", "a product page, whose schema.org offer is added")
+    .option("--item <id>", "the catalogue item that the page sells")
+    .option("--seller <name>", "the page's seller, by its payee name")
+    .option("--spec <text>", 'what the page\'s product has, such as "2 vCPU, 4 GB RAM"')
+    .option("--quantity <units>", "how many the page's price buys (default: 1)", parseCount)
+    .option("--screenshot <file>", "a picture of the page, kept as its hash")
+    .action(async (offers: string | undefined, options: Options) => {
+      const { dir, catalogue, decimal, dates } = options;
+      const page = await pageOf(options);
+      if (!offers && !catalogue && !page)
+        throw new InputError("USAGE", "There is nothing to import. Give a file of offers, --catalogue or --url.");
+      const { path, publisher, snapshot } = await importOffers(dir, { offers, catalogue, page, decimal, dates });
+      report(
+        { file: path, publisher, catalogue: snapshot.catalogue, offers: snapshot.offers },
+        () =>
+          `${path} has ${plural(snapshot.offers.length, "offer")} for ${plural(snapshot.catalogue.length, "item")}, signed by ${publisher}.\nSee how they are judged with: covenant guard assess`,
+      );
+    });
+}

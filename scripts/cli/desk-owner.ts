@@ -1,0 +1,60 @@
+// The owner's steps of a request, at a terminal.
+import { createInterface } from "node:readline/promises";
+import { describeIntent } from "../../src/client/holds.ts";
+import { readState } from "../../src/client/state.ts";
+import { paymentSchema } from "../../src/core/intent.ts";
+import { printable } from "../../src/core/text.ts";
+import type { Ledger } from "../../src/desk/ledger.ts";
+import type { Owner } from "../../src/desk/owner.ts";
+import { progress, wantsJson } from "./output.ts";
+import { signerFor } from "./signers.ts";
+
+export interface OwnerOptions {
+  yes?: boolean;
+  /** False under `--no-approve`. */
+  approve?: boolean;
+  /** Whether `--yes` also covers a payment that repeats a recent one. */
+  repeats?: boolean;
+}
+
+/** With `--yes` it asks nothing. Under `--json`, or once input has ended, it leaves the request waiting. */
+export function terminalOwner(ledger: Ledger, { yes, approve, repeats }: OwnerOptions): Owner & { leave(): void } {
+  const { connection } = ledger;
+  // One reader for every question, since a second would lose what the first had buffered.
+  const terminal = yes || wantsJson() ? undefined : createInterface({ input: process.stdin });
+  const answers = terminal?.[Symbol.asyncIterator]();
+
+  async function agrees(question: string): Promise<boolean | undefined> {
+    if (!answers) return yes;
+    process.stderr.write(`${question} [y/N] `);
+    const { value, done } = await answers.next();
+    if (done || !process.stdin.isTTY) progress("");
+    return done ? undefined : /^y(es)?$/i.test(value.trim());
+  }
+
+  let key: ReturnType<typeof signerFor> | undefined;
+  return {
+    async review({ review, verdicts }) {
+      const answer = { accept: [] as string[], decline: [] as string[] };
+      for (const { offer, vendor, findings } of verdicts.filter(({ offer }) => review.includes(offer))) {
+        const doubts = findings.filter(({ verdict }) => verdict === "REVIEW").map(({ reason }) => reason);
+        const agreed = await agrees(printable(`${offer} from ${vendor}: ${doubts.join(" ")} Accept it?`));
+        if (agreed === undefined) return undefined;
+        answer[agreed ? "accept" : "decline"].push(offer);
+      }
+      return answer;
+    },
+
+    async approve({ intent, intentHash, guardPass }) {
+      if (approve === false) return undefined;
+      const { explanations } = await ledger.preview(intent!, guardPass);
+      const repeat = explanations.find(({ reason }) => reason === "Repeat")?.message;
+      if (yes && repeat && !repeats) return undefined;
+      const movements = describeIntent(connection, await readState(connection), paymentSchema.parse(intent));
+      const question = [...movements, repeat ?? [], `Approve ${intentHash}?`].flat().join("\n");
+      return (await agrees(question)) ? (key ??= signerFor(connection, "owner")) : undefined;
+    },
+
+    leave: () => terminal?.close(),
+  };
+}

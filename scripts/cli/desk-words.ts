@@ -1,0 +1,52 @@
+import { printable } from "../../src/core/text.ts";
+import type { DeskRequest, State, Verdict } from "../../src/desk/api.ts";
+import { paidLines } from "../../src/desk/basket.ts";
+import { inDollars } from "./decision.ts";
+import { table } from "./output.ts";
+
+/** A table of cells that sellers or users wrote. */
+export const safeTable = (head: string[], rows: (string | number)[][]): string =>
+  table(
+    head,
+    rows.map((row) => row.map((cell) => printable(String(cell)))),
+  );
+
+export const verdictTable = (verdicts: Verdict[]): string =>
+  safeTable(
+    ["offer", "vendor", "each", "verdict", "why"],
+    verdicts.map(({ offer, vendor, unitUsd, verdict, findings: [worst] }) => [
+      offer,
+      vendor ?? "",
+      unitUsd ? inDollars(unitUsd) : "",
+      verdict,
+      worst ? `${worst.rule} ${worst.reason}` : "",
+    ]),
+  );
+
+const NEXT: Partial<Record<State, (id: string) => string>> = {
+  "awaiting-acknowledgement": (id) => `To answer: covenant desk resume ${id}`,
+  escalated: (id) => `To overrule the advice: covenant desk release ${id}`,
+  "awaiting-approval": (id) => `To approve it, or to send it once approved: covenant desk resume ${id}`,
+};
+
+export function requestInWords(request: DeskRequest): string {
+  const { id, state, message, lines, unmatched, unfilled } = request;
+  const paid = paidLines(request);
+  const rows = lines.map((line) => [
+    line.item,
+    line.quantity,
+    line.periods,
+    line.vendor,
+    inDollars(line.usd),
+    paid.includes(line) ? "yes" : "no",
+  ]);
+  const leftOut = [...unmatched, ...unfilled];
+  return [
+    rows.length > 0 && safeTable(["item", "quantity", "periods", "vendor", "cost", "paid"], rows),
+    leftOut.length > 0 && printable(`Left out: ${leftOut.join("; ")}`),
+    `Request ${id} is ${state}. ${message}`,
+    NEXT[state]?.(id),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
