@@ -1,0 +1,112 @@
+// The tools that send nothing.
+import { z } from "zod";
+import { verify } from "../src/audit/index.ts";
+import { connect } from "../src/client/connection.ts";
+import { previewPayment, previewTrade } from "../src/client/decisions.ts";
+import { readStatus } from "../src/client/status.ts";
+import { addressSchema } from "../src/core/schemas.ts";
+import { providerSchema } from "../src/mandate/file.ts";
+import { Market } from "../src/market/market.ts";
+import { checkTransaction, policySchema, transactionSchema } from "../src/proof/index.ts";
+import * as schemas from "./schemas.ts";
+import { type Setting, type Tool, tool } from "./tool.ts";
+
+const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
+
+const AFTER_A_PREVIEW = `Nothing is sent. A denial is a result, and "explanations" gives each reason's remedy. If "maxUsd" is above 0, that amount would pass now. If "retryAt" is set, this same request would pass then. If neither, only the owner or a change in the market can help: tell the user. "held" means that it would wait for the owner's approval; do not split a request to avoid that.`;
+
+export function readingTools(setting: Setting): Record<string, Tool> {
+  const { target, agent, grant, fromWallet, catalogue, rwa, policy, checkpoints } = setting;
+  const connected = async () => connect(await target());
+  const market = async () => new Market(await connected(), catalogue);
+  const simulation = z.strictObject({
+    transaction: transactionSchema.describe("The unsent transaction. `value` is a decimal string of wei."),
+    account: addressSchema.optional().describe("Whose outflows the policy governs. The sender by default."),
+  });
+
+  return {
+    resolve_ticker: tool({
+      title: "Resolve a ticker",
+      description: `Finds the one genuine stock token that a ticker, company name, symbol or address means on this chain. Call it before trading, since anyone can deploy a token with a real one's symbol. Use "token" only when "status" is "resolved". On "ambiguous", ask the user which of "candidates" they mean and call again with "provider". On "impersonator" or "unknown", do not trade it.`,
+      inputSchema: z.strictObject({
+        ticker: schemas.ticker,
+        provider: providerSchema.optional().describe("bstock, ondo or xstocks."),
+      }),
+      outputSchema: schemas.resolutionOutput,
+      annotations,
+      run: async ({ ticker, provider }) => (await market()).resolve(ticker, provider),
+    }),
+
+    survey_providers: tool({
+      title: "Compare providers",
+      description: `Compares what one share of a stock costs from each provider, cheapest first. A token may be several shares, so compare "pricePerShare" and never token prices. The mandate may allow only one of these providers: preview_trade says whether it does.`,
+      inputSchema: z.strictObject({ ticker: schemas.ticker }),
+      outputSchema: schemas.surveyOutput,
+      annotations,
+      run: async ({ ticker }) => (await market()).survey(ticker, rwa),
+    }),
+
+    get_mandate_status: tool({
+      title: "Read the mandate",
+      description: `What the owner allows and how much room is left: the stocks and payees, the limits, what is spent and left in the last 24 hours and in all, balances, grants, and intents held for the owner. Start here. Only the owner's side can change any of it.`,
+      inputSchema: z.strictObject({}),
+      outputSchema: schemas.statusOutput,
+      annotations,
+      run: async () => readStatus(await connected()),
+    }),
+
+    check_halt: tool({
+      title: "Check for a halt",
+      description: `Whether the oracle lets a stock token be traded now. While "halted" or "stale", every trade of it is denied whatever its size, so wait or tell the user. A closed market still trades, but only near the last close; "nextOpenAt" is when it opens.`,
+      inputSchema: z.strictObject({ token: schemas.stock }),
+      outputSchema: schemas.haltOutput,
+      annotations,
+      run: async ({ token }) => (await market()).checkHalt(token),
+    }),
+
+    preview_trade: tool({
+      title: "Preview a trade",
+      description: `The contract's decision on buying, or selling, so many dollars of a stock now. ${AFTER_A_PREVIEW}`,
+      inputSchema: schemas.tradeInput,
+      outputSchema: schemas.decisionOutput,
+      annotations,
+      async run(request) {
+        const connection = await connected();
+        return previewTrade(connection, await agent(connection), { ...request, grant, fromWallet });
+      },
+    }),
+
+    preview_payment: tool({
+      title: "Preview a payment",
+      description: `The contract's decision on paying one or more payees now. ${AFTER_A_PREVIEW} The reason "Repeat" means that this was already paid, in "repeatOf".`,
+      inputSchema: schemas.paymentInput,
+      outputSchema: schemas.decisionOutput,
+      annotations,
+      async run(request) {
+        const connection = await connected();
+        return previewPayment(connection, await agent(connection), { ...request, grant });
+      },
+    }),
+
+    verify_record: tool({
+      title: "Audit the record",
+      description: `Checks, from the chain alone, that the money matches the recorded decisions. "VIOLATION" lists "findings": stop, and show them to the user. "INCOMPLETE" lists the "gaps" that an endpoint could not serve: it is neither clean nor an accusation.`,
+      inputSchema: z.strictObject({}),
+      outputSchema: schemas.reportOutput,
+      annotations,
+      run: async () => verify(await target(), { checkpoints }),
+    }),
+
+    check_transaction: tool({
+      title: "Check a transaction",
+      description: `Simulates any transaction and checks what it would move against ${policy ? `the owner's trace policy, ${JSON.stringify(policy)}` : "a trace policy"}. Nothing is sent. Send it only if "ok" is true; otherwise each of "violations" names the rule and the step to change. An error means that it could not be checked, which is no pass.`,
+      inputSchema: policy ? simulation : simulation.extend({ policy: policySchema }),
+      outputSchema: schemas.checkOutput,
+      annotations,
+      async run(input) {
+        const { node, deployment } = await connected();
+        return checkTransaction(node, { policy, ...input, tokens: deployment.tokens });
+      },
+    }),
+  };
+}

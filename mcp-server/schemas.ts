@@ -1,0 +1,118 @@
+// What the tools take and give. An unknown argument is refused, since dropping it would change the request unseen.
+// A result may hold more fields than are described here.
+import { z } from "zod";
+import { REASONS } from "../src/core/reasons.ts";
+import { PROVIDERS } from "../src/mandate/file.ts";
+
+const LONGEST_WORD = 200;
+const MOST_PAYOUTS = 64;
+
+export const word = (description: string) => z.string().min(1).max(LONGEST_WORD).describe(description);
+
+export const ticker = word('A ticker, company name or token symbol: "NVDA", "Nvidia", "NVDAB".');
+export const stock = word('The stock token\'s symbol or address, as resolve_ticker gives it: "NVDAB".');
+
+const usd = z
+  .string('Expected dollars as a decimal string, such as "12.50", since a JSON number can lose digits')
+  .max(LONGEST_WORD)
+  .describe('US dollars, as a decimal string: "25", "12.50".');
+const stablecoin = word("The stablecoin's symbol or address. USDT by default.").optional();
+
+export const tradeInput = z.strictObject({ side: z.enum(["buy", "sell"]), token: stock, usd, stablecoin });
+
+export const paymentInput = z.strictObject({
+  payouts: z
+    .array(z.strictObject({ payee: word("A payee's name from get_mandate_status, or an address."), usd }))
+    .min(1)
+    .max(MOST_PAYOUTS)
+    .describe("One basket, decided as a whole."),
+  token: stablecoin,
+});
+
+const text = z.string();
+const open = z.looseObject({});
+
+export const decisionOutput = z.looseObject({
+  outcome: z.enum(["allowed", "denied", "held"]),
+  reasons: z.array(z.enum(REASONS)).describe("Every rule that the request fails."),
+  explanations: z.array(z.looseObject({ reason: text, message: text })).describe("Each reason's figures and remedy."),
+  usd: text.describe("What the request counts for against the limits."),
+  maxUsd: text.describe("The largest amount that would pass now."),
+  retryAt: text
+    .nullable()
+    .describe("When this same request would pass, by the chain's clock. Null if waiting is no use."),
+  intent: text.describe("The intent's hash."),
+  tx: text.optional().describe("Absent where nothing was sent."),
+  execution: z.enum(["completed", "partial", "failed"]).optional().describe("Whether the money moved, once allowed."),
+});
+
+const token = z.looseObject({
+  symbol: text,
+  ticker: text,
+  provider: z.enum(PROVIDERS),
+  chainId: z.int(),
+  address: text,
+});
+
+export const resolutionOutput = z.looseObject({
+  status: z.enum(["resolved", "ambiguous", "unknown", "impersonator"]),
+  token: token.nullable(),
+  candidates: z.array(token),
+  message: text,
+});
+
+export const surveyOutput = z.looseObject({
+  ticker: text,
+  source: text,
+  marketOpen: z.boolean(),
+  providers: z.array(
+    z.looseObject({
+      provider: z.enum(PROVIDERS),
+      symbol: text,
+      address: text,
+      halted: z.boolean().nullable(),
+      pricePerShare: text.nullable(),
+      driftBps: z.number().nullable().describe("Basis points over the last close."),
+      error: text.nullable(),
+    }),
+  ),
+});
+
+export const haltOutput = z.looseObject({
+  symbol: text,
+  tradable: z.boolean(),
+  halted: z.boolean(),
+  stale: z.boolean().describe("The oracle's price is missing or too old."),
+  marketOpen: z.boolean(),
+  nextOpenAt: text,
+});
+
+const usage = z.looseObject({ dayUsd: text, dayActions: z.int(), totalUsd: text });
+
+export const statusOutput = z.looseObject({
+  time: text.describe("The chain's time."),
+  frozen: z.boolean(),
+  mandate: open.nullable().describe("The stocks, payees and bounds. Null before the first mandate."),
+  limits: open.describe("The limits in force."),
+  spent: usage,
+  left: usage,
+  balances: z.array(open),
+  grants: z.array(open),
+  holds: z.array(open).describe("Intents that wait for the owner, or with approvedUntil set, wait to be sent."),
+});
+
+export const reportOutput = z.looseObject({
+  verdict: z.enum(["CLEAN", "VIOLATION", "INCOMPLETE"]),
+  records: z.int(),
+  toBlock: z.int(),
+  findings: z.array(z.looseObject({ kind: text, tx: text.optional(), message: text })),
+  notes: z.array(open),
+  gaps: z.array(open),
+});
+
+export const checkOutput = z.looseObject({
+  ok: z.boolean(),
+  violations: z.array(z.looseObject({ rule: text, step: z.int().nullable(), message: text })),
+  spent: text.describe("Raw units of the policy's asset."),
+  policyHash: text,
+});

@@ -1,0 +1,46 @@
+import type { ToolAnnotations } from "@modelcontextprotocol/server";
+import type { Address } from "viem";
+import type { z } from "zod";
+import type { CheckpointStore } from "../src/audit/index.ts";
+import type { Signer } from "../src/chain/signer.ts";
+import type { Connection, Target } from "../src/client/connection.ts";
+import type { Journal } from "../src/client/journal.ts";
+import type { Catalogue } from "../src/mandate/catalogue.ts";
+import type { RwaApi } from "../src/market/binance/rwa.ts";
+import type { Policy } from "../src/proof/index.ts";
+
+/** What whoever starts the server decides. No tool's input can change any of it. */
+export interface Setting {
+  /** Asked for each call, so that the server follows a deployment file as it changes. */
+  target: () => Promise<Target>;
+  /** Whose requests are previewed. */
+  agent: (connection: Connection) => Promise<Address>;
+  grant?: number;
+  /** Trades are previewed as the enrolled wallet's commits. */
+  fromWallet?: boolean;
+  /** Without it, no tool sends a transaction. */
+  spending?: Spending;
+  catalogue: Catalogue;
+  /** Surveys ask Binance, and not the oracle. */
+  rwa?: RwaApi;
+  /** The one policy that transactions are checked against. */
+  policy?: Policy;
+  checkpoints?: CheckpointStore;
+}
+
+export interface Spending {
+  signer: (connection: Connection) => Promise<Signer>;
+  journal: Journal;
+}
+
+export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+  title: string;
+  description: string;
+  inputSchema: Input;
+  outputSchema: z.ZodObject;
+  annotations: ToolAnnotations;
+  run(input: z.output<Input>): Promise<object>;
+}
+
+/** Ties a tool's handler to the type of its input. */
+export const tool = <Input extends z.ZodObject>(definition: Tool<Input>): Tool => definition;
