@@ -21,7 +21,7 @@ export interface Call {
 export interface Signer {
   address: Address;
   /** Resolves once the transaction is broadcast. */
-  send(call: Call & { gas: bigint; nonce?: number }): Promise<Hex>;
+  send(call: Call & { gas: bigint; nonce?: number; value?: bigint }): Promise<Hex>;
   signTypedData(data: TypedDataDefinition): Promise<Hex>;
 }
 
