@@ -1,5 +1,6 @@
 // The owner's steps of a request, at a terminal.
 import { createInterface } from "node:readline/promises";
+import type { Command } from "commander";
 import { describeIntent } from "../../src/client/holds.ts";
 import { readState } from "../../src/client/state.ts";
 import { paymentSchema } from "../../src/core/intent.ts";
@@ -16,6 +17,11 @@ export interface OwnerOptions {
   /** Whether `--yes` also covers a payment that repeats a recent one. */
   repeats?: boolean;
 }
+
+export const withOwnerOptions = (command: Command): Command =>
+  command
+    .option("--yes", "accept REVIEW offers and approve, as the owner")
+    .option("--no-approve", "stop at the approval, for an owner whose key is elsewhere");
 
 /** With `--yes` it asks nothing. Under `--json`, or once input has ended, it leaves the request waiting. */
 export function terminalOwner(ledger: Ledger, { yes, approve, repeats }: OwnerOptions): Owner & { leave(): void } {

@@ -16,7 +16,7 @@ import { parseCount, repeated } from "../cli/arguments.ts";
 import { inDollars } from "../cli/decision.ts";
 import * as cli from "../cli/desk.ts";
 import { defineImport } from "../cli/desk-import.ts";
-import { type OwnerOptions, terminalOwner } from "../cli/desk-owner.ts";
+import { type OwnerOptions, terminalOwner, withOwnerOptions } from "../cli/desk-owner.ts";
 import { requestInWords, safeTable } from "../cli/desk-words.ts";
 import { EXIT, progress, report } from "../cli/output.ts";
 import { usingSession } from "../cli/session.ts";
@@ -24,11 +24,7 @@ import { type TargetOptions, withTargetOptions } from "../cli/target.ts";
 
 type RunOptions = cli.TeamOptions & OwnerOptions;
 
-const withRunOptions = (command: Command): Command =>
-  cli
-    .withTeamOptions(command)
-    .option("--yes", "accept REVIEW offers and approve, as the owner")
-    .option("--no-approve", "stop at the approval, for an owner whose key is elsewhere");
+const withRunOptions = (command: Command): Command => withOwnerOptions(cli.withTeamOptions(command));
 
 const usingDesk = (options: cli.TeamOptions, work: (desk: Desk) => Promise<void>): Promise<void> =>
   usingSession(options, async ({ connection, signer }) => {

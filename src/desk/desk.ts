@@ -135,6 +135,7 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
     /** One step, for a caller that wants to stop between them. False where there was nothing to do. */
     step,
     get: (id: string): api.DeskRequest => store.get(id).request,
+    withKey: store.withKey,
     list: (limit: number, before?: string) => store.list(limit, before),
     events: (id: string, after?: number) => store.events(id, after),
     /** Requests that `advance` may move on without the owner calling. */

@@ -10,6 +10,7 @@ export { type OffersSource, readMarket, SAMPLE } from "./offers/folder.ts";
 export type { Market } from "./offers/market.ts";
 export { importOffers, type ImportRequest } from "./offers/update.ts";
 export { agreeableOwner, attend, type Owner } from "./owner.ts";
+export { buyPlan } from "./plan/buy.ts";
 export { issuePlan } from "./plan/issue.ts";
 export { makePlan, type Plan, type PlanRequest } from "./plan/plan.ts";
 export { RULES_HASH } from "./rules-hash.ts";

@@ -2,7 +2,7 @@ import { concat, type Hex, keccak256, stringToHex } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { rethrowExplained } from "../../chain/failures.ts";
 import { accountSigner, type Signer } from "../../chain/signer.ts";
-import { transact } from "../../chain/transact.ts";
+import { gasFor, receiptOf, transact } from "../../chain/transact.ts";
 import { type Connection, covenantCall } from "../../client/connection.ts";
 import { entriesOf } from "../../client/entries.ts";
 import { readGrants } from "../../client/grants.ts";
@@ -10,9 +10,7 @@ import { compareAddresses } from "../../core/address.ts";
 import { parseUsd, sum } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
 import { RIGHTS } from "../../core/terms.ts";
-import type { NewRequest } from "../api.ts";
 import type { Ledger } from "../ledger.ts";
-import type { Market } from "../offers/market.ts";
 import { boundsUnder, type Plan, requireSound } from "./plan.ts";
 import type { PlanNode } from "./tree.ts";
 
@@ -28,25 +26,18 @@ async function fund({ node }: Connection, funder: Signer, key: Signer, children:
   const [price, balance] = await Promise.all([node.getGasPrice(), node.getBalance({ address: key.address })]).catch(
     rethrowExplained,
   );
-  const topUp = {
-    to: key.address,
-    data: "0x" as const,
-    value: sum(children.map(gasToIssue)) * price * PRICE_MARGIN - balance,
-  };
-  if (topUp.value > 0n) await transact(node, funder, topUp);
+  const value = sum(children.map(gasToIssue)) * price * PRICE_MARGIN - balance;
+  if (value <= 0n) return;
+  const topUp = { to: key.address, data: "0x", value } as const;
+  const gas = await gasFor(node, funder.address, topUp);
+  await receiptOf(node, await funder.send({ ...topUp, gas }).catch(rethrowExplained));
 }
 
 /**
  * Checks a plan's bounds against the chain, then issues each grant from its parent's key. Keys follow from `seed`, so
  * calling it again after a crash issues only what is missing.
  */
-export async function issuePlan(
-  ledger: Ledger,
-  plan: Plan,
-  agent: Signer,
-  seed: Hex,
-  onIssued?: (issued: Issued) => void,
-): Promise<Issued[]> {
+export async function issuePlan(ledger: Ledger, plan: Plan, agent: Signer, seed: Hex): Promise<Issued[]> {
   const { connection } = ledger;
   if (plan.chainId !== connection.chainId || plan.covenant !== connection.covenant) {
     throw new InputError(
@@ -97,25 +88,9 @@ export async function issuePlan(
     for (const { node, key, grant } of keyed) {
       const issued = { node, key, grant: grant ?? (await delegate(node, key, parent)) };
       all.push(issued);
-      onIssued?.(issued);
       await issue(node.children, issued);
     }
   }
   await issue([plan.root], { grant: plan.parent, key: agent });
   return all;
-}
-
-/** A leaf's share as a request to the Desk, held to the leaf's budget and vendors. */
-export function requestOf({ lines, budgetUsd }: PlanNode, { token }: Plan, market: Market): NewRequest {
-  const phrases = lines.map(({ item, quantity, periods }) => {
-    const period = market.itemsOf([item])[0]?.period;
-    return `${quantity} ${item}${period ? ` for ${periods} ${period}` : ""}`;
-  });
-  const rivals = lines.flatMap(({ item }) => market.offersFor(item)).flatMap(({ seller }) => seller ?? []);
-  return {
-    list: phrases.join(", "),
-    budgetUsd,
-    token,
-    avoid: [...new Set(rivals)].filter((seller) => !lines.some(({ vendor }) => vendor === seller)),
-  };
 }
