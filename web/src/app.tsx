@@ -1,0 +1,33 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Shell } from "./shell.tsx";
+import { SiteContext } from "./site/context.ts";
+import { openSite, type Site } from "./site/open.ts";
+import { Welcome } from "./site/welcome.tsx";
+import { Loading } from "./ui/states.tsx";
+import { ActorProvider } from "./wallet/actor.tsx";
+import { SigningProvider } from "./wallet/signing.tsx";
+
+export function App() {
+  const opening = useQuery({ queryKey: ["site"], queryFn: openSite, staleTime: "static" });
+  const [chosen, choose] = useState<Site>();
+  const site = chosen ?? opening.data;
+
+  if (opening.isPending) {
+    return (
+      <main className="grid min-h-dvh place-items-center">
+        <Loading>Finding the Covenant</Loading>
+      </main>
+    );
+  }
+  if (!site) return <Welcome error={opening.error} onOpen={choose} />;
+  return (
+    <SiteContext value={site}>
+      <ActorProvider>
+        <SigningProvider>
+          <Shell />
+        </SigningProvider>
+      </ActorProvider>
+    </SiteContext>
+  );
+}

@@ -1,0 +1,93 @@
+// Checks whatever file is dropped in: a bundle, the Desk's evidence, or a proof with its policy.
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useRef } from "react";
+import wasm from "../../../../prover/policy.wasm?url";
+import { judge } from "../../../../src/audit/judge.ts";
+import { verify } from "../../../../src/audit/verify.ts";
+import type { Connection } from "../../../../src/client/connection.ts";
+import { InputError, UnavailableError } from "../../../../src/core/errors.ts";
+import { parseJson } from "../../../../src/core/json.ts";
+import { auditEvidence } from "../../../../src/desk/evidence.ts";
+import { loadStark, verifyProof } from "../../../../src/proof/browser.ts";
+import { useSite } from "../../site/context.ts";
+import { textIn } from "../../site/files.ts";
+import type { Site } from "../../site/open.ts";
+import { FileDrop } from "../../ui/forms.tsx";
+import { Card, Part } from "../../ui/layout.tsx";
+import { Failure, Loading, Notice } from "../../ui/states.tsx";
+import { EvidenceResult, ProofResult, ReportResult } from "./results.tsx";
+
+/** A proof and its policy may be dropped one after the other. */
+interface Pair {
+  proof?: object;
+  policy?: object;
+}
+
+async function checkProof({ proof, policy }: Pair, { deployment, connection }: Site): Promise<ReactNode> {
+  if (!proof || !policy)
+    return <Notice tone="plain">Now add the {proof ? "policy that this proof is about" : "proof"}.</Notice>;
+  const stark = await loadStark(await (await fetch(wasm)).arrayBuffer());
+  const options = { proof, policy, tokens: deployment.tokens };
+  const alone = await verifyProof(stark, options);
+  if (!alone.valid || alone.reference.chainId !== connection?.chainId) return <ProofResult result={alone} />;
+  const traced = await verifyProof(stark, { ...options, node: connection.node }).catch((error: unknown) => {
+    if (error instanceof UnavailableError) return alone;
+    throw error;
+  });
+  return <ProofResult result={traced} />;
+}
+
+/** With a live chain, the bundle is held against it, and must be this Covenant's. */
+async function checkBundle(bundle: object, connection?: Connection): Promise<ReactNode> {
+  const source = { ...connection?.deployment, bundle };
+  return (
+    <>
+      <Part title="The money">
+        <ReportResult report={await verify(source)} />
+      </Part>
+      <Part title="The decisions">
+        <ReportResult report={await judge(source)} />
+      </Part>
+    </>
+  );
+}
+
+async function checkFiles(files: File[], pair: Pair, site: Site): Promise<ReactNode> {
+  const { connection } = site;
+  for (const file of files) {
+    const text = await textIn(file, file.name);
+    const value = Object(parseJson(text, file.name)) as object;
+    if ("proof" in value) pair.proof = value;
+    else if ("spend" in value) pair.policy = value;
+    else if (files.length > 1)
+      throw new InputError("MANY_FILES", "Only a proof and its policy go together. Check other files one at a time.");
+    else if ("checksum" in value) return checkBundle(value, connection);
+    else if (!("publisher" in value))
+      throw new InputError(
+        "UNKNOWN_FILE",
+        `${file.name} is not a bundle, evidence, a proof or a policy. Choose one of those.`,
+      );
+    else if (connection) return <EvidenceResult audit={await auditEvidence(text, connection)} />;
+    else throw new InputError("NO_ENDPOINT", "Evidence is checked against the chain. Open the live Covenant.");
+  }
+  return checkProof(pair, site);
+}
+
+export function Files() {
+  const site = useSite();
+  const pair = useRef<Pair>({});
+  const check = useMutation({ mutationFn: (files: File[]) => checkFiles(files, pair.current, site) });
+  return (
+    <Card title="Check a file" about="The Desk's evidence, an exported bundle, or a proof together with its policy.">
+      <FileDrop
+        multiple
+        label="Evidence, bundle or proof"
+        onFiles={(files) => files.length > 0 && check.mutate(files)}
+      />
+      {check.variables && <p className="aside">{check.variables.map(({ name }) => name).join(", ")}</p>}
+      {check.isPending && <Loading>Checking</Loading>}
+      <Failure error={check.error} />
+      {check.data}
+    </Card>
+  );
+}

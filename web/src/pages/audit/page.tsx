@@ -1,0 +1,125 @@
+import { useState } from "react";
+import type { JudgedDecision } from "../../../../src/audit/judge.ts";
+import type { Finding } from "../../../../src/audit/report.ts";
+import { covenantCall } from "../../../../src/client/connection.ts";
+import { quote } from "../../../../src/core/text.ts";
+import { isoTime } from "../../../../src/core/time.ts";
+import { timeWords } from "../../../../src/mandate/readback.ts";
+import { type PageProps, useSite } from "../../site/context.ts";
+import { useAudit, useRecord } from "../../site/queries.ts";
+import { Field, valuesOf } from "../../ui/forms.tsx";
+import { Card, Columns, More, Rows } from "../../ui/layout.tsx";
+import { Badge, Empty, Loaded } from "../../ui/states.tsx";
+import { Hex, Sentence } from "../../ui/words.tsx";
+import { asOwner, useAsk } from "../../wallet/signing.tsx";
+import { Files } from "./files.tsx";
+import { PremiumChart } from "./premium.tsx";
+import { ReportResult } from "./results.tsx";
+
+function Acknowledge({ status, finding: { id } }: PageProps & { finding: Finding }) {
+  const ask = useAsk();
+  const acknowledge = ({ note }: Record<"note", string>) =>
+    ask({
+      title: "Acknowledge the finding",
+      needs: asOwner(status.roles),
+      plan: (connection) => ({
+        lines: [`Put ${quote(note)} on the public record, against ${id}.`, "The finding and the verdict stand."],
+        calls: [covenantCall(connection, "acknowledge", [id, note])],
+      }),
+    });
+  return (
+    <More title="Acknowledge, as the owner">
+      <form
+        className="flex items-end gap-2"
+        onSubmit={(event) => (event.preventDefault(), acknowledge(valuesOf(event.currentTarget)))}
+      >
+        <Field label="Note">
+          <input name="note" required maxLength={120} className="control" />
+        </Field>
+        <button className="button">Acknowledge</button>
+      </form>
+    </More>
+  );
+}
+
+function Decisions({ decisions }: { decisions: JudgedDecision[] }) {
+  const [wanted, want] = useState("");
+  const shown = decisions.filter(({ outcome }) => outcome.includes(wanted)).toReversed();
+  const filter = (
+    <select
+      aria-label="Outcome"
+      className="control w-auto"
+      value={wanted}
+      onChange={({ target }) => want(target.value)}
+    >
+      <option value="">all</option>
+      <option>allowed</option>
+      <option>denied</option>
+      <option>held</option>
+    </select>
+  );
+  return (
+    <Card title="Decisions" about="Newest first, each with every rule that it failed." corner={filter}>
+      {shown.length === 0 && <Empty>There is no {wanted} decision on the record.</Empty>}
+      <Rows of={shown}>
+        {({ number, outcome, agrees, words, basis, tx, entry }) => (
+          <li key={number} className="space-y-1 text-sm">
+            <p className="space-x-2 text-muted">
+              <Badge>{outcome}</Badge>
+              {!agrees && <Badge tone="bad">the model disagrees</Badge>}
+              <span>
+                Entry {number}, {timeWords(isoTime(entry.time))}
+              </span>
+            </p>
+            <p>
+              <Sentence brief>{words}</Sentence>
+            </p>
+            <More title="What it was decided on">
+              <p>{basis}</p>
+              <Hex>{tx}</Hex>
+            </More>
+          </li>
+        )}
+      </Rows>
+    </Card>
+  );
+}
+
+export function AuditPage({ status }: PageProps) {
+  const { connection } = useSite();
+  const [audit, record] = [useAudit(status), useRecord(status)];
+  const answer = connection && ((finding: Finding) => <Acknowledge status={status} finding={finding} />);
+  const again = connection && (
+    <button className="button" disabled={audit.isFetching} onClick={() => void audit.refetch()}>
+      {audit.isFetching ? "Running…" : "Run again"}
+    </button>
+  );
+  return (
+    <>
+      <Columns>
+        <Card title="Verify" about="Does the money match the record?" corner={again}>
+          <Loaded query={audit} doing="Following the money">
+            {({ verified }) => <ReportResult report={verified} answer={answer} />}
+          </Loaded>
+        </Card>
+        <Card title="Judge" about="Was each decision right, and is the code a release?">
+          <Loaded query={audit} doing="Deciding each intent again">
+            {({ judged }) => <ReportResult report={judged} answer={answer} />}
+          </Loaded>
+        </Card>
+      </Columns>
+      <Columns>
+        <Files />
+        <Card
+          title="Off-hours premium"
+          about="The oracle's price over the last close, at each trade while the market was closed."
+        >
+          <Loaded query={record} doing="Reading the record">
+            {(data) => <PremiumChart record={data} />}
+          </Loaded>
+        </Card>
+      </Columns>
+      {audit.data && audit.data.judged.records > 0 && <Decisions decisions={audit.data.judged.decisions} />}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import type { Connection } from "../../../../src/client/connection.ts";
+import { approveCall, describeIntent, findHold, revokeApprovalCall } from "../../../../src/client/holds.ts";
+import { readState, type State } from "../../../../src/client/state.ts";
+import type { HoldStatus } from "../../../../src/client/status.ts";
+import { hashIntent, type Intent } from "../../../../src/core/intent.ts";
+import { isoTime } from "../../../../src/core/time.ts";
+import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";
+import type { PageProps } from "../../site/context.ts";
+import { Card, Rows } from "../../ui/layout.tsx";
+import { Badge, Empty } from "../../ui/states.tsx";
+import { Bullets } from "../../ui/words.tsx";
+import { Action, asOwner, type Plan } from "../../wallet/signing.tsx";
+
+/** The words and the hash both come from the intent's fields, so the owner signs what is shown. */
+export const approvalOf = (connection: Connection, state: State, intent: Intent): Plan => ({
+  lines: [
+    ...describeIntent(connection, state, intent).map((line) => `${line}.`),
+    `For grant ${intent.header.grant}, once, until ${isoTime(intent.header.deadline)}.`,
+    `These fields hash to ${hashIntent(connection, intent)}, as computed in this browser. Your wallet's data holds the same hash.`,
+  ],
+  calls: [approveCall(connection, intent)],
+});
+
+const WHY: Record<string, string> = {
+  ApprovalRequired: "over the approval threshold",
+  Repeat: "a repeat of a recent payment",
+};
+
+function Hold({ hold, status: { roles } }: PageProps & { hold: HoldStatus }) {
+  const { intent: hash, usd, grant, reasons, description, deadline, approvedUntil } = hold;
+  return (
+    <li className="space-y-2">
+      <p>
+        <Badge>{approvedUntil ? "approved" : "held"}</Badge> <strong className="font-semibold">{usdWords(usd)}</strong>{" "}
+        by grant {grant}: {reasons.map((reason) => WHY[reason]).join(", and ")}.
+      </p>
+      <Bullets of={description} />
+      <p className="aside">
+        {approvedUntil
+          ? `The agent may send it until ${timeWords(approvedUntil)}.`
+          : `Left alone, it lapses at ${timeWords(deadline)}.`}
+      </p>
+      {approvedUntil ? (
+        <Action
+          title="Take the approval back"
+          needs={asOwner(roles)}
+          plan={(connection) => ({ lines: [`Hold ${hash} again.`], calls: [revokeApprovalCall(connection, hash)] })}
+        >
+          Take back
+        </Action>
+      ) : (
+        <Action
+          title="Approve"
+          look="button-main"
+          needs={asOwner(roles)}
+          plan={async (connection) =>
+            approvalOf(connection, await readState(connection), (await findHold(connection, hash)).intent)
+          }
+        >
+          Review and approve
+        </Action>
+      )}
+    </li>
+  );
+}
+
+export const Holds = ({ holds, status }: PageProps & { holds: HoldStatus[] }) => (
+  <Card
+    title="Held for the owner"
+    about="Read from the chain, whichever agent asked. Approval lifts a hold, never a limit."
+  >
+    {holds.length === 0 ? (
+      <Empty>Nothing is held.</Empty>
+    ) : (
+      <Rows of={holds}>{(hold) => <Hold key={hold.intent} hold={hold} status={status} />}</Rows>
+    )}
+  </Card>
+);

@@ -1,0 +1,130 @@
+// What a request needs from the owner, or how it ended.
+import { useQuery } from "@tanstack/react-query";
+import { readState } from "../../../../src/client/state.ts";
+import { type DeskRequest, hasEnded, isWorking } from "../../../../src/desk/api.ts";
+import { checkBasket } from "../../../../src/desk/approval.ts";
+import { auditEvidence } from "../../../../src/desk/evidence.ts";
+import { type PageProps, useSite } from "../../site/context.ts";
+import { download } from "../../site/files.ts";
+import { Failure, Loaded, Notice } from "../../ui/states.tsx";
+import { Bullets, Hex, Sentence } from "../../ui/words.tsx";
+import { Action, asOwner } from "../../wallet/signing.tsx";
+import { EvidenceResult } from "../audit/results.tsx";
+import { approvalOf } from "./holds.tsx";
+import { OwnerOnly } from "./parts.tsx";
+import { fetchText, useChange } from "./service.ts";
+
+type Props = PageProps & { request: DeskRequest };
+
+function Approval({ status, request }: Props) {
+  const connection = useSite().connection!;
+  const check = useQuery({
+    queryKey: ["basket", request],
+    async queryFn() {
+      const state = await readState(connection);
+      return approvalOf(connection, state, checkBasket(connection, state, request));
+    },
+  });
+  return (
+    <Loaded query={check} doing="Recomputing the hashes">
+      {(plan) => (
+        <>
+          <Notice tone="good" title="Checked in this browser">
+            The intent pays exactly this basket, and hashes to <Hex>{request.intentHash!}</Hex>.
+          </Notice>
+          {request.decision?.reasons.includes("Repeat") && (
+            <Notice tone="warn">The same basket was paid a short while ago.</Notice>
+          )}
+          <Action title="Approve" look="button-main mr-2" needs={asOwner(status.roles)} plan={() => plan}>
+            Review and approve
+          </Action>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+/** The Desk's account of the outcome is held against the record. */
+function Evidence({ request: { id, decision } }: { request: DeskRequest }) {
+  const connection = useSite().connection!;
+  const evidence = useQuery({
+    queryKey: ["evidence", id, decision?.tx],
+    async queryFn() {
+      const text = await fetchText(`requests/${encodeURIComponent(id)}/evidence`);
+      return { text, audit: await auditEvidence(text, connection) };
+    },
+  });
+  return (
+    <Loaded query={evidence} doing="Checking the evidence against the chain">
+      {({ text, audit }) => (
+        <>
+          <EvidenceResult audit={audit} />
+          <button className="button" onClick={() => download(`evidence-${id}.json`, "application/json", text)}>
+            Download the evidence
+          </button>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function NextStep({ status, request }: Props) {
+  const { id, state, message, review, verdicts, advice, decision } = request;
+  const change = useChange();
+  const button = (words: string, action: string, body?: object, look = "") => (
+    <button
+      className={`button ${look}`}
+      disabled={change.isPending}
+      onClick={() => change.mutate({ path: `requests/${encodeURIComponent(id)}/${action}`, body })}
+    >
+      {words}
+    </button>
+  );
+  if (isWorking(state)) return null;
+  if (hasEnded(state)) {
+    return (
+      <>
+        <Notice tone={state === "paid" ? "good" : "warn"}>
+          <Sentence brief>{message}</Sentence>
+        </Notice>
+        {decision?.tx && decision.outcome !== "held" && <Evidence request={request} />}
+      </>
+    );
+  }
+  const raised = advice.filter(({ outcome }) => outcome === "escalate" || outcome === "defer");
+  return (
+    <>
+      {raised.length > 0 && (
+        <Bullets of={raised.map(({ adviser, text }) => `The ${adviser}, a model, says: ${text}`)} />
+      )}
+      {review.map((offer) => {
+        const { item, vendor, findings = [] } = verdicts.find((verdict) => verdict.offer === offer) ?? {};
+        return (
+          <div
+            key={offer}
+            role="group"
+            aria-label={`Review ${offer}`}
+            className="space-y-2 rounded-md bg-warn-wash p-3.5 text-sm"
+          >
+            <p className="font-semibold text-warn">
+              To review: <bdi>{item}</bdi> from <bdi>{vendor}</bdi>
+            </p>
+            <Bullets of={findings.map(({ reason }) => reason)} />
+            <OwnerOnly status={status}>
+              <div className="flex flex-wrap gap-2">
+                {button("Accept", "acknowledge", { accept: [offer] }, "button-main")}
+                {button("Pick another", "acknowledge", { decline: [offer] })}
+              </div>
+            </OwnerOnly>
+          </div>
+        );
+      })}
+      {state === "awaiting-approval" && <Approval status={status} request={request} />}
+      <OwnerOnly status={status}>
+        {state === "escalated" && button("Go on anyway", "release", {}, "mr-2")}
+        {button("Cancel the request", "cancel")}
+      </OwnerOnly>
+      <Failure error={change.error} />
+    </>
+  );
+}

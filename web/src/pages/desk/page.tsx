@@ -1,0 +1,122 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { z } from "zod";
+import { catalogueSchema, REQUEST_LIMITS, summarySchema } from "../../../../src/desk/api.ts";
+import { listOf } from "../../../../src/core/text.ts";
+import { timeWords } from "../../../../src/mandate/readback.ts";
+import { useRoute } from "../../route.ts";
+import { type PageProps, useSite } from "../../site/context.ts";
+import { REFRESH_MS } from "../../site/queries.ts";
+import { Field } from "../../ui/forms.tsx";
+import { Card, Columns, Rows } from "../../ui/layout.tsx";
+import { Empty, Failure, Loaded } from "../../ui/states.tsx";
+import { Holds } from "./holds.tsx";
+import { OwnerOnly, StateBadge } from "./parts.tsx";
+import { RequestView } from "./request.tsx";
+import { read, useChange } from "./service.ts";
+
+const EXAMPLE = "two VPS (2 vCPU, 4 GB) for one month, a .com domain for a year and 1 TB of object storage";
+const MOST_LISTED = 200;
+
+function NewRequest({ status }: PageProps) {
+  const [list, setList] = useState("");
+  const catalogue = useQuery({ queryKey: ["catalogue"], queryFn: () => read(catalogueSchema, "catalogue") });
+  const asking = useChange(({ id }) => (location.hash = `#/desk/${id}`));
+  return (
+    <Card title="New request" about="Agents find offers, a Guard judges them, and nothing is paid until you approve.">
+      <Loaded query={catalogue} doing="Reading the catalogue">
+        {({ items, synthetic }) => (
+          <>
+            <Field label="What to buy">
+              <textarea
+                rows={3}
+                maxLength={REQUEST_LIMITS.listCharacters}
+                className="control"
+                value={list}
+                onChange={({ target }) => setList(target.value)}
+              />
+            </Field>
+            <p className="aside">
+              The catalogue has {listOf(items.slice(0, 12).map(({ name }) => name))}
+              {items.length > 12 && ", among others"}.{" "}
+              {synthetic && (
+                <>
+                  Its sellers and prices are made up.{" "}
+                  <button className="link" onClick={() => setList(EXAMPLE)}>
+                    Use an example
+                  </button>
+                </>
+              )}
+            </p>
+            <OwnerOnly status={status}>
+              <button
+                className="button button-main"
+                disabled={!list.trim() || asking.isPending}
+                onClick={() => asking.mutate({ path: "requests", body: { list } })}
+              >
+                Ask the agents
+              </button>
+            </OwnerOnly>
+            <Failure error={asking.error} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Requests() {
+  const requests = useQuery({
+    queryKey: ["desk", "requests"],
+    queryFn: () => read(z.object({ requests: z.array(summarySchema) }), `requests?limit=${MOST_LISTED}`),
+    refetchInterval: REFRESH_MS,
+  });
+  return (
+    <Card title="Requests" about="Newest first.">
+      <Loaded query={requests} doing="Reading the requests">
+        {({ requests: all }) =>
+          all.length === 0 ? (
+            <Empty>Nothing has been asked for yet.</Empty>
+          ) : (
+            <Rows of={all}>
+              {({ id, list, state, createdAt }) => (
+                <li key={id} className="space-y-1">
+                  <a href={`#/desk/${encodeURIComponent(id)}`} className="link line-clamp-2">
+                    {list}
+                  </a>
+                  <p className="aside">
+                    <StateBadge state={state} /> {timeWords(createdAt)}
+                  </p>
+                </li>
+              )}
+            </Rows>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+export function DeskPage({ status }: PageProps) {
+  const { hasDesk } = useSite();
+  const [, id] = useRoute();
+  if (!status.holds) return <Empty>Requests and approvals need a live chain. Replay shows what was held.</Empty>;
+  if (hasDesk && id) return <RequestView key={id} id={id} status={status} />;
+  const holds = <Holds holds={status.holds} status={status} />;
+  return hasDesk ? (
+    <Columns>
+      <>
+        {holds}
+        <NewRequest status={status} />
+      </>
+      <Requests />
+    </Columns>
+  ) : (
+    <>
+      {holds}
+      <Empty>
+        This site has no Desk behind it. To ask agents to buy a list, run <code>covenant serve</code>.
+      </Empty>
+    </>
+  );
+}

@@ -1,0 +1,147 @@
+import { useQuery } from "@tanstack/react-query";
+import { dollars } from "../../../../src/core/amounts.ts";
+import { listOf } from "../../../../src/core/text.ts";
+import { type DeskRequest, isWorking, requestSchema } from "../../../../src/desk/api.ts";
+import { totalOf } from "../../../../src/desk/basket.ts";
+import { usdWords } from "../../../../src/mandate/readback.ts";
+import type { PageProps } from "../../site/context.ts";
+import { Card, Columns, More } from "../../ui/layout.tsx";
+import { Badge, Loaded, Loading, Notice } from "../../ui/states.tsx";
+import { Bullets, Sentence } from "../../ui/words.tsx";
+import { NextStep } from "./next-step.tsx";
+import { StateBadge } from "./parts.tsx";
+import { read, useTimeline } from "./service.ts";
+
+const Basket = ({ request: { lines } }: { request: DeskRequest }) => (
+  <table className="ledger text-sm">
+    <thead>
+      <tr>
+        <th>Item</th>
+        <th>Vendor</th>
+        <th className="figure">Price</th>
+      </tr>
+    </thead>
+    <tbody>
+      {lines.map(({ offer, item, quantity, periods, vendor, usd }, index) => (
+        <tr key={`${offer} ${index}`}>
+          <td className="wrap-anywhere">
+            {quantity} × {item}
+            {periods > 1 && `, for ${periods} periods`}
+          </td>
+          <td className="wrap-anywhere">{vendor}</td>
+          <td className="figure">{usdWords(usd)}</td>
+        </tr>
+      ))}
+    </tbody>
+    <tfoot>
+      <tr>
+        <th scope="row" colSpan={2}>
+          Total
+        </th>
+        <td className="figure font-semibold">{dollars(totalOf(lines))}</td>
+      </tr>
+    </tfoot>
+  </table>
+);
+
+/** A listing is its seller's own words, so all of it is shown as text, its URL too. */
+function Verdicts({ request: { verdicts, offers, lines, intent } }: { request: DeskRequest }) {
+  const standing = intent
+    ? "They are part of the evidence, whose hash is in the intent."
+    : "They are the Desk's word until the basket is hashed.";
+  return (
+    <Card title="Verdicts" about={`The Guard's rules on each offer. ${standing}`}>
+      <ul className="rows text-sm">
+        {verdicts.map(({ offer: id, item, vendor, unitUsd, medianUsd, verdict, findings }) => {
+          const offer = offers.find((one) => one.id === id);
+          return (
+            <li key={id} className="space-y-1">
+              <p className="flex flex-wrap items-baseline gap-x-2">
+                <Badge>{verdict}</Badge>
+                <span className="min-w-0 font-medium">
+                  <bdi>{item}</bdi> from <bdi>{vendor ?? "no seller"}</bdi>
+                </span>
+                {lines.some((line) => line.offer === id) && <Badge>in the basket</Badge>}
+                <span className="ml-auto text-muted tabular-nums">
+                  {unitUsd && usdWords(unitUsd)}
+                  {unitUsd && medianUsd && ` (median ${usdWords(medianUsd)})`}
+                </span>
+              </p>
+              {findings.length > 0 && <Bullets of={findings.map(({ rule, reason }) => `${rule}: ${reason}`)} />}
+              {offer && (
+                <More title={`Listing ${id}`}>
+                  <blockquote className="space-y-1 border-l-2 border-line pl-3 text-muted">
+                    <p>{offer.product}</p>
+                    <p>{offer.text}</p>
+                    <p className="hex">{offer.url}</p>
+                  </blockquote>
+                </More>
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </Card>
+  );
+}
+
+function Timeline({ id }: { id: string }) {
+  const events = useTimeline(id);
+  const last = events.at(-1);
+  return (
+    <Card title="Timeline" about="What each agent did, as it happens.">
+      <div role="log">
+        <ol className="space-y-2.5 border-l-2 border-line pl-4 text-sm">
+          {events.map(({ id: number, actor, at, message }) => (
+            <li key={number}>
+              <span className="font-medium capitalize">{actor}</span>{" "}
+              <span className="text-xs text-muted">{at.slice(11, 19)}</span>
+              <p className="text-muted">
+                <Sentence brief>{message}</Sentence>
+              </p>
+            </li>
+          ))}
+        </ol>
+      </div>
+      {(!last || isWorking(last.state)) && <Loading>The agents are at work</Loading>}
+    </Card>
+  );
+}
+
+export function RequestView({ id, status }: PageProps & { id: string }) {
+  const query = useQuery({
+    queryKey: ["desk", "request", id],
+    queryFn: () => read(requestSchema, `requests/${encodeURIComponent(id)}`),
+  });
+  return (
+    <>
+      <a href="#/desk" className="link block w-fit text-sm">
+        All requests
+      </a>
+      <Loaded query={query} doing="Reading the request">
+        {(request) => (
+          <Columns>
+            <>
+              <Card title="Request" about={request.list} corner={<StateBadge state={request.state} />}>
+                {request.lines.length > 0 && <Basket request={request} />}
+                {request.unmatched.length > 0 && (
+                  <Notice tone="warn" title="Not in the catalogue">
+                    {listOf(request.unmatched)}
+                  </Notice>
+                )}
+                {request.unfilled.length > 0 && (
+                  <Notice tone="warn" title="No permitted offer">
+                    {listOf(request.unfilled)}
+                  </Notice>
+                )}
+                <NextStep status={status} request={request} />
+              </Card>
+              <Timeline id={id} />
+            </>
+            {request.verdicts.length > 0 && <Verdicts request={request} />}
+          </Columns>
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import type { CheckedRecord } from "../../../../src/audit/export.ts";
+import { tokenAmong } from "../../../../src/audit/snapshot.ts";
+import { describeEntry } from "../../../../src/audit/words.ts";
+import { nameOf } from "../../../../src/client/names.ts";
+import type { Entry } from "../../../../src/core/entry.ts";
+import { isoTime } from "../../../../src/core/time.ts";
+import { describeChanges } from "../../../../src/mandate/changes.ts";
+import { timeWords } from "../../../../src/mandate/readback.ts";
+import { mandateOf } from "../../../../src/mandate/terms.ts";
+import { type PageProps, useSite } from "../../site/context.ts";
+import { Changes } from "../../ui/changes.tsx";
+import { Rows } from "../../ui/layout.tsx";
+import { Sentence } from "../../ui/words.tsx";
+
+const RULE_CHANGES = new Set<Entry["kind"]>([
+  "Created",
+  "MandateSet",
+  "OwnerLimitsSet",
+  "TokenClassified",
+  "OracleSet",
+  "RoleProposed",
+  "RoleSet",
+  "WalletSet",
+  "GuardDisabled",
+  "FreezeSet",
+  "DeficitCleared",
+]);
+
+export function History({ status, record: { entries, tokens } }: PageProps & { record: CheckedRecord }) {
+  const site = useSite();
+  const mandates = entries.filter((entry) => entry.kind === "MandateSet");
+  function changesAt(number: number) {
+    const index = mandates.findIndex((entry) => entry.number === number);
+    const [before, after] = [mandates[index - 1], mandates[index]].map(
+      (entry) =>
+        entry &&
+        mandateOf(entry.mandate, { payeeAt: (payee) => nameOf(site, payee), tokenAt: tokenAmong(status.balances) }),
+    );
+    return before && after && <Changes of={describeChanges(before, after)} />;
+  }
+  return (
+    <Rows of={entries.filter(({ kind }) => RULE_CHANGES.has(kind)).toReversed()}>
+      {(entry) => (
+        <li key={entry.number} className="grid gap-x-4 text-sm sm:grid-cols-[12rem_1fr]">
+          <p className="text-muted tabular-nums">{timeWords(isoTime(entry.time))}</p>
+          <div className="min-w-0 space-y-2">
+            <p>
+              <Sentence brief>{describeEntry(entry, tokens)}</Sentence>
+            </p>
+            {changesAt(entry.number)}
+          </div>
+        </li>
+      )}
+    </Rows>
+  );
+}

@@ -1,0 +1,81 @@
+import { useRef, useState } from "react";
+import type { Address } from "viem";
+import type { CheckedRecord } from "../../../../src/audit/export.ts";
+import { standingOf, TIERS } from "../../../../src/audit/standing.ts";
+import { nameOf } from "../../../../src/client/names.ts";
+import { plural } from "../../../../src/core/text.ts";
+import { type PageProps, useSite } from "../../site/context.ts";
+import { download } from "../../site/files.ts";
+import { chainName } from "../../site/open.ts";
+import { useAudit } from "../../site/queries.ts";
+import { Field } from "../../ui/forms.tsx";
+import { Card, Columns, Facts } from "../../ui/layout.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { TrackCard } from "./card.tsx";
+
+const TIER_RULES = {
+  ...Object.fromEntries(
+    TIERS.map(({ name, actions, days, percent }) => [
+      name,
+      `${actions} carried out over ${plural(days, "day")}, at most ${100 - percent}% denied`,
+    ]),
+  ),
+  New: "less than that",
+  Unverified: "the audit is incomplete",
+  Flagged: "the audit found a violation anywhere in this Covenant",
+};
+
+export function TrackRecord({ status, record }: PageProps & { record: CheckedRecord }) {
+  const site = useSite();
+  const audit = useAudit(status);
+  const keys = [...new Set(status.grants.map(({ key }) => key))];
+  const [chosen, choose] = useState<Address>();
+  const key = chosen ?? keys[0];
+  const card = useRef<SVGSVGElement>(null);
+  const save = () =>
+    download(`track-record-${key}.svg`, "image/svg+xml", new XMLSerializer().serializeToString(card.current!));
+  return (
+    <Card
+      title="Track record"
+      about="Computed from the record. The card proves nothing by itself: it says where to check."
+    >
+      {key ? (
+        <Loaded query={audit} doing="Auditing the record">
+          {({ verified, judged }) => (
+            <Columns>
+              <TrackCard
+                ref={card}
+                standing={standingOf(record.entries, key, [verified.verdict, judged.verdict])}
+                facts={{
+                  Agent: key,
+                  Covenant: record.covenant,
+                  Chain: `${chainName(record.chainId)}, block ${record.toBlock}${site.snapshot ? ", from a snapshot" : ""}`,
+                  Audit: `verify ${verified.verdict}, judge ${judged.verdict}`,
+                }}
+              />
+              <>
+                <div className="flex flex-wrap items-end gap-2">
+                  <Field label="Agent">
+                    <select className="control" value={key} onChange={({ target }) => choose(target.value as Address)}>
+                      {keys.map((address) => (
+                        <option key={address} value={address}>
+                          {nameOf(site, address)}
+                        </option>
+                      ))}
+                    </select>
+                  </Field>
+                  <button className="button" disabled={audit.isFetching} onClick={save}>
+                    Download the card
+                  </button>
+                </div>
+                <Facts>{TIER_RULES}</Facts>
+              </>
+            </Columns>
+          )}
+        </Loaded>
+      ) : (
+        <Empty>No agent holds a grant.</Empty>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,71 @@
+import { covenantCall } from "../../../../src/client/connection.ts";
+import { secondsOf } from "../../../../src/core/time.ts";
+import { timeWords } from "../../../../src/mandate/readback.ts";
+import type { PageProps, Status } from "../../site/context.ts";
+import { Columns } from "../../ui/layout.tsx";
+import { Badge } from "../../ui/states.tsx";
+import { Action, asOwner } from "../../wallet/signing.tsx";
+import { Balances } from "./balances.tsx";
+import { Grants } from "./grants.tsx";
+import { Room } from "./room.tsx";
+
+/** Why every intent is denied just now, if it is. */
+function stoppage({ frozenBy, balances, mandate, time }: Status): [badge: string, why: string] | undefined {
+  if (frozenBy.length > 0)
+    return ["Frozen", `Frozen by the ${frozenBy.join(" and the ")}. The owner can still withdraw.`];
+  if (!mandate) return ["No mandate", "Agents can spend nothing until a mandate is signed."];
+  if (secondsOf(time) >= secondsOf(mandate.limits.expires))
+    return ["Expired", "The mandate has ended, so agents can spend nothing."];
+  if (balances.some(({ deficit }) => deficit))
+    return ["Deficit", "The Vault holds less than its books say. The governor must look into it."];
+  return undefined;
+}
+
+function Switch({ status }: PageProps) {
+  const { frozenBy, roles, mandate } = status;
+  const stopped = stoppage(status);
+  return (
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-2 rounded-lg border border-line bg-card px-4 py-3 sm:px-5">
+      <Badge tone={stopped ? "bad" : "good"}>{stopped?.[0] ?? "Active"}</Badge>
+      <p className="flex-1 basis-52 text-sm">
+        {stopped?.[1] ?? `Agents may spend within the mandate until ${timeWords(mandate!.limits.expires)}.`}
+      </p>
+      {frozenBy.length > 0 && (
+        <Action
+          title="Unfreeze"
+          needs={frozenBy.includes("owner") ? asOwner(roles) : { role: "the governor", accounts: [roles.governor] }}
+          plan={(connection) => ({
+            lines: [`Lift the ${frozenBy[0]}'s freeze.`],
+            calls: [covenantCall(connection, "unfreeze", [])],
+          })}
+        >
+          Unfreeze
+        </Action>
+      )}
+      {!frozenBy.includes("owner") && (
+        <Action
+          title="Freeze"
+          look="button-grave"
+          needs={{ role: "the owner or the guardian", accounts: [roles.owner, roles.guardian] }}
+          plan={(connection) => ({
+            lines: ["Deny every intent of every agent, until this is lifted.", "Withdrawals still work."],
+            calls: [covenantCall(connection, "freeze", [])],
+          })}
+        >
+          Freeze
+        </Action>
+      )}
+    </div>
+  );
+}
+
+export const VaultPage = ({ status }: PageProps) => (
+  <>
+    <Switch status={status} />
+    <Columns>
+      <Balances status={status} />
+      <Room status={status} />
+    </Columns>
+    <Grants status={status} />
+  </>
+);

@@ -1,0 +1,15 @@
+import { createContext, use } from "react";
+import type { Position } from "../../../src/audit/snapshot.ts";
+import type { Status as LiveStatus } from "../../../src/client/status.ts";
+import type { Site } from "./open.ts";
+
+export const SiteContext = createContext<Site | null>(null);
+
+export const useSite = (): Site => use(SiteContext)!;
+
+/** All of a status from a chain, and part of one from a snapshot. */
+export type Status = Position & Partial<LiveStatus>;
+
+export interface PageProps {
+  status: Status;
+}

@@ -1,0 +1,65 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { readRecord } from "../../../src/audit/export.ts";
+import { judge } from "../../../src/audit/judge.ts";
+import type { CheckpointStore } from "../../../src/audit/options.ts";
+import { verify } from "../../../src/audit/verify.ts";
+import { readGovernance } from "../../../src/client/governance/index.ts";
+import { readStatus } from "../../../src/client/status.ts";
+import { type Status, useSite } from "./context.ts";
+
+export const REFRESH_MS = 5_000;
+
+/** What was read once is not fetched again while the tab is open. */
+function inMemory(): CheckpointStore {
+  const saved = new Map<string, string>();
+  return { load: (key) => saved.get(key), save: (key, text) => saved.set(key, text) };
+}
+
+const [recordStore, auditStore] = [inMemory(), inMemory()];
+
+export function useStatus() {
+  const { connection, snapshot } = useSite();
+  return useQuery({
+    queryKey: ["status"],
+    queryFn: async (): Promise<Status> => snapshot?.status ?? readStatus(connection!),
+    refetchInterval: connection && REFRESH_MS,
+    staleTime: REFRESH_MS,
+  });
+}
+
+/** The whole record, checked against its hash. It is read to the newest final block, which may trail `status`. */
+export function useRecord({ records }: Status, enabled = true) {
+  const { source } = useSite();
+  return useQuery({
+    queryKey: ["record", records],
+    queryFn: () => readRecord(source, { checkpoints: recordStore }),
+    placeholderData: keepPreviousData,
+    enabled,
+    staleTime: Infinity,
+    refetchInterval: ({ state }) => (state.data?.entries.length ?? records) < records && REFRESH_MS,
+  });
+}
+
+/** `verify` and `judge`. A bypass adds no entry, so they run again each time that a page asks. */
+export function useAudit({ records }: Status) {
+  const { source } = useSite();
+  return useQuery({
+    queryKey: ["audit", records],
+    queryFn: async () => ({
+      verified: await verify(source, { checkpoints: auditStore }),
+      judged: await judge(source, { checkpoints: auditStore }),
+    }),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+}
+
+export function useGovernance({ records }: Status) {
+  const { connection } = useSite();
+  return useQuery({
+    queryKey: ["governance", records],
+    queryFn: () => readGovernance(connection!),
+    enabled: connection !== undefined,
+    placeholderData: keepPreviousData,
+  });
+}

@@ -1,0 +1,52 @@
+import type { Address } from "viem";
+import { nameOf } from "../../../src/client/names.ts";
+import { timeWords } from "../../../src/mandate/readback.ts";
+import { useSite } from "../site/context.ts";
+
+/** "10000.5" as "10,000.5", with every digit kept. */
+export const grouped = (amount: string): string =>
+  amount.replace(/^\d+/, (whole) => BigInt(whole).toLocaleString("en-US"));
+
+export const Hex = ({ children }: { children: string }) => <span className="hex">{children}</span>;
+
+/** An address in full, after its name if it has one. */
+export function Named({ address }: { address: Address }) {
+  const name = nameOf(useSite(), address);
+  return (
+    <>
+      {name !== address && <bdi className="mr-1.5">{name} </bdi>}
+      <span className="hex text-muted">{address}</span>
+    </>
+  );
+}
+
+const SPECIAL = /(0x[\da-f]{64}|0x[\da-f]{40}|\d{4}-\d\d-\d\dT[\d:]{8}Z)/i;
+
+/**
+ * One of the library's sentences, with its times made readable. With `brief`, addresses become names and hashes are
+ * cut short, so it is not for anything that is about to be signed.
+ */
+export function Sentence({ children, brief }: { children: string; brief?: true }) {
+  const site = useSite();
+  return children.split(SPECIAL).map((part, index) => {
+    if (index % 2 === 0) return part;
+    if (!part.startsWith("0x")) return timeWords(part);
+    if (!brief) return <Hex key={index}>{part}</Hex>;
+    const name = nameOf(site, part as Address);
+    return (
+      <bdi key={index} title={part} className={name === part ? "hex whitespace-nowrap" : "font-medium"}>
+        {name === part ? `${part.slice(0, 8)}…${part.slice(-6)}` : name}
+      </bdi>
+    );
+  });
+}
+
+export const Bullets = ({ of }: { of: readonly string[] }) => (
+  <ul className="bullets text-sm">
+    {of.map((line, index) => (
+      <li key={index}>
+        <Sentence>{line}</Sentence>
+      </li>
+    ))}
+  </ul>
+);
