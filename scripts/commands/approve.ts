@@ -18,7 +18,7 @@ interface Options extends SessionOptions {
 async function approve(session: Session, hash: Hex, options: Options) {
   const { connection } = session;
   const state = await readState(connection);
-  const { intent, usd, reasons } = await findHold(connection, state, hash);
+  const { intent, usd, reasons } = await findHold(connection, hash);
   const until = options.until === undefined ? intent.header.deadline : parseTime(options.until, state.now);
   const description = describeIntent(connection, state, intent);
   progress(

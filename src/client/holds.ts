@@ -1,5 +1,6 @@
 import type { Hex } from "viem";
 import { Covenant } from "../chain/generated/Covenant.ts";
+import { chainTime } from "../chain/node.ts";
 import type { Call } from "../chain/signer.ts";
 import { InputError, UnavailableError } from "../core/errors.ts";
 import { hashIntent, type Intent, isPayment } from "../core/intent.ts";
@@ -57,14 +58,18 @@ export async function findIntent(connection: Connection, hash: Hex): Promise<Rec
 }
 
 /** A held intent that an approval could still let through. */
-export async function findHold(connection: Connection, state: State, hash: Hex): Promise<RecordedDecision> {
-  const entry = await findIntent(connection, hash);
+export async function findHold(connection: Connection, hash: Hex): Promise<RecordedDecision> {
+  const [entry, now, { terms }] = await Promise.all([
+    findIntent(connection, hash),
+    chainTime(connection.node),
+    connection.read.status(),
+  ]);
   const { deadline, mandateVersion } = entry.intent.header;
   const outcome = outcomeOf(entry.reasons);
   const obstacle =
     (outcome !== "held" && `was ${outcome} in ${entry.tx}`) ||
-    (state.now >= deadline && `expired at ${isoTime(deadline)}`) ||
-    (mandateVersion !== state.terms.version && "was made under rules that have since changed");
+    (now >= deadline && `expired at ${isoTime(deadline)}`) ||
+    (mandateVersion !== terms.version && "was made under rules that have since changed");
   if (!obstacle) return entry;
   throw new InputError("NOT_HELD", `Intent ${hash} ${obstacle}, so no approval can help it. The agent must ask anew.`);
 }

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { z } from "zod";
+import { type Deployment, deploymentSchema } from "../core/deployment.ts";
 import { InputError, messageOf } from "../core/errors.ts";
 import { parseJson, toJson } from "../core/json.ts";
 import { checked } from "../core/schemas.ts";
@@ -49,3 +50,5 @@ export function writeFile(path: string, data: string | Uint8Array, mode?: number
 
 export const writeJson = (path: string, value: unknown, mode?: number): void =>
   writeFile(path, `${toJson(value, 2)}\n`, mode);
+
+export const readDeployment = (path: string): Deployment => readJson(path, deploymentSchema);

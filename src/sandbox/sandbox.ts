@@ -78,6 +78,15 @@ async function claim(dir: string, afresh: boolean): Promise<Deployment | undefin
   return readJson(existsSync(files.deployment) ? files.deployment : files.world, deploymentSchema);
 }
 
+/** Anvil loads the blocks and not the clock, which would start again from the first day. */
+async function resumeClock(node: Node): Promise<void> {
+  const { timestamp } = await node.getBlock();
+  await node.request<{ Method: "anvil_setTime"; Parameters: [number]; ReturnType: number }>({
+    method: "anvil_setTime",
+    params: [Number(timestamp) + 1],
+  });
+}
+
 async function requireLocks(saved: Deployment, dir?: string): Promise<void> {
   if ((await (await connect(saved)).read.mandate()).guard !== zeroAddress) return;
   throw new InputError("NO_LOCKS", `The sandbox in ${dir} has no Guard. Drop --locks, or choose an empty --dir.`);
@@ -152,6 +161,7 @@ export async function startSandbox({
     const node = await openNode([chain.url], SANDBOX_CHAIN_ID);
     // Ignition is slow to load, and a resume has no need of it.
     const world = saved ?? (await (await import("./genesis.ts")).createWorld(node, chain.url, locks));
+    if (saved) await resumeClock(node);
     if (saved && locks) await requireLocks({ ...saved, rpc: [chain.url] }, dir);
     const sandbox = await inhabit(chain, node, { ...world, rpc: [chain.url] }, keepFresh);
     for (const path of files ? [files.world, files.deployment] : []) writeJson(path, sandbox.deployment);
