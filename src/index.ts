@@ -8,7 +8,7 @@ export { type GrantRequest, type GrantRight, issueGrant } from "./client/grants.
 export { approveCall, findHold, revokeApprovalCall, submissionOf } from "./client/holds.ts";
 export { buildPayment, buildTrade, distantNonce, type PaymentRequest, type TradeRequest } from "./client/intents.ts";
 export type { Journal } from "./client/journal.ts";
-export { planMandate } from "./client/mandates.ts";
+export { mandateContext, planMandate } from "./client/mandates.ts";
 export type { SendOptions } from "./client/once.ts";
 export type { Venue } from "./client/pancake.ts";
 export type { Decision, Fill } from "./client/results.ts";

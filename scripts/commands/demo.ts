@@ -3,12 +3,14 @@ import { readStatus } from "../../src/client/status.ts";
 import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
 import { auditScene, bypassScene } from "../../src/sandbox/scenes/audit.ts";
 import { denialScenes } from "../../src/sandbox/scenes/denials.ts";
+import { policyScene } from "../../src/sandbox/scenes/policy.ts";
 import { spendingScenes } from "../../src/sandbox/scenes/spending.ts";
 import { inDollars } from "../cli/decision.ts";
+import { deskScene } from "../cli/desk-scene.ts";
 import { narrate, reportSteps, tell } from "../cli/story.ts";
 import { HOME } from "../cli/target.ts";
 
-const SCENES = [...spendingScenes, ...denialScenes, auditScene, bypassScene];
+const SCENES = [...spendingScenes, ...denialScenes, deskScene, policyScene, auditScene, bypassScene];
 
 export default (command: Command): void => {
   command

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs the package outside the checkout, from `npm pack` or from its git URL, as a user would and with the Node on
+# PATH. Then it runs the demo, and type-checks and runs the examples.
+set -euo pipefail
+checkout="$(cd "$(dirname "$0")/.." && pwd)"
+project="$(mktemp -d)"
+trap 'rm -rf "$project"' EXIT
+
+case "${1:-}" in
+pack)
+  (cd "$checkout" && npm pack --silent --pack-destination "$project" >/dev/null)
+  source="$(echo "$project"/*.tgz)"
+  ;;
+git) source="git+file://$checkout" ;;
+*) echo "Usage: tools/check-package.sh pack|git" >&2 && exit 2 ;;
+esac
+
+cd "$project"
+echo '{ "private": true, "type": "module" }' >package.json
+npm install --no-audit --no-fund --loglevel=error --prefer-offline "$source"
+echo "Installed from $1 on Node $(node --version)"
+npx covenant demo | tail -n 1
+npx covenant verify | head -n 1
+test -f node_modules/agent-covenant/dist/web/index.html
+
+cp node_modules/agent-covenant/examples/*.ts .
+"$checkout/node_modules/.bin/tsc" --strict --module nodenext --target es2023 --skipLibCheck \
+  --types node --typeRoots "$checkout/node_modules/@types" ./*.ts
+for example in *.ts; do
+  node "${example%.ts}.js" | diff - <(sed -n '/^\/\/ Prints:$/,$ s|^// ||p' "$example" | tail -n +2)
+  echo "$example prints what it says"
+done
