@@ -30,9 +30,12 @@ const fullTrace = (run: number): Trace => ({
   parties: new Set([account.toLowerCase()]),
 });
 
+/** In CPU milliseconds, which other work on the machine disturbs least. They include the engine's compiler threads. */
 async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
-  const start = performance.now();
-  return [await work(), performance.now() - start];
+  const start = process.cpuUsage();
+  const result = await work();
+  const { user, system } = process.cpuUsage(start);
+  return [result, (user + system) / 1000];
 }
 
 const peakMegabytes = () => process.resourceUsage().maxRSS / 1024;
@@ -64,7 +67,7 @@ const rows = Object.keys(samples[0]!).map((figure) => {
 const machine = `${cpus()[0]?.model}, Node ${process.versions.node}`;
 report({ events: MOST_EVENTS, runs: RUNS, machine, loadMs: Math.round(loading), rows }, () =>
   [
-    `${MOST_EVENTS} events, ${RUNS} runs, on ${machine}. Loading took ${Math.round(loading)} ms.`,
+    `${MOST_EVENTS} events, ${RUNS} runs, on ${machine}. Times are CPU time. Loading took ${Math.round(loading)} ms.`,
     table(["", "first", "median", "worst"], rows.map(Object.values)),
   ].join("\n"),
 );

@@ -3,11 +3,10 @@ import { type Hex, zeroAddress } from "viem";
 import { z } from "zod";
 import { openNode } from "../../src/chain/node.ts";
 import { parseAddress } from "../../src/core/address.ts";
-import { deploymentSchema } from "../../src/core/deployment.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { bigintSchema, bytesSchema, checked, hashSchema } from "../../src/core/schemas.ts";
 import { plural } from "../../src/core/text.ts";
-import { MEGABYTE, readBytes, readJson, readText, writeJson } from "../../src/files/index.ts";
+import { MEGABYTE, readBytes, readDeployment, readJson, readText, writeJson } from "../../src/files/index.ts";
 import {
   checkTrace,
   parseTrace,
@@ -63,7 +62,7 @@ const withSimulation = (command: Command) =>
 /** What the flags say of the chain, without contacting it. A deployment's symbols hold on its own chain only. */
 function namedChain(flags: Flags) {
   const { rpc, chainId: preset } = namedEndpoints(flags);
-  const deployment = flags.deployment === undefined ? undefined : readJson(flags.deployment, deploymentSchema);
+  const deployment = flags.deployment === undefined ? undefined : readDeployment(flags.deployment);
   const [chainId, other] = new Set([flags.chainId, preset, deployment?.chainId].filter(Boolean));
   if (other) throw new InputError("WRONG_CHAIN", `The flags name both chain ${chainId} and chain ${other}. Drop one.`);
   return { rpc, chainId, tokens: deployment?.tokens };

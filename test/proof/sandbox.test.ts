@@ -8,6 +8,7 @@ import { callOf, deployContract, transact } from "../../src/chain/transact.ts";
 import { checkTrace, provePolicy, shippedStark, traceTransaction } from "../../src/proof/index.ts";
 import { policyScene } from "../../src/sandbox/scenes/policy.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
+import { playScenes } from "../../src/sandbox/story.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { policyWith, samplePath, SHOP, STRANGER } from "./fixtures.ts";
@@ -55,9 +56,10 @@ it.each([
 });
 
 it("plays the demo's scene", async () => {
-  const seen = [];
-  await policyScene.play({ sandbox: world, step: async (_title, act) => void seen.push(await act()) });
-  expect(seen).toEqual([expect.stringContaining("verifies"), expect.stringContaining("Step 3 breaks")]);
+  expect(await playScenes(world, [policyScene])).toMatchObject([
+    { ok: true, detail: expect.stringContaining("verifies") },
+    { ok: true, detail: expect.stringContaining("Step 3 breaks") },
+  ]);
 });
 
 describe("the commands", () => {
