@@ -73,6 +73,9 @@ export function statusInWords(status: Status): string {
             inDollars(leftUsd),
           ]),
         ),
+    ...(status.grantsUnread > 0
+      ? [`Not shown: ${plural(status.grantsUnread, "later grant")}. See \`grant tree --limit\`.`]
+      : []),
     ...(openCommit ? [`The wallet's commit ${openCommit.number} is open until ${openCommit.expires}.`] : []),
     ...(holds.length === 0 ? ["Nothing is held for the owner."] : holds.map(holdInWords)),
   ].join("\n");

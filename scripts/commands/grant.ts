@@ -4,6 +4,7 @@ import { chainTime } from "../../src/chain/node.ts";
 import { covenantCall } from "../../src/client/connection.ts";
 import {
   GRANT_RIGHTS,
+  GRANTS_READ,
   type GrantRequest,
   type GrantRight,
   grantCall,
@@ -14,7 +15,7 @@ import {
 } from "../../src/client/grants.ts";
 import { type GrantStatus, grantStatus } from "../../src/client/status.ts";
 import { InputError } from "../../src/core/errors.ts";
-import { listOf, quote } from "../../src/core/text.ts";
+import { listOf, plural, quote } from "../../src/core/text.ts";
 import { listed, parseCount, parseTime } from "../cli/arguments.ts";
 import { inDollars } from "../cli/decision.ts";
 import { report } from "../cli/output.ts";
@@ -70,9 +71,7 @@ function drawTree(grants: readonly GrantStatus[]): string {
       const [branch, trunk] = index === siblings.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
       return [...inWords(grant), ...below(grant.id)].map((line, row) => (row === 0 ? branch : trunk) + line);
     });
-  return grants.length === 0
-    ? "There are no grants. Make one with `grant issue`."
-    : ["owner", ...below(null)].join("\n");
+  return ["owner", ...below(null)].join("\n");
 }
 
 async function create(session: Session, role: "owner" | "agent", key: string, options: TermsOptions) {
@@ -108,10 +107,18 @@ async function revoke(session: Session, id: number) {
   await sendAndReport(session, [call], `Revoked grant ${id} and every grant below it.`, result);
 }
 
-async function tree({ connection }: Session) {
-  const [all, now] = await Promise.all([readGrants(connection), chainTime(connection.node)]);
+async function tree({ connection }: Session, limit: number) {
+  const [all, { grantCount }, now] = await Promise.all([
+    readGrants(connection, limit),
+    connection.read.status(),
+    chainTime(connection.node),
+  ]);
   const grants = all.map((grant) => grantStatus(connection, grant, now));
-  report({ grants }, () => drawTree(grants));
+  const grantsUnread = Math.max(grantCount - limit, 0);
+  const rest = grantsUnread > 0 ? `\nNot shown: ${plural(grantsUnread, "later grant")}. Raise --limit.` : "";
+  report({ grants, grantsUnread }, () =>
+    grantCount === 0 ? "There are no grants. Make one with `grant issue`." : drawTree(grants) + rest,
+  );
 }
 
 export default (command: Command): void => {
@@ -137,5 +144,8 @@ export default (command: Command): void => {
 
   withTargetOptions(command.command("tree"))
     .description("draw the grants, with what each has spent and has left")
-    .action((options: SessionOptions) => usingSession(options, tree));
+    .option("--limit <n>", "draw only the first so many", parseCount, GRANTS_READ)
+    .action((options: SessionOptions & { limit: number }) =>
+      usingSession(options, (session) => tree(session, options.limit)),
+    );
 };

@@ -1,4 +1,4 @@
-import type { Address } from "viem";
+import type { Address, Hex } from "viem";
 import type { Call, Signer } from "../chain/signer.ts";
 import { transact } from "../chain/transact.ts";
 import { compareAddresses } from "../core/address.ts";
@@ -6,6 +6,7 @@ import { dollars, min, parseUsd } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import { InputError, RefusedError } from "../core/errors.ts";
 import { type GrantTerms, RIGHTS } from "../core/terms.ts";
+import { plural } from "../core/text.ts";
 import { type Connection, covenantCall } from "./connection.ts";
 import { entriesOf } from "./entries.ts";
 import { resolveAccount, resolveTokenAddress } from "./names.ts";
@@ -30,6 +31,8 @@ export interface Grant extends GrantTerms {
 
 const NONCES_PER_WORD = 64;
 const GRANTS_PER_PAGE = 50;
+/** Any agent that may delegate can make grants without end, so whatever must finish reads only the first so many. */
+export const GRANTS_READ = 2_000;
 
 async function readOne({ read }: Connection, id: number): Promise<Grant> {
   const [{ nonceWord, nonceBits, ...grant }, payees, tokens] = await read.grantOf([id]);
@@ -54,9 +57,9 @@ export async function readGrant(connection: Connection, id: number): Promise<Gra
   return grant.parent === 0 ? grant : under(grant, await readGrant(connection, grant.parent));
 }
 
-/** Every grant ever issued, by id. A parent comes before its children. */
-export async function readGrants(connection: Connection): Promise<Grant[]> {
-  const { grantCount } = await connection.read.status();
+/** Every grant ever issued, or the first `most`, by id. A parent comes before its children. */
+export async function readGrants(connection: Connection, most = Infinity): Promise<Grant[]> {
+  const grantCount = Math.min((await connection.read.status()).grantCount, most);
   const grants: Grant[] = [];
   while (grants.length < grantCount) {
     const length = Math.min(GRANTS_PER_PAGE, grantCount - grants.length);
@@ -73,10 +76,17 @@ export async function readGrants(connection: Connection): Promise<Grant[]> {
  * another agent cannot divert it by delegating to it. One that is live is preferred to one that has expired.
  */
 export async function grantOfKey(connection: Connection, key: Address, now: number): Promise<Grant> {
-  const held = (await readGrants(connection)).filter((grant) => grant.key === key && !grant.revoked);
+  const known = await readGrants(connection, GRANTS_READ);
+  const held = known.filter((grant) => grant.key === key && !grant.revoked);
   const choose = (grants: Grant[]) => grants.findLast(({ parent }) => parent === 0) ?? grants[0];
   const grant = choose(held.filter(({ expiry }) => now < expiry)) ?? choose(held);
   if (grant) return grant;
+  if (known.length === GRANTS_READ) {
+    throw new InputError(
+      "GRANT_NOT_NAMED",
+      `${key} holds none of the first ${plural(GRANTS_READ, "grant")}. Name its grant with --grant.`,
+    );
+  }
   throw new RefusedError("NOT_AGENT", `NotAgent: ${key} holds no grant, or a revoked one. Ask the owner for a grant.`);
 }
 
@@ -152,7 +162,7 @@ export async function issueGrant(
   connection: Connection,
   signer: Signer,
   request: GrantRequest,
-): Promise<{ id: number; tx: `0x${string}` }> {
+): Promise<{ id: number; tx: Hex }> {
   const receipt = await transact(connection.node, signer, await grantCall(connection, request));
   const issued = entriesOf(connection, receipt.logs).find((entry) => entry.kind === "GrantIssued");
   if (!issued) throw new Error(`Transaction ${receipt.transactionHash} recorded no grant.`);

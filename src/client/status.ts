@@ -6,7 +6,7 @@ import { isoTime } from "../core/time.ts";
 import type { Mandate } from "../mandate/file.ts";
 import { limitsInDollars } from "../mandate/terms.ts";
 import type { Connection } from "./connection.ts";
-import { GRANT_RIGHTS, type Grant, type GrantRight, readGrants } from "./grants.ts";
+import { GRANT_RIGHTS, GRANTS_READ, type Grant, type GrantRight, readGrants } from "./grants.ts";
 import { describeIntent, readHolds } from "./holds.ts";
 import { currentMandate } from "./mandates.ts";
 import { nameOf } from "./names.ts";
@@ -79,11 +79,13 @@ export interface Status {
   window: { endsAt: string; usd: string; actions: number }[];
   balances: Balance[];
   grants: GrantStatus[];
+  /** How many later grants are left out, there being too many. */
+  grantsUnread: number;
   holds: HoldStatus[];
   openCommit: { number: number; expires: string } | null;
 }
 
-export function grantStatus(connection: Connection, grant: Grant, now: number): GrantStatus {
+export function grantStatus(connection: Pick<Connection, "deployment">, grant: Grant, now: number): GrantStatus {
   const names = (anyRight: number, scope: readonly Address[]) =>
     grant.rights & anyRight ? null : scope.map((address) => nameOf(connection, address));
   const state = grant.revoked ? "revoked" : now < grant.expiry ? "active" : "expired";
@@ -135,7 +137,7 @@ function rolesOf({ roles, mandate }: State): Status["roles"] {
 }
 
 export async function readStatus(connection: Connection): Promise<Status> {
-  const [state, grants] = await Promise.all([readState(connection), readGrants(connection)]);
+  const [state, grants] = await Promise.all([readState(connection), readGrants(connection, GRANTS_READ)]);
   const { now, terms, limits, usage, commit } = state;
   const frozenBy = [
     ...(terms.frozenByOwner ? ["owner" as const] : []),
@@ -167,6 +169,7 @@ export async function readStatus(connection: Connection): Promise<Status> {
     window: usage.groups.map(({ endsAt, usd, actions }) => ({ endsAt: isoTime(endsAt), usd: formatUsd(usd), actions })),
     balances: state.tokens.map((token) => balanceOf(state, token)),
     grants: grants.map((grant) => grantStatus(connection, grant, now)),
+    grantsUnread: Math.max(state.grantCount - GRANTS_READ, 0),
     holds: holds.map(({ entry, approvedUntil }) => ({
       intent: entry.subject,
       tx: entry.tx,
