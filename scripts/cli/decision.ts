@@ -51,6 +51,7 @@ export function decisionInWords(decision: WalletTrade): string {
     ...(resumed ? ["An earlier run had sent this and not seen the outcome. Nothing was sent twice."] : []),
     ...explanations.map(({ reason, message }) => `${pc.bold(reason)}: ${message}`),
     ...whatMoved(decision),
+    ...(decision.failure ? [decision.failure] : []),
     ...whatNext(decision),
     ...transactions.flatMap(([label, hash]) => (hash ? [pc.dim(`${label} ${hash}`)] : [])),
   ];

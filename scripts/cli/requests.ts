@@ -23,8 +23,11 @@ export interface RequestOptions extends SessionOptions {
   sign?: string;
 }
 
+export const withBawOption = (command: Command): Command =>
+  command.option("--baw", "the wallet is the Binance Agentic Wallet that `baw` is signed in to");
+
 const withIntentOptions = (command: Command): Command =>
-  withSignerOptions(command)
+  withBawOption(withSignerOptions(command))
     .option("--grant <id>", "the grant to spend from (default: the one that the key holds)", parseCount)
     .option("--evidence <hash>", "the hash of what explains this intent", parseHash);
 

@@ -1,26 +1,13 @@
 // Whose key signs. None is ever taken from the command line or a deployment file.
-import { type Address, createWalletClient, custom, type Hex, zeroAddress } from "viem";
-import { privateKeyToAccount } from "viem/accounts";
+import { type Address, createWalletClient, custom, zeroAddress } from "viem";
 import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
 import { accountSigner, type Signer } from "../../src/chain/signer.ts";
 import type { Connection } from "../../src/client/connection.ts";
-import { readGrant, readGrants } from "../../src/client/grants.ts";
+import { bawDriver } from "../../src/client/drivers/baw.ts";
+import { GRANTS_READ, readGrant, readGrants } from "../../src/client/grants.ts";
 import { resolveAccount } from "../../src/client/names.ts";
 import { InputError } from "../../src/core/errors.ts";
-
-const keyVariable = (role: string): string => `COVENANT_${role.toUpperCase().replace(/\W/g, "_")}_KEY`;
-
-/** The key that the user has provided for a role, if any. */
-export function localAccount(role: string): ReturnType<typeof privateKeyToAccount> | undefined {
-  const key = process.env[keyVariable(role)]?.trim();
-  if (!key) return undefined;
-  try {
-    return privateKeyToAccount(key.replace(/^(0x)?/i, "0x") as Hex);
-  } catch {
-    // No cause is kept, since it could quote the key.
-    throw new InputError("BAD_KEY", `${keyVariable(role)} is not a private key. Set it to 64 hexadecimal digits.`);
-  }
-}
+import { keysFolder, localAccount, storedAccount, storedKeyNamed, variableOf } from "./keys.ts";
 
 /** Who holds a role, by the chain where it says and by the deployment file where it does not. */
 async function holderOf(connection: Connection, role: string): Promise<Address | undefined> {
@@ -30,7 +17,7 @@ async function holderOf(connection: Connection, role: string): Promise<Address |
   const holder = onChain[role] === zeroAddress ? undefined : onChain[role];
   const named = holder ?? connection.deployment.accounts[role];
   if (named || role !== "agent") return named;
-  return (await readGrants(connection)).find(({ revoked, key }) => !revoked && key !== wallet)?.key;
+  return (await readGrants(connection, GRANTS_READ)).find(({ revoked, key }) => !revoked && key !== wallet)?.key;
 }
 
 export interface SignerOptions {
@@ -38,36 +25,45 @@ export interface SignerOptions {
   as?: string;
   /** The signer is this grant's key, unless a key is provided for the role. */
   grant?: number;
+  /** The agent, or its wallet, is the Binance Agentic Wallet. */
+  baw?: boolean;
+  /** Who acts in the usual role, where the chain does not say so yet. */
+  holder?: Address;
 }
 
+const isBaw = (usual: string, { baw }: SignerOptions): boolean => baw === true && ["agent", "wallet"].includes(usual);
+
 /** The address that acts in a role. Reading needs no more than this. */
-export async function addressFor(
-  connection: Connection,
-  usual: string,
-  { as, grant }: SignerOptions = {},
-): Promise<Address> {
+export async function addressFor(connection: Connection, usual: string, options: SignerOptions = {}): Promise<Address> {
+  if (isBaw(usual, options)) return (await bawDriver(connection)).address;
+  const { as, grant, holder } = options;
   const role = as?.toLowerCase() ?? usual;
   const address =
     localAccount(role)?.address ??
+    (as === undefined ? holder : undefined) ??
     (as === undefined && grant !== undefined
       ? (await readGrant(connection, grant)).key
-      : await holderOf(connection, role));
+      : await holderOf(connection, role)) ??
+    storedKeyNamed(role)?.address;
   if (address) return address;
   if (as !== undefined) return resolveAccount(connection, as);
   throw new InputError(
     "NO_KEY",
-    `There is no key for the ${role}. Set ${keyVariable(role)}, or name a signer with --as.`,
+    `There is no key for the ${role}. Set ${variableOf(role, "KEY")}, run \`covenant keys ${role}\`, or name a signer with --as.`,
   );
 }
 
-/** A key from the environment, or an account that the sandbox has unlocked. */
+/** `baw` if asked for, a key from the environment or a keystore, or an account that the sandbox has unlocked. */
 export async function signerFor(connection: Connection, usual: string, options: SignerOptions = {}): Promise<Signer> {
+  if (isBaw(usual, options)) return bawDriver(connection);
   const { node, chainId } = connection;
   const role = options.as?.toLowerCase() ?? usual;
   const address = await addressFor(connection, usual, options);
   // The owner is often the governor too.
   const own = localAccount(role) ?? (role === "governor" ? localAccount("owner") : undefined);
   if (own?.address === address) return accountSigner(node, own);
+  const stored = await storedAccount(address);
+  if (stored) return accountSigner(node, stored);
 
   const unlocked =
     chainId === SANDBOX_CHAIN_ID ? await createWalletClient({ transport: custom(node) }).getAddresses() : [];
@@ -75,6 +71,6 @@ export async function signerFor(connection: Connection, usual: string, options: 
   const remedy = role === "governor" ? ", or use `govern` if the governor is a council" : "";
   throw new InputError(
     "NO_KEY",
-    `There is no key for ${address}. Set ${keyVariable(/^0x/.test(role) ? usual : role)}${remedy}.`,
+    `There is no key for ${address}. Set ${variableOf(role.startsWith("0x") ? usual : role, "KEY")} or put its keystore in ${keysFolder()}/${remedy}.`,
   );
 }

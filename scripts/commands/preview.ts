@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { previewPayment, previewTrade } from "../../src/client/decisions.ts";
+import { bawDriver } from "../../src/client/drivers/baw.ts";
 import { reportDecision } from "../cli/decision.ts";
 import {
   guardFor,
@@ -32,7 +33,9 @@ export default (command: Command): void => {
       .action((token: string, usd: string, options: RequestOptions) =>
         usingSession(options, async ({ connection }) => {
           const key = await addressFor(connection, options.wallet ? "wallet" : "agent", options);
-          reportDecision(await previewTrade(connection, key, tradeRequest(side, token, usd, options)));
+          const request = tradeRequest(side, token, usd, options);
+          const routed = options.wallet && options.baw ? await (await bawDriver(connection)).route(request) : request;
+          reportDecision(await previewTrade(connection, key, routed));
         }),
       );
   }

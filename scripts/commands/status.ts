@@ -1,17 +1,22 @@
 import type { Command } from "commander";
+import { bawDriver } from "../../src/client/drivers/baw.ts";
+import { limitsInWords } from "../../src/client/drivers/baw-limits.ts";
 import { readStatus } from "../../src/client/status.ts";
 import { report } from "../cli/output.ts";
+import { withBawOption } from "../cli/requests.ts";
 import { type SessionOptions, usingSession } from "../cli/session.ts";
 import { statusInWords } from "../cli/status.ts";
 import { withTargetOptions } from "../cli/target.ts";
 
 export default (command: Command): void => {
-  withTargetOptions(command)
+  withBawOption(withTargetOptions(command))
     .description("limits, room left, grants, holds and balances")
     .action((options: SessionOptions) =>
       usingSession(options, async ({ connection }) => {
         const status = await readStatus(connection);
-        report(status, () => statusInWords(status));
+        if (!options.baw) return report(status, () => statusInWords(status));
+        const walletLimits = await (await bawDriver(connection)).limits();
+        report({ ...status, walletLimits }, () => `${statusInWords(status)}\n\n${limitsInWords(walletLimits)}`);
       }),
     );
 };

@@ -28,7 +28,7 @@ const pageSchema = z.object({
 /** Runs `work` in the key's turn, with the page that this request keeps until it is done. */
 export function inTurn<T>(
   { chainId, covenant }: Connection,
-  signer: Signer,
+  signer: { address: string },
   request: object,
   { journal = processJournal }: SendOptions,
   work: (page: Page) => Promise<T>,

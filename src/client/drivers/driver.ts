@@ -1,0 +1,33 @@
+import type { TransactionReceipt } from "viem";
+import type { Call, Signer } from "../../chain/signer.ts";
+import type { RecordedCommit } from "../commits.ts";
+import type { TradeRequest } from "../intents.ts";
+import type { Page } from "../journal.ts";
+
+/** An allowed commit for which the chain shows no swap so far. */
+export interface Errand {
+  commit: RecordedCommit;
+  now: number;
+  /** What the wallet has sent since the commit. */
+  sent: readonly TransactionReceipt[];
+  /** The driver's own notes on this commit, which outlive the process. */
+  page: Page;
+}
+
+export type Move =
+  | { kind: "send"; call: Call }
+  | { kind: "wait" }
+  /** In a transaction that the wallet need not have sent itself. */
+  | { kind: "swapped"; receipt: TransactionReceipt }
+  /** It is certain that no swap happened and none will. */
+  | { kind: "cancel"; cause: string }
+  /** The commit ran out. It is left as it is, and can still be settled. */
+  | { kind: "lapse"; cause: string };
+
+/** A wallet that swaps by itself. */
+export interface WalletDriver extends Signer {
+  /** The request as this wallet would carry it out. Throws if it could not. */
+  route(request: TradeRequest): Promise<TradeRequest>;
+  /** Asked again and again, by this process or after its death by another, until the swap is on chain or given up. */
+  nextMove(errand: Errand): Promise<Move>;
+}

@@ -1,0 +1,153 @@
+import { erc20Abi } from "viem";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
+import { accountSigner } from "../../src/chain/signer.ts";
+import { callOf, transact } from "../../src/chain/transact.ts";
+import { expiryOf, findCommit } from "../../src/client/commits.ts";
+import { connect } from "../../src/client/connection.ts";
+import { trade } from "../../src/client/decisions.ts";
+import { memoryJournal } from "../../src/client/journal.ts";
+import { pancakeSwap } from "../../src/client/pancake.ts";
+import { carryOut, tradeFromWallet } from "../../src/client/wallet.ts";
+import { sandboxAccount } from "../../src/sandbox/index.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { useSandbox } from "../support/sandbox.ts";
+import { ageLocks, isSend, proxyTo, startCli } from "./support.ts";
+import { BUY, BUY_WORDS, expectSpentAndClean, revokeApproval, sinceCommit } from "./trading.ts";
+
+const world = useSandbox();
+
+async function commit() {
+  await trade(world.connection, world.as("wallet"), { ...BUY, fromWallet: true });
+  return findCommit(world.connection, world.deployment.accounts.wallet);
+}
+
+async function swapByHand({ intent }) {
+  const { node } = world.connection;
+  const terms = { minOut: intent.minOut, recipient: world.deployment.accounts.wallet, deadline: 2 ** 32 };
+  const data = (await pancakeSwap(node, intent)).callFor(terms);
+  return (await transact(node, world.as("wallet"), { to: intent.router, data })).transactionHash;
+}
+
+test("killed before and after each of its five transactions, a trade is still made once", async () => {
+  await revokeApproval(world);
+  const cwd = scratchFolder();
+  let run;
+  let isSent;
+  const proxy = await proxyTo(world.url, async (request, pass) => {
+    if (!isSend(request)) return pass();
+    if (isSent) await pass();
+    await run.kill();
+  });
+
+  for (const step of ["commit", "approve", "swap", "declare", "settle"]) {
+    for (isSent of [false, true]) {
+      run = startCli([...BUY_WORDS, "--deployment", world.file, "--rpc", proxy], { cwd });
+      expect([step, isSent, await run.ended]).toEqual([step, isSent, "SIGKILL"]);
+      // The last run waits for the dead one's locks as a user's would.
+      if (step !== "settle" || !isSent) ageLocks(cwd);
+    }
+  }
+  const { status, json } = await world.cli(BUY_WORDS, { cwd });
+  expect(json).toMatchObject({ execution: "completed", commit: 1, resumed: true, fill: { amountIn: "25" } });
+  expect(status).toBe(0);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Declared", "Settled"]);
+  await expectSpentAndClean(world, 25);
+});
+
+test("a swap that is still in the mempool when its sender dies is not made again", async () => {
+  const made = await commit();
+  const { connection, anvil } = world;
+  const key = accountSigner(connection.node, sandboxAccount("wallet"));
+  await anvil.setAutomine(false);
+  onTestFinished(() => anvil.setAutomine(true));
+  const dying = { ...key, send: (call) => key.send(call).then(() => Promise.reject(new Error("died"))) };
+  await expect(carryOut(connection, dying, made)).rejects.toThrow("died");
+
+  const send = vi.fn((call) => key.send(call).finally(() => anvil.mine({ blocks: 1 })));
+  expect(await carryOut(connection, { ...key, send }, made)).toMatchObject({ execution: "completed" });
+  expect(send.mock.calls.map(([{ to }]) => to)).toEqual([made.intent.router, connection.covenant]);
+  await expectSpentAndClean(world, 25);
+});
+
+test("it needs no logs from the endpoint", async () => {
+  const refusal = { error: { code: -32005, message: "limit exceeded" } };
+  const proxy = await proxyTo(world.url, ({ method }, pass) => (/Logs|BlockReceipts/.test(method) ? refusal : pass()));
+  const connection = await connect({ ...world.deployment, rpc: [proxy] });
+  const wallet = accountSigner(connection.node, sandboxAccount("wallet"));
+  expect(await tradeFromWallet(connection, wallet, BUY)).toMatchObject({ execution: "completed" });
+});
+
+test("a swap that the router refuses cancels the commit and says why", async () => {
+  const made = await commit();
+  const pause = callOf(world.deployment.tokens.NVDAB, StandInStock.abi, "setPaused", [true]);
+  await transact(world.connection.node, world.as("issuer"), pause);
+  const outcome = await carryOut(world.connection, world.as("wallet"), made);
+  expect(outcome).toMatchObject({ execution: "failed", failure: expect.stringContaining("would fail") });
+  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled"]);
+  await expectSpentAndClean(world, 0);
+});
+
+test("a swap that is mined and fails is declared, and not tried again", async () => {
+  const made = await commit();
+  const wallet = world.as("wallet");
+  const send = (call) => wallet.send(call.to === made.intent.router ? { ...call, gas: 50_000n } : call);
+  const outcome = await carryOut(world.connection, { ...wallet, send }, made);
+  expect(outcome).toMatchObject({ execution: "failed", failure: "The swap was mined and failed." });
+  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled", "Declared"]);
+  await expectSpentAndClean(world, 0);
+});
+
+test("resumed after its commit has expired, it swaps nothing and never takes a later commit's swap", async () => {
+  const { connection } = world;
+  const wallet = world.as("wallet");
+  const journal = memoryJournal();
+  const send = (call) => (call.to === connection.covenant ? wallet.send(call) : Promise.reject(new Error("died")));
+  await expect(tradeFromWallet(connection, { ...wallet, send }, BUY, { journal })).rejects.toThrow("died");
+  const first = await findCommit(connection, wallet.address);
+  await world.warpTo(expiryOf(first));
+  await world.postPrices();
+  expect(await carryOut(connection, wallet, first)).toMatchObject({ failure: expect.stringContaining("expired") });
+
+  expect(await tradeFromWallet(connection, wallet, BUY)).toMatchObject({ commit: 2, execution: "completed" });
+  expect(await tradeFromWallet(connection, wallet, BUY, { journal })).toMatchObject({ commit: 1, execution: "failed" });
+  await expectSpentAndClean(world, 25);
+});
+
+test("a swap that was made by hand is settled, not repeated", async () => {
+  const swapTx = await swapByHand(await commit());
+  const { status, json } = await world.cli(["wallet", "swap", "--json"]);
+  expect([status, json]).toMatchObject([0, { swapTx, execution: "completed" }]);
+  await expectSpentAndClean(world, 25);
+});
+
+test("step by step: a settle that was wrong is amended with the chain's amounts", async () => {
+  const cli = (...words) => world.cli(["wallet", ...words, "--json"]);
+  const { json } = await cli("commit", "buy", "NVDAB", "25");
+  expect(json).toMatchObject({
+    outcome: "allowed",
+    commit: 1,
+    swap: { amountIn: "25", router: world.deployment.router },
+  });
+  expect(await cli("settle")).toMatchObject({ status: 3, json: { error: { code: "NO_SWAP_FOUND" } } });
+  expect((await cli("settle", "--no-swap")).json).toMatchObject({ swapTx: null });
+
+  const swapTx = await swapByHand(await findCommit(world.connection, world.deployment.accounts.wallet));
+  expect(await cli("settle", json.tx)).toMatchObject({ status: 2, json: { error: { code: "NOT_THE_SWAP" } } });
+  expect((await cli("settle")).json).toMatchObject({ commit: 1, swapTx, fill: { amountIn: "25", tokenOut: "NVDAB" } });
+  await expectSpentAndClean(world, 25);
+});
+
+test("another wallet is enrolled, accepts, declares, and a commit is cancelled", async () => {
+  const { connection, deployment } = world;
+  const cli = (...words) => world.cli(["wallet", ...words, "--json"]);
+  await commit();
+  expect((await cli("cancel")).json).toMatchObject({ commit: 1 });
+
+  expect((await cli("enrol", "stranger")).status).toBe(0);
+  expect((await cli("accept")).json).toMatchObject({ wallet: deployment.accounts.stranger });
+  const approval = callOf(deployment.tokens.USDT, erc20Abi, "approve", [deployment.router, 1n]);
+  const { transactionHash } = await transact(connection.node, world.as("stranger"), approval);
+  expect((await cli("declare", transactionHash)).status).toBe(0);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled", "RoleProposed", "WalletSet", "Declared"]);
+});

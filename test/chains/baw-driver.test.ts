@@ -1,0 +1,184 @@
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
+import { chainTime } from "../../src/chain/node.ts";
+import { callOf, transact } from "../../src/chain/transact.ts";
+import { findCommit } from "../../src/client/commits.ts";
+import { submit, trade } from "../../src/client/decisions.ts";
+import { bawDriver } from "../../src/client/drivers/baw.ts";
+import { buildPayment } from "../../src/client/intents.ts";
+import { memoryJournal } from "../../src/client/journal.ts";
+import { signIntent } from "../../src/client/submit.ts";
+import { carryOut, tradeFromWallet } from "../../src/client/wallet.ts";
+import { DAY, HOUR, MINUTE } from "../../src/core/time.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { useSandbox } from "../support/sandbox.ts";
+import { startFakeBaw } from "./fake-baw.ts";
+import { ageLocks, startCli } from "./support.ts";
+import { BUY, BUY_WORDS, expectSpentAndClean, held, revokeApproval, sinceCommit } from "./trading.ts";
+
+const world = useSandbox();
+let baw;
+let driver;
+
+beforeAll(async () => {
+  baw = await startFakeBaw(world);
+  for (const [name, value] of Object.entries(baw.env)) vi.stubEnv(name, value);
+  driver = await bawDriver(world.connection);
+});
+beforeEach(() => void baw.reset());
+afterAll(() => baw.close());
+
+const buy = (options = { journal: memoryJournal() }) => tradeFromWallet(world.connection, driver, BUY, options);
+const warp = async (seconds) => world.warpTo((await chainTime(world.connection.node)) + seconds);
+
+/** Runs `act` when the driver has looked for its order twice in vain. */
+function afterTwoLookups(act) {
+  let lookups = 0;
+  baw.meddle = async (command, run) => {
+    const reply = await run();
+    if (command === "market-order list" && ++lookups === 3) await act();
+    return reply;
+  };
+}
+
+/** Runs the trade, and kills it as it gives baw `command`: before baw has acted on it, or after. */
+async function killAt(cwd, command, when) {
+  baw.meddle = async (given, act) => {
+    if (given !== command) return act();
+    if (when === "after") await act();
+    await run.kill();
+  };
+  const run = startCli([...BUY_WORDS, "--baw", "--deployment", world.file], { cwd, env: baw.env });
+  expect(await run.ended).toBe("SIGKILL");
+  ageLocks(cwd);
+}
+
+test("killed after its commit, its order, its declaration and its settle, a trade is still made once", async () => {
+  await revokeApproval(world);
+  const cwd = scratchFolder();
+  await killAt(cwd, "contract-call execute", "after");
+  Object.assign(baw, { fills: "later", hidesOrders: true });
+  await killAt(cwd, "market-order swap", "after");
+  await killAt(cwd, "wallet tx-lock", "after");
+  await baw.fill();
+  await killAt(cwd, "contract-call execute", "after");
+  await killAt(cwd, "contract-call execute", "after");
+
+  baw.meddle = (_command, run) => run();
+  const { status, json } = await world.cli([...BUY_WORDS, "--baw"], { cwd, env: baw.env });
+  expect([status, json]).toMatchObject([0, { execution: "completed", resumed: true, swapTx: baw.orders[0].txHash }]);
+  expect(baw.orders).toHaveLength(1);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Declared", "Settled"]);
+  await expectSpentAndClean(world, 25);
+});
+
+test("killed as it orders, it neither orders again nor cancels, and lets the commit run out", async () => {
+  const cwd = scratchFolder();
+  await killAt(cwd, "market-order swap", "before");
+  afterTwoLookups(() => warp(10 * MINUTE));
+  const { status, json } = await world.cli([...BUY_WORDS, "--baw"], { cwd, env: baw.env });
+  expect([status, json]).toMatchObject([
+    3,
+    { execution: "failed", failure: expect.stringContaining("Neither baw nor") },
+  ]);
+  expect(baw.orders).toEqual([]);
+  expect(await sinceCommit(world)).toEqual(["Trade"]);
+});
+
+test("an order that no lookup shows is waited for, and found on chain", async () => {
+  Object.assign(baw, { fills: "later", hidesOrders: true });
+  afterTwoLookups(() => baw.fill());
+  expect(await buy()).toMatchObject({ execution: "completed", swapTx: baw.orders[0].txHash });
+  expect(await sinceCommit(world)).toEqual(["Trade", "Settled"]);
+});
+
+test("an order whose reply is lost is reported as unknown, and settled by the next run", async () => {
+  const journal = memoryJournal();
+  baw.meddle = (command, run) => run().then((reply) => (command === "market-order swap" ? "<html>" : reply));
+  await expect(buy({ journal })).rejects.toMatchObject({ code: "SWAP_UNKNOWN" });
+  expect(await buy({ journal })).toMatchObject({ execution: "completed", resumed: true });
+  expect(baw.orders).toHaveLength(1);
+});
+
+test("an order that is still pending when its commit expires is settled whenever it fills", async () => {
+  const journal = memoryJournal();
+  baw.fills = "later";
+  afterTwoLookups(() => warp(HOUR));
+  await expect(buy({ journal })).rejects.toMatchObject({ code: "SWAP_UNKNOWN" });
+  await world.anvil.mine({ blocks: 20 });
+  await baw.fill();
+  expect(await buy({ journal })).toMatchObject({ execution: "completed", swapTx: baw.orders[0].txHash });
+});
+
+test("a listed failure cancels its own commit, and not the next", async () => {
+  baw.fills = "fail";
+  expect(await buy()).toMatchObject({ execution: "failed", failure: "baw reports that the order failed." });
+  Object.assign(baw, { fills: "now" });
+  expect(await buy()).toMatchObject({ execution: "completed", commit: 2 });
+  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled", "Trade", "Settled"]);
+  await expectSpentAndClean(world, 25);
+});
+
+test("after a split, baw is spoken to in shares and the record in tokens", async () => {
+  const multiplier = 8n * 10n ** 18n;
+  const split = callOf(world.deployment.tokens.NVDAB, StandInStock.abi, "setMultiplier", [multiplier]);
+  await transact(world.connection.node, world.as("issuer"), split);
+  await world.postPrices({ NVDAB: { multiplier } });
+
+  const { fill } = await buy();
+  expect(Number(baw.orders[0].toTokenActualQty)).toBeCloseTo(8 * Number(fill.amountOut), 12);
+  const before = await held(world, "NVDAB");
+  const sale = await tradeFromWallet(world.connection, driver, { side: "sell", token: "NVDAB", usd: "18" });
+  expect(sale.fill.amountIn).toBe("0.1");
+  expect(baw.orders[1]).toMatchObject({ fromTokenQty: "0.8", slippage: expect.stringMatching(/^0\.(49|50)00$/) });
+  expect(before - (await held(world, "NVDAB"))).toBe(10n ** 17n);
+});
+
+test("no order is placed below the commit's minimum, or in its last minute", async () => {
+  const commit = async () => {
+    await trade(world.connection, world.as("wallet"), { ...BUY, fromWallet: true });
+    return findCommit(world.connection, driver.address);
+  };
+  const worse = { success: true, data: { toCoinAmount: "0.13" } };
+  baw.meddle = (command, run) => (command === "market-order quote" ? worse : run());
+  expect((await carryOut(world.connection, driver, await commit())).failure).toContain("price has moved");
+  const late = await commit();
+  await warp(9 * MINUTE + 1);
+  expect((await carryOut(world.connection, driver, late)).failure).toContain("Too little");
+  expect(baw.orders).toEqual([]);
+});
+
+test("calls and signatures wait for a tap in the app, and fail without one", async () => {
+  const { connection } = world;
+  const payment = await buildPayment(connection, driver.address, { payouts: [{ payee: "vendor-01", usd: "1" }] });
+  baw.confirms = "no";
+  await expect(buy()).rejects.toMatchObject({ code: "BAW_NOT_CONFIRMED" });
+  await expect(signIntent(connection, driver, payment)).rejects.toMatchObject({ code: "BAW_NOT_CONFIRMED" });
+  baw.confirms = "yes";
+  const signed = await signIntent(connection, driver, payment);
+  expect(await submit(connection, world.as("stranger"), signed)).toMatchObject({ execution: "completed" });
+  expect(await trade(connection, driver, BUY)).toMatchObject({ execution: "completed" });
+});
+
+test("what the wallet would refuse is refused before a commit is charged", async () => {
+  baw.quotaLeft = 24.5;
+  await expect(buy()).rejects.toThrow("has $24.50 left");
+  baw.developerMode = false;
+  await expect(buy()).rejects.toThrow("Developer Mode is off");
+  baw.signedIn = false;
+  await expect(bawDriver(world.connection)).rejects.toThrow("baw auth signin");
+  await expect(bawDriver(world.connection, "no-such-baw")).rejects.toMatchObject({ code: "NO_BAW" });
+  expect((await world.connection.read.commitsOf([driver.address]))[0].number).toBe(0);
+});
+
+test("status shows the wallet's own limits and what is about to lapse, and a keep-alive is clean", async () => {
+  const cli = async (...words) => (await world.cli([...words, "--baw", "--json"], { env: baw.env })).json;
+  Object.assign(baw, { sessionLeft: HOUR, developerModeLeft: DAY, quotaLeft: 120 });
+  const { limits, walletLimits } = await cli("status");
+  expect([limits.perDayUsd, walletLimits.perDayUsd, walletLimits.leftTodayUsd]).toEqual(["500", "50000", "120"]);
+  expect(walletLimits.warnings).toEqual([expect.stringContaining("signs out"), expect.stringContaining("keep-alive")]);
+
+  expect((await cli("wallet", "keep-alive", "--if-due")).tx).toMatch(/^0x/);
+  expect((await driver.limits()).developerMode.keepAliveDue).toBe(false);
+  await expectSpentAndClean(world, 0);
+});

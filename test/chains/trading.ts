@@ -1,0 +1,34 @@
+import { erc20Abi } from "viem";
+import { expect } from "vitest";
+import { readRecord, verify } from "../../src/audit/index.ts";
+import { callOf, transact } from "../../src/chain/transact.ts";
+import { declare } from "../../src/client/commits.ts";
+
+export const BUY = { side: "buy", token: "NVDAB", usd: "25" };
+export const BUY_WORDS = ["trade", "buy", "NVDAB", "25", "--wallet", "--json"];
+
+export const held = ({ connection, deployment }, symbol) =>
+  connection.node.readContract({
+    address: deployment.tokens[symbol],
+    abi: erc20Abi,
+    functionName: "balanceOf",
+    args: [deployment.accounts.wallet],
+  });
+
+/** So that a trade has to approve the router first. */
+export async function revokeApproval(world) {
+  const { connection, deployment } = world;
+  const call = callOf(deployment.tokens.USDT, erc20Abi, "approve", [deployment.router, 0n]);
+  await declare(connection, world.as("wallet"), await transact(connection.node, world.as("wallet"), call));
+}
+
+/** The kinds of the record's entries from the first commit on. */
+export async function sinceCommit({ deployment }) {
+  const kinds = (await readRecord(deployment)).entries.map(({ kind }) => kind);
+  return kinds.slice(kinds.indexOf("Trade"));
+}
+
+export async function expectSpentAndClean(world, dollars) {
+  expect(await held(world, "USDT")).toBe(BigInt(10_000 - dollars) * 10n ** 18n);
+  expect(await verify(world.deployment)).toMatchObject({ verdict: "CLEAN", findings: [], gaps: [] });
+}
