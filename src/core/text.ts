@@ -1,7 +1,7 @@
 const LONGEST_QUOTE = 120;
 
 /** Text from outside (a token's symbol, a listing, an endpoint's reply) with nothing left that could steer a terminal. */
-export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+/gu, " ");
+export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]+/gu, " ");
 
 /** A user's text inside a one-line message. */
 export const quote = (text: string): string =>
