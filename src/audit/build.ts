@@ -44,11 +44,12 @@ function isBuild(code: Hex, artifact: Artifact, immutables: Hex[]): boolean {
 const librariesIn = (code: Hex, artifact: Artifact): [string, Address][] =>
   linksOf(artifact.deployedLinkReferences).map(([name, spans]) => [name, getAddress(`0x${firstOf(code, spans)}`)]);
 
-/** A contract's code never changes, so the newest block will do, and no node has pruned that. */
+/** Code never changes, so where the pinned block is pruned the newest will do. No code there may only be a lag. */
 export async function codeOf({ reader, evidence }: Session, account: Address): Promise<Hex | undefined> {
-  const read = (result: unknown) => bytesSchema.parse(result);
-  const question = { method: "eth_getCode", params: [account, "latest"], block: evidence.pin.block, read };
-  return (evidence.code[account] ??= await reader?.pool.agreed(question));
+  const read = (result: unknown) => [bytesSchema.parse(result)].find((code) => code !== "0x");
+  const newest = { method: "eth_getCode", params: [account, "latest"], read };
+  return (evidence.code[account] ??=
+    (await reader?.code(account, evidence.pin.block)) ?? (await reader?.pool.agreed(newest)));
 }
 
 async function inspect(

@@ -46,8 +46,9 @@ export function checkCode({ evidence, sheet }: Inquiry): void {
 const isHeard = ({ history }: Inquiry, { transaction, position }: Seen, wallet: Address, token: Address): boolean =>
   transaction.from === wallet || history.isWatched(token, position);
 
-function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }: Receipt): boolean {
-  const routers = inquiry.history.routersAt(seen.position);
+function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }: Receipt, isSwap: boolean): boolean {
+  // Some tokens announce what is left of an allowance as it is used, and a swap's router is judged with its commit.
+  const routers = [...inquiry.history.routersAt(seen.position), isSwap && seen.transaction.to];
   const unknown = [...passagesIn(APPROVAL, logs), ...passagesIn(APPROVAL_FOR_ALL, logs)].filter(
     ({ token, from, to, amount }) =>
       from === wallet && amount > 0n && !routers.includes(to) && isHeard(inquiry, seen, wallet, token),
@@ -88,16 +89,16 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
     const isOwn = from === wallet;
     // No call to the Covenant can move the caller's money, and a transfer to oneself loses nothing.
     if (isOwn && (to === evidence.covenant || (to === wallet && input === "0x"))) continue;
-    const { receipt } = seen;
+    const [{ receipt }, isSwap] = [seen, claims.claimed.has(hash)];
     if (!receipt) {
       inquiry.lookUp(hash, block, true);
-      if (!claims.claimed.has(hash)) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
+      if (!isSwap) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
       continue;
     }
     if (receipt.status === 0) continue;
 
-    const isApprovalUnknown = checkApprovals(inquiry, seen, wallet, receipt);
-    if (claims.claimed.has(hash)) continue;
+    const isApprovalUnknown = checkApprovals(inquiry, seen, wallet, receipt, isSwap);
+    if (isSwap) continue;
     const moves = movesOf(wallet, receipt).filter(({ token }) => isHeard(inquiry, seen, wallet, token));
     if (lossesIn(netOf(moves)).length > 0 || (isOwn && value > 0n)) losers.set(seen, { wallet, moves });
     else if (isOwn && !isApprovalUnknown && !isApproval(seen, wallet, receipt)) {

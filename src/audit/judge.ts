@@ -9,6 +9,7 @@ import { quote } from "../core/text.ts";
 import { Model } from "../model/index.ts";
 import { codeOf, type Component, creationCode, inspectCovenant, inspectOracles } from "./build.ts";
 import { fetchTransaction, proveBlock } from "./fetch.ts";
+import { HALF_ORDER } from "./nonces.ts";
 import type { Options, Source } from "./options.ts";
 import type { Recorded, RecordedAs } from "./recorded.ts";
 import { type Report, reportOfStall, Sheet } from "./report.ts";
@@ -70,8 +71,6 @@ async function isGuardSigned(session: Session, model: Model, entry: Recorded, sh
   else sheet.gap("state", entry.block, entry.block, `Whether the Guard ${guard} is a contract is not known.`, entry.tx);
   return true;
 }
-
-const HALF_ORDER = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n;
 
 /** The contract refuses the other spellings of a signature, which a library would accept. */
 const isCanonical = (signature: Hex): boolean =>

@@ -16,11 +16,14 @@ interface Mark {
   authorizes?: { seen: Seen; code: Address };
 }
 
+/** Each signature has a twin with `s` above this, which anyone can make and which chain and contract both refuse. */
+export const HALF_ORDER = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n;
+
 export function authorityOf(
   { r, s, yParity, chainId, ...fields }: Authorization,
   onChain: number,
 ): Address | undefined {
-  if (chainId !== 0n && chainId !== BigInt(onChain)) return undefined;
+  if ((chainId !== 0n && chainId !== BigInt(onChain)) || s > HALF_ORDER) return undefined;
   try {
     const payload = SetCode.getSignPayload({ ...fields, chainId: Number(chainId) });
     return getAddress(Secp256k1.recoverAddress({ payload, signature: { r, s, yParity } }));
@@ -63,8 +66,11 @@ function closes(inquiry: Inquiry, { wallet, start, end }: Tenure, marks: Mark[])
     const { position, before, after, authorizes } = marks[index] as Mark;
     const toBlock = blockOf(position);
     if (authorizes && before !== next) continue;
-    // After its release a wallet may do as it likes, so only its nonce at that moment can tell.
-    if (before !== next && toBlock > lastBlock) break;
+    // After its release a wallet may do as it likes. Its nonce at that moment can tell, or its next transaction.
+    if (before !== next && toBlock > lastBlock) {
+      leads.holes.push({ wallet, first: next, last: next, fromBlock, toBlock });
+      break;
+    }
     if (before !== next) {
       isClosed = false;
       const count = `${plural(before - next, "transaction")} of the wallet's, from nonce ${next} on,`;

@@ -4,20 +4,19 @@ import { Covenant } from "../chain/generated/Covenant.ts";
 import { Vault } from "../chain/generated/Vault.ts";
 import { SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { InputError } from "../core/errors.ts";
-import { listOf } from "../core/text.ts";
 import type { Evidence, Reading } from "./evidence.ts";
 import type { LiveSource } from "./options.ts";
 import type { Sheet } from "./report.ts";
 import { view } from "./rpc/calls.ts";
 import type { Endpoint } from "./rpc/endpoint.ts";
 import type { Pool } from "./rpc/pool.ts";
-import type { Reader } from "./rpc/reader.ts";
+import { headerOf, type Reader } from "./rpc/reader.ts";
 import { type Header, headerSchema, int } from "./rpc/shapes.ts";
 
 /** Left to itself anvil calls the block this far back "finalized", although it never reorganises. */
 const ANVIL_LAG = 64;
 
-export interface Pinned extends Pick<Evidence, "vault" | "createdIn" | "pin" | "head"> {
+export interface Pinned extends Pick<Evidence, "covenant" | "vault" | "createdIn" | "pin" | "head"> {
   reading: Reading;
 }
 
@@ -28,9 +27,13 @@ interface Tip {
   finalized?: number;
 }
 
-async function tipOf(pool: Pool, endpoint: Endpoint): Promise<Tip> {
-  const ask = async (method: string, params: unknown[], read: (result: unknown) => number) =>
-    (await pool.answers({ method, params, read }, [endpoint]))[0]?.value;
+/** A second try after a timeout would hold up every other endpoint, so it is made only if `waits`. */
+async function tipOf(pool: Pool, endpoint: Endpoint, waits: boolean): Promise<Tip> {
+  const ask = async (method: string, params: unknown[], read: (result: unknown) => number) => {
+    const question = { method, params, read };
+    const { value, fault } = pool.answerOf(endpoint, question, await endpoint.ask(method, params, waits));
+    return !fault || fault === "timeout" ? value : (await pool.answers(question, [endpoint]))[0]?.value;
+  };
   const numberOf = (tag: string) => ask("eth_getBlockByNumber", [tag, false], (raw) => headerSchema.parse(raw).number);
   const [chainId, latest, finalized] = await Promise.all([
     ask("eth_chainId", [], (result) => int.parse(result)),
@@ -50,22 +53,44 @@ function requireOneChain(tips: Tip[], wanted = tips.find(({ chainId }) => chainI
   );
 }
 
+/** Whether an endpoint's blocks that it does not call final are of a branch that the `leader` has seen abandoned. */
+async function isAstray(pool: Pool, { endpoint, finalized = -1 }: Tip, leader: Tip): Promise<boolean> {
+  const block = Math.min(endpoint.head, leader.finalized ?? -1);
+  if (block <= finalized) return false;
+  const [own, final] = await pool.answers(headerOf(block), [endpoint, leader.endpoint]);
+  return own?.value !== undefined && final?.value !== undefined && own.value.hash !== final.value.hash;
+}
+
+/** The tips of the endpoints that are fit to use. The pool is left with only those. */
+async function fitTips(pool: Pool, source: LiveSource, sheet: Sheet): Promise<Tip[]> {
+  const tipsOf = (waits: boolean) => Promise.all(pool.endpoints.map((endpoint) => tipOf(pool, endpoint, waits)));
+  const quick = await tipsOf(false);
+  const tips = quick.some(({ latest }) => latest !== undefined) ? quick : await tipsOf(true);
+  requireOneChain(tips, source.chainId);
+  for (const { endpoint, latest = -1 } of tips) endpoint.head = latest;
+
+  const leader = tips.reduce((best, tip) => ((tip.finalized ?? -1) > (best.finalized ?? -1) ? tip : best));
+  const astray = await Promise.all(tips.map((tip) => isAstray(pool, tip, leader)));
+  const fit = tips.filter(({ endpoint: { name, head } }, index) => {
+    if (head >= 0 && !astray[index]) return true;
+    sheet.note(
+      "ENDPOINT",
+      `${name} ${head < 0 ? "gave no newest block" : "is on an abandoned branch"}, and went unused.`,
+    );
+    return false;
+  });
+  pool.endpoints = fit.map(({ endpoint }) => endpoint);
+  return fit;
+}
+
 /** The newest finalized block. An endpoint that lags must not hide what another has seen, and is used for the rest. */
 async function chooseBlock(reader: Reader, source: LiveSource, sheet: Sheet): Promise<Header | undefined> {
   const { pool } = reader;
-  const tips = await Promise.all(pool.endpoints.map((endpoint) => tipOf(pool, endpoint)));
-  requireOneChain(tips, source.chainId);
-  for (const { endpoint, latest = -1 } of tips) endpoint.head = latest;
-  const silent = pool.endpoints.filter(({ head }) => head < 0).map(({ name }) => name);
-  pool.endpoints = pool.endpoints.filter(({ head }) => head >= 0);
-
-  const finalized = tips.flatMap((tip) => tip.finalized ?? []);
+  const finalized = (await fitTips(pool, source, sheet)).flatMap((tip) => tip.finalized ?? []);
   const blocks = [...new Set(finalized.length > 0 ? finalized : pool.endpoints.map(({ head }) => head))];
   // Each is asked of every endpoint that has it, which shows whether they are all on one branch.
-  const headers = await Promise.all(blocks.toSorted((a, b) => b - a).map((block) => reader.header(block)));
-  const [header] = headers;
+  const [header] = await Promise.all(blocks.toSorted((a, b) => b - a).map((block) => reader.header(block)));
   if (!header || pool.disputes.size > 0) return undefined;
-  if (silent.length > 0) sheet.note("ENDPOINT", `${listOf(silent)} gave no newest block, and went unused.`);
   if (finalized.length === 0) sheet.note("NOT_FINAL", `No endpoint says that block ${header.number} is final.`);
   return header;
 }
@@ -120,6 +145,7 @@ export async function pinState(reader: Reader, source: LiveSource, sheet: Sheet)
     return block;
   }
   return {
+    covenant,
     vault,
     createdIn: Number(createdIn),
     pin: { block, hash: header.hash, time: header.timestamp },

@@ -120,7 +120,7 @@ export class Search {
     const ownEntries = async () => {
       const within = entries.slice(countBefore(entries, endOf(fromBlock - 1)), countBefore(entries, endOf(toBlock)));
       const sent = await Promise.all(
-        within.map(({ tx }) => (live.evidence.transactions[tx] ? undefined : reader.transaction(tx))),
+        within.filter(({ tx }) => !live.evidence.transactions[tx]).map(({ tx }) => reader.transaction(tx)),
       );
       for (const transaction of sent) if (transaction?.from === wallet) adopt(live, transaction);
     };

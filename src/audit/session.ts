@@ -105,12 +105,15 @@ function findInState({ reading: { wallet, walletHasCode, funds, block } }: Pinne
   }
 }
 
-async function openLive(reader: Reader, source: LiveSource, options: Options, bundle?: Evidence): Promise<Session> {
-  const [sheet, { pool }, { onProgress = () => {} }] = [new Sheet(), reader, options];
-  const pinned = await pinState(reader, source, sheet);
-  if (typeof pinned === "number") throw new Stalled(sheet.report(0, pinned, pool));
-  const { reading, ...state } = pinned;
-  const wanted = { ...state, covenant: source.covenant };
+async function openLive(
+  reader: Reader,
+  pinned: Pinned,
+  sheet: Sheet,
+  options: Options,
+  bundle?: Evidence,
+): Promise<Session> {
+  const [{ pool }, { onProgress = () => {} }] = [reader, options];
+  const { reading, ...wanted } = pinned;
   const { head, pin, createdIn } = wanted;
 
   const saved = bundle ? undefined : await loadCheckpoint(reader, keyOf(wanted), pin.block, options.checkpoints);
@@ -168,22 +171,25 @@ export async function inSession<T>(
   const live = { rpc, covenant: parseAddress(covenant), chainId };
 
   for (let run = 1; ; run += 1) {
-    const reader = readerFor(rpc, options);
-    const pinned = async (block: number) => (await reader.header(block))?.hash;
-    const session = await openLive(reader, live, options, bundle);
-    const result = await work(session);
-    const { evidence } = session;
-    const { pin, head, createdIn } = evidence;
-    if ((await pinned(pin.block)) === pin.hash) {
+    const [reader, sheet] = [readerFor(rpc, options), new Sheet()];
+    const pinned = await pinState(reader, live, sheet);
+    if (typeof pinned === "number") throw new Stalled(sheet.report(0, pinned, reader.pool));
+    const { pin, head, createdIn } = pinned;
+    const session = openLive(reader, pinned, sheet, options, bundle);
+    const result = session.then(work);
+    // A failure, too, may be only a reorg's doing.
+    await Promise.allSettled([result]);
+
+    if ((await reader.header(pin.block))?.hash === pin.hash) {
+      const checkpoint = { ...(await session).evidence, code: {} };
       // What a bundle lent was never checked, so it must not come back as the auditor's own.
-      if (!bundle)
-        await options.checkpoints?.save(keyOf(evidence), seal("covenant-checkpoint", { ...evidence, code: {} }));
+      if (!bundle) await options.checkpoints?.save(keyOf(pinned), seal("covenant-checkpoint", checkpoint));
       return result;
     }
     if (run === RUNS) {
-      const sheet = new Sheet();
-      sheet.gap("head", createdIn, pin.block, `Block ${pin.block} was replaced or withdrawn while it was being read.`);
-      throw new Stalled(sheet.report(head.count, pin.block, reader.pool));
+      const last = new Sheet();
+      last.gap("head", createdIn, pin.block, `Block ${pin.block} was replaced or withdrawn while it was being read.`);
+      throw new Stalled(last.report(head.count, pin.block, reader.pool));
     }
   }
 }

@@ -82,10 +82,15 @@ function tasksOf(live: Live, { leads, history }: Inquiry, search: Search, doubte
   const way = (ways: Task[][], rank: number) => ways.flatMap((tasks) => tasks.slice(rank, rank + 1));
   const symbols = [...leads.symbols].map((token): Task => [token, () => fetchSymbol(live, token)]);
   return [
-    [...named, ...times, ...nonces],
+    [...named, ...times, ...nonces, ...symbols],
     proofs,
-    ...[way(holes, 0), way(holes, 1), way(holes, 2), way(shortfalls, 0), way(shortfalls, 1)],
-    ...[way(holes, 3), way(shortfalls, 2), symbols],
+    way(holes, 0),
+    way(holes, 1),
+    way(holes, 2),
+    way(shortfalls, 0),
+    way(shortfalls, 1),
+    way(holes, 3),
+    way(shortfalls, 2),
   ];
 }
 

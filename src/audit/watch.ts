@@ -25,6 +25,8 @@ export interface WatchOptions extends VerifyOptions {
 /** Time alone can change a verdict, as when a swap stays unsettled. */
 const RECHECK = MINUTE;
 const RETRY_GAPS_MS = 15_000;
+/** An endpoint that hangs would hold up every look, so one that gave no answer is left out for this long. */
+const REST_MS = 60_000;
 
 const deliveredSchema = z.object({ version: z.literal(1), delivered: z.array(z.string()) });
 
@@ -42,11 +44,13 @@ async function loadDelivered(store: CheckpointStore, key: string): Promise<Set<s
   }
 }
 
-/** What changes whenever money moves, the wallet acts or the record grows. It takes one round of requests. */
-async function glance(source: LiveSource, options: WatchOptions): Promise<string | undefined> {
-  const pinned = await pinState(readerFor(source.rpc, options), source, new Sheet());
-  if (typeof pinned === "number") return undefined;
-  return [pinned.head.hash, stateIn(pinned.reading), Math.floor(pinned.pin.time / RECHECK)].join();
+/** What changes whenever money moves, the wallet acts or the record grows. It also gives the endpoints that answer. */
+async function glance(source: LiveSource, options: WatchOptions): Promise<{ state?: string; rpc?: string[] }> {
+  const reader = readerFor(source.rpc, options);
+  const pinned = await pinState(reader, source, new Sheet());
+  if (typeof pinned === "number") return {};
+  const state = [pinned.head.hash, stateIn(pinned.reading), Math.floor(pinned.pin.time / RECHECK)].join();
+  return { state, rpc: reader.pool.endpoints.map(({ url }) => url) };
 }
 
 async function deliver(report: Report, delivered: Set<string>, { alerts, onAlertFailed }: WatchOptions) {
@@ -80,12 +84,15 @@ export async function watch(source: LiveSource, options: WatchOptions): Promise<
   const key = `${live.covenant}-alerts`;
   const delivered = await loadDelivered(checkpoints, key);
   let last: { report: Report; state?: string; at: number } | undefined;
+  let awake: { rpc: readonly string[]; until: number } | undefined;
 
   const look = async (): Promise<NonNullable<typeof last>> => {
-    const state = await glance(live, options);
+    if (awake && transport.now() >= awake.until) awake = undefined;
+    const { state, rpc } = await glance({ ...live, rpc: awake?.rpc ?? live.rpc }, options);
+    awake = rpc && { rpc, until: awake?.until ?? transport.now() + REST_MS };
     const isStale = (last?.report.gaps.length ?? 0) > 0 && transport.now() >= (last?.at ?? 0) + RETRY_GAPS_MS;
     if (last && state === last.state && !isStale) return last;
-    const report = await verify(live, { ...options, checkpoints });
+    const report = await verify({ ...live, rpc: rpc ?? live.rpc }, { ...options, checkpoints });
     if (report.verdict !== last?.report.verdict) options.onVerdict?.(report);
     return { report, state, at: transport.now() };
   };

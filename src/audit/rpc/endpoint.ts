@@ -115,17 +115,18 @@ export class Endpoint {
   head = Infinity;
   /** The most blocks that it is still thought to take in a log query. */
   span = Infinity;
-  readonly #url: string;
+  /** It may hold a key, so it is never shown. */
+  readonly url: string;
   readonly #transport: Transport;
   readonly #lanes = new Map<string, Lane>();
 
   constructor(url: string, transport: Transport) {
-    [this.name, this.#url, this.#transport] = [redactUrl(url), url, transport];
+    [this.name, this.url, this.#transport] = [redactUrl(url), url, transport];
   }
 
   /** A patient call waits out a back-off and is tried again. Any other fails at once, so that it holds nothing up. */
   ask(method: string, params: unknown[], patient: boolean): Promise<Reply> {
-    const lane = this.#lanes.get(method) ?? new Lane(this.#transport, this.#url, method);
+    const lane = this.#lanes.get(method) ?? new Lane(this.#transport, this.url, method);
     this.#lanes.set(method, lane);
     return lane.ask(params, patient);
   }

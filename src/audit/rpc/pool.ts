@@ -7,7 +7,7 @@ import type { Reply, Transport } from "./http.ts";
 export interface Question<T> {
   method: string;
   params: unknown[];
-  /** Endpoints that have not reached this block are not asked. */
+  /** An endpoint that had not reached this block is asked only if no other answers. */
   block?: number;
   /** Undefined for a result that is no answer, such as `null`. It may throw on nonsense. */
   read: (result: unknown) => T | undefined;
@@ -55,11 +55,14 @@ export class Pool {
     const { method, params, block = 0 } = question;
     const ask = (endpoint: Endpoint, patient: boolean) =>
       endpoint.ask(method, params, patient).then((reply) => this.answerOf(endpoint, question, reply));
-    const asked = endpoints.filter(({ head }) => head >= block);
-    const first = await Promise.all(asked.map((endpoint) => ask(endpoint, false)));
+    const first = await Promise.all(
+      endpoints.map(async (endpoint): Promise<Answer<T>> =>
+        endpoint.head >= block ? ask(endpoint, false) : { fault: "lagging" },
+      ),
+    );
     if (first.some(({ fault }) => !fault)) return first;
     return Promise.all(
-      asked.map(async (endpoint, index) => {
+      endpoints.map(async (endpoint, index) => {
         const { fault = "empty" } = first[index] ?? {};
         return fault === "empty" || mayPass({ fault }) ? ask(endpoint, true) : { fault };
       }),

@@ -62,6 +62,11 @@ function provenBy(header: Header, receipts: Receipt[]): Receipt[] | undefined {
   }));
 }
 
+export function headerOf(block: number): Question<Header> {
+  const read = (result: unknown) => [parsed(headerSchema, result)].find(({ number }) => number === block);
+  return { method: "eth_getBlockByNumber", params: [tagOf(block), false], block, read };
+}
+
 /** Facts about the chain, each by whichever methods the endpoints still serve. Undefined means "not known". */
 export class Reader {
   readonly pool: Pool;
@@ -79,9 +84,7 @@ export class Reader {
   }
 
   header(block: number): Promise<Header | undefined> {
-    const read = (result: unknown) => [parsed(headerSchema, result)].find(({ number }) => number === block);
-    const question = { method: "eth_getBlockByNumber", params: [tagOf(block), false], block, read };
-    return this.pool.agreed(question, hashesToItself);
+    return this.pool.agreed(headerOf(block), hashesToItself);
   }
 
   transactionsIn(block: number): Promise<Transaction[] | undefined> {

@@ -1,0 +1,293 @@
+// What may be concluded when the transaction behind something cannot be found, or its receipt cannot be proven.
+import { keccak256, zeroHash } from "viem";
+import { describe, expect, it } from "vitest";
+import { verify } from "../../src/audit/index.ts";
+import { GRACE } from "../../src/audit/swaps.ts";
+import { cancel, coin, give, passTo, pull, sale, withdraw } from "../../tools/audit/acts/moves.ts";
+import * as f from "../../tools/audit/faults.ts";
+import { owner, stranger, units, wallet } from "../../tools/audit/stage.ts";
+import { exactly, filmed, gist, over, verified } from "./support.ts";
+
+/** An endpoint with no old state that has lost every trace of these transactions' blocks. */
+const without = (...sent) => {
+  const [hashes, blocks] = [sent.map(({ hash }) => hash), sent.map(({ blockNumber }) => blockNumber)];
+  return [
+    f.prunedState(),
+    f.inLogs((logs) => logs.filter(({ transactionHash }) => !hashes.includes(transactionHash))),
+    f.answering({ result: null }, ({ params: [first] }) => hashes.includes(first) || blocks.includes(Number(first))),
+  ];
+};
+
+const OUTFLOW = ["UNEXPLAINED_OUTFLOW", undefined];
+const concluded = ({ verdict, findings }) => ({ verdict, findings: findings.map(({ kind, tx }) => [kind, tx]) });
+const UNSURE = { verdict: "INCOMPLETE", findings: [] };
+const guilty = (...findings) => ({ verdict: "VIOLATION", findings });
+
+/** `play` gives the transactions that the endpoint has lost. */
+function itIs(name, play, expected) {
+  const scene = filmed(async (s) => {
+    const lost = [await play(s)].flat();
+    await s.mine();
+    return { lost };
+  });
+  it(name, async () => {
+    const { film, lost } = await scene();
+    expect(concluded(await verified(film, without(...lost)))).toEqual(
+      typeof expected === "function" ? expected(lost) : expected,
+    );
+  });
+}
+
+describe("when a transaction cannot be found", () => {
+  itIs("an unknown nonce alone is a gap", (s) => s.send(wallet, stranger, "0x", coin), UNSURE);
+  itIs("a shortfall of the wallet's is a violation", (s) => pull(s, s.usdt, 1n), guilty(OUTFLOW));
+  itIs(
+    "a shortfall of the Vault's is a violation",
+    (s) => s.token(owner, s.usdt, "seize", s.vault, 1n),
+    guilty(OUTFLOW),
+  );
+
+  itIs("a shortfall that an open commit allows is a gap", async (s) => (await s.commit(), s.swap()), UNSURE);
+  itIs(
+    "one unit more is a violation",
+    async (s) => (await s.commit(), s.swap({ amountIn: units(25) + 1n })),
+    guilty(OUTFLOW),
+  );
+  itIs("a commit does not excuse another token", async (s) => (await s.commit(), pull(s, s.nvda, 1n)), guilty(OUTFLOW));
+  itIs(
+    "a commit does not excuse the Vault",
+    async (s) => (await s.commit(), s.token(owner, s.usdt, "seize", s.vault, 1n)),
+    guilty(OUTFLOW),
+  );
+
+  itIs(
+    "a commit does not excuse what came before it",
+    async (s) => {
+      const swap = await s.swap();
+      await s.commit();
+      return swap;
+    },
+    guilty(OUTFLOW),
+  );
+
+  itIs(
+    "a commit does not excuse what came after it expired",
+    async (s) => {
+      await s.at((await s.commit()).expiresAt);
+      await s.commit(sale(s));
+      return s.swap();
+    },
+    guilty(OUTFLOW),
+  );
+
+  itIs(
+    "a commit excuses its amount only once",
+    async (s) => {
+      const [commit, first] = [await s.commit(), await s.swap()];
+      await cancel(s, commit);
+      await s.commit(sale(s));
+      return [first, await s.swap()];
+    },
+    guilty(OUTFLOW),
+  );
+
+  itIs(
+    "the commit that expires first excuses the first swap",
+    async (s) => {
+      await cancel(s, await s.commit());
+      const [short, first] = [await s.commit({}, 20), await s.swap()];
+      await s.at(short.expiresAt);
+      await s.commit(sale(s));
+      return [first, await s.swap()];
+    },
+    UNSURE,
+  );
+
+  itIs(
+    "each of two commits excuses the swap that follows it",
+    async (s) => {
+      const [commit, first] = [await s.commit(), await s.swap()];
+      await cancel(s, commit);
+      await s.commit();
+      return [first, await s.swap()];
+    },
+    UNSURE,
+  );
+
+  itIs(
+    "a commit whose swap was found excuses no other",
+    async (s) => {
+      await s.commit();
+      await s.declare(await s.swap());
+      return pull(s);
+    },
+    guilty(OUTFLOW),
+  );
+
+  itIs(
+    "a commit excuses nothing once its settle is overdue",
+    async (s) => {
+      const [commit, swap] = [await s.commit(), await s.swap()];
+      await passTo(s, commit.expiresAt + GRACE);
+      return swap;
+    },
+    guilty(OUTFLOW),
+  );
+
+  itIs("a settled swap is a gap, and no accusation", (s) => s.walletTrade(), UNSURE);
+
+  itIs(
+    "a settle that admits too much is a violation all the same",
+    async (s) => {
+      const [commit, swap] = [await s.commit({ minOut: units(0.25) }), await s.swap()];
+      await s.settle(commit, swap);
+      return swap;
+    },
+    ([swap]) => guilty(["FILL_BELOW_MINIMUM", swap.hash]),
+  );
+
+  itIs(
+    "so is one in other tokens than its commit's",
+    async (s) => {
+      const [commit, swap] = [await s.commit(), await s.swap()];
+      await s.settle(commit, swap, { tokenIn: s.junk });
+      return swap;
+    },
+    ([swap]) => guilty(["AMOUNT_MISMATCH", swap.hash]),
+  );
+
+  itIs(
+    "a settle with the wrong block is not called made up while a nonce is unknown",
+    async (s) => {
+      const [commit, swap] = [await s.commit(), await s.swap()];
+      await s.settle(commit, swap, { swapBlock: 1n });
+      return swap;
+    },
+    UNSURE,
+  );
+
+  itIs(
+    "a loss that a deposit hides from the Vault's balance shows against its book",
+    async (s) => {
+      await give(s, s.vault);
+      await s.call(stranger, "checkSolvency", s.usdt);
+      return s.token(owner, s.usdt, "seize", s.vault, units(7));
+    },
+    guilty(OUTFLOW),
+  );
+
+  itIs("a withdrawal needs no transaction to explain it", (s) => withdraw(s, 5), { verdict: "CLEAN", findings: [] });
+});
+
+describe("when the record itself cannot be had", () => {
+  const scene = filmed(async (s, shoot) => {
+    await s.mine();
+    const clean = await shoot();
+    await s.token(owner, s.usdt, "seize", s.vault, 1n);
+    const seized = await shoot();
+    await s.rpc("anvil_setCode", wallet, "0x00");
+    await s.mine();
+    return { clean, seized };
+  });
+
+  it("the newest state still proves a deficit, and code at the wallet", async () => {
+    const { clean, seized, film } = await scene();
+    const told = async (one) => concluded(await verified(one, [f.prunedReceipts(-1)]));
+    expect(await told(clean)).toEqual(UNSURE);
+    expect(await told(seized)).toEqual(guilty(OUTFLOW));
+    expect(await told(film)).toEqual(guilty(["WALLET_HAS_CODE", undefined], OUTFLOW));
+  });
+});
+
+describe("a search over more blocks than can be read one by one", () => {
+  const scene = filmed(async (s) => {
+    await s.mine(520);
+    const sent = [
+      await s.token(wallet, s.junk, "transfer", stranger, 1n),
+      await s.token(wallet, s.usdt, "transfer", stranger, 1n),
+    ];
+    await withdraw(s, 5);
+    const taken = [await pull(s, s.nvda), await s.token(owner, s.usdt, "seize", s.vault, 1n)];
+    await s.mine(520);
+    const guilt = [...sent, ...taken].map(({ hash }) => ["UNEXPLAINED_OUTFLOW", hash]);
+    return { guilt };
+  });
+  const blocksRead = ({ network }) => network.calls.filter(f.is("eth_getBlockByNumber", "eth_getBlockReceipts")).length;
+
+  it("names each transaction by bisecting old state", async () => {
+    const { film, guilt } = await scene();
+    const report = await verified(film, [f.logsOff]);
+    expect(gist(report)).toEqual(exactly(guilt));
+    expect(blocksRead(report)).toBeLessThan(60);
+  });
+
+  it("names them by logs, and by the blocks around what the logs found", async () => {
+    const { film, guilt } = await scene();
+    const report = await verified(film, [f.prunedState(), f.rangeCap(100)]);
+    expect(gist(report)).toEqual(exactly(guilt));
+  });
+});
+
+describe("--full", () => {
+  const scene = filmed(async (s) => {
+    const [pulled, gift] = [await pull(s), await give(s, wallet)];
+    await s.mine(140);
+    return { pulled, gift, guilt: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
+  });
+  const full = async (...faults) => verified((await scene()).film, faults, { full: true });
+
+  it.each([
+    ["refuses logs", f.logsOff],
+    ["answers every log query with nothing", f.logsEmpty],
+    [
+      "serves only the newest logs",
+      f.answering(f.error("pruned"), ({ params }, film) => Number(params[0]?.fromBlock) < film.head - 135),
+    ],
+  ])("reads the blocks themselves where the endpoint %s", async (_, fault) => {
+    expect(gist(await full(fault))).toEqual(exactly((await scene()).guilt));
+  });
+
+  it("is incomplete if a block, its receipts or a transfer's receipt cannot be read", async () => {
+    const { film, pulled, gift } = await scene();
+    const lost = (...keys) =>
+      f.answering({ result: null }, ({ params: [first] }) => keys.includes(first) || keys.includes(Number(first)));
+    const receiptsOf =
+      ({ hash, blockNumber }) =>
+      (node) =>
+      (call) =>
+        (call.method.includes("Receipt") ? lost(hash, blockNumber)(node, film) : node)(call);
+    for (const faults of [
+      [receiptsOf(pulled), receiptsOf(gift)],
+      [f.logsOff, receiptsOf(pulled), receiptsOf(gift)],
+    ]) {
+      expect(concluded(await full(...faults))).toEqual(UNSURE);
+    }
+    expect((await full(lost(film.head - 5))).gaps).toMatchObject([
+      { message: expect.stringMatching(/^Not every transfer/) },
+    ]);
+  });
+
+  it("takes one endpoint's logs over another's silence", async () => {
+    const { film, guilt } = await scene();
+    const silent = f.behind(
+      film,
+      f.inLogs((logs) => logs.filter(({ address }) => address === film.covenant.toLowerCase())),
+    );
+    expect(gist(await over(verify, film, [silent, film.answer], { full: true }))).toEqual(exactly(guilt));
+  });
+});
+
+describe("an acknowledged finding", () => {
+  const scene = filmed(async (s) => {
+    const sent = await s.token(wallet, s.usdt, "transfer", stranger, 1n);
+    await s.call(owner, "acknowledge", sent.hash, "A refund.");
+    await s.call(owner, "acknowledge", keccak256(zeroHash), "Something else.");
+  });
+
+  it("stays listed with the owner's note, and the verdict stands", async () => {
+    expect(await verified((await scene()).film)).toMatchObject({
+      verdict: "VIOLATION",
+      findings: [{ acknowledged: "A refund." }],
+    });
+  });
+});

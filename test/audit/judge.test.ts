@@ -1,0 +1,272 @@
+import { concat, encodeDeployData, getContractAddress, numberToHex, toHex, zeroHash } from "viem";
+import { describe, expect, it } from "vitest";
+import { HALF_ORDER } from "../../src/audit/nonces.ts";
+import { linked } from "../../src/chain/artifact.ts";
+import { Covenant } from "../../src/chain/generated/Covenant.ts";
+import { guardTypedData, hashIntent } from "../../src/core/intent.ts";
+import * as f from "../../tools/audit/faults.ts";
+import {
+  agent,
+  agentKey,
+  encode,
+  guardian,
+  guardKey,
+  owner,
+  spare,
+  stranger,
+  updater,
+  wallet,
+} from "../../tools/audit/stage.ts";
+import { exactly, filmed, gist, judged, verified } from "./support.ts";
+
+/** Does something, and then puts the record's head back, as a contract with a back door could. */
+async function unrecorded(s, act) {
+  const { head } = await s.read(s.covenant, Covenant, "status");
+  const slots = await s.batch(
+    Array.from({ length: 32 }, (_, slot) => ["eth_getStorageAt", s.covenant, toHex(slot), "latest"]),
+  );
+  const slot = slots.findIndex(({ result }) => result.includes(head.hash.slice(2)));
+  await act();
+  await s.rpc("anvil_setStorageAt", s.covenant, toHex(slot), slots[slot].result);
+}
+
+describe("an honest record", () => {
+  const story = filmed(async (s, shoot) => {
+    const sent = [await s.pay(10), await s.pay(500), await s.vaultTrade()];
+    const early = await shoot();
+    const appointment = await s.call(owner, "setGuardian", guardian);
+    return { sent, early, appointment, gift: await s.send(stranger, wallet, "0x"), last: await s.pay(1) };
+  });
+
+  it("is told decision by decision, with the limits and prices of the moment", async () => {
+    const { film, sent } = await story();
+    const { verdict, decisions } = await judged(film);
+    expect(verdict).toBe("CLEAN");
+    expect(decisions.slice(0, 3)).toMatchObject([
+      { tx: sent[0].hash, outcome: "allowed", usd: "10", agrees: true },
+      { tx: sent[1].hash, outcome: "denied", reasons: ["NotionalExceeded"], agrees: true },
+      { tx: sent[2].hash, outcome: "allowed", usd: "25", agrees: true },
+    ]);
+    expect(decisions[1].words).toMatch(
+      /^Grant 1 asked to pay 500 USDT to 0x\w+, worth \$500: denied \(NotionalExceeded\)\.$/,
+    );
+    expect(decisions[2].basis).toMatch(
+      /^Limits: \$100 an action.*Spent before: \$10 and 1 action.*Oracle: \$100, \d+ s old.*market open/,
+    );
+  });
+
+  it("shows who held each role, and that all the code is released", async () => {
+    const { film, appointment, oracle } = await story();
+    const { control, build, notes } = await judged(film);
+    const holders = { owner, governor: owner, oracle, updater, wallet, guardian };
+    expect(control.map(({ role, account }) => [role, account])).toEqual(Object.entries(holders));
+    expect(control.at(-1).fromBlock).toBe(appointment.blockNumber);
+    expect(build.map(({ released }) => released)).toEqual(Array(9).fill(true));
+    expect(notes).toEqual([]);
+  });
+
+  it("shows only the transactions that were asked for, whatever the logs call them", async () => {
+    const { film, sent } = await story();
+    const misnamed = f.inLogs((logs) => logs.map((log) => ({ ...log, transactionHash: zeroHash })));
+    for (const faults of [[], [misnamed]]) {
+      const { decisions } = await judged(film, faults, {
+        transactions: [sent[1].hash.toUpperCase().replace("X", "x")],
+      });
+      expect(decisions.map(({ tx }) => tx)).toEqual([sent[1].hash]);
+    }
+  });
+
+  it("refuses a transaction that made no entry, and waits for one that is not final", async () => {
+    const { film, early, gift, last } = await story();
+    for (const hash of [gift.hash, zeroHash]) {
+      await expect(judged(film, [], { transactions: [hash] })).rejects.toMatchObject({ code: "NOT_ON_RECORD" });
+    }
+    await expect(judged(film, [], { transactions: ["0x12"] })).rejects.toMatchObject({ code: "BAD_FORMAT" });
+    const report = await judged(film, [f.finalizedAt(early.head)], { transactions: [last.hash] });
+    expect(report).toMatchObject({ verdict: "INCOMPLETE", gaps: [{ tx: last.hash }] });
+  });
+
+  it("is incomplete without the code, and reads it from the newest block if the pinned one is pruned", async () => {
+    const { film } = await story();
+    const isCode = f.is("eth_getCode");
+    const pruned = f.answering(f.error("missing trie node"), (call) => isCode(call) && call.params[1] !== "latest");
+    expect(gist(await judged(film, [pruned]))).toEqual(exactly());
+    const lagging = f.answering({ result: "0x" }, isCode);
+    expect(await judged(film, [lagging, pruned])).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
+  });
+});
+
+describe("a contract that departs from the rules", () => {
+  const thawed = filmed(async (s) => {
+    await s.call(owner, "freeze");
+    await unrecorded(s, () => s.call(owner, "unfreeze"));
+    return { paid: await s.pay(10) };
+  });
+
+  it("is caught in a decision that the model makes differently", async () => {
+    const { film, paid } = await thawed();
+    const report = await judged(film);
+    expect(gist(report)).toEqual(exactly([["WRONG_DECISION", paid.hash]]));
+    expect(report.findings[0].message).toMatch(/reasons none, not Frozen/);
+    expect(report.decisions).toMatchObject([{ outcome: "allowed", agrees: false }]);
+  });
+
+  const planted = filmed(async (s) => {
+    const terms = {
+      key: spare,
+      budget: 10n ** 8n,
+      perAction: 10n ** 8n,
+      expiry: 2 ** 31,
+      rights: 31,
+      payees: [],
+      tokens: [],
+    };
+    await unrecorded(s, () => s.call(owner, "issueGrant", 0, terms));
+    const payment = await s.payment(1);
+    return { paid: await s.call(spare, "pay", { ...payment, header: { ...payment.header, grant: 3 } }, "0x", "0x") };
+  });
+
+  it("is caught in an entry that it should never have written", async () => {
+    const { film, paid } = await planted();
+    const report = await judged(film);
+    expect(gist(report)).toEqual(exactly([["IMPOSSIBLE_ENTRY", paid.hash]]));
+    expect(report.decisions).toMatchObject([{ agrees: false }]);
+  });
+
+  const elsewhere = filmed(async (s) => {
+    const data = encode(Covenant, "pay", await s.payment(1), "0x", "0x");
+    const nonce = Number(await s.rpc("eth_getTransactionCount", agent, "latest"));
+    const fees = { gas: 2_000_000n, maxFeePerGas: 10n ** 10n };
+    const signed = await agentKey.signTransaction({ chainId: 56, to: s.covenant, data, nonce, ...fees });
+    await s.rpc("anvil_setChainId", 56);
+    const paid = await s.mined(await s.rpc("eth_sendRawTransaction", signed));
+    await s.rpc("anvil_setChainId", 31_337);
+    return { paid };
+  });
+
+  it("is caught filing a decision under the hash of another chain's intent", async () => {
+    const { film, paid } = await elsewhere();
+    expect(gist(await judged(film))).toEqual(exactly([["IMPOSSIBLE_ENTRY", paid.hash]]));
+  });
+});
+
+describe("the Guard's signature", () => {
+  const guardRules = zeroHash.replace(/0$/, "1");
+
+  async function payWith(s, sign) {
+    const [payment, domain, expiresAt] = [
+      await s.payment(1),
+      { chainId: 31_337, covenant: s.covenant },
+      (await s.now()) + 60,
+    ];
+    const signature = await sign(
+      guardTypedData(domain, { intent: hashIntent(domain, payment), rulesHash: guardRules, expiresAt }),
+    );
+    return s.call(agent, "pay", payment, "0x", concat([numberToHex(expiresAt, { size: 4 }), signature]));
+  }
+  const respelt = (change) => async (typed) => {
+    const signature = await guardKey.signTypedData(typed);
+    const [half, v] = change(BigInt(`0x${signature.slice(66, 130)}`), Number(`0x${signature.slice(130)}`));
+    return concat([signature.slice(0, 66), toHex(half, { size: 32 }), toHex(v, { size: 1 })]);
+  };
+
+  const signed = filmed(async (s) => {
+    await s.setMandate({ guard: guardKey.address, guardRules });
+    await payWith(s, (typed) => guardKey.signTypedData(typed));
+    await payWith(s, (typed) => agentKey.signTypedData(typed));
+    await payWith(
+      s,
+      respelt((half, v) => [2n * HALF_ORDER + 1n - half, 55 - v]),
+    );
+    await payWith(
+      s,
+      respelt((half, v) => [half, v - 27]),
+    );
+    await s.pay(1);
+  });
+
+  it("is checked again, in only the spelling that the contract takes", async () => {
+    const { film } = await signed();
+    const report = await judged(film, [f.answering(f.error("pruned"), ({ params }) => params[0] === guardKey.address)]);
+    expect(gist(report)).toEqual(exactly());
+    expect(report.decisions.map(({ outcome }) => outcome)).toEqual(["allowed", "denied", "denied", "denied", "denied"]);
+  });
+
+  const byContract = filmed(async (s) => {
+    await s.setMandate({ guard: guardKey.address, guardRules });
+    // It answers every call with ERC-1271's yes.
+    await s.rpc("anvil_setCode", guardKey.address, "0x631626ba7e60e01b5f5260205ff3");
+    return { paid: await payWith(s, () => "0x1234") };
+  });
+  const isGuardCode = ({ method, params }) => method === "eth_getCode" && params[0] === guardKey.address;
+
+  it("is taken as recorded from a contract, and never from a key that did not make it", async () => {
+    const { film, paid } = await byContract();
+    expect(await judged(film)).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "TRUST", tx: paid.hash }] });
+    expect(gist(await judged(film, [f.answering({ result: "0x" }, isGuardCode)]))).toEqual(
+      exactly([["WRONG_DECISION", paid.hash]]),
+    );
+    expect(await judged(film, [f.answering(f.error("pruned"), isGuardCode)])).toMatchObject({
+      verdict: "INCOMPLETE",
+      findings: [],
+    });
+  });
+});
+
+describe("code that is not the release's", () => {
+  const plain = filmed(() => ({}));
+  const withCode = (account, change) =>
+    f.changing("eth_getCode", (code, { params }) => (params[0] === account ? change(code) : code));
+  const bare = (address) => address.slice(2).toLowerCase();
+
+  it.each([
+    ["Covenant", ({ film }) => withCode(film.covenant, (code) => `${code}00`)],
+    ["Vault", ({ vault }) => withCode(vault, (code) => code.replace("0x60", "0x61"))],
+    ["Vault", ({ vault, film }) => withCode(vault, (code) => code.replaceAll(bare(film.covenant), bare(stranger)))],
+    [
+      "Covenant",
+      ({ vault, film }) =>
+        withCode(film.covenant, (code) => code.replace(new RegExp(`(.*)${bare(vault)}`), `$1${bare(stranger)}`)),
+    ],
+    ["Trades", ({ libraries }) => withCode(libraries.Trades, () => "0x")],
+  ])("in the %s is a violation for judge, and leaves verify incomplete (%#)", async (name, faultFor) => {
+    const scene = await plain();
+    const { verdict, findings } = await judged(scene.film, [faultFor(scene)]);
+    expect({ verdict, findings }).toMatchObject({
+      verdict: "VIOLATION",
+      findings: [{ kind: "UNKNOWN_BUILD", message: expect.stringContaining(name) }],
+    });
+    expect(await verified(scene.film, [faultFor(scene)])).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
+  });
+
+  it("in the Oracle is a violation", async () => {
+    const { film, oracle } = await plain();
+    const fault = withCode(oracle, (code) => code.replaceAll(bare(updater), bare(stranger)));
+    expect(gist(await judged(film, [fault]))).toEqual(exactly([["UNKNOWN_BUILD", undefined]]));
+  });
+
+  const creation = (s) =>
+    encodeDeployData({ abi: Covenant.abi, bytecode: linked(Covenant, s.libraries), args: [owner, s.oracle] });
+  const reborn = filmed(async (s) => {
+    const created = await s.send(owner, undefined, concat([creation(s), "0x00"]));
+    await s.adopt(created.contractAddress);
+    return { created };
+  });
+
+  it("in the constructor is a violation, even if the logs point elsewhere", async () => {
+    const { film, created } = await reborn();
+    const misnamed = f.inLogs((logs) => logs.map((log) => ({ ...log, transactionHash: zeroHash })));
+    for (const faults of [[], [misnamed]])
+      expect(gist(await judged(film, faults))).toEqual(exactly([["UNKNOWN_BUILD", created.hash]]));
+  });
+
+  const byFactory = filmed(async (s) => {
+    const [from, bytecode] = ["0x4e59b44847b379578588920cA78FbF26c0B4956C", creation(s)];
+    await s.send(owner, from, concat([zeroHash, bytecode]), { gas: numberToHex(15_000_000) });
+    await s.adopt(getContractAddress({ opcode: "CREATE2", from, salt: zeroHash, bytecode }));
+  });
+
+  it("cannot be ruled out in the constructor of a Covenant that a contract made, and a note says so", async () => {
+    expect(await judged((await byFactory()).film)).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "TRUST" }] });
+  });
+});

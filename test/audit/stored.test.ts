@@ -1,0 +1,241 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { seal, unseal } from "../../src/audit/evidence.ts";
+import { exportBundle, judge, verify } from "../../src/audit/index.ts";
+import { give, pull } from "../../tools/audit/acts/moves.ts";
+import * as f from "../../tools/audit/faults.ts";
+import { stranger, wallet } from "../../tools/audit/stage.ts";
+import { exactly, filmed, gist, judged, memoryStore, over, verified } from "./support.ts";
+
+const story = filmed(async (s, shoot) => {
+  await s.pay(10);
+  await s.walletTrade();
+  const [early, snapshot] = [await shoot(), await s.rpc("evm_snapshot")];
+  await s.swap({ recipient: stranger });
+  await s.pay(3);
+  const orphan = await shoot();
+  await s.rpc("evm_revert", snapshot);
+  await s.walletTrade();
+  const clean = await shoot();
+  const bypass = await s.token(wallet, s.usdt, "transfer", stranger, 1n);
+  await s.pay(1);
+  const guilty = await shoot();
+  await s.mine(30);
+  return { early, orphan, clean, guilty, guilt: [["UNEXPLAINED_OUTFLOW", bypass.hash]] };
+});
+
+/** An endpoint that has nothing from before its newest blocks. */
+const forgetful = (kept) =>
+  f.both(
+    f.prunedReceipts(kept),
+    f.prunedState(),
+    f.noHashIndex,
+    f.answering(
+      { result: null },
+      ({ method, params }, film) =>
+        method === "eth_getBlockByNumber" && params[1] && Number(params[0]) < film.head - kept,
+    ),
+  );
+
+const resealed = (format, sealed, change) => {
+  const { evidence } = unseal(format, sealed);
+  change(evidence);
+  return seal(format, evidence);
+};
+
+describe("a checkpoint", () => {
+  async function after(film, options = {}) {
+    const checkpoints = memoryStore();
+    await verified(film, [], { checkpoints, ...options });
+    return { checkpoints };
+  }
+
+  it("lets the next run read only what is new", async () => {
+    const { early, clean, guilty, guilt } = await story();
+    const options = await after(early);
+    const onlyNew = (film, since) => [forgetful(film.head - since.head - 1)];
+    expect((await verified(clean, onlyNew(clean, early))).verdict).toBe("INCOMPLETE");
+    expect(gist(await verified(clean, onlyNew(clean, early), options))).toEqual(exactly());
+    expect(gist(await verified(guilty, onlyNew(guilty, clean), options))).toEqual(exactly(guilt));
+    expect(gist(await verified(guilty, [forgetful(-0)], options))).toEqual(exactly(guilt));
+  });
+
+  it("is dropped once its block has left the chain", async () => {
+    const { orphan, clean, early } = await story();
+    for (const film of [clean, early]) expect(gist(await verified(film, [], await after(orphan)))).toEqual(exactly());
+  });
+
+  it("is not used past an endpoint's newest final block", async () => {
+    const { guilty, clean } = await story();
+    expect(gist(await verified(guilty, [f.finalizedAt(clean.head)], await after(guilty)))).toEqual(exactly());
+  });
+
+  it.each([
+    ["cut short", (text) => text.slice(0, 1000)],
+    ["empty", () => ""],
+    ["altered", (text) => text.replaceAll('"value":"0"', '"value":"1"')],
+    ["of a later version", (text) => text.replace('"version":1', '"version":2')],
+    [
+      "of another Covenant",
+      (text) =>
+        resealed("covenant-checkpoint", JSON.parse(text), (evidence) =>
+          Object.assign(evidence, { covenant: stranger, record: evidence.record.slice(1) }),
+        ),
+    ],
+  ])("is dropped if it is %s", async (_, damage) => {
+    const { early, clean } = await story();
+    const { checkpoints } = await after(early);
+    for (const [key, text] of checkpoints.texts) checkpoints.save(key, damage(text));
+    expect(gist(await verified(clean, [], { checkpoints }))).toEqual(exactly());
+  });
+
+  const hidden = filmed(async (s, shoot) => {
+    await s.mine(2);
+    const [before, pulled] = [await shoot(), await pull(s)];
+    const between = await shoot();
+    await give(s, wallet);
+    const after = await shoot();
+    await s.mine(140);
+    return { before, between, after, guilt: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
+  });
+
+  it("remembers a shortfall that a gift later makes up, even if its transaction was never found", async () => {
+    const { before, between, after, film } = await hidden();
+    const checkpoints = memoryStore();
+    const verdicts = [];
+    for (const one of [before, between, after, film, film]) {
+      const faults = one === before ? [] : [forgetful(-1)];
+      verdicts.push((await verified(one, faults, { checkpoints })).verdict);
+    }
+    expect(verdicts).toEqual(["CLEAN", "VIOLATION", "VIOLATION", "VIOLATION", "VIOLATION"]);
+  });
+
+  it("of a plain run does not stand in for --full, and one of --full goes on where it ended", async () => {
+    const { before, film, guilt } = await hidden();
+    expect(gist(await verified(film, [], { ...(await after(film)), full: true }))).toEqual(exactly(guilt));
+    expect(gist(await verified(film, [], { ...(await after(before, { full: true })), full: true }))).toEqual(
+      exactly(guilt),
+    );
+    expect(gist(await verified(film, [forgetful(-1)], { ...(await after(film, { full: true })), full: true }))).toEqual(
+      exactly(guilt),
+    );
+  });
+
+  it("does not grow while nothing happens", async () => {
+    const { guilty, film } = await story();
+    const { checkpoints } = await after(guilty);
+    for (let block = guilty.head + 1; block < guilty.head + 5; block += 1) {
+      await verified(film, [f.finalizedAt(block)], { checkpoints });
+    }
+    const { readings } = JSON.parse([...checkpoints.texts.values()][0]).evidence;
+    expect(readings.map(({ block }) => block - guilty.head)).toEqual([0, 4]);
+  });
+});
+
+describe("a bundle", () => {
+  const bundleOf = async (film, options) => JSON.parse((await over(exportBundle, film, [film.answer], options)).text);
+  const trust = ({ notes }) => notes.find(({ kind }) => kind === "TRUST").message;
+
+  it("gives the same verdicts with no endpoint, and says that all was taken on trust", async () => {
+    const { clean, guilty, guilt } = await story();
+    const report = await verify({ bundle: await bundleOf(guilty) });
+    expect(gist(report)).toEqual(exactly(guilt));
+    expect(trust(report)).toMatch(/No endpoint was asked.*taken on trust/);
+    const bundle = await bundleOf(clean);
+    expect(gist(await verify({ bundle }))).toEqual(exactly());
+    const { decisions, build } = await judged(clean);
+    expect(await judge({ bundle })).toMatchObject({ verdict: "CLEAN", decisions, build });
+  });
+
+  it("answers for --full only if it was made with it", async () => {
+    const { clean } = await story();
+    expect((await verify({ bundle: await bundleOf(clean) }, { full: true })).verdict).toBe("INCOMPLETE");
+    expect(gist(await verify({ bundle: await bundleOf(clean, { full: true }) }, { full: true }))).toEqual(exactly());
+  });
+
+  it("fills in what the endpoints have pruned, and counts it", async () => {
+    const { film, guilty, guilt } = await story();
+    const [source, checkpoints] = [{ bundle: await bundleOf(guilty) }, memoryStore()];
+    expect((await verified(film, [forgetful(5)])).verdict).toBe("INCOMPLETE");
+    const report = await verified(film, [forgetful(5)], { source, checkpoints });
+    expect(gist(report)).toEqual(exactly(guilt));
+    expect(trust(report)).toMatch(/hash to the live record's head. Taken on the bundle's word: \d+ facts/);
+    expect(checkpoints.texts.size).toBe(0);
+    expect(trust(await verified(film, [], { source }))).toMatch(/Nothing was taken on trust/);
+    expect((await judged(film, [forgetful(5)], { source })).verdict).toBe("CLEAN");
+  });
+
+  it("cannot hide what came after it", async () => {
+    const { film, early, guilt } = await story();
+    expect(gist(await verified(film, [], { source: { bundle: await bundleOf(early) } }))).toEqual(exactly(guilt));
+  });
+
+  it("cannot hide a bypass from endpoints that still have it", async () => {
+    const { guilty, guilt } = await story();
+    const whitewash = ({ transactions }) => Object.assign(transactions[guilt[0][1]].receipt, { status: 0, logs: [] });
+    const bundle = JSON.parse(resealed("covenant-bundle", await bundleOf(guilty), whitewash));
+    expect(gist(await verified(guilty, [], { source: { bundle } }))).toEqual(exactly(guilt));
+    // The balances on the record give it away even then, although they cannot name the transaction.
+    expect((await verify({ bundle })).verdict).toBe("VIOLATION");
+  });
+
+  it("of an abandoned branch is broken, and one that runs past the endpoints is incomplete", async () => {
+    const { orphan, clean, guilty } = await story();
+    const broken = await verified(clean, [], { source: { bundle: await bundleOf(orphan) } });
+    expect(broken.verdict).toBe("INCOMPLETE");
+    const ahead = await verified(clean, [], { source: { bundle: await bundleOf(guilty) } });
+    expect(ahead).toMatchObject({ verdict: "INCOMPLETE", gaps: [{ fromBlock: clean.head + 1, toBlock: guilty.head }] });
+  });
+
+  it.each([
+    ["has a figure changed", (bundle) => JSON.stringify(bundle).replace('"value":"0"', '"value":"1"')],
+    ["has lost an entry", (bundle) => resealed("covenant-bundle", bundle, ({ record }) => record.pop())],
+    [
+      "has an entry changed",
+      (bundle) => resealed("covenant-bundle", bundle, ({ record }) => record.push(f.altered(record.pop()))),
+    ],
+    [
+      "has an entry in another block",
+      (bundle) => resealed("covenant-bundle", bundle, ({ record }) => (record[3].blockNumber += 1)),
+    ],
+    [
+      "has its last entry in another block",
+      (bundle) => resealed("covenant-bundle", bundle, ({ record }) => (record.at(-1).blockNumber += 1)),
+    ],
+    ["has no closing balances", (bundle) => resealed("covenant-bundle", bundle, ({ pin }) => (pin.block += 1))],
+    [
+      "names another Covenant",
+      (bundle) => resealed("covenant-bundle", bundle, (evidence) => (evidence.covenant = stranger)),
+    ],
+    ["names another Vault", (bundle) => resealed("covenant-bundle", bundle, (evidence) => (evidence.vault = stranger))],
+  ])("is broken if it %s", async (_, damage) => {
+    const bundle = JSON.parse(damage(await bundleOf((await story()).clean)));
+    for (const audit of [verify, judge]) {
+      expect(await audit({ bundle })).toMatchObject({ verdict: "INCOMPLETE", findings: [{ kind: "RECORD_BROKEN" }] });
+    }
+  });
+
+  it("is refused if it is of another Covenant, chain or version", async () => {
+    const { clean } = await story();
+    const bundle = await bundleOf(clean);
+    expect((await verify({ bundle, covenant: clean.covenant, chainId: 31_337 })).verdict).toBe("CLEAN");
+    await expect(verify({ bundle, covenant: stranger })).rejects.toMatchObject({ code: "WRONG_BUNDLE" });
+    await expect(verify({ bundle, chainId: 56 })).rejects.toMatchObject({ code: "WRONG_BUNDLE" });
+    await expect(verify({ bundle: { ...bundle, version: 2 } })).rejects.toThrow(/reads version 1/);
+    await expect(verify({ bundle: [] })).rejects.toMatchObject({ code: "BAD_FORMAT" });
+  });
+});
+
+describe("the samples of version 1", () => {
+  const sample = (name) => JSON.parse(readFileSync(new URL(`../samples/${name}-v1.json`, import.meta.url), "utf8"));
+
+  it("still open", async () => {
+    const bundle = sample("bundle");
+    expect(await verify({ bundle })).toMatchObject({ verdict: "CLEAN", records: 20 });
+    expect((await judge({ bundle })).decisions.map(({ agrees }) => agrees)).toEqual([true, true, true]);
+    expect(unseal("covenant-checkpoint", sample("checkpoint"))).toMatchObject({
+      isIntact: true,
+      evidence: { head: { count: 20 } },
+    });
+  });
+});

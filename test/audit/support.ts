@@ -1,0 +1,58 @@
+import { afterAll } from "vitest";
+import { judge, verify } from "../../src/audit/index.ts";
+import { perform } from "../../tools/audit/acts/moves.ts";
+import { behind } from "../../tools/audit/faults.ts";
+import { Film } from "../../tools/audit/film.ts";
+import { networkOf } from "../../tools/audit/proxy.ts";
+import { Stage } from "../../tools/audit/stage.ts";
+
+let opened;
+const open = () => (opened ??= Stage.open().then(async (stage) => ({ stage, base: await Film.of(stage) })));
+afterAll(async () => (await opened)?.stage.stop());
+
+/** A history that is played on anvil when it is first needed. `play` can take films on the way with `shoot`. */
+export function filmed(play) {
+  let scene;
+  const shootAll = async () => {
+    const { stage, base } = await open();
+    await stage.reset();
+    const shoot = () => Film.of(stage, base);
+    const result = await play(stage, shoot);
+    const { usdt, nvda, junk, vault, puppet, oracle, libraries } = stage;
+    return { base, film: await shoot(), usdt, nvda, junk, vault, puppet, oracle, libraries, ...result };
+  };
+  return () => (scene ??= shootAll());
+}
+
+export const acted = (act) => filmed((stage) => perform(act, stage));
+
+/** Runs an audit over these nodes. The result also has the network, to count what was asked. */
+export async function over(audit, { covenant }, nodes, { source = {}, ...options } = {}) {
+  const network = networkOf(...nodes);
+  const result = await audit({ covenant, rpc: network.rpc, ...source }, { ...options, transport: network.transport });
+  return Object.defineProperty(result, "network", { value: network });
+}
+
+/** With one endpoint, which has these faults. */
+export const verified = (film, faults = [], options = {}) => over(verify, film, [behind(film, ...faults)], options);
+export const judged = (film, faults = [], options = {}) => over(judge, film, [behind(film, ...faults)], options);
+
+const byText = (a, b) => String(a).localeCompare(String(b));
+
+/** What a report concludes, to compare with `exactly`. */
+export const gist = ({ verdict, findings, gaps }) => ({
+  verdict,
+  findings: findings.map(({ kind, tx }) => [kind, tx]).toSorted(byText),
+  gaps: gaps.map(({ message }) => message),
+});
+
+export const exactly = (findings = []) => ({
+  verdict: findings.length > 0 ? "VIOLATION" : "CLEAN",
+  findings: findings.toSorted(byText),
+  gaps: [],
+});
+
+export function memoryStore() {
+  const texts = new Map();
+  return { texts, load: (key) => texts.get(key), save: (key, text) => texts.set(key, text) };
+}

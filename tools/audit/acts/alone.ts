@@ -1,0 +1,159 @@
+import { concat, zeroAddress, zeroHash } from "viem";
+import { APPROVAL } from "../../../src/audit/movements.ts";
+import { GRACE } from "../../../src/audit/swaps.ts";
+import { Puppet } from "../../../src/chain/generated/Puppet.ts";
+import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
+import { emitter, encode, vendor, owner, spare, stranger, units, wallet } from "../stage.ts";
+import { type Act, authorization, trustPuppet, cancel, coin, found, give, passTo, pull, word } from "./moves.ts";
+
+/** Acts whose verdict depends on what comes before or after, so each is a history of its own. */
+export const ALONE: Record<string, Act> = {
+  "nothing at all": async () => {},
+  "a swap that is not yet settled, in the last second of its grace": async (s) => {
+    const commit = await s.commit();
+    await s.swap();
+    await passTo(s, commit.expiresAt + GRACE - 1);
+    return { notes: ["UNSETTLED"] };
+  },
+  "a swap that is still unsettled an hour after its commit expired": async (s) => {
+    const [commit, swap] = [await s.commit(), await s.swap()];
+    await passTo(s, commit.expiresAt + GRACE);
+    return found("UNMATCHED_TRADE", swap);
+  },
+  "two swaps on one commit": async (s) => {
+    await s.commit();
+    await s.swap();
+    return found("UNMATCHED_TRADE", await s.swap());
+  },
+  "a second swap on a commit that is settled": async (s) => {
+    await s.walletTrade();
+    return found("UNMATCHED_TRADE", await s.swap());
+  },
+  "an unsettled swap of more than its commit": async (s) => {
+    await s.commit();
+    return found("UNMATCHED_TRADE", await s.swap({ amountIn: units(26) }));
+  },
+  "two unsettled swaps that fit two commits only one way round": async (s) => {
+    await cancel(s, await s.commit({ amountIn: units(25.1), minOut: units(0.247) }));
+    await s.commit();
+    await s.swap();
+    await s.swap({ amountIn: units(25.1) });
+    return { notes: ["UNSETTLED"] };
+  },
+  "a pull while a commit is open": async (s) => {
+    await s.commit();
+    return found("UNEXPLAINED_OUTFLOW", await pull(s));
+  },
+  "a pull of stock, between trades from the Vault": async (s) => {
+    const pulled = await pull(s, s.nvda, 1n);
+    await s.vaultTrade();
+    await s.token(stranger, s.nvda, "transfer", wallet, 1n);
+    return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+  "a pull between a swap and its settle, made up afterwards": async (s) => {
+    const [commit, swap, pulled] = [await s.commit(), await s.swap(), await pull(s)];
+    await s.settle(commit, swap);
+    await give(s, wallet);
+    return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+  "a pull that a gift makes up": async (s) => {
+    const pulled = await pull(s);
+    await give(s, wallet);
+    await s.mine(140);
+    return { onlyFull: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
+  },
+  "a pull that a gift makes up, in the newest blocks": async (s) => {
+    const pulled = await pull(s);
+    await give(s, wallet);
+    return { onlyFull: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
+  },
+  "a permit": async (s) => {
+    const { hash } = await s.emitAs(s.usdt, [APPROVAL, word(wallet), word(stranger)], word(1n));
+    return { onlyFull: [["UNKNOWN_APPROVAL", hash]] };
+  },
+  "a pull of a token that was never listed": (s) => pull(s, s.junk),
+  "a pull of a token that is then delisted": async (s) => {
+    const pulled = await pull(s, s.nvda);
+    await s.setMandate({}, [s.usdt]);
+    return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+  "a pull of a token before it is listed, after a settle has named it": async (s) => {
+    await s.settle(await s.commit(), await s.pay(1), { swapTx: zeroHash, tokenIn: s.junk });
+    await s.declare(await pull(s, s.junk));
+    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 1 }]);
+    await s.setMandate({}, [s.usdt, s.junk]);
+  },
+  "a seizure of a deposit that the Vault had booked": async (s) => {
+    await give(s, s.vault);
+    await s.call(stranger, "checkSolvency", s.usdt);
+    return found("UNEXPLAINED_OUTFLOW", await s.token(owner, s.usdt, "seize", s.vault, units(7)));
+  },
+  "a seizure of stock that the Vault bought": async (s) => {
+    await s.vaultTrade();
+    const seized = await s.token(owner, s.nvda, "seize", s.vault, 1n);
+    await s.call(owner, "clearDeficit", s.nvda);
+    return found("UNEXPLAINED_OUTFLOW", seized);
+  },
+  "an approval of a router that has been delisted": async (s) => {
+    await s.setMandate({ routers: [s.router] });
+    const sent = await s.token(wallet, s.usdt, "approve", s.puppet, 1n);
+    await s.setMandate();
+    return found("UNKNOWN_APPROVAL", sent);
+  },
+  "a swap through a router that was delisted after the commit": async (s) => {
+    const commit = await s.commit();
+    await s.setMandate({ routers: [s.puppet] });
+    await s.settle(commit, await s.swap());
+  },
+  "the same, in a token that announces what is left of an allowance as it is used": async (s) => {
+    await trustPuppet(s);
+    await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+    await s.rpc("anvil_setCode", vendor, emitter(3));
+    const commit = await s.commit();
+    await s.setMandate({ routers: [s.router] });
+    const calls = [
+      { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, s.puppet, units(25)) },
+      { target: vendor, data: concat([APPROVAL, word(wallet), word(s.puppet), word(1n)]) },
+      { target: s.nvda, data: encode(StandInToken, "transfer", wallet, units(0.25)) },
+    ];
+    await s.settle(commit, await s.send(wallet, s.puppet, encode(Puppet, "run", calls)));
+  },
+  "code that the wallet gives itself in a failing call to the Covenant": async (s) => {
+    const more = await authorization(s, s.puppet, 1);
+    return found("WALLET_HAS_CODE", await s.mined(await s.broadcast(wallet, s.covenant, "0x12345678", more)));
+  },
+  "code at the wallet's address": async (s) => {
+    await s.rpc("anvil_setCode", wallet, "0x00");
+    await s.mine();
+    return found("WALLET_HAS_CODE", {});
+  },
+  "a wallet that does as it likes after its release": async (s) => {
+    await s.walletTrade();
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.declare(await s.swap());
+    await s.send(wallet, stranger, "0x", coin);
+  },
+  "a wallet that is silent after its release": async (s) => {
+    await s.call(owner, "enrolWallet", spare);
+    await s.call(spare, "acceptEnrolment");
+    await s.mine(3);
+  },
+  "a wallet that does as it likes between two enrolments": async (s) => {
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.swap();
+    await s.call(owner, "enrolWallet", wallet);
+    await s.call(wallet, "acceptEnrolment");
+    await s.walletTrade();
+  },
+  "a transfer of coin just before a release": async (s) => {
+    const sent = await s.send(wallet, stranger, "0x", coin);
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.swap();
+    return found("UNEXPLAINED_OUTFLOW", sent);
+  },
+  "a pull just before a release": async (s) => {
+    const pulled = await pull(s);
+    await s.call(owner, "enrolWallet", zeroAddress);
+    return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+};

@@ -1,0 +1,64 @@
+// What the acts are made of. An act is something that anyone can do on chain, with what `verify` must say of it.
+import { type Address, type Hex, maxUint256, numberToHex, pad, toHex } from "viem";
+import type { FindingKind, Note } from "../../../src/audit/report.ts";
+import { Vault } from "../../../src/chain/generated/Vault.ts";
+import { encode, owner, type Sent, spare, type Stage, stranger, units, wallet, walletKey } from "../stage.ts";
+
+export type Expected = [FindingKind, Hex | undefined];
+
+export interface Truth {
+  findings?: Expected[];
+  /** Findings that lie in a blind spot, so that only `--full` is sure to make them. */
+  onlyFull?: Expected[];
+  notes?: Note["kind"][];
+}
+
+export type Act = (stage: Stage) => Promise<Truth | Sent | void>;
+
+/** An act that gives no truth is harmless. */
+export async function perform(act: Act, stage: Stage): Promise<Required<Truth>> {
+  const result = await act(stage);
+  return { findings: [], onlyFull: [], notes: [], ...(result && !("hash" in result) && result) };
+}
+
+export const found = (kind: FindingKind, { hash }: { hash?: Hex }): Truth => ({ findings: [[kind, hash]] });
+export const word = (value: Address | bigint): Hex => pad(typeof value === "bigint" ? toHex(value) : value);
+export const coin = { value: numberToHex(units(1)) };
+export const sale = ({ nvda, usdt }: Stage) => ({ tokenIn: nvda, tokenOut: usdt, amountIn: units(0.1) });
+export const withdraw = (s: Stage, amount: number) =>
+  s.send(owner, s.vault, encode(Vault, "withdraw", s.usdt, owner, units(amount)));
+export const pull = (s: Stage, token = s.usdt, amount = units(7)) =>
+  s.token(spare, token, "transferFrom", wallet, spare, amount);
+export const give = (s: Stage, to: Address, amount = units(7)) => s.token(stranger, s.usdt, "transfer", to, amount);
+export const cancel = (s: Stage, { commit }: { commit: number }) => s.call(wallet, "cancel", commit);
+export const NOWHERE = "0x000000000000000000000000000000000000dEaD";
+
+export async function passTo(s: Stage, time: number): Promise<void> {
+  await s.at(time);
+  await s.mine();
+}
+
+export async function authorization(s: Stage, address: Address, ahead = 0, chainId = 31_337) {
+  const nonce = Number(await s.rpc("eth_getTransactionCount", wallet, "latest")) + ahead;
+  const { r, s: half, yParity = 0 } = await walletKey.signAuthorization({ address, nonce, chainId });
+  const signed = { address, r, s: half, chainId: toHex(chainId), nonce: toHex(nonce), yParity: toHex(yParity) };
+  return { authorizationList: [signed] as const };
+}
+
+/** The puppet plays a router: it takes from the wallet, and pays out of what the stranger gave it. */
+export async function puppetSwap(
+  s: Stage,
+  from: Address,
+  take: bigint,
+  ...more: [Address, string, ...unknown[]][]
+): Promise<Sent> {
+  await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+  return s.viaPuppet(
+    from,
+    [s.usdt, "transferFrom", wallet, s.puppet, take],
+    [s.nvda, "transfer", wallet, units(0.25)],
+    ...more,
+  );
+}
+export const trustPuppet = async (s: Stage, token = s.usdt) =>
+  s.declare(await s.token(wallet, token, "approve", s.puppet, maxUint256));

@@ -1,0 +1,90 @@
+// Mutation testing of src/audit: switches each mutant on in turn, and runs the tests in which it changes a value.
+// Usage: node tools/audit/mutation/run.ts [--fresh] [--tests N] [FILE.ts ...]. It resumes from results.json.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { registerHooks } from "node:module";
+import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
+import { z } from "zod";
+import { readJson, writeJson } from "../../../src/files/index.ts";
+import { instrument, type Mutant } from "./instrument.ts";
+import { trial } from "./probes.ts";
+import { endings, passes, type Test, tests } from "./suite.ts";
+
+const RESULTS = "tools/audit/mutation/results.json";
+const [SOURCE, TESTS] = [pathToFileURL("src/audit/").href, pathToFileURL("test/audit/").href];
+const TEST_FILES = ["acts", "endpoints", "evidence", "judge", "stored", "watch"];
+/** These only put a record into words, or deliver it. */
+const UNMUTATED = ["csv.ts", "hashes.ts", "tokens.ts", "webhook.ts", "words.ts"];
+
+const results = readJson(RESULTS, z.record(z.string(), z.object({ sha256: z.string(), killed: z.array(z.string()) })));
+/** By file, then by the reason that they cannot change a verdict. */
+const harmless = readJson(
+  "tools/audit/mutation/harmless.json",
+  z.record(z.string(), z.record(z.string(), z.array(z.string()))),
+);
+const { values, positionals } = parseArgs({
+  options: { fresh: { type: "boolean" }, tests: { type: "string", default: "1000" } },
+  allowPositionals: true,
+});
+
+const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+const idOf = ({ name }: Mutant) => sha256(name).slice(0, 8);
+const isHarmless = ({ file, name }: Mutant) =>
+  Object.values(harmless[file] ?? {}).some((names) => names.includes(name));
+const isKilled = (mutant: Mutant) => results[mutant.file]?.killed.includes(idOf(mutant));
+
+const mutants: Mutant[] = [];
+registerHooks({
+  resolve: (specifier, context, next) =>
+    next(
+      specifier === "vitest" && context.parentURL?.startsWith(TESTS) ? import.meta.resolve("./suite.ts") : specifier,
+    ),
+  load(url, context, next) {
+    const file = url.slice(SOURCE.length);
+    if (!url.startsWith(SOURCE) || UNMUTATED.includes(file)) return next(url, context);
+    const typed = readFileSync(new URL(url), "utf8");
+    if (values.fresh || results[file]?.sha256 !== sha256(typed)) results[file] = { sha256: sha256(typed), killed: [] };
+    return { format: "module", source: instrument(file, typed, mutants), shortCircuit: true };
+  },
+});
+for (const name of TEST_FILES) await import(`${TESTS}${name}.test.ts`);
+
+const baselines = new Map<Test, { felt: Set<number>; steps: number }>();
+for (const test of tests) {
+  Object.assign(trial, { felt: new Set(), steps: 0 });
+  await test.body();
+  baselines.set(test, { felt: trial.felt, steps: trial.steps });
+}
+for (const end of endings) await end();
+process.on("unhandledRejection", () => {});
+
+// Mixed, so that a limit on the tests leaves out no kind of them. Neighbours die alike, so a killer goes to the front.
+let order = tests.toSorted((a, b) => sha256(a.name).localeCompare(sha256(b.name)));
+
+async function killerOf(mutant: number): Promise<Test | undefined> {
+  const feeling = order.filter((test) => baselines.get(test)?.felt.has(mutant));
+  for (const test of feeling.slice(0, Number(values.tests))) {
+    if (!(await passes(test, mutant, 100_000 + 50 * (baselines.get(test)?.steps ?? 0)))) return test;
+  }
+  return undefined;
+}
+
+for (const [index, mutant] of mutants.entries()) {
+  if (isKilled(mutant) || isHarmless(mutant) || (positionals.length > 0 && !positionals.includes(mutant.file)))
+    continue;
+  const killer = await killerOf(index);
+  if (!killer) {
+    console.log(`${mutant.file}:${mutant.line} ${mutant.name}`);
+    continue;
+  }
+  if (!(await passes(killer, mutants.length, Infinity))) throw new Error(`"${killer.name}" fails with no mutant.`);
+  order = [killer, ...order.filter((test) => test !== killer)];
+  results[mutant.file]?.killed.push(idOf(mutant));
+  writeJson(RESULTS, results);
+}
+
+const survivors = mutants.filter((mutant) => !isKilled(mutant));
+const unexplained = survivors.filter((mutant) => !isHarmless(mutant)).length;
+console.table({ killed: mutants.length - survivors.length, harmless: survivors.length - unexplained, unexplained });
+process.exitCode = unexplained === 0 ? 0 : 1;
