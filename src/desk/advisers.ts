@@ -71,8 +71,7 @@ export function createAdvisers(model?: Model) {
     const advice = ({ outcome, text }: Omit<Advice, "adviser">): Advice => ({
       adviser,
       outcome,
-      // Half of a surrogate pair has no canonical JSON.
-      text: printable(text.slice(0, LONGEST_ADVICE)).replace(/\p{Cs}/gu, ""),
+      text: printable(text.slice(0, LONGEST_ADVICE)),
     });
     if (!model) return { advice: advice({ outcome: "unavailable", text: "No model is configured." }) };
     try {

@@ -48,7 +48,12 @@ export const periodsSchema = z.int().min(1).max(REQUEST_LIMITS.periods);
 
 export const newRequestSchema = z
   .strictObject({
-    list: z.string().trim().min(1, "Say what to buy").max(REQUEST_LIMITS.listCharacters),
+    list: z
+      .string()
+      .trim()
+      .min(1, "Say what to buy")
+      .max(REQUEST_LIMITS.listCharacters)
+      .refine((list) => !/\p{Cs}/u.test(list), "It has half of a character"),
     budgetUsd: usdSchema.optional(),
     avoid: z.array(nameSchema).max(256).optional(),
     /** A stablecoin's symbol or address. USDT where left out. */

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "libsql";
 import type { Address } from "viem";
@@ -43,9 +43,22 @@ function connect(path: string): Database.Database {
 const summaryOf = ({ id, state, message, createdAt, list, totalUsd }: DeskRequest): string =>
   JSON.stringify({ id, state, message, createdAt, list, totalUsd } satisfies RequestSummary);
 
+const scopeOf = ({ chainId, covenant }: Domain): string => `${chainId}:${covenant}`;
+
+/** For a new sandbox, which has the addresses of the last one and none of its history. */
+export function forgetRequests(path: string, domain: Domain): void {
+  if (!existsSync(path)) return;
+  const database = connect(path);
+  database
+    .prepare("DELETE FROM events WHERE request IN (SELECT id FROM requests WHERE scope = ?)")
+    .run([scopeOf(domain)]);
+  database.prepare("DELETE FROM requests WHERE scope = ?").run([scopeOf(domain)]);
+  database.close();
+}
+
 /** Requests and their timelines. One file can hold those of several deployments, and keeps them apart. */
-export function openStore(path: string, { chainId, covenant }: Domain) {
-  const scope = `${chainId}:${covenant}`;
+export function openStore(path: string, domain: Domain) {
+  const scope = scopeOf(domain);
   const database = connect(path);
   const statements = new Map<string, Database.Statement<unknown[]>>();
   const prepared = (sql: string) => statements.get(sql) ?? statements.set(sql, database.prepare(sql)).get(sql)!;

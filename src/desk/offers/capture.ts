@@ -3,6 +3,7 @@ import { z } from "zod";
 import { InputError, messageOf, UnavailableError } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
 import { checked } from "../../core/schemas.ts";
+import { printable } from "../../core/text.ts";
 import { MEGABYTE } from "../../files/index.ts";
 import { currencyOf, parseNumber } from "./cells.ts";
 import { type Offer, SNAPSHOT_LIMITS } from "./snapshot.ts";
@@ -119,10 +120,10 @@ export async function capturePage(
     throw new InputError("NO_OFFER", `${url} has ${fault}. Give one product's page, or put the offer in a CSV file.`);
   }
   return {
-    product: (offer.name || url).slice(0, 200),
+    product: printable((offer.name || url).slice(0, 200)),
     price: offer.price,
     currency: offer.currency,
     url,
-    text: (offer.description ?? "").slice(0, SNAPSHOT_LIMITS.text),
+    text: printable((offer.description ?? "").slice(0, SNAPSHOT_LIMITS.text)),
   };
 }
