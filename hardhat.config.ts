@@ -1,20 +1,10 @@
 import { fileURLToPath } from "node:url";
 import toolbox from "@nomicfoundation/hardhat-toolbox-viem";
 import { defineConfig } from "hardhat/config";
+import { COMPILER } from "./src/chain/compiler.ts";
 
 // The compiler comes from npm, so that a build downloads nothing.
-const solc = {
-  version: "0.8.39",
-  path: fileURLToPath(import.meta.resolve("solc/soljson.js")),
-  settings: {
-    evmVersion: "cancun",
-    viaIR: true,
-    // More runs would save a little gas, and leave the Covenant under 2 KB of room for fixes.
-    optimizer: { enabled: true, runs: 2000 },
-    // Without a source hash in it, the bytecode changes only when the code does.
-    metadata: { bytecodeHash: "none" },
-  },
-};
+const solc = { ...COMPILER, path: fileURLToPath(import.meta.resolve("solc/soljson.js")) };
 
 export default defineConfig({
   plugins: [toolbox],

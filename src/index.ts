@@ -1,7 +1,10 @@
 // What an agent or an owner needs. The audit, the mandate compiler and the rest are the package's other entry points.
 export { accountSigner, type Call, type Signer, walletSigner } from "./chain/signer.ts";
+export { declare, findCommit, settle } from "./client/commits.ts";
 export { type Connection, connect, covenantCall, send, type Target } from "./client/connection.ts";
 export { pay, type PayOptions, previewPayment, previewTrade, submit, trade } from "./client/decisions.ts";
+export { bawDriver } from "./client/drivers/baw.ts";
+export type { WalletDriver } from "./client/drivers/driver.ts";
 export { fileJournal } from "./client/file-journal.ts";
 export { checkSolvency, type FundsRequest, planDeposit, planWithdrawal, type Solvency } from "./client/funds.ts";
 export { type GrantRequest, type GrantRight, issueGrant } from "./client/grants.ts";
@@ -15,7 +18,7 @@ export type { Decision, Fill } from "./client/results.ts";
 export { readState, type State } from "./client/state.ts";
 export { readStatus, type Status } from "./client/status.ts";
 export { type SignedIntent, signAsGuard, signIntent, type Submission } from "./client/submit.ts";
-export { tradeFromWallet, type WalletTrade } from "./client/wallet.ts";
+export { carryOut, tradeFromWallet, type WalletTrade } from "./client/wallet.ts";
 export type { Deployment } from "./core/deployment.ts";
 export { CovenantError, InputError, RefusedError, UnavailableError } from "./core/errors.ts";
 export { hashIntent, type Intent, type Payment, type Trade } from "./core/intent.ts";

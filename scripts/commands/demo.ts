@@ -1,16 +1,20 @@
+import { join } from "node:path";
 import type { Command } from "commander";
 import { readStatus } from "../../src/client/status.ts";
+import { forgetRequests } from "../../src/desk/store.ts";
 import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
+import { attackScenes } from "../../src/sandbox/scenes/attacks.ts";
 import { auditScene, bypassScene } from "../../src/sandbox/scenes/audit.ts";
 import { denialScenes } from "../../src/sandbox/scenes/denials.ts";
 import { policyScene } from "../../src/sandbox/scenes/policy.ts";
 import { spendingScenes } from "../../src/sandbox/scenes/spending.ts";
 import { inDollars } from "../cli/decision.ts";
+import { databaseIn } from "../cli/desk.ts";
 import { deskScene } from "../cli/desk-scene.ts";
 import { narrate, reportSteps, tell } from "../cli/story.ts";
 import { HOME } from "../cli/target.ts";
 
-const SCENES = [...spendingScenes, ...denialScenes, deskScene, policyScene, auditScene, bypassScene];
+const SCENES = [...spendingScenes, ...denialScenes, ...attackScenes, deskScene, policyScene, auditScene, bypassScene];
 
 export default (command: Command): void => {
   command
@@ -19,6 +23,8 @@ export default (command: Command): void => {
       tell("Deploying Covenant, PancakeSwap V3 and stand-in tokens on an embedded EVM…");
       const sandbox = await startSandbox({ dir: HOME, afresh: true, keepFresh: false });
       try {
+        // A new sandbox has the addresses of the last, whose requests would pass for its own.
+        forgetRequests(databaseIn(join(HOME, "desk")), sandbox.connection);
         const { perActionUsd, perDayUsd, totalUsd } = (await readStatus(sandbox.connection)).limits;
         tell(
           `The owner's mandate: ${inDollars(perActionUsd)} an action, ${inDollars(perDayUsd)} in any 24 hours and ${inDollars(totalUsd)} in all, for listed stocks and vendors.`,

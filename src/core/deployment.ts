@@ -18,6 +18,8 @@ export const deploymentSchema = z.object({
   tokens: addressBook,
   accounts: addressBook,
   payees: addressBook,
+  /** The agent's ERC-8004 entry, since nothing on chain leads from a Covenant to it. */
+  identity: z.object({ registry: addressSchema, id: z.string().regex(/^\d{1,78}$/) }).optional(),
 });
 
 export type Deployment = z.output<typeof deploymentSchema>;
