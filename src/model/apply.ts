@@ -3,7 +3,8 @@ import { type Address, zeroAddress } from "viem";
 import { sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import type { Decided, Entry, EntryHeader } from "../core/entry.ts";
-import { outcomeOf } from "../core/reasons.ts";
+import { isPriced, outcomeOf } from "../core/reasons.ts";
+import { holdsOn } from "./decide.ts";
 import { ONE_DOLLAR, roundedUp, worth } from "./dollars.ts";
 import { isBuy } from "./market.ts";
 import { basketKey, commitsOf, lineOf, mandateOf, nonceKey, outstanding, type State, tokenOf } from "./state.ts";
@@ -24,13 +25,19 @@ function chargeOf(state: State, decided: Decided): { amount: bigint; usd: bigint
   return charge(intent.fromWallet ? intent.amountIn : spent, intent.tokenIn, price);
 }
 
+/** Whether the intent was held before, or would be now without an approval. Only then is an approval used up. */
+function meetsHold(state: State, { intent, reasons, usd, subject, time }: Decided & EntryHeader): boolean {
+  if (state.nonces.get(nonceKey(intent.header)) === subject) return true;
+  return isPriced(reasons) && Object.values(holdsOn(state, intent, usd, time)).includes(true);
+}
+
 function applyDecision(state: State, entry: Decided & EntryHeader): void {
   const { subject, time: now } = entry;
   const { header } = entry.intent;
   const outcome = outcomeOf(entry.reasons);
+  if (outcome !== "held" && meetsHold(state, entry)) state.approvals.delete(subject);
   const keptFor = state.nonces.get(nonceKey(header)) ?? subject;
   if (keptFor === subject) state.nonces.set(nonceKey(header), outcome === "held" ? subject : "used");
-  if (outcome !== "held") state.approvals.delete(subject);
   if (outcome !== "allowed") return;
 
   const { amount, usd } = chargeOf(state, entry);

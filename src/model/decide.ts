@@ -3,9 +3,9 @@ import { type Address, type Hex, zeroAddress } from "viem";
 import { sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import type { Basis, PaymentDecided } from "../core/entry.ts";
-import type { Header, Payment, Trade } from "../core/intent.ts";
+import { type Header, type Intent, isPayment, type Payment, type Trade } from "../core/intent.ts";
 import { REASONS } from "../core/reasons.ts";
-import type { Funds } from "../core/terms.ts";
+import { type Funds, NO_THRESHOLD } from "../core/terms.ts";
 import { roundedUp, worth } from "./dollars.ts";
 import { type Failures, marketFailures, type TradeFacts, worthOfTrade } from "./market.ts";
 import {
@@ -79,10 +79,20 @@ function isApproved(state: State, { hash, now }: Occasion): boolean {
   return approval !== undefined && approval.version === state.version && now < approval.until;
 }
 
+/** The holds on an intent worth `usd`, before any approval lifts them. */
+export function holdsOn(state: State, intent: Intent, usd: bigint, now: number): Failures {
+  const { approvalAbove } = limitsOf(state);
+  const paidAt = isPayment(intent) ? state.lastPaidAt.get(basketKey(intent)) : undefined;
+  return {
+    ApprovalRequired: approvalAbove !== NO_THRESHOLD && usd > approvalAbove,
+    Repeat: paidAt !== undefined && now < paidAt + mandateOf(state).repeatWindow,
+  };
+}
+
 /** Adds the rules that all intents share. `price` gives the dollars and the rules that need them. */
 function verdictOf(
   state: State,
-  header: Header,
+  intent: Intent,
   occasion: Occasion,
   form: Failures,
   price: () => { usd: bigint; failures: Failures },
@@ -90,26 +100,20 @@ function verdictOf(
   const { grant, now } = occasion;
   const [limits, usage] = [limitsOf(state), usageOf(state, grant, now)];
   const verdict = (usd: bigint, ...groups: Failures[]): Verdict => {
-    const all = [standingFailures(state, header, occasion), form, ...groups];
+    const all = [standingFailures(state, intent.header, occasion), form, ...groups];
     return { limits, usage, usd, reasons: REASONS.filter((reason) => all.some((failed) => failed[reason])) };
   };
   if (form.InvalidAmount || form.TokenNotAllowed) return verdict(0n);
 
   const { usd, failures } = price();
-  const approved = isApproved(state, occasion);
-  return verdict(
-    usd,
-    { ...failures, Repeat: failures.Repeat && !approved },
-    {
-      NotionalExceeded: usd > limits.perAction || lineOf(grant).some(({ terms }) => usd > terms.perAction),
-      DailyNotionalExceeded: usage.dayUsd + usd > limits.perDay,
-      DailyCountExceeded: usage.dayActions + 1 > limits.actionsPerDay,
-      BudgetExceeded:
-        usage.totalUsd + usd > limits.total || lineOf(grant).some(({ spent, terms }) => spent + usd > terms.budget),
-      Deficit: state.latched.size > 0,
-      ApprovalRequired: usd > limits.approvalAbove && !approved,
-    },
-  );
+  return verdict(usd, failures, isApproved(state, occasion) ? {} : holdsOn(state, intent, usd, now), {
+    NotionalExceeded: usd > limits.perAction || lineOf(grant).some(({ terms }) => usd > terms.perAction),
+    DailyNotionalExceeded: usage.dayUsd + usd > limits.perDay,
+    DailyCountExceeded: usage.dayActions + 1 > limits.actionsPerDay,
+    BudgetExceeded:
+      usage.totalUsd + usd > limits.total || lineOf(grant).some(({ spent, terms }) => spent + usd > terms.budget),
+    Deficit: state.latched.size > 0,
+  });
 }
 
 export function decidePayment(state: State, payment: Payment, occasion: Occasion, facts: PaymentFacts): Verdict {
@@ -126,17 +130,10 @@ export function decidePayment(state: State, payment: Payment, occasion: Occasion
     PayeeNotAllowed: !payees.every((payee) => mandate.payees.includes(payee) && reachesPayee(grant.terms, payee)),
     TooManyPayees: payees.length > mandate.payeesPerPayment,
   };
-  return verdictOf(state, payment.header, occasion, form, () => {
-    const paidAt = state.lastPaidAt.get(basketKey(payment));
-    return {
-      usd: roundedUp(worth(total, tokenOf(state, payment.token).decimals)),
-      failures: {
-        InsufficientFunds: facts.funds.balance < total,
-        Deficit: isShort(facts.funds),
-        Repeat: paidAt !== undefined && now < paidAt + mandate.repeatWindow,
-      },
-    };
-  });
+  return verdictOf(state, payment, occasion, form, () => ({
+    usd: roundedUp(worth(total, tokenOf(state, payment.token).decimals)),
+    failures: { InsufficientFunds: facts.funds.balance < total, Deficit: isShort(facts.funds) },
+  }));
 }
 
 export function decideTrade(state: State, trade: Trade, occasion: Occasion, facts: TradeFacts): Verdict {
@@ -149,7 +146,7 @@ export function decideTrade(state: State, trade: Trade, occasion: Occasion, fact
     TokenNotAllowed: !isPair || !pair.every((token) => mayUse(state, grant, token)),
     RouterNotAllowed: !mandateOf(state).routers.includes(trade.router),
   };
-  return verdictOf(state, trade.header, occasion, form, () => ({
+  return verdictOf(state, trade, occasion, form, () => ({
     usd: roundedUp(worthOfTrade(state, trade, facts.quote.price).input),
     failures: {
       InsufficientFunds: facts.fundsIn.balance < trade.amountIn,

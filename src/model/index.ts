@@ -95,11 +95,11 @@ export class Model {
   #tradeFields(entry: Entry): object {
     if (entry.kind !== "Trade") return {};
     const { state } = this;
-    const { intent, reasons, quote, time } = entry;
+    const { intent, reasons, time } = entry;
     const latest = commitsOf(state, state.roles.wallet).at(-1)?.number ?? 0;
     const commit = intent.fromWallet && reasons.length === 0 ? latest + 1 : 0;
     if (!isPriced(reasons)) return { commit };
-    const pendingUsd = isBuy(state, intent) && quote.price > 0n ? pendingUsdOf(state, intent, time) : 0n;
+    const pendingUsd = isBuy(state, intent) ? pendingUsdOf(state, intent, time) : 0n;
     return { commit, bounds: boundsOf(state, intent), pendingUsd };
   }
 }

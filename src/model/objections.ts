@@ -85,7 +85,8 @@ function toMandate(state: State, mandate: MandateTerms, now: number): Objections
     "The repeat window is out of bounds.": mandate.repeatWindow > BOUNDS.repeatWindowSeconds,
     "The oracle age limit is out of bounds.":
       oracleMaxAge < BOUNDS.oracleAgeSeconds.least || oracleMaxAge > BOUNDS.oracleAgeSeconds.most,
-    "The payees per payment are out of bounds.": mandate.payeesPerPayment > BOUNDS.payeesPerPayment,
+    "The payees per payment are out of bounds.":
+      mandate.payeesPerPayment < 1 || mandate.payeesPerPayment > BOUNDS.payeesPerPayment,
     "A stock's bounds are too wide.": mandate.tokens.some(
       ({ slippageBps, driftBps, positionCap }) =>
         slippageBps > BOUNDS.slippageBps || driftBps > BOUNDS.driftBps || positionCap > BOUNDS.usd,
@@ -129,9 +130,10 @@ function toGrant(state: State, id: number, parentId: number, terms: GrantTerms, 
       terms.perAction > BOUNDS.usd ||
       terms.rights > ALL_RIGHTS ||
       Math.max(terms.payees.length, terms.tokens.length) > BOUNDS.scope,
-    "The grant's key has another role.": parent
-      ? terms.key === state.roles.updater || terms.key === mandateOf(state).guard
-      : isKeyInUse(state, terms.key, "root"),
+    "The grant has a scope beside the right to any payee, or any token.":
+      (hasRight(terms, "anyPayee") && terms.payees.length > 0) ||
+      (hasRight(terms, "anyToken") && terms.tokens.length > 0),
+    "The grant's key has another role.": isKeyInUse(state, terms.key, "root"),
     ...(parent && toChild(parent, terms, now)),
   };
 }
@@ -151,7 +153,7 @@ function toRevocation(state: State, id: number, by: Address): Objections {
   const grant = state.grants.get(id);
   if (!grant) return { "The grant does not exist.": true };
   return {
-    "The grant is already revoked.": grant.revoked,
+    "The grant, or an ancestor, is already revoked.": isRevoked(grant),
     "Only the owner, the grant's key or an ancestor's may revoke it.":
       by !== state.roles.owner && !lineOf(grant).some(({ terms }) => terms.key === by),
   };
@@ -160,6 +162,8 @@ function toRevocation(state: State, id: number, by: Address): Objections {
 function toFreeze(state: State, entry: Extract<EntryBody, { kind: "FreezeSet" }>): Objections {
   const { owner, governor, guardian } = state.roles;
   return {
+    "Nothing is frozen or lifted.":
+      entry.frozenByOwner === state.frozenByOwner && entry.frozenByGuardian === state.frozenByGuardian,
     "Only the owner sets and lifts the owner's freeze.":
       entry.frozenByOwner !== state.frozenByOwner && entry.by !== owner,
     "Only the guardian sets the guardian's freeze, and only the governor lifts it.":
@@ -199,6 +203,7 @@ function toKind(state: State, entry: EntryBody, now: number): Objections {
     case "RoleSet":
       return {
         "The account was not proposed.": entry.role !== "guardian" && entry.account !== state.proposed.get(entry.role),
+        "The account is the owner already.": entry.role === "owner" && entry.account === state.roles.owner,
         "The owner's key has another role.": entry.role === "owner" && isKeyInUse(state, entry.account, "owner"),
       };
     case "WalletSet":
@@ -220,7 +225,8 @@ function toKind(state: State, entry: EntryBody, now: number): Objections {
       return toRevocation(state, entry.id, entry.by);
     case "DeficitLatched":
       return {
-        "The token is not listed.": !isListed(state, entry.token),
+        "The token is not listed, or no longer classified.":
+          !isListed(state, entry.token) || tokenOf(state, entry.token).kind === "none",
         "There is no new deficit.": state.latched.has(entry.token) || entry.funds.balance >= entry.funds.book,
       };
     case "DeficitCleared":
