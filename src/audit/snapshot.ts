@@ -1,6 +1,5 @@
 // How things stood at a bundle's last block, worked out from its record and its closing balances.
 import { type Address, formatUnits, zeroAddress } from "viem";
-import type { Connection } from "../client/connection.ts";
 import { type Balance, grantStatus, type Status } from "../client/status.ts";
 import { formatUsd, roomUnder, sum, usdOf } from "../core/amounts.ts";
 import type { Deployment } from "../core/deployment.ts";
@@ -79,7 +78,7 @@ const grantsAt = (state: model.State, deployment: Deployment, now: number): Posi
     const { id, parent, terms, spent } = grant;
     const [room, revoked] = [model.usageOf(state, grant, now).grantRoom, model.isRevoked(grant)];
     const read = { ...terms, id, parent: parent?.id ?? 0, spent, room, revoked, nextNonce: 0 };
-    return grantStatus({ deployment } as Connection, read, now);
+    return grantStatus({ deployment }, read, now);
   });
 
 /** Throws unless the bundle is intact and its entries hash to its head. It asks no endpoint. */

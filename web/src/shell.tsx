@@ -6,11 +6,12 @@ import { DeskPage } from "./pages/desk/page.tsx";
 import { GovernancePage } from "./pages/governance/page.tsx";
 import { MandatePage } from "./pages/mandate/page.tsx";
 import { ReplayPage } from "./pages/replay/page.tsx";
-import { VaultPage } from "./pages/vault/page.tsx";
+import { Freeze, VaultPage } from "./pages/vault/page.tsx";
 import { useRoute } from "./route.ts";
 import { useSite } from "./site/context.ts";
 import { chainName } from "./site/open.ts";
 import { useStatus } from "./site/queries.ts";
+import { Boundary } from "./ui/boundary.tsx";
 import { Wordmark } from "./ui/layout.tsx";
 import { Loaded, Notice } from "./ui/states.tsx";
 import { Account } from "./wallet/account.tsx";
@@ -28,7 +29,7 @@ function Provenance() {
   const { deployment, connection } = useSite();
   const { data: status } = useStatus();
   const facts = {
-    Chain: chainName(deployment.chainId),
+    Chain: `${chainName(deployment.chainId)}${deployment.chainId === SANDBOX_CHAIN_ID ? ", with play money" : ""}`,
     Endpoint: connection ? deployment.rpc.map(redactUrl).join(", ") : "none (snapshot)",
     Covenant: <span className="hex">{deployment.covenant}</span>,
     ...(status && { "Chain time": timeWords(status.time) }),
@@ -46,7 +47,7 @@ function Provenance() {
 }
 
 export function Shell() {
-  const { deployment, snapshot } = useSite();
+  const { snapshot } = useSite();
   const status = useStatus();
   const [slug] = useRoute();
   const { name, about, Page } = PAGES.find((page) => page.name.toLowerCase() === slug) ?? PAGES[0];
@@ -103,14 +104,16 @@ export function Shell() {
           <h1 ref={heading} tabIndex={-1} className="text-2xl font-semibold tracking-tight outline-none">
             {name}
           </h1>
-          <p className="text-muted">
-            {about}
-            {deployment.chainId === SANDBOX_CHAIN_ID && " This is a sandbox: its money is not real."}
-          </p>
+          <p className="text-muted">{about}</p>
         </div>
         <Loaded query={status} doing="Reading the chain">
-          {(data) => <Page status={data} />}
+          {(data) => (
+            <Boundary key={name}>
+              <Page status={data} />
+            </Boundary>
+          )}
         </Loaded>
+        {status.isLoadingError && <Freeze />}
       </main>
     </>
   );

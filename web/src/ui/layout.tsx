@@ -65,11 +65,11 @@ export const Figure = ({ label, children }: { label: string; children: ReactNode
 
 export function Facts({ children: facts }: { children: Record<string, ReactNode> }) {
   return (
-    <dl className="grid gap-x-4 text-sm sm:grid-cols-[auto_1fr] sm:gap-y-1.5">
+    <dl className="grid grid-cols-[auto_1fr] items-baseline gap-x-4 gap-y-1.5 text-sm">
       {Object.entries(facts).map(([label, value]) => (
         <div key={label} className="contents">
           <dt className="text-muted">{label}</dt>
-          <dd className="min-w-0 max-sm:mb-1.5">{value}</dd>
+          <dd className="min-w-0">{value}</dd>
         </div>
       ))}
     </dl>

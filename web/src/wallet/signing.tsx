@@ -1,6 +1,6 @@
 // Every transaction goes through this one dialog, which shows what will be sent before a wallet is asked.
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { createContext, type ReactNode, use, useState } from "react";
+import { createContext, type ReactNode, use, useId, useState } from "react";
 import type { Address, Hex as Hash } from "viem";
 import { type Call, walletSigner } from "../../../src/chain/signer.ts";
 import { type Connection, send } from "../../../src/client/connection.ts";
@@ -48,7 +48,7 @@ function Review({ matter, actor, onClose }: { matter: Matter; actor: Actor; onCl
   const connection = useSite().connection!;
   const queries = useQueryClient();
   const plan = useQuery({
-    queryKey: ["plan", actor.address],
+    queryKey: ["plan", useId()],
     queryFn: async () => matter.plan(connection, actor.address),
     staleTime: "static",
     gcTime: 0,

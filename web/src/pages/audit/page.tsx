@@ -9,6 +9,7 @@ import { type PageProps, useSite } from "../../site/context.ts";
 import { useAudit, useRecord } from "../../site/queries.ts";
 import { Field, valuesOf } from "../../ui/forms.tsx";
 import { Card, Columns, More, Rows } from "../../ui/layout.tsx";
+import { Reasons } from "../../ui/reasons.tsx";
 import { Badge, Empty, Loaded } from "../../ui/states.tsx";
 import { Hex, Sentence } from "../../ui/words.tsx";
 import { asOwner, useAsk } from "../../wallet/signing.tsx";
@@ -62,7 +63,7 @@ function Decisions({ decisions }: { decisions: JudgedDecision[] }) {
     <Card title="Decisions" about="Newest first, each with every rule that it failed." corner={filter}>
       {shown.length === 0 && <Empty>There is no {wanted} decision on the record.</Empty>}
       <Rows of={shown}>
-        {({ number, outcome, agrees, words, basis, tx, entry }) => (
+        {({ number, outcome, reasons, agrees, words, basis, tx, entry }) => (
           <li key={number} className="space-y-1 text-sm">
             <p className="space-x-2 text-muted">
               <Badge>{outcome}</Badge>
@@ -74,6 +75,7 @@ function Decisions({ decisions }: { decisions: JudgedDecision[] }) {
             <p>
               <Sentence brief>{words}</Sentence>
             </p>
+            <Reasons of={reasons} />
             <More title="What it was decided on">
               <p>{basis}</p>
               <Hex>{tx}</Hex>
@@ -97,27 +99,29 @@ export function AuditPage({ status }: PageProps) {
   return (
     <>
       <Columns>
-        <Card title="Verify" about="Does the money match the record?" corner={again}>
-          <Loaded query={audit} doing="Following the money">
-            {({ verified }) => <ReportResult report={verified} answer={answer} />}
-          </Loaded>
-        </Card>
-        <Card title="Judge" about="Was each decision right, and is the code a release?">
-          <Loaded query={audit} doing="Deciding each intent again">
-            {({ judged }) => <ReportResult report={judged} answer={answer} />}
-          </Loaded>
-        </Card>
-      </Columns>
-      <Columns>
-        <Files />
-        <Card
-          title="Off-hours premium"
-          about="The oracle's price over the last close, at each trade while the market was closed."
-        >
-          <Loaded query={record} doing="Reading the record">
-            {(data) => <PremiumChart record={data} />}
-          </Loaded>
-        </Card>
+        <>
+          <Card title="Verify" about="Does the money match the record?" corner={again}>
+            <Loaded query={audit} doing="Following the money">
+              {({ verified }) => <ReportResult report={verified} answer={answer} />}
+            </Loaded>
+          </Card>
+          <Card title="Judge" about="Was each decision right, and is the code a release?">
+            <Loaded query={audit} doing="Deciding each intent again">
+              {({ judged }) => <ReportResult report={judged} answer={answer} />}
+            </Loaded>
+          </Card>
+        </>
+        <>
+          <Files />
+          <Card
+            title="Off-hours premium"
+            about="The oracle's price over the last close, at each trade while the market was closed."
+          >
+            <Loaded query={record} doing="Reading the record">
+              {(data) => <PremiumChart record={data} />}
+            </Loaded>
+          </Card>
+        </>
       </Columns>
       {audit.data && audit.data.judged.records > 0 && <Decisions decisions={audit.data.judged.decisions} />}
     </>

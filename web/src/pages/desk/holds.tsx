@@ -7,6 +7,7 @@ import { isoTime } from "../../../../src/core/time.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Card, Rows } from "../../ui/layout.tsx";
+import { Reasons } from "../../ui/reasons.tsx";
 import { Badge, Empty } from "../../ui/states.tsx";
 import { Bullets } from "../../ui/words.tsx";
 import { Action, asOwner, type Plan } from "../../wallet/signing.tsx";
@@ -16,15 +17,10 @@ export const approvalOf = (connection: Connection, state: State, intent: Intent)
   lines: [
     ...describeIntent(connection, state, intent).map((line) => `${line}.`),
     `For grant ${intent.header.grant}, once, until ${isoTime(intent.header.deadline)}.`,
-    `These fields hash to ${hashIntent(connection, intent)}, as computed in this browser. Your wallet's data holds the same hash.`,
+    `These fields hash to ${hashIntent(connection, intent)}, as computed in this browser. `,
   ],
   calls: [approveCall(connection, intent)],
 });
-
-const WHY: Record<string, string> = {
-  ApprovalRequired: "over the approval threshold",
-  Repeat: "a repeat of a recent payment",
-};
 
 function Hold({ hold, status: { roles } }: PageProps & { hold: HoldStatus }) {
   const { intent: hash, usd, grant, reasons, description, deadline, approvedUntil } = hold;
@@ -32,8 +28,9 @@ function Hold({ hold, status: { roles } }: PageProps & { hold: HoldStatus }) {
     <li className="space-y-2">
       <p>
         <Badge>{approvedUntil ? "approved" : "held"}</Badge> <strong className="font-semibold">{usdWords(usd)}</strong>{" "}
-        by grant {grant}: {reasons.map((reason) => WHY[reason]).join(", and ")}.
+        asked by grant {grant}
       </p>
+      <Reasons of={reasons} />
       <Bullets of={description} />
       <p className="aside">
         {approvedUntil

@@ -1,7 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { z } from "zod";
-import { catalogueSchema, REQUEST_LIMITS, summarySchema } from "../../../../src/desk/api.ts";
+import {
+  catalogueSchema,
+  REQUEST_LIMITS,
+  type RequestSummary,
+  summarySchema,
+  WAITING,
+} from "../../../../src/desk/api.ts";
 import { listOf } from "../../../../src/core/text.ts";
 import { timeWords } from "../../../../src/mandate/readback.ts";
 import { useRoute } from "../../route.ts";
@@ -17,6 +23,8 @@ import { read, useChange } from "./service.ts";
 
 const EXAMPLE = "two VPS (2 vCPU, 4 GB) for one month, a .com domain for a year and 1 TB of object storage";
 const MOST_LISTED = 200;
+
+const isWaiting = ({ state }: RequestSummary): boolean => WAITING.some((waiting) => waiting === state);
 
 function NewRequest({ status }: PageProps) {
   const [list, setList] = useState("");
@@ -72,13 +80,13 @@ function Requests() {
     refetchInterval: REFRESH_MS,
   });
   return (
-    <Card title="Requests" about="Newest first.">
+    <Card title="Requests" about="Those that wait for the owner, then the newest.">
       <Loaded query={requests} doing="Reading the requests">
         {({ requests: all }) =>
           all.length === 0 ? (
             <Empty>Nothing has been asked for yet.</Empty>
           ) : (
-            <Rows of={all}>
+            <Rows of={all.toSorted((a, b) => Number(isWaiting(b)) - Number(isWaiting(a)))}>
               {({ id, list, state, createdAt }) => (
                 <li key={id} className="space-y-1">
                   <a href={`#/desk/${encodeURIComponent(id)}`} className="link line-clamp-2">

@@ -52,7 +52,7 @@ function Verdicts({ request: { verdicts, offers, lines, intent } }: { request: D
   return (
     <Card title="Verdicts" about={`The Guard's rules on each offer. ${standing}`}>
       <ul className="rows text-sm">
-        {verdicts.map(({ offer: id, item, vendor, unitUsd, medianUsd, verdict, findings }) => {
+        {verdicts.map(({ offer: id, item, vendor, unitUsd, verdict, findings }) => {
           const offer = offers.find((one) => one.id === id);
           return (
             <li key={id} className="space-y-1">
@@ -62,10 +62,7 @@ function Verdicts({ request: { verdicts, offers, lines, intent } }: { request: D
                   <bdi>{item}</bdi> from <bdi>{vendor ?? "no seller"}</bdi>
                 </span>
                 {lines.some((line) => line.offer === id) && <Badge>in the basket</Badge>}
-                <span className="ml-auto text-muted tabular-nums">
-                  {unitUsd && usdWords(unitUsd)}
-                  {unitUsd && medianUsd && ` (median ${usdWords(medianUsd)})`}
-                </span>
+                <span className="ml-auto text-muted tabular-nums">{unitUsd && usdWords(unitUsd)}</span>
               </p>
               {findings.length > 0 && <Bullets of={findings.map(({ rule, reason }) => `${rule}: ${reason}`)} />}
               {offer && (

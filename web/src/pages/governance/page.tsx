@@ -6,7 +6,7 @@ import { Field, valuesOf } from "../../ui/forms.tsx";
 import { Card, Columns } from "../../ui/layout.tsx";
 import { Badge, Empty, Failure, Loaded } from "../../ui/states.tsx";
 import { Named, Sentence } from "../../ui/words.tsx";
-import { usePropose } from "./drafts.ts";
+import { usePropose } from "./propose.ts";
 import { History } from "./history.tsx";
 import { Proposals } from "./proposals.tsx";
 

@@ -15,7 +15,7 @@ import { usdWords } from "../../../../src/mandate/readback.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { Changes } from "../../ui/changes.tsx";
 import { Field } from "../../ui/forms.tsx";
-import { Card, Columns, Figure, Part } from "../../ui/layout.tsx";
+import { Card, Figure, Part } from "../../ui/layout.tsx";
 import { Empty, Failure, Notice } from "../../ui/states.tsx";
 import { Bullets } from "../../ui/words.tsx";
 import { SignMandate } from "./sign.tsx";
@@ -85,40 +85,40 @@ export function MandatePage({ status }: PageProps) {
   const { draft, error } = compile(useDeferredValue(text), context.data ?? present);
 
   return (
-    <Columns>
-      <>
-        <Card title="Write a mandate" about="A grammar reads it, not a model. Every word is understood or refused.">
-          <Field label="The rules, in English">
-            <textarea
-              rows={4}
-              className="control"
-              value={text}
-              spellCheck={false}
-              onChange={({ target }) => write(target.value)}
-            />
-          </Field>
-          <p className="aside">
-            For example:{" "}
-            <button className="link text-left" onClick={() => write(EXAMPLE)}>
-              {EXAMPLE}
-            </button>
-          </p>
-          {error && <Notice tone="warn">{error.message}</Notice>}
-          <Failure error={context.error} />
-        </Card>
-        {connection && <Trial status={status} connection={connection} draft={draft?.mandate} />}
-      </>
-      {draft ? (
-        <Draft status={status} draft={draft} />
-      ) : (
-        <Card title="In force" about={status.mandate && `Version ${status.mandateVersion} of the rules.`}>
-          {status.mandate ? (
-            <Reading review={reviewMandate(status.mandate, present)} />
-          ) : (
-            <Empty>No mandate is set, so agents can spend nothing.</Empty>
-          )}
-        </Card>
-      )}
-    </Columns>
+    <div className="grid items-start gap-5 lg:grid-cols-2 lg:grid-rows-[auto_1fr]">
+      <Card title="Write a mandate" about="A grammar reads it, not a model. Every word is understood or refused.">
+        <Field label="The rules, in English">
+          <textarea
+            rows={4}
+            className="control"
+            value={text}
+            spellCheck={false}
+            onChange={({ target }) => write(target.value)}
+          />
+        </Field>
+        <p className="aside">
+          For example:{" "}
+          <button className="link text-left" onClick={() => write(EXAMPLE)}>
+            {EXAMPLE}
+          </button>
+        </p>
+        {error && <Notice tone="warn">{error.message}</Notice>}
+        <Failure error={context.error} />
+      </Card>
+      <div className="min-w-0 lg:row-span-2">
+        {draft ? (
+          <Draft status={status} draft={draft} />
+        ) : (
+          <Card title="In force" about={status.mandate && `Version ${status.mandateVersion} of the rules.`}>
+            {status.mandate ? (
+              <Reading review={reviewMandate(status.mandate, present)} />
+            ) : (
+              <Empty>No mandate is set, so agents can spend nothing.</Empty>
+            )}
+          </Card>
+        )}
+      </div>
+      {connection && <Trial status={status} connection={connection} draft={draft?.mandate} />}
+    </div>
   );
 }

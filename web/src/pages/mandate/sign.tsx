@@ -8,7 +8,7 @@ import type { PageProps } from "../../site/context.ts";
 import { useGovernance } from "../../site/queries.ts";
 import { Failure, Loaded } from "../../ui/states.tsx";
 import { Action, type Plan } from "../../wallet/signing.tsx";
-import { usePropose } from "../governance/drafts.ts";
+import { usePropose } from "../governance/propose.ts";
 
 async function planOf(connection: Connection, mandate: Mandate): Promise<Plan> {
   const state = await readState(connection);

@@ -11,6 +11,7 @@ import type { PageProps } from "../../site/context.ts";
 import { useRecord } from "../../site/queries.ts";
 import { Chart, dollarTicks, type Point, Steps } from "../../ui/chart.tsx";
 import { Card, Columns, Figure } from "../../ui/layout.tsx";
+import { Reasons } from "../../ui/reasons.tsx";
 import { Badge, Loaded } from "../../ui/states.tsx";
 import { Sentence } from "../../ui/words.tsx";
 import { TrackRecord } from "./track-record.tsx";
@@ -93,6 +94,7 @@ function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
                   <p>
                     <Sentence brief>{describeEntry(entry, tokens)}</Sentence>
                   </p>
+                  {isDecided(entry) && <Reasons of={entry.reasons} />}
                   {remark && <p className="border-l-2 border-warn pl-2.5">{remark}</p>}
                 </li>
               );
@@ -103,11 +105,11 @@ function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
         title="The unguarded twin"
         about="A wallet with the same money and no mandate, which does all that the agents ask."
       >
-        <dl className="grid grid-cols-3 items-end gap-3">
+        <dl className="flex flex-wrap justify-between gap-x-4 gap-y-2">
           <Figure label="Spent here">
             <span className="text-accent">{dollars(spent)}</span>
           </Figure>
-          <Figure label="The twin spent">
+          <Figure label="By the twin">
             <span className="text-warn">{dollars(twinSpent)}</span>
           </Figure>
           <Figure label="Kept back">{dollars(roomUnder(twinSpent, spent))}</Figure>

@@ -1,15 +1,72 @@
 import type { SubmitEvent } from "react";
+import { parseUnits } from "viem";
 import { planDeposit, planWithdrawal } from "../../../../src/client/funds.ts";
 import type { Balance } from "../../../../src/client/status.ts";
-import { usdWords } from "../../../../src/mandate/readback.ts";
+import { dollars, PAR, parseAmount, sum, usdOf } from "../../../../src/core/amounts.ts";
+import { PRICE_DECIMALS } from "../../../../src/core/terms.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { Field, valuesOf } from "../../ui/forms.tsx";
-import { Card, Facts } from "../../ui/layout.tsx";
-import { Badge, Empty } from "../../ui/states.tsx";
+import { Card, Figure } from "../../ui/layout.tsx";
+import { Badge } from "../../ui/states.tsx";
 import { grouped, Hex } from "../../ui/words.tsx";
 import { asOwner, useAsk } from "../../wallet/signing.tsx";
 
-const isHeld = ({ vault, wallet, deficit }: Balance): boolean => vault !== "0" || wallet !== "0" || deficit;
+const CENT = 10_000n;
+/** The most decimals that the contract lets a token have. */
+const DIGITS = 18;
+
+type Holder = "vault" | "wallet";
+
+/** In micro-dollars, to the nearest cent. Undefined for a stock with no price. */
+function worthOf({ kind, market, ...held }: Balance, holder: Holder): bigint | undefined {
+  const price = kind === "stablecoin" ? PAR : market && parseAmount(market.price, PRICE_DECIMALS);
+  return price && ((usdOf(parseUnits(held[holder], DIGITS), DIGITS, price) + CENT / 2n) / CENT) * CENT;
+}
+
+function Holdings({ balances, holder, label }: { balances: Balance[]; holder: Holder; label: string }) {
+  const held = balances.filter((balance) => balance[holder] !== "0" || (holder === "vault" && balance.deficit));
+  const worths = held.map((balance) => worthOf(balance, holder));
+  return (
+    <div className="space-y-2">
+      <dl>
+        <Figure label={label}>
+          {dollars(sum(worths.filter((worth) => worth !== undefined)))}
+          {worths.includes(undefined) && (
+            <span className="aside font-normal tracking-normal"> and stocks with no price</span>
+          )}
+        </Figure>
+      </dl>
+      {held.length > 0 && (
+        <table aria-label={label} className="ledger text-sm">
+          <thead>
+            <tr>
+              <th>Token</th>
+              <th className="figure">Exact balance</th>
+              <th className="figure max-sm:hidden">Worth</th>
+            </tr>
+          </thead>
+          <tbody>
+            {held.map((balance, index) => (
+              <tr key={balance.address}>
+                <th scope="row" title={balance.address}>
+                  <bdi className="inline-block max-w-24 align-top">{balance.token}</bdi>{" "}
+                  {holder === "vault" && balance.deficit && <Badge tone="bad">deficit</Badge>}{" "}
+                  {!balance.listed && <Badge>not listed</Badge>}{" "}
+                  {balance.market?.halted && <Badge tone="warn">halted</Badge>}{" "}
+                  {balance.market?.stale && <Badge tone="warn">old price</Badge>}
+                </th>
+                <td className="figure wrap-anywhere">{grouped(balance[holder])}</td>
+                <td className="figure w-28 text-muted max-sm:hidden">
+                  {worths[index] === undefined ? "no price" : dollars(worths[index])}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </div>
+  );
+}
 
 function Move({ status: { balances, roles } }: PageProps) {
   const ask = useAsk();
@@ -29,7 +86,7 @@ function Move({ status: { balances, roles } }: PageProps) {
     });
   }
   return (
-    <form onSubmit={move} className="flex flex-wrap items-end gap-2 border-t border-line pt-4">
+    <form onSubmit={move} className="flex flex-wrap items-end gap-2">
       <Field label="Amount">
         <input name="amount" required inputMode="decimal" autoComplete="off" className="control" />
       </Field>
@@ -54,55 +111,17 @@ export function Balances({ status }: PageProps) {
   const { connection } = useSite();
   const { roles, vault } = status;
   const balances = status.balances.toSorted((a, b) => a.kind.localeCompare(b.kind) || a.token.localeCompare(b.token));
-  const [held, empty] = [balances.filter(isHeld), balances.filter((balance) => !isHeld(balance))];
   return (
     <Card
       title="Balances"
-      about={
-        connection
-          ? "To the last digit. Stocks are valued at the oracle's price."
-          : "To the last digit. A snapshot has no stock prices."
-      }
+      about={`Stablecoins count at $1. ${connection ? "Stocks count at the oracle's price." : "A snapshot has no stock prices."}`}
     >
-      {held.length === 0 ? (
-        <Empty>The Vault is empty.</Empty>
-      ) : (
-        <table className="ledger">
-          <thead>
-            <tr>
-              <th>Token</th>
-              <th className="figure">In the Vault</th>
-              {roles.wallet && <th className="figure">Agent's wallet</th>}
-              <th className="figure max-sm:hidden">Worth</th>
-            </tr>
-          </thead>
-          <tbody>
-            {held.map((balance) => (
-              <tr key={balance.address}>
-                <th scope="row" title={balance.address} className="space-x-1.5">
-                  <bdi className="inline-block max-w-28">{balance.token}</bdi>
-                  {balance.deficit && <Badge tone="bad">deficit</Badge>}
-                  {!balance.listed && <Badge>not listed</Badge>}
-                  {balance.market?.halted && <Badge tone="warn">halted</Badge>}
-                  {balance.market?.stale && <Badge tone="warn">old price</Badge>}
-                </th>
-                <td className="figure wrap-anywhere">{grouped(balance.vault)}</td>
-                {roles.wallet && <td className="figure wrap-anywhere">{grouped(balance.wallet)}</td>}
-                <td className="figure text-muted max-sm:hidden">
-                  {balance.usd === null ? "no price" : usdWords(balance.usd)}
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
-      <Facts>
-        {{
-          ...(empty.length > 0 && { "None held of": empty.map(({ token }) => token).join(", ") }),
-          "Vault address": <Hex>{vault}</Hex>,
-        }}
-      </Facts>
+      <Holdings label="In the Vault" holder="vault" balances={balances} />
       {connection && balances.length > 0 && <Move status={{ ...status, balances }} />}
+      <p className="aside">
+        A plain transfer to <Hex>{vault}</Hex> is a deposit too. Never send to the Covenant's own address.
+      </p>
+      {roles.wallet && <Holdings label="In the agent's own wallet" holder="wallet" balances={balances} />}
     </Card>
   );
 }

@@ -1,11 +1,11 @@
 import { covenantCall } from "../../../../src/client/connection.ts";
 import type { GrantStatus } from "../../../../src/client/status.ts";
-import { listOf } from "../../../../src/core/text.ts";
+import { listOf, plural } from "../../../../src/core/text.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Meter } from "../../ui/chart.tsx";
 import { Card, Rows } from "../../ui/layout.tsx";
-import { Badge, Empty } from "../../ui/states.tsx";
+import { Badge, Empty, Notice } from "../../ui/states.tsx";
 import { Named, Sentence } from "../../ui/words.tsx";
 import { Action } from "../../wallet/signing.tsx";
 
@@ -80,5 +80,10 @@ export const Grants = ({ status }: PageProps) => (
   <Card title="Grants" about="The keys that may spend. A grant's spending counts against every grant above it.">
     {status.grants.length === 0 && <Empty>No agent holds a grant.</Empty>}
     <Branch status={status} parent={null} above={[]} />
+    {Boolean(status.grantsUnread) && (
+      <Notice tone="warn">
+        Not shown: {plural(status.grantsUnread!, "later grant")}. Revoking a grant ends all below it, shown or not.
+      </Notice>
+    )}
   </Card>
 );

@@ -21,13 +21,30 @@ function stoppage({ frozenBy, balances, mandate, time }: Status): [badge: string
   return undefined;
 }
 
+/** It needs nothing else to be readable, so it is offered even where the status is not. */
+export const Freeze = ({ roles }: { roles?: Status["roles"] }) => (
+  <Action
+    title="Freeze"
+    look="button-grave"
+    needs={roles && { role: "the owner or the guardian", accounts: [roles.owner, roles.guardian] }}
+    plan={(connection) => ({
+      lines: ["Deny every intent of every agent, until this is lifted.", "Withdrawals still work."],
+      calls: [covenantCall(connection, "freeze", [])],
+    })}
+  >
+    Freeze
+  </Action>
+);
+
 function Switch({ status }: PageProps) {
   const { frozenBy, roles, mandate } = status;
   const stopped = stoppage(status);
   return (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-2 rounded-lg border border-line bg-card px-4 py-3 sm:px-5">
-      <Badge tone={stopped ? "bad" : "good"}>{stopped?.[0] ?? "Active"}</Badge>
-      <p className="flex-1 basis-52 text-sm">
+      <p className="flex-1 basis-40 text-sm">
+        <span className="mr-1.5">
+          <Badge tone={stopped ? "bad" : "good"}>{stopped?.[0] ?? "Active"}</Badge>
+        </span>{" "}
         {stopped?.[1] ?? `Agents may spend within the mandate until ${timeWords(mandate!.limits.expires)}.`}
       </p>
       {frozenBy.length > 0 && (
@@ -42,19 +59,7 @@ function Switch({ status }: PageProps) {
           Unfreeze
         </Action>
       )}
-      {!frozenBy.includes("owner") && (
-        <Action
-          title="Freeze"
-          look="button-grave"
-          needs={{ role: "the owner or the guardian", accounts: [roles.owner, roles.guardian] }}
-          plan={(connection) => ({
-            lines: ["Deny every intent of every agent, until this is lifted.", "Withdrawals still work."],
-            calls: [covenantCall(connection, "freeze", [])],
-          })}
-        >
-          Freeze
-        </Action>
-      )}
+      {!frozenBy.includes("owner") && <Freeze roles={roles} />}
     </div>
   );
 }

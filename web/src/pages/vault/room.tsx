@@ -54,7 +54,7 @@ function LastDay({ status: { window, time, limits, spent } }: PageProps) {
 export function Room({ status }: PageProps) {
   const { limits, spent, left, mandate } = status;
   return (
-    <Card title="Room left" about="Shared by all agents, under the lower of the mandate's limits and the owner's own.">
+    <Card title="Room left" about="Shared by all agents.">
       <Limit label="Any 24 hours" left={left.dayUsd} used={spent.dayUsd} cap={limits.perDayUsd} />
       <Limit label="Actions in 24 hours" left={left.dayActions} used={spent.dayActions} cap={limits.actionsPerDay} />
       <Limit label="In all" left={left.totalUsd} used={spent.totalUsd} cap={limits.totalUsd} />

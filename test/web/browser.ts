@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { AxeBuilder } from "@axe-core/playwright";
+import { chromium } from "playwright-core";
+import { build } from "vite";
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
+import { packagePath } from "../../src/files/index.ts";
+import { scratchFolder } from "../support/cli.ts";
+
+export const executablePath =
+  process.env.CHROMIUM_PATH ??
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) => [join(folder, "chromium"), join(folder, "chromium-browser")])
+    .find(existsSync);
+
+if (!executablePath) console.warn("Skipping the web app's tests: put chromium on PATH, or set CHROMIUM_PATH.");
+
+export const [DESKTOP, PHONE] = [
+  { width: 1280, height: 800 },
+  { width: 360, height: 740 },
+];
+
+export async function buildApp(outDir) {
+  // Vitest sets it to "test", for which Vite would bundle React's development build.
+  const { NODE_ENV } = process.env;
+  process.env.NODE_ENV = "production";
+  await build({ root: packagePath("web"), logLevel: "silent", build: { outDir } });
+  process.env.NODE_ENV = NODE_ENV;
+}
+
+/** The built app and one browser for a test file. A test fails if its page throws, or asks any host but loopback. */
+export function useBrowser() {
+  const world = { folder: join(scratchFolder(), "app") } as { folder: string; page: import("playwright-core").Page };
+  let browser, faults;
+  beforeAll(async () => {
+    await buildApp(world.folder);
+    browser = await chromium.launch({ executablePath, args: ["--disable-quic", "--disable-gpu"] });
+  });
+  beforeEach(async () => {
+    const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
+    context.setDefaultTimeout(40_000);
+    world.page = await context.newPage();
+    faults = [];
+    world.page.on("pageerror", (error) => faults.push(error.message));
+    world.page.on(
+      "request",
+      (request) => /^https?:\/\/(?!127\.0\.0\.1:)/.test(request.url()) && faults.push(request.url()),
+    );
+  });
+  afterEach(async () => {
+    await world.page.context().close();
+    expect(faults).toEqual([]);
+  });
+  afterAll(() => browser?.close());
+  return world;
+}
+
+export const card = (page, name) => page.getByRole("region", { name, exact: true });
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+export const goTo = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
+
+/** Waits until the element has this text, and fails with what it has instead. */
+export async function expectText(locator, text) {
+  const matching = locator.filter({ hasText: text }).first();
+  await matching.waitFor().catch(async () => expect(await locator.allInnerTexts()).toEqual([text]));
+}
+
+export async function connectWallet(page) {
+  await button(page.getByRole("banner"), "Connect").click();
+  await button(page, "Connect browser wallet").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+}
+
+/** Signs what the open dialog shows, and returns its text. */
+export async function signAndSend(page) {
+  const dialog = page.getByRole("dialog");
+  await dialog.getByRole("button", { name: "Sign and send" }).click();
+  await button(dialog, "Done").or(dialog.getByRole("alert")).waitFor();
+  const text = await dialog.innerText();
+  expect(await dialog.getByRole("alert").allInnerTexts()).toEqual([]);
+  await button(dialog, "Done").click();
+  return text;
+}
+
+export const settled = (page) =>
+  page.waitForFunction(() => document.querySelector("h1") && !document.querySelector("[aria-busy]"));
+
+/** No axe finding at all, and at a phone's width nothing that scrolls sideways. */
+export async function expectAccessible(page) {
+  await settled(page);
+  await page.setViewportSize(PHONE);
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(PHONE.width);
+  await page.setViewportSize(DESKTOP);
+}
+
+export const jsonFile = (text, name = "file.json") => ({
+  name,
+  mimeType: "application/json",
+  buffer: Buffer.from(text),
+});

@@ -1,0 +1,302 @@
+// The app as `covenant serve` gives it, on a live sandbox.
+import { readFileSync } from "node:fs";
+import { decodeFunctionData, parseEther } from "viem";
+import { afterEach, beforeEach, describe, expect, it } from "vitest";
+import { Covenant } from "../../src/chain/generated/Covenant.ts";
+import { chainTime } from "../../src/chain/node.ts";
+import { draftProposal, planChange } from "../../src/client/governance/index.ts";
+import { readStatus } from "../../src/client/status.ts";
+import { hashIntent, paymentSchema } from "../../src/core/intent.ts";
+import { HOUR } from "../../src/core/time.ts";
+import { LIST, sampleMarket, sandboxDesk, setLocks } from "../../src/desk/eval/arena.ts";
+import { serveDesk } from "../../src/desk/http/serve.ts";
+import { seatCouncil } from "../../src/sandbox/council.ts";
+import { moved } from "../../src/sandbox/story.ts";
+import { useSandbox } from "../support/sandbox.ts";
+import {
+  button,
+  card,
+  connectWallet,
+  executablePath,
+  expectAccessible,
+  expectText,
+  goTo,
+  jsonFile,
+  signAndSend,
+  useBrowser,
+} from "./browser.ts";
+import { busyDay, bypass, payAs } from "./story.ts";
+import { injectWallet } from "./wallet.ts";
+
+const MARKUP = '<img src=x onerror="document.title=1"><a href="javascript:1">pay here</a>';
+
+describe.skipIf(!executablePath)("the served app", () => {
+  const sandbox = useSandbox({ prepare: busyDay });
+  const browser = useBrowser();
+  let desk, server, page;
+  beforeEach(async () => {
+    const market = await sampleMarket((offers) => offers.map((offer) => ({ ...offer, text: MARKUP })));
+    desk = await sandboxDesk(sandbox, { market });
+    server = await serveDesk(desk, { port: 0, token: "a token for the tests", webFolder: browser.folder, pollMs: 200 });
+    ({ page } = browser);
+  });
+  afterEach(() => server.stop().then(() => desk.close()));
+
+  const status = () => readStatus(sandbox.connection);
+  async function openAs(actor, path = "") {
+    const wallet = await injectWallet(page, sandbox, actor);
+    await page.goto(`${server.url}/#/${path}`);
+    await connectWallet(page);
+    return wallet;
+  }
+
+  it("opens on the Vault's exact balances with no wallet, and every page is accessible", async () => {
+    await page.goto(server.url);
+    const vault = page.getByRole("table", { name: "In the Vault" });
+    await expectText(vault.getByRole("row", { name: "USDT" }), "9,877.5");
+    await expectText(
+      vault.getByRole("row", { name: "NVDAB" }),
+      (await status()).balances.find(({ token }) => token === "NVDAB").vault,
+    );
+    await expectText(page.getByLabel("Source"), new RegExp(`31337.*${sandbox.url}.*${sandbox.deployment.covenant}`));
+    await expectText(card(page, "Room left"), "$377.50 left of $500");
+    await page.getByRole("img", { name: "$122.50 spent in the last 24 hours" }).waitFor();
+    for (const name of ["Vault", "Mandate", "Desk", "Audit", "Replay", "Governance"]) {
+      await goTo(page, name);
+      await page.getByRole("heading", { name, level: 1 }).waitFor();
+      await expectAccessible(page);
+    }
+    await page.emulateMedia({ colorScheme: "dark" });
+    await goTo(page, "Replay");
+    await page.getByRole("img", { name: "Tier" }).waitFor();
+    await expectAccessible(page);
+  });
+
+  it("lets a newcomer freeze as the sandbox's owner, by keyboard alone", async () => {
+    const press = async (name) => {
+      const target = button(page, name);
+      await target.waitFor();
+      for (let tabs = 0; !(await target.evaluate((element) => element === document.activeElement)); tabs++) {
+        expect(tabs).toBeLessThan(20);
+        await page.keyboard.press("Tab");
+      }
+      await page.keyboard.press("Enter");
+    };
+    await page.goto(server.url);
+    await press("Freeze");
+    await expectAccessible(page);
+    await page.keyboard.press("Escape");
+    expect(await page.evaluate(() => document.activeElement.textContent)).toBe("Freeze");
+    for (const name of ["Freeze", "Use sandbox account", "Sign and send", "Done"]) await press(name);
+    await expectText(page.getByRole("main"), "Frozen by the owner");
+    await expectText(page.getByRole("banner"), "sandbox key");
+    expect((await status()).frozenBy).toEqual(["owner"]);
+  });
+
+  it("deposits, withdraws, revokes and approves from a wallet, and says so when it declines", async () => {
+    const wallet = await openAs("owner");
+    const move = async (verb, amount) => {
+      await page.getByLabel("Amount").fill(amount);
+      await button(page, verb).click();
+    };
+    await move("Withdraw", "1,000");
+    await expectText(page.getByRole("alert"), '"1,000" is not an amount');
+    await button(page, "Cancel").click();
+
+    const { changes } = await moved(sandbox, async () => {
+      await move("Deposit", "100.25");
+      await signAndSend(page);
+      await move("Withdraw", "50");
+      wallet.declines = true;
+      await button(page, "Sign and send").click();
+      await expectText(page.getByRole("alert"), "The wallet declined");
+      wallet.declines = false;
+      await button(page, "Sign and send").click();
+      await button(page, "Done").click();
+    });
+    expect(changes).toEqual({ "owner USDT": -parseEther("50.25"), "vault USDT": parseEther("50.25") });
+    await expectText(card(page, "Balances"), "9,927.75");
+
+    await goTo(page, "Desk");
+    await button(page, "Review and approve").click();
+    const shown = await signAndSend(page);
+    const [hold] = (await status()).holds;
+    expect(hold.approvedUntil).not.toBeNull();
+    expect(shown).toContain(hold.intent);
+
+    await goTo(page, "Vault");
+    await button(page, "Revoke grant 1").click();
+    await signAndSend(page);
+    expect((await status()).grants.map(({ state }) => state)).toEqual(["revoked", "active", "revoked"]);
+  });
+
+  it("reads a mandate back, tries an action against it, and signs it", async () => {
+    await openAs("owner", "mandate");
+    const [text, trial] = [page.getByLabel("The rules, in English"), card(page, "Try an action")];
+    await trial.getByLabel("Stock").fill("AAPLB");
+    await trial.getByLabel("Dollars").fill("40");
+    await button(trial, "Try it").click();
+    await expectText(trial, /allowed.*the mandate in force/);
+
+    await text.fill("AAPL only, and be sensible");
+    await expectText(card(page, "Write a mandate").getByRole("status"), "sensible");
+    expect(await button(page, "Sign the mandate").count()).toBe(0);
+
+    await text.fill("AAPL only, $25 per trade, $200 a day");
+    await expectText(
+      card(page, "Read-back"),
+      /at most \$25\..*In a day\$200.*Slippage: 1%.*Per day: from \$500 to \$200/,
+    );
+    await expectText(trial, /denied.*the draft.*\$40 is more than the \$25/);
+    await button(page, "Sign the mandate").click();
+    await signAndSend(page);
+    const limits = { perActionUsd: "25", perDayUsd: "200" };
+    expect((await status()).mandate).toMatchObject({ limits, trading: { tickers: ["AAPL"] }, payments: null });
+  });
+
+  async function askForTheList() {
+    await page.getByLabel("What to buy").fill(LIST);
+    await button(page, "Ask the agents").click();
+    await button(page, "Accept").click();
+  }
+
+  it("takes a list to paid vendors under three locks, and checks the evidence", async () => {
+    await setLocks(sandbox);
+    const wallet = await openAs("owner", "desk");
+    const { changes } = await moved(sandbox, async () => {
+      await askForTheList();
+      await button(page, "Review and approve").waitFor();
+      await expectText(card(page, "Verdicts"), /BLOCK.*vendor-06.*not on the mandate's allowlist/);
+      await card(page, "Verdicts").locator("summary").first().click();
+      expect(await card(page, "Verdicts").locator("blockquote").first().innerText()).toContain(MARKUP);
+      expect(await card(page, "Verdicts").locator("a, img").count()).toBe(0);
+      await expectAccessible(page);
+      await button(page, "Review and approve").click();
+      await signAndSend(page);
+      await expectText(card(page, "Timeline"), "Paid $36");
+    });
+    const paid = {
+      "vendor-01 USDT": parseEther("24"),
+      "vendor-02 USDT": parseEther("10.5"),
+      "vendor-05 USDT": parseEther("1.5"),
+    };
+    expect(changes).toEqual({ "vault USDT": -parseEther("36"), ...paid });
+    const calls = wallet.sent.map(({ data }) => decodeFunctionData({ abi: Covenant.abi, data }));
+    expect(calls).toMatchObject([
+      { functionName: "approve", args: [desk.get(desk.list(1)[0].id).intentHash, expect.any(Number)] },
+    ]);
+
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page, "Download the evidence").click(),
+    ]);
+    const evidence = readFileSync(await download.path(), "utf8");
+    await goTo(page, "Audit");
+    const files = card(page, "Check a file");
+    await files.locator("input").setInputFiles(jsonFile(evidence));
+    await expectText(files, /CLEAN.*allowed/);
+    await files.locator("input").setInputFiles(jsonFile(evidence.replace('"usd":"24"', '"usd":"14"')));
+    await expectText(files, /VIOLATION.*EVIDENCE_CHANGED/);
+  });
+
+  it("refuses a basket whose intent was tampered with, and never asks the wallet", async () => {
+    await page.route(/v1\/requests\/\w+$/, async (route) => {
+      const json = await (await route.fetch()).json();
+      if (json.intent) {
+        json.intent.payouts[0].amount += "0";
+        json.intentHash = hashIntent(sandbox.connection, paymentSchema.parse(json.intent));
+      }
+      await route.fulfill({ json });
+    });
+    const wallet = await openAs("owner", "desk");
+    await askForTheList();
+    await expectText(page.getByRole("alert"), "This basket is refused: its intent pays other payees or amounts");
+    expect(await button(page, "Review and approve").count()).toBe(0);
+    await button(page, "Cancel the request").click();
+    await expectText(card(page, "Request"), "The Desk will send nothing");
+    expect(wallet.sent).toEqual([]);
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+  });
+
+  it("shows a bypass as VIOLATION, and flags the card", async () => {
+    await openAs("owner", "audit");
+    await expectText(card(page, "Verify"), "CLEAN");
+    await expectText(card(page, "Judge"), "CLEAN");
+    await expectText(card(page, "Decisions"), /400 USDT to vendor-01.*over the limit for one action/);
+    await page.getByRole("img", { name: "2 trades outside market hours, at most 3% from the last close" }).waitFor();
+
+    const swap = await bypass(sandbox);
+    await button(page, "Run again").click();
+    await expectText(card(page, "Verify"), new RegExp(`VIOLATION.*UNMATCHED_TRADE.*${swap}`));
+    await page.getByText("Acknowledge, as the owner").click();
+    await page.getByLabel("Note").fill(MARKUP);
+    await button(page, "Acknowledge").click();
+    await signAndSend(page);
+    await expectText(card(page, "Verify"), MARKUP);
+    await expectText(card(page, "Verify"), "VIOLATION");
+    await goTo(page, "Replay");
+    await page.getByRole("img", { name: "Tier: Flagged" }).waitFor();
+  });
+
+  it("replays the record beside the twin, and saves the card", async () => {
+    await payAs(sandbox, "agent", "vendor-04", "7.5");
+    await page.goto(`${server.url}/#/replay`);
+    const [twin, current] = [card(page, "The unguarded twin"), page.locator("[aria-current=step]")];
+    await expectText(twin, "Spent here$130By the twin$632.50Kept back$502.50");
+    await button(page, "Play").click();
+    await expectText(card(page, "The record"), /400 USDT to vendor-01.*The twin spent \$400/);
+    await page.getByRole("slider").press("End");
+    await button(page, "Back").click();
+    await expectText(current, /held.*12\.5 USDT to vendor-02/);
+    await expectText(twin, "Spent here$122.50By the twin$625");
+
+    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download the card").click()]);
+    const svg = readFileSync(await download.path(), "utf8");
+    expect(svg).toMatch(/^<svg xmlns=.*>Bronze<.*>\$130<.*verify CLEAN, judge CLEAN/);
+    expect(svg).toContain(sandbox.deployment.accounts.agent);
+  });
+
+  it("takes a proposal through a Safe's vote", async () => {
+    await seatCouncil(sandbox.connection, "safe");
+    await openAs("council-1", "governance");
+    await expectText(card(page, "Roles"), "a Safe that needs 2 of");
+    await page.getByLabel("Dollars a day").fill("800");
+    await button(page, "Propose").click();
+    await signAndSend(page);
+    await expectText(card(page, "Proposals"), /looserPer day: from \$500 to \$800.*1 of 2 votes: council-1/);
+    expect(await button(page, "Execute").count()).toBe(0);
+    await expectAccessible(page);
+
+    await button(page, "Vote for it").click();
+    await expectText(page.getByRole("dialog"), "a member who has not voted");
+    await button(page, "Use sandbox account").click();
+    await signAndSend(page);
+    expect((await status()).limits.perDayUsd).toBe("500");
+    await button(page, "Execute").click();
+    await signAndSend(page);
+    expect((await status()).limits.perDayUsd).toBe("800");
+    await expectText(card(page, "Rule history"), "Per day: from $500 to $800");
+  });
+
+  it("proposes a mandate to a timelock, and executes it only after the delay", async () => {
+    const { connection } = sandbox;
+    await seatCouncil(connection, "timelock");
+    await openAs("council-1", "mandate");
+    await page.getByLabel("The rules, in English").fill("NVDA only, $10 per trade");
+    await button(page, "Propose to the council").click();
+    await signAndSend(page);
+    await goTo(page, "Governance");
+    const proposals = card(page, "Proposals");
+    await expectText(proposals, /waiting.*tighterPer action: from \$100 to \$10/);
+    expect(await button(page, "Execute").count()).toBe(0);
+    await sandbox.warpTo((await chainTime(connection.node)) + HOUR);
+    await button(page, "Execute").click();
+    await signAndSend(page);
+    expect((await status()).limits.perActionUsd).toBe("10");
+
+    const plan = await planChange(connection, { change: "guardian", account: null });
+    await proposals.getByText("Open a proposal from a file").click();
+    await proposals.locator("input").setInputFiles(jsonFile(JSON.stringify(draftProposal(connection, plan))));
+    await expectText(proposals, /Set the guardian voting.*to none/);
+  });
+});

@@ -1,0 +1,121 @@
+// The build as plain files under a sub-path, with no server of ours behind it.
+import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { serve } from "@hono/node-server";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono } from "hono";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { exportBundle } from "../../src/audit/index.ts";
+import { sample } from "../proof/fixtures.ts";
+import { useSandbox } from "../support/sandbox.ts";
+import { button, card, executablePath, expectAccessible, expectText, goTo, jsonFile, useBrowser } from "./browser.ts";
+import { busyDay, bypass } from "./story.ts";
+
+describe.skipIf(!executablePath)("the static site", () => {
+  const sandbox = useSandbox({ prepare: busyDay });
+  const browser = useBrowser();
+  let host, site;
+  beforeAll(async () => {
+    const files = new Hono().use(serveStatic({ root: dirname(browser.folder) }));
+    host = serve({ fetch: files.fetch, port: 0, hostname: "127.0.0.1", overrideGlobalObjects: false });
+    await once(host, "listening");
+    site = `http://127.0.0.1:${host.address().port}/app/`;
+  });
+  afterAll(() => host?.close());
+
+  const link = (contract = sandbox.deployment.covenant) => `${site}?rpc=${sandbox.url}&contract=${contract}`;
+  const bundle = async () => (await exportBundle(sandbox.deployment)).text;
+  const drop = (scope, ...files) => scope.locator("input[type=file]").setInputFiles(files);
+
+  it("reads a deployment from ?rpc= and ?contract=, and audits it", async () => {
+    const { page } = browser;
+    await page.goto(link(sandbox.deployment.covenant.toLowerCase()));
+    await expectText(card(page, "Balances"), "9,877.5");
+    await expectText(page.getByLabel("Source"), sandbox.url);
+    await goTo(page, "Desk");
+    await expectText(card(page, "Held for the owner"), `12.5 USDT to ${sandbox.deployment.payees["vendor-02"]}`);
+    await goTo(page, "Audit");
+    await expectText(card(page, "Verify"), "CLEAN");
+
+    const files = card(page, "Check a file");
+    await drop(files, jsonFile(`\uFEFF${await bundle()}\r\n`));
+    await expectText(files, /The moneyCLEAN.*The decisionsCLEAN/);
+    await drop(files, jsonFile(sample("policy-proof-v1.json")));
+    await expectText(files, "Now add the policy");
+    await drop(files, jsonFile(sample("policy-v1.json")));
+    await expectText(files, /(?<!IN)VALID Some table of events obeys/);
+    await drop(files, jsonFile(sample("policy-v1.json").replace("100000000", "1")));
+    await expectText(files, /INVALID The proof is for the policy/);
+    await drop(files, jsonFile('{"name": "x"}', "package.json"));
+    await expectText(files, "package.json is not a bundle, evidence, a proof or a policy");
+    await drop(files, jsonFile("a,b\n1,2", "list.csv"));
+    await expectText(files, "list.csv is not valid JSON");
+  });
+
+  it("says what is wrong with a link, and opens what is typed in its place", async () => {
+    const { page } = browser;
+    await page.goto(link("<b>0x1</b>"));
+    await expectText(page.getByRole("alert"), '"<b>0x1</b>" is not an address');
+    await expectAccessible(page);
+    const open = async (contract) => {
+      await page.getByLabel("Covenant address").fill(contract);
+      await button(page, "Open").click();
+    };
+    await open(sandbox.deployment.accounts.stranger);
+    await expectText(page.getByRole("alert"), "There is no Covenant at");
+    await open(sandbox.deployment.covenant);
+    await expectText(card(page, "Balances"), "9,877.5");
+  });
+
+  it("marks its figures as old when the endpoint stops answering, and never calls that clean", async () => {
+    const { page } = browser;
+    await page.goto(link());
+    await expectText(card(page, "Balances"), "9,877.5");
+    await page.route(`${sandbox.url}/`, (route) => route.abort());
+    await expectText(page.getByRole("alert"), "What follows may be out of date");
+    await goTo(page, "Audit");
+    await expectText(card(page, "Verify"), "INCOMPLETE");
+    await page.reload();
+    await expectText(page.getByRole("alert"), `No answer from ${sandbox.url}`);
+  });
+
+  it("opens on a bundle beside it, says that it is a snapshot, and asks no endpoint", async ({ onTestFinished }) => {
+    const { page } = browser;
+    await bypass(sandbox);
+    const path = join(browser.folder, "bundle.json");
+    writeFileSync(path, await bundle());
+    onTestFinished(() => rmSync(path));
+    const elsewhere = [];
+    page.on("request", (request) => request.url().startsWith(site) || elsewhere.push(request.url()));
+
+    await page.goto(site);
+    await expectText(card(page, "Balances"), "9,877.5");
+    await expectText(card(page, "Room left"), "$377.50 left of $500");
+    expect(await page.getByRole("main").getByRole("button").count()).toBe(0);
+    const pages = {
+      Mandate: "at most $500, in at most 50 actions",
+      Desk: "need a live chain",
+      Audit: /VIOLATION.*UNMATCHED_TRADE/,
+      Replay: "By the twin$625",
+      Governance: "The governor set a mandate",
+    };
+    for (const [name, text] of Object.entries(pages)) {
+      await goTo(page, name);
+      await expectText(page.getByRole("main"), text);
+      await expectText(page.getByRole("main"), "This is a snapshot");
+    }
+    expect(elsewhere).toEqual([]);
+  });
+
+  it("opens a dropped bundle, and refuses one that was edited", async () => {
+    const { page } = browser;
+    const text = await bundle();
+    await page.goto(`${site}?bundle=missing.json`);
+    await expectText(page.getByRole("alert"), 'There is no bundle at "missing.json"');
+    await drop(page, jsonFile(text.replaceAll('"9877500000000000000000"', '"9977500000000000000000"')));
+    await expectText(page.getByRole("alert"), "altered or damaged");
+    await drop(page, jsonFile(text));
+    await expectText(page.getByRole("main"), /This is a snapshot.*9,877\.5/);
+  });
+});

@@ -1,0 +1,47 @@
+import { createWalletClient, http, numberToHex } from "viem";
+import { sandboxAccount } from "../../src/sandbox/index.ts";
+
+/** Runs in the page. It has no key: like an extension, it passes each request out. */
+function provide() {
+  const listeners = [];
+  globalThis.ethereum = {
+    on: (event, listener) => listeners.push({ event, listener }),
+    removeListener: () => {},
+    async request(request) {
+      const { result, error } = await globalThis.askWallet(request);
+      if (error) throw Object.assign(new Error(error.message), error);
+      if (request.method === "wallet_switchEthereumChain") {
+        for (const { event, listener } of listeners) if (event === "chainChanged") listener(request.params[0].chainId);
+      }
+      return result;
+    },
+  };
+}
+
+/** A stand-in for a browser wallet, after EIP-1193. It signs with its own key, and starts on Ethereum. */
+export async function injectWallet(page, sandbox, actor) {
+  const account = sandboxAccount(actor);
+  const client = createWalletClient({ account, chain: sandbox.connection.node.chain, transport: http(sandbox.url) });
+  const wallet = { sent: [], declines: false };
+  let [chainId, accounts] = [numberToHex(1), []];
+  const methods = {
+    eth_chainId: () => chainId,
+    eth_accounts: () => accounts,
+    eth_requestAccounts: () => (accounts = [account.address]),
+    wallet_switchEthereumChain: ([wanted]) => void ({ chainId } = wanted),
+    personal_sign: ([raw]) => account.signMessage({ message: { raw } }),
+    eth_sendTransaction([{ to, data, gas }]) {
+      if (Number(chainId) !== sandbox.deployment.chainId) throw new Error("The wallet is on another chain.");
+      wallet.sent.push({ to, data });
+      return client.sendTransaction({ to, data, gas: BigInt(gas) });
+    },
+  };
+  await page.exposeFunction("askWallet", async ({ method, params }) => {
+    if (!methods[method]) return { error: { code: 4200, message: "Unsupported method." } };
+    if (wallet.declines && method === "eth_sendTransaction")
+      return { error: { code: 4001, message: "User rejected." } };
+    return { result: await methods[method](params) };
+  });
+  await page.addInitScript(provide);
+  return wallet;
+}

@@ -1,0 +1,35 @@
+import type { Reason } from "../../../src/core/reasons.ts";
+
+const MEANINGS: Record<Reason, string> = {
+  Frozen: "spending was frozen",
+  MandateExpired: "no mandate was in force",
+  GrantInactive: "the grant had expired",
+  RightMissing: "the grant lacks that right",
+  InvalidAmount: "an amount was not valid",
+  IntentExpired: "its deadline had passed",
+  AlreadyUsed: "it had been decided before",
+  StaleMandateVersion: "it was made under older rules",
+  GuardSignatureInvalid: "it lacked the Guard's signature",
+  TokenNotAllowed: "a token is not on the list",
+  PayeeNotAllowed: "a payee is not on the list",
+  RouterNotAllowed: "the router is not on the list",
+  TooManyPayees: "too many payees for one payment",
+  NotionalExceeded: "over the limit for one action",
+  DailyNotionalExceeded: "over the dollars for 24 hours",
+  DailyCountExceeded: "over the actions for 24 hours",
+  BudgetExceeded: "over the total or the grant's budget",
+  InsufficientFunds: "not enough money",
+  Deficit: "the Vault was short of its books",
+  OracleStale: "the price was too old",
+  OracleHalted: "trading was halted",
+  MultiplierChanged: "the stock's multiplier had changed, as in a split",
+  SlippageTooLoose: "it would accept too bad a price",
+  ClosedMarketDrift: "too far from the last close, with the market closed",
+  PositionLimit: "over the most that may be held of one stock",
+  CommitOpen: "the wallet had another commit open",
+  ApprovalRequired: "over the approval threshold",
+  Repeat: "a repeat of a recent payment",
+};
+
+export const Reasons = ({ of }: { of: readonly Reason[] }) =>
+  of.length > 0 && <p className="text-sm font-medium">Why: {of.map((reason) => MEANINGS[reason]).join("; ")}.</p>;
