@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { parseUsd } from "../../src/core/amounts.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { mandateSchema } from "../../src/mandate/index.ts";
-import { REFUSED, UNDERSTOOD } from "./phrasings.ts";
+import { cases, REFUSED, UNDERSTOOD } from "./phrasings.ts";
 import { addressOf, compile, PAYEES, statedBy } from "./support.ts";
 
 const OUTSIDE = new URL("../../../shared/data/mandates.json", import.meta.url);
@@ -21,12 +21,19 @@ function refusalOf(text, options = {}) {
 
 const quotedIn = (message) => /^Cannot compile "(.*?)": /.exec(message)?.[1] ?? message;
 
+/** Model-written mandates, as owners might word them. */
+const casesIn = (file) => cases(readFileSync(new URL(file, import.meta.url), "utf8"));
+
 describe("phrasings", () => {
-  test.each(UNDERSTOOD)("understands %j", (text, stated) =>
+  test.each([...UNDERSTOOD, ...casesIn("owners-understood.txt")])("understands %j", (text, stated) =>
     expect(statedBy(text)).toEqual(stated.split(" ").toSorted()),
   );
 
   test.each(REFUSED)("refuses %j", (text, words) => expect(quotedIn(refusalOf(text))).toContain(words));
+
+  test.each(casesIn("owners-refused.txt"))("refuses %j, in its own words", (text) =>
+    expect(text).toContain(quotedIn(refusalOf(text))),
+  );
 
   test("a comma never cuts an amount short", () => {
     expect(compile("up to 2,750.50 USDT a day").mandate.limits.perDayUsd).toBe("2750.5");

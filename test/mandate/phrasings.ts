@@ -1,6 +1,6 @@
 // Model-written phrasings. Each line is a text, "=>", and all that it states; "\n" in a text is a line break.
 // Any value that a line does not list must come out as a default.
-const cases = (table) =>
+export const cases = (table) =>
   table
     .trim()
     .split("\n")

@@ -1,7 +1,7 @@
 import { parseAmount, USD_DECIMALS } from "../../core/amounts.ts";
 import { quote } from "../../core/text.ts";
 import { Fault, type Lexeme, lexeme, type Tag } from "./token.ts";
-import { ACTIONS, PAYEE } from "./words.ts";
+import { ACTIONS, PAYEE, SUBJECT } from "./words.ts";
 
 /** Numbers are read with room for more decimal places than any limit can hold, so that none is ever rounded. */
 const PLACES = 18;
@@ -17,12 +17,16 @@ const SMALL = new Map<string, bigint>([
 ]);
 const SCALES: Record<string, bigint> = { k: 1000n, thousand: 1000n, grand: 1000n, m: 10n ** 6n, million: 10n ** 6n };
 
-// Only well-formed numerals match, so "two fifty" is left as two numbers, which no rule accepts.
 const DIGIT_WORD = `(?:${UNITS.join("|")})\\b`;
 const TO_99 = `(?:(?:${TENS.join("|")})(?: ${DIGIT_WORD})?|${TEENS.join("|")}|${DIGIT_WORD})`;
 const HUNDREDS = `(?:(?:a|${TO_99}) hundred(?: (?:and )?${TO_99})?|${TO_99})`;
 const THOUSANDS = `(?:(?:a|${HUNDREDS}) (?:thousand(?: (?:and )?${HUNDREDS})?|million)|${HUNDREDS})`;
-const IN_WORDS = `${THOUSANDS}(?: and a half| point(?: ${DIGIT_WORD})+)?`;
+const WELL_FORMED = new RegExp(`^${THOUSANDS}$`);
+
+// Any run of number words is taken in and checked afterwards: the exact pattern is too slow to compile into each lexeme.
+const NUMBER_WORD = `(?:${[...TENS, ...TEENS, ...UNITS].join("|")}|hundred|thousand|million)\\b`;
+const NUMERAL = `(?:a (?=hundred|thousand|million))?${NUMBER_WORD}(?:(?:(?<=hundred|thousand) and)? ${NUMBER_WORD})*`;
+const IN_WORDS = `${NUMERAL}(?: and a half| point(?: ${DIGIT_WORD})+)?`;
 // Every separator is taken in, so that a number is judged whole and never cut short at a comma.
 const IN_DIGITS = "(?:\\d+(?:[.,']\\d+)*|\\.\\d+)(?![.,']?\\d)(?:\\x20?(?:k|m|thousand|million)\\b)?";
 const FRACTION = "(?:a |one )?(?:half|quarter)(?: (?:of )?(?:an?|one))?";
@@ -42,6 +46,8 @@ function fromDigits(text: string): bigint {
 
 function fromWords(text: string): bigint {
   const [whole = "", decimals = ""] = text.replace(" and a half", " point five").split(" point ");
+  if (whole !== "a" && !WELL_FORMED.test(whole))
+    throw new Fault(`${quote(whole)} is not one number. Write it in digits.`);
   let [total, group] = [0n, 0n];
   for (const word of whole.split(" ")) {
     const scale = SCALES[word];
@@ -54,7 +60,7 @@ function fromWords(text: string): bigint {
 
 /** What `NUMBER` matched, times `unit`. It must come out whole. */
 export function numberOf(matched: string | undefined, unit: bigint, smallest: string): bigint {
-  const text = (matched ?? "a").toLowerCase().replaceAll("-", " ").replace(/^an$/, "a");
+  const text = (matched ?? "a").toLowerCase().replace(/[_-]/g, " ").replace(/^an$/, "a");
   const part = /^(?:a |one )?(half|quarter)/.exec(text)?.[1];
   const scaled =
     unit * (part ? ONE / (part === "half" ? 2n : 4n) : /\d/.test(text) ? fromDigits(text) : fromWords(text));
@@ -83,9 +89,11 @@ export const AMOUNTS: Lexeme[] = [
   amount("money", `\\$?(${NUMBER}|a) grand(?! total)`, (n) => money(n, DOLLAR * 1000n)),
   amount("percent", `(?:±|\\+/-)?(${NUMBER}) ?(?:%|per ?cent|pct)`, (n) => numberOf(n, 100n, "0.01%")),
   amount("percent", `(${NUMBER}) ?(?:bps?|bips|basis points?)`, (n) => numberOf(n, 1n, "1 basis point")),
-  amount("count", `(${NUMBER}) (?:${ACTIONS}|times?)`, (n) => numberOf(n, 1n, "one action")),
+  amount("count", `(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`, (n) =>
+    numberOf(n, 1n, "one action"),
+  ),
   amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
-  amount("count", "once(?! (?:you|it|the)\\b)|(twice)", (twice) => (twice ? 2n : 1n)),
+  amount("count", `once(?! ${SUBJECT})|(twice)`, (twice) => (twice ? 2n : 1n)),
   amount("payeeCount", `(${NUMBER}) ${PAYEE}(?:e?s)?`, (n) => numberOf(n, 1n, "one payee")),
   lexeme(NUMBER, ([text]) => {
     // A bare number is only ever a count; a fraction is left without a value, for the parser to refuse.

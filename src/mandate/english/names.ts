@@ -20,7 +20,7 @@ const PROVIDER_WORDS: Record<Provider, string[]> = {
 const COINS = ["USDT", "USDC"];
 
 /** A name ends where a word does: "vendor-01" is not the start of "vendor-01-old" or "vendor-01.example". */
-const NAME_END = /(?![\p{L}\p{N}]|[_.@][\p{L}\p{N}]|-(?!(?:only|issued)\b)[\p{L}\p{N}])/iuy;
+const NAME_END = /(?![\p{L}\p{N}]|[_.@][\p{L}\p{N}]|-(?!(?:only|issued|related|focused)\b)[\p{L}\p{N}])/iuy;
 const COMPANY_SUFFIX = /^(?:'s|,? (?:inc|corp|corporation)\b(?:\.(?=,| [a-z]))?)/i;
 const ADDRESS = /^(?:([\p{L}][\p{L}\p{N}_.-]*)(?: at | ?[=:] ?| \(| ))?(0x[0-9a-z]*)/iu;
 

@@ -24,6 +24,8 @@ const MOST_VALUES = 2;
 
 /** Words that say which limit is meant, and that may stand across a comma from it: "At weekends, 1% drift". */
 const LABELS: Tag[] = ["perAction", "perDay", "total", "closed", "slippage", "drift", "position", "cap"];
+/** These do so only before a dash: "Valid for - 14 days". */
+const HEADINGS: Tag[] = [...LABELS, "valid", "expire", "budget", "threshold", "perStock", "actions", "action"];
 
 const isPunctuation = (token: Token | undefined): boolean => token?.tag !== "and" && isBreak(token);
 
@@ -42,11 +44,12 @@ function spanOf(tokens: readonly Token[], from: number, to: number, now: number)
   const [before, after] = [tokens[from - 1], tokens[to]];
   // "$100 in total, daily" is not a daily total.
   const periods = inner.filter(({ tag }) => tag === "perDay" || tag === "total").length;
-  const isLabel = (part: Token[]) => periods < 2 && part.every(({ tag }) => LABELS.includes(tag));
+  const isLabel = (part: Token[], tags: Tag[]) => periods < 2 && part.every(({ tag }) => tags.includes(tag));
   const lead = inner.findIndex(({ tag }) => tag === "comma");
-  if (lead > 0 && isBreak(before) && isLabel(inner.slice(0, lead))) inner = inner.toSpliced(lead, 1);
+  const leading = /^[-—]+$/.test(inner[lead]?.text ?? "") ? HEADINGS : LABELS;
+  if (lead > 0 && isBreak(before) && isLabel(inner.slice(0, lead), leading)) inner = inner.toSpliced(lead, 1);
   const trail = inner.findLastIndex(({ tag }) => tag === "comma");
-  if (trail > 0 && isBreak(after) && isLabel(inner.slice(trail + 1))) inner = inner.toSpliced(trail, 1);
+  if (trail > 0 && isBreak(after) && isLabel(inner.slice(trail + 1), LABELS)) inner = inner.toSpliced(trail, 1);
   return new Span(inner, before, after, now);
 }
 
@@ -94,20 +97,24 @@ function divide(text: string, tokens: readonly Token[], now: number): Reading[] 
   throw refusal(wordsAround(text, tokens, reached, reached + 1), advice(end < 0 ? fragment : fragment.slice(0, end)));
 }
 
+const ON_APPROVAL =
+  'approval goes by the size of one action, and never lifts a limit. Write "ask me above $25" or "I approve every payment".';
+
 /** The likeliest reason why known words made no clause. */
 function advice(tokens: readonly Token[]): string {
   const has = (...tags: Tag[]) => tokens.some(({ tag }) => tags.includes(tag));
   if (has("sell")) {
     return 'a mandate cannot allow buying or selling alone, or order a sale. Write "trade NVDA"; "position cap $0" then stops all buying.';
   }
-  if (has("ask", "unasked"))
-    return 'approval goes by the size of one action, and never lifts a limit. Write "ask me above $25" or "I approve every payment".';
+  if (has("ask", "unasked", "unaided", "overThat")) return ON_APPROVAL;
+  if (has("repeat")) return 'a repeat is held for a set time. Write, say, "no duplicate payments within an hour".';
   if (has("atLeast") || (has("over") && !has("not")) || (has("under") && has("not"))) {
     return 'a mandate sets upper limits only. Write, say, "at most $10 per trade".';
   }
   if (has("closed"))
     return 'a mandate cannot act by the clock, only bound the price while the market is closed. Write, say, "off-hours premium at most 0.5%".';
   if (has("number")) return 'a number needs its unit. Write, say, "$50", "5 trades a day" or "1% slippage".';
+  if (has("slippage", "drift") && !has("percent")) return 'it needs a percentage. Write, say, "slippage 0.5%".';
   if (has("percent"))
     return 'a percentage can bound only slippage or the off-hours premium. Write, say, "slippage 0.5%".';
   if (has("count")) return 'actions are counted per day only. Write, say, "5 trades a day".';
@@ -120,6 +127,8 @@ function advice(tokens: readonly Token[]): string {
 }
 
 const says = (reading: Reading | undefined, what: Fact["says"]) => reading?.facts.some((fact) => fact.says === what);
+const setsThreshold = (reading: Reading | undefined) =>
+  reading?.facts.some((fact) => fact.says === "limit" && fact.field === "limits.approvalAboveUsd" && fact.value);
 const joinedByOr = ({ span }: Reading) => /\bor\b/i.test(span.before?.text ?? "") && isBreak(span.before);
 
 /** A "not" may reach past its own clause. Where it might, a wish to allow could be a wish to forbid. */
@@ -136,6 +145,7 @@ function doubtAbout(
   const negated = sentence.slice(0, at).some((other) => other.span.has("not")) && sentence.slice(at).some(joinedByOr);
 
   if (reading.ambiguous) return "it can be read in two ways. Put a comma between its rules.";
+  if (span.has("overThat") && !setsThreshold(previous)) return ON_APPROVAL;
   if (borrowsNegation(span) && !negated) return 'a mandate sets upper limits only. Write "at most" or "no more than".';
   if (says(reading, "excluded") && span.has("except") && says(previous, "excluded") && span.before?.tag !== "and") {
     return "it is an exception to an exception. List what is allowed.";
@@ -166,6 +176,13 @@ const labelOf = ({ before, tokens }: Span, text: string): string | undefined =>
 export function parse(text: string, tokens: readonly Token[], now: number): Clause[] {
   const refused = tokens.findIndex(({ tag }) => tag === "refused");
   if (refused >= 0) throw refusal(wordsAround(text, tokens, refused, refused + 1), tokens[refused]?.fault ?? "");
+
+  for (const { 0: line, index } of text.matchAll(/^(?:#|\/\/).*/gm)) {
+    const within = tokens.filter(({ start }) => index <= start && start < index + line.length);
+    if (within.some(({ items, value }) => items ?? value !== undefined)) {
+      throw refusal(line, "it could be a rule or a comment. Remove the line, or the mark that it starts with.");
+    }
+  }
 
   const readings = divide(text, tokens, now);
   const sentences: Reading[][] = [];

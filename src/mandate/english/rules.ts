@@ -90,7 +90,7 @@ const dollarLimits = upperBound((span) => {
   if (span.is("(action|actions) money each? | money (action|actions)", [...FRAME, "any"])) {
     // "$100 of trades" and "all trades up to $100" may be sums, of which a cap on each is the looser reading.
     const [amount, noun] = [span.find("money"), span.find(...NOUNS)];
-    const apart = amount && noun && noun.start > amount.end + 1;
+    const apart = amount && noun?.tag === "actions" && noun.start > amount.end + 1;
     return !apart && !/^all$/i.test(span.find("any")?.text ?? "") && limit("limits.perActionUsd", usd);
   }
   // "Pay A and B $40 each" is for each payee.
@@ -111,9 +111,17 @@ const bareTotal = upperBound((span) => {
   return ends && (spends || buysWorth) && limit("limits.totalUsd", valueOf(span, "money"));
 });
 
-const stopAtTotal: Rule = (span) =>
-  span.is("expire (trade|buy|pay)? (after|if)? keep? (spend money total? | money (spend|total)+ | total money)") &&
-  limit("limits.totalUsd", valueOf(span, "money"));
+/** "Stop once you have spent $900", "when the position reaches $500, stop buying". */
+const stopAt: Rule = (span) => {
+  const usd = valueOf(span, "money");
+  const stop = "expire (trade|buy|pay|spend)?";
+  const when = (what: string) =>
+    span.is(`${stop} (after|if) (${what}) | (after|if) (${what}) comma? ${stop}`, ["reach", "over", "keep"]);
+  if (when("spend? perDay spend? total? money | spend? money spend? perDay")) return limit("limits.perDayUsd", usd);
+  if (when("(hold|position) money") && span.has("buy")) return limit("trading.maxPositionUsd", usd, "holding");
+  const total = "(spend|total)+ money total? | money (spend|total)+";
+  return (when(total) || span.is(`${stop} (money total | total money)`)) && limit("limits.totalUsd", usd);
+};
 
 const position = upperBound((span) => {
   const frame: Tag[] = [...FRAME, "atOnce", "any", "total", "together"];
@@ -134,18 +142,24 @@ const twoDailyCaps: Rule = (span) =>
   span.is("(cap|not over) (money and (cap|not over) count | count and (cap|not over) money) perDay") &&
   all(limit("limits.actionsPerDay", valueOf(span, "count")), limit("limits.perDayUsd", valueOf(span, "money")));
 
+/** "Fewer than 5" is at most 4. */
+function countOf(span: Span, ...tags: Tag[]): bigint | undefined {
+  const [count, first] = [span.find(...tags), span.find(...VALUES)];
+  return count?.value && count === first && span.has("under") ? count.value - 1n : count?.value;
+}
+
 const counts = upperBound((span) => {
-  const [count, usd] = [valueOf(span, "count", "number"), valueOf(span, "money")];
+  const [count, usd] = [countOf(span, "count", "number"), valueOf(span, "money")];
   const perDay = limit("limits.actionsPerDay", count);
   if (span.is("count perDay | perDay count | (actions perDay | perDay actions) number", [...FRAME, "total"]))
     return perDay;
-  if (span.is("actions (count|number) perDay", FRAME)) return perDay;
+  if (span.is("actions (count|number) perDay | number perDay actions", FRAME)) return perDay;
   // "$75 and 5 trades a day": two limits share one period.
   const pair = "(money (and|comma) count | count (and|comma) money)";
   const lead = `(${[...VERBS, ...DIRECTION, "list", "only"].join("|")})*`;
   const shared = `${lead} (money and count | count and money) perDay cap? | ${lead} perDay ${lead} ${pair}`;
   if (span.is(shared)) return all(perDay, limit("limits.perDayUsd", usd));
-  return span.is("payeeCount (perAction|atOnce)", FRAME) && limit("payeesPerPayment", valueOf(span, "payeeCount"));
+  return span.is("payeeCount (perAction|atOnce)", FRAME) && limit("payeesPerPayment", countOf(span, "payeeCount"));
 });
 
 const premiumNote = (span: Span): Fact[] =>
@@ -161,7 +175,8 @@ function priceBound(span: Span): Fact[] | false {
   if (span.is("slippage percent | percent slippage", frame)) return slippage;
 
   // "Only trade at weekends, …" would be a restriction of its own.
-  if (span.has("closed") && span.has("only") && !span.has("if")) return false;
+  const boundsOnly = span.has("if") || span.is("closed only (trade|buy|sell) (cap|under) percent close");
+  if (span.has("closed") && span.has("only") && !boundsOnly) return false;
   const both = "(slippage and closed? drift | closed? drift and slippage)";
   if (span.is(`${both} percent each? | percent ${both}`, frame)) return all(slippage, drift);
   if (span.is("closed cap percent")) return /limit|bound|cap/i.test(span.find("cap")?.text ?? "") && drift;
@@ -193,11 +208,12 @@ const approval = about((span) => {
   const frame: Tag[] = [...VERBS, ...NOUNS, "list", "perAction", "atOnce", "each", "any", "if", "hold", "only"];
   const lacking = "(without|unless|before|until) ask";
   if (
-    span.is("ask+ before? comma? over money ask? | over money comma? ask+ before?", frame) ||
+    span.is("ask+ before? comma? over money ask? | comma? over money comma? ask+ before?", frame) ||
+    (span.has("hold") && span.is("over money until ask", frame)) ||
     span.is("threshold over? money | money threshold") ||
     span.is(`not over money ${lacking} | (cap|under)? money cap? without ask`, frame) ||
     span.is("(not ask before? | unasked) (under|cap) money | under money (not ask | unasked)", frame) ||
-    span.is("unasked money cap | not ask unless over money", frame)
+    span.is("unasked money cap | not ask unless over money | (under|cap) money unaided", frame)
   ) {
     // In "ask me above $25 a day", the period belongs to the $25, whatever follows.
     return !["perDay", "total"].includes(span.after?.tag ?? "") && above(usd);
@@ -206,20 +222,27 @@ const approval = about((span) => {
     return usd !== undefined && usd > 0n && above(usd - 1n);
   }
   if (!span.alone || /\bor\b/i.test(span.before?.text ?? "")) return false;
-  if (span.is("not ask actions?"))
+  if (span.is("ask+ before? overThat | overThat comma? ask+", frame)) return [];
+  if (span.is("not ask actions? | ask not each?"))
     return !/approve|confirm\b|review/i.test(span.find("ask")?.text ?? "") && above(null);
-  const forEverything = span.is(`ask+ before? | before ask | not ${lacking}`, frame);
+  const forEverything = span.is(`ask+ before? | (before|after) ask | not ${lacking}`, frame);
   return forEverything && !span.is("ask (trade|buy|pay)? list") && above(0n);
 });
 
 const expiry: Rule = (span) => {
   const time = span.find("date", "length", "forLength", "inLength", "afterLength");
   const ends = limit("limits.expires", span.has("through", "after") ? time?.through : time?.value);
+  // "Pay vendor-01 within 30 days" says when to pay.
+  if (/^within/i.test(time?.text ?? "") && (span.has(...VERBS) || span.before?.tag === "list")) return false;
   const lasts = "(until|before|through|cap) date | cap? forLength cap? | cap length | length cap";
   if (span.is(`valid? (trade|buy|pay|spend)? (${lasts}) | valid length | length valid`, ["only"])) return ends;
   if (span.is("expire (trade|buy|pay|spend|actions|any)? (length|inLength|afterLength|(after|before)? date)"))
     return ends;
-  if (span.is("length expire") || (span.alone && span.is("length", ["only"]))) return ends;
+  if (
+    span.is("length expire | (afterLength | after date) comma? expire (trade|buy|pay|spend)?") ||
+    (span.alone && span.is("length", ["only"]))
+  )
+    return ends;
   const frame: Tag[] = [...VERBS, ...NOUNS, "valid", "any"];
   return isBreak(span.before) && span.is("not (afterLength | after date | over (length|date))", frame) && ends;
 };
@@ -238,7 +261,7 @@ const windows: Rule = (span) => {
     return limit("payments.repeatWindowSeconds", seconds);
   }
   const fresh = `cap? priceAge (cap|under|not over)? length | price (cap|under|not over) length old
-    | (price not | not price) older length`;
+    | (price not | not price) (older length | over length old)`;
   return span.is(fresh, ["trade", "buy"]) && limit("oracleMaxAgeSeconds", seconds);
 };
 
@@ -247,7 +270,9 @@ const lists: Rule = (span) => {
   const verb = "(trade|buy|pay|spend|actions|keep)";
   if (!items || !suitsVerb(span, items) || span.after?.tag === "list") return false;
   const onlyThese = `not ${verb}* any? else? except ${verb}? list`;
-  if (span.is(`only? cap? ${verb}* only? list only? fine? | only? list (trade|actions) only?`) || span.is(onlyThese)) {
+  const these = `only? cap? ${verb}* only? any? list only? (fine|unaided)? | only? list (trade|actions) only? | only list (buy|pay)
+    | list only (trade|buy|pay)`;
+  if (span.is(these) || span.is(onlyThese)) {
     if (span.has("keep") && !span.has("trade", "actions")) return false;
     return [{ says: "allowed", items, only: span.has("only", "except", "cap") }, ...buyingNote(span)];
   }
@@ -264,14 +289,14 @@ const remarks: Rule = (span) => {
   if (!span.alone) return false;
   if (
     span.is(
-      "not (trade|buy|pay|actions)? (any? else (actions)? | else any) | any else (actions)? banned | trade | pay | spend",
+      "not (trade|buy|pay|actions)? (any? else (actions|trade|buy|pay|fine)? | else any) | any else (actions)? banned | trade | pay | spend",
     )
   )
     return [];
   if (span.is("not (trade|buy)? any? ruledOut ((and|comma) ruledOut)*")) return [];
   if (span.is("cap")) return /nothing more/i.test(span.tokens[0]?.text ?? "") && [];
   const subject = span.find("trade", "pay", "actions")?.text ?? "";
-  const family = /^pay(?:ing|ments)?$/i.test(subject)
+  const family = /^(?:pay(?:ing|ments|outs|ees)?|send(?:ing)?|transfers?)$/i.test(subject)
     ? "payee"
     : /^(?:trad(?:e|es|ing)|stocks)$/i.test(subject)
       ? "stock"
@@ -289,7 +314,7 @@ const RULES = [
   lists,
   dollarLimits,
   bareTotal,
-  stopAtTotal,
+  stopAt,
   position,
   counts,
   countOfSize,

@@ -5,6 +5,13 @@ import { Fault, type Lexeme, lexeme, type Meaning, type Tag } from "./token.ts";
 // Dates are read in UTC.
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const WEEKDAYS = "sunday monday tuesday wednesday thursday friday saturday".split(" ");
+const PERIODS = ["day", "week", "month", "quarter", "year"];
+const NAMED_DAYS: [name: string, month: number, date: number][] = [
+  ["christmas eve", 11, 24],
+  ["christmas(?: day)?", 11, 25],
+  ["new year'?s eve", 11, 31],
+  ["new year(?:'?s(?: day)?)?", 0, 1],
+];
 const SECONDS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY, f: 14 * DAY };
 
 const MONTH = `(${MONTHS.join("|")}|(?:sept|${MONTHS.map((name) => name.slice(0, 3)).join("|")})(?:\\.(?= \\d))?)`;
@@ -12,7 +19,7 @@ const DATE = "(\\d\\d?)(?:st|nd|rd|th)?";
 const YEAR = "(?:,? (\\d{4})(?![.,]?\\d| ?(?:dollars|usd|bucks|trades|payments)))?";
 const CLOCK = "(?:,? (?:at )?(\\d\\d?):(\\d\\d) ?(?:utc|gmt|z))?";
 const UNIT = "(sec(?:ond)?s?|min(?:ute)?s?|hours?|hrs?|h|days?|d|weeks?|wks?|fortnights?|months?|years?|yrs?)";
-const PERIOD = "(day|week|month|quarter|year)";
+const PERIOD = `(${PERIODS.join("|")})`;
 const END_OF = "(?:the )?end of (?:the |this )?";
 
 const dateAt = (seconds: number): Date => new Date(seconds * 1000);
@@ -73,11 +80,11 @@ const length = (tag: Tag, source: string): Lexeme =>
 export const TIMES: Lexeme[] = [
   length("length", `(${NUMBER})`),
   length("length", "(?<=(?:lasts?|expiry|expires|duration|term|window):? )(an?(?= ))"),
-  length("forLength", `(?:for|over|within|during) (?:only |just )?(${NUMBER}|an?(?= ))`),
+  length("forLength", `(?:for|over|within|during) (?:only |just |a period of )?(${NUMBER}|an?(?= ))`),
   length("forLength", `(?:(?:for|over|within|during|in) the (?:next|coming)|next(?= ${NUMBER}))(?: (${NUMBER}))?`),
   length("inLength", `in (${NUMBER}|an?(?= ))`),
   length("afterLength", `after (${NUMBER}|an?(?= ))`),
-  lexeme(`today|(?:this|(?:the )?rest of (?:the|this)) ${PERIOD}`, ([, period = "day"], now) => ({
+  lexeme(`today|(?:this|(?:the )?(?:rest|remainder) of (?:the|this)) ${PERIOD}`, ([, period = "day"], now) => ({
     tag: "forLength",
     value: BigInt(endOfPeriod(period.toLowerCase(), now)),
   })),
@@ -85,6 +92,21 @@ export const TIMES: Lexeme[] = [
   lexeme(`${END_OF}${PERIOD}|${PERIOD} end|(?<=(?:until|till|at) )midnight(?: utc)?`, ([, period, same], now) =>
     stretch(endOfPeriod((period ?? same ?? "day").toLowerCase(), now)),
   ),
+  lexeme(`(?:during|throughout|(?:the )?(?:rest|remainder) of) ${MONTH}`, ([, month], now) => {
+    const [start, end] = wholeMonth(now, monthOf(month));
+    if (start > now) throw new Fault("a mandate starts at once, and that month has not begun. Give only its end.");
+    return { tag: "forLength", value: BigInt(end) };
+  }),
+  lexeme(`${END_OF}next ${PERIOD}`, ([, period = ""], now) =>
+    stretch(endOfPeriod(period.toLowerCase(), endOfPeriod(period.toLowerCase(), now))),
+  ),
+  lexeme("eo([dwmqy])", ([, initial = ""], now) =>
+    stretch(endOfPeriod(PERIODS.find((period) => period.startsWith(initial.toLowerCase())) ?? "", now)),
+  ),
+  lexeme(`${END_OF}q([1-4])${YEAR}`, ([, quarter, year], now) =>
+    stretch(wholeMonth(now, 3 * Number(quarter) - 1, year)[1]),
+  ),
+  ...NAMED_DAYS.map(([name, month, date]) => lexeme(name, (_match, now) => calendarDate(now, month, date, []))),
   lexeme(`${END_OF}${MONTH}${YEAR}`, ([, month, year], now) => stretch(wholeMonth(now, monthOf(month), year)[1])),
   lexeme(`${END_OF}(20\\d\\d)`, ([, year]) => stretch(midnight(Number(year) + 1, 0))),
   lexeme(`(?<=(?:until|till|through|before|after) )${MONTH}${YEAR}`, ([, month, year], now) => {

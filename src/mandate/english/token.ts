@@ -40,7 +40,7 @@ export interface Token extends Meaning, Place {
 /** Whether clauses may part here. The two ends of the text count. */
 export const isBreak = (token: Token | undefined): boolean => !token || ["stop", "comma", "and"].includes(token.tag);
 
-/** One way to read words. In `pattern`, a space also stands for a hyphen, and letter case does not matter. */
+/** One way to read words. In `pattern`, a space also stands for a hyphen or an underscore, and letter case does not matter. */
 export interface Lexeme {
   pattern: RegExp;
   read: (match: RegExpExecArray, now: number) => Meaning;
@@ -49,7 +49,7 @@ export interface Lexeme {
 const WORD_END = "(?:(?<![a-z0-9])|(?![a-z0-9]))";
 
 export const lexeme = (source: string, read: Lexeme["read"]): Lexeme => ({
-  pattern: new RegExp(`(?:${source.replaceAll(" ", "[ -]")})${WORD_END}`, "iy"),
+  pattern: new RegExp(`(?:${source.replaceAll(" ", "[ _-]")})${WORD_END}`, "iy"),
   read,
 });
 

@@ -81,7 +81,7 @@ function tokenAt(text: string, start: number, names: Names, now: number, earlier
 
 export const familyOf = ({ kind }: Item): Exclude<Item["kind"], "theme"> => (kind === "theme" ? "stock" : kind);
 
-const WITHIN_LIST = /^(?:the|to|from|in|of|stocks?|shares|tokens?|companies|names|[^a-z]+)$/i;
+const WITHIN_LIST = /^(?:the|to|from|in|of|stocks?|shares|tokens?|compan(?:y|ies)|names|[^a-z]+)$/i;
 
 /** Whether `next` goes on with `list`, given what stands between them. */
 function continues(list: Item[], between: Token[], next: Item, underHeading: boolean): boolean {
@@ -142,6 +142,9 @@ function tidy(tokens: Token[]): Token[] {
     } else {
       if (/^nor$/i.test(token.text) && !isBreak(last)) kept.push({ ...token, tag: "and", text: "", end: token.start });
       kept.push(token);
+      // "None above $25" speaks of each of something, as "$25 each" does.
+      if (token.tag === "not" && /^none$/i.test(token.text))
+        kept.push({ ...token, tag: "each", text: "", start: token.end });
     }
   }
   return kept;
