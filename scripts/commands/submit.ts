@@ -6,7 +6,7 @@ import { isPayment } from "../../src/core/intent.ts";
 import { readJson } from "../../src/files/index.ts";
 import { parseHash } from "../cli/arguments.ts";
 import { reportDecision } from "../cli/decision.ts";
-import { guardFor, type RequestOptions } from "../cli/requests.ts";
+import { guardFor, type RequestOptions, withBawOption } from "../cli/requests.ts";
 import { type Session, usingSession, withSignerOptions } from "../cli/session.ts";
 import { signerFor } from "../cli/signers.ts";
 
@@ -24,7 +24,7 @@ async function relay({ connection, signer }: Session, file: string) {
 }
 
 export default (command: Command): void => {
-  withSignerOptions(command)
+  withBawOption(withSignerOptions(command))
     .description("send a held intent once it is approved, or relay a signed one")
     .argument("<hash-or-file>", "a held intent's hash, or a file from `pay --sign` or `trade --sign`")
     .option("--with-guard", "sign a held payment afresh with the Guard's key, and none of its checks")

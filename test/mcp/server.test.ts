@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -39,13 +40,13 @@ function useServer(flags = () => []) {
   const ask = (name, input) => client.callTool({ name, arguments: input });
   return {
     tools: async () => (await client.listTools()).tools,
-    async call(name, input = {}) {
+    call: async (name, input = {}) => {
       const { isError, content, structuredContent } = await ask(name, input);
       expect(isError, content[0].text).toBeFalsy();
       expect(JSON.parse(content[0].text)).toEqual(structuredContent);
       return structuredContent;
     },
-    async refusal(name, input) {
+    refusal: async (name, input) => {
       const { isError, content } = await ask(name, input);
       expect(isError).toBe(true);
       return content[0].text;
@@ -162,6 +163,13 @@ describe("with --allow-spend and --policy", () => {
     expect(spending.map(({ name }) => name)).toEqual(["execute_payment", "execute_trade", "submit_approved"]);
     for (const { annotations } of spending)
       expect(annotations).toMatchObject({ readOnlyHint: false, destructiveHint: true });
+  });
+
+  test("the manual lists exactly these tools", async () => {
+    const manual = readFileSync(new URL("../../docs/agents.md", import.meta.url), "utf8");
+    expect(manual.match(/(?<=^\| `)[a-z]+_\w+/gm).toSorted()).toEqual(
+      (await tools()).map(({ name }) => name).toSorted(),
+    );
   });
 
   test("calls made together stop at the daily limit, and say when to try again", async () => {
