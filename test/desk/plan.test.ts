@@ -81,7 +81,10 @@ it("issues no grant of a plan that breaks a bound anywhere", async () => {
 it("issues only what is missing after it was cut short", async () => {
   const plan = await makePlan(teamOf(), { list: "20 VPS" });
   const agent = world.as("agent");
-  const send = vi.fn().mockImplementationOnce((call) => agent.send(call)).mockRejectedValue(new Error("cut short"));
+  const send = vi
+    .fn()
+    .mockImplementationOnce((call) => agent.send(call))
+    .mockRejectedValue(new Error("cut short"));
   await expect(issue(plan, { ...agent, send })).rejects.toThrow("cut short");
   expect(await grantCount()).toBe(3);
   for (let run = 0; run < 2; run++) expect((await issue(plan)).map(({ grant }) => grant)).toEqual([3, 4, 5, 6]);

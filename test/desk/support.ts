@@ -10,6 +10,9 @@ import { paymentSchema } from "../../src/core/intent.ts";
 import { sandboxDesk } from "../../src/desk/eval/arena.ts";
 import { BIN, scratchFolder } from "../support/cli.ts";
 
+/** These tests start many processes, and this spares each the work of compiling the same files. */
+export const CACHED = { NODE_COMPILE_CACHE: scratchFolder() };
+
 export const TOKEN = "a-token-of-some-length";
 
 /** What `moved` shows once vendors have had these dollars from the Vault. */
@@ -69,13 +72,13 @@ export async function doubtingModel() {
 export function service(args, { cwd = scratchFolder(), env = {} } = {}) {
   const child = spawn(process.execPath, [BIN, ...args, "--port", "0", "--json"], {
     cwd,
-    env: { PATH: process.env.PATH, COVENANT_DESK_TOKEN: TOKEN, COVENANT_GUARD_TOKEN: TOKEN, ...env },
+    env: { PATH: process.env.PATH, ...CACHED, COVENANT_DESK_TOKEN: TOKEN, COVENANT_GUARD_TOKEN: TOKEN, ...env },
     stdio: ["ignore", "pipe", "ignore"],
   });
   const ended = once(child, "exit");
   onTestFinished(async () => {
- if (child.kill()) await ended;
-});
+    if (child.kill()) await ended;
+  });
   const url = Promise.race([once(child.stdout, "data"), ended.then(() => ["{}"])]).then(
     ([text]) => JSON.parse(text).url,
   );
