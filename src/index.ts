@@ -9,6 +9,7 @@ export { fileJournal } from "./client/file-journal.ts";
 export { checkSolvency, type FundsRequest, planDeposit, planWithdrawal, type Solvency } from "./client/funds.ts";
 export { type GrantRequest, type GrantRight, issueGrant } from "./client/grants.ts";
 export { approveCall, findHold, revokeApprovalCall, submissionOf } from "./client/holds.ts";
+export { type Identity, readIdentity } from "./client/identity.ts";
 export { buildPayment, buildTrade, distantNonce, type PaymentRequest, type TradeRequest } from "./client/intents.ts";
 export type { Journal } from "./client/journal.ts";
 export { mandateContext, planMandate } from "./client/mandates.ts";

@@ -2,28 +2,20 @@ import { DeploymentResultType, deploy } from "@nomicfoundation/ignition-core";
 import { type Address, getAddress } from "viem";
 import covenantModule from "../../ignition/covenant.ts";
 import { UnavailableError } from "../core/errors.ts";
+import { RELEASED, type Released } from "./deploy/released.ts";
+import type { Node } from "./node.ts";
 
-type DeployOptions = Parameters<typeof deploy>[0];
-
-export interface Contracts {
-  covenant: Address;
-  vault: Address;
-  oracle: Address;
-}
+export type Parties = Record<"deployer" | "owner" | "updater", Address>;
 
 /**
- * Runs the Ignition module.
+ * Runs the Ignition module, and gives each contract's address.
  *
- * @param provider An EIP-1193 provider that can send from `deployer`.
+ * @param node One on which `deployer` is unlocked, and that has mined a transaction by the time it gives its hash.
  */
-export async function deployCovenant(
-  provider: DeployOptions["provider"],
-  { deployer, owner, updater }: Record<"deployer" | "owner" | "updater", Address>,
-  options: Pick<DeployOptions, "config" | "deploymentDir" | "gasPrice" | "maxFeePerGasLimit"> = {},
-): Promise<Contracts> {
+export async function runModule(node: Node, { deployer, owner, updater }: Parties): Promise<Record<Released, Address>> {
   const result = await deploy({
-    ...options,
-    provider,
+    provider: node as Parameters<typeof deploy>[0]["provider"],
+    config: { requiredConfirmations: 1, blockPollingInterval: 5 },
     ignitionModule: covenantModule,
     accounts: [deployer],
     deploymentParameters: { [covenantModule.id]: { owner, updater } },
@@ -34,11 +26,15 @@ export async function deployCovenant(
     },
   });
   if (result.type !== DeploymentResultType.SUCCESSFUL_DEPLOYMENT) {
-    throw new UnavailableError(
-      "DEPLOY_FAILED",
-      `Deployment stopped: ${JSON.stringify(result)}. Run it again to resume.`,
-    );
+    throw new UnavailableError("DEPLOY_FAILED", `Deployment stopped: ${JSON.stringify(result)}. Run it again.`);
   }
   const addressOf = (name: string) => getAddress(result.contracts[`${covenantModule.id}#${name}`]?.address ?? "");
-  return { covenant: addressOf("Covenant"), vault: addressOf("Vault"), oracle: addressOf("Oracle") };
+  return Object.fromEntries(Object.keys(RELEASED).map((name) => [name, addressOf(name)])) as Record<Released, Address>;
 }
+
+/** As a deployment file names them. */
+export const contractsOf = ({ Covenant, Vault, Oracle }: Record<Released, Address>) => ({
+  covenant: Covenant,
+  vault: Vault,
+  oracle: Oracle,
+});

@@ -10,7 +10,7 @@ import { gasFor, receiptOf } from "./transact.ts";
 
 const BLOCKS_AT_ONCE = 8;
 const MINING_WAIT_MS = 120_000;
-const NONCE_IN_USE = /nonce too low|underpriced|already (known|imported)/i;
+const NONCE_IN_USE = /nonce too low|replacement (transaction )?underpriced|already (known|imported)/i;
 
 /** A block, and the first of an account's nonces that is wanted from there on. */
 export interface Position {
@@ -64,6 +64,11 @@ export function followSent(node: Node, address: Address, start: Position, until 
   };
 }
 
+/** For `.catch` on a broadcast, where an earlier one may hold the nonce. */
+export function unlessNonceInUse(error: unknown): void {
+  if (!NONCE_IN_USE.test(detailsOf(error))) rethrowExplained(error);
+}
+
 /**
  * Offers a call for one nonce, and resolves once that nonce is used: by this call, or by one that a dead process sent
  * before it. Only one of them can ever be mined. Throws a `RefusedError` for a call that would revert.
@@ -71,9 +76,7 @@ export function followSent(node: Node, address: Address, start: Position, until 
 export async function sendAtNonce(node: Node, signer: Signer, call: Call, nonce: number): Promise<void> {
   const { address } = signer;
   const gas = await gasFor(node, address, call);
-  await signer
-    .send({ ...call, gas, nonce })
-    .catch((error: unknown) => NONCE_IN_USE.test(detailsOf(error)) || rethrowExplained(error));
+  await signer.send({ ...call, gas, nonce }).catch(unlessNonceInUse);
   for (let waited = 0, pause = 5; waited < MINING_WAIT_MS; waited += pause, pause = Math.min(2 * pause, 500)) {
     if ((await node.getTransactionCount({ address })) > nonce) return;
     await sleep(pause);

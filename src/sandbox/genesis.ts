@@ -1,5 +1,5 @@
 import { type Address, createWalletClient, custom, erc20Abi, maxUint256, parseUnits } from "viem";
-import { deployCovenant } from "../chain/ignition.ts";
+import { contractsOf, runModule } from "../chain/ignition.ts";
 import { type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner } from "../chain/signer.ts";
 import { callOf, transact } from "../chain/transact.ts";
@@ -48,10 +48,8 @@ export async function createWorld(node: Node, rpc: string, locks: boolean): Prom
   const cast = castOf(await createWalletClient({ transport: custom(node) }).getAddresses());
   const as = (actor: Actor) => accountSigner(node, cast[actor]);
   const { router, tokens } = await deployStandIns(node, as("issuer"));
-  const contracts = await deployCovenant(
-    node as Parameters<typeof deployCovenant>[0],
-    { deployer: cast.owner, owner: cast.owner, updater: cast.oracle },
-    { config: { requiredConfirmations: 1, blockPollingInterval: 5 } },
+  const contracts = contractsOf(
+    await runModule(node, { deployer: cast.owner, owner: cast.owner, updater: cast.oracle }),
   );
   const book = (actors: Actor[]) => Object.fromEntries(actors.map((actor) => [actor, cast[actor]]));
   const connection = await connect({

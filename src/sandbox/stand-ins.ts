@@ -84,3 +84,18 @@ export async function deployStandIns(node: Node, issuer: Signer): Promise<StandI
   }
   return { router, tokens };
 }
+
+const PLAY_MONEY = "10000";
+
+/** The stand-ins, with some of each stablecoin for each of `holders`. */
+export const fundedStandIns =
+  (holders: readonly Address[]) =>
+  async (node: Node, issuer: Signer): Promise<StandIns> => {
+    const standIns = await deployStandIns(node, issuer);
+    const { USDT, USDC } = standIns.tokens;
+    for (const holder of holders) {
+      await transact(node, issuer, mintCall(USDT, holder, parseUnits(PLAY_MONEY, 18)));
+      await transact(node, issuer, mintCall(USDC, holder, parseUnits(PLAY_MONEY, 6)));
+    }
+    return standIns;
+  };

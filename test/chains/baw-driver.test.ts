@@ -1,9 +1,9 @@
-import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
 import { findCommit } from "../../src/client/commits.ts";
-import { submit, trade } from "../../src/client/decisions.ts";
+import { previewTrade, submit, trade } from "../../src/client/decisions.ts";
 import { bawDriver } from "../../src/client/drivers/baw.ts";
 import { buildPayment } from "../../src/client/intents.ts";
 import { memoryJournal } from "../../src/client/journal.ts";
@@ -22,10 +22,11 @@ let driver;
 
 beforeAll(async () => {
   baw = await startFakeBaw(world);
-  for (const [name, value] of Object.entries(baw.env)) vi.stubEnv(name, value);
+});
+beforeEach(async () => {
+  for (const [name, value] of Object.entries(baw.reset().env)) vi.stubEnv(name, value);
   driver = await bawDriver(world.connection);
 });
-beforeEach(() => void baw.reset());
 afterAll(() => baw.close());
 
 const buy = (options = { journal: memoryJournal() }) => tradeFromWallet(world.connection, driver, BUY, options);
@@ -181,4 +182,13 @@ test("status shows the wallet's own limits and what is about to lapse, and a kee
   expect((await cli("wallet", "keep-alive", "--if-due")).tx).toMatch(/^0x/);
   expect((await driver.limits()).developerMode.keepAliveDue).toBe(false);
   await expectSpentAndClean(world, 0);
+});
+
+test("on BSC a commit names Binance's router, so that a mandate without it denies the trade beforehand", async () => {
+  const connection = { ...world.connection, chainId: 56 };
+  const onBsc = await startFakeBaw({ ...world, connection });
+  onTestFinished(onBsc.close);
+  vi.stubEnv("FAKE_BAW_PORT", onBsc.env.FAKE_BAW_PORT);
+  const request = await (await bawDriver(connection)).route({ ...BUY, fromWallet: true });
+  expect((await previewTrade(world.connection, driver.address, request)).reasons).toEqual(["RouterNotAllowed"]);
 });

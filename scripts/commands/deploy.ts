@@ -1,0 +1,157 @@
+import { existsSync } from "node:fs";
+import { type Command, Option } from "commander";
+import { type Address, formatEther } from "viem";
+import { storedKeys } from "../../src/chain/keystore.ts";
+import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
+import { PRESETS } from "../../src/chain/presets.ts";
+import { carryOutDeployment, checkBalance, type DeployRequest, planDeployment } from "../../src/client/deploy.ts";
+import { fileJournal } from "../../src/client/file-journal.ts";
+import { parseAddress } from "../../src/core/address.ts";
+import { parseAmount } from "../../src/core/amounts.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { quote } from "../../src/core/text.ts";
+import { fundedStandIns } from "../../src/sandbox/stand-ins.ts";
+import { repeated } from "../cli/arguments.ts";
+import { deployedInWords, isShareable, planInWords, sourcesFolder, summaryOf, writeFiles } from "../cli/deploy.ts";
+import { keysFolder, localAccount, storedAccount, variableOf } from "../cli/keys.ts";
+import { confirm, progress, report } from "../cli/output.ts";
+import { HOME, namedEndpoints, type TargetOptions } from "../cli/target.ts";
+
+interface DeployOptions extends TargetOptions {
+  out: string;
+  standIns?: boolean;
+  as: string;
+  owner?: Address;
+  updater?: Address;
+  stablecoin?: Record<string, Address>;
+  stock?: Record<string, Address>;
+  router?: Address;
+  fund?: bigint;
+  gasPrice?: bigint;
+  maxGasPrice: bigint;
+  dryRun?: boolean;
+  restart?: boolean;
+  yes?: boolean;
+}
+
+const ROLES = ["owner", "agent", "wallet", "oracle", "guard", "guardian"];
+/** Their coin is worth nothing, so there is nothing to confirm. */
+const TEST_CHAINS = [SANDBOX_CHAIN_ID, PRESETS["bsc-testnet"].chainId];
+
+const parseGwei = (text: string): bigint => parseAmount(text, 9);
+
+function parseToken(text: string, earlier: Record<string, Address> = {}): Record<string, Address> {
+  const [, symbol, address] = /^\s*([A-Za-z][\w.]{0,15})\s*=(.+)$/.exec(text) ?? [];
+  if (symbol && address) return { ...earlier, [symbol]: parseAddress(address) };
+  throw new InputError("USAGE", `${quote(text)} does not name a token. Write SYMBOL=0x….`);
+}
+
+/** Every key that the user has, by name. */
+function ownAccounts(deployer: string): Record<string, Address> {
+  const stored = storedKeys(keysFolder()).map(({ name, address }) => [name, address]);
+  const set = [...ROLES, deployer].map((role) => [role, localAccount(role)?.address]).filter(([, address]) => address);
+  return Object.fromEntries([...stored, ...set]);
+}
+
+function missing(role: string): never {
+  throw new InputError(
+    "NO_KEY",
+    `There is no key for the ${role}. Run \`covenant keys ${role}\`, or set ${variableOf(role, "KEY")}.`,
+  );
+}
+
+function requestOf(options: DeployOptions, accounts: Record<string, Address>): DeployRequest {
+  const { rpc, chainId } = namedEndpoints(options);
+  if (!rpc)
+    throw new InputError("NO_ENDPOINT", "No chain is named. Add --chain bsc-testnet, --chain bsc or --rpc URL.");
+  const { stablecoin: stablecoins = {}, stock: stocks = {}, router, gasPrice, maxGasPrice, fund: value } = options;
+  const deployer = accounts[options.as] ?? missing(options.as);
+  const owner = options.owner ?? accounts.owner ?? missing("owner");
+  const updater = options.updater ?? accounts.oracle ?? missing("oracle");
+  const others = [...new Set(Object.values(accounts))].filter((address) => address !== deployer);
+  const standIns = options.standIns ? fundedStandIns(accounts.wallet ? [owner, accounts.wallet] : [owner]) : undefined;
+  const gasMoney = value ? others.map((to) => ({ to, value })) : [];
+  return {
+    rpc,
+    chainId,
+    deployer,
+    owner,
+    updater,
+    stablecoins,
+    stocks,
+    router,
+    standIns,
+    gasPrice,
+    maxGasPrice,
+    gasMoney,
+  };
+}
+
+async function deploy(options: DeployOptions): Promise<void> {
+  const { out, as } = options;
+  const accounts = ownAccounts(as);
+  const plan = await planDeployment(requestOf(options, accounts));
+  if (options.dryRun) return report(summaryOf(plan), () => planInWords(plan));
+  progress(planInWords(plan));
+
+  await fileJournal(`${HOME}/journal`).open(`${plan.chainId} ${plan.deployer}`, "deploy", async (notes) => {
+    if (existsSync(out)) {
+      throw new InputError("FILE_EXISTS", `${out} exists, and may be all that names a Covenant. Choose another --out.`);
+    }
+    const isNew = options.restart || notes.read() === undefined;
+    if (isNew) checkBalance(plan);
+    else progress("Going on with the deployment that this key began.");
+    await confirm("Deploy?", { yes: options.yes || TEST_CHAINS.includes(plan.chainId) });
+    const account = localAccount(as) ?? (await storedAccount(plan.deployer)) ?? missing(as);
+    if (isNew) notes.clear();
+
+    const onMined = (count: number, hash: string) => progress(`Transaction ${count} mined: ${hash}`);
+    const deployed = await carryOutDeployment(plan, account, { notes, onMined });
+    const deployment = {
+      ...deployed.deployment,
+      rpc: plan.rpc.filter(isShareable),
+      accounts: { ...accounts, owner: plan.owner, oracle: plan.updater },
+    };
+    writeFiles(out, plan, deployment, deployed);
+    notes.clear();
+    const result = {
+      file: out,
+      sources: sourcesFolder(out),
+      gas: Number(deployed.gas),
+      fees: formatEther(deployed.fees),
+    };
+    report({ ...deployment, ...result }, () => deployedInWords(out, plan, deployment, deployed.fees));
+  });
+}
+
+export default (command: Command): void => {
+  command
+    .description("deploy a Covenant, its Vault and an Oracle to any EVM chain; run it again to resume")
+    .addOption(
+      new Option("--chain <name>", "a known chain, its endpoints and its tokens").choices(Object.keys(PRESETS)),
+    )
+    .option("--rpc <url>", "an endpoint; repeatable, and their gas prices are compared (or COVENANT_RPC)", repeated)
+    .option("--out <file>", "the deployment file to write", "deployment.json")
+    .addOption(
+      new Option("--stand-ins", "with worthless tokens and pools, for a testnet").conflicts([
+        "stablecoin",
+        "stock",
+        "router",
+      ]),
+    )
+    .option("--stablecoin <SYMBOL=address>", "a token that counts as $1; repeatable", parseToken)
+    .option("--stock <SYMBOL=address>", "a stock token that is not in the catalogue; repeatable", parseToken)
+    .option("--router <address>", "PancakeSwap V3's SwapRouter", parseAddress)
+    .option("--as <key>", "the key that sends and pays", (name) => name.toLowerCase(), "owner")
+    .option("--owner <address>", "the owner, such as a Safe (default: the key named owner)", parseAddress)
+    .option("--updater <address>", "who posts prices (default: the key named oracle)", parseAddress)
+    .option("--fund <coin>", "also send each of your other keys this much native coin", (text) => parseAmount(text, 18))
+    .option("--gas-price <gwei>", "pay this (default: the cheapest quote)", parseGwei)
+    .addOption(
+      new Option("--max-gas-price <gwei>", "refuse to pay more").argParser(parseGwei).default(parseGwei("5"), "5"),
+    )
+    .option("--dry-run", "check and price it, and send nothing")
+    .option("--restart", "abandon an unfinished deployment")
+    .option("--yes", "do not ask first")
+    .action(deploy);
+};

@@ -1,0 +1,11 @@
+import { deployContract } from "../../src/chain/transact.ts";
+import { registerIdentity } from "../../src/client/identity.ts";
+import { compile } from "../contracts/support/compile.ts";
+
+export const { Registry } = compile(["test/chains/Registry.sol"]);
+
+export const deployRegistry = (sandbox) => deployContract(sandbox.connection.node, sandbox.as("issuer"), Registry, []);
+
+/** Gives what a deployment's `identity` holds. */
+export const registerOnSandbox = async (sandbox, name = "Sample agent") =>
+  registerIdentity(sandbox.connection, sandbox.as("owner"), await deployRegistry(sandbox), { name, description: "" });
