@@ -16,6 +16,18 @@ const usd = parsedBy((text) => {
   return formatUsd(micro);
 });
 
+/** A space may stand for the T, and the zone's colon may be missing. */
+const time = z
+  .string()
+  .overwrite((text) =>
+    text
+      .trim()
+      .replace(" ", "T")
+      .replace(/([+-]\d\d)(\d\d)$/, "$1:$2"),
+  )
+  .pipe(z.iso.datetime({ offset: true, error: 'Expected a time with its zone, such as "2027-03-01T15:00:00Z"' }))
+  .transform((text) => isoTime(secondsOf(text)));
+
 const upTo = (most: number) => z.int().min(0).max(most);
 
 /** The mandate as owners keep it. A null section allows nothing of its kind; an optional field left out keeps its on-chain value. */
@@ -27,9 +39,7 @@ export const mandateSchema = z.strictObject({
     actionsPerDay: upTo(BOUNDS.actionsPerDay),
     totalUsd: usd,
     approvalAboveUsd: usd.nullable(),
-    expires: z.iso
-      .datetime({ offset: true, error: 'Expected a time with its zone, such as "2027-03-01T15:00:00Z"' })
-      .transform((time) => isoTime(secondsOf(time))),
+    expires: time,
   }),
   trading: z
     .strictObject({

@@ -89,10 +89,11 @@ describe("compile and apply", () => {
 
   test("a mandate file reads the same however an editor saved it", () => {
     const clean = readFileSync(SAMPLE, "utf8");
-    const edited = `\uFEFF// mine\n${clean.replace(/\n}/, ",\n}").replace("bstock", "bStock")}`.replaceAll(
-      "\n",
-      "\r\n",
-    );
+    const edited =
+      `\uFEFF// mine\n${clean.replace(/\n}/, ",\n}").replace("bstock", "bStock").replace("T15:00:00Z", " 16:00:00+0100")}`.replaceAll(
+        "\n",
+        "\r\n",
+      );
     expect(readJson(saved("edited.json", edited), mandateFileSchema)).toEqual(readJson(SAMPLE, mandateFileSchema));
     const misspelt = saved("misspelt.json", clean.replace("approvalAboveUsd", "approveAboveUsd"));
     expect(() => readJson(misspelt, mandateFileSchema)).toThrow(/approveAboveUsd/);

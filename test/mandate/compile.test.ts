@@ -40,6 +40,8 @@ describe("phrasings", () => {
     expect(refusalOf("up to 2,75 USDT a day")).toMatch(/"2,75" is ambiguous/);
   });
 
+  test("an invisible character is named", () => expect(refusalOf("NVDA, $1\u200B0 a day")).toContain("U+200B"));
+
   test.skipIf(!existsSync(OUTSIDE))("agrees with an outside set of mandates", () => {
     const options = { payees: Object.fromEntries(Object.entries(PAYEES).slice(0, 3)) };
     for (const { text, expect: fields = {}, refuse } of JSON.parse(readFileSync(OUTSIDE, "utf8"))) {

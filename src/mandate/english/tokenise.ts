@@ -44,6 +44,8 @@ function longestAt(text: string, start: number): { match: RegExpExecArray; read:
 }
 
 function unknownWord(word: string, earlier: readonly Token[]): string {
+  const hidden = /[\p{Cc}\p{Cf}]/u.exec(word)?.[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+  if (hidden) return `it holds the invisible character U+${hidden}. Type the clause again.`;
   const verb = earlier.findLast(({ tag }) => !["filler", "only", "list", "and", "comma", "colon"].includes(tag));
   const listed = earlier.findLast(({ tag }) => tag !== "filler")?.tag !== "comma" || /[-\d]/.test(word);
   if (verb?.tag === "pay" && listed)
