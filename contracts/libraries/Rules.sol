@@ -83,9 +83,11 @@ library Rules {
             reasons |= Reasons.APPROVAL_REQUIRED;
         }
         if (repeat) reasons |= Reasons.REPEAT;
-        if (reasons & Reasons.HOLDS != 0) {
+        if (reasons & Reasons.HOLDS != 0 || decision.marked) {
             decision.marked = true;
             Mark storage mark = s.marks[decision.intent];
+            // A hold outlasts its cause: otherwise whoever saw a relayed signature could wait, and then send it.
+            reasons |= mark.holds;
             bool approved = block.timestamp < mark.approvedUntil && mark.approvedVersion == s.terms.version;
             if (approved) reasons &= ~Reasons.HOLDS;
         }
@@ -107,7 +109,7 @@ library Rules {
         if (reasons != 0 && reasons & ~Reasons.HOLDS == 0) {
             Mark storage mark = s.marks[decision.intent];
             if (mark.heldIn == 0) {
-                (mark.heldIn, mark.deadline) = (uint40(block.number), decision.deadline);
+                (mark.heldIn, mark.holds, mark.deadline) = (uint40(block.number), reasons, decision.deadline);
                 s.heldList.push(decision.intent);
             } else {
                 require(!relayed, ICovenant.RelayRefused(reasons));

@@ -87,6 +87,8 @@ struct Scope {
 struct Mark {
     /// The block of the entry that first held it.
     uint40 heldIn;
+    /// The reasons that it was first held for, which stand until it is approved.
+    uint32 holds;
     uint32 deadline;
     uint32 approvedUntil;
     uint32 approvedVersion;

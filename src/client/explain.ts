@@ -56,7 +56,7 @@ const WAITS: Partial<Record<Reason, (facts: Case) => number | undefined>> = {
   DailyNotionalExceeded: ({ state, usd }) => roomReturnsAt(state, usd, 0),
   DailyCountExceeded: ({ state }) => roomReturnsAt(state, 0n, 1),
   CommitOpen: ({ state }) => state.commit.expiresAt,
-  Repeat: ({ state, repeatOf }) => repeatOf && repeatOf.time + state.terms.repeatWindow,
+  Repeat: ({ state: { terms, now }, repeatOf }) => repeatOf && Math.max(repeatOf.time + terms.repeatWindow, now),
 };
 
 /** When the same request would pass if nothing else were spent. Undefined where waiting is not enough. */
@@ -189,10 +189,10 @@ const WORDS: Record<Reason, (facts: Case, stock: TokenState | undefined) => stri
     `${dollars(usd)} on top of ${dollars(stock ? positionIn(stock) : 0n)} in ${stock?.symbol} is over the position cap of ${dollars(stock?.positionCap ?? 0n)}.`,
   CommitOpen: ({ state: { commit } }) =>
     `Commit ${commit.number} is open until ${isoTime(commit.expiresAt)}. Settle or cancel it first.`,
-  ApprovalRequired: ({ state, usd }) =>
-    `${dollars(usd)} is over the ${dollars(state.limits.approvalAbove)} that may go without the owner's approval.`,
+  ApprovalRequired: ({ state: { limits }, usd }) =>
+    `${usd > limits.approvalAbove ? `${dollars(usd)} is` : "When it was held, it was"} over the ${dollars(limits.approvalAbove)} that may go without the owner's approval.`,
   Repeat: (facts) =>
-    `The same payment was made${facts.repeatOf ? ` at ${isoTime(facts.repeatOf.time)}, in ${facts.repeatOf.tx ?? `block ${facts.repeatOf.block}`}` : ""}. If this is a second order, ${orWait(facts, "Repeat")}ask the owner to approve it.`,
+    `The same payment was made${facts.repeatOf ? ` at ${isoTime(facts.repeatOf.time)}, in ${facts.repeatOf.tx ?? `block ${facts.repeatOf.block}`}` : ""}. If this is a second order, ask the owner to approve it, or ask anew once the repeat window has passed.`,
 };
 
 /** Each failed rule in a sentence, with its figures. */

@@ -27,7 +27,7 @@ function chargeOf(state: State, decided: Decided): { amount: bigint; usd: bigint
 
 /** Whether the intent was held before, or would be now without an approval. Only then is an approval used up. */
 function meetsHold(state: State, { intent, reasons, usd, subject, time }: Decided & EntryHeader): boolean {
-  if (state.nonces.get(nonceKey(intent.header)) === subject) return true;
+  if (state.holds.has(subject)) return true;
   return isPriced(reasons) && Object.values(holdsOn(state, intent, usd, time)).includes(true);
 }
 
@@ -36,6 +36,8 @@ function applyDecision(state: State, entry: Decided & EntryHeader): void {
   const { header } = entry.intent;
   const outcome = outcomeOf(entry.reasons);
   if (outcome !== "held" && meetsHold(state, entry)) state.approvals.delete(subject);
+  if (outcome !== "held") state.holds.delete(subject);
+  else if (!state.holds.has(subject)) state.holds.set(subject, entry.reasons);
   const keptFor = state.nonces.get(nonceKey(header)) ?? subject;
   if (keptFor === subject) state.nonces.set(nonceKey(header), outcome === "held" ? subject : "used");
   if (outcome !== "allowed") return;

@@ -106,7 +106,9 @@ function verdictOf(
   if (form.InvalidAmount || form.TokenNotAllowed) return verdict(0n);
 
   const { usd, failures } = price();
-  return verdict(usd, failures, isApproved(state, occasion) ? {} : holdsOn(state, intent, usd, now), {
+  const heldFor = Object.fromEntries((state.holds.get(occasion.hash) ?? []).map((reason) => [reason, true]));
+  const holds = isApproved(state, occasion) ? [] : [heldFor, holdsOn(state, intent, usd, now)];
+  return verdict(usd, failures, ...holds, {
     NotionalExceeded: usd > limits.perAction || lineOf(grant).some(({ terms }) => usd > terms.perAction),
     DailyNotionalExceeded: usage.dayUsd + usd > limits.perDay,
     DailyCountExceeded: usage.dayActions + 1 > limits.actionsPerDay,

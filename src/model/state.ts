@@ -3,6 +3,7 @@ import { type Address, type Hex, zeroAddress, zeroHash } from "viem";
 import { min, roomUnder, sum } from "../core/amounts.ts";
 import type { Basis } from "../core/entry.ts";
 import type { Domain, Header, Payment } from "../core/intent.ts";
+import type { Reason } from "../core/reasons.ts";
 import { type GrantTerms, type Limits, type MandateTerms, RIGHTS, type TokenKind } from "../core/terms.ts";
 import { type Group, liveGroups } from "./window.ts";
 
@@ -51,6 +52,8 @@ export interface State {
   rootGrants: Map<Address, number>;
   /** By `nonceKey`: the hash of the held intent that keeps the nonce, or "used". */
   nonces: Map<string, Hex | "used">;
+  /** For each held intent, the reasons that it was first held for. */
+  holds: Map<Hex, readonly Reason[]>;
   approvals: Map<Hex, { until: number; version: number }>;
   groups: Group[];
   totalUsd: bigint;
@@ -82,6 +85,7 @@ export const emptyState = (): State => ({
   grants: new Map(),
   rootGrants: new Map(),
   nonces: new Map(),
+  holds: new Map(),
   approvals: new Map(),
   groups: [],
   totalUsd: 0n,

@@ -41,7 +41,7 @@ import {
 beforeEach(reset);
 
 const markOf = (intent) => covenant.read("markOf", hashOf(intent));
-const NO_MARK = { heldIn: 0, deadline: 0, approvedUntil: 0, approvedVersion: 0 };
+const NO_MARK = { heldIn: 0, holds: 0, deadline: 0, approvedUntil: 0, approvedVersion: 0 };
 const HELD = ["ApprovalRequired"];
 
 describe("ApprovalRequired, above $20", () => {
@@ -69,7 +69,7 @@ describe("ApprovalRequired, above $20", () => {
     const heldIn = recordOf().at(-1).block;
     await expectReasons(first, HELD);
     await expectReasons(second, HELD);
-    expect(await markOf(first)).toEqual({ ...NO_MARK, heldIn, deadline: first.header.deadline });
+    expect(await markOf(first)).toEqual({ ...NO_MARK, heldIn, holds: 2 ** 26, deadline: first.header.deadline });
     expect((await status()).heldCount).toBe(2n);
     expect([await covenant.read("heldAt", 0), await covenant.read("heldAt", 1)]).toEqual([first, second].map(hashOf));
   });
@@ -173,12 +173,16 @@ describe("Repeat, within 10 minutes", () => {
     expect(await balanceOf(usdc, alice)).toBe(usd(10));
   });
 
-  it("lets the held intent through when the window ends, once", async () => {
+  it("lets a new intent through when the window ends, and the held one only once it is approved", async () => {
     await expectAllowed(payment(5));
     const retry = payment(5);
     wait(10 * MINUTE - 1);
     await expectReasons(retry, ["Repeat"]);
     wait(1);
+    await expectReasons(retry, ["Repeat"]);
+    await expectAllowed(payment(5));
+    wait(10 * MINUTE);
+    await approve(retry);
     await expectAllowed(retry);
     expect(await markOf(retry)).toEqual(NO_MARK);
     await expectReasons(payment(5), ["Repeat"]);

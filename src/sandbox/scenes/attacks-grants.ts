@@ -7,7 +7,7 @@ import { signIntent } from "../../client/submit.ts";
 import { BOUNDS } from "../../core/bounds.ts";
 import { hashIntent, type Payment } from "../../core/intent.ts";
 import { type GrantTerms, RIGHTS } from "../../core/terms.ts";
-import { DAY } from "../../core/time.ts";
+import { DAY, HOUR } from "../../core/time.ts";
 import type { Actor } from "../cast.ts";
 import type { Scene } from "../story.ts";
 import { attackScene, usd } from "./attacks-arena.ts";
@@ -107,6 +107,13 @@ export const relayScene: Scene = attackScene("A hostile relayer", async (arena, 
   await step("After all three, an honest relayer sends it", async () => {
     await arena.pays(basket, "stranger", { intent, signature });
     return "paid in full";
+  });
+  await step("A retry is held, and it waits out the repeat window", async () => {
+    const retry = await arena.payment(basket);
+    const signed = { intent: retry, signature: await signatureOf(retry) };
+    await arena.stops(["Repeat"], "relayer", signed);
+    await sandbox.warpTo((await chainTime(connection.node)) + HOUR);
+    return arena.reverts(/RelayRefused.*Repeat/, "relayer", relay(retry, signed.signature));
   });
 
   await setLocks(arena);
