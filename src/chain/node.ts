@@ -1,6 +1,7 @@
 import { createPublicClient, defineChain, fallback, http, type PublicClient } from "viem";
 import { InputError, UnavailableError } from "../core/errors.ts";
 import { listOf } from "../core/text.ts";
+import { sendingOnce } from "./broadcast.ts";
 
 export type Node = PublicClient;
 
@@ -48,7 +49,8 @@ export async function openNode(rpc: readonly string[], chainId?: number): Promis
     rpcUrls: { default: { http: alive } },
     contracts: multicall ? { multicall3: MULTICALL3 } : {},
   });
-  const transport = fallback(alive.map(transportTo), { retryCount: 2 });
+  const endpoints = alive.map(transportTo);
+  const transport = sendingOnce(fallback(endpoints, { retryCount: 2 }), endpoints);
   return createPublicClient({ chain, transport, batch: { multicall }, cacheTime: 0, ccipRead: false });
 }
 

@@ -15,6 +15,7 @@ import {
 import { min } from "../core/amounts.ts";
 import { UnavailableError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
+import { NONCE_TAKEN } from "./broadcast.ts";
 import { detailsOf, rethrowExplained } from "./failures.ts";
 import type { Node } from "./node.ts";
 import type { Call, Signer } from "./signer.ts";
@@ -23,7 +24,6 @@ const ATTEMPTS = 8;
 const RECEIPT_WAIT_MS = 120_000;
 /** The most that BSC and Ethereum allow one transaction. */
 const MOST_GAS = 2n ** 24n;
-const NONCE_TAKEN = /nonce too low|replacement transaction underpriced/i;
 
 type Writes = "nonpayable" | "payable";
 

@@ -52,17 +52,20 @@ export function settlingDecision(entries: readonly RecordedEntry[], intent: Hex)
 
 /**
  * What became of an intent that was made after block `since`. It follows the record's back-pointers, because an
- * empty answer to a log query proves nothing, and "never sent" must be certain before anything is sent again.
+ * empty answer to a log query proves nothing, and "never sent" must be certain before anything is sent again. It starts from
+ * `head`, by default the latest that the endpoint has.
  */
 export async function findDecision(
   connection: Connection,
   intent: Hex,
   since: number,
+  head?: { lastBlock: number; count: number },
 ): Promise<RecordedDecision | undefined> {
-  let { lastBlock: block, count: expected } = (await connection.read.status()).head;
+  let { lastBlock: block, count: expected } = head ?? (await connection.read.status()).head;
   while (block >= since && expected > 0) {
-    const entries = await entriesIn(connection, block);
-    if (entries.at(-1)?.number !== expected || entries[0].number + entries.length - 1 !== expected) {
+    const entries = (await entriesIn(connection, block)).filter(({ number }) => number <= expected);
+    const [first] = entries;
+    if (!first || entries.at(-1)?.number !== expected || first.number + entries.length - 1 !== expected) {
       throw new UnavailableError(
         "RECORD_UNREADABLE",
         `The endpoint left entries out of block ${block}. Name another with --rpc.`,
@@ -70,7 +73,7 @@ export async function findDecision(
     }
     const found = settlingDecision(entries, intent);
     if (found) return found;
-    [block, expected] = [entries[0].previousBlock, entries[0].number - 1];
+    [block, expected] = [first.previousBlock, first.number - 1];
   }
   return undefined;
 }

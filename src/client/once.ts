@@ -3,6 +3,7 @@ import type { Signer } from "../chain/signer.ts";
 import { RefusedError, UnavailableError } from "../core/errors.ts";
 import { hashIntent, intentSchema } from "../core/intent.ts";
 import { parseJson, toJson } from "../core/json.ts";
+import type { Reason } from "../core/reasons.ts";
 import { bytesSchema, checked } from "../core/schemas.ts";
 import { sleep } from "../core/time.ts";
 import type { Connection } from "./connection.ts";
@@ -16,6 +17,8 @@ export interface SendOptions {
 }
 
 const NONCE_RACES = 20;
+const FINAL_REASONS: readonly Reason[] = ["AlreadyUsed", "IntentExpired", "StaleMandateVersion"];
+const lostItsNonce = ({ reasons }: RecordedDecision): boolean => reasons.includes("AlreadyUsed");
 const processJournal = memoryJournal();
 
 const pageSchema = z.object({
@@ -40,25 +43,33 @@ export function inTurn<T>(
   });
 }
 
-/** The decision on this very intent, or undefined if another intent took its nonce first. */
+/** The decision on this very intent. It is `AlreadyUsed` only where another intent took its nonce first. */
 async function sendOrFind(connection: Connection, signer: Signer, submission: Submission, since: number) {
   const entry = await sendIntent(connection, signer, submission);
-  return entry.reasons.includes("AlreadyUsed") ? findDecision(connection, entry.subject, since) : entry;
+  if (!lostItsNonce(entry)) return entry;
+  // From this entry back, since an endpoint that lags could leave the first decision out of its head.
+  return (
+    (await findDecision(connection, entry.subject, since, { lastBlock: entry.block, count: entry.number })) ?? entry
+  );
 }
 
 /** Finishes what a dead run began. Undefined if its intent was never decided and now never can be. */
 async function resume(connection: Connection, signer: Signer, json: string): Promise<RecordedDecision | undefined> {
   const { since, ...submission } = checked(pageSchema, parseJson(json, "The journal"), "The journal");
-  // Judged before the search, so that a transaction that lands in between is either found or not yet sent again.
-  const { reasons } = await verdictOn(connection, submission).catch((error: unknown) => {
-    if (error instanceof RefusedError) return { reasons: undefined };
-    throw error;
-  });
-  const found = await findDecision(connection, hashIntent(connection, submission.intent), since);
-  const dead =
-    !reasons || reasons.some((reason) => ["AlreadyUsed", "IntentExpired", "StaleMandateVersion"].includes(reason));
+  // Both at one block, or an endpoint that lags could show the nonce used and the decision that used it missing.
+  const at = { blockNumber: await connection.node.getBlockNumber() };
+  const [{ head }, isDead] = await Promise.all([
+    connection.read.status(at),
+    verdictOn(connection, submission, at).then(
+      ({ reasons }) => reasons.some((reason) => FINAL_REASONS.includes(reason)),
+      (error: unknown) => error instanceof RefusedError || Promise.reject(error),
+    ),
+  ]);
+  const found = await findDecision(connection, hashIntent(connection, submission.intent), since, head);
+  if (found || isDead) return found;
   // Its first transaction may still be on its way. Sending the same intent again is safe, and a new one would not be.
-  return found ?? (dead ? undefined : sendOrFind(connection, signer, submission, since));
+  const entry = await sendOrFind(connection, signer, submission, since);
+  return lostItsNonce(entry) ? undefined : entry;
 }
 
 /**
@@ -75,12 +86,16 @@ export async function decideOnce(
   const earlier = unfinished === undefined ? undefined : await resume(connection, signer, unfinished);
   if (earlier) return { entry: earlier, resumed: true };
 
+  let lost: RecordedDecision | undefined;
   for (let race = 0; race < NONCE_RACES; race++) {
     const since = Number(await connection.node.getBlockNumber());
     const submission = await build();
+    // The caller chose that nonce, so its denial is the answer.
+    if (lost?.intent.header.nonce === submission.intent.header.nonce) return { entry: lost, resumed: false };
     page.write(toJson({ version: 1, since, ...submission }));
     const entry = await sendOrFind(connection, signer, submission, since);
-    if (entry) return { entry, resumed: false };
+    if (!lostItsNonce(entry)) return { entry, resumed: false };
+    lost = entry;
     await sleep(Math.random() * 100 * race);
   }
   throw new UnavailableError(

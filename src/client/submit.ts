@@ -66,16 +66,17 @@ export async function signAsGuard(
   return encodeGuardPass(expiresAt, await guard.signTypedData(guardTypedData(connection, pass)));
 }
 
-/** What the contract would decide now. */
+/** What the contract would decide now, or in the state after a given block. */
 export async function verdictOn(
   { covenant, node }: Connection,
   { intent, guardPass = "0x" }: Submission,
+  at?: { blockNumber: bigint },
 ): Promise<Verdict> {
   // Typed as one plain ABI function, since the checker cannot tell the two overloads apart.
   const abi: Abi = Covenant.abi;
   const args = isPayment(intent) ? [intent, guardPass] : [intent];
   const [subject, mask, usd] = (await node
-    .readContract({ address: covenant, abi, functionName: "previewDecision", args, ...presentOf(node) })
+    .readContract({ address: covenant, abi, functionName: "previewDecision", args, ...(at ?? presentOf(node)) })
     .catch(rethrowExplained)) as [Hex, number, bigint];
   return { subject, intent, reasons: reasonsIn(mask), usd };
 }

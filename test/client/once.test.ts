@@ -74,3 +74,11 @@ test("agents that race for the last of the cap do not pass it", async () => {
   expect(outcomes.filter((outcome) => outcome === "allowed")).toHaveLength(5);
   expect(outcomes.filter((outcome) => outcome === "denied")).toHaveLength(3);
 });
+
+test("a nonce that the caller chose and that is used gets one denial, and no retry", async () => {
+  const ask = (usd) => pay(sandbox.connection, sandbox.as("agent"), { ...order(usd), nonce: 17 });
+  await ask(5);
+  const { records } = await readStatus(sandbox.connection);
+  expect((await ask(6)).reasons).toEqual(["AlreadyUsed"]);
+  expect((await readStatus(sandbox.connection)).records).toBe(records + 1);
+});
