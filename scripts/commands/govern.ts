@@ -197,8 +197,8 @@ function defineProposals(govern: Command): void {
 
 export default (govern: Command): void => {
   govern.description("change rules and roles: at once as a key, or by a vote as a Safe or timelock");
-  withTargetOptions(govern.command("status", { isDefault: true }))
-    .description("who holds each role, and the open proposals (the default)")
+  withTargetOptions(govern.command("status"))
+    .description("who holds each role, and the open proposals")
     .action((options: GovernOptions) => usingSession(options, reportGovernance));
   defineGovernorsChanges(govern);
   defineOwnersChanges(govern);

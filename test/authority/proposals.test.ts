@@ -209,6 +209,8 @@ describe("the before and after", () => {
 
   it.each([
     [{ change: "limits", limits: { perDayUsd: "500.00" } }, "NO_CHANGE"],
+    [{ change: "limits", limits: { perDayUsd: "1e3" } }, "BAD_FORMAT"],
+    [{ change: "guard", guard: { account: "agent", rulesHash: zeroHash } }, "KEY_IN_USE"],
     [{ change: "unfreeze" }, "NO_CHANGE"],
     [{ change: "disableGuard" }, "NO_CHANGE"],
     [{ change: "offer", role: "owner", account: null }, "NO_CHANGE"],

@@ -168,16 +168,17 @@ async function oracleChange(connection: Connection, { roles }: State, oracle: Ad
 }
 
 const KIND_WORDS = {
-  none: "not accepted",
+  none: "barred from every list",
   stablecoin: "a stablecoin, counted at $1",
   stock: "a stock",
   scaledStock: "a stock with a multiplier",
 } as const;
 
-function classification(connection: Connection, state: State, token: Address, kindIndex: number): Change[] {
-  const [from, to] = [tokenIn(state, token)?.kind ?? "none", TOKEN_KINDS[kindIndex] ?? "none"];
-  const text = `${accountInWords(connection, token)}: from ${KIND_WORDS[from]} to ${KIND_WORDS[to]}`;
-  return onlyIf(from !== to, (to === "none" ? tighter : looser)("tokens", text));
+async function classification(connection: Connection, token: Address, kindIndex: number): Promise<Change[]> {
+  const { kind, place } = await connection.read.tokenOf([token]);
+  const [from, to] = [kind, kindIndex].map((index) => KIND_WORDS[TOKEN_KINDS[index] ?? "none"]);
+  const text = `${accountInWords(connection, token)}: from ${place === 0 ? "unclassified" : from} to ${to}`;
+  return onlyIf(place === 0 || from !== to, (to === KIND_WORDS.none ? tighter : looser)("tokens", text));
 }
 
 function deficitClearing(state: State, address: Address): Change[] {
@@ -219,8 +220,8 @@ async function describeKnown(connection: Connection, state: State, sender: Addre
     case "setOracle":
       return oracleChange(connection, state, call.args[0]);
     case "classifyTokens": {
-      const changes = call.args[0].flatMap(({ token, kind }) => classification(connection, state, token, kind));
-      return { title: "Classify tokens", changes, notes: [ENDS_APPROVALS] };
+      const changes = await Promise.all(call.args[0].map(({ token, kind }) => classification(connection, token, kind)));
+      return { title: "Classify tokens", changes: changes.flat(), notes: [ENDS_APPROVALS] };
     }
     case "disableGuard": {
       const text = `The Guard ${accountInWords(connection, state.mandate.guard)}: from trusted to disabled for good`;
