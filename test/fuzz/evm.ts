@@ -1,0 +1,27 @@
+import type { Address, Hex, RpcLog } from "viem";
+
+export const GENESIS = 1_800_000_000;
+
+export interface Call {
+  from?: Address;
+  to?: Address;
+  data: Hex;
+}
+
+export interface Receipt {
+  logs: Pick<RpcLog, "address" | "topics" | "data">[];
+  blockNumber: Hex;
+  contractAddress: Address;
+}
+
+/** `revert` is the data that a failed call returned. */
+export type Result<T> = { value: T; revert?: undefined } | { revert: Hex };
+
+/** A chain with no signing and no fees, whose time is whatever the caller says. */
+export interface Evm {
+  call(call: Call, now: number): Promise<Result<Hex>>;
+  send(call: Call, now: number): Promise<Result<Receipt>>;
+  setCode(address: Address, code: Hex): Promise<unknown>;
+  /** Returns a function that brings the chain back to this moment, any number of times. */
+  bookmark(): Promise<() => Promise<unknown>>;
+}
