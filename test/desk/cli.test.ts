@@ -21,7 +21,7 @@ function terminal(env = {}) {
 it("buys a list with a Guard of its own, and audits the evidence", async () => {
   const run = terminal();
   const { result, changes } = await moved(world, () => run(["desk", `${LIST}, a yacht`, "--yes", "--json"]));
-  expect([result.status, changes]).toEqual([0, LIST_PAID]);
+  expect([result.status, changes], result.stderr).toEqual([0, LIST_PAID]);
   expect(result.json).toMatchObject({
     state: "paid",
     lines: [
@@ -46,7 +46,7 @@ it("with a named Guard, asks at each step, picks up an open request, and holds a
   const ask = (...more) => ["desk", "1 TB of storage", ...guard, ...more];
 
   const refused = await run(ask(), "n\nn\n");
-  expect(refused.status).toBe(4);
+  expect(refused.status, refused.stderr).toBe(4);
   expect(refused.stderr).toMatch(/storage-05 from vendor-05: .* Accept it\?[^]*Pay 6 USDT to vendor-03 \(0x/);
   const approved = await moved(world, () => run(ask(), "y\n"));
   expect([approved.result.status, approved.changes]).toEqual([0, paying({ "vendor-03": 6 })]);
@@ -78,7 +78,7 @@ it("issues no plan that the critic doubts, until the owner releases it", async (
 
   const resume = ["plan", "--resume", doubted.json.plan.id, "--release", "--buy", "--yes"];
   const { result, changes } = await moved(world, () => world.cli(resume, { cwd: run.cwd, env: CACHED }));
-  expect([result.status, changes]).toEqual([0, paying({ "vendor-01": 240 })]);
+  expect([result.status, changes], result.stderr).toEqual([0, paying({ "vendor-01": 240 })]);
   expect(result.stdout).toContain("1.3  $72  grant 6  6 × vps-small from vendor-01  paid");
 });
 
