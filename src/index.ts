@@ -7,6 +7,22 @@ export { bawDriver } from "./client/drivers/baw.ts";
 export type { WalletDriver } from "./client/drivers/driver.ts";
 export { fileJournal } from "./client/file-journal.ts";
 export { checkSolvency, type FundsRequest, planDeposit, planWithdrawal, type Solvency } from "./client/funds.ts";
+export {
+  type ChangeRequest,
+  cancelCall,
+  type Council,
+  draftProposal,
+  executeCall,
+  type Proposal,
+  type ProposalStatus,
+  planChange,
+  proposalSchema,
+  readGovernance,
+  readOpenProposals,
+  reviewProposal,
+  safeBatch,
+  voteCall,
+} from "./client/governance/index.ts";
 export { type GrantRequest, type GrantRight, issueGrant } from "./client/grants.ts";
 export { approveCall, findHold, revokeApprovalCall, submissionOf } from "./client/holds.ts";
 export { type Identity, readIdentity } from "./client/identity.ts";
