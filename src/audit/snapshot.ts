@@ -91,7 +91,15 @@ export async function snapshotOf(
   const { oracle, guardian, wallet, ...roles } = state.roles;
   const balances = balancesIn(state, tokens, closing);
   const deployment: Deployment = {
-    ...{ version: 1, chainId, rpc: [], fromBlock: createdIn, covenant, vault, oracle, accounts: {}, payees: {} },
+    version: 1,
+    chainId,
+    rpc: [],
+    fromBlock: createdIn,
+    covenant,
+    vault,
+    oracle,
+    accounts: {},
+    payees: {},
     tokens: Object.fromEntries(balances.map(({ token, address }) => [token, address])),
   };
   const held = (address: Address) => (address === zeroAddress ? null : address);

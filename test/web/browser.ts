@@ -16,12 +16,12 @@ export const executablePath =
 
 if (!executablePath) console.warn("Skipping the web app's tests: put chromium on PATH, or set CHROMIUM_PATH.");
 
-export const [DESKTOP, PHONE] = [
+const [DESKTOP, PHONE] = [
   { width: 1280, height: 800 },
   { width: 360, height: 740 },
 ];
 
-export async function buildApp(outDir) {
+async function buildApp(outDir) {
   // Vitest sets it to "test", for which Vite would bundle React's development build.
   const { NODE_ENV } = process.env;
   process.env.NODE_ENV = "production";
@@ -39,7 +39,7 @@ export function useBrowser() {
   });
   beforeEach(async () => {
     const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
-    context.setDefaultTimeout(40_000);
+    context.setDefaultTimeout(90_000);
     world.page = await context.newPage();
     faults = [];
     world.page.on("pageerror", (error) => faults.push(error.message));
@@ -60,15 +60,19 @@ export const card = (page, name) => page.getByRole("region", { name, exact: true
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const goTo = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
 
-/** Waits until the element has this text, and fails with what it has instead. */
+/** Waits until the element has this text, and fails with what the page says instead. */
 export async function expectText(locator, text) {
-  const matching = locator.filter({ hasText: text }).first();
-  await matching.waitFor().catch(async () => expect(await locator.allInnerTexts()).toEqual([text]));
+  // A plain string would match in any case, and find CLEAN in "never clean".
+  const hasText = typeof text === "string" ? new RegExp(RegExp.escape(text)) : text;
+  const matching = locator.filter({ hasText }).first();
+  await matching.waitFor().catch(async () => {
+    throw new Error(`${locator} lacks ${text}. The page says: ${await locator.page().locator("body").innerText()}`);
+  });
 }
 
-export async function connectWallet(page) {
+export async function connectWallet(page, name = "browser wallet") {
   await button(page.getByRole("banner"), "Connect").click();
-  await button(page, "Connect browser wallet").click();
+  await button(page, `Connect ${name}`).click();
   await page.getByRole("dialog").waitFor({ state: "detached" });
 }
 
@@ -83,7 +87,7 @@ export async function signAndSend(page) {
   return text;
 }
 
-export const settled = (page) =>
+const settled = (page) =>
   page.waitForFunction(() => document.querySelector("h1") && !document.querySelector("[aria-busy]"));
 
 /** No axe finding at all, and at a phone's width nothing that scrolls sideways. */

@@ -1,15 +1,19 @@
 // The app as `covenant serve` gives it, on a live sandbox.
 import { readFileSync } from "node:fs";
-import { decodeFunctionData, parseEther } from "viem";
+import { decodeFunctionData, erc20Abi, parseEther } from "viem";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { chainTime } from "../../src/chain/node.ts";
+import { callOf } from "../../src/chain/transact.ts";
+import { send } from "../../src/client/connection.ts";
 import { draftProposal, planChange } from "../../src/client/governance/index.ts";
 import { readStatus } from "../../src/client/status.ts";
 import { hashIntent, paymentSchema } from "../../src/core/intent.ts";
 import { HOUR } from "../../src/core/time.ts";
 import { LIST, sampleMarket, sandboxDesk, setLocks } from "../../src/desk/eval/arena.ts";
 import { serveDesk } from "../../src/desk/http/serve.ts";
+import { packagePath } from "../../src/files/index.ts";
+import { loadStark, provePolicy, traceTransaction } from "../../src/proof/browser.ts";
 import { seatCouncil } from "../../src/sandbox/council.ts";
 import { moved } from "../../src/sandbox/story.ts";
 import { useSandbox } from "../support/sandbox.ts";
@@ -43,10 +47,10 @@ describe.skipIf(!executablePath)("the served app", () => {
   afterEach(() => server.stop().then(() => desk.close()));
 
   const status = () => readStatus(sandbox.connection);
-  async function openAs(actor, path = "") {
-    const wallet = await injectWallet(page, sandbox, actor);
+  async function openAs(actor, path = "", name = undefined) {
+    const wallet = await injectWallet(page, sandbox, actor, name);
     await page.goto(`${server.url}/#/${path}`);
-    await connectWallet(page);
+    await connectWallet(page, name);
     return wallet;
   }
 
@@ -59,6 +63,7 @@ describe.skipIf(!executablePath)("the served app", () => {
       (await status()).balances.find(({ token }) => token === "NVDAB").vault,
     );
     await expectText(page.getByLabel("Source"), new RegExp(`31337.*${sandbox.url}.*${sandbox.deployment.covenant}`));
+    await expectText(card(page, "Balances"), "In the Vault$9,922.39");
     await expectText(card(page, "Room left"), "$377.50 left of $500");
     await page.getByRole("img", { name: "$122.50 spent in the last 24 hours" }).waitFor();
     for (const name of ["Vault", "Mandate", "Desk", "Audit", "Replay", "Governance"]) {
@@ -131,7 +136,7 @@ describe.skipIf(!executablePath)("the served app", () => {
   });
 
   it("reads a mandate back, tries an action against it, and signs it", async () => {
-    await openAs("owner", "mandate");
+    await openAs("owner", "mandate", "Announced Wallet");
     const [text, trial] = [page.getByLabel("The rules, in English"), card(page, "Try an action")];
     await trial.getByLabel("Stock").fill("AAPLB");
     await trial.getByLabel("Dollars").fill("40");
@@ -238,17 +243,35 @@ describe.skipIf(!executablePath)("the served app", () => {
     await page.getByRole("img", { name: "Tier: Flagged" }).waitFor();
   });
 
+  it("ties a proof to the transaction that the endpoint traces", async () => {
+    const { connection, deployment } = sandbox;
+    const [{ tokens }, payee] = [deployment, deployment.payees["vendor-01"]];
+    const tx = await send(connection, sandbox.as("owner"), callOf(tokens.USDC, erc20Abi, "transfer", [payee, 80n]));
+    const policy = {
+      spend: { asset: "USDC", max_amount: "100", target_account: payee },
+      call_rules: { delegatecall: "deny" },
+    };
+    const stark = await loadStark(readFileSync(packagePath("prover/policy.wasm")));
+    const proof = await provePolicy(stark, await traceTransaction(connection.node, tx), { policy, tokens });
+    await page.goto(`${server.url}/#/audit`);
+    const files = card(page, "Check a file");
+    await files.locator("input").setInputFiles([proof, policy].map((value) => jsonFile(JSON.stringify(value))));
+    await expectText(files, new RegExp(`(?<!IN)VALID The transaction obeys the policy.*${tx}`));
+  });
+
   it("replays the record beside the twin, and saves the card", async () => {
     await payAs(sandbox, "agent", "vendor-04", "7.5");
     await page.goto(`${server.url}/#/replay`);
     const [twin, current] = [card(page, "The unguarded twin"), page.locator("[aria-current=step]")];
     await expectText(twin, "Spent here$130By the twin$632.50Kept back$502.50");
-    await button(page, "Play").click();
-    await expectText(card(page, "The record"), /400 USDT to vendor-01.*The twin spent \$400/);
+    await page.getByRole("slider").fill("19");
+    await expectText(current, /denied.*400 USDT to vendor-01.*The twin spent \$400/);
+    await expectText(twin, "Spent here$25By the twin$425");
     await page.getByRole("slider").press("End");
     await button(page, "Back").click();
     await expectText(current, /held.*12\.5 USDT to vendor-02/);
-    await expectText(twin, "Spent here$122.50By the twin$625");
+    await button(page, "Play").click();
+    await expectText(current, "7.5 USDT to vendor-04");
 
     const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download the card").click()]);
     const svg = readFileSync(await download.path(), "utf8");

@@ -7,6 +7,13 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { exportBundle } from "../../src/audit/index.ts";
+import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
+import { callOf, deployContract } from "../../src/chain/transact.ts";
+import { send } from "../../src/client/connection.ts";
+import { registerIdentity } from "../../src/client/identity.ts";
+import { classifyCall } from "../../src/client/mandates.ts";
+import { mintCall } from "../../src/sandbox/stand-ins.ts";
+import { registerOnSandbox } from "../chains/registry.ts";
 import { sample } from "../proof/fixtures.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { button, card, executablePath, expectAccessible, expectText, goTo, jsonFile, useBrowser } from "./browser.ts";
@@ -51,6 +58,30 @@ describe.skipIf(!executablePath)("the static site", () => {
     await expectText(files, "package.json is not a bundle, evidence, a proof or a policy");
     await drop(files, jsonFile("a,b\n1,2", "list.csv"));
     await expectText(files, "list.csv is not valid JSON");
+  });
+
+  it("keeps a token's symbol as text, and names an identity only while it is this Covenant's", async () => {
+    const { page } = browser;
+    const { connection, deployment } = sandbox;
+    const [issuer, symbol] = [sandbox.as("issuer"), "<img src=x onerror=alert(1)>"];
+    const token = await deployContract(connection.node, issuer, StandInToken, []);
+    await send(connection, issuer, callOf(token, StandInToken.abi, "initialize", [issuer.address, symbol, 6]));
+    await send(connection, issuer, mintCall(token, deployment.vault, 1n));
+    await send(connection, sandbox.as("owner"), classifyCall(connection, [{ token, kind: "stablecoin" }]));
+    const { registry, id } = await registerOnSandbox(sandbox);
+
+    await page.goto(`${link()}&identity=${registry}:${id}`);
+    await expectText(page.getByRole("row", { name: symbol }), "0.000001");
+    expect(await page.getByRole("main").locator("img").count()).toBe(0);
+    await goTo(page, "Replay");
+    await expectText(card(page, "Track record"), `ERC-8004#${id} in ${registry}`);
+
+    const foreign = await registerIdentity(connection, sandbox.as("stranger"), registry, {
+      name: "Me",
+      description: "",
+    });
+    await page.goto(`${link()}&identity=${registry}:${foreign.id}#/replay`);
+    await expectText(card(page, "Track record"), `#${foreign.id} is not the owner's`);
   });
 
   it("says what is wrong with a link, and opens what is typed in its place", async () => {

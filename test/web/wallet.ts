@@ -2,9 +2,9 @@ import { createWalletClient, http, numberToHex } from "viem";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
 
 /** Runs in the page. It has no key: like an extension, it passes each request out. */
-function provide() {
+function provide(name) {
   const listeners = [];
-  globalThis.ethereum = {
+  const provider = {
     on: (event, listener) => listeners.push({ event, listener }),
     removeListener: () => {},
     async request(request) {
@@ -16,10 +16,18 @@ function provide() {
       return result;
     },
   };
+  if (!name) return void (globalThis.ethereum = provider);
+  const detail = { provider, info: { name, uuid: crypto.randomUUID(), rdns: "example.wallet", icon: "data:," } };
+  addEventListener("eip6963:requestProvider", () =>
+    dispatchEvent(new CustomEvent("eip6963:announceProvider", { detail })),
+  );
 }
 
-/** A stand-in for a browser wallet, after EIP-1193. It signs with its own key, and starts on Ethereum. */
-export async function injectWallet(page, sandbox, actor) {
+/**
+ * A stand-in for a browser wallet, after EIP-1193. It signs with its own key, and starts on Ethereum.
+ * With a name, it announces itself by EIP-6963 instead of setting `window.ethereum`.
+ */
+export async function injectWallet(page, sandbox, actor, name) {
   const account = sandboxAccount(actor);
   const client = createWalletClient({ account, chain: sandbox.connection.node.chain, transport: http(sandbox.url) });
   const wallet = { sent: [], declines: false };
@@ -42,6 +50,6 @@ export async function injectWallet(page, sandbox, actor) {
       return { error: { code: 4001, message: "User rejected." } };
     return { result: await methods[method](params) };
   });
-  await page.addInitScript(provide);
+  await page.addInitScript(provide, name);
   return wallet;
 }

@@ -64,7 +64,7 @@ export function Shell() {
   return (
     <>
       <header className="border-b border-line bg-card">
-        <div className="mx-auto flex max-w-6xl flex-wrap items-center gap-x-8 px-4 sm:px-6">
+        <div className="mx-auto flex max-w-6xl flex-wrap items-center px-4 sm:gap-x-8 sm:px-6">
           <button className="button sr-only focus:not-sr-only" onClick={() => heading.current?.focus()}>
             Skip to the page
           </button>

@@ -52,7 +52,12 @@ async function openLive(query: URLSearchParams, served?: Deployment): Promise<Si
   if (rpc.length === 0) rpc.push(...(own?.rpc ?? []));
   if (rpc.length === 0) throw new InputError("NO_ENDPOINT", `No endpoint is named for ${covenant}. Give one.`);
 
-  const connection = await connect({ ...own, covenant, rpc });
+  const [registry, id] = query.get("identity")?.split(":") ?? [];
+  const identity = registry
+    ? checked(deploymentSchema.shape.identity, { registry, id }, "The identity")
+    : own?.identity;
+
+  const connection = await connect({ ...own, covenant, rpc, identity });
   const { deployment, chainId } = connection;
   return { deployment, source: { covenant, rpc, chainId }, connection, hasDesk: own !== undefined };
 }

@@ -1,8 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { Hex } from "viem";
 import { readRecord } from "../../../src/audit/export.ts";
 import { judge } from "../../../src/audit/judge.ts";
 import type { CheckpointStore } from "../../../src/audit/options.ts";
 import { verify } from "../../../src/audit/verify.ts";
+import { chainTime } from "../../../src/chain/node.ts";
+import type { Connection } from "../../../src/client/connection.ts";
 import { readGovernance } from "../../../src/client/governance/index.ts";
 import { readStatus } from "../../../src/client/status.ts";
 import { type Status, useSite } from "./context.ts";
@@ -17,11 +20,26 @@ function inMemory(): CheckpointStore {
 
 const [recordStore, auditStore] = [inMemory(), inMemory()];
 
+/** Limits and holds also change with time alone, so a status is not kept for longer than this. */
+const STATUS_KEPT_SECONDS = 30;
+
+let latest: { block: Hex; at: number; status: Status } | undefined;
+
+/** A status takes dozens of reads, so it is read again only once there is a new block. */
+async function statusOn(connection: Connection): Promise<Status> {
+  const [{ hash: block }, at] = await Promise.all([connection.node.getBlock(), chainTime(connection.node)]);
+  if (latest?.block !== block || at >= latest.at + STATUS_KEPT_SECONDS) {
+    const status = await readStatus(connection);
+    latest = { block, at, status };
+  }
+  return latest.status;
+}
+
 export function useStatus() {
   const { connection, snapshot } = useSite();
   return useQuery({
     queryKey: ["status"],
-    queryFn: async (): Promise<Status> => snapshot?.status ?? readStatus(connection!),
+    queryFn: async (): Promise<Status> => snapshot?.status ?? statusOn(connection!),
     refetchInterval: connection && REFRESH_MS,
     staleTime: REFRESH_MS,
   });

@@ -2,7 +2,7 @@ import { type ReactNode, useId, useState } from "react";
 import mark from "../mark.svg";
 
 export const Wordmark = () => (
-  <span className="flex items-center gap-2 text-lg font-semibold tracking-tight">
+  <span className="flex min-h-14 items-center gap-2 text-lg font-semibold tracking-tight">
     <img src={mark} alt="" className="size-7" />
     Covenant
   </span>

@@ -1,9 +1,12 @@
 // What a request needs from the owner, or how it ended.
 import { useQuery } from "@tanstack/react-query";
 import { readState } from "../../../../src/client/state.ts";
+import { RefusedError } from "../../../../src/core/errors.ts";
 import { type DeskRequest, hasEnded, isWorking } from "../../../../src/desk/api.ts";
 import { checkBasket } from "../../../../src/desk/approval.ts";
+import { bundleOf } from "../../../../src/desk/bundle.ts";
 import { auditEvidence } from "../../../../src/desk/evidence.ts";
+import { hashOf } from "../../../../src/desk/signed.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
 import { Failure, Loaded, Notice } from "../../ui/states.tsx";
@@ -45,13 +48,19 @@ function Approval({ status, request }: Props) {
 }
 
 /** The Desk's account of the outcome is held against the record. */
-function Evidence({ request: { id, decision } }: { request: DeskRequest }) {
+function Evidence({ request }: { request: DeskRequest }) {
+  const { id, decision } = request;
   const connection = useSite().connection!;
   const evidence = useQuery({
     queryKey: ["evidence", id, decision?.tx],
     async queryFn() {
       const text = await fetchText(`requests/${encodeURIComponent(id)}/evidence`);
-      return { text, audit: await auditEvidence(text, connection) };
+      const audit = await auditEvidence(text, connection);
+      if (audit.evidence === null || audit.evidence === hashOf(bundleOf(request))) return { text, audit };
+      throw new RefusedError(
+        "BASKET_TAMPERED",
+        "The Desk's evidence is not of the basket shown. Audit has the record.",
+      );
     },
   });
   return (

@@ -1,13 +1,15 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
 import { z } from "zod";
 import {
+  type Catalogue,
   catalogueSchema,
   REQUEST_LIMITS,
   type RequestSummary,
   summarySchema,
   WAITING,
 } from "../../../../src/desk/api.ts";
+import { RefusedError } from "../../../../src/core/errors.ts";
 import { listOf } from "../../../../src/core/text.ts";
 import { timeWords } from "../../../../src/mandate/readback.ts";
 import { useRoute } from "../../route.ts";
@@ -26,9 +28,8 @@ const MOST_LISTED = 200;
 
 const isWaiting = ({ state }: RequestSummary): boolean => WAITING.some((waiting) => waiting === state);
 
-function NewRequest({ status }: PageProps) {
+function NewRequest({ status, catalogue }: PageProps & { catalogue: UseQueryResult<Catalogue> }) {
   const [list, setList] = useState("");
-  const catalogue = useQuery({ queryKey: ["catalogue"], queryFn: () => read(catalogueSchema, "catalogue") });
   const asking = useChange(({ id }) => (location.hash = `#/desk/${id}`));
   return (
     <Card title="New request" about="Agents find offers, a Guard judges them, and nothing is paid until you approve.">
@@ -108,23 +109,30 @@ function Requests() {
 export function DeskPage({ status }: PageProps) {
   const { hasDesk } = useSite();
   const [, id] = useRoute();
+  const catalogue = useQuery({
+    queryKey: ["catalogue"],
+    queryFn: () => read(catalogueSchema, "catalogue"),
+    enabled: hasDesk,
+  });
+  const { error } = catalogue;
+  const closure = hasDesk
+    ? error instanceof RefusedError && error.code === "DESK_CLOSED" && error.message
+    : "This site has no Desk behind it. To ask agents to buy a list, run `covenant serve`.";
   if (!status.holds) return <Empty>Requests and approvals need a live chain. Replay shows what was held.</Empty>;
-  if (hasDesk && id) return <RequestView key={id} id={id} status={status} />;
+  if (!closure && id) return <RequestView key={id} id={id} status={status} />;
   const holds = <Holds holds={status.holds} status={status} />;
-  return hasDesk ? (
+  return !closure ? (
     <Columns>
       <>
         {holds}
-        <NewRequest status={status} />
+        <NewRequest status={status} catalogue={catalogue} />
       </>
       <Requests />
     </Columns>
   ) : (
     <>
       {holds}
-      <Empty>
-        This site has no Desk behind it. To ask agents to buy a list, run <code>covenant serve</code>.
-      </Empty>
+      <Empty>{closure}</Empty>
     </>
   );
 }

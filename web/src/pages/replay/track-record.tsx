@@ -1,7 +1,9 @@
+import { useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import type { Address } from "viem";
 import type { CheckedRecord } from "../../../../src/audit/export.ts";
 import { standingOf, TIERS } from "../../../../src/audit/standing.ts";
+import { readIdentity } from "../../../../src/client/identity.ts";
 import { nameOf } from "../../../../src/client/names.ts";
 import { plural } from "../../../../src/core/text.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
@@ -10,7 +12,7 @@ import { chainName } from "../../site/open.ts";
 import { useAudit } from "../../site/queries.ts";
 import { Field } from "../../ui/forms.tsx";
 import { Card, Columns, Facts } from "../../ui/layout.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { Empty, Failure, Loaded } from "../../ui/states.tsx";
 import { TrackCard } from "./card.tsx";
 
 const TIER_RULES = {
@@ -25,9 +27,25 @@ const TIER_RULES = {
   Flagged: "the audit found a violation anywhere in this Covenant",
 };
 
+/** Anyone can register an identity that points at any Covenant, so one is named only if the owner holds it. */
+function useIdentity() {
+  const { connection } = useSite();
+  return useQuery({
+    queryKey: ["identity"],
+    async queryFn() {
+      if (!connection) return "not in a snapshot";
+      const identity = await readIdentity(connection);
+      if (!identity) return "none named";
+      const { id, registry, pointsHere, heldByOwner } = identity;
+      if (pointsHere && heldByOwner) return `#${id} in ${registry}`;
+      return `#${id} ${pointsHere ? "is not the owner's" : "does not name this Covenant"}`;
+    },
+  });
+}
+
 export function TrackRecord({ status, record }: PageProps & { record: CheckedRecord }) {
   const site = useSite();
-  const audit = useAudit(status);
+  const [audit, identity] = [useAudit(status), useIdentity()];
   const keys = [...new Set(status.grants.map(({ key }) => key))];
   const [chosen, choose] = useState<Address>();
   const key = chosen ?? keys[0];
@@ -48,6 +66,7 @@ export function TrackRecord({ status, record }: PageProps & { record: CheckedRec
                 standing={standingOf(record.entries, key, [verified.verdict, judged.verdict])}
                 facts={{
                   Agent: key,
+                  "ERC-8004": identity.data ?? "not read",
                   Covenant: record.covenant,
                   Chain: `${chainName(record.chainId)}, block ${record.toBlock}${site.snapshot ? ", from a snapshot" : ""}`,
                   Audit: `verify ${verified.verdict}, judge ${judged.verdict}`,
@@ -64,10 +83,11 @@ export function TrackRecord({ status, record }: PageProps & { record: CheckedRec
                       ))}
                     </select>
                   </Field>
-                  <button className="button" disabled={audit.isFetching} onClick={save}>
+                  <button className="button" disabled={audit.isFetching || identity.isPending} onClick={save}>
                     Download the card
                   </button>
                 </div>
+                <Failure title="The identity was not read" error={identity.error} />
                 <Facts>{TIER_RULES}</Facts>
               </>
             </Columns>

@@ -119,7 +119,8 @@ export function Balances({ status }: PageProps) {
       <Holdings label="In the Vault" holder="vault" balances={balances} />
       {connection && balances.length > 0 && <Move status={{ ...status, balances }} />}
       <p className="aside">
-        A plain transfer to <Hex>{vault}</Hex> is a deposit too. Never send to the Covenant's own address.
+        The Vault is <Hex>{vault}</Hex>
+        {connection && ". A plain transfer to it is a deposit too. Never send to the Covenant's own address."}
       </p>
       {roles.wallet && <Holdings label="In the agent's own wallet" holder="wallet" balances={balances} />}
     </Card>
