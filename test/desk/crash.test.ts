@@ -42,7 +42,7 @@ it("is killed in every state and around each transaction, and pays once", { time
     running = service(args, { env });
     // The answer may be lost with the process.
     await act?.(await running.url).catch(() => {});
-    expect(await running.ended).toEqual([null, "SIGKILL"]);
+    expect(await running.ended, await running.said).toEqual([null, "SIGKILL"]);
     killedIn.add(current().state);
   }
   const inState = (state) => () => current()?.state === state;

@@ -79,8 +79,6 @@ export function service(args, { cwd = scratchFolder(), env = {} } = {}) {
   onTestFinished(async () => {
     if (child.kill()) await ended;
   });
-  const url = Promise.race([once(child.stdout, "data"), ended.then(() => ["{}"])]).then(
-    ([text]) => JSON.parse(text).url,
-  );
-  return { child, ended, url };
+  const said = Promise.race([once(child.stdout, "data"), once(child, "close").then(() => ["{}"])]).then(String);
+  return { child, ended, said, url: said.then((text) => JSON.parse(text).url) };
 }
