@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { chromium } from "playwright-core";
 import { build } from "vite";
-import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { packagePath } from "../../src/files/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 
@@ -29,28 +29,29 @@ async function buildApp(outDir) {
   process.env.NODE_ENV = NODE_ENV;
 }
 
-/** The built app and one browser for a test file. A test fails if its page throws, or asks any host but loopback. */
+/**
+ * The built app, and one tab: a new window costs more than most tests. A test fails if its page throws, or asks any
+ * host but loopback.
+ */
 export function useBrowser() {
-  const world = { folder: join(scratchFolder(), "app") } as { folder: string; page: import("playwright-core").Page };
-  let browser, faults;
+  const world = { folder: join(scratchFolder(), "app"), page: undefined, requests: [] };
+  const errors = [];
+  let browser;
   beforeAll(async () => {
     await buildApp(world.folder);
     browser = await chromium.launch({ executablePath, args: ["--disable-quic", "--disable-gpu"] });
-  });
-  beforeEach(async () => {
     const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
     context.setDefaultTimeout(90_000);
     world.page = await context.newPage();
-    faults = [];
-    world.page.on("pageerror", (error) => faults.push(error.message));
-    world.page.on(
-      "request",
-      (request) => /^https?:\/\/(?!127\.0\.0\.1:)/.test(request.url()) && faults.push(request.url()),
-    );
+    world.page.on("pageerror", (error) => errors.push(error.message));
+    world.page.on("request", (request) => world.requests.push(request.url()));
   });
   afterEach(async () => {
-    await world.page.context().close();
-    expect(faults).toEqual([]);
+    const { page, requests } = world;
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+    await page.goto("about:blank");
+    const outside = requests.splice(0).filter((url) => /^https?:\/\/(?!127\.0\.0\.1:)/.test(url));
+    expect([...errors.splice(0), ...outside]).toEqual([]);
   });
   afterAll(() => browser?.close());
   return world;

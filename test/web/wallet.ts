@@ -1,4 +1,5 @@
 import { createWalletClient, http, numberToHex } from "viem";
+import { onTestFinished } from "vitest";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
 
 /** Runs in the page. It has no key: like an extension, it passes each request out. */
@@ -17,7 +18,10 @@ function provide(name) {
     },
   };
   if (!name) return void (globalThis.ethereum = provider);
-  const detail = { provider, info: { name, uuid: crypto.randomUUID(), rdns: "example.wallet", icon: "data:," } };
+  const detail = {
+    provider,
+    info: { name, uuid: "6f1c1f0e-6a57-4c0b-9a53-0d6f3a1b7c21", rdns: "example.wallet", icon: "data:," },
+  };
   addEventListener("eip6963:requestProvider", () =>
     dispatchEvent(new CustomEvent("eip6963:announceProvider", { detail })),
   );
@@ -44,12 +48,13 @@ export async function injectWallet(page, sandbox, actor, name) {
       return client.sendTransaction({ to, data, gas: BigInt(gas) });
     },
   };
-  await page.exposeFunction("askWallet", async ({ method, params }) => {
+  const exposed = await page.exposeFunction("askWallet", async ({ method, params }) => {
     if (!methods[method]) return { error: { code: 4200, message: "Unsupported method." } };
     if (wallet.declines && method === "eth_sendTransaction")
       return { error: { code: 4001, message: "User rejected." } };
     return { result: await methods[method](params) };
   });
-  await page.addInitScript(provide, name);
+  const script = await page.addInitScript(provide, name);
+  for (const added of [exposed, script]) onTestFinished(() => added.dispose());
   return wallet;
 }

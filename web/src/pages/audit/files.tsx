@@ -52,23 +52,30 @@ async function checkBundle(bundle: object, connection?: Connection): Promise<Rea
   );
 }
 
+async function checkEvidence(text: string, connection?: Connection): Promise<ReactNode> {
+  if (!connection)
+    throw new InputError("NO_ENDPOINT", "Evidence is checked against the chain. Open the live Covenant.");
+  // Elsewhere the browser withholds the hash that Ed25519 needs, and a sound signature would read as a false one.
+  if (!isSecureContext)
+    throw new InputError("INSECURE_PAGE", "Checking a signature needs HTTPS or localhost. Open the site there.");
+  return <EvidenceResult audit={await auditEvidence(text, connection)} />;
+}
+
 async function checkFiles(files: File[], pair: Pair, site: Site): Promise<ReactNode> {
-  const { connection } = site;
   for (const file of files) {
     const text = await textIn(file, file.name);
     const value = Object(parseJson(text, file.name)) as object;
     if ("proof" in value) pair.proof = value;
     else if ("spend" in value) pair.policy = value;
     else if (files.length > 1)
-      throw new InputError("MANY_FILES", "Only a proof and its policy go together. Check other files one at a time.");
-    else if ("checksum" in value) return checkBundle(value, connection);
-    else if (!("publisher" in value))
+      throw new InputError("MANY_FILES", "Only a proof and its policy go together. Check others one at a time.");
+    else if ("checksum" in value) return checkBundle(value, site.connection);
+    else if ("publisher" in value) return checkEvidence(text, site.connection);
+    else
       throw new InputError(
         "UNKNOWN_FILE",
         `${file.name} is not a bundle, evidence, a proof or a policy. Choose one of those.`,
       );
-    else if (connection) return <EvidenceResult audit={await auditEvidence(text, connection)} />;
-    else throw new InputError("NO_ENDPOINT", "Evidence is checked against the chain. Open the live Covenant.");
   }
   return checkProof(pair, site);
 }

@@ -1,7 +1,7 @@
 // The app as `covenant serve` gives it, on a live sandbox.
 import { readFileSync } from "node:fs";
 import { decodeFunctionData, erc20Abi, parseEther } from "viem";
-import { afterEach, beforeEach, describe, expect, it } from "vitest";
+import { afterEach, beforeEach, expect, it } from "vitest";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf } from "../../src/chain/transact.ts";
@@ -16,27 +16,13 @@ import { packagePath } from "../../src/files/index.ts";
 import { loadStark, provePolicy, traceTransaction } from "../../src/proof/browser.ts";
 import { seatCouncil } from "../../src/sandbox/council.ts";
 import { moved } from "../../src/sandbox/story.ts";
-import { useSandbox } from "../support/sandbox.ts";
-import {
-  button,
-  card,
-  connectWallet,
-  executablePath,
-  expectAccessible,
-  expectText,
-  goTo,
-  jsonFile,
-  signAndSend,
-  useBrowser,
-} from "./browser.ts";
-import { busyDay, bypass, payAs } from "./story.ts";
+import { button, card, connectWallet, expectAccessible, expectText, goTo, jsonFile, signAndSend } from "./browser.ts";
+import { bypass, payAs } from "./story.ts";
 import { injectWallet } from "./wallet.ts";
 
 const MARKUP = '<img src=x onerror="document.title=1"><a href="javascript:1">pay here</a>';
 
-describe.skipIf(!executablePath)("the served app", () => {
-  const sandbox = useSandbox({ prepare: busyDay });
-  const browser = useBrowser();
+export function servedApp(sandbox, browser) {
   let desk, server, page;
   beforeEach(async () => {
     const market = await sampleMarket((offers) => offers.map((offer) => ({ ...offer, text: MARKUP })));
@@ -47,7 +33,7 @@ describe.skipIf(!executablePath)("the served app", () => {
   afterEach(() => server.stop().then(() => desk.close()));
 
   const status = () => readStatus(sandbox.connection);
-  async function openAs(actor, path = "", name = undefined) {
+  async function openAs(actor, path, name) {
     const wallet = await injectWallet(page, sandbox, actor, name);
     await page.goto(`${server.url}/#/${path}`);
     await connectWallet(page, name);
@@ -75,6 +61,7 @@ describe.skipIf(!executablePath)("the served app", () => {
     await goTo(page, "Replay");
     await page.getByRole("img", { name: "Tier" }).waitFor();
     await expectAccessible(page);
+    await page.emulateMedia({ colorScheme: "light" });
   });
 
   it("lets a newcomer freeze as the sandbox's owner, by keyboard alone", async () => {
@@ -99,7 +86,7 @@ describe.skipIf(!executablePath)("the served app", () => {
   });
 
   it("deposits, withdraws, revokes and approves from a wallet, and says so when it declines", async () => {
-    const wallet = await openAs("owner");
+    const wallet = await openAs("owner", "vault");
     const move = async (verb, amount) => {
       await page.getByLabel("Amount").fill(amount);
       await button(page, verb).click();
@@ -220,7 +207,6 @@ describe.skipIf(!executablePath)("the served app", () => {
     await button(page, "Cancel the request").click();
     await expectText(card(page, "Request"), "The Desk will send nothing");
     expect(wallet.sent).toEqual([]);
-    await page.unrouteAll({ behavior: "ignoreErrors" });
   });
 
   it("shows a bypass as VIOLATION, and flags the card", async () => {
@@ -322,4 +308,4 @@ describe.skipIf(!executablePath)("the served app", () => {
     await proposals.locator("input").setInputFiles(jsonFile(JSON.stringify(draftProposal(connection, plan))));
     await expectText(proposals, /Set the guardian voting.*to none/);
   });
-});
+}

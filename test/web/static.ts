@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { serve } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
 import { exportBundle } from "../../src/audit/index.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf, deployContract } from "../../src/chain/transact.ts";
@@ -15,13 +15,10 @@ import { classifyCall } from "../../src/client/mandates.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
 import { registerOnSandbox } from "../chains/registry.ts";
 import { sample } from "../proof/fixtures.ts";
-import { useSandbox } from "../support/sandbox.ts";
-import { button, card, executablePath, expectAccessible, expectText, goTo, jsonFile, useBrowser } from "./browser.ts";
-import { busyDay, bypass } from "./story.ts";
+import { button, card, expectAccessible, expectText, goTo, jsonFile } from "./browser.ts";
+import { bypass } from "./story.ts";
 
-describe.skipIf(!executablePath)("the static site", () => {
-  const sandbox = useSandbox({ prepare: busyDay });
-  const browser = useBrowser();
+export function staticSite(sandbox, browser) {
   let host, site;
   beforeAll(async () => {
     const files = new Hono().use(serveStatic({ root: dirname(browser.folder) }));
@@ -117,8 +114,6 @@ describe.skipIf(!executablePath)("the static site", () => {
     const path = join(browser.folder, "bundle.json");
     writeFileSync(path, await bundle());
     onTestFinished(() => rmSync(path));
-    const elsewhere = [];
-    page.on("request", (request) => request.url().startsWith(site) || elsewhere.push(request.url()));
 
     await page.goto(site);
     await expectText(card(page, "Balances"), "9,877.5");
@@ -136,7 +131,7 @@ describe.skipIf(!executablePath)("the static site", () => {
       await expectText(page.getByRole("main"), text);
       await expectText(page.getByRole("main"), "This is a snapshot");
     }
-    expect(elsewhere).toEqual([]);
+    expect(browser.requests.filter((url) => !url.startsWith(site))).toEqual([]);
   });
 
   it("opens a dropped bundle, and refuses one that was edited", async () => {
@@ -149,4 +144,4 @@ describe.skipIf(!executablePath)("the static site", () => {
     await drop(page, jsonFile(text));
     await expectText(page.getByRole("main"), /This is a snapshot.*9,877\.5/);
   });
-});
+}

@@ -1,0 +1,14 @@
+// One file, so that both halves share a build, a browser and a sandbox.
+import { describe } from "vitest";
+import { useSandbox } from "../support/sandbox.ts";
+import { executablePath, useBrowser } from "./browser.ts";
+import { servedApp } from "./served.ts";
+import { staticSite } from "./static.ts";
+import { busyDay } from "./story.ts";
+
+describe.skipIf(!executablePath)("in Chromium", () => {
+  const sandbox = useSandbox({ prepare: busyDay });
+  const browser = useBrowser();
+  describe("the served app", () => servedApp(sandbox, browser));
+  describe("the static site", () => staticSite(sandbox, browser));
+});
