@@ -53,6 +53,12 @@ function LastDay({ status: { window, time, limits, spent } }: PageProps) {
 
 export function Room({ status }: PageProps) {
   const { limits, spent, left, mandate } = status;
+  if (!mandate)
+    return (
+      <Card title="Room left">
+        <Empty>None, until a mandate is signed.</Empty>
+      </Card>
+    );
   return (
     <Card title="Room left" about="Shared by all agents.">
       <Limit label="Any 24 hours" left={left.dayUsd} used={spent.dayUsd} cap={limits.perDayUsd} />
@@ -63,7 +69,7 @@ export function Room({ status }: PageProps) {
           "One action": `at most ${usdWords(limits.perActionUsd)}`,
           Approval:
             limits.approvalAboveUsd === null ? "not needed" : `needed above ${usdWords(limits.approvalAboveUsd)}`,
-          ...(mandate?.trading && { "One stock": `at most ${usdWords(mandate.trading.maxPositionUsd)} held` }),
+          ...(mandate.trading && { "One stock": `at most ${usdWords(mandate.trading.maxPositionUsd)} held` }),
         }}
       </Facts>
       <Part title="The last 24 hours">
