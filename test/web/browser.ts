@@ -11,7 +11,7 @@ export const executablePath =
   process.env.CHROMIUM_PATH ??
   (process.env.PATH ?? "")
     .split(delimiter)
-    .flatMap((folder) => [join(folder, "chromium"), join(folder, "chromium-browser")])
+    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
     .find(existsSync);
 
 if (!executablePath) console.warn("Skipping the web app's tests: put chromium on PATH, or set CHROMIUM_PATH.");
