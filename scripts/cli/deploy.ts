@@ -70,5 +70,5 @@ export const deployedInWords = (file: string, plan: DeployPlan, { covenant, vaul
       : []),
     ...(plan.owner === plan.deployer
       ? []
-      : ["The owner has yet to accept a stablecoin: name one in the first mandate."]),
+      : ["The owner has yet to accept a stablecoin: list one under `stablecoins` in the first mandate file."]),
   ].join("\n");

@@ -3,7 +3,7 @@ import { type EIP1193RequestFn, type Hex, keccak256, RpcRequestError, type Trans
 import { UnavailableError } from "../core/errors.ts";
 
 const ROUNDS = 3;
-const ALREADY_KNOWN = /already (known|imported)|known transaction/i;
+export const ALREADY_KNOWN = /already (known|imported)|known transaction/i;
 export const NONCE_TAKEN = /nonce too low|replacement (transaction )?underpriced/i;
 
 type Request = (call: { method: string; params?: unknown }) => Promise<unknown>;

@@ -3,6 +3,7 @@ import type { Address, TransactionReceipt } from "viem";
 import { sameAddress } from "../core/address.ts";
 import { UnavailableError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
+import { ALREADY_KNOWN, NONCE_TAKEN } from "./broadcast.ts";
 import { detailsOf, rethrowExplained } from "./failures.ts";
 import type { Node } from "./node.ts";
 import type { Call, Signer } from "./signer.ts";
@@ -10,7 +11,6 @@ import { gasFor, receiptOf } from "./transact.ts";
 
 const BLOCKS_AT_ONCE = 8;
 const MINING_WAIT_MS = 120_000;
-const NONCE_IN_USE = /nonce too low|replacement (transaction )?underpriced|already (known|imported)/i;
 
 /** A block, and the first of an account's nonces that is wanted from there on. */
 export interface Position {
@@ -22,6 +22,8 @@ export interface Sent {
   receipts: TransactionReceipt[];
   /** The first nonce that is not mined. */
   nonce: number;
+  /** Some were mined too late to be searched for. */
+  isPartial: boolean;
 }
 
 export async function positionOf(node: Node, address: Address): Promise<Position> {
@@ -60,13 +62,23 @@ export function followSent(node: Node, address: Address, start: Position, until 
       isPast = blocks.some(({ timestamp }) => timestamp > until);
     }
     next = Math.max(next, head.block + 1);
-    return { receipts: [...receipts], nonce: Math.max(head.nonce, known()) };
+    return { receipts: [...receipts], nonce: Math.max(head.nonce, known()), isPartial: known() < head.nonce };
   };
+}
+
+/** Asks until there is an answer, for two minutes at most. A request that fails is asked again. */
+export async function onceMined<T>(ask: () => Promise<T>): Promise<T | undefined> {
+  for (let waited = 0, pause = 5; waited < MINING_WAIT_MS; waited += pause, pause = Math.min(2 * pause, 500)) {
+    const answer = await ask().catch(() => undefined);
+    if (answer) return answer;
+    await sleep(pause);
+  }
+  return undefined;
 }
 
 /** For `.catch` on a broadcast, where an earlier one may hold the nonce. */
 export function unlessNonceInUse(error: unknown): void {
-  if (!NONCE_IN_USE.test(detailsOf(error))) rethrowExplained(error);
+  if (![NONCE_TAKEN, ALREADY_KNOWN].some((said) => said.test(detailsOf(error)))) rethrowExplained(error);
 }
 
 /**
@@ -77,10 +89,7 @@ export async function sendAtNonce(node: Node, signer: Signer, call: Call, nonce:
   const { address } = signer;
   const gas = await gasFor(node, address, call);
   await signer.send({ ...call, gas, nonce }).catch(unlessNonceInUse);
-  for (let waited = 0, pause = 5; waited < MINING_WAIT_MS; waited += pause, pause = Math.min(2 * pause, 500)) {
-    if ((await node.getTransactionCount({ address })) > nonce) return;
-    await sleep(pause);
-  }
+  if (await onceMined(async () => (await node.getTransactionCount({ address })) > nonce)) return;
   throw new UnavailableError(
     "NOT_MINED",
     `Transaction ${nonce} of ${address} was not mined in two minutes. Run the same command again: it will not be sent twice.`,

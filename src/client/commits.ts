@@ -26,7 +26,7 @@ export interface Settled {
 }
 
 /** What the wallet has done since one of its commits, and before its next. */
-export interface Aftermath extends Sent {
+export interface Aftermath extends Omit<Sent, "isPartial"> {
   swap?: TransactionReceipt;
   /** The standing one, if it has been amended. */
   settled?: { tx: Hex; settlement: Settlement };
@@ -44,17 +44,23 @@ export const isCommit = (entry: RecordedEntry): entry is RecordedCommit => entry
 export const expiryOf = ({ intent, time }: RecordedCommit): number =>
   Math.min(intent.header.deadline, time + BOUNDS.commitSeconds);
 
+/** The record from its newest entry back to block `since`, by its back-pointers. */
+async function* entriesBackTo(connection: Connection, since: number): AsyncGenerator<RecordedEntry> {
+  for (let block = (await connection.read.status()).head.lastBlock; block >= since;) {
+    const entries = await entriesIn(connection, block);
+    yield* entries.toReversed();
+    block = entries[0].previousBlock;
+  }
+}
+
 /** One of a wallet's commits, by default its latest. */
 export async function findCommit(connection: Connection, wallet: Address, number?: number): Promise<RecordedCommit> {
   const { read } = connection;
-  const [[latest], { head }] = await Promise.all([read.commitsOf([wallet]), read.status()]);
+  const [latest] = await read.commitsOf([wallet]);
   const wanted = number ?? latest.number;
-  for (let block = wanted >= 1 && wanted <= latest.number ? head.lastBlock : 0; block !== 0;) {
-    const entries = await entriesIn(connection, block);
-    for (const entry of entries.filter(isCommit)) {
-      if (entry.commit === wanted && (await read.grantOf([entry.intent.header.grant]))[0].key === wallet) return entry;
-    }
-    block = entries[0].previousBlock;
+  for await (const entry of wanted >= 1 && wanted <= latest.number ? entriesBackTo(connection, 1) : []) {
+    if (!isCommit(entry) || entry.commit !== wanted) continue;
+    if ((await read.grantOf([entry.intent.header.grant]))[0].key === wallet) return entry;
   }
   const which = number === undefined ? "commit" : `commit ${number}`;
   throw new InputError("NO_SUCH_COMMIT", `${wallet} has made no ${which}. Run \`wallet commit\` before the swap.`);
@@ -80,22 +86,35 @@ export function isSwapFor(receipt: TransactionReceipt, wallet: Address, { intent
   return amountIn > 0n && amountOut > 0n;
 }
 
+/** The wallet's settlements, cancellations and declarations since a block, oldest first. */
+async function statementsSince(connection: Connection, wallet: Address, block: number): Promise<RecordedEntry[]> {
+  const entries: RecordedEntry[] = [];
+  for await (const entry of entriesBackTo(connection, block)) {
+    if ("wallet" in entry && entry.wallet === wallet) entries.unshift(entry);
+  }
+  return entries;
+}
+
 /** Returns a function that reads the aftermath so far from the wallet's own transactions. */
 export async function followCommit(
   connection: Connection,
   wallet: Address,
   commit: RecordedCommit,
 ): Promise<() => Promise<Aftermath>> {
-  const { node, covenant } = connection;
+  const { node, read, covenant } = connection;
   const { nonce: committedAt } = await node.getTransaction({ hash: commit.tx });
   const start = { block: commit.block, nonce: committedAt + 1 };
   const look = followSent(node, wallet, start, expiryOf(commit) + LATE_SECONDS);
 
   return async () => {
-    const { receipts: all, nonce } = await look();
+    // Read first, so that whatever closed the commit is among the transactions.
+    const [latest] = await read.commitsOf([wallet]);
+    const { receipts: all, nonce, isPartial } = await look();
     const nextCommit = all.findIndex(({ logs }) => entriesOf(connection, logs).some(isCommit));
     const receipts = nextCommit === -1 ? all : all.slice(0, nextCommit);
-    const entries = all.flatMap(({ logs }) => entriesOf(connection, logs));
+    const entries = isPartial
+      ? await statementsSince(connection, wallet, commit.block)
+      : all.flatMap(({ logs }) => entriesOf(connection, logs));
     const named = entries.map(({ subject }) => subject);
     return {
       receipts,
@@ -109,7 +128,7 @@ export async function followCommit(
         ({ to, status, transactionHash }) =>
           !(status === "success" && to && sameAddress(to, covenant)) && !named.includes(transactionHash),
       ),
-      isSuperseded: nextCommit !== -1,
+      isSuperseded: nextCommit !== -1 || latest.number > commit.commit,
     };
   };
 }

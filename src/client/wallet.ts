@@ -65,7 +65,7 @@ async function drive(connection: Connection, wallet: WalletDriver, commit: Recor
       return outcome.execution === "failed" ? { ...outcome, failure } : outcome;
     }
 
-    move = await wallet.nextMove({ commit, now: await chainTime(node), sent, page });
+    move = await wallet.nextMove({ commit, now: await chainTime(node), sent, nonce, page });
     // Each call takes the nonce at which the chain was read, so it is void if anything has been mined since.
     if (move.kind === "send") {
       try {

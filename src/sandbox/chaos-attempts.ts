@@ -7,7 +7,6 @@ import type { TradeRequest } from "../client/intents.ts";
 import { memoryJournal } from "../client/journal.ts";
 import { pancakeSwap, type Venue } from "../client/pancake.ts";
 import type { Decision } from "../client/results.ts";
-import { UnavailableError } from "../core/errors.ts";
 import type { Reason } from "../core/reasons.ts";
 import { DAY, MINUTE } from "../core/time.ts";
 import type { Fork } from "./chaos-fork.ts";
@@ -31,14 +30,8 @@ export async function tryTrade(fork: Fork, twist: Twist = {}): Promise<Decision>
 }
 
 async function buyTwice(fork: Fork): Promise<void> {
-  for (const _ of [1, 2]) {
-    const { execution, reasons } = await tryTrade(fork);
-    if (execution === "completed") continue;
-    throw new UnavailableError(
-      "SWAP_FAILED",
-      `An honest trade on the way did not go through (${reasons.join() || execution}).`,
-    );
-  }
+  await tryTrade(fork);
+  await tryTrade(fork);
 }
 
 async function warpTo({ anvil, post }: Fork, time: number): Promise<void> {

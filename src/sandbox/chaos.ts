@@ -51,7 +51,7 @@ async function outcomeOf(fork: Fork, twist: Twist) {
   }
 }
 
-async function runAttempt(fork: Fork, { name, expected, prepare }: Attempt): Promise<ChaosResult> {
+export async function runAttempt(fork: Fork, { name, expected, prepare }: Attempt): Promise<ChaosResult> {
   const { connection, anvil, market } = fork;
   const held = (address: Address) =>
     connection.node.readContract({

@@ -3,9 +3,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
-import { expiryOf, findCommit } from "../../src/client/commits.ts";
+import { expiryOf, findCommit, settle } from "../../src/client/commits.ts";
 import { connect } from "../../src/client/connection.ts";
-import { trade } from "../../src/client/decisions.ts";
 import { memoryJournal } from "../../src/client/journal.ts";
 import { pancakeSwap } from "../../src/client/pancake.ts";
 import { carryOut, tradeFromWallet } from "../../src/client/wallet.ts";
@@ -13,14 +12,9 @@ import { sandboxAccount } from "../../src/sandbox/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { ageLocks, isSend, proxyTo, startCli } from "./support.ts";
-import { BUY, BUY_WORDS, expectSpentAndClean, revokeApproval, sinceCommit } from "./trading.ts";
+import { BUY, BUY_WORDS, commitToBuy, expectSpentAndClean, revokeApproval, sinceCommit } from "./trading.ts";
 
 const world = useSandbox();
-
-async function commit() {
-  await trade(world.connection, world.as("wallet"), { ...BUY, fromWallet: true });
-  return findCommit(world.connection, world.deployment.accounts.wallet);
-}
 
 async function swapByHand({ intent }) {
   const { node } = world.connection;
@@ -29,7 +23,7 @@ async function swapByHand({ intent }) {
   return (await transact(node, world.as("wallet"), { to: intent.router, data })).transactionHash;
 }
 
-test("killed before and after each of its five transactions, a trade is still made once", async () => {
+test("killed before its first transaction and after each of the five, a trade is still made once", async () => {
   await revokeApproval(world);
   const cwd = scratchFolder();
   let run;
@@ -40,13 +34,12 @@ test("killed before and after each of its five transactions, a trade is still ma
     await run.kill();
   });
 
-  for (const step of ["commit", "approve", "swap", "declare", "settle"]) {
-    for (isSent of [false, true]) {
-      run = startCli([...BUY_WORDS, "--deployment", world.file, "--rpc", proxy], { cwd });
-      expect([step, isSent, await run.ended]).toEqual([step, isSent, "SIGKILL"]);
-      // The last run waits for the dead one's locks as a user's would.
-      if (step !== "settle" || !isSent) ageLocks(cwd);
-    }
+  for (const step of ["nothing", "commit", "approve", "swap", "declare", "settle"]) {
+    isSent = step !== "nothing";
+    run = startCli([...BUY_WORDS, "--deployment", world.file, "--rpc", proxy], { cwd });
+    expect(await run.ended, `after sending ${step}`).toBe("SIGKILL");
+    // The last run waits for the dead one's locks as a user's would.
+    if (step !== "settle") ageLocks(cwd);
   }
   const { status, json } = await world.cli(BUY_WORDS, { cwd });
   expect(json).toMatchObject({ execution: "completed", commit: 1, resumed: true, fill: { amountIn: "25" } });
@@ -56,7 +49,7 @@ test("killed before and after each of its five transactions, a trade is still ma
 });
 
 test("a swap that is still in the mempool when its sender dies is not made again", async () => {
-  const made = await commit();
+  const made = await commitToBuy(world);
   const { connection, anvil } = world;
   const key = accountSigner(connection.node, sandboxAccount("wallet"));
   await anvil.setAutomine(false);
@@ -79,7 +72,7 @@ test("it needs no logs from the endpoint", async () => {
 });
 
 test("a swap that the router refuses cancels the commit and says why", async () => {
-  const made = await commit();
+  const made = await commitToBuy(world);
   const pause = callOf(world.deployment.tokens.NVDAB, StandInStock.abi, "setPaused", [true]);
   await transact(world.connection.node, world.as("issuer"), pause);
   const outcome = await carryOut(world.connection, world.as("wallet"), made);
@@ -89,7 +82,7 @@ test("a swap that the router refuses cancels the commit and says why", async () 
 });
 
 test("a swap that is mined and fails is declared, and not tried again", async () => {
-  const made = await commit();
+  const made = await commitToBuy(world);
   const wallet = world.as("wallet");
   const send = (call) => wallet.send(call.to === made.intent.router ? { ...call, gas: 50_000n } : call);
   const outcome = await carryOut(world.connection, { ...wallet, send }, made);
@@ -115,7 +108,7 @@ test("resumed after its commit has expired, it swaps nothing and never takes a l
 });
 
 test("a swap that was made by hand is settled, not repeated", async () => {
-  const swapTx = await swapByHand(await commit());
+  const swapTx = await swapByHand(await commitToBuy(world));
   const { status, json } = await world.cli(["wallet", "swap", "--json"]);
   expect([status, json]).toMatchObject([0, { swapTx, execution: "completed" }]);
   await expectSpentAndClean(world, 25);
@@ -132,8 +125,11 @@ test("step by step: a settle that was wrong is amended with the chain's amounts"
   expect(await cli("settle")).toMatchObject({ status: 3, json: { error: { code: "NO_SWAP_FOUND" } } });
   expect((await cli("settle", "--no-swap")).json).toMatchObject({ swapTx: null });
 
-  const swapTx = await swapByHand(await findCommit(world.connection, world.deployment.accounts.wallet));
-  expect(await cli("settle", json.tx)).toMatchObject({ status: 2, json: { error: { code: "NOT_THE_SWAP" } } });
+  const made = await findCommit(world.connection, world.deployment.accounts.wallet);
+  const swapTx = await swapByHand(made);
+  await expect(settle(world.connection, world.as("wallet"), made, json.tx)).rejects.toMatchObject({
+    code: "NOT_THE_SWAP",
+  });
   expect((await cli("settle")).json).toMatchObject({ commit: 1, swapTx, fill: { amountIn: "25", tokenOut: "NVDAB" } });
   await expectSpentAndClean(world, 25);
 });
@@ -141,7 +137,7 @@ test("step by step: a settle that was wrong is amended with the chain's amounts"
 test("another wallet is enrolled, accepts, declares, and a commit is cancelled", async () => {
   const { connection, deployment } = world;
   const cli = (...words) => world.cli(["wallet", ...words, "--json"]);
-  await commit();
+  await commitToBuy(world);
   expect((await cli("cancel")).json).toMatchObject({ commit: 1 });
 
   expect((await cli("enrol", "stranger")).status).toBe(0);

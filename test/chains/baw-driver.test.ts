@@ -1,20 +1,23 @@
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { promisify } from "node:util";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
-import { findCommit } from "../../src/client/commits.ts";
+import { findCommit, settle } from "../../src/client/commits.ts";
 import { previewTrade, submit, trade } from "../../src/client/decisions.ts";
 import { bawDriver } from "../../src/client/drivers/baw.ts";
 import { buildPayment } from "../../src/client/intents.ts";
 import { memoryJournal } from "../../src/client/journal.ts";
 import { signIntent } from "../../src/client/submit.ts";
 import { carryOut, tradeFromWallet } from "../../src/client/wallet.ts";
-import { DAY, HOUR, MINUTE } from "../../src/core/time.ts";
+import { DAY, HOUR, isoTime, MINUTE } from "../../src/core/time.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { startFakeBaw } from "./fake-baw.ts";
 import { ageLocks, startCli } from "./support.ts";
-import { BUY, BUY_WORDS, expectSpentAndClean, held, revokeApproval, sinceCommit } from "./trading.ts";
+import { BUY, BUY_WORDS, commitToBuy, expectSpentAndClean, held, revokeApproval, sinceCommit } from "./trading.ts";
 
 const world = useSandbox();
 let baw;
@@ -111,6 +114,40 @@ test("an order that is still pending when its commit expires is settled whenever
   expect(await buy({ journal })).toMatchObject({ execution: "completed", swapTx: baw.orders[0].txHash });
 });
 
+test("a commit that is closed by hand long after no longer holds its request up", async () => {
+  const journal = memoryJournal();
+  baw.fills = "later";
+  afterTwoLookups(() => warp(HOUR));
+  await expect(buy({ journal })).rejects.toMatchObject({ code: "SWAP_UNKNOWN" });
+  await world.anvil.mine({ blocks: 20 });
+  const { tx } = await settle(
+    world.connection,
+    world.as("wallet"),
+    await findCommit(world.connection, driver.address),
+    null,
+  );
+  expect(await buy({ journal })).toMatchObject({ execution: "failed", settleTx: tx });
+});
+
+test("with no note of its own, it does not order while a filled order's receipt is unreadable", async () => {
+  const made = await commitToBuy(world);
+  const listed = { orderId: "1", fromTokenQty: "25", status: "FINISHED", txHash: `0x${"1".repeat(64)}` };
+  const { tokenIn: fromToken, tokenOut: toToken } = made.intent;
+  baw.orders.push({ ...listed, fromToken, toToken, bookTime: isoTime(made.time) });
+  afterTwoLookups(() => warp(HOUR));
+  await expect(carryOut(world.connection, driver, made)).rejects.toMatchObject({ code: "SWAP_UNKNOWN" });
+  expect(baw.orders).toHaveLength(1);
+});
+
+test("with no note of its own, it does not order when an unlisted order fills as it looks", async () => {
+  const made = await commitToBuy(world);
+  Object.assign(baw, { fills: "later", hidesOrders: true });
+  await promisify(execFile)("baw", await driver.swapArguments(made));
+  afterTwoLookups(() => baw.fill());
+  expect(await carryOut(world.connection, driver, made)).toMatchObject({ swapTx: baw.orders[0].txHash });
+  expect(baw.orders).toHaveLength(1);
+});
+
 test("a listed failure cancels its own commit, and not the next", async () => {
   baw.fills = "fail";
   expect(await buy()).toMatchObject({ execution: "failed", failure: "baw reports that the order failed." });
@@ -136,14 +173,10 @@ test("after a split, baw is spoken to in shares and the record in tokens", async
 });
 
 test("no order is placed below the commit's minimum, or in its last minute", async () => {
-  const commit = async () => {
-    await trade(world.connection, world.as("wallet"), { ...BUY, fromWallet: true });
-    return findCommit(world.connection, driver.address);
-  };
   const worse = { success: true, data: { toCoinAmount: "0.13" } };
   baw.meddle = (command, run) => (command === "market-order quote" ? worse : run());
-  expect((await carryOut(world.connection, driver, await commit())).failure).toContain("price has moved");
-  const late = await commit();
+  expect((await carryOut(world.connection, driver, await commitToBuy(world))).failure).toContain("price has moved");
+  const late = await commitToBuy(world);
   await warp(9 * MINUTE + 1);
   expect((await carryOut(world.connection, driver, late)).failure).toContain("Too little");
   expect(baw.orders).toEqual([]);
@@ -191,4 +224,12 @@ test("on BSC a commit names Binance's router, so that a mandate without it denie
   vi.stubEnv("FAKE_BAW_PORT", onBsc.env.FAKE_BAW_PORT);
   const request = await (await bawDriver(connection)).route({ ...BUY, fromWallet: true });
   expect((await previewTrade(world.connection, driver.address, request)).reasons).toEqual(["RouterNotAllowed"]);
+});
+
+test("a note of version 1 keeps a second order from being placed", async () => {
+  const made = await commitToBuy(world);
+  const page = { read: () => readFileSync(new URL("../samples/baw-order-v1.json", import.meta.url), "utf8") };
+  const nonce = await world.connection.node.getTransactionCount(driver);
+  expect(await driver.nextMove({ commit: made, now: made.time, sent: [], nonce, page })).toEqual({ kind: "wait" });
+  expect(baw.orders).toEqual([]);
 });

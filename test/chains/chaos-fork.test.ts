@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
-import { callOf } from "../../src/chain/transact.ts";
 import { readJson } from "../../src/files/index.ts";
-import { chaosEvidenceSchema } from "../../src/sandbox/chaos.ts";
+import { chaosEvidenceSchema, runAttempt } from "../../src/sandbox/chaos.ts";
+import { settleOnFork } from "../../src/sandbox/chaos-fork.ts";
+import { startSandbox } from "../../src/sandbox/index.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";
 import { NVDAB, startLookalikeBsc } from "./lookalike-bsc.ts";
 import { isSend, proxyTo } from "./support.ts";
@@ -39,7 +39,7 @@ test(`each attempt gets its own reason ${BSC_RPC_URL ? "on a fork of BSC" : "on 
   expect(JSON.parse(saved())).toEqual(json);
 });
 
-test("with an endpoint it uses BSC's addresses, only reads, keeps the URL to itself, and can fail", async () => {
+test("with an endpoint it uses BSC's addresses, only reads, and keeps the URL to itself", async () => {
   const bsc = await startLookalikeBsc();
   onTestFinished(() => bsc.stop());
   const sends = [];
@@ -49,9 +49,21 @@ test("with an endpoint it uses BSC's addresses, only reads, keeps the URL to its
   expect(json.attempts.map(({ reasons }) => reasons)).toEqual(REASONS);
   expect([status, json.forked.chainId, json.market.NVDAB, sends]).toEqual([0, 56, NVDAB, []]);
   expect(stderr + saved()).not.toContain("secret-key");
+});
 
-  await bsc.send(callOf(NVDAB, StandInStock.abi, "setPaused", [true]));
-  expect((await chaosFork(env)).status).not.toBe(0);
+test("an attempt fails if it gets through, is stopped for another reason, or was meant to get through", async () => {
+  const sandbox = await startSandbox({ keepFresh: false });
+  onTestFinished(() => sandbox.stop());
+  await sandbox.anvil.request({ method: "anvil_autoImpersonateAccount", params: [true] });
+  const fork = await settleOnFork(sandbox.url, { router: sandbox.deployment.router, ...sandbox.deployment.tokens });
+  const halt = ({ post }) => post({ halted: true });
+  for (const [expected, prepare] of [
+    ["OracleHalted", () => {}],
+    ["PositionLimit", halt],
+    ["allowed", halt],
+  ]) {
+    expect(await runAttempt(fork, { name: "", expected, prepare })).toMatchObject({ expected, ok: false });
+  }
 });
 
 test("evidence of version 1 can be read", () => {

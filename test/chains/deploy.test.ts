@@ -135,7 +135,7 @@ test("a deployment with stand-ins resumes after a lost reply, and only with the 
   const request = { rpc: [url], standIns: fundedStandIns([owner.address, updater]) };
   const planned = await plan(request);
   const notes = notebook();
-  await expect(carryOutDeployment(planned, owner, { notes })).rejects.toMatchObject({ code: "ENDPOINT_FAILED" });
+  await expect(carryOutDeployment(planned, owner, { notes })).rejects.toMatchObject({ code: "REPLY_LOST" });
   isCut = false;
   const other = { ...planned, standIns: undefined };
   await expect(carryOutDeployment(other, owner, { notes })).rejects.toThrow("other options");
@@ -205,3 +205,9 @@ test.each(process.env.RECOMPILE ? Object.keys(RELEASED) : ["Oracle"])(
     expect(`0x${contracts[sourceName][name].evm.bytecode.object}`).toBe(linked(RELEASED[name], addresses));
   },
 );
+
+test("a journal of version 1 is read, and is not mistaken for another deployment's", async () => {
+  const notes = notebook(readFileSync(new URL("../samples/deploy-journal-v1.json", import.meta.url), "utf8"));
+  await expect(carryOutDeployment(await plan(), owner, { notes })).rejects.toMatchObject({ code: "OTHER_DEPLOYMENT" });
+  expect(await sent()).toBe(0);
+});

@@ -46,5 +46,5 @@ export async function startLookalikeBsc() {
   for (const token of [USDT, NVDAB]) await send(mintCall(token, seeder, parseEther("1000000000")));
   // $196 a token, and $140,000 a side.
   await send(callOf(seeder, PoolSeeder.abi, "seed", [factory, NVDAB, USDT, 14n << 96n, parseEther("10000")]));
-  return { ...chain, node, anvil, send, putToken };
+  return { ...chain, node, anvil, putToken };
 }

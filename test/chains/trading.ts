@@ -2,7 +2,8 @@ import { erc20Abi } from "viem";
 import { expect } from "vitest";
 import { readRecord, verify } from "../../src/audit/index.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
-import { declare } from "../../src/client/commits.ts";
+import { declare, findCommit } from "../../src/client/commits.ts";
+import { trade } from "../../src/client/decisions.ts";
 
 export const BUY = { side: "buy", token: "NVDAB", usd: "25" };
 export const BUY_WORDS = ["trade", "buy", "NVDAB", "25", "--wallet", "--json"];
@@ -14,6 +15,11 @@ export const held = ({ connection, deployment }, symbol) =>
     functionName: "balanceOf",
     args: [deployment.accounts.wallet],
   });
+
+export async function commitToBuy(world) {
+  await trade(world.connection, world.as("wallet"), { ...BUY, fromWallet: true });
+  return findCommit(world.connection, world.deployment.accounts.wallet);
+}
 
 /** So that a trade has to approve the router first. */
 export async function revokeApproval(world) {

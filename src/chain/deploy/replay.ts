@@ -18,12 +18,9 @@ import { sum } from "../../core/amounts.ts";
 import { InputError, UnavailableError } from "../../core/errors.ts";
 import { parseJson, toJson } from "../../core/json.ts";
 import { checked, hashSchema } from "../../core/schemas.ts";
-import { sleep } from "../../core/time.ts";
 import { rethrowExplained } from "../failures.ts";
 import type { Node } from "../node.ts";
-import { unlessNonceInUse } from "../sent.ts";
-
-const RECEIPT_WAIT_MS = 120_000;
+import { onceMined, unlessNonceInUse } from "../sent.ts";
 
 const quantity = z.templateLiteral(["0x", z.string()]);
 const stepSchema = z.object({
@@ -92,13 +89,10 @@ export async function replayOn(node: Node, account: LocalAccount, options: Repla
   }
 
   async function awaitReceipt({ hashes, nonce }: Step): Promise<RpcTransactionReceipt> {
-    for (let waited = 0, pause = 5; waited < RECEIPT_WAIT_MS; waited += pause, pause = Math.min(2 * pause, 500)) {
-      for (const hash of hashes) {
-        const receipt = await node.request({ method: "eth_getTransactionReceipt", params: [hash] }).catch(() => null);
-        if (receipt) return receipt;
-      }
-      await sleep(pause);
-    }
+    const lookUp = (hash: Hex) =>
+      node.request({ method: "eth_getTransactionReceipt", params: [hash] }).catch(() => null);
+    const receipt = await onceMined(async () => (await Promise.all(hashes.map(lookUp))).find(Boolean));
+    if (receipt) return receipt;
     const remedy =
       (await node.getTransactionCount({ address })) > nonce
         ? `Its nonce is used. Run this again with another --rpc; if another transaction took the nonce, ${START_AFRESH}`

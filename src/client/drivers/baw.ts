@@ -12,6 +12,7 @@ import { MINUTE } from "../../core/time.ts";
 import { expiryOf, isSwapFor, type RecordedCommit } from "../commits.ts";
 import type { Connection } from "../connection.ts";
 import type { TradeRequest } from "../intents.ts";
+import type { Page } from "../journal.ts";
 import { resolveToken } from "../names.ts";
 import type { Order, Venue } from "../pancake.ts";
 import { readState, tokenIn } from "../state.ts";
@@ -33,8 +34,8 @@ const CLOCK_SKEW = 10;
 /** Listed quantities may have passed through a float. */
 const QUANTITY_TOLERANCE = 1e-9;
 
-/** Written before the order is placed. `earlier` are the like orders that were listed by then. */
-const noteSchema = z.object({ version: z.literal(1), quantity: z.string(), earlier: z.array(z.string()) });
+/** Written before the order is placed. `failed` are the like orders that had failed by then. */
+const noteSchema = z.object({ version: z.literal(1), quantity: z.string(), failed: z.array(z.string()) });
 
 /** baw counts a stock in shares, and the chain in raw tokens. Both ways round down. */
 async function unitsOf(connection: Connection, { tokenIn: from, tokenOut: to }: Order) {
@@ -82,22 +83,19 @@ async function ordersDuring({ chainId: binanceChainId }: Connection, baw: Baw, c
 
 const PRICE_MOVED = "The price has moved past the commit's minimum, so no order was placed.";
 
-async function placeOrder(connection: Connection, baw: Baw, address: Address, errand: Errand): Promise<Move> {
-  const { commit, now, page } = errand;
-  const expiresAt = expiryOf(commit);
-  if (now >= expiresAt) return { kind: "lapse", cause: "The commit expired before an order was placed." };
-  // One that was placed by hand, or from a machine with another journal, counts as this commit's.
-  const earlier = await ordersDuring(connection, baw, commit);
-  const handled = await swapAmong(connection, address, commit, earlier);
-  if (handled) return handled;
-  if (earlier.some(({ status }) => status === "PENDING") || (await isLocked(baw, connection.chainId))) {
-    return { kind: "wait" };
-  }
-  if (now + TIME_TO_FILL > expiresAt) return { kind: "cancel", cause: "Too little of the commit's time was left." };
-  const flags = await swapFlags(connection, baw, commit);
-  if (!flags) return { kind: "cancel", cause: PRICE_MOVED };
+/** Those that may be this commit's, whoever placed them: all but the ones that are seen to be mined before it. */
+async function ordersFor(connection: Connection, baw: Baw, commit: RecordedCommit) {
+  const orders = await Promise.all(
+    (await ordersDuring(connection, baw, commit)).map(async (order) => ({
+      ...order,
+      receipt: order.txHash && (await connection.node.getTransactionReceipt({ hash: order.txHash }).catch(() => null)),
+    })),
+  );
+  return orders.filter(({ receipt }) => !receipt || receipt.blockNumber > commit.block);
+}
 
-  page.write(toJson({ version: 1, quantity: flags.fromTokenQty, earlier: earlier.map(({ orderId }) => orderId) }));
+async function placeOrder(baw: Baw, flags: Flags, page: Page, failed: string[]): Promise<void> {
+  page.write(toJson({ version: 1, quantity: flags.fromTokenQty, failed }));
   await baw("market-order swap", flags).catch((cause: unknown) => {
     throw new UnavailableError(
       "SWAP_UNKNOWN",
@@ -105,39 +103,43 @@ async function placeOrder(connection: Connection, baw: Baw, address: Address, er
       { cause },
     );
   });
-  return followOrder(connection, baw, address, errand);
 }
 
-type Listed = Awaited<ReturnType<typeof ordersDuring>>;
+async function nextMove(connection: Connection, baw: Baw, address: Address, errand: Errand): Promise<Move> {
+  const { commit, now, nonce, page } = errand;
+  const expiresAt = expiryOf(commit);
+  const orders = await ordersFor(connection, baw, commit);
+  const receipt = orders.find((order) => order.receipt && isSwapFor(order.receipt, address, commit))?.receipt;
+  if (receipt) return { kind: "swapped", receipt };
 
-async function swapAmong({ node }: Connection, address: Address, commit: RecordedCommit, orders: Listed) {
-  for (const { txHash: hash } of orders) {
-    const receipt = hash && (await node.getTransactionReceipt({ hash }).catch(() => undefined));
-    if (receipt && receipt.blockNumber > commit.block && isSwapFor(receipt, address, commit))
-      return { kind: "swapped", receipt } as const;
+  if (orders.some(({ status }) => status !== "FAILED") || (await isLocked(baw, connection.chainId))) {
+    if (now < expiresAt) return { kind: "wait" };
+    throw new UnavailableError(
+      "SWAP_UNKNOWN",
+      `Commit ${commit.commit} has expired, and its order has neither failed nor reached the chain. Run this again to go on waiting, or close it with \`wallet settle\`.`,
+    );
   }
-  return undefined;
-}
+  // An unlisted order may have filled, and so unlocked the wallet, since the chain was read.
+  if ((await connection.node.getTransactionCount({ address })) > nonce) return { kind: "wait" };
+  if (now >= expiresAt)
+    return { kind: "lapse", cause: "Neither baw nor the chain showed a swap before the commit expired." };
 
-async function followOrder(connection: Connection, baw: Baw, address: Address, errand: Errand): Promise<Move> {
-  const { commit, now, page } = errand;
-  const { quantity, earlier } = checked(noteSchema, parseJson(page.read() ?? "", "The journal"), "The journal");
-  const orders = (await ordersDuring(connection, baw, commit)).filter(
-    ({ orderId, fromTokenQty }) =>
-      !earlier.includes(orderId) && Math.abs(Number(fromTokenQty) / Number(quantity) - 1) < QUANTITY_TOLERANCE,
-  );
-  const swapped = await swapAmong(connection, address, commit, orders);
-  if (swapped) return swapped;
-
-  const isAlive = orders.some(({ status }) => status !== "FAILED") || (await isLocked(baw, connection.chainId));
-  // An empty list proves nothing, so only a listed failure is cause to cancel.
-  if (!isAlive && orders.length > 0) return { kind: "cancel", cause: "baw reports that the order failed." };
-  if (now < expiryOf(commit)) return { kind: "wait" };
-  if (!isAlive) return { kind: "lapse", cause: "Neither baw nor the chain showed an order before the commit expired." };
-  throw new UnavailableError(
-    "SWAP_UNKNOWN",
-    `Commit ${commit.commit} has expired, and its order has neither failed nor reached the chain. Run this again to go on waiting.`,
-  );
+  const noted = page.read();
+  if (noted !== undefined) {
+    const { quantity, failed } = checked(noteSchema, parseJson(noted, "The journal"), "The journal");
+    // An empty list proves nothing, so only this order's listed failure is cause to cancel.
+    const hasFailed = orders.some(
+      ({ orderId, fromTokenQty }) =>
+        !failed.includes(orderId) && Math.abs(Number(fromTokenQty) / Number(quantity) - 1) < QUANTITY_TOLERANCE,
+    );
+    return hasFailed ? { kind: "cancel", cause: "baw reports that the order failed." } : { kind: "wait" };
+  }
+  if (now + TIME_TO_FILL > expiresAt) return { kind: "cancel", cause: "Too little of the commit's time was left." };
+  const flags = await swapFlags(connection, baw, commit);
+  if (!flags) return { kind: "cancel", cause: PRICE_MOVED };
+  const failed = orders.map(({ orderId }) => orderId);
+  await placeOrder(baw, flags, page, failed);
+  return { kind: "wait" };
 }
 
 /**
@@ -171,8 +173,7 @@ export async function bawDriver(connection: Connection, program = "baw"): Promis
     ...signer,
     limits,
     route,
-    nextMove: (errand) =>
-      (errand.page.read() === undefined ? placeOrder : followOrder)(connection, baw, signer.address, errand),
+    nextMove: (errand) => nextMove(connection, baw, signer.address, errand),
     async swapArguments(commit) {
       const flags = await swapFlags(connection, baw, commit);
       if (!flags) throw new UnavailableError("PRICE_MOVED", `${PRICE_MOVED} Run \`wallet cancel\`.`);

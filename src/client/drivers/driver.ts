@@ -10,6 +10,8 @@ export interface Errand {
   now: number;
   /** What the wallet has sent since the commit. */
   sent: readonly TransactionReceipt[];
+  /** The wallet's first unmined nonce, when `sent` was read. */
+  nonce: number;
   /** The driver's own notes on this commit, which outlive the process. */
   page: Page;
 }
