@@ -35,7 +35,7 @@ export async function fetchTransaction(live: Live, hash: Hex, block: number, wit
   const known = evidence.transactions[hash];
   if (!known || known.receipt || !withReceipt) return;
   known.receipt = await reader.receipt(hash, known.transaction.blockNumber);
-  if (!known.receipt && borrow(live, hash, lentOne?.receipt)) [known.receipt, known.proven] = [lentOne?.receipt, true];
+  if (!known.receipt) [known.receipt, known.proven] = [borrow(live, hash, lentOne?.receipt), lentOne?.proven];
 }
 
 /** Replaces all that the evidence says of a block's receipts and entries with what is proven. False if nothing is. */

@@ -5,7 +5,7 @@ import { InputError } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
 import { checked } from "../core/schemas.ts";
 import { plural } from "../core/text.ts";
-import { type Evidence, knownIn, type Reading, seal, unseal } from "./evidence.ts";
+import { type Evidence, type Reading, seal, unseal } from "./evidence.ts";
 import type { BundleSource, CheckpointStore, LiveSource, Options, Progress, Source } from "./options.ts";
 import { type Pinned, pinState } from "./pin.ts";
 import { hashesTo, type Recorded, recordedFrom } from "./recorded.ts";
@@ -69,7 +69,6 @@ function openBundle({ bundle, covenant, chainId }: BundleSource): Evidence {
   if (!isIntact || !isAtPin || !hashesTo(evidence.head, evidence.record)) {
     throw broken(new Sheet(), evidence, "The bundle was altered or damaged after it was made. Export it again.");
   }
-  for (const known of knownIn(evidence)) known.proven = true;
   return evidence;
 }
 

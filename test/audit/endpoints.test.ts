@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { numberToHex } from "viem";
+import { numberToHex, toFunctionSelector } from "viem";
 import { describe, expect, it } from "vitest";
 import { readRecord, verify } from "../../src/audit/index.ts";
 import { classify } from "../../src/audit/rpc/faults.ts";
@@ -45,6 +45,8 @@ describe("one endpoint that still serves enough", () => {
       "names the wrong transactions in logs",
       () => [f.inLogs((logs) => logs.map((log) => ({ ...log, transactionHash: log.topics[0] })))],
     ],
+    ["sends a web page for its first requests", () => [f.reorganising(() => HTML, 3)]],
+    ["hangs on its first requests", () => [f.reorganising(() => ({ thrown: "TimeoutError" }), 3)]],
     ["has no finalized block", () => [f.noFinality]],
     ["has no latest block", () => [f.answering(HTML, ({ params }) => params[0] === "latest")]],
     ["throttles", () => [f.answering({ status: 429, body: "", retryAfter: 5 }, every(40))]],
@@ -65,6 +67,9 @@ describe("one endpoint that still serves enough", () => {
 const forgedTheft = (token) =>
   f.inReceipts((receipt) => f.withLogs(receipt, [...receipt.logs, f.theft(token, receipt)]));
 
+const noView = (name, types = "") =>
+  f.answering(f.error("pruned"), ({ params }) => params[0]?.data?.startsWith(toFunctionSelector(`${name}(${types})`)));
+
 describe("one endpoint that does not serve enough", () => {
   it.each([
     ["is down", () => [down], /gives no answer to .*Check that the node/],
@@ -73,6 +78,32 @@ describe("one endpoint that does not serve enough", () => {
     ["only throttles", () => [f.answering({ status: 429, body: "" })], /rate-limits/],
     ["serves no state", () => [f.prunedState(-1)], /has pruned what is needed for eth_call.*newest state/],
     ["serves no nonce", () => [f.answering(HTML, f.is("eth_getTransactionCount"))], /nonce of .* is not known/],
+    [
+      "gives too low a nonce",
+      () => [f.answering({ result: "0x0" }, f.is("eth_getTransactionCount"))],
+      /nonce reads 0 after/,
+    ],
+    ...["status", "vault", "createdIn"].map((name) => [
+      `cannot call ${name}`,
+      () => [noView(name)],
+      /Covenant could not be read/,
+    ]),
+    ["cannot read the Vault's funds", () => [noView("fundsOf", "address")], /Vault's balance of .* is not known/],
+    [
+      "cannot read the wallet's balances",
+      () => [noView("balanceOf", "address")],
+      /wallet's balance of .* is not known/,
+    ],
+    [
+      "cannot read the wallet's code",
+      () => [f.answering(HTML, ({ method, params }) => method === "eth_getCode" && params[0] === wallet)],
+      /Whether the wallet has code/,
+    ],
+    [
+      "has neither the record nor the Vault's funds",
+      () => [noView("fundsOf", "address"), f.prunedReceipts(-1)],
+      /entries in block/,
+    ],
     ["serves no code", () => [f.answering(HTML, f.is("eth_getCode"))], /not known to be this release's code/],
     ["has pruned its receipts", () => [f.prunedReceipts(1)], /entries in block \d+ are missing.*--bundle/],
     ["forges a theft into every receipt", ({ usdt }) => [forgedTheft(usdt)], /receipt of .* is missing|could not be/],
@@ -109,6 +140,14 @@ describe("one endpoint that does not serve enough", () => {
 describe("several endpoints", () => {
   it.each([
     ["is down", ({ film }) => f.behind(film, down)],
+    [
+      "misplaces transactions",
+      ({ film }) =>
+        f.behind(
+          film,
+          f.changing("eth_getTransactionByHash", (one) => ({ ...one, transactionIndex: "0x9" })),
+        ),
+    ],
     ["lags", ({ clean }) => clean.answer],
     ["forges thefts", ({ film, usdt }) => f.behind(film, forgedTheft(usdt))],
     [
@@ -159,6 +198,34 @@ describe("several endpoints", () => {
     const nodes = [f.behind(film, f.prunedReceipts(0)), f.behind(film, f.answering(HTML, isState))];
     expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
   });
+
+  it("use one that names no final block, unless it is shown to be on another branch", async () => {
+    const { film, guilt } = await story();
+    const isNewest = ({ method, params }) => method === "eth_getBlockByNumber" && Number(params[0]) === film.head;
+    const noHeader = f.answering({ result: null }, isNewest);
+    for (const [first, second] of [
+      [[], []],
+      [[noHeader], []],
+      [[], [noHeader]],
+    ]) {
+      const nodes = [f.behind(film, f.prunedReceipts(-1), ...first), f.behind(film, f.noFinality, ...second)];
+      expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
+    }
+  });
+
+  it("use one that fails only its first requests", async () => {
+    const { film, guilt } = await story();
+    const nodes = [
+      f.behind(film, f.prunedReceipts(-1)),
+      f.behind(
+        film,
+        f.reorganising(() => HTML, 3),
+      ),
+    ];
+    expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
+  });
+
+  it("are needed", () => expect(verify({ covenant: wallet, rpc: [] })).rejects.toMatchObject({ code: "NO_ENDPOINT" }));
 
   it("ask one that was behind a moment ago, if no other answers", async () => {
     const { film, clean, guilt } = await story();
@@ -246,6 +313,7 @@ describe("a reorg", () => {
     for (const fault of [f.finalizedAt(from.head), f.noFinality]) {
       const report = await over(verify, film, [f.behind(orphan, fault), film.answer]);
       expect(gist(report)).toEqual(exactly());
+      expect(gist(await over(verify, film, [film.answer, f.behind(orphan, fault)]))).toEqual(exactly());
       expect(report.notes[0].message).toMatch(/node-1.invalid is on an abandoned branch/);
     }
   });
@@ -297,6 +365,15 @@ describe("faults that other projects met", () => {
     const { film, older, guilt } = await late();
     const lagging = (node) => (call) => (call.method === "eth_getLogs" ? older.answer(call) : node(call));
     for (const full of [false, true]) expect(gist(await verified(film, [lagging], { full }))).toEqual(exactly(guilt));
+  });
+
+  it("reads plain anvil to its newest block, although it calls the 64th before that final", async () => {
+    const { film } = await late();
+    const [lag, bsc] = [f.finalizedAt(film.head - 64), f.answering({ result: "0x38" }, f.is("eth_chainId"))];
+    expect([(await verified(film, [lag])).toBlock, (await verified(film, [lag, bsc])).toBlock]).toEqual([
+      film.head,
+      film.head - 64,
+    ]);
   });
 
   it("keeps a payment whose receipt is null", async () => {

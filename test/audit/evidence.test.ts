@@ -6,22 +6,7 @@ import { GRACE } from "../../src/audit/swaps.ts";
 import { cancel, coin, give, passTo, pull, sale, withdraw } from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
 import { owner, stranger, units, wallet } from "../../tools/audit/stage.ts";
-import { exactly, filmed, gist, over, verified } from "./support.ts";
-
-/** An endpoint with no old state that has lost every trace of these transactions' blocks. */
-const without = (...sent) => {
-  const [hashes, blocks] = [sent.map(({ hash }) => hash), sent.map(({ blockNumber }) => blockNumber)];
-  return [
-    f.prunedState(),
-    f.inLogs((logs) => logs.filter(({ transactionHash }) => !hashes.includes(transactionHash))),
-    f.answering({ result: null }, ({ params: [first] }) => hashes.includes(first) || blocks.includes(Number(first))),
-  ];
-};
-
-const OUTFLOW = ["UNEXPLAINED_OUTFLOW", undefined];
-const concluded = ({ verdict, findings }) => ({ verdict, findings: findings.map(({ kind, tx }) => [kind, tx]) });
-const UNSURE = { verdict: "INCOMPLETE", findings: [] };
-const guilty = (...findings) => ({ verdict: "VIOLATION", findings });
+import { concluded, exactly, filmed, gist, guilty, OUTFLOW, over, UNSURE, verified, without } from "./support.ts";
 
 /** `play` gives the transactions that the endpoint has lost. */
 function itIs(name, play, expected) {

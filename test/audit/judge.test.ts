@@ -1,13 +1,15 @@
-import { concat, encodeDeployData, getContractAddress, numberToHex, toHex, zeroHash } from "viem";
+import { concat, encodeDeployData, getContractAddress, numberToHex, size, toHex, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
 import { HALF_ORDER } from "../../src/audit/nonces.ts";
 import { linked } from "../../src/chain/artifact.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
+import { Oracle } from "../../src/chain/generated/Oracle.ts";
 import { guardTypedData, hashIntent } from "../../src/core/intent.ts";
 import * as f from "../../tools/audit/faults.ts";
 import {
   agent,
   agentKey,
+  emitter,
   encode,
   guardian,
   guardKey,
@@ -35,7 +37,7 @@ describe("an honest record", () => {
     const sent = [await s.pay(10), await s.pay(500), await s.vaultTrade()];
     const early = await shoot();
     const appointment = await s.call(owner, "setGuardian", guardian);
-    return { sent, early, appointment, gift: await s.send(stranger, wallet, "0x"), last: await s.pay(1) };
+    return { sent, early, appointment, last: await s.pay(1), gift: await s.send(stranger, wallet, "0x") };
   });
 
   it("is told decision by decision, with the limits and prices of the moment", async () => {
@@ -93,6 +95,24 @@ describe("an honest record", () => {
     expect(gist(await judged(film, [pruned]))).toEqual(exactly());
     const lagging = f.answering({ result: "0x" }, isCode);
     expect(await judged(film, [lagging, pruned])).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
+  });
+});
+
+describe("a stranger's exact copy of an entry", () => {
+  const scene = filmed(async (s) => {
+    await s.rpc("anvil_setCode", spare, emitter(2));
+    const [payment, snapshot] = [encode(Covenant, "pay", await s.payment(1), "0x", "0x"), await s.rpc("evm_snapshot")];
+    const { logs, entry } = await s.send(agent, s.covenant, payment);
+    const { topics, data } = logs.at(-1);
+    await s.rpc("evm_revert", snapshot);
+    await s.at(entry.time);
+    const [, copy] = await s.together([agent, s.covenant, payment], [stranger, spare, concat([...topics, data])]);
+    return { copy };
+  });
+
+  it("is no decision", async () => {
+    const { film, copy } = await scene();
+    await expect(judged(film, [], { transactions: [copy.hash] })).rejects.toMatchObject({ code: "NOT_ON_RECORD" });
   });
 });
 
@@ -245,6 +265,16 @@ describe("code that is not the release's", () => {
     expect(gist(await judged(film, [fault]))).toEqual(exactly([["UNKNOWN_BUILD", undefined]]));
   });
 
+  const twoOracles = filmed(async (s) => {
+    s.oracle = await s.deploy(Oracle, spare);
+    await s.call(owner, "setOracle", s.oracle);
+  });
+
+  it("is looked for in every oracle that was ever used", async () => {
+    const { build } = await judged((await twoOracles()).film);
+    expect(build.filter(({ name }) => name === "Oracle")).toMatchObject([{ released: true }, { released: true }]);
+  });
+
   const creation = (s) =>
     encodeDeployData({ abi: Covenant.abi, bytecode: linked(Covenant, s.libraries), args: [owner, s.oracle] });
   const reborn = filmed(async (s) => {
@@ -266,7 +296,25 @@ describe("code that is not the release's", () => {
     await s.adopt(getContractAddress({ opcode: "CREATE2", from, salt: zeroHash, bytecode }));
   });
 
-  it("cannot be ruled out in the constructor of a Covenant that a contract made, and a note says so", async () => {
+  const byConstructor = filmed(async (s) => {
+    const code = creation(s);
+    // It copies the code after its own 12 bytes, and creates that.
+    const { contractAddress: from } = await s.send(
+      owner,
+      undefined,
+      concat(["0x61", toHex(size(code), { size: 2 }), "0x80600c5f395f5ff000", code]),
+    );
+    await s.adopt(getContractAddress({ from, nonce: 1n }));
+  });
+
+  it("cannot be ruled out in a constructor that a contract ran or that is lost, and a note says so", async () => {
+    const noted = (why) => ({ verdict: "CLEAN", notes: [{ kind: "TRUST", message: expect.stringMatching(why) }] });
+    const lost = f.both(
+      f.noHashIndex,
+      f.answering({ result: null }, ({ params }) => params[1] === true),
+    );
+    expect(await judged((await plain()).film, [lost])).toMatchObject(noted(/is missing/));
+    expect(await judged((await byConstructor()).film)).toMatchObject(noted(/A contract created/));
     expect(await judged((await byFactory()).film)).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "TRUST" }] });
   });
 });

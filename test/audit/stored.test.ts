@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
+import { zeroAddress } from "viem";
 import { describe, expect, it } from "vitest";
 import { seal, unseal } from "../../src/audit/evidence.ts";
 import { exportBundle, judge, verify } from "../../src/audit/index.ts";
 import { give, pull } from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
-import { stranger, wallet } from "../../tools/audit/stage.ts";
+import { owner, stranger, wallet } from "../../tools/audit/stage.ts";
 import { exactly, filmed, gist, judged, memoryStore, over, verified } from "./support.ts";
 
 const story = filmed(async (s, shoot) => {
@@ -57,7 +58,7 @@ describe("a checkpoint", () => {
     expect((await verified(clean, onlyNew(clean, early))).verdict).toBe("INCOMPLETE");
     expect(gist(await verified(clean, onlyNew(clean, early), options))).toEqual(exactly());
     expect(gist(await verified(guilty, onlyNew(guilty, clean), options))).toEqual(exactly(guilt));
-    expect(gist(await verified(guilty, [forgetful(-0)], options))).toEqual(exactly(guilt));
+    expect(gist(await verified(guilty, [forgetful(0)], options))).toEqual(exactly(guilt));
   });
 
   it("is dropped once its block has left the chain", async () => {
@@ -163,6 +164,29 @@ describe("a bundle", () => {
     expect(checkpoints.texts.size).toBe(0);
     expect(trust(await verified(film, [], { source }))).toMatch(/Nothing was taken on trust/);
     expect((await judged(film, [forgetful(5)], { source })).verdict).toBe("CLEAN");
+  });
+
+  const released = filmed(async (s) => {
+    await s.mine(2);
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.swap();
+    await s.mine(9);
+  });
+
+  it("remembers the nonce of a wallet at its release", async () => {
+    const { film } = await released();
+    const source = { bundle: await bundleOf(film) };
+    expect(gist(await verified(film, [forgetful(5)], { source }))).toEqual(exactly());
+  });
+
+  it("accuses nobody on a receipt that could not be proven when it was made", async () => {
+    const { clean, usdt } = await story();
+    const forged = f.changing("eth_getTransactionReceipt", (one) => f.withLogs(one, [...one.logs, f.theft(usdt, one)]));
+    const { text } = await over(exportBundle, clean, [f.behind(clean, forged, f.noBlockReceipts)]);
+    const source = { bundle: JSON.parse(text) };
+    for (const report of [await verify(source), await verified(clean, [forgetful(-1)], { source })]) {
+      expect(report).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
+    }
   });
 
   it("cannot hide what came after it", async () => {

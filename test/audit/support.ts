@@ -1,7 +1,7 @@
 import { afterAll } from "vitest";
 import { judge, verify } from "../../src/audit/index.ts";
 import { perform } from "../../tools/audit/acts/moves.ts";
-import { behind } from "../../tools/audit/faults.ts";
+import { answering, behind, inLogs, prunedState } from "../../tools/audit/faults.ts";
 import { Film } from "../../tools/audit/film.ts";
 import { networkOf } from "../../tools/audit/proxy.ts";
 import { Stage } from "../../tools/audit/stage.ts";
@@ -56,3 +56,18 @@ export function memoryStore() {
   const texts = new Map();
   return { texts, load: (key) => texts.get(key), save: (key, text) => texts.set(key, text) };
 }
+
+/** An endpoint with no old state that has lost every trace of these transactions' blocks. */
+export const without = (...sent) => {
+  const [hashes, blocks] = [sent.map(({ hash }) => hash), sent.map(({ blockNumber }) => blockNumber)];
+  return [
+    prunedState(),
+    inLogs((logs) => logs.filter(({ transactionHash }) => !hashes.includes(transactionHash))),
+    answering({ result: null }, ({ params: [first] }) => hashes.includes(first) || blocks.includes(Number(first))),
+  ];
+};
+
+export const OUTFLOW = ["UNEXPLAINED_OUTFLOW", undefined];
+export const concluded = ({ verdict, findings }) => ({ verdict, findings: findings.map(({ kind, tx }) => [kind, tx]) });
+export const UNSURE = { verdict: "INCOMPLETE", findings: [] };
+export const guilty = (...findings) => ({ verdict: "VIOLATION", findings });

@@ -94,17 +94,23 @@ export class Stage {
   libraries: Record<string, Address> = {};
   #nonce = 0;
   #snapshot = "";
-  #first: [covenant: Address, vault: Address] = [zeroAddress, zeroAddress];
+  #first = {};
 
-  static async open(flags: string[] = []): Promise<Stage> {
-    const stage = new Stage();
-    const anvil = await startAnvil({ flags: ["--timestamp", "1796137200", "--gas-limit", "300000000", ...flags] });
-    [stage.url, stage.stop] = [anvil.url, () => anvil.stop()];
-    await stage.rpc("anvil_setBlockTimestampInterval", 1);
+  static async open(): Promise<Stage> {
+    // Writing old states to disk would be most of the cost of a long history.
+    const flags = ["--timestamp", "1796137200", "--gas-limit", "300000000", "--prune-history", "600"];
+    const anvil = await startAnvil({ flags });
+    return Stage.on(anvil.url, () => anvil.stop(), ["anvil_setBlockTimestampInterval", 1]);
+  }
+
+  /** On any empty chain that has anvil's accounts unlocked. */
+  static async on(url: string, stop: () => Promise<void>, first: [string, ...unknown[]]): Promise<Stage> {
+    const stage = Object.assign(new Stage(), { url, stop });
+    await stage.rpc(...first);
     await stage.#openMarket();
     await stage.#openCovenant();
     stage.#snapshot = await stage.rpc("evm_snapshot");
-    stage.#first = [stage.covenant, stage.vault];
+    stage.#first = { covenant: stage.covenant, vault: stage.vault, oracle: stage.oracle };
     return stage;
   }
 
@@ -113,7 +119,7 @@ export class Stage {
     await this.rpc("evm_revert", this.#snapshot);
     this.#snapshot = await this.rpc("evm_snapshot");
     await this.rpc("evm_setAutomine", true);
-    [this.covenant, this.vault] = this.#first;
+    Object.assign(this, this.#first);
     this.#nonce = 0;
   }
 
@@ -341,7 +347,7 @@ export class Stage {
   }
 
   /** Stands in for what no stand-in token does, such as a permit: for one call, `contract` only emits an event. */
-  async emitAs(contract: Address, topics: [Hex, Hex, Hex] | [Hex, Hex], data: Hex): Promise<Sent> {
+  async emitAs(contract: Address, topics: Hex[], data: Hex): Promise<Sent> {
     const code = await this.rpc("eth_getCode", contract, "latest");
     await this.mine();
     await this.rpc("anvil_setCode", contract, emitter(topics.length));

@@ -40,6 +40,18 @@ export const ALONE: Record<string, Act> = {
     await s.swap({ amountIn: units(25.1) });
     return { notes: ["UNSETTLED"] };
   },
+  "three unsettled swaps on two commits": async (s) => {
+    await cancel(s, await s.commit());
+    await s.commit();
+    await s.swap();
+    await s.swap();
+    return found("UNMATCHED_TRADE", await s.swap());
+  },
+  "a commit from before a release, swapped and settled after it": async (s) => {
+    const commit = await s.commit();
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.settle(commit, await s.swap());
+  },
   "a pull while a commit is open": async (s) => {
     await s.commit();
     return found("UNEXPLAINED_OUTFLOW", await pull(s));

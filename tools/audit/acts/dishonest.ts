@@ -113,7 +113,7 @@ export const DISHONEST: Record<string, Act> = {
   "a settle with amounts and no swap": async (s) =>
     found(
       "SETTLE_MOVED_NOTHING",
-      await s.settle(await s.commit(), await s.pay(1), { swapTx: zeroHash, amountOut: 1n }),
+      await s.settle(await s.commit(), await s.pay(1), { swapTx: zeroHash, amountIn: 1n, amountOut: 1n }),
     ),
   "a settle that is one unit out": async (s) => {
     const [commit, swap] = [await s.commit(), await s.swap()];
@@ -192,6 +192,8 @@ export const DISHONEST: Record<string, Act> = {
       ],
     };
   },
+  "a transfer of a token to itself": async (s) =>
+    found("UNEXPLAINED_TRANSACTION", await s.token(wallet, s.usdt, "transfer", wallet, units(1))),
   "a call of another contract": async (s) => found("UNEXPLAINED_TRANSACTION", await s.viaPuppet(wallet)),
   "a call that only looks like an approval": async (s) =>
     found("UNEXPLAINED_TRANSACTION", await s.token(wallet, stranger, "approve", s.router, 1n)),
@@ -227,7 +229,7 @@ export const DISHONEST: Record<string, Act> = {
       await s.send(stranger, wallet, encode(Puppet, "run", [declare])),
       await s.send(stranger, wallet, encode(Puppet, "run", [declare])),
     ];
-    const taken = await s.send(stranger, stranger, "0x", await authorization(s, zeroAddress));
+    const taken = await s.send(stranger, stranger, "0x", await authorization(s, zeroAddress, 0, 0));
     return { findings: [given, first, second, taken].map(({ hash }) => ["WALLET_HAS_CODE", hash]) };
   },
 };

@@ -1,4 +1,4 @@
-import { keccak256, maxUint256, toHex, zeroHash } from "viem";
+import { concat, keccak256, maxUint256, toHex, zeroHash } from "viem";
 import { APPROVAL, TRANSFER } from "../../../src/audit/movements.ts";
 import { HALF_ORDER } from "../../../src/audit/nonces.ts";
 import { RECORDED } from "../../../src/audit/recorded.ts";
@@ -6,7 +6,19 @@ import { Covenant } from "../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
 import { intentTypedData } from "../../../src/core/intent.ts";
-import { agentKey, encode, guardian, owner, type Sent, stranger, units, vendor, wallet } from "../stage.ts";
+import {
+  agent,
+  agentKey,
+  emitter,
+  encode,
+  guardian,
+  owner,
+  type Sent,
+  stranger,
+  units,
+  vendor,
+  wallet,
+} from "../stage.ts";
 import {
   type Act,
   authorization,
@@ -115,6 +127,15 @@ export const HONEST: Record<string, Act> = {
     await s.emitAs(NOWHERE, [TRANSFER, word(s.vault), word(stranger)], word(units(5)));
     await s.emitAs(NOWHERE, [RECORDED, zeroHash], (await s.pay(1)).logs.at(-1)?.data ?? "0x");
   },
+  "a stranger's transfer event that names only one account": async (s) =>
+    s.declare(await s.emitAs(NOWHERE, [TRANSFER, word(wallet)], word(1n))),
+  "a stranger's copy of an entry under another subject, in the entry's block": async (s) => {
+    await s.rpc("anvil_setCode", NOWHERE, emitter(2));
+    const [payment, snapshot] = [encode(Covenant, "pay", await s.payment(1), "0x", "0x"), await s.rpc("evm_snapshot")];
+    const { data = "0x" } = (await s.send(agent, s.covenant, payment)).logs.at(-1) ?? {};
+    await s.rpc("evm_revert", snapshot);
+    await s.together([agent, s.covenant, payment], [stranger, NOWHERE, concat([RECORDED, zeroHash, data])]);
+  },
   "a stranger who relays a payment between two deposits": async (s) => {
     const payment = await s.payment(3);
     const signature = await agentKey.signTypedData(intentTypedData({ chainId: 31_337, covenant: s.covenant }, payment));
@@ -166,6 +187,10 @@ export const UNDECLARED: Record<string, Act> = {
     const commit = await s.commit();
     const swap = await puppetSwap(s, wallet, units(25), [s.usdt, "transfer", wallet, units(1)]);
     await s.settle(commit, swap, { amountIn: units(25) });
+  },
+  "a swap that refunds some input, settled on balance": async (s) => {
+    await trustPuppet(s);
+    await s.settle(await s.commit(), await puppetSwap(s, wallet, units(25), [s.usdt, "transfer", wallet, units(1)]));
   },
   "a fill at exactly the minimum, relayed by the router's keeper": async (s) => {
     await trustPuppet(s);

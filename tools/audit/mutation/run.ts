@@ -13,7 +13,8 @@ import { endings, passes, type Test, tests } from "./suite.ts";
 
 const RESULTS = "tools/audit/mutation/results.json";
 const [SOURCE, TESTS] = [pathToFileURL("src/audit/").href, pathToFileURL("test/audit/").href];
-const TEST_FILES = ["acts", "endpoints", "evidence", "judge", "stored", "watch"];
+/** From the most particular to the most general. */
+const TEST_FILES = ["rpc", "claims", "evidence", "judge", "stored", "endpoints", "watch", "acts"];
 /** These only put a record into words, or deliver it. */
 const UNMUTATED = ["csv.ts", "hashes.ts", "tokens.ts", "webhook.ts", "words.ts"];
 
@@ -59,13 +60,17 @@ for (const test of tests) {
 for (const end of endings) await end();
 process.on("unhandledRejection", () => {});
 
-// Mixed, so that a limit on the tests leaves out no kind of them. Neighbours die alike, so a killer goes to the front.
-let order = tests.toSorted((a, b) => sha256(a.name).localeCompare(sha256(b.name)));
+const stepsOf = (test: Test) => baselines.get(test)?.steps ?? 0;
+const HEAVY = 40_000;
+
+/** Neighbouring mutants tend to die by the same tests, so the latest killers are tried first. */
+let killers: Test[] = [];
+const order = tests.toSorted((a, b) => Number(stepsOf(a) > HEAVY) - Number(stepsOf(b) > HEAVY));
 
 async function killerOf(mutant: number): Promise<Test | undefined> {
-  const feeling = order.filter((test) => baselines.get(test)?.felt.has(mutant));
+  const feeling = [...new Set([...killers, ...order])].filter((test) => baselines.get(test)?.felt.has(mutant));
   for (const test of feeling.slice(0, Number(values.tests))) {
-    if (!(await passes(test, mutant, 100_000 + 50 * (baselines.get(test)?.steps ?? 0)))) return test;
+    if (!(await passes(test, mutant, HEAVY + 5 * stepsOf(test)))) return test;
   }
   return undefined;
 }
@@ -79,7 +84,7 @@ for (const [index, mutant] of mutants.entries()) {
     continue;
   }
   if (!(await passes(killer, mutants.length, Infinity))) throw new Error(`"${killer.name}" fails with no mutant.`);
-  order = [killer, ...order.filter((test) => test !== killer)];
+  if (stepsOf(killer) <= HEAVY) killers = [...new Set([killer, ...killers])].slice(0, 10);
   results[mutant.file]?.killed.push(idOf(mutant));
   writeJson(RESULTS, results);
 }

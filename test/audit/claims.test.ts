@@ -1,0 +1,152 @@
+// What may be concluded about a settle when an endpoint withholds or misplaces a part of its story.
+import { keccak256, zeroHash } from "viem";
+import { describe, expect, it } from "vitest";
+import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
+import { DISHONEST } from "../../tools/audit/acts/dishonest.ts";
+import { HONEST, UNDECLARED } from "../../tools/audit/acts/honest.ts";
+import { coin, pull, puppetSwap, trustPuppet } from "../../tools/audit/acts/moves.ts";
+import * as f from "../../tools/audit/faults.ts";
+import { encode, stranger, units, wallet, walletKey } from "../../tools/audit/stage.ts";
+import { acted, concluded, exactly, filmed, gist, guilty, OUTFLOW, UNSURE, verified, without } from "./support.ts";
+
+const noHeaderOf = (block) =>
+  f.answering(
+    { result: null },
+    ({ method, params }) => method === "eth_getBlockByNumber" && Number(params[0]) === block,
+  );
+const inTransactions = (change) => f.changing("eth_getTransactionByHash", (one) => ({ ...one, ...change(one) }));
+
+describe("a settle is not judged", () => {
+  const late = acted(DISHONEST["a swap after its commit's deadline"]);
+
+  it("while the time of its swap is unknown", async () => {
+    const { film } = await late();
+    expect(concluded(await verified(film, [noHeaderOf(film.head - 1)]))).toEqual(UNSURE);
+  });
+
+  const madeUp = filmed(async (s) => {
+    const [commit, { blockNumber, ...paid }] = [await s.commit(), await s.pay(1)];
+    const claim = { swapTx: keccak256(zeroHash), amountIn: units(25), amountOut: units(0.25) };
+    return { settle: await s.settle(commit, { ...paid, blockNumber: blockNumber + 1 }, claim) };
+  });
+
+  it("as made up, until the block that it names has been read and every nonce is known", async () => {
+    const { film, settle, base } = await madeUp();
+    expect(gist(await verified(film))).toEqual(exactly([["SETTLE_MOVED_NOTHING", settle.hash]]));
+    const acceptance = base.answer({ method: "eth_getBlockReceipts", params: ["latest"] }).result[0];
+    for (const faults of [
+      [f.answering({ result: null }, ({ params }) => params[1] === true)],
+      [f.answering(f.error("pruned"), f.is("eth_getTransactionCount"))],
+      [
+        f.answering(
+          { result: null },
+          ({ params: [first] }) => first === acceptance.transactionHash || first === acceptance.blockNumber,
+        ),
+      ],
+    ]) {
+      expect(concluded(await verified(film, faults))).toEqual(UNSURE);
+    }
+  });
+
+  const byKeeper = filmed(async (s) => {
+    await trustPuppet(s);
+    const [commit, swap] = [await s.commit(), await puppetSwap(s, stranger, units(25))];
+    await s.declare({ ...swap, blockNumber: 1 });
+    await s.settle(commit, swap);
+    return { swap };
+  });
+
+  it("as made up, because some other block lacks its swap", async () => {
+    const { film, swap } = await byKeeper();
+    expect(concluded(await verified(film, without(swap)))).toEqual(UNSURE);
+  });
+
+  it("by the coin that a keeper sent with its swap", async () => {
+    const { film, swap } = await byKeeper();
+    expect(gist(await verified(film, [inTransactions(({ hash }) => hash === swap.hash && coin)]))).toEqual(exactly());
+  });
+
+  const misdated = filmed(async (s) => {
+    const [commit, swap] = [await s.commit(), await s.swap()];
+    await s.settle(commit, swap, { swapBlock: 2n ** 63n });
+  });
+
+  it("as made up, when only the receipt of its swap is missing", async () => {
+    const faults = [f.nullReceipts, f.noBlockReceipts];
+    expect(concluded(await verified((await misdated()).film, faults))).toEqual(UNSURE);
+  });
+
+  const wrongBlock = acted(UNDECLARED["a swap settled with the wrong block"]);
+
+  it("as made up, when its swap can be found only by a search", async () => {
+    expect(gist(await verified((await wrongBlock()).film, [f.noHashIndex, f.logsOff]))).toEqual(exactly());
+  });
+
+  const oneBlock = acted(HONEST["a commit and its swap in one block"]);
+
+  it("by an order within a block that the block does not bear out", async () => {
+    const swapped = inTransactions(({ blockNumber, transactionIndex }) => {
+      const isShared = Number(blockNumber) === film.head - 1;
+      return isShared && { transactionIndex: Number(transactionIndex) ? "0x0" : "0x1" };
+    });
+    const { film } = await oneBlock();
+    expect(gist(await verified(film, [swapped]))).toEqual(exactly());
+  });
+});
+
+describe("a shortfall beside a swap", () => {
+  const scene = filmed(async (s) => {
+    const [commit, swap, pulled] = [await s.commit(), await s.swap(), await pull(s)];
+    await s.settle(commit, swap);
+    return { swap, pulled };
+  });
+
+  it("needs no proof of a receipt that the settle bears out", async () => {
+    const { film, swap, pulled } = await scene();
+    expect(concluded(await verified(film, [...without(pulled), noHeaderOf(swap.blockNumber)]))).toEqual(
+      guilty(OUTFLOW),
+    );
+  });
+});
+
+describe("logs that name the wrong transaction", () => {
+  const scene = filmed(async (s) => {
+    const sent = await s.send(wallet, stranger, "0x", coin);
+    return { sent, later: await s.commit() };
+  });
+
+  it("for the enrolment cannot skip the nonces after it", async () => {
+    const { film, base, sent, later } = await scene();
+    const moved = f.inLogs((logs) =>
+      logs.map((log) => (Number(log.blockNumber) === base.head ? { ...log, transactionHash: later.hash } : log)),
+    );
+    expect(gist(await verified(film, [moved]))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", sent.hash]]));
+    const unprovable = [moved, f.nullReceipts, f.noBlockReceipts];
+    expect(concluded(await verified(film, unprovable))).toEqual(UNSURE);
+  });
+});
+
+describe("a transaction that is declared before it is mined", () => {
+  const scene = filmed(async (s) => {
+    const nonce = Number(await s.rpc("eth_getTransactionCount", wallet, "latest")) + 1;
+    const data = encode(StandInToken, "transfer", stranger, 1n);
+    const signed = await walletKey.signTransaction({
+      chainId: 31_337,
+      to: s.usdt,
+      data,
+      nonce,
+      gas: 200_000n,
+      maxFeePerGas: 10n ** 10n,
+    });
+    await s.call(wallet, "declare", keccak256(signed), 0n);
+    await s.mined(await s.rpc("eth_sendRawTransaction", signed));
+  });
+
+  it("counts only once it is final", async () => {
+    const { film } = await scene();
+    expect([(await verified(film, [f.finalizedAt(film.head - 1)])).verdict, (await verified(film)).verdict]).toEqual([
+      "CLEAN",
+      "VIOLATION",
+    ]);
+  });
+});
