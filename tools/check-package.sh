@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the package outside the checkout, from `npm pack` or from its git URL, as a user would and with the Node on
-# PATH. Then it runs the demo, and type-checks and runs the examples.
+# PATH. Then it runs the demo and the server, and type-checks and runs the examples.
 set -euo pipefail
 checkout="$(cd "$(dirname "$0")/.." && pwd)"
 project="$(mktemp -d)"
@@ -20,8 +20,14 @@ echo '{ "private": true, "type": "module" }' >package.json
 npm install --no-audit --no-fund --loglevel=error --prefer-offline "$source"
 echo "Installed from $1 on Node $(node --version)"
 npx covenant demo | tail -n 1
-npx covenant verify | head -n 1
-test -f node_modules/agent-covenant/dist/web/index.html
+npx covenant verify | sed -n 1p
+
+coproc server { exec node_modules/.bin/covenant serve --port 0 --json; }
+url="$(grep --max-count 1 --only-matching 'http://[0-9.:]*' <&"${server[0]}")"
+page="$(curl --silent --fail "$url" || true)"
+kill "$server_PID" && wait
+grep --quiet '<title>Covenant' <<<"$page"
+echo "serve has the web app"
 
 cp node_modules/agent-covenant/examples/*.ts .
 "$checkout/node_modules/.bin/tsc" --strict --module nodenext --target es2023 --skipLibCheck \

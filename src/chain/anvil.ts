@@ -58,9 +58,11 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   const { port = 0, stateFile, flags = [] } = options;
   const lock = stateFile ? JSON.stringify({ path: stateFile, stale: STALE_LOCK_MS }) : "";
   const anvilFlags = [
-    ...["--host", "127.0.0.1", "--port", String(port), "--hardfork", "prague"],
+    "--host=127.0.0.1",
+    `--port=${port}`,
+    "--hardfork=prague",
     // Without this, `finalized` lags 64 blocks and an audit would miss the latest transactions.
-    ...["--slots-in-an-epoch", "0"],
+    "--slots-in-an-epoch=0",
     ...(stateFile ? ["--state", stateFile, "--preserve-historical-states"] : []),
     ...flags,
   ];

@@ -24,12 +24,12 @@ const POLL_MS = 150;
 
 /**
  * Posts every stock's quote as of now. It keeps the price, halt and multiplier that the oracle has, so that a test's
- * own posts stand, and applies `changes` by symbol. Returns the time of the quotes.
+ * own posts stand, and applies `changes` by symbol.
  */
 export async function postPrices(
   { node, oracle, updater, tokens }: SampleOracle,
   changes: Record<string, Partial<Quote>> = {},
-): Promise<number> {
+): Promise<void> {
   const observedAt = await chainTime(node);
   const posts = await Promise.all(
     Object.entries(SAMPLE_PRICES).map(async ([ticker, dollars]) => {
@@ -50,7 +50,6 @@ export async function postPrices(
     }),
   );
   await transact(node, accountSigner(node, updater), callOf(oracle, Oracle.abi, "post", [posts]));
-  return observedAt;
 }
 
 async function repostIfDue(sample: SampleOracle): Promise<void> {

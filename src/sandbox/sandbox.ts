@@ -110,7 +110,7 @@ async function inhabit(chain: Anvil, node: Node, deployment: Deployment, keepFre
     anvil,
     ended: chain.ended,
     as: (actor) => accountSigner(node, address(actor)),
-    postPrices: async (changes) => void (await postPrices(sample, changes)),
+    postPrices: (changes) => postPrices(sample, changes),
     async warpTo(time) {
       await anvil.setNextBlockTimestamp({ timestamp: BigInt(time) });
       await anvil.mine({ blocks: 1 });

@@ -8,14 +8,14 @@ import { moved } from "../../src/sandbox/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { LIST } from "./fixtures.ts";
-import { CACHED, doubtingModel, LIST_PAID, paying, service, TOKEN } from "./support.ts";
+import { doubtingModel, LIST_PAID, paying, service, TOKEN } from "./support.ts";
 
 const world = useSandbox({ locks: true });
 
 /** Commands that share one working folder. */
 function terminal(env = {}) {
   const cwd = scratchFolder();
-  return Object.assign((args, input = "") => world.cli(args, { cwd, env: { ...CACHED, ...env }, input }), { cwd });
+  return Object.assign((args, input = "") => world.cli(args, { cwd, env, input }), { cwd });
 }
 
 it("buys a list with a Guard of its own, and audits the evidence", async () => {
@@ -77,7 +77,7 @@ it("issues no plan that the critic doubts, until the owner releases it", async (
   expect([doubted.status, (await world.connection.read.status()).grantCount]).toEqual([4, 2]);
 
   const resume = ["plan", "--resume", doubted.json.plan.id, "--release", "--buy", "--yes"];
-  const { result, changes } = await moved(world, () => world.cli(resume, { cwd: run.cwd, env: CACHED }));
+  const { result, changes } = await moved(world, () => world.cli(resume, { cwd: run.cwd }));
   expect([result.status, changes], result.stderr).toEqual([0, paying({ "vendor-01": 240 })]);
   expect(result.stdout).toContain("1.3  $72  grant 6  6 × vps-small from vendor-01  paid");
 });

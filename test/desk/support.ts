@@ -8,10 +8,7 @@ import { covenantCall, send } from "../../src/client/connection.ts";
 import { approveCall } from "../../src/client/holds.ts";
 import { paymentSchema } from "../../src/core/intent.ts";
 import { sandboxDesk } from "../../src/desk/eval/arena.ts";
-import { BIN, scratchFolder } from "../support/cli.ts";
-
-/** These tests start many processes, and this spares each the work of compiling the same files. */
-export const CACHED = { NODE_COMPILE_CACHE: scratchFolder() };
+import { BARE_ENV, BIN, scratchFolder } from "../support/cli.ts";
 
 export const TOKEN = "a-token-of-some-length";
 
@@ -72,7 +69,7 @@ export async function doubtingModel() {
 export function service(args, { cwd = scratchFolder(), env = {} } = {}) {
   const child = spawn(process.execPath, [BIN, ...args, "--port", "0", "--json"], {
     cwd,
-    env: { PATH: process.env.PATH, ...CACHED, COVENANT_DESK_TOKEN: TOKEN, COVENANT_GUARD_TOKEN: TOKEN, ...env },
+    env: { ...BARE_ENV, COVENANT_DESK_TOKEN: TOKEN, COVENANT_GUARD_TOKEN: TOKEN, ...env },
     stdio: ["ignore", "pipe", "ignore"],
   });
   const ended = once(child, "exit");

@@ -1,16 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync } from "node:fs";
 import { chromium } from "playwright-core";
 import { build } from "vite";
 import { expect, it } from "vitest";
 import { packagePath } from "../../src/files/index.ts";
+import { executablePath } from "../support/chromium.ts";
 import { sample } from "./fixtures.ts";
-
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
-if (!executablePath) console.warn("Skipping the browser test of the proof: there is no chromium on PATH.");
 
 it.skipIf(!executablePath)("checks, proves and verifies in a real browser", async () => {
   const lib = { entry: packagePath("src/proof/browser.ts"), name: "covenant", formats: ["iife"] };

@@ -1,7 +1,8 @@
 // One file, so that both halves share a build, a browser and a sandbox.
 import { describe } from "vitest";
 import { useSandbox } from "../support/sandbox.ts";
-import { executablePath, useBrowser } from "./browser.ts";
+import { executablePath } from "../support/chromium.ts";
+import { useBrowser } from "./browser.ts";
 import { servedApp } from "./served.ts";
 import { staticSite } from "./static.ts";
 import { busyDay } from "./story.ts";

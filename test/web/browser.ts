@@ -1,20 +1,11 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { chromium } from "playwright-core";
 import { build } from "vite";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { packagePath } from "../../src/files/index.ts";
+import { executablePath } from "../support/chromium.ts";
 import { scratchFolder } from "../support/cli.ts";
-
-export const executablePath =
-  process.env.CHROMIUM_PATH ??
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-    .find(existsSync);
-
-if (!executablePath) console.warn("Skipping the web app's tests: put chromium on PATH, or set CHROMIUM_PATH.");
 
 const [DESKTOP, PHONE] = [
   { width: 1280, height: 800 },
