@@ -3,6 +3,7 @@ import { type Address, getAddress } from "viem";
 import covenantModule from "../../ignition/covenant.ts";
 import { UnavailableError } from "../core/errors.ts";
 import { RELEASED, type Released } from "./deploy/released.ts";
+import { rethrowExplained } from "./failures.ts";
 import type { Node } from "./node.ts";
 
 export type Parties = Record<"deployer" | "owner" | "updater", Address>;
@@ -24,7 +25,7 @@ export async function runModule(node: Node, { deployer, owner, updater }: Partie
       loadArtifact: (name) => Promise.reject(new Error(`The module has no artifact for ${name}.`)),
       getBuildInfo: () => Promise.resolve(undefined),
     },
-  });
+  }).catch(rethrowExplained);
   if (result.type !== DeploymentResultType.SUCCESSFUL_DEPLOYMENT) {
     throw new UnavailableError("DEPLOY_FAILED", `Deployment stopped: ${JSON.stringify(result)}. Run it again.`);
   }
