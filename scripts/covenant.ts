@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readdirSync } from "node:fs";
+import { createRequire } from "node:module";
 import { extname } from "node:path";
 import { Command, CommanderError } from "commander";
 import { explainFailure } from "../src/chain/failures.ts";
@@ -10,10 +11,13 @@ import { EXIT, wantsJson } from "./cli/output.ts";
 /** Each file in `commands/` is named after its command, and its default export defines it. */
 type Definition = { default: (command: Command) => void };
 
+const { version } = createRequire(import.meta.url)("agent-covenant/package.json") as { version: string };
+
 async function buildProgram(): Promise<Command> {
   const program = new Command("covenant")
     .description("Spending controls for AI agents: a mandate decides, the money obeys, and anyone can check.")
     .option("--json", "print one JSON value on stdout and nothing else")
+    .version(wantsJson() ? JSON.stringify({ version }) : version, "--version", "print the package's version")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .exitOverride();

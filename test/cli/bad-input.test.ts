@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
 import { covenant, scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
@@ -76,4 +77,10 @@ test("no deployment at all", () => expectRefusal(() => covenant(["status"]), /Ru
 test("under --json an error is one JSON value with a code", async () => {
   const { status, json, stderr } = await covenant(["pay", "--json"]);
   expect([status, json, stderr]).toEqual([2, { error: { code: "USAGE", message: expect.any(String) } }, ""]);
+});
+
+test("--version is not bad usage", async () => {
+  const { version } = manifest;
+  expect(await covenant(["--version"]).then(({ status, stdout }) => [status, stdout])).toEqual([0, `${version}\n`]);
+  expect((await covenant(["status", "--version", "--json"])).json).toEqual({ version });
 });
