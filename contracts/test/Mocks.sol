@@ -86,3 +86,12 @@ contract Probe {
         if (!success) failure = bytes4(reply);
     }
 }
+
+/// @notice Notes how much gas a call reached it with.
+contract Gauge {
+    uint256 public reading;
+
+    function note() external {
+        reading = gasleft();
+    }
+}

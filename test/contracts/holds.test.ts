@@ -11,9 +11,12 @@ import {
   expectAllowed,
   expectReasons,
   hashOf,
+  mint,
   payment,
+  post,
   preview,
   RULES_HASH,
+  sell,
   setLimits,
   setMandate,
   status,
@@ -27,13 +30,16 @@ import {
   bob,
   carol,
   covenant,
+  e18,
   issuer,
+  nvda,
   owner,
   recordOf,
   reset,
   usd,
   usdc,
   usdt,
+  vault,
   wallet,
   WALLET_GRANT,
 } from "./support/world.ts";
@@ -72,6 +78,17 @@ describe("ApprovalRequired, above $20", () => {
     expect(await markOf(first)).toEqual({ ...NO_MARK, heldIn, holds: 2 ** 26, deadline: first.header.deadline });
     expect((await status()).heldCount).toBe(2n);
     expect([await covenant.read("heldAt", 0), await covenant.read("heldAt", 1)]).toEqual([first, second].map(hashOf));
+  });
+
+  it("a held sale stays held when the price takes it under the threshold", async () => {
+    await mint(nvda, vault, e18(1));
+    const [held, fresh] = [sell("20.1"), sell("20.1")];
+    await expectReasons(held, HELD);
+    await post(nvda, "99.5");
+    await expectAllowed(fresh);
+    expect((await expectReasons(held, HELD)).usd).toBe(usd("19.9995"));
+    await approve(held);
+    await expectAllowed(held);
   });
 
   it("keeps the nonce for the held intent alone", async () => {

@@ -210,6 +210,11 @@ describe("PositionLimit, with $200 in the Vault", () => {
     await expectAllowed(buyTsla(usd("49.999997")));
   });
 
+  it("does not wrap around where balance times price passes 2^256", async () => {
+    await mint(tsla, vault, 2n ** 250n);
+    await expectReasons(trade(usdc, usd(25), tsla, 10n ** 7n), ["PositionLimit"]);
+  });
+
   it("counts an open buy until it is settled", async () => {
     await expectAllowed(asCommit(buy(30)));
     await expectRoom(70);

@@ -173,6 +173,26 @@ describe("a tight gas limit", () => {
     expect(lastEntry().spent).toBe(usd(10));
   });
 
+  it("gives a swap all of its gas floor at the least limit that goes through", async () => {
+    const gauge = await createMock("Gauge");
+    const steps = [gauge.step("note"), ...swapSteps(usdc, usd(10), nvda, e18("0.1"))];
+    const data = covenant.encode(...callFor(buy(10, { steps })));
+    const restore = await snapshot();
+    const readingAt = async (gas) => {
+      await restore();
+      await transact({ from: agent, to: covenant.address, data, gas }).catch(() => {});
+      return gauge.read("reading");
+    };
+    let [tooLittle, enough] = [1_000_000, 1_500_000];
+    while (enough - tooLittle > 100) {
+      const gas = Math.floor((tooLittle + enough) / 2);
+      if ((await readingAt(gas)) === 0n) tooLittle = gas;
+      else enough = gas;
+    }
+    expect(await readingAt(enough)).toBeGreaterThan(0n);
+    expect(await readingAt(enough)).toBe(await readingAt(2_000_000));
+  });
+
   it("a swap gets its gas floor and no more", async () => {
     expect(await expectAllowed(buy(10, { gasFloor: 30_000 }))).toMatchObject({ spent: 0n, received: 0n });
   });

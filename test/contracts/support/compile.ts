@@ -9,8 +9,15 @@ export interface Source {
 }
 
 const ROOT = new URL("../../../", import.meta.url);
-export const readSource = (path: string): string =>
-  readFileSync(new URL(path.startsWith("@") ? `node_modules/${path}` : path, ROOT), "utf8");
+const contents = new Map<string, string>();
+
+/** Reads each file once, so that an edit during a long run does not reach it. */
+export function readSource(path: string): string {
+  const url = new URL(path.startsWith("@") ? `node_modules/${path}` : path, ROOT);
+  const content = contents.get(path) ?? readFileSync(url, "utf8");
+  contents.set(path, content);
+  return content;
+}
 
 /** Ten times slower than no optimizer at all, but never too deep for the stack. */
 export const QUICK_IR = { viaIR: true, optimizer: { enabled: true, details: { yulDetails: { optimizerSteps: ":" } } } };
