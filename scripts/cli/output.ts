@@ -22,13 +22,22 @@ export function table(head: string[], rows: (string | number)[][]): string {
   return drawn.toString();
 }
 
-/** Asks before something that cannot be taken back, and throws unless the answer is yes. */
-export async function confirm(question: string, { yes }: { yes?: boolean }): Promise<void> {
+/** A script that leaves its pipe open and says nothing must not hang. */
+const SCRIPT_ANSWER_MS = 3_000;
+
+/**
+ * Asks before something that cannot be taken back, and throws unless the answer is yes. `scriptAnswer` stands in for a
+ * script that gives none.
+ */
+export async function confirm(question: string, { yes }: { yes?: boolean }, scriptAnswer = "no"): Promise<void> {
   if (yes) return;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const isScript = !process.stdin.isTTY;
+  const signal = isScript ? AbortSignal.timeout(SCRIPT_ANSWER_MS) : undefined;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
   process.stderr.write(`${question} [y/N] `);
-  const { value: answer = "" } = await terminal[Symbol.asyncIterator]().next();
+  const { value: answer = isScript ? scriptAnswer : "no" } = await terminal[Symbol.asyncIterator]().next();
   terminal.close();
+  if (isScript) process.stderr.write("\n");
   if (!/^y(es)?$/i.test(answer.trim())) {
     throw new InputError("NOT_CONFIRMED", "Not confirmed, so nothing was sent. Answer y, or pass --yes.");
   }

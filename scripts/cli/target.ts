@@ -102,7 +102,7 @@ export async function usingTarget<T>(options: TargetOptions, work: (opened: Open
   if (!existsSync(sandboxFiles(HOME).world)) {
     throw new InputError(
       "NO_DEPLOYMENT",
-      `No deployment is named, and no sandbox is saved in ${HOME}/. Run the demo first, or give --deployment, or --covenant with --rpc.`,
+      `No deployment is named, and no sandbox is saved in ${HOME}/. Give --deployment FILE, or --covenant with --rpc; or run \`demo\` for a sandbox.`,
     );
   }
   return inSandboxTurn(async () => {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
+import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
 import { approvalOf, approveCall, describeIntent, findHold, revokeApprovalCall } from "../../src/client/holds.ts";
 import { readState } from "../../src/client/state.ts";
 import { dollars, formatUsd } from "../../src/core/amounts.ts";
@@ -28,7 +29,9 @@ async function approve(session: Session, hash: Hex, options: Options) {
       `These fields hash to ${hash}, as computed here.`,
     ].join("\n"),
   );
-  if (!options.unsigned) await confirm(`Approve it until ${isoTime(until)}?`, options);
+  // With play money, a script's naming the hash is consent enough.
+  const scriptAnswer = connection.chainId === SANDBOX_CHAIN_ID ? "yes" : "no";
+  if (!options.unsigned) await confirm(`Approve it until ${isoTime(until)}?`, options, scriptAnswer);
   await sendAndReport(
     session,
     [{ role: "owner", ...approveCall(connection, intent, until) }],

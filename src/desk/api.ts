@@ -177,7 +177,7 @@ export const requestSchema = summarySchema
     intentHash: hashSchema.nullable(),
     /** Null where the mandate names no Guard. */
     guardPass: bytesSchema.nullable(),
-    /** While it awaits approval, the hold or the preview; then the decision that used the intent up. */
+    /** While it awaits approval, the hold if there is one; then the decision that used the intent up. */
     decision: decisionSchema.nullable(),
   })
   .meta({ id: "Request" });

@@ -72,7 +72,7 @@ test("a busy port", () =>
 test("a broken JSON file", () =>
   expectRefusal(() => covenant(["status", "--deployment", saved('{\n"version": 1 "rpc"')]), /not valid JSON.*line 2/));
 
-test("no deployment at all", () => expectRefusal(() => covenant(["status"]), /Run the demo first/));
+test("no deployment at all", () => expectRefusal(() => covenant(["status"]), /Give --deployment FILE.*run `demo`/));
 
 test("under --json an error is one JSON value with a code", async () => {
   const { status, json, stderr } = await covenant(["pay", "--json"]);

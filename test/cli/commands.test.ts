@@ -70,7 +70,8 @@ test("a hold is listed, shown to the owner, approved, revoked, approved again an
   expect((await run(`approve ${intent} --revoke`)).status).toBe(0);
   expect((await run(`submit ${intent}`)).status).toBe(4);
 
-  await run(`approve ${intent} --yes`);
+  // A script that keeps its pipe open and says nothing, which on the sandbox is a yes.
+  expect((await run(`approve ${intent}`, { input: null })).status).toBe(0);
   const { result, changes } = await moved(sandbox, () => run(`submit ${intent}`));
   expect([result.status, changes["vendor-01 USDT"]]).toEqual([0, parseEther("5")]);
   expect((await run(`approve ${intent} --yes --json`)).json.error.code).toBe("NOT_HELD");

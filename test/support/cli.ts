@@ -15,7 +15,7 @@ export const BARE_ENV = {
 
 export const scratchFolder = () => mkdtempSync(join(tmpdir(), "covenant-"));
 
-/** Runs the real CLI. `json` is its stdout, parsed, where `--json` was passed. */
+/** Runs the real CLI. `json` is its stdout, parsed, where `--json` was passed. With a null `input`, stdin stays open. */
 export function covenant(args, { cwd = scratchFolder(), env = {}, input = "" } = {}) {
   return new Promise<{ status: number; stdout: string; stderr: string; json }>((resolve) => {
     const options = { cwd, env: { ...BARE_ENV, ...env }, maxBuffer: 1 << 28 };
@@ -29,6 +29,6 @@ export function covenant(args, { cwd = scratchFolder(), env = {}, input = "" } =
         },
       }),
     );
-    child.stdin.end(input);
+    if (input !== null) child.stdin.end(input);
   });
 }

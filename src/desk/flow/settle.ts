@@ -121,7 +121,8 @@ export const sign: Step = async (request, context) => {
   const repeat = decision.explanations.filter(({ reason }) => reason === "Repeat");
   return {
     state: "awaiting-approval",
-    set: { guardPass, decision },
+    // A preview that says "allowed" could be read as paid.
+    set: { guardPass, decision: decision.outcome === "held" ? decision : null },
     said: [
       [
         "guard",
