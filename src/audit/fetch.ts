@@ -15,7 +15,9 @@ function borrow<T>({ lent }: Live, what: string, value: T): T {
 }
 
 export function adopt({ evidence }: Live, transaction: Transaction): void {
-  if (transaction.blockNumber <= evidence.pin.block) evidence.transactions[transaction.hash] ??= { transaction };
+  if (transaction.blockNumber > evidence.pin.block) return;
+  // A copy, so that the reader can let go of the raw answer behind it.
+  evidence.transactions[transaction.hash] ??= { transaction: { ...transaction } };
 }
 
 /** Nodes forget a transaction's hash long before its block, so `block` is the second way to it. */

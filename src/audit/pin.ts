@@ -53,12 +53,13 @@ function requireOneChain(tips: Tip[], wanted = tips.find(({ chainId }) => chainI
   );
 }
 
-/** Whether an endpoint's blocks that it does not call final are of a branch that the `leader` has seen abandoned. */
+/** Whether an endpoint fails to show that the blocks which it does not call final are those that the `leader` does. */
 async function isAstray(pool: Pool, { endpoint, finalized = -1 }: Tip, leader: Tip): Promise<boolean> {
   const block = Math.min(endpoint.head, leader.finalized ?? -1);
   if (block <= finalized) return false;
-  const [own, final] = await pool.answers(headerOf(block), [endpoint, leader.endpoint]);
-  return own?.value !== undefined && final?.value !== undefined && own.value.hash !== final.value.hash;
+  const hashFrom = async (one: Endpoint) => (await pool.answers(headerOf(block), [one]))[0]?.value?.hash;
+  const [own, final] = await Promise.all([hashFrom(endpoint), hashFrom(leader.endpoint)]);
+  return final !== undefined && own !== final;
 }
 
 /** The tips of the endpoints that are fit to use. The pool is left with only those. */
@@ -75,7 +76,7 @@ async function fitTips(pool: Pool, source: LiveSource, sheet: Sheet): Promise<Ti
     if (head >= 0 && !astray[index]) return true;
     sheet.note(
       "ENDPOINT",
-      `${name} ${head < 0 ? "gave no newest block" : "is on an abandoned branch"}, and went unused.`,
+      `${name} ${head < 0 ? "gave no newest block" : "may be on an abandoned branch"}, and went unused.`,
     );
     return false;
   });

@@ -3,7 +3,7 @@ import { build } from "vite";
 import { expect, it } from "vitest";
 import { packagePath } from "../../src/files/index.ts";
 import { Stage } from "../../tools/audit/stage.ts";
-import { executablePath } from "../web/browser.ts";
+import { executablePath } from "../support/chromium.ts";
 
 it.skipIf(!executablePath)("verifies, judges and exports in a real browser", async ({ onTestFinished }) => {
   const lib = { entry: packagePath("src/audit/index.ts"), name: "audit", formats: ["iife"] };

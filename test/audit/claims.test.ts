@@ -1,13 +1,26 @@
 // What may be concluded about a settle when an endpoint withholds or misplaces a part of its story.
 import { keccak256, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
+import { exportBundle, verify } from "../../src/audit/index.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { DISHONEST } from "../../tools/audit/acts/dishonest.ts";
 import { HONEST, UNDECLARED } from "../../tools/audit/acts/honest.ts";
-import { coin, pull, puppetSwap, trustPuppet } from "../../tools/audit/acts/moves.ts";
+import { coin, give, pull, puppetSwap, trustPuppet } from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
 import { encode, stranger, units, wallet, walletKey } from "../../tools/audit/stage.ts";
-import { acted, concluded, exactly, filmed, gist, guilty, OUTFLOW, UNSURE, verified, without } from "./support.ts";
+import {
+  acted,
+  concluded,
+  exactly,
+  filmed,
+  gist,
+  guilty,
+  OUTFLOW,
+  over,
+  UNSURE,
+  verified,
+  without,
+} from "./support.ts";
 
 const noHeaderOf = (block) =>
   f.answering(
@@ -94,6 +107,66 @@ describe("a settle is not judged", () => {
   });
 });
 
+async function expectUnsureLiveAndExported(film, faults) {
+  const { text, report } = await over(exportBundle, film, [f.behind(film, ...faults)]);
+  expect([report, await verify({ bundle: JSON.parse(text) })].map(concluded)).toEqual([UNSURE, UNSURE]);
+}
+
+describe("a receipt that cannot be proven", () => {
+  const oneBlock = acted(HONEST["a commit and its swap in one block"]);
+
+  it("makes no shortfall by its place in a block", async () => {
+    const { film } = await oneBlock();
+    const first = f.changing("eth_getTransactionReceipt", (one) => ({
+      ...one,
+      transactionIndex: "0x0",
+      logs: one.logs.map((log, index) => ({ ...log, logIndex: index })),
+    }));
+    const late = f.inLogs((logs) =>
+      logs.map((log) => (Number(log.blockNumber) === film.head - 1 ? { ...log, logIndex: 9 } : log)),
+    );
+    await expectUnsureLiveAndExported(film, [first, late, noHeaderOf(film.head - 1)]);
+  });
+
+  const gifted = filmed(async (s, shoot) => {
+    const gift = await give(s, wallet, 1n);
+    await s.declare(gift);
+    const [clean, pulled] = [await shoot(), await pull(s)];
+    await s.mine();
+    return { gift, clean, pulled };
+  });
+
+  it("makes no shortfall by a gift that it inflates", async () => {
+    const { clean, gift } = await gifted();
+    const inflated = f.inReceipts((one) =>
+      one.transactionHash === gift.hash ? { ...one, logs: one.logs.map((log) => f.altered(log, 10)) } : one,
+    );
+    await expectUnsureLiveAndExported(clean, [inflated]);
+  });
+
+  it("does not shield a shortfall that stands without it", async () => {
+    const { film, gift, pulled } = await gifted();
+    expect(concluded(await verified(film, [...without(pulled), noHeaderOf(gift.blockNumber)]))).toEqual(
+      guilty(OUTFLOW),
+    );
+  });
+
+  const sent = acted(DISHONEST["a transfer of an unlisted token"]);
+
+  it("is a gap if it shows a violation", async () => {
+    const { film } = await sent();
+    expect(
+      concluded(
+        await verified(film, [f.noBlockReceipts, f.inReceipts((one) => ({ ...one, cumulativeGasUsed: "0x1" }))]),
+      ),
+    ).toEqual(UNSURE);
+  });
+
+  it("is a gap if it is missing, although no balance fell", async () => {
+    expect(concluded(await verified((await gifted()).clean, [f.nullReceipts, f.noBlockReceipts]))).toEqual(UNSURE);
+  });
+});
+
 describe("a shortfall beside a swap", () => {
   const scene = filmed(async (s) => {
     const [commit, swap, pulled] = [await s.commit(), await s.swap(), await pull(s)];
@@ -123,6 +196,22 @@ describe("logs that name the wrong transaction", () => {
     expect(gist(await verified(film, [moved]))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", sent.hash]]));
     const unprovable = [moved, f.nullReceipts, f.noBlockReceipts];
     expect(concluded(await verified(film, unprovable))).toEqual(UNSURE);
+  });
+});
+
+describe("logs that give a stranger's transaction", () => {
+  const scene = filmed(async (s) => {
+    const [gift, commit] = [await give(s, wallet), await s.commit()];
+    await s.mine();
+    return { gift, commit };
+  });
+
+  it("for the wallet's entry do not show that the wallet has code", async () => {
+    const { film, gift, commit } = await scene();
+    const moved = f.inLogs((logs) =>
+      logs.map((log) => (log.transactionHash === commit.hash ? { ...log, transactionHash: gift.hash } : log)),
+    );
+    expect((await verified(film, [moved, noHeaderOf(film.head - 1)])).findings).toEqual([]);
   });
 });
 

@@ -31,7 +31,7 @@ function bypass(sandbox) {
 async function serve(handler) {
   const server = createServer(async (request, response) => handler(await json(request), response, request));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return `127.0.0.1:${server.address().port}`;
 }
 

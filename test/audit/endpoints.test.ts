@@ -3,11 +3,12 @@ import { numberToHex, toFunctionSelector } from "viem";
 import { describe, expect, it } from "vitest";
 import { readRecord, verify } from "../../src/audit/index.ts";
 import { classify } from "../../src/audit/rpc/faults.ts";
+import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { give, pull } from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
 import { networkOf } from "../../tools/audit/proxy.ts";
 import { PLAIN_REFUSALS } from "../../tools/audit/simulation.ts";
-import { stranger, units, wallet } from "../../tools/audit/stage.ts";
+import { agent, encode, stranger, units, wallet } from "../../tools/audit/stage.ts";
 import { exactly, filmed, gist, over, verified } from "./support.ts";
 
 const story = filmed(async (s, shoot) => {
@@ -40,6 +41,20 @@ describe("one endpoint that still serves enough", () => {
     ["drops every other log", () => [f.inLogs((logs) => logs.filter((_, index) => index % 2))]],
     ["duplicates logs", () => [f.inLogs((logs) => [...logs, ...logs])]],
     ["alters logs", () => [f.inLogs((logs) => logs.map((log) => f.altered(log)))]],
+    [
+      "cuts entries short",
+      () => [
+        f.inLogs((logs) =>
+          logs.map((log) => ({ ...log, data: log.data.slice(0, 66) + "5".padStart(64, "0") + log.data.slice(130) })),
+        ),
+      ],
+    ],
+    [
+      "forges thefts into single receipts",
+      ({ usdt }) => [
+        f.changing("eth_getTransactionReceipt", (one) => f.withLogs(one, [...one.logs, f.theft(usdt, one)])),
+      ],
+    ],
     ["invents logs", () => [f.inventedLogs(f.always)]],
     [
       "names the wrong transactions in logs",
@@ -59,8 +74,35 @@ describe("one endpoint that still serves enough", () => {
     ["drops the connection on a batch", () => [f.answering({ thrown: "TypeError" }, ({ batch }) => batch > 1)]],
   ])("gives the exact verdict although it %s", async (_, faults) => {
     const { clean, film, guilt } = await story();
-    expect(gist(await verified(clean, faults()))).toEqual(exactly());
-    expect(gist(await verified(film, faults()))).toEqual(exactly(guilt));
+    expect(gist(await verified(clean, faults(await story())))).toEqual(exactly());
+    expect(gist(await verified(film, faults(await story())))).toEqual(exactly(guilt));
+  });
+
+  it("is asked for the record once, by blocks under a cap, and only thrice if it answers with nothing", async () => {
+    const { clean } = await story();
+    const count = async (...faults) => {
+      const { calls } = (await verified(clean, faults)).network;
+      return ["eth_getLogs", "eth_getBlockReceipts"].map((method) => calls.filter(f.is(method)).length);
+    };
+    const blocks = new Set((await over(readRecord, clean, [clean.answer])).entries.map(({ block }) => block)).size;
+    const capped = f.rangeCap(1, f.error("range is limited to 1 block"));
+    expect([await count(), await count(capped), await count(f.logsEmpty)]).toEqual([
+      [1, 0],
+      [1 + blocks, 0],
+      [3, blocks],
+    ]);
+  });
+
+  const busy = filmed(async (s) => {
+    const payment = encode(Covenant, "pay", await s.payment(1), "0x", "0x");
+    const [other] = await s.together([stranger, stranger, "0x"], [agent, s.covenant, payment]);
+    return { other };
+  });
+
+  it("needs no receipt of the other transactions in an entry's block", async () => {
+    const { film, other } = await busy();
+    const lost = f.answering({ result: null }, ({ params }) => params[0] === other.hash);
+    expect(gist(await verified(film, [f.logsOff, f.noBlockReceipts, lost]))).toEqual(exactly());
   });
 });
 
@@ -199,14 +241,13 @@ describe("several endpoints", () => {
     expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
   });
 
-  it("use one that names no final block, unless it is shown to be on another branch", async () => {
+  it("use one that names no final block, if it is on the same branch", async () => {
     const { film, guilt } = await story();
     const isNewest = ({ method, params }) => method === "eth_getBlockByNumber" && Number(params[0]) === film.head;
     const noHeader = f.answering({ result: null }, isNewest);
     for (const [first, second] of [
       [[], []],
       [[noHeader], []],
-      [[], [noHeader]],
     ]) {
       const nodes = [f.behind(film, f.prunedReceipts(-1), ...first), f.behind(film, f.noFinality, ...second)];
       expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
@@ -219,7 +260,7 @@ describe("several endpoints", () => {
       f.behind(film, f.prunedReceipts(-1)),
       f.behind(
         film,
-        f.reorganising(() => HTML, 3),
+        f.reorganising(() => HTML, 4),
       ),
     ];
     expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
@@ -310,11 +351,15 @@ describe("a reorg", () => {
 
   it("that one endpoint has yet to see leaves that one unused", async () => {
     const { film, orphan, from } = await fork();
-    for (const fault of [f.finalizedAt(from.head), f.noFinality]) {
-      const report = await over(verify, film, [f.behind(orphan, fault), film.answer]);
-      expect(gist(report)).toEqual(exactly());
-      expect(gist(await over(verify, film, [film.answer, f.behind(orphan, fault)]))).toEqual(exactly());
-      expect(report.notes[0].message).toMatch(/node-1.invalid is on an abandoned branch/);
+    const isNumbered = ({ method, params }) => method === "eth_getBlockByNumber" && Number(params[0]) > 0;
+    const evasive = f.both(f.noFinality, f.answering(HTML, isNumbered));
+    for (const fault of [f.finalizedAt(from.head), f.noFinality, evasive]) {
+      const nodes = [f.behind(orphan, fault), film.answer];
+      for (const order of [nodes, nodes.toReversed()]) {
+        const report = await over(verify, film, order);
+        expect(gist(report)).toEqual(exactly());
+        expect(report.notes[0].message).toMatch(/may be on an abandoned branch/);
+      }
     }
   });
 
@@ -351,6 +396,12 @@ describe("faults that other projects met", () => {
     expect(report.transfers.map(({ tx, block }) => [tx, block])).toEqual(
       [1000, 1999, 2000, 2999].map((block, index) => [gifts[index], block]),
     );
+  });
+
+  it("cannot itemise more than 2,000 blocks without logs, and says so", async () => {
+    const report = await verified((await long()).film, [f.logsEmpty, f.prunedState()], { full: true });
+    expect(report).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
+    expect(report.gaps.at(-1)).toMatchObject({ toBlock: 2999, message: expect.stringMatching(/^Not every transfer/) });
   });
 
   const late = filmed(async (s, shoot) => {

@@ -3,10 +3,23 @@ import { keccak256, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
 import { verify } from "../../src/audit/index.ts";
 import { GRACE } from "../../src/audit/swaps.ts";
+import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { cancel, coin, give, passTo, pull, sale, withdraw } from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
-import { owner, stranger, units, wallet } from "../../tools/audit/stage.ts";
-import { concluded, exactly, filmed, gist, guilty, OUTFLOW, over, UNSURE, verified, without } from "./support.ts";
+import { encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
+import {
+  concluded,
+  exactly,
+  filmed,
+  gist,
+  guilty,
+  memoryStore,
+  OUTFLOW,
+  over,
+  UNSURE,
+  verified,
+  without,
+} from "./support.ts";
 
 /** `play` gives the transactions that the endpoint has lost. */
 function itIs(name, play, expected) {
@@ -119,6 +132,7 @@ describe("when a transaction cannot be found", () => {
     guilty(OUTFLOW),
   );
 
+  itIs("a pull that an open commit could explain is a gap", async (s) => (await s.commit(), pull(s)), UNSURE);
   itIs("a settled swap is a gap, and no accusation", (s) => s.walletTrade(), UNSURE);
 
   itIs(
@@ -192,8 +206,10 @@ describe("a search over more blocks than can be read one by one", () => {
       await s.token(wallet, s.usdt, "transfer", stranger, 1n),
     ];
     await withdraw(s, 5);
+    await s.declare(await s.token(stranger, s.nvda, "transfer", wallet, units(50)));
     const taken = [await pull(s, s.nvda), await s.token(owner, s.usdt, "seize", s.vault, 1n)];
     await s.mine(520);
+    await s.declare(await s.token(stranger, s.nvda, "transfer", wallet, units(50)));
     const guilt = [...sent, ...taken].map(({ hash }) => ["UNEXPLAINED_OUTFLOW", hash]);
     return { guilt };
   });
@@ -252,6 +268,69 @@ describe("--full", () => {
     ]);
   });
 
+  it("reads only the newest 128 headers where one endpoint serves both kinds of log", async () => {
+    const { film } = await scene();
+    const oldest = async (...faults) => {
+      const { network } = await over(
+        verify,
+        film,
+        faults.map((fault) => f.behind(film, fault)),
+        { full: true },
+      );
+      const blocks = network.calls.filter(f.is("eth_getBlockByNumber")).map(({ params }) => Number(params[0]));
+      return blocks.includes(film.head - 128) ? "all" : blocks.includes(film.head - 127) && "newest";
+    };
+    const noInflows = f.answering(f.error("pruned"), ({ params }) => params[0]?.topics?.length === 3);
+    expect([await oldest(f.logsOff, f.rangeCap(100)), await oldest(noInflows)]).toEqual(["newest", "all"]);
+  });
+
+  const newest = filmed(async (s) => {
+    const [pulled] = await s.together(
+      [spare, s.usdt, encode(StandInToken, "transferFrom", wallet, spare, 1n)],
+      [stranger, s.usdt, encode(StandInToken, "transfer", wallet, 1n)],
+    );
+    return { pulled };
+  });
+
+  it("reads even one new block itself, since logs may come from a node that is behind", async () => {
+    const [{ film, base, pulled }, options] = [await newest(), { full: true, checkpoints: memoryStore() }];
+    await verified(base, [], options);
+    const lagging = (node) => (call) => (call.method === "eth_getLogs" ? base.answer(call) : node(call));
+    expect(gist(await verified(film, [lagging], options))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", pulled.hash]]));
+  });
+
+  const mixed = filmed(async (s) => {
+    const [swap, hidden] = [await s.walletTrade(), [await pull(s), await give(s, wallet)]];
+    await s.declare(await s.token(stranger, s.junk, "transfer", wallet, 1n));
+    await s.declare(await s.token(stranger, s.usdt, "transfer", wallet, 0n));
+    await s.declare(await give(s, owner));
+    await s.mine(130);
+    return { swap, hidden };
+  });
+
+  it("lists the transfers of listed tokens to and from the wallet, and no other", async () => {
+    const { film, swap, hidden } = await mixed();
+    const { transfers } = await verified(film, [], { full: true });
+    expect(transfers.map(({ tx }) => tx)).toEqual([swap, swap, ...hidden].map(({ hash }) => hash));
+  });
+
+  it("is incomplete if a log points at a transaction that cannot be had", async () => {
+    const { film, hidden } = await mixed();
+    const [, , lost] = without(...hidden);
+    expect(concluded(await verified(film, [lost], { full: true }))).toEqual(UNSURE);
+  });
+
+  const given = filmed(async (s) => {
+    const gift = await give(s, wallet);
+    await s.mine(140);
+    return { gift };
+  });
+
+  it("is incomplete, and no accusation, if a gift cannot be found", async () => {
+    const { film, gift } = await given();
+    expect(concluded(await verified(film, without(gift), { full: true }))).toEqual(UNSURE);
+  });
+
   it("takes one endpoint's logs over another's silence", async () => {
     const { film, guilt } = await scene();
     const silent = f.behind(
@@ -259,6 +338,19 @@ describe("--full", () => {
       f.inLogs((logs) => logs.filter(({ address }) => address === film.covenant.toLowerCase())),
     );
     expect(gist(await over(verify, film, [silent, film.answer], { full: true }))).toEqual(exactly(guilt));
+  });
+});
+
+describe("a token that can no longer be read", () => {
+  const scene = filmed((s) => s.setMandate({}, [s.usdt]).then(() => ({})));
+
+  it("is a note once it is delisted", async () => {
+    const { film, nvda } = await scene();
+    const broken = f.answering(f.error("execution reverted"), ({ params }) => params[0]?.to === nvda);
+    expect(await verified(film, [broken])).toMatchObject({
+      verdict: "CLEAN",
+      notes: [{ kind: "UNREAD_TOKEN" }],
+    });
   });
 });
 

@@ -122,6 +122,24 @@ describe("a checkpoint", () => {
     );
   });
 
+  it("keeps a receipt that the endpoint has since lost", async () => {
+    const { between, film, guilt } = await hidden();
+    const lost = f.answering(
+      { result: null },
+      ({ method, params: [first] }) =>
+        method.includes("Receipt") && (first === guilt[0][1] || Number(first) === between.head),
+    );
+    expect(gist(await verified(film, [lost], { ...(await after(between)), full: true }))).toEqual(exactly(guilt));
+  });
+
+  it("made into a bundle keeps what only --full had found", async () => {
+    const { film, guilt } = await hidden();
+    const { text } = await over(exportBundle, film, [film.answer], await after(film, { full: true }));
+    expect(gist(await verified(film, [forgetful(5)], { source: { bundle: JSON.parse(text) } }))).toEqual(
+      exactly(guilt),
+    );
+  });
+
   it("does not grow while nothing happens", async () => {
     const { guilty, film } = await story();
     const { checkpoints } = await after(guilty);
@@ -167,16 +185,33 @@ describe("a bundle", () => {
   });
 
   const released = filmed(async (s) => {
-    await s.mine(2);
+    await s.walletTrade();
     await s.call(owner, "enrolWallet", zeroAddress);
     await s.swap();
+    await s.declare(await s.swap());
     await s.mine(9);
   });
 
   it("remembers the nonce of a wallet at its release", async () => {
-    const { film } = await released();
-    const source = { bundle: await bundleOf(film) };
+    const [{ film, base }, checkpoints] = [await released(), memoryStore()];
+    const noBodies = f.answering({ result: null }, ({ params }) => params[1] === true);
+    expect(gist(await verified(film, [f.logsOff, noBodies]))).toEqual(exactly());
+    await verified(base, [], { checkpoints });
+    const source = { bundle: await bundleOf(film, { checkpoints }) };
     expect(gist(await verified(film, [forgetful(5)], { source }))).toEqual(exactly());
+  });
+
+  const seized = filmed(async (s) => {
+    await s.call(owner, "enrolWallet", zeroAddress);
+    const seizure = await s.token(owner, s.usdt, "seize", s.vault, 1n);
+    await give(s, s.vault);
+    return { seizure };
+  });
+
+  it("keeps a seizure from the Vault that only --full had found", async () => {
+    const { film, seizure } = await seized();
+    const source = { bundle: await bundleOf(film, { full: true }) };
+    expect(gist(await verified(film, [], { source }))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", seizure.hash]]));
   });
 
   it("accuses nobody on a receipt that could not be proven when it was made", async () => {

@@ -86,7 +86,11 @@ for (const days of [30, 300]) {
 console.log("Requests (and the calls in them) for 100 records");
 console.table(ages);
 
-const USAGE = "data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
+// Linux's own high-water mark, since `maxRSS` would include this process's, which holds the chain.
+const USAGE = `data:text/javascript,import { readFileSync } from "node:fs"; process.on("exit", () => {
+  const peak = parseInt(readFileSync("/proc/self/status", "utf8").split("VmHWM:")[1]);
+  console.error(JSON.stringify({ ...process.cpuUsage(), peak }));
+})`;
 
 async function timeCommand(records: number) {
   const cwd = mkdtempSync(join(tmpdir(), "covenant-"));
@@ -104,13 +108,13 @@ async function timeCommand(records: number) {
   const seconds = (performance.now() - start) / 1000;
   rmSync(cwd, { recursive: true });
   assert.equal(JSON.parse(stdout).records, records);
-  const { userCPUTime, systemCPUTime, maxRSS }: NodeJS.ResourceUsage = JSON.parse(stderr);
-  const cpu = (userCPUTime + systemCPUTime) / 1e6;
+  const { user, system, peak }: NodeJS.CpuUsage & { peak: number } = JSON.parse(stderr);
+  const cpu = (user + system) / 1e6;
   return {
     records,
     seconds: Number(seconds.toFixed(1)),
     "CPU seconds": Number(cpu.toFixed(1)),
-    "peak MB": Math.round(maxRSS / 1024),
+    "peak MB": Math.round(peak / 1024),
   };
 }
 

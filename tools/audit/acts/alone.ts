@@ -1,9 +1,10 @@
 import { concat, zeroAddress, zeroHash } from "viem";
 import { APPROVAL } from "../../../src/audit/movements.ts";
 import { GRACE } from "../../../src/audit/swaps.ts";
+import { Covenant } from "../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
-import { emitter, encode, vendor, owner, spare, stranger, units, wallet } from "../stage.ts";
+import { agent, emitter, encode, vendor, owner, spare, stranger, units, wallet } from "../stage.ts";
 import { type Act, authorization, trustPuppet, cancel, coin, found, give, passTo, pull, word } from "./moves.ts";
 
 /** Acts whose verdict depends on what comes before or after, so each is a history of its own. */
@@ -78,6 +79,84 @@ export const ALONE: Record<string, Act> = {
     const pulled = await pull(s);
     await give(s, wallet);
     return { onlyFull: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
+  },
+  "a pull before a new mandate, made up after it": async (s) => {
+    const pulled = await pull(s);
+    await s.setMandate();
+    await give(s, wallet);
+    return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+  "a pull of stock before a settle, made up afterwards": async (s) => {
+    const [commit, swap, pulled] = [await s.commit(), await s.swap(), await pull(s, s.nvda, 1n)];
+    await s.settle(commit, swap);
+    await s.token(stranger, s.nvda, "transfer", wallet, 1n);
+    return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+  "a pull of a token just after it is listed": async (s) => {
+    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 1 }]);
+    await s.setMandate({}, [s.usdt, s.junk]);
+    return found("UNEXPLAINED_OUTFLOW", await pull(s, s.junk));
+  },
+  "a pull by the router in a swap from the Vault": async (s) => {
+    await trustPuppet(s);
+    await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+    const routerCall = encode(Puppet, "run", [
+      { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, s.puppet, units(25)) },
+      { target: s.nvda, data: encode(StandInToken, "transfer", s.vault, units(0.25)) },
+    ]);
+    const intent = { ...(await s.tradeIntent(false)), router: s.puppet, routerCall };
+    return found("UNEXPLAINED_OUTFLOW", await s.call(agent, "trade", intent, "0x"));
+  },
+  "a seizure that is latched, and then made up": async (s) => {
+    const seized = await s.token(owner, s.usdt, "seize", s.vault, 1n);
+    await s.call(stranger, "checkSolvency", s.usdt);
+    await give(s, s.vault);
+    return found("UNEXPLAINED_OUTFLOW", seized);
+  },
+  "a seizure that is cleared, and a second of a booked deposit": async (s) => {
+    const first = await s.token(owner, s.usdt, "seize", s.vault, units(7));
+    await s.call(owner, "clearDeficit", s.usdt);
+    await give(s, s.vault);
+    await s.call(stranger, "checkSolvency", s.usdt);
+    const second = await s.token(owner, s.usdt, "seize", s.vault, units(7));
+    return { findings: [first, second].map(({ hash }) => ["UNEXPLAINED_OUTFLOW", hash]) };
+  },
+  "a settle by a wallet whose successor holds less": async (s) => {
+    const [commit, swap] = [await s.commit(), await s.swap()];
+    await s.call(owner, "enrolWallet", spare);
+    await s.call(spare, "acceptEnrolment");
+    await s.settle(commit, swap);
+  },
+  "a released wallet that takes code, which makes an entry": async (s) => {
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.send(stranger, stranger, "0x", await authorization(s, s.puppet));
+    await s.send(
+      stranger,
+      wallet,
+      encode(Puppet, "run", [{ target: s.covenant, data: encode(Covenant, "declare", zeroHash, 0n) }]),
+    );
+  },
+  "a token that is declassified over a release, and listed again": async (s) => {
+    await s.setMandate({}, [s.usdt]);
+    await s.call(owner, "classifyTokens", [{ token: s.nvda, kind: 0 }]);
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.call(owner, "classifyTokens", [{ token: s.nvda, kind: 2 }]);
+    await s.setMandate();
+    return { notes: ["UNREAD_TOKEN"] };
+  },
+  "a swap by a new wallet that fits its predecessor's commit": async (s) => {
+    await give(s, spare, units(25));
+    await s.token(spare, s.usdt, "approve", s.router, units(25));
+    await s.commit();
+    await s.call(owner, "enrolWallet", spare);
+    await s.call(spare, "acceptEnrolment");
+    return found("UNMATCHED_TRADE", await s.send(spare, s.router, s.swapCall({ recipient: spare })));
+  },
+  "a pull of a token that was classified when the wallet was enrolled": async (s) => {
+    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 1 }]);
+    await s.call(owner, "enrolWallet", wallet);
+    await s.call(wallet, "acceptEnrolment");
+    return found("UNEXPLAINED_OUTFLOW", await pull(s, s.junk));
   },
   "a permit": async (s) => {
     const { hash } = await s.emitAs(s.usdt, [APPROVAL, word(wallet), word(stranger)], word(1n));

@@ -1,5 +1,5 @@
-import { concat, keccak256, zeroAddress, zeroHash } from "viem";
-import { APPROVAL_FOR_ALL, TRANSFER } from "../../../src/audit/movements.ts";
+import { type Address, concat, type Hex, keccak256, zeroAddress, zeroHash } from "viem";
+import { APPROVAL, APPROVAL_FOR_ALL, TRANSFER } from "../../../src/audit/movements.ts";
 import { Covenant } from "../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
@@ -11,6 +11,7 @@ import {
   coin,
   found,
   give,
+  NOWHERE,
   passTo,
   pull,
   puppetSwap,
@@ -197,6 +198,20 @@ export const DISHONEST: Record<string, Act> = {
   "a call of another contract": async (s) => found("UNEXPLAINED_TRANSACTION", await s.viaPuppet(wallet)),
   "a call that only looks like an approval": async (s) =>
     found("UNEXPLAINED_TRANSACTION", await s.token(wallet, stranger, "approve", s.router, 1n)),
+  "calls that have only a part of an approval": async (s) => {
+    const approval = (from: Address) => concat([APPROVAL, word(from), word(s.router), word(1n)]);
+    const selector = encode(StandInToken, "approve", s.router, 1n).slice(0, 10) as Hex;
+    await s.rpc("anvil_setCode", vendor, emitter(3));
+    const sent = [await s.send(wallet, vendor, approval(wallet))];
+    // The first of these two emits what follows the selector, and the second has the first do it.
+    await s.rpc("anvil_setCode", vendor, emitter(3).replace("365f5f37", "3660045f37"));
+    await s.rpc("anvil_setCode", NOWHERE, concat(["0x365f5f375f5f365f5f73", vendor, "0x5af100"]));
+    sent.push(await s.send(wallet, vendor, concat([selector, approval(stranger)])));
+    sent.push(await s.send(wallet, NOWHERE, concat([selector, approval(wallet)])));
+    return { findings: sent.map(({ hash }) => ["UNEXPLAINED_TRANSACTION", hash]) };
+  },
+  "an approval of the token itself": async (s) =>
+    found("UNKNOWN_APPROVAL", await s.token(wallet, s.junk, "approve", s.junk, 1n)),
   "a send to itself with data": async (s) => found("UNEXPLAINED_TRANSACTION", await s.send(wallet, wallet, "0x01")),
   "a contract creation": async (s) => found("UNEXPLAINED_TRANSACTION", await s.send(wallet, undefined, "0x00")),
   "an approval of a stranger": async (s) =>

@@ -1,5 +1,5 @@
 import { concat, keccak256, maxUint256, toHex, zeroHash } from "viem";
-import { APPROVAL, TRANSFER } from "../../../src/audit/movements.ts";
+import { APPROVAL, TRANSFER, WITHDRAWN } from "../../../src/audit/movements.ts";
 import { HALF_ORDER } from "../../../src/audit/nonces.ts";
 import { RECORDED } from "../../../src/audit/recorded.ts";
 import { Covenant } from "../../../src/chain/generated/Covenant.ts";
@@ -124,8 +124,9 @@ export const HONEST: Record<string, Act> = {
     for (const signature of [TRANSFER, APPROVAL]) {
       await s.declare(await s.emitAs(NOWHERE, [signature, word(wallet), word(stranger)], word(units(5))));
     }
-    await s.emitAs(NOWHERE, [TRANSFER, word(s.vault), word(stranger)], word(units(5)));
-    await s.emitAs(NOWHERE, [RECORDED, zeroHash], (await s.pay(1)).logs.at(-1)?.data ?? "0x");
+    await s.declare(await s.emitAs(NOWHERE, [TRANSFER, word(s.vault), word(stranger)], word(units(5))));
+    await s.declare(await s.emitAs(NOWHERE, [WITHDRAWN, word(s.usdt), word(stranger)], word(units(5))));
+    await s.declare(await s.emitAs(NOWHERE, [RECORDED, zeroHash], (await s.pay(1)).logs.at(-1)?.data ?? "0x"));
   },
   "a stranger's transfer event that names only one account": async (s) =>
     s.declare(await s.emitAs(NOWHERE, [TRANSFER, word(wallet)], word(1n))),
@@ -162,6 +163,7 @@ export const HONEST: Record<string, Act> = {
   },
   "a stranger's swap whose output goes to the wallet": async (s) => {
     await s.token(stranger, s.usdt, "approve", s.router, maxUint256);
+    await s.declare(await s.token(stranger, s.usdt, "approve", owner, 1n));
     await s.send(stranger, s.router, s.swapCall());
     return { notes: ["SURPLUS"] };
   },

@@ -61,7 +61,7 @@ for (const end of endings) await end();
 process.on("unhandledRejection", () => {});
 
 const stepsOf = (test: Test) => baselines.get(test)?.steps ?? 0;
-const HEAVY = 40_000;
+const HEAVY = 100_000;
 
 /** Neighbouring mutants tend to die by the same tests, so the latest killers are tried first. */
 let killers: Test[] = [];
