@@ -92,8 +92,8 @@ function checkEnd({ sheet, history, evidence }: Inquiry, { token, tenure, sighti
   const end = tenure?.end?.position ?? endOf(evidence.pin.block);
   if (last >= end) return;
   const message = `${tenure ? "The wallet" : "The Vault"}'s balance of ${token} in block ${blockOf(end)} is not known.`;
-  if (history.isListed(token) && !tenure?.end) sheet.gap("state", blockOf(last), blockOf(end), message);
-  else sheet.note("UNREAD_TOKEN", `${message} The token was no longer listed.`);
+  if (history.isClassified(token) && !tenure?.end) sheet.gap("state", blockOf(last), blockOf(end), message);
+  else sheet.note("UNREAD_TOKEN", `${message} The owner had declassified the token.`);
 }
 
 export function checkBalances(inquiry: Inquiry, claims: Claims, isFull: boolean): void {

@@ -49,9 +49,23 @@ const isHeard = ({ history }: Inquiry, { transaction, position }: Seen, wallet: 
 function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }: Receipt, isSwap: boolean): boolean {
   // Some tokens announce what is left of an allowance as it is used, and a swap's router is judged with its commit.
   const routers = [...inquiry.history.routersAt(seen.position), isSwap && seen.transaction.to];
+  // A router may be delisted between a commit and the approval for its swap.
+  const isForSwap = (router: Address) =>
+    inquiry.history.commits.some(
+      ({ entry, expiresAt, settles: [settle] }) =>
+        entry.intent.router === router &&
+        entry.position < seen.position &&
+        settle !== undefined &&
+        seen.position < settle.position &&
+        settle.time < expiresAt + GRACE,
+    );
   const unknown = [...passagesIn(APPROVAL, logs), ...passagesIn(APPROVAL_FOR_ALL, logs)].filter(
     ({ token, from, to, amount }) =>
-      from === wallet && amount > 0n && !routers.includes(to) && isHeard(inquiry, seen, wallet, token),
+      from === wallet &&
+      amount > 0n &&
+      !routers.includes(to) &&
+      isHeard(inquiry, seen, wallet, token) &&
+      !isForSwap(to),
   );
   for (const { token, to } of unknown) {
     inquiry.accuse("UNKNOWN_APPROVAL", seen, `The wallet let ${to}, which is not a listed router, spend its ${token}.`);

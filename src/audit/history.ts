@@ -82,7 +82,8 @@ export class History {
     return (this.watchedFrom.get(token) ?? position) < position;
   }
 
-  isListed(token: Address): boolean {
-    return this.mandates.at(-1)?.holdings.some((holding) => holding.token === token) ?? false;
+  isClassified(token: Address): boolean {
+    const last = this.entries.findLast((entry) => entry.kind === "TokenClassified" && entry.token === token);
+    return last?.kind === "TokenClassified" && last.tokenKind !== "none";
   }
 }

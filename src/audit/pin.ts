@@ -92,6 +92,10 @@ async function chooseBlock(reader: Reader, source: LiveSource, sheet: Sheet): Pr
   // Each is asked of every endpoint that has it, which shows whether they are all on one branch.
   const [header] = await Promise.all(blocks.toSorted((a, b) => b - a).map((block) => reader.header(block)));
   if (!header || pool.disputes.size > 0) return undefined;
+  const [first, second] = pool.endpoints.filter(({ head }) => head >= header.number);
+  if (!second && pool.endpoints.length > 1) {
+    sheet.note("TRUST", `Only ${first?.name} had block ${header.number}, so the balances there rest on its word.`);
+  }
   if (finalized.length === 0) sheet.note("NOT_FINAL", `No endpoint says that block ${header.number} is final.`);
   return header;
 }

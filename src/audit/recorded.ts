@@ -56,12 +56,13 @@ export const recordedFrom = (log: Log): Recorded => ({
   position: positionOf(log, log.logIndex),
 });
 
-/** The hash vouches for each entry's bytes, and each entry for the block of the one before. */
+/** The hash vouches for each entry's bytes, and each entry for the block of the one before. Places must rise. */
 export function hashesTo(head: Evidence["head"], record: readonly Log[]): boolean {
-  let [hash, block] = [EMPTY_RECORD_HASH, 0];
+  let [hash, block, position] = [EMPTY_RECORD_HASH, 0, 0n];
   for (const log of record) {
-    if (linkOf(log).previousBlock !== block) return false;
-    [hash, block] = [foldEntry(hash, rawOf(log)), log.blockNumber];
+    const next = positionOf(log, log.logIndex);
+    if (linkOf(log).previousBlock !== block || next <= position) return false;
+    [hash, block, position] = [foldEntry(hash, rawOf(log)), log.blockNumber, next];
   }
   return hash === head.hash && block === head.lastBlock;
 }

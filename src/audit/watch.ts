@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { parseAddress } from "../core/address.ts";
-import { InputError } from "../core/errors.ts";
+import { CovenantError, UnavailableError } from "../core/errors.ts";
 import { MINUTE } from "../core/time.ts";
 import type { CheckpointStore, LiveSource } from "./options.ts";
 import { pinState } from "./pin.ts";
@@ -27,6 +28,7 @@ const RECHECK = MINUTE;
 const RETRY_GAPS_MS = 15_000;
 /** An endpoint that hangs would hold up every look, so one that gave no answer is left out for this long. */
 const REST_MS = 60_000;
+const STUCK_MS = 300_000;
 
 const deliveredSchema = z.object({ version: z.literal(1), delivered: z.array(z.string()) });
 
@@ -45,12 +47,22 @@ async function loadDelivered(store: CheckpointStore, key: string): Promise<Set<s
 }
 
 /** What changes whenever money moves, the wallet acts or the record grows. It also gives the endpoints that answer. */
-async function glance(source: LiveSource, options: WatchOptions): Promise<{ state?: string; rpc?: string[] }> {
+async function glance(
+  source: LiveSource,
+  options: WatchOptions,
+): Promise<{ state?: string; rpc?: string[]; block?: number }> {
   const reader = readerFor(source.rpc, options);
   const pinned = await pinState(reader, source, new Sheet());
   if (typeof pinned === "number") return {};
   const state = [pinned.head.hash, stateIn(pinned.reading), Math.floor(pinned.pin.time / RECHECK)].join();
-  return { state, rpc: reader.pool.endpoints.map(({ url }) => url) };
+  return { state, block: pinned.pin.block, rpc: reader.pool.endpoints.map(({ url }) => url) };
+}
+
+/** Only the sandbox mines no idle blocks. Elsewhere, endpoints that stand still would hide all that follows. */
+async function requireIdleChain({ rpc }: LiveSource, options: WatchOptions, block: number): Promise<void> {
+  const ids = await readerFor(rpc, options).pool.values({ method: "eth_chainId", params: [], read: Number });
+  if (ids.includes(SANDBOX_CHAIN_ID)) return;
+  throw new UnavailableError("STUCK", `The endpoints have stood at block ${block} for five minutes.`);
 }
 
 async function deliver(report: Report, delivered: Set<string>, { alerts, onAlertFailed }: WatchOptions) {
@@ -84,12 +96,15 @@ export async function watch(source: LiveSource, options: WatchOptions): Promise<
   const key = `${live.covenant}-alerts`;
   const delivered = await loadDelivered(checkpoints, key);
   let last: { report: Report; state?: string; at: number } | undefined;
+  let newest: { block?: number; since: number } = { since: 0 };
   let awake: { rpc: readonly string[]; until: number } | undefined;
 
   const look = async (): Promise<NonNullable<typeof last>> => {
     if (awake && transport.now() >= awake.until) awake = undefined;
-    const { state, rpc } = await glance({ ...live, rpc: awake?.rpc ?? live.rpc }, options);
+    const { state, rpc, block } = await glance({ ...live, rpc: awake?.rpc ?? live.rpc }, options);
     awake = rpc && { rpc, until: awake?.until ?? transport.now() + REST_MS };
+    if (block !== newest.block) newest = { block, since: transport.now() };
+    else if (block && transport.now() >= newest.since + STUCK_MS) await requireIdleChain(live, options, block);
     const isStale = (last?.report.gaps.length ?? 0) > 0 && transport.now() >= (last?.at ?? 0) + RETRY_GAPS_MS;
     if (last && state === last.state && !isStale) return last;
     const report = await verify({ ...live, rpc: rpc ?? live.rpc }, { ...options, checkpoints });
@@ -100,7 +115,7 @@ export async function watch(source: LiveSource, options: WatchOptions): Promise<
   for (;;) {
     // Bad input ends the watch only at its start. Later it is an endpoint that has lost its way, and may find it again.
     last = await look().catch((error: unknown) => {
-      if (!last || !(error instanceof InputError)) throw error;
+      if (!last || !(error instanceof CovenantError)) throw error;
       const sheet = new Sheet();
       sheet.gap("head", last.report.toBlock, last.report.toBlock, error.message);
       const report = sheet.report(last.report.records, last.report.toBlock);

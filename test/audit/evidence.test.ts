@@ -1,7 +1,8 @@
 // What may be concluded when the transaction behind something cannot be found, or its receipt cannot be proven.
 import { keccak256, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
-import { verify } from "../../src/audit/index.ts";
+import { seal, unseal } from "../../src/audit/evidence.ts";
+import { exportBundle, verify } from "../../src/audit/index.ts";
 import { GRACE } from "../../src/audit/swaps.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { cancel, coin, give, passTo, pull, sale, withdraw } from "../../tools/audit/acts/moves.ts";
@@ -342,15 +343,35 @@ describe("--full", () => {
 });
 
 describe("a token that can no longer be read", () => {
-  const scene = filmed((s) => s.setMandate({}, [s.usdt]).then(() => ({})));
+  const scene = filmed(async (s, shoot) => {
+    await s.setMandate({}, [s.usdt]);
+    const delisted = await shoot();
+    await s.call(owner, "classifyTokens", [{ token: s.nvda, kind: 0 }]);
+    return { delisted };
+  });
 
-  it("is a note once it is delisted", async () => {
-    const { film, nvda } = await scene();
+  it("is a gap although it is delisted, and a note once the owner declassifies it", async () => {
+    const { film, delisted, nvda } = await scene();
     const broken = f.answering(f.error("execution reverted"), ({ params }) => params[0]?.to === nvda);
-    expect(await verified(film, [broken])).toMatchObject({
-      verdict: "CLEAN",
-      notes: [{ kind: "UNREAD_TOKEN" }],
-    });
+    expect(concluded(await verified(delisted, [broken]))).toEqual(UNSURE);
+    expect(await verified(film, [broken])).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "UNREAD_TOKEN" }] });
+  });
+});
+
+describe("an entry's place in its block, which no hash covers", () => {
+  const scene = filmed(async (s) => ({ pulled: await pull(s) }));
+
+  it("cannot move it out of that block, or past the next entry", async () => {
+    const { film, pulled } = await scene();
+    const shifted = f.inLogs((logs) => logs.map((log) => ({ ...log, transactionIndex: 2 ** 52 })));
+    expect(gist(await verified(film, [shifted]))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", pulled.hash]]));
+    const { evidence } = unseal("covenant-bundle", JSON.parse((await over(exportBundle, film, [film.answer])).text));
+    const withSecondAt = (transactionIndex) => {
+      const record = evidence.record.with(1, { ...evidence.record[1], transactionIndex });
+      return verify({ bundle: JSON.parse(seal("covenant-bundle", { ...evidence, record })) });
+    };
+    await expect(withSecondAt(2 ** 32)).rejects.toMatchObject({ code: "BAD_FORMAT" });
+    expect(await withSecondAt(1)).toMatchObject({ verdict: "INCOMPLETE", findings: [{ kind: "RECORD_BROKEN" }] });
   });
 });
 

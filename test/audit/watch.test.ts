@@ -121,6 +121,21 @@ describe("watch", () => {
     expect(hangs).toBe(2);
   });
 
+  it("is incomplete once its endpoint has stood still for five minutes, except on the sandbox", async () => {
+    const { clean, guilty, first } = await story();
+    const [stuck, moved] = [clean, guilty].map((film) =>
+      f.behind(film, f.answering({ result: "0x38" }, f.is("eth_chainId"))),
+    );
+    const intervalMs = 150_000;
+    expect(await watched(clean, [stuck, stuck, stuck, moved], { intervalMs })).toEqual([
+      ["CLEAN"],
+      [],
+      ["INCOMPLETE"],
+      ["VIOLATION", first],
+    ]);
+    expect(await watched(clean, answers(clean, clean, clean), { intervalMs })).toEqual([["CLEAN"], [], []]);
+  });
+
   it("tries a failed alert again, without repeating the others", async () => {
     const { guilty, first } = await story();
     const [heard, failures] = [[], []];

@@ -12,8 +12,11 @@ export const address = z.string().transform((text, context): Address => {
   return z.NEVER;
 });
 
-const eventSchema = z.object({ address, topics: z.array(hashSchema), data: bytesSchema, logIndex: int });
-export const placeSchema = z.object({ blockNumber: int, transactionIndex: int });
+/** No hash covers an index, and a larger one would move its event into another block: see `positionOf`. */
+const index = int.refine((value) => value < 2 ** 32 - 1);
+
+const eventSchema = z.object({ address, topics: z.array(hashSchema), data: bytesSchema, logIndex: index });
+export const placeSchema = z.object({ blockNumber: int, transactionIndex: index });
 export const logSchema = z.object({ ...eventSchema.shape, ...placeSchema.shape, transactionHash: hashSchema });
 
 const authorizationSchema = z.object({ chainId: big, address, nonce: big, yParity: int, r: big, s: big });

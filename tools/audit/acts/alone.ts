@@ -158,6 +158,34 @@ export const ALONE: Record<string, Act> = {
     await s.call(wallet, "acceptEnrolment");
     return found("UNEXPLAINED_OUTFLOW", await pull(s, s.junk));
   },
+  "approvals of a delisted router, of which only one is for a commit's swap": async (s) => {
+    const approve = (spender = s.router) => s.token(wallet, s.usdt, "approve", spender, units(99));
+    await s.setMandate({ routers: [s.puppet] });
+    const before = await approve();
+    await s.setMandate();
+    const commit = await s.commit();
+    await s.setMandate({ routers: [s.puppet] });
+    await approve();
+    const other = await approve(stranger);
+    await s.settle(commit, await s.swap());
+    const after = await approve();
+    return { findings: [before, other, after].map(({ hash }) => ["UNKNOWN_APPROVAL", hash]) };
+  },
+  "an approval of a delisted router, under commits that are settled late or never": async (s) => {
+    await cancel(s, await s.commit());
+    const commit = await s.commit();
+    await s.setMandate({ routers: [s.puppet] });
+    const sent = await s.token(wallet, s.usdt, "approve", s.router, 1n);
+    await s.at(commit.expiresAt + GRACE);
+    await s.settle(commit, sent, { swapTx: zeroHash });
+    return found("UNKNOWN_APPROVAL", sent);
+  },
+  "a pull of an unlisted token between two settles that name it": async (s) => {
+    const [commit, paid] = [await s.commit(), await s.pay(1)];
+    await s.settle(commit, paid, { swapTx: zeroHash, tokenIn: s.junk });
+    await pull(s, s.junk);
+    await s.settle(commit, paid, { swapTx: zeroHash, tokenIn: s.junk });
+  },
   "a permit": async (s) => {
     const { hash } = await s.emitAs(s.usdt, [APPROVAL, word(wallet), word(stranger)], word(1n));
     return { onlyFull: [["UNKNOWN_APPROVAL", hash]] };

@@ -113,7 +113,7 @@ export const HONEST: Record<string, Act> = {
   "a stranger's gifts of tokens and coin": async (s) => {
     await give(s, wallet);
     await s.token(stranger, s.junk, "transfer", wallet, 1n);
-    await s.send(stranger, wallet, "0x", coin);
+    await s.declare(await s.send(stranger, wallet, "0x", coin));
     return { notes: ["SURPLUS"] };
   },
   "a stranger's transfer of nothing from the wallet and the Vault": async (s) => {

@@ -1,12 +1,14 @@
 // Mutation testing of src/audit: switches each mutant on in turn, and runs the tests in which it changes a value.
-// Usage: node tools/audit/mutation/run.ts [--fresh] [--tests N] [FILE.ts ...]. It resumes from results.json.
+// Usage: node tools/audit/mutation/run.ts [--fresh] [--tests N] [FILE.ts ...].
+// Without --fresh, a mutant that results.json has as killed is not tried again, even if the code around it has changed.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { registerHooks } from "node:module";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
+import { format, resolveConfig } from "prettier";
 import { z } from "zod";
-import { readJson, writeJson } from "../../../src/files/index.ts";
+import { readJson, writeFile, writeJson } from "../../../src/files/index.ts";
 import { instrument, type Mutant } from "./instrument.ts";
 import { trial } from "./probes.ts";
 import { endings, passes, type Test, tests } from "./suite.ts";
@@ -18,7 +20,8 @@ const TEST_FILES = ["rpc", "claims", "evidence", "judge", "stored", "endpoints",
 /** These only put a record into words, or deliver it. */
 const UNMUTATED = ["csv.ts", "hashes.ts", "tokens.ts", "webhook.ts", "words.ts"];
 
-const results = readJson(RESULTS, z.record(z.string(), z.object({ sha256: z.string(), killed: z.array(z.string()) })));
+/** By file, the ids of the mutants that a test killed. */
+const results = readJson(RESULTS, z.record(z.string(), z.array(z.string())));
 /** By file, then by the reason that they cannot change a verdict. */
 const harmless = readJson(
   "tools/audit/mutation/harmless.json",
@@ -33,7 +36,7 @@ const sha256 = (text: string) => createHash("sha256").update(text).digest("hex")
 const idOf = ({ name }: Mutant) => sha256(name).slice(0, 8);
 const isHarmless = ({ file, name }: Mutant) =>
   Object.values(harmless[file] ?? {}).some((names) => names.includes(name));
-const isKilled = (mutant: Mutant) => results[mutant.file]?.killed.includes(idOf(mutant));
+const isKilled = (mutant: Mutant) => results[mutant.file]?.includes(idOf(mutant));
 
 const mutants: Mutant[] = [];
 registerHooks({
@@ -45,7 +48,7 @@ registerHooks({
     const file = url.slice(SOURCE.length);
     if (!url.startsWith(SOURCE) || UNMUTATED.includes(file)) return next(url, context);
     const typed = readFileSync(new URL(url), "utf8");
-    if (values.fresh || results[file]?.sha256 !== sha256(typed)) results[file] = { sha256: sha256(typed), killed: [] };
+    if (values.fresh) delete results[file];
     return { format: "module", source: instrument(file, typed, mutants), shortCircuit: true };
   },
 });
@@ -85,9 +88,11 @@ for (const [index, mutant] of mutants.entries()) {
   }
   if (!(await passes(killer, mutants.length, Infinity))) throw new Error(`"${killer.name}" fails with no mutant.`);
   if (stepsOf(killer) <= HEAVY) killers = [...new Set([killer, ...killers])].slice(0, 10);
-  results[mutant.file]?.killed.push(idOf(mutant));
+  (results[mutant.file] ??= []).push(idOf(mutant));
   writeJson(RESULTS, results);
 }
+
+writeFile(RESULTS, await format(JSON.stringify(results), { ...(await resolveConfig(RESULTS)), filepath: RESULTS }));
 
 const survivors = mutants.filter((mutant) => !isKilled(mutant));
 const unexplained = survivors.filter((mutant) => !isHarmless(mutant)).length;
