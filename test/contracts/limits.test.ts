@@ -221,6 +221,25 @@ describe("any 24 hours", () => {
     expect((await usage()).day).toBe(usd(10));
   });
 
+  it("gives back the oldest group's room while a newer one still counts", async () => {
+    await setLimits({ perDay: usd(100) });
+    await expectAllowed(payment(60));
+    wait(HOUR);
+    await expectAllowed(payment(40));
+    wait(DAY - HOUR - 1);
+    await expectReasons(payment("0.000001"), ["DailyNotionalExceeded"]);
+    wait(1);
+    await expectReasons(payment("60.000001"), ["DailyNotionalExceeded"]);
+    await expectAllowed(payment(60));
+  });
+
+  it("stores no group that has already ended", async () => {
+    await expectAllowed(payment(1));
+    wait(DAY);
+    await expectAllowed(payment(2));
+    expect((await covenant.read("usage"))[0]).toMatchObject({ oldest: 0, closed: 0, spentExpired: usd(1) });
+  });
+
   it("holds 25 groups at once, and stays right as they wrap around", async () => {
     await setLimits({ actionsPerDay: 100 });
     const groups = [];

@@ -91,6 +91,18 @@ describe("the oracle's data", () => {
     await expectAllowed(buy(10));
   });
 
+  it("no reason about the market hides another", async () => {
+    await post(nvda, 100, { halted: true, multiplier: e18(2), sessionEndsAt: now() });
+    wait(15 * MINUTE);
+    await expectReasons(buy(10, { minOut: 1n }), [
+      "OracleStale",
+      "OracleHalted",
+      "MultiplierChanged",
+      "SlippageTooLoose",
+      "ClosedMarketDrift",
+    ]);
+  });
+
   it("a plain stock is not asked for a multiplier", async () => {
     await post(tsla, 250, { multiplier: 5n });
     expect(await expectAllowed(trade(usdc, usd(25), tsla, 10n ** 7n))).toMatchObject({ liveMultiplier: 0n });

@@ -133,6 +133,14 @@ describe("pay", () => {
     expect(Number(gasUsed)).toBeLessThan(600_000);
   });
 
+  it("does not take a token's burnt coins for a wallet's, while none is enrolled", async () => {
+    await covenant.send(owner, "enrolWallet", zeroAddress);
+    const token = await listStablecoin("NoBoolToken");
+    await token.send(issuer, "mint", zeroAddress, usd(1));
+    await setMandate({ tokens: [listing(token)] });
+    expect(lastEntry().holdings).toMatchObject([{ token: token.address, wallet: 0n }]);
+  });
+
   it("works with a token that returns no bool", async () => {
     const token = await listStablecoin("NoBoolToken");
     expect((await expectAllowed(payment(10, { token }))).paid).toEqual([true]);

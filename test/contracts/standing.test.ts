@@ -37,6 +37,7 @@ import {
   createToken,
   dave,
   governor,
+  GRANT_EXPIRY,
   grantTerms,
   guardian,
   inOrder,
@@ -116,6 +117,23 @@ describe("standing", () => {
   it.each([0, 3, 2 ** 32 - 1])("grant %s, which does not exist, reverts", async (grant) => {
     await expectRevert(preview(payment(1, { grant })), "NotAgent");
     await expectRevert(covenant.send(agent, ...callFor(buy(1, { header: { grant } }))), "NotAgent");
+  });
+
+  it("no reason about standing hides another", async () => {
+    const grant = await issue(owner, 0, agent, { rights: ALL_RIGHTS - RIGHTS.pay });
+    const intent = payment(1, { grant, mandateVersion: 0 });
+    await submit(intent);
+    await covenant.send(owner, "freeze");
+    travelTo(GRANT_EXPIRY);
+    await expectReasons(intent, [
+      "Frozen",
+      "MandateExpired",
+      "GrantInactive",
+      "RightMissing",
+      "IntentExpired",
+      "AlreadyUsed",
+      "StaleMandateVersion",
+    ]);
   });
 
   it("lists every rule that failed, and returns the same mask", async () => {

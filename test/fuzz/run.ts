@@ -9,7 +9,6 @@ import { World } from "./world.ts";
 type Turn = [move: keyof typeof MOVES, seed: number];
 
 const LONGEST = 600;
-const SHRINKING_MS = 120_000;
 const seeds = fc.noShrink(fc.noBias(fc.nat()));
 const names = fc.noShrink(
   fc.oneof(...Object.entries(MOVES).map(([name, [weight]]) => ({ weight, arbitrary: fc.constant(name as Turn[0]) }))),
@@ -44,8 +43,6 @@ export async function fuzz(stage: Stage, { seed, decisions }: { seed: number; de
     await fc.assert(property, {
       seed: seed * 10_000 + round,
       numRuns: 1,
-      interruptAfterTimeLimit: SHRINKING_MS,
-      markInterruptAsFailure: true,
       includeErrorInReport: true,
     });
   }
