@@ -20,7 +20,7 @@ echo '{ "private": true, "type": "module" }' >package.json
 npm install --no-audit --no-fund --loglevel=error --prefer-offline "$source"
 echo "Installed from $1 on Node $(node --version)"
 npx covenant demo | tail -n 1
-npx covenant verify | sed -n 1p
+npx covenant verify | tail -n 1
 
 coproc server { exec node_modules/.bin/covenant serve --port 0 --json; }
 url="$(grep --max-count 1 --only-matching 'http://[0-9.:]*' <&"${server[0]}")"

@@ -345,6 +345,7 @@ describe("--full", () => {
 describe("a token that can no longer be read", () => {
   const scene = filmed(async (s, shoot) => {
     await s.setMandate({}, [s.usdt]);
+    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 0 }]);
     const delisted = await shoot();
     await s.call(owner, "classifyTokens", [{ token: s.nvda, kind: 0 }]);
     return { delisted };

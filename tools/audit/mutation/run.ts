@@ -16,7 +16,19 @@ import { endings, passes, type Test, tests } from "./suite.ts";
 const RESULTS = "tools/audit/mutation/results.json";
 const [SOURCE, TESTS] = [pathToFileURL("src/audit/").href, pathToFileURL("test/audit/").href];
 /** From the most particular to the most general. */
-const TEST_FILES = ["rpc", "claims", "evidence", "judge", "stored", "endpoints", "reorg", "watch", "acts"];
+const TEST_FILES = [
+  "rpc",
+  "claims",
+  "evidence",
+  "judge",
+  "stored",
+  "endpoints",
+  "reorg",
+  "watch",
+  "search",
+  "doubt",
+  "acts",
+];
 /** These only put a record into words, or deliver it. */
 const UNMUTATED = ["csv.ts", "hashes.ts", "tokens.ts", "webhook.ts", "words.ts"];
 

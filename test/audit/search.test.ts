@@ -1,0 +1,86 @@
+// Each way of searching, on a history where no other way would find the transaction.
+import { describe, expect, it } from "vitest";
+import { authorization, found, give, NOWHERE, pull } from "../../tools/audit/acts/moves.ts";
+import { logsOff, prunedState } from "../../tools/audit/faults.ts";
+import { agent, owner, spare, stranger, units, vendor, wallet } from "../../tools/audit/stage.ts";
+import { concluded, exactly, filmed, gist, guilty, OUTFLOW, UNSURE, verified } from "./support.ts";
+
+const PRUNED = [logsOff, prunedState()];
+const selfSend = (s, from = wallet, more = {}) => s.send(from, from, "0x", more);
+
+/** `act` happens in the middle of a stretch, and `noise` at its end, where a search block by block starts. */
+const amid = (idleBlocks, act, noise = async (_stage) => {}) =>
+  filmed(async (s) => {
+    await s.mine(idleBlocks);
+    const truth = await act(s);
+    await s.mine(idleBlocks);
+    await noise(s);
+    return truth;
+  });
+
+describe("too far from either end to reach block by block", () => {
+  const FAR = 510;
+
+  const twoSends = amid(FAR, async (s) => {
+    await selfSend(s);
+    await s.mine(2);
+    await selfSend(s);
+  });
+
+  it("bisecting old state finds each of the wallet's transactions", async () => {
+    const { film } = await twoSends();
+    expect(gist(await verified(film, [logsOff]))).toEqual(exactly());
+    expect(concluded(await verified(film, PRUNED))).toEqual(UNSURE);
+  });
+
+  const losses = amid(FAR, async (s) => ({
+    sent: [await pull(s), await s.token(owner, s.usdt, "seize", s.vault, units(7))],
+  }));
+
+  it("bisecting names what took from the wallet and from the Vault", async () => {
+    const { film, sent } = await losses();
+    expect(gist(await verified(film, [logsOff]))).toEqual(exactly(sent.map(({ hash }) => [OUTFLOW[0], hash])));
+    expect(concluded(await verified(film, PRUNED))).toEqual(guilty(OUTFLOW, OUTFLOW));
+  });
+
+  const ownPayment = amid(FAR, async (s) => {
+    await s.pay(1);
+    await s.pay(2, wallet);
+  });
+
+  it("the record leads to a payment that the wallet sent, with no old state", async () => {
+    expect(gist(await verified((await ownPayment()).film, PRUNED))).toEqual(exactly());
+  });
+});
+
+describe("block by block, others' transactions do not end the search", () => {
+  const NEAR = 25;
+
+  /** A stranger sends with the wallet's missing nonce, and sets code with it too. */
+  const sameNonce = async (s) => {
+    const missing = Number(await s.rpc("eth_getTransactionCount", wallet, "latest")) - 1;
+    await s.rpc("anvil_setNonce", vendor, missing);
+    await s.rpc("anvil_impersonateAccount", vendor);
+    await s.rpc("anvil_setBalance", vendor, "0xffffffffffffffff");
+    await selfSend(s, vendor);
+    await selfSend(s, stranger, await authorization(s, NOWHERE, 5));
+    await selfSend(s, agent, await authorization(s, NOWHERE, -1, 56));
+  };
+  const sent = amid(NEAR, async (s) => void (await selfSend(s)), sameNonce);
+
+  it("for a missing nonce", async () => {
+    expect(gist(await verified((await sent()).film, PRUNED))).toEqual(exactly());
+  });
+
+  const otherTransfers = async (s) => {
+    await give(s, spare);
+    await s.token(stranger, s.junk, "transfer", wallet, 1n);
+    await s.token(stranger, s.usdt, "transfer", wallet, 0n);
+  };
+  const pulled = amid(NEAR, async (s) => found("UNEXPLAINED_OUTFLOW", await pull(s)), otherTransfers);
+
+  it("for a loss", async () => {
+    const { film, findings } = await pulled();
+    expect(gist(await verified(film, PRUNED))).toEqual(exactly(findings));
+  });
+});
