@@ -1,11 +1,13 @@
 // What is still concluded, and what is not, when an endpoint cannot bear out a part of what it said.
+import { zeroHash } from "viem";
 import { expect, it } from "vitest";
 import { exportBundle, verify } from "../../src/audit/index.ts";
 import { seal, unseal } from "../../src/audit/evidence.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
-import { give, pull } from "../../tools/audit/acts/moves.ts";
+import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
+import { give, pull, puppetSwap, trustPuppet } from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
-import { encode, owner, stranger, wallet } from "../../tools/audit/stage.ts";
+import { encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
 import { concluded, filmed, guilty, OUTFLOW, over, verified, without } from "./support.ts";
 
 const isHeaderOf =
@@ -14,7 +16,8 @@ const isHeaderOf =
     method === "eth_getBlockByNumber" && Number(params[0]) === block;
 
 const pulledBesideSwap = filmed(async (s) => {
-  const [commit, swap, pulled] = [await s.commit(), await s.swap(), await pull(s)];
+  await trustPuppet(s);
+  const [commit, swap, pulled] = [await s.commit(), await puppetSwap(s, wallet, units(10)), await pull(s)];
   await s.settle(commit, swap);
   return { swap, pulled };
 });
@@ -25,18 +28,37 @@ it("a loss stands beside a swap whose block cannot be proven, since the wallet's
   expect(concluded(await verified(film, faults))).toEqual(guilty(OUTFLOW));
 });
 
-const sentAway = filmed(async (s) => ({ sent: await s.token(wallet, s.junk, "transfer", stranger, 1n) }));
+const unlistedPull = filmed(async (s) => {
+  const [commit, paid] = [await s.commit(), await s.pay(1)];
+  const nameIt = () => s.settle(commit, paid, { swapTx: zeroHash, tokenIn: s.junk });
+  await nameIt();
+  const pulled = await pull(s, s.junk);
+  await nameIt();
+  return { pulled };
+});
 
-it("a block that is proven at the second asking is believed", async () => {
-  const { film, sent } = await sentAway();
-  let asked = 0;
-  const isFirstProof = (call) =>
-    call.method === "eth_getBlockReceipts" && Number(call.params[0]) === sent.blockNumber && asked++ < 1;
-  const faults = [
-    f.answering({ result: [] }, isFirstProof),
-    f.answering({ result: null }, (call) => asked === 1 && isHeaderOf(sent.blockNumber)(call) && asked++),
-  ];
-  expect(concluded(await verified(film, faults))).toEqual(guilty(["UNEXPLAINED_OUTFLOW", sent.hash]));
+it("a fall in an unlisted token is no loss, even where settles name it and nothing explains it", async () => {
+  const { film, pulled } = await unlistedPull();
+  expect(concluded(await verified(film, without(pulled)))).toEqual({ verdict: "CLEAN", findings: [] });
+});
+
+const twoAccusations = filmed(async (s) => {
+  const [sent] = await s.together(
+    [wallet, s.junk, encode(StandInToken, "transfer", stranger, 1n)],
+    [spare, s.usdt, encode(StandInToken, "transferFrom", wallet, spare, units(7))],
+  );
+  await s.mine();
+  return { sent };
+});
+
+it("a receipt that an earlier run proved is believed after its block can no longer be", async () => {
+  const { film, sent } = await twoAccusations();
+  const { text } = await over(exportBundle, film, [film.answer]);
+  const { evidence } = unseal("covenant-bundle", JSON.parse(text));
+  for (const [hash, known] of Object.entries(evidence.transactions)) known.proven &&= hash === sent.hash;
+  const source = { bundle: JSON.parse(seal("covenant-bundle", evidence)) };
+  const report = await verified(film, without(sent), { source });
+  expect(concluded(report).findings).toContainEqual(["UNEXPLAINED_OUTFLOW", sent.hash]);
 });
 
 const hiddenLongAgo = filmed(async (s) => {

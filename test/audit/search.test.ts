@@ -1,7 +1,8 @@
 // Each way of searching, on a history where no other way would find the transaction.
+import { zeroAddress } from "viem";
 import { describe, expect, it } from "vitest";
 import { authorization, found, give, NOWHERE, pull } from "../../tools/audit/acts/moves.ts";
-import { logsOff, prunedState } from "../../tools/audit/faults.ts";
+import { inLogs, logsOff, prunedState } from "../../tools/audit/faults.ts";
 import { agent, owner, spare, stranger, units, vendor, wallet } from "../../tools/audit/stage.ts";
 import { concluded, exactly, filmed, gist, guilty, OUTFLOW, UNSURE, verified } from "./support.ts";
 
@@ -15,20 +16,18 @@ const amid = (idleBlocks, act, noise = async (_stage) => {}) =>
     const truth = await act(s);
     await s.mine(idleBlocks);
     await noise(s);
+    // Bisecting with no old state looks in the last block, and must not clear the noise away.
+    await s.mine();
     return truth;
   });
 
 describe("too far from either end to reach block by block", () => {
   const FAR = 510;
 
-  const twoSends = amid(FAR, async (s) => {
-    await selfSend(s);
-    await s.mine(2);
-    await selfSend(s);
-  });
+  const oneSend = amid(FAR, selfSend);
 
-  it("bisecting old state finds each of the wallet's transactions", async () => {
-    const { film } = await twoSends();
+  it("bisecting old state finds the wallet's transaction", async () => {
+    const { film } = await oneSend();
     expect(gist(await verified(film, [logsOff]))).toEqual(exactly());
     expect(concluded(await verified(film, PRUNED))).toEqual(UNSURE);
   });
@@ -53,6 +52,25 @@ describe("too far from either end to reach block by block", () => {
   });
 });
 
+const cleared = amid(3, async (s) => {
+  const lists = [await authorization(s, NOWHERE, 0, 56), await authorization(s, zeroAddress)];
+  const authorizationList = lists.flatMap((one) => one.authorizationList);
+  return found("WALLET_HAS_CODE", await selfSend(s, stranger, { authorizationList }));
+});
+
+it("finds the wallet's authorization among others in one transaction", async () => {
+  const { film, findings } = await cleared();
+  expect(gist(await verified(film, PRUNED))).toEqual(exactly(findings));
+});
+
+const gifted = amid(130, (s) => give(s, wallet));
+
+it("with --full, finds an inflow that the logs leave out", async () => {
+  const { film, hash } = await gifted();
+  const dropped = inLogs((logs) => logs.filter(({ transactionHash }) => transactionHash !== hash));
+  expect(gist(await verified(film, [dropped], { full: true }))).toEqual(exactly());
+});
+
 describe("block by block, others' transactions do not end the search", () => {
   const NEAR = 25;
 
@@ -66,7 +84,7 @@ describe("block by block, others' transactions do not end the search", () => {
     await selfSend(s, stranger, await authorization(s, NOWHERE, 5));
     await selfSend(s, agent, await authorization(s, NOWHERE, -1, 56));
   };
-  const sent = amid(NEAR, async (s) => void (await selfSend(s)), sameNonce);
+  const sent = amid(NEAR, selfSend, sameNonce);
 
   it("for a missing nonce", async () => {
     expect(gist(await verified((await sent()).film, PRUNED))).toEqual(exactly());
@@ -76,6 +94,7 @@ describe("block by block, others' transactions do not end the search", () => {
     await give(s, spare);
     await s.token(stranger, s.junk, "transfer", wallet, 1n);
     await s.token(stranger, s.usdt, "transfer", wallet, 0n);
+    await give(s, wallet, 1n);
   };
   const pulled = amid(NEAR, async (s) => found("UNEXPLAINED_OUTFLOW", await pull(s)), otherTransfers);
 

@@ -107,6 +107,14 @@ describe("watch", () => {
     await expect(watched(film, [stray])).rejects.toMatchObject({ code: "NO_COVENANT" });
   });
 
+  it("ends on a fault of its own, and does not pass it off as a gap", async () => {
+    const { clean, guilty } = await story();
+    const onVerdict = ({ verdict }) => {
+      if (verdict === "VIOLATION") throw new TypeError("A bug.");
+    };
+    await expect(watched(clean, answers(clean, guilty), { onVerdict })).rejects.toThrow("A bug.");
+  });
+
   it("looks again into a gap, although the chain has not moved", async () => {
     const { guilty, first } = await story();
     const nodes = [f.behind(guilty, f.prunedReceipts(-1)), guilty.answer];

@@ -181,7 +181,6 @@ export const ALONE: Record<string, Act> = {
     return found("UNKNOWN_APPROVAL", sent);
   },
   "a pull of an unlisted token between two settles that name it": async (s) => {
-    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 1 }]);
     const [commit, paid] = [await s.commit(), await s.pay(1)];
     await s.settle(commit, paid, { swapTx: zeroHash, tokenIn: s.junk });
     await pull(s, s.junk);
@@ -236,9 +235,7 @@ export const ALONE: Record<string, Act> = {
       { target: vendor, data: concat([APPROVAL, word(wallet), word(s.puppet), word(1n)]) },
       { target: s.nvda, data: encode(StandInToken, "transfer", wallet, units(0.25)) },
     ];
-    const swap = await s.send(wallet, s.puppet, encode(Puppet, "run", calls));
-    await s.at(commit.expiresAt + GRACE);
-    await s.settle(commit, swap);
+    await s.settle(commit, await s.send(wallet, s.puppet, encode(Puppet, "run", calls)));
   },
   "code that the wallet gives itself in a failing call to the Covenant": async (s) => {
     const more = await authorization(s, s.puppet, 1);
