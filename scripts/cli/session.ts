@@ -4,8 +4,7 @@ import type { Call, Signer } from "../../src/chain/signer.ts";
 import { type Connection, connect, send } from "../../src/client/connection.ts";
 import { fileJournal } from "../../src/client/file-journal.ts";
 import type { Journal } from "../../src/client/journal.ts";
-import { deploymentSchema } from "../../src/core/deployment.ts";
-import { readJson, writeJson } from "../../src/files/index.ts";
+import { readDeployment, writeJson } from "../../src/files/index.ts";
 import type { Mandate } from "../../src/mandate/file.ts";
 import { report } from "./output.ts";
 import { type SignerOptions, signerFor } from "./signers.ts";
@@ -77,7 +76,7 @@ export async function sendAndReport(
 /** Adds a mandate's payee names to the deployment file, since the chain keeps only their addresses. */
 export function rememberPayees({ file }: Session, { payments }: Mandate): void {
   if (!file || !payments) return;
-  const saved = readJson(file, deploymentSchema);
+  const saved = readDeployment(file);
   const added = payments.payees.filter(({ name, address }) => name !== address && saved.payees[name] !== address);
   if (added.length === 0) return;
   writeJson(file, {

@@ -6,10 +6,10 @@ import { type ChainName, PRESETS } from "../../src/chain/presets.ts";
 import type { Target } from "../../src/client/connection.ts";
 import { fileJournal } from "../../src/client/file-journal.ts";
 import { parseAddress } from "../../src/core/address.ts";
-import { deploymentSchema, rpcUrlSchema } from "../../src/core/deployment.ts";
+import { rpcUrlSchema } from "../../src/core/deployment.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { checked } from "../../src/core/schemas.ts";
-import { readJson } from "../../src/files/index.ts";
+import { readDeployment } from "../../src/files/index.ts";
 import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
 import { parseCount, repeated } from "./arguments.ts";
 
@@ -56,7 +56,7 @@ function namedTarget(options: TargetOptions): OpenTarget | undefined {
   if (file !== undefined) {
     if (options.covenant)
       throw new InputError("USAGE", "--deployment and --covenant each name a deployment. Give one.");
-    const saved = readJson(file, deploymentSchema);
+    const saved = readDeployment(file);
     if (endpoints.chainId && endpoints.chainId !== saved.chainId) {
       throw new InputError("WRONG_CHAIN", `${file} is for chain ${saved.chainId}, not ${options.chain}. Drop --chain.`);
     }
@@ -82,7 +82,7 @@ export const hasTarget = (options: TargetOptions): boolean =>
 /** The saved sandbox: as it runs already, or started now. */
 async function savedSandbox(): Promise<OpenTarget> {
   const { state, deployment: file } = sandboxFiles(HOME);
-  if (isStateInUse(state) && existsSync(file)) return { target: readJson(file, deploymentSchema), file, close: stay };
+  if (isStateInUse(state) && existsSync(file)) return { target: readDeployment(file), file, close: stay };
   const sandbox = await startSandbox({ dir: HOME });
   return { target: sandbox.deployment, file, close: () => sandbox.stop() };
 }

@@ -12,9 +12,8 @@ import {
   registerIdentity,
 } from "../../src/client/identity.ts";
 import { parseAddress } from "../../src/core/address.ts";
-import { deploymentSchema } from "../../src/core/deployment.ts";
 import { InputError } from "../../src/core/errors.ts";
-import { readJson, writeJson } from "../../src/files/index.ts";
+import { readDeployment, writeJson } from "../../src/files/index.ts";
 import { parseCount } from "../cli/arguments.ts";
 import { confirm, EXIT, progress, report } from "../cli/output.ts";
 import { type Session, type SessionOptions, sendAndReport, usingSession, withSendOptions } from "../cli/session.ts";
@@ -82,7 +81,7 @@ async function register(session: Session, name: string, options: IdentityOptions
   const owner = await session.signer("owner");
   await checkRegistrant(connection, owner);
   const identity = existing ?? (await registerIdentity(connection, owner, registry, profile));
-  const remember = () => file && writeJson(file, { ...readJson(file, deploymentSchema), identity });
+  const remember = () => file && writeJson(file, { ...readDeployment(file), identity });
   // At once, so that a second run amends this identity and does not make another.
   if (!existing) remember();
   progress(`Pointing agent ${identity.id} at the Covenant.`);

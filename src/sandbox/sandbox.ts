@@ -5,11 +5,11 @@ import { type Anvil, isStateInUse, startAnvil } from "../chain/anvil.ts";
 import { type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
 import { type Connection, connect } from "../client/connection.ts";
-import { type Deployment, deploymentSchema } from "../core/deployment.ts";
+import type { Deployment } from "../core/deployment.ts";
 import { InputError } from "../core/errors.ts";
 import type { Quote } from "../core/terms.ts";
 import { sleep } from "../core/time.ts";
-import { readJson, writeJson } from "../files/index.ts";
+import { readDeployment, writeJson } from "../files/index.ts";
 import { type Actor, CAST, SANDBOX_MNEMONIC } from "./cast.ts";
 import { SANDBOX_START } from "./clock.ts";
 import { keepPricesFresh, postPrices, type SampleOracle } from "./prices.ts";
@@ -75,7 +75,7 @@ async function claim(dir: string, afresh: boolean): Promise<Deployment | undefin
   if (afresh) for (const path of Object.values(files)) rmSync(path, { force: true });
   if (!existsSync(files.state)) return undefined;
   // The user may have added names to deployment.json since.
-  return readJson(existsSync(files.deployment) ? files.deployment : files.world, deploymentSchema);
+  return readDeployment(existsSync(files.deployment) ? files.deployment : files.world);
 }
 
 /** Anvil loads the blocks and not the clock, which would start again from the first day. */
