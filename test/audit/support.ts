@@ -27,8 +27,8 @@ export function filmed(play) {
 export const acted = (act) => filmed((stage) => perform(act, stage));
 
 /** Runs an audit over these nodes. The result also has the network, to count what was asked. */
-export async function over(audit, { covenant }, nodes, { source = {}, ...options } = {}) {
-  const network = networkOf(...nodes);
+export async function over(audit, { covenant }, nodes, { source = {}, now = 0, ...options } = {}) {
+  const network = Object.assign(networkOf(...nodes), { now });
   const result = await audit({ covenant, rpc: network.rpc, ...source }, { ...options, transport: network.transport });
   return Object.defineProperty(result, "network", { value: network });
 }

@@ -104,6 +104,14 @@ export const finalizedAt =
   (call) =>
     node(call.params[0] === "finalized" ? { ...call, params: [numberToHex(block), false] } : call);
 
+/** A node on a chain that is still growing. It hears of each block `lagMs` late, and calls all but two final. */
+export const growing =
+  (whole: Film, lagMs = 0): Node =>
+  (call) => {
+    const film = whole.at((call.now ?? 0) - lagMs);
+    return behind(film, finalizedAt(film.head - 2))(call);
+  };
+
 /** It follows a branch for its first calls, which the chain then abandons. */
 export function reorganising(branch: Node, calls: number): Fault {
   let left = calls;

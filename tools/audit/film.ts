@@ -9,6 +9,8 @@ export interface Call {
   params: unknown[];
   /** How many calls came in the same request. */
   batch?: number;
+  /** When it came, in milliseconds. */
+  now?: number;
 }
 
 export type Answer = { result: unknown } | { error: { code?: number | null; message: string } };
@@ -38,7 +40,7 @@ export interface LogFilter {
 }
 
 interface Frame {
-  block: { hash: Hex; transactions: { hash: Hex }[] };
+  block: { hash: Hex; timestamp: Hex; transactions: { hash: Hex }[] };
   receipts: RawReceipt[];
   /** Answers about state, by question. One that is not here is as it was in the block before. */
   state: Map<string, Answer>;
@@ -115,6 +117,16 @@ export class Film {
   }
 
   numberOf = (tag: unknown): number => (tag === "latest" || tag === "finalized" ? this.head : Number(tag));
+
+  /** When a block was made, in milliseconds. */
+  timeOf = (block: number): number => 1000 * Number(this.#frames[block]?.block.timestamp);
+
+  /** The chain as it was at that time. */
+  at = (time: number): Film =>
+    new Film(
+      this.covenant,
+      this.#frames.filter((_, block) => this.timeOf(block) <= time),
+    );
 
   receiptOf = (hash: unknown): RawReceipt | undefined =>
     this.#frames.flatMap(({ receipts }) => receipts).find(({ transactionHash }) => transactionHash === hash);

@@ -29,26 +29,27 @@ export interface Network {
   /** Every call that was made, and how many requests carried them. */
   calls: Call[];
   requests: number;
+  /** The auditor's clock, which nodes are told with each call. */
+  now: number;
 }
 
 /** Nothing is sent anywhere: each URL only names one of the nodes. */
 export function networkOf(...nodes: Node[]): Network {
   const rpc = nodes.map((_, index) => `https://node-${index + 1}.invalid`);
-  let now = 0;
   const fetch: Transport["fetch"] = async (url, { body }) => {
     const node = nodes[rpc.indexOf(new URL(url).origin)] as Node;
     network.requests += 1;
-    const outcome = respond((call) => (network.calls.push(call), node(call)), body as string);
+    const outcome = respond((call) => (network.calls.push(call), node({ ...call, now: network.now })), body as string);
     if ("thrown" in outcome) {
-      if (outcome.thrown === "TimeoutError") now += TIMEOUT_MS;
+      if (outcome.thrown === "TimeoutError") network.now += TIMEOUT_MS;
       throw new DOMException(url, outcome.thrown);
     }
     const headers = outcome.retryAfter ? { "retry-after": String(outcome.retryAfter) } : undefined;
     return new Response(outcome.body, { status: outcome.status, headers });
   };
   const sleep = async (ms: number) => {
-    now += ms;
+    network.now += ms;
   };
-  const network: Network = { rpc, transport: { fetch, sleep, now: () => now }, calls: [], requests: 0 };
+  const network: Network = { rpc, transport: { fetch, sleep, now: () => network.now }, calls: [], requests: 0, now: 0 };
   return network;
 }

@@ -151,8 +151,11 @@ export async function auditOnce(history: History, seed: number, refusals: faults
   const endpoints = Array.from({ length: 1 + dice.below(hasSound ? 2 : 3) }, faulty);
   if (hasSound) endpoints.splice(dice.below(endpoints.length + 1), 0, [[], film.answer]);
 
-  const { rpc, transport } = networkOf(...endpoints.map(([, node]) => node));
+  const network = networkOf(...endpoints.map(([, node]) => node));
+  const { rpc, transport } = network;
   const full = dice.percent(25);
+  // By this clock the chain is live, so an endpoint that is a little behind is waited for.
+  if (dice.percent(50)) network.now = film.timeOf(film.head);
   const report = await verify({ covenant: film.covenant, rpc }, { transport, full });
   const run = { endpoints: endpoints.map(([names]) => names), hasSound, full, report };
   return { ...run, failure: failureOf(history, run, run.endpoints.flat().includes("a reorg")) };

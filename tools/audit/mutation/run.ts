@@ -24,6 +24,7 @@ const TEST_FILES = [
   "stored",
   "endpoints",
   "reorg",
+  "tips",
   "watch",
   "search",
   "doubt",
