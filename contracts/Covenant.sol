@@ -108,7 +108,7 @@ contract Covenant is ICovenant, ReentrancyGuardTransient {
     }
 
     function classifyTokens(Classification[] calldata classifications) external nonReentrant {
-        Mandates.classify(s, classifications);
+        Mandates.classify(s, vault, classifications);
     }
 
     function approve(bytes32 intent, uint32 until) external nonReentrant {

@@ -20,6 +20,8 @@ interface ICovenant {
     error NotGuardian();
     error NotWallet();
     error NotProposed();
+    /// @notice A wallet must be a plain key. Code at its address could move its money without using a nonce.
+    error WalletHasCode();
     error NotAncestor();
     error MayNotDelegate();
     error WiderThanParent(string field);

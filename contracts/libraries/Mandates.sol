@@ -9,9 +9,9 @@ import {Classification, Limits, Listing, Mandate, TokenKind} from "../types/Mand
 import {State, Terms, Token} from "../types/State.sol";
 import {Vault} from "../Vault.sol";
 import {Bounds} from "./Bounds.sol";
+import {Holdings} from "./Holdings.sol";
 import {Keys} from "./Keys.sol";
 import {Record} from "./Record.sol";
-import {Wallets} from "./Wallets.sol";
 
 /// @notice The governor's mandate, and the two things of the owner's that hem it in: own limits, and what a token is.
 library Mandates {
@@ -45,7 +45,8 @@ library Mandates {
         s.head.append(Record.Kind.OwnerLimitsSet, abi.encode(limits));
     }
 
-    function classify(State storage s, Classification[] calldata classifications) external {
+    /// @dev Each entry carries the token's balances, or an owner could hide a loss by declassifying what was lost.
+    function classify(State storage s, Vault vault, Classification[] calldata classifications) external {
         require(msg.sender == s.roles.owner, ICovenant.NotOwner());
         for (uint256 i; i < classifications.length; ++i) {
             (address account, TokenKind kind) = (classifications[i].token, classifications[i].kind);
@@ -56,9 +57,11 @@ library Mandates {
                 s.tokenList.push(account);
                 token.place = uint8(s.tokenList.length);
             }
+            Holding[] memory holdings = Holdings.tryRead(vault, account, s.roles.wallet);
             if (kind != TokenKind.None) {
                 token.decimals = IERC20Metadata(account).decimals();
                 require(token.decimals <= Bounds.DECIMALS, ICovenant.OutOfBounds("decimals"));
+                require(holdings.length != 0, ICovenant.BadListing(account));
             } else if (token.deficit) {
                 // A token too broken to report a balance could never be cleared, and would stop the agents for good.
                 token.deficit = false;
@@ -66,7 +69,7 @@ library Mandates {
             }
             token.kind = kind;
             s.terms.version += 1;
-            s.head.append(Record.Kind.TokenClassified, abi.encode(account, kind, token.decimals));
+            s.head.append(Record.Kind.TokenClassified, abi.encode(account, kind, token.decimals, holdings));
         }
     }
 
@@ -125,7 +128,7 @@ library Mandates {
             token.driftBps = listing.driftBps;
             token.positionCap = listing.positionCap;
             vault.bookDeposits(listing.token);
-            holdings[i] = Wallets.holdingOf(vault, listing.token, s.roles.wallet);
+            holdings[i] = Holdings.read(vault, listing.token, s.roles.wallet);
             previous = listing.token;
         }
     }

@@ -9,6 +9,7 @@ import {TokenKind} from "../types/Mandate.sol";
 import {Commit, Commits, Role, State} from "../types/State.sol";
 import {Vault} from "../Vault.sol";
 import {Bounds} from "./Bounds.sol";
+import {Holdings} from "./Holdings.sol";
 import {Record} from "./Record.sol";
 
 /// @notice The wallet that trades by itself: its enrolment, and its account of what followed each commit.
@@ -25,6 +26,8 @@ library Wallets {
 
     function accept(State storage s, Vault vault) external {
         require(msg.sender == s.roles.nextWallet, ICovenant.NotProposed());
+        // Taking code later uses a nonce, which `verify` counts. Code from before would leave no such trace.
+        require(msg.sender.code.length == 0, ICovenant.WalletHasCode());
         delete s.roles.nextWallet;
         s.commits[msg.sender].everEnrolled = true;
         replace(s, vault, msg.sender);
@@ -71,10 +74,6 @@ library Wallets {
         return Commit(commits.number, commits.expiresAt, commits.stockPlace, commits.buyUsd);
     }
 
-    function holdingOf(Vault vault, address token, address wallet) internal view returns (Holding memory) {
-        return Holding(token, vault.fundsOf(token), wallet == address(0) ? 0 : IERC20(token).balanceOf(wallet));
-    }
-
     function replace(State storage s, Vault vault, address wallet) private {
         address previous = s.roles.wallet;
         s.roles.wallet = wallet;
@@ -95,7 +94,7 @@ library Wallets {
             if (s.tokens[tokens[i]].kind != TokenKind.None) tokens[count++] = tokens[i];
         }
         holdings = new Holding[](count);
-        for (uint256 i; i < count; ++i) holdings[i] = holdingOf(vault, tokens[i], wallet);
+        for (uint256 i; i < count; ++i) holdings[i] = Holdings.read(vault, tokens[i], wallet);
     }
 
     /// @dev Drops the commits that have expired, and the one numbered `settled`.

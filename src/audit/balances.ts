@@ -86,14 +86,16 @@ function closeSeries(inquiry: Inquiry, claims: Claims, series: Series, isFull: b
   if (arrived > 0n) sheet.note("SURPLUS", `${inquiry.amounts([token, arrived])} reached ${whose} outside the record.`);
 }
 
-/** A series must run to the pinned block, or to the wallet's release. */
+/** A series must run to the pinned block or the wallet's release, or else to where its token could no longer be listed. */
 function checkEnd({ sheet, history, evidence }: Inquiry, { token, tenure, sightings }: Series): void {
   const last = (sightings.at(-1) as Sighting).position;
   const end = tenure?.end?.position ?? endOf(evidence.pin.block);
   if (last >= end) return;
-  const message = `${tenure ? "The wallet" : "The Vault"}'s balance of ${token} in block ${blockOf(end)} is not known.`;
-  if (history.isClassified(token) && !tenure?.end) sheet.gap("state", blockOf(last), blockOf(end), message);
-  else sheet.note("UNREAD_TOKEN", `${message} The owner had declassified the token.`);
+  const due = history.classifiedUntil(token, end);
+  const balance = `${tenure ? "The wallet" : "The Vault"}'s balance of ${token}`;
+  if (last < due) sheet.gap("state", blockOf(last), blockOf(due), `${balance} in block ${blockOf(due)} is not known.`);
+  else
+    sheet.note("UNREAD_TOKEN", `${balance} is not known after block ${blockOf(last)}. The owner had declassified it.`);
 }
 
 export function checkBalances(inquiry: Inquiry, claims: Claims, isFull: boolean): void {

@@ -29,6 +29,7 @@ export class History {
   readonly watchedFrom = new Map<Address, bigint>();
   readonly mandates: RecordedAs<"MandateSet">[] = [];
   readonly #enrolments: { position: bigint; tenure?: Tenure }[] = [];
+  readonly #classifications: RecordedAs<"TokenClassified">[] = [];
   readonly #commitsByNumber = new Map<string, Commit>();
 
   constructor(entries: readonly Recorded[]) {
@@ -38,7 +39,10 @@ export class History {
 
   #add(entry: Recorded): void {
     const tenure = this.#enrolments.at(-1)?.tenure;
-    if (entry.kind === "TokenClassified") this.decimals.set(entry.token, entry.decimals);
+    if (entry.kind === "TokenClassified") {
+      this.decimals.set(entry.token, entry.decimals);
+      this.#classifications.push(entry);
+    }
     if (entry.kind === "MandateSet") {
       this.mandates.push(entry);
       this.#watch(entry, entry.holdings);
@@ -82,8 +86,9 @@ export class History {
     return (this.watchedFrom.get(token) ?? position) < position;
   }
 
-  isClassified(token: Address): boolean {
-    const last = this.entries.findLast((entry) => entry.kind === "TokenClassified" && entry.token === token);
-    return last?.kind === "TokenClassified" && last.tokenKind !== "none";
+  /** A position, or where the token was declassified if it still was by then. */
+  classifiedUntil(token: Address, position: bigint): bigint {
+    const earlier = this.#classifications.filter((entry) => entry.token === token && entry.position < position);
+    return earlier[earlier.findLastIndex(({ tokenKind }) => tokenKind !== "none") + 1]?.position ?? position;
   }
 }

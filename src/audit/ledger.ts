@@ -107,6 +107,7 @@ class Ledger {
     const [first, second] = vaultMovesOf(entry);
     if (entry.kind === "TokenClassified") {
       this.#stablecoins[entry.tokenKind === "stablecoin" ? "add" : "delete"](entry.token);
+      this.#seeHoldings(entry, tenure, entry.holdings);
     } else if (entry.kind === "MandateSet") this.#seeHoldings(entry, tenure, entry.holdings);
     else if (entry.kind === "WalletSet") {
       this.#seeHoldings(entry, tenure, entry.closing);

@@ -79,7 +79,8 @@ function closes(inquiry: Inquiry, { wallet, start, end }: Tenure, marks: Mark[])
       if (before > next) leads.holes.push({ wallet, first: next, last: before - 1, fromBlock, toBlock });
     }
     if (position >= (end?.position ?? endOf(lastBlock))) return isClosed;
-    if (authorizes) {
+    // The contract saw no code at the acceptance, so an authorization there only took old code away.
+    if (authorizes && position !== acceptance.position) {
       const message = `The wallet signed itself over to the code at ${authorizes.code} (EIP-7702), which can move its money.`;
       const { hash: tx, blockNumber: block } = authorizes.seen.transaction;
       sheet.find({ kind: "WALLET_HAS_CODE", tx, block, message });

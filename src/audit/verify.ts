@@ -27,7 +27,6 @@ export interface VerifyReport extends Report {
 const BLIND_SPOTS = {
   always: [
     "A token that was never listed, pulled from the wallet by someone else under an old allowance or a signed permit.",
-    "Code that a wallet already had when it was enrolled, once that wallet has been released.",
     "Gas fees, which are totalled and not judged.",
   ],
   unlessFull: [

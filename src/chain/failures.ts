@@ -18,6 +18,8 @@ const ADVICE: Record<string, ((detail: string) => string) | undefined> = {
   NotGuardian: () => "that key is not the guardian's. Sign with the guardian's key",
   NotWallet: () => "the key is not the enrolled wallet. Run `wallet enrol` and `wallet accept` first",
   NotProposed: () => "the role was not offered to this key. Have its holder offer it first",
+  WalletHasCode: () =>
+    "the wallet has code, which no audit can follow. Remove its EIP-7702 delegation, or use a new key",
   NotAncestor: () => "only the owner, the grant's key or an ancestor's may revoke it. Sign with one of those",
   NotUpdater: () => "only the oracle's updater may post. Sign with its key",
   MayNotDelegate: () => "the parent grant lacks the right to delegate. Ask the owner for one that has it",

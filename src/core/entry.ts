@@ -77,7 +77,7 @@ export type EntryBody =
   /** With the holdings of each listed token. */
   | { kind: "MandateSet"; mandate: MandateTerms; holdings: readonly Holding[] }
   | { kind: "OwnerLimitsSet"; limits: Limits }
-  | { kind: "TokenClassified"; token: Address; tokenKind: TokenKind; decimals: number }
+  | { kind: "TokenClassified"; token: Address; tokenKind: TokenKind; decimals: number; holdings: readonly Holding[] }
   | { kind: "OracleSet"; oracle: Address; updater: Address }
   | { kind: "RoleProposed" | "RoleSet"; role: Role; account: Address }
   /** With each wallet's holdings of every classified token. The zero address is no wallet, and has none. */

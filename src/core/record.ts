@@ -155,7 +155,7 @@ const FIELDS = {
   Declared: "address wallet, bytes32 txHash, uint64 txBlock",
   MandateSet: "Mandate mandate, Holding[] holdings",
   OwnerLimitsSet: "Limits limits",
-  TokenClassified: "address token, uint8 tokenKind, uint8 decimals",
+  TokenClassified: "address token, uint8 tokenKind, uint8 decimals, Holding[] holdings",
   OracleSet: "address oracle, address updater",
   RoleProposed: "uint8 role, address account",
   RoleSet: "uint8 role, address account",

@@ -1,11 +1,11 @@
 // What may be concluded when the transaction behind something cannot be found, or its receipt cannot be proven.
-import { keccak256, zeroHash } from "viem";
+import { keccak256, zeroAddress, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
 import { seal, unseal } from "../../src/audit/evidence.ts";
 import { exportBundle, verify } from "../../src/audit/index.ts";
 import { GRACE } from "../../src/audit/swaps.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { cancel, coin, give, passTo, pull, sale, withdraw } from "../../tools/audit/acts/moves.ts";
+import { cancel, classify, coin, give, passTo, pull, sale, withdraw } from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
 import { encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
 import {
@@ -345,9 +345,9 @@ describe("--full", () => {
 describe("a token that can no longer be read", () => {
   const scene = filmed(async (s, shoot) => {
     await s.setMandate({}, [s.usdt]);
-    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 0 }]);
+    await classify(s, s.junk, "none");
     const delisted = await shoot();
-    await s.call(owner, "classifyTokens", [{ token: s.nvda, kind: 0 }]);
+    await classify(s, s.nvda, "none");
     return { delisted };
   });
 
@@ -356,6 +356,40 @@ describe("a token that can no longer be read", () => {
     const broken = f.answering(f.error("execution reverted"), ({ params }) => params[0]?.to === nvda);
     expect(concluded(await verified(delisted, [broken]))).toEqual(UNSURE);
     expect(await verified(film, [broken])).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "UNREAD_TOKEN" }] });
+  });
+
+  const broke = (play) =>
+    filmed(async (s) => {
+      const code = await s.rpc("eth_getCode", s.nvda, "latest");
+      const mend = (to = code) => s.rpc("anvil_setCode", s.nvda, to);
+      return { last: await play(s, () => mend("0x5f5ffd"), mend) };
+    });
+  const brokeFirst = broke(async (s, spoil) => (await spoil(), classify(s, s.nvda, "none")));
+  const brokeAfter = broke(async (s, spoil) => {
+    await classify(s, s.nvda, "none");
+    await spoil();
+    await classify(s, s.nvda, "none");
+  });
+  const brokeOverRelease = broke(async (s, spoil, mend) => {
+    await pull(s, s.nvda);
+    await spoil();
+    const sent = await classify(s, s.nvda, "none");
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await mend();
+    await classify(s, s.nvda, "stock");
+    return sent;
+  });
+
+  it("is a gap up to its declassification if it broke before that, and a note if it broke after", async () => {
+    const { film, last } = await brokeFirst();
+    const gap = { toBlock: last.blockNumber };
+    expect(await verified(film)).toMatchObject({ ...UNSURE, gaps: [gap, gap] });
+    expect(gist(await verified((await brokeAfter()).film))).toEqual(exactly());
+  });
+
+  it("is a gap for a wallet that was released meanwhile, although the token is mended", async () => {
+    const { film, last } = await brokeOverRelease();
+    expect(await verified(film)).toMatchObject({ ...UNSURE, gaps: [{ toBlock: last.blockNumber }] });
   });
 });
 

@@ -1,4 +1,4 @@
-import { zeroAddress } from "viem";
+import { concat, zeroAddress } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import { BOUNDS } from "../../src/core/bounds.ts";
 import { NO_THRESHOLD } from "../../src/core/terms.ts";
@@ -14,7 +14,7 @@ import {
   status,
   version,
 } from "./support/actions.ts";
-import { START } from "./support/chain.ts";
+import { rpc, START, transact } from "./support/chain.ts";
 import {
   addresses,
   alice,
@@ -160,6 +160,43 @@ describe("classifyTokens", () => {
       listed: false,
     });
     expect((await status()).tokens).toEqual([usdt, usdc, nvda, tsla, token].map(({ address }) => address));
+  });
+
+  it.each(["none", "stock"])("records the token's real balances as it makes it %s", async (kind) => {
+    await mint(usdc, wallet, 7n);
+    await classify(classified(usdc, kind));
+    const vault = { balance: usd(10_000), book: usd(10_000), withdrawn: 0n };
+    expect(lastEntry().holdings).toEqual([{ token: usdc.address, vault, wallet: usd(10_000) + 7n }]);
+  });
+
+  /** Code that answers 6 to anything, unless it is asked about this account. Then it runs `end`. */
+  const failingFor = ({ address }, end) => concat(["0x60065f5260043573", address, "0x1460245760205ff35b", end]);
+
+  it.each([
+    ["reverts", "0x60205ffd"],
+    ["answers with 31 bytes", "0x601f5ff3"],
+    ["burns all its gas", "0xfe"],
+  ])("only declassifies a token that %s for either balance, and records neither", async (_, end) => {
+    for (const account of [vault, wallet]) {
+      await rpc("hardhat_setCode", usdc.address, failingFor(account, end));
+      await expectRevert(classify(classified(usdc, "stock")), badListing(usdc));
+      await classify(classified(usdc, "none"));
+      expect(lastEntry()).toMatchObject({ tokenKind: "none", holdings: [] });
+    }
+  });
+
+  it("is never starved of gas into leaving the balances out", async () => {
+    const data = covenant.encode("classifyTokens", [classified(usdc, "none")]);
+    await expectRevert(transact({ from: owner, to: covenant.address, data, gas: 400_000 }), "NotEnoughGas");
+    await transact({ from: owner, to: covenant.address, data, gas: 500_000 });
+    expect(lastEntry().holdings).toHaveLength(1);
+  });
+
+  it("asks for no wallet's balance where there is no wallet", async () => {
+    await covenant.send(owner, "enrolWallet", zeroAddress);
+    await rpc("hardhat_setCode", usdc.address, failingFor({ address: zeroAddress }, "0xfe"));
+    await classify(classified(usdc, "none"));
+    expect(lastEntry().holdings).toMatchObject([{ vault: { balance: 6n }, wallet: 0n }]);
   });
 
   it("refuses more than 18 decimals, and gives no default for unknown ones", async () => {

@@ -19,7 +19,7 @@ import {
   submit,
   usage,
 } from "./support/actions.ts";
-import { START, travelTo, wait } from "./support/chain.ts";
+import { rpc, START, travelTo, wait } from "./support/chain.ts";
 import {
   agent,
   classified,
@@ -59,6 +59,18 @@ describe("enrolment", () => {
     await covenant.send(helper, "acceptEnrolment");
     expect((await status()).roles).toMatchObject({ wallet: helper.address, nextWallet: zeroAddress });
     await expectRevert(covenant.send(helper, "acceptEnrolment"), "NotProposed");
+  });
+
+  it.each([
+    ["a byte of code", "0x00"],
+    ["an EIP-7702 delegation", `0xef0100${"11".repeat(20)}`],
+  ])("refuses a wallet with %s, until that is gone", async (_, code) => {
+    await covenant.send(owner, "enrolWallet", helper.address);
+    await rpc("hardhat_setCode", helper.address, code);
+    await expectRevert(covenant.send(helper, "acceptEnrolment"), "WalletHasCode");
+    await rpc("hardhat_setCode", helper.address, "0x");
+    await covenant.send(helper, "acceptEnrolment");
+    expect((await status()).roles.wallet).toBe(helper.address);
   });
 
   it("records both wallets' real balances of each classified token", async () => {

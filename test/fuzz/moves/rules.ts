@@ -126,7 +126,8 @@ export async function classifyAs(
   from = world.state.roles.owner,
 ): Promise<void> {
   const data = calls.covenant.classifyTokens([{ token: address, kind: TOKEN_KINDS.indexOf(tokenKind) }]);
-  const entry = { kind: "TokenClassified", token: address, tokenKind, decimals } as const;
+  const holdings = world.holdingsOf([address], world.state.roles.wallet);
+  const entry = { kind: "TokenClassified", token: address, tokenKind, decimals, holdings } as const;
   await world.write(from, data, entry, from !== world.state.roles.owner);
 }
 

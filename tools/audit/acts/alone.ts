@@ -5,7 +5,20 @@ import { Covenant } from "../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
 import { agent, emitter, encode, vendor, owner, spare, stranger, units, wallet } from "../stage.ts";
-import { type Act, authorization, trustPuppet, cancel, coin, found, give, passTo, pull, word } from "./moves.ts";
+import {
+  type Act,
+  authorization,
+  trustPuppet,
+  cancel,
+  classify,
+  coin,
+  enrol,
+  found,
+  give,
+  passTo,
+  pull,
+  word,
+} from "./moves.ts";
 
 /** Acts whose verdict depends on what comes before or after, so each is a history of its own. */
 export const ALONE: Record<string, Act> = {
@@ -93,7 +106,7 @@ export const ALONE: Record<string, Act> = {
     return found("UNEXPLAINED_OUTFLOW", pulled);
   },
   "a pull of a token just after it is listed": async (s) => {
-    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 1 }]);
+    await classify(s, s.junk, "stablecoin");
     await s.setMandate({}, [s.usdt, s.junk]);
     return found("UNEXPLAINED_OUTFLOW", await pull(s, s.junk));
   },
@@ -123,8 +136,7 @@ export const ALONE: Record<string, Act> = {
   },
   "a settle by a wallet whose successor holds less": async (s) => {
     const [commit, swap] = [await s.commit(), await s.swap()];
-    await s.call(owner, "enrolWallet", spare);
-    await s.call(spare, "acceptEnrolment");
+    await enrol(s, spare);
     await s.settle(commit, swap);
   },
   "a released wallet that takes code, which makes an entry": async (s) => {
@@ -138,24 +150,47 @@ export const ALONE: Record<string, Act> = {
   },
   "a token that is declassified over a release, and listed again": async (s) => {
     await s.setMandate({}, [s.usdt]);
-    await s.call(owner, "classifyTokens", [{ token: s.nvda, kind: 0 }]);
+    await classify(s, s.nvda, "none");
     await s.call(owner, "enrolWallet", zeroAddress);
-    await s.call(owner, "classifyTokens", [{ token: s.nvda, kind: 2 }]);
+    await classify(s, s.nvda, "stock");
     await s.setMandate();
     return { notes: ["UNREAD_TOKEN"] };
+  },
+  "a pull of a token that the owner declassifies before a release": async (s) => {
+    const pulled = await pull(s, s.nvda);
+    await classify(s, s.nvda, "none");
+    await s.call(owner, "enrolWallet", zeroAddress);
+    return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+  "a pull of a token that was declassified only while the wallet enrolled": async (s) => {
+    await classify(s, s.nvda, "none");
+    await enrol(s, wallet);
+    await classify(s, s.nvda, "stock");
+    return found("UNEXPLAINED_OUTFLOW", await pull(s, s.nvda));
+  },
+  "code from before an enrolment, which the wallet sheds as it accepts": async (s) => {
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.declare(await s.send(stranger, stranger, "0x", await authorization(s, s.puppet)));
+    await s.call(owner, "enrolWallet", wallet);
+    await s.send(wallet, s.covenant, encode(Covenant, "acceptEnrolment"), await authorization(s, zeroAddress, 1));
+  },
+  "code that is taken after an enrolment, used, and kept past a release": async (s) => {
+    const given = await s.send(stranger, stranger, "0x", await authorization(s, s.puppet));
+    const transfer = { target: s.junk, data: encode(StandInToken, "transfer", stranger, 1n) };
+    await s.send(stranger, wallet, encode(Puppet, "run", [transfer]));
+    await s.call(owner, "enrolWallet", zeroAddress);
+    return found("WALLET_HAS_CODE", given);
   },
   "a swap by a new wallet that fits its predecessor's commit": async (s) => {
     await give(s, spare, units(25));
     await s.token(spare, s.usdt, "approve", s.router, units(25));
     await s.commit();
-    await s.call(owner, "enrolWallet", spare);
-    await s.call(spare, "acceptEnrolment");
+    await enrol(s, spare);
     return found("UNMATCHED_TRADE", await s.send(spare, s.router, s.swapCall({ recipient: spare })));
   },
   "a pull of a token that was classified when the wallet was enrolled": async (s) => {
-    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 1 }]);
-    await s.call(owner, "enrolWallet", wallet);
-    await s.call(wallet, "acceptEnrolment");
+    await classify(s, s.junk, "stablecoin");
+    await enrol(s, wallet);
     return found("UNEXPLAINED_OUTFLOW", await pull(s, s.junk));
   },
   "approvals of a delisted router, of which only one is for a commit's swap": async (s) => {
@@ -199,7 +234,7 @@ export const ALONE: Record<string, Act> = {
   "a pull of a token before it is listed, after a settle has named it": async (s) => {
     await s.settle(await s.commit(), await s.pay(1), { swapTx: zeroHash, tokenIn: s.junk });
     await s.declare(await pull(s, s.junk));
-    await s.call(owner, "classifyTokens", [{ token: s.junk, kind: 1 }]);
+    await classify(s, s.junk, "stablecoin");
     await s.setMandate({}, [s.usdt, s.junk]);
   },
   "a seizure of a deposit that the Vault had booked": async (s) => {
@@ -253,15 +288,13 @@ export const ALONE: Record<string, Act> = {
     await s.send(wallet, stranger, "0x", coin);
   },
   "a wallet that is silent after its release": async (s) => {
-    await s.call(owner, "enrolWallet", spare);
-    await s.call(spare, "acceptEnrolment");
+    await enrol(s, spare);
     await s.mine(3);
   },
   "a wallet that does as it likes between two enrolments": async (s) => {
     await s.call(owner, "enrolWallet", zeroAddress);
     await s.swap();
-    await s.call(owner, "enrolWallet", wallet);
-    await s.call(wallet, "acceptEnrolment");
+    await enrol(s, wallet);
     await s.walletTrade();
   },
   "a transfer of coin just before a release": async (s) => {

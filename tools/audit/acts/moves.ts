@@ -2,6 +2,7 @@
 import { type Address, type Hex, maxUint256, numberToHex, pad, toHex } from "viem";
 import type { FindingKind, Note } from "../../../src/audit/report.ts";
 import { Vault } from "../../../src/chain/generated/Vault.ts";
+import { TOKEN_KINDS, type TokenKind } from "../../../src/core/terms.ts";
 import { encode, owner, type Sent, spare, type Stage, stranger, units, wallet, walletKey } from "../stage.ts";
 
 export type Expected = [FindingKind, Hex | undefined];
@@ -31,7 +32,14 @@ export const pull = (s: Stage, token = s.usdt, amount = units(7)) =>
   s.token(spare, token, "transferFrom", wallet, spare, amount);
 export const give = (s: Stage, to: Address, amount = units(7)) => s.token(stranger, s.usdt, "transfer", to, amount);
 export const cancel = (s: Stage, { commit }: { commit: number }) => s.call(wallet, "cancel", commit);
+export const classify = (s: Stage, token: Address, kind: TokenKind) =>
+  s.call(owner, "classifyTokens", [{ token, kind: TOKEN_KINDS.indexOf(kind) }]);
 export const NOWHERE = "0x000000000000000000000000000000000000dEaD";
+
+export async function enrol(s: Stage, account: Address): Promise<void> {
+  await s.call(owner, "enrolWallet", account);
+  await s.call(account, "acceptEnrolment");
+}
 
 export async function passTo(s: Stage, time: number): Promise<void> {
   await s.at(time);
