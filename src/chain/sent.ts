@@ -33,9 +33,14 @@ export async function positionOf(node: Node, address: Address): Promise<Position
 
 /**
  * Returns a function that gives all that `address` has had mined since `start`. It reads blocks only while a nonce is
- * unaccounted for, and none after the first whose time is past `until`.
+ * unaccounted for, and none after the first whose time is past `until`, or once it has `enough` transactions.
  */
-export function followSent(node: Node, address: Address, start: Position, until = Infinity): () => Promise<Sent> {
+export function followSent(
+  node: Node,
+  address: Address,
+  start: Position,
+  { until = Infinity, enough = Infinity } = {},
+): () => Promise<Sent> {
   const receipts: TransactionReceipt[] = [];
   let next = start.block;
   let isPast = false;
@@ -59,7 +64,7 @@ export function followSent(node: Node, address: Address, start: Position, until 
         if (sameAddress(from, address) && nonce === known()) receipts.push(await receiptOf(node, hash));
       }
       next += blocks.length;
-      isPast = blocks.some(({ timestamp }) => timestamp > until);
+      isPast = receipts.length >= enough || blocks.some(({ timestamp }) => timestamp > until);
     }
     next = Math.max(next, head.block + 1);
     return { receipts: [...receipts], nonce: Math.max(head.nonce, known()), isPartial: known() < head.nonce };
@@ -81,6 +86,12 @@ export function unlessNonceInUse(error: unknown): void {
   if (![NONCE_TAKEN, ALREADY_KNOWN].some((said) => said.test(detailsOf(error)))) rethrowExplained(error);
 }
 
+const notMined = (address: Address, nonce: number) =>
+  new UnavailableError(
+    "NOT_MINED",
+    `Transaction ${nonce} of ${address} was not mined in two minutes. Run the same command again: it will not be sent twice.`,
+  );
+
 /**
  * Offers a call for one nonce, and resolves once that nonce is used: by this call, or by one that a dead process sent
  * before it. Only one of them can ever be mined. Throws a `RefusedError` for a call that would revert.
@@ -90,8 +101,15 @@ export async function sendAtNonce(node: Node, signer: Signer, call: Call, nonce:
   const gas = await gasFor(node, address, call);
   await signer.send({ ...call, gas, nonce }).catch(unlessNonceInUse);
   if (await onceMined(async () => (await node.getTransactionCount({ address })) > nonce)) return;
-  throw new UnavailableError(
-    "NOT_MINED",
-    `Transaction ${nonce} of ${address} was not mined in two minutes. Run the same command again: it will not be sent twice.`,
-  );
+  throw notMined(address, nonce);
+}
+
+/** The receipt of whichever transaction takes a position's nonce. The call is offered for it unless one already has. */
+export async function transactAt(node: Node, signer: Signer, call: Call, at: Position): Promise<TransactionReceipt> {
+  const look = followSent(node, signer.address, at, { enough: 1 });
+  const first = async () => (await look()).receipts.at(0);
+  if (!(await first())) await sendAtNonce(node, signer, call, at.nonce);
+  const receipt = await onceMined(first);
+  if (receipt) return receipt;
+  throw notMined(signer.address, at.nonce);
 }

@@ -9,9 +9,11 @@ import { BOUNDS } from "../core/bounds.ts";
 import type { TradeDecided } from "../core/entry.ts";
 import { InputError } from "../core/errors.ts";
 import type { Trade } from "../core/intent.ts";
+import { toJson } from "../core/json.ts";
 import type { Settlement } from "../core/terms.ts";
 import { type Connection, covenantCall, send } from "./connection.ts";
 import { entriesIn, entriesOf, type RecordedDecision, type RecordedEntry } from "./entries.ts";
+import { type SendOptions, withPage } from "./once.ts";
 import { type Fill, fillOf } from "./results.ts";
 import { readState } from "./state.ts";
 
@@ -43,6 +45,27 @@ export const isCommit = (entry: RecordedEntry): entry is RecordedCommit => entry
 
 export const expiryOf = ({ intent, time }: RecordedCommit): number =>
   Math.min(intent.header.deadline, time + BOUNDS.commitSeconds);
+
+/** One page for each wallet, since only its latest commit can be open. */
+const claimsOf = ({ address }: Signer) => ({ address: `${address} commits` });
+const claimTo = ({ tx }: RecordedCommit): string => toJson({ version: 1, tx });
+
+/** Notes that a commit was made with this journal. Any other decision needs no note. */
+export async function claimCommit(
+  connection: Connection,
+  wallet: Signer,
+  entry: RecordedEntry,
+  options: SendOptions,
+): Promise<void> {
+  if (isCommit(entry)) await withPage(connection, claimsOf(wallet), {}, options, (page) => page.write(claimTo(entry)));
+}
+
+export const isClaimed = (
+  connection: Connection,
+  wallet: Signer,
+  commit: RecordedCommit,
+  options: SendOptions,
+): Promise<boolean> => withPage(connection, claimsOf(wallet), {}, options, (page) => page.read() === claimTo(commit));
 
 /** The record from its newest entry back to block `since`, by its back-pointers. */
 async function* entriesBackTo(connection: Connection, since: number): AsyncGenerator<RecordedEntry> {
@@ -104,7 +127,7 @@ export async function followCommit(
   const { node, read, covenant } = connection;
   const { nonce: committedAt } = await node.getTransaction({ hash: commit.tx });
   const start = { block: commit.block, nonce: committedAt + 1 };
-  const look = followSent(node, wallet, start, expiryOf(commit) + LATE_SECONDS);
+  const look = followSent(node, wallet, start, { until: expiryOf(commit) + LATE_SECONDS });
 
   return async () => {
     // Read first, so that whatever closed the commit is among the transactions.

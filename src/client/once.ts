@@ -28,15 +28,26 @@ const pageSchema = z.object({
   guardPass: bytesSchema.optional(),
 });
 
-/** Runs `work` in the key's turn, with the page that this request keeps until it is done. */
-export function inTurn<T>(
+/** Runs `work` in the key's turn, with this request's page. What it leaves there stays. */
+export function withPage<T>(
   { chainId, covenant }: Connection,
   signer: { address: string },
   request: object,
   { journal = processJournal }: SendOptions,
+  work: (page: Page) => T | Promise<T>,
+): Promise<T> {
+  return journal.open(`${chainId} ${signer.address}`, toJson({ covenant, request }), async (page) => work(page));
+}
+
+/** Runs `work` in the key's turn, with the page that this request keeps until it is done. */
+export function inTurn<T>(
+  connection: Connection,
+  signer: { address: string },
+  request: object,
+  options: SendOptions,
   work: (page: Page) => Promise<T>,
 ): Promise<T> {
-  return journal.open(`${chainId} ${signer.address}`, toJson({ covenant, request }), async (page) => {
+  return withPage(connection, signer, request, options, async (page) => {
     const result = await work(page);
     page.clear();
     return result;
