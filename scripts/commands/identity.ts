@@ -11,6 +11,7 @@ import {
   registerCall,
   registerIdentity,
 } from "../../src/client/identity.ts";
+import { inTurn } from "../../src/client/once.ts";
 import { parseAddress } from "../../src/core/address.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { readDeployment, writeJson } from "../../src/files/index.ts";
@@ -63,7 +64,7 @@ function reportIdentity(identity: Identity | undefined): void {
 }
 
 async function register(session: Session, name: string, options: IdentityOptions): Promise<void> {
-  const { connection, file } = session;
+  const { connection, file, journal } = session;
   const { registry, key: existing } = chosen(session, options);
   const current = existing && (await readIdentity(connection, existing));
   const profile = { name, description: options.description ?? current?.description ?? USUAL_DESCRIPTION };
@@ -80,14 +81,18 @@ async function register(session: Session, name: string, options: IdentityOptions
 
   const owner = await session.signer("owner");
   await checkRegistrant(connection, owner);
-  const identity = existing ?? (await registerIdentity(connection, owner, registry, profile));
-  const remember = () => file && writeJson(file, { ...readDeployment(file), identity });
-  // At once, so that a second run amends this identity and does not make another.
-  if (!existing) remember();
-  progress(`Pointing agent ${identity.id} at the Covenant.`);
-  await send(connection, owner, pointCall(connection, identity, profile));
-  remember();
-  reportIdentity(await readIdentity(connection, identity));
+  // The name is no part of the request, so a rerun under another name still finds the first registration.
+  const registered = await inTurn(connection, owner, { registry }, { journal }, async (page) => {
+    const identity = existing ?? (await registerIdentity(connection, owner, registry, profile, page));
+    const remember = () => file && writeJson(file, { ...readDeployment(file), identity });
+    // At once, so that a run from another folder amends this identity and does not make another.
+    if (!existing) remember();
+    progress(`Pointing agent ${identity.id} at the Covenant.`);
+    await send(connection, owner, pointCall(connection, identity, profile));
+    remember();
+    return identity;
+  });
+  reportIdentity(await readIdentity(connection, registered));
 }
 
 export default (command: Command): void => {

@@ -1,14 +1,18 @@
 // The agent's ERC-8004 identity: a token in a public registry, whose registration file names this Covenant.
-import { type Address, parseAbi, parseEventLogs } from "viem";
+import { type Address, parseAbi, parseEventLogs, type TransactionReceipt } from "viem";
 import { z } from "zod";
 import { checkCode } from "../chain/deploy/checks.ts";
 import { rethrowExplained } from "../chain/failures.ts";
+import { positionOf, transactAt } from "../chain/sent.ts";
 import type { Call, Signer } from "../chain/signer.ts";
-import { callOf, transact } from "../chain/transact.ts";
+import { callOf } from "../chain/transact.ts";
 import { sameAddress } from "../core/address.ts";
 import { InputError, UnavailableError } from "../core/errors.ts";
+import { parseJson, toJson } from "../core/json.ts";
+import { checked } from "../core/schemas.ts";
 import { printable } from "../core/text.ts";
 import type { Connection } from "./connection.ts";
+import type { Page } from "./journal.ts";
 
 const REGISTRY_ABI = parseAbi([
   "function register(string agentURI) returns (uint256 agentId)",
@@ -50,6 +54,9 @@ const registrationSchema = z.object({
   services: z.array(z.object({ name: z.string(), endpoint: z.unknown() })).default([]),
 });
 
+/** Where a registration was offered. Written before it is sent. */
+const noteSchema = z.object({ version: z.literal(1), block: z.int(), nonce: z.int() });
+
 /** CAIP-10. */
 const accountId = (chainId: number, address: Address): string => `eip155:${chainId}:${address}`;
 
@@ -78,6 +85,12 @@ function registrationIn(uri: string): z.output<typeof registrationSchema> | unde
   }
 }
 
+function pointsAt({ chainId, covenant }: Connection, uri: string): boolean {
+  const here = accountId(chainId, covenant);
+  const services = registrationIn(uri)?.services ?? [];
+  return services.some(({ name, endpoint }) => name === SERVICE && sameAddress(String(endpoint), here));
+}
+
 /**
  * What the registry says of an identity: by default the deployment's, or undefined if it names none.
  *
@@ -88,7 +101,7 @@ export async function readIdentity(
   key: IdentityKey | undefined = connection.deployment.identity,
 ): Promise<Identity | undefined> {
   if (!key) return undefined;
-  const { node, read, chainId, covenant } = connection;
+  const { node, read } = connection;
   const token = { address: key.registry, abi: REGISTRY_ABI, args: [BigInt(key.id)] } as const;
   await checkCode(node, "The registry", key.registry);
   const [holder, uri, { roles }] = await Promise.all([
@@ -98,14 +111,12 @@ export async function readIdentity(
   ]).catch(rethrowExplained);
   const file = registrationIn(uri);
   const shown = (field: keyof Profile) => (file ? printable(file[field]).slice(0, LONGEST[field]) : null);
-  const here = accountId(chainId, covenant);
   return {
     ...key,
     holder,
     name: shown("name"),
     description: shown("description"),
-    pointsHere:
-      file?.services.some(({ name, endpoint }) => name === SERVICE && sameAddress(String(endpoint), here)) ?? false,
+    pointsHere: pointsAt(connection, uri),
     heldByOwner: holder === roles.owner,
   };
 }
@@ -129,21 +140,45 @@ export async function checkRegistrant({ read }: Connection, { address }: Signer)
   throw new InputError("KEY_IN_USE", "A registration by the enrolled wallet would fail its audit. Sign as the owner.");
 }
 
+/** The identity that a transaction registered for this Covenant. The same key may register others. */
+function registeredIn(
+  connection: Connection,
+  registry: Address,
+  { logs }: TransactionReceipt,
+): IdentityKey | undefined {
+  const event = parseEventLogs({ abi: REGISTRY_ABI, logs }).find(
+    ({ address, args }) => sameAddress(address, registry) && pointsAt(connection, args.agentURI),
+  );
+  return event && { registry, id: String(event.args.agentId) };
+}
+
+/**
+ * Registers one identity, however often it is called with the same `page`: a registration keeps the nonce that is noted
+ * there until another transaction is seen to have taken it. Clear the page only once the id is saved.
+ */
 export async function registerIdentity(
   connection: Connection,
   signer: Signer,
   registry: Address,
   profile: Profile,
+  page?: Page,
 ): Promise<IdentityKey> {
-  const { logs, transactionHash: tx } = await transact(
-    connection.node,
-    signer,
-    await registerCall(connection, registry, profile),
-  );
-  const event = parseEventLogs({ abi: REGISTRY_ABI, logs }).find(({ address }) => sameAddress(address, registry));
-  if (event) return { registry, id: String(event.args.agentId) };
+  const { node } = connection;
+  const call = await registerCall(connection, registry, profile);
+  const noted = page?.read();
+  if (noted !== undefined) {
+    const position = checked(noteSchema, parseJson(noted, "The journal"), "The journal");
+    const earlier = registeredIn(connection, registry, await transactAt(node, signer, call, position));
+    if (earlier) return earlier;
+  }
+
+  const position = await positionOf(node, signer.address);
+  page?.write(toJson({ version: 1, ...position }));
+  const receipt = await transactAt(node, signer, call, position);
+  const key = registeredIn(connection, registry, receipt);
+  if (key) return key;
   throw new UnavailableError(
     "NOT_REGISTERED",
-    `${tx} registered no agent. Check that ${registry} is an ERC-8004 registry.`,
+    `${receipt.transactionHash} registered no agent. Check that ${registry} is an ERC-8004 registry, and run this again.`,
   );
 }

@@ -1,12 +1,30 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { verify } from "../../src/audit/index.ts";
+import { accountSigner } from "../../src/chain/signer.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
 import { checkRegistrant, readIdentity, registerIdentity } from "../../src/client/identity.ts";
+import { memoryJournal } from "../../src/client/journal.ts";
+import { sandboxAccount } from "../../src/sandbox/index.ts";
+import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { deployRegistry, Registry, registerOnSandbox } from "./registry.ts";
+import { ageLocks, isSend, proxyTo, startCli } from "./support.ts";
 
 const world = useSandbox();
+const PROFILE = { name: "Agent", description: "" };
+
+const idsIn = async (address) =>
+  (await world.connection.node.getContractEvents({ address, abi: Registry.abi, fromBlock: 0n })).map(({ args }) =>
+    String(args.agentId),
+  );
+
+/** Each call is another run of one registration, with the same journal. */
+function runsOn(registry) {
+  const journal = memoryJournal();
+  return (signer) =>
+    journal.open("", "", (page) => registerIdentity(world.connection, signer, registry, PROFILE, page));
+}
 
 test("the owner registers the agent once, however often it is asked, and the audit stays clean", async () => {
   const { connection, deployment } = world;
@@ -30,6 +48,56 @@ test("the owner registers the agent once, however often it is asked, and the aud
     registrations: [{ agentId: 0, agentRegistry: `eip155:31337:${registry}` }],
   });
   expect((await verify(deployment)).verdict).toBe("CLEAN");
+});
+
+test("killed before its registration is sent and after, it still registers once", async () => {
+  const registry = await deployRegistry(world);
+  const cwd = scratchFolder();
+  const words = (name) => ["identity", "register", name, "--registry", registry, "--json"];
+  for (const isSent of [false, true]) {
+    const proxy = await proxyTo(world.url, async (request, pass) => {
+      if (!isSend(request)) return pass();
+      if (isSent) await pass();
+      await run.kill();
+    });
+    const run = startCli([...words("First"), "--deployment", world.file, "--rpc", proxy], { cwd });
+    expect(await run.ended).toBe("SIGKILL");
+    ageLocks(cwd);
+  }
+  const saved = () => JSON.parse(readFileSync(world.file, "utf8")).identity;
+  expect([await idsIn(registry), saved()]).toEqual([["0"], undefined]);
+
+  // The owner's key goes on being used before the rerun.
+  await world.anvil.mine({ blocks: 20 });
+  await transact(world.connection.node, world.as("owner"), { to: world.deployment.accounts.stranger, data: "0x" });
+  const expected = { id: "0", name: "Second", pointsHere: true };
+  expect(await world.cli(words("Second"), { cwd })).toMatchObject({ status: 0, json: expected });
+  expect([await idsIn(registry), saved()]).toEqual([["0"], { registry, id: "0" }]);
+});
+
+test("a registration that is still in the mempool when its sender dies is not made again", async () => {
+  const { connection, anvil } = world;
+  const registry = await deployRegistry(world);
+  const register = runsOn(registry);
+  const key = accountSigner(connection.node, sandboxAccount("owner"));
+  await anvil.setAutomine(false);
+  onTestFinished(() => anvil.setAutomine(true));
+  const dying = { ...key, send: (call) => key.send(call).then(() => Promise.reject(new Error("died"))) };
+  await expect(register(dying)).rejects.toThrow("died");
+
+  const send = (call) => key.send(call).finally(() => anvil.mine({ blocks: 1 }));
+  expect(await register({ ...key, send })).toEqual({ registry, id: "0" });
+  expect(await idsIn(registry)).toEqual(["0"]);
+});
+
+test("another agent's registration that takes a dead run's nonce is not mistaken for it", async () => {
+  const registry = await deployRegistry(world);
+  const register = runsOn(registry);
+  const owner = world.as("owner");
+  await expect(register({ ...owner, send: () => Promise.reject(new Error("died")) })).rejects.toThrow("died");
+  await transact(world.connection.node, owner, callOf(registry, Registry.abi, "register", ["ipfs://another"]));
+  expect(await register(owner)).toEqual({ registry, id: "1" });
+  expect(await register(owner)).toEqual({ registry, id: "1" });
 });
 
 test("a stranger's claim, and a file that is elsewhere or malformed, are shown for what they are", async () => {
