@@ -68,7 +68,7 @@ export async function signerFor(connection: Connection, usual: string, options: 
   const unlocked =
     chainId === SANDBOX_CHAIN_ID ? await createWalletClient({ transport: custom(node) }).getAddresses() : [];
   if (unlocked.includes(address)) return accountSigner(node, address);
-  const remedy = role === "governor" ? ", or use `govern` if the governor is a council" : "";
+  const remedy = ["governor", "guardian"].includes(role) ? `, or use \`govern\` if the ${role} is a council` : "";
   throw new InputError(
     "NO_KEY",
     `There is no key for ${address}. Set ${variableOf(role.startsWith("0x") ? usual : role, "KEY")} or put its keystore in ${keysFolder()}/${remedy}.`,

@@ -126,7 +126,10 @@ function defineOwnersChanges(govern: Command): void {
       change({ change: "classify", token, kind }, options),
     );
 
-  govern.commandsGroup("The guardian's change:");
+  govern.commandsGroup("The guardian's changes:");
+  changeCommand(govern, "freeze", "stop every agent, until the governor unfreezes").action((options: GovernOptions) =>
+    change({ change: "freeze" }, options),
+  );
   changeCommand(govern, "disable-guard", "retire the Guard's key for good, which stops every payment").action(
     (options: GovernOptions) => change({ change: "disableGuard" }, options),
   );

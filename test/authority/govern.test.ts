@@ -1,14 +1,17 @@
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { Oracle } from "../../src/chain/generated/Oracle.ts";
+import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
+import { callOf, deployContract } from "../../src/chain/transact.ts";
 import { covenantCall, send } from "../../src/client/connection.ts";
 import { pay, submit } from "../../src/client/decisions.ts";
-import { planChange } from "../../src/client/governance/index.ts";
+import { planChange, proposalSchema, voteCall } from "../../src/client/governance/index.ts";
 import { approveCall, findHold, submissionOf } from "../../src/client/holds.ts";
 import { readStatus } from "../../src/client/status.ts";
 import { RULES_HASH } from "../../src/desk/rules-hash.ts";
-import { writeJson } from "../../src/files/index.ts";
-import { seatCouncil } from "../../src/sandbox/council.ts";
+import { readJson, writeJson } from "../../src/files/index.ts";
+import { carry, seatCouncil } from "../../src/sandbox/council.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
@@ -34,6 +37,15 @@ async function expectLoweredTo40(sendApproved) {
   expect((await spend("41")).reasons).toEqual(["NotionalExceeded"]);
   expect((await sendApproved()).reasons).toContain("StaleMandateVersion");
   expect((await spend("40")).outcome).toBe("allowed");
+}
+
+/** A council that is the guardian, and no longer the governor. */
+async function seatGuardian(kind) {
+  const { connection } = sandbox;
+  const { address } = await seatCouncil(connection, kind);
+  await carry(connection, { change: "guardian", account: address });
+  await carry(connection, { change: "offer", role: "governor", account: "owner" });
+  await make({ change: "accept", role: "governor" });
 }
 
 describe("a Safe", () => {
@@ -65,9 +77,32 @@ describe("a Safe", () => {
     const batch = (await govern("export proposal.json --json")).json;
     expect(batch).toMatchObject({ chainId: "31337", meta: { createdFromSafeAddress: council.address } });
     await sandbox.anvil.impersonateAccount(council);
+    // A snapshot does not undo it, and the next Safe has the same address.
+    onTestFinished(() => sandbox.anvil.stopImpersonatingAccount(council));
     await sandbox.anvil.setBalance({ ...council, value: 10n ** 18n });
     await send(sandbox.connection, accountSigner(sandbox.connection.node, council.address), batch.transactions[0]);
     expect((await status()).mandate.trading.tickers).toEqual(["AAPL", "NVDA"]);
+  });
+
+  it("freezes as the guardian, which has no key to do it with", async () => {
+    const { connection } = sandbox;
+    await seatGuardian("safe");
+    const keyless = await sandbox.cli(["freeze", "--as", "guardian"]);
+    expect([keyless.status, keyless.stderr]).toEqual([
+      2,
+      expect.stringContaining("`govern` if the guardian is a council"),
+    ]);
+
+    const { file, id, changes } = (await govern("freeze --json")).json;
+    expect(changes).toMatchObject([{ effect: "tighter", text: "Frozen by the guardian: from no to yes" }]);
+    const proposal = readJson(join(cwd, file), proposalSchema);
+    for (const member of ["council-1", "council-2"]) {
+      await send(connection, sandbox.as(member), await voteCall(connection, proposal));
+    }
+    expect((await status()).frozenBy).toEqual([]);
+    await govern(`execute ${id} --as stranger --yes`);
+    expect((await status()).frozenBy).toEqual(["guardian"]);
+    await expect(planChange(connection, { change: "freeze" })).rejects.toMatchObject({ code: "NO_CHANGE" });
   });
 });
 
@@ -92,6 +127,16 @@ describe("a timelock", () => {
     expect((await govern(`cancel ${file} --as council-3 --yes --json`)).json).toMatchObject({ state: "voting" });
     expect((await govern(`show ${file}`)).stdout).toContain("It needs 1 vote.");
   });
+
+  it("disables the Guard as the guardian, after its delay", async () => {
+    await seatGuardian("timelock");
+    await make({ change: "guard", guard: { account: "guard", rulesHash: RULES_HASH } });
+    const { file, id } = (await govern("disable-guard --json")).json;
+    await govern(`vote ${file} --as council-1 --yes`);
+    expect((await status()).guardDisabled).toBe(false);
+    await govern(`execute ${id} --as council-1 --skip-delay --yes`);
+    expect((await status()).guardDisabled).toBe(true);
+  });
 });
 
 describe("a key", () => {
@@ -115,6 +160,35 @@ describe("a key", () => {
     expect((await status()).roles).toMatchObject({ owner: stranger, governor: owner });
   });
 
+  it("hands the governor's role on in two steps, and warns that it is for good", async () => {
+    const { owner, stranger } = sandbox.deployment.accounts;
+    expect((await govern("governor stranger --yes")).stderr).toContain("The owner cannot take it back");
+    expect((await status()).roles.governor).toBe(owner);
+    await govern("accept governor --yes");
+    expect((await status()).roles).toMatchObject({ owner, governor: stranger });
+  });
+
+  it("takes prices from another oracle, and names its updater first", async () => {
+    const { relayer } = sandbox.deployment.accounts;
+    const oracle = await deployContract(sandbox.connection.node, sandbox.as("owner"), Oracle, [relayer]);
+    expect((await govern(`oracle ${oracle.toLowerCase()} --yes`)).stderr).toContain(`to ${oracle}, updated by relayer`);
+    expect((await sandbox.connection.read.status()).roles).toMatchObject({ oracle, updater: relayer });
+  });
+
+  it("clears a deficit, and the agents go on", async () => {
+    const { connection, deployment } = sandbox;
+    const { USDT } = deployment.tokens;
+    await send(
+      connection,
+      sandbox.as("issuer"),
+      callOf(USDT, StandInToken.abi, "seize", [deployment.vault, 10n ** 20n]),
+    );
+    await send(connection, sandbox.as("stranger"), covenantCall(connection, "checkSolvency", [USDT]));
+    expect((await spend("5")).reasons).toEqual(["Deficit"]);
+    expect((await govern("clear-deficit usdt --yes")).stderr).toContain("to 9900 USDT, accepting 100 USDT as lost");
+    expect((await spend("5")).outcome).toBe("allowed");
+  });
+
   it("sets a Guard, whose key the guardian then disables", async () => {
     await govern("guard guard --yes");
     expect((await status()).mandate.guard).toEqual({
@@ -135,6 +209,8 @@ describe("a key", () => {
 
   it.each([
     ["limits", 2, "USAGE"],
+    ["clear-deficit USDT", 2, "NO_CHANGE"],
+    [`oracle 0x${"1".repeat(40)}`, 2, "NOT_AN_ORACLE"],
     ["vote 0x12", 2, "UNKNOWN_PROPOSAL"],
   ])("refuses `govern %s` and changes nothing", async (words, exit, code) => {
     const { head } = await sandbox.connection.read.status();

@@ -126,8 +126,8 @@ it("names what else a timelock has scheduled, and does not read it as a proposal
   const { connection } = sandbox;
   const council = await seatCouncil(connection, "timelock");
   const { data } = await perDay("400");
-  const freeze = covenantCall(connection, "freeze", []);
-  for (const call of [{ to: council.address, data }, freeze]) {
+  const approval = covenantCall(connection, "approve", [zeroHash, 1]);
+  for (const call of [{ to: council.address, data }, approval]) {
     const args = [call.to, 0n, call.data, zeroHash, zeroHash, 600n] as const;
     await sendAs("council-1", callOf(council.address, TIMELOCK_ABI, "schedule", args));
   }

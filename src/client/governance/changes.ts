@@ -31,7 +31,7 @@ export type ChangeRequest =
   | { change: "oracle"; oracle: Address }
   | { change: "classify"; token: string; kind: TokenKind }
   | { change: "clearDeficit"; token: string }
-  | { change: "unfreeze" | "disableGuard" };
+  | { change: "freeze" | "unfreeze" | "disableGuard" };
 
 type Role = "owner" | "governor" | "guardian" | "nextOwner" | "nextGovernor";
 
@@ -99,6 +99,8 @@ async function callFor(connection: Connection, state: State, request: ChangeRequ
       return ["owner", classifyCall(connection, [{ token: token(request.token), kind: request.kind }])];
     case "clearDeficit":
       return ["governor", covenantCall(connection, "clearDeficit", [token(request.token)])];
+    case "freeze":
+      return ["guardian", covenantCall(connection, "freeze", [])];
     case "unfreeze":
       return [state.terms.frozenByOwner ? "owner" : "governor", covenantCall(connection, "unfreeze", [])];
     case "disableGuard":

@@ -190,6 +190,11 @@ function deficitClearing(state: State, address: Address): Change[] {
   return onlyIf(token.deficitLatched || balance < book, looser("book", text));
 }
 
+function freezing({ terms, roles }: State, sender: Address): Change[] {
+  const [by, isFrozen] = sender === roles.owner ? ["owner", terms.frozenByOwner] : ["guardian", terms.frozenByGuardian];
+  return onlyIf(!isFrozen, tighter("frozen", `Frozen by the ${by}: from no to yes`));
+}
+
 function unfreezing({ terms, roles }: State, sender: Address): Change[] {
   const lifted = [
     ...onlyIf(terms.frozenByOwner && sender === roles.owner, "the owner"),
@@ -233,6 +238,8 @@ async function describeKnown(connection: Connection, state: State, sender: Addre
     }
     case "clearDeficit":
       return { title: "Clear a deficit", changes: deficitClearing(state, call.args[0]) };
+    case "freeze":
+      return { title: "Freeze", changes: freezing(state, sender) };
     case "unfreeze":
       return { title: "Unfreeze", changes: unfreezing(state, sender) };
     default:
