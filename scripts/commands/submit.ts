@@ -11,12 +11,12 @@ import { type Session, usingSession, withSignerOptions } from "../cli/session.ts
 import { signerFor } from "../cli/signers.ts";
 
 async function submitHeld(session: Session, hash: string, options: RequestOptions) {
-  const { connection } = session;
+  const { connection, journal } = session;
   const { intent, guardPass } = submissionOf(await findIntent(connection, parseHash(hash)));
   const role = !isPayment(intent) && intent.fromWallet ? "wallet" : "agent";
   const signer = await signerFor(connection, role, { ...options, grant: intent.header.grant });
   const freshPass = isPayment(intent) ? await (await guardFor(session, options))?.(intent) : undefined;
-  return submit(connection, signer, { intent, guardPass: freshPass ?? guardPass });
+  return submit(connection, signer, { intent, guardPass: freshPass ?? guardPass }, { journal });
 }
 
 async function relay({ connection, signer }: Session, file: string) {

@@ -3,6 +3,7 @@ import type { Signer } from "../chain/signer.ts";
 import { InputError } from "../core/errors.ts";
 import type { Payment } from "../core/intent.ts";
 import { outcomeOf } from "../core/reasons.ts";
+import { claimCommit } from "./commits.ts";
 import type { Connection } from "./connection.ts";
 import { buildPayment, buildTrade, type PaymentRequest, type TradeRequest } from "./intents.ts";
 import { decideOnce, inTurn, type SendOptions } from "./once.ts";
@@ -43,6 +44,7 @@ function decide(
 ) {
   return inTurn(connection, signer, request, options, async (page): Promise<Decision> => {
     const { entry, resumed } = await decideOnce(connection, signer, page, build);
+    await claimCommit(connection, signer, entry, options);
     return { ...(await decisionOf(connection, entry)), ...(resumed && { resumed }) };
   });
 }
@@ -86,6 +88,7 @@ export async function submit(
   connection: Connection,
   signer: Signer,
   submission: Submission | SignedIntent,
+  options: SendOptions = {},
 ): Promise<Decision> {
   if (
     "covenant" in submission &&
@@ -99,8 +102,8 @@ export async function submit(
   const verdict = await verdictOn(connection, submission);
   const outcome = outcomeOf(verdict.reasons);
   const isFirstHold = outcome === "held" && (await connection.read.markOf([verdict.subject])).heldIn === 0;
-  return decisionOf(
-    connection,
-    outcome === "allowed" || isFirstHold ? await sendIntent(connection, signer, submission) : verdict,
-  );
+  if (outcome !== "allowed" && !isFirstHold) return decisionOf(connection, verdict);
+  const entry = await sendIntent(connection, signer, submission);
+  await claimCommit(connection, signer, entry, options);
+  return decisionOf(connection, entry);
 }

@@ -5,12 +5,20 @@ import { sendAtNonce } from "../chain/sent.ts";
 import type { Signer } from "../chain/signer.ts";
 import { RefusedError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
-import { type Aftermath, declare, followCommit, isCommit, type RecordedCommit, settle } from "./commits.ts";
+import {
+  type Aftermath,
+  claimCommit,
+  declare,
+  followCommit,
+  isClaimed,
+  isCommit,
+  type RecordedCommit,
+  settle,
+} from "./commits.ts";
 import { type Connection, covenantCall } from "./connection.ts";
 import { accountDriver } from "./drivers/account.ts";
-import type { Move, WalletDriver } from "./drivers/driver.ts";
+import type { Errand, Move, WalletDriver } from "./drivers/driver.ts";
 import { buildTrade, type TradeRequest } from "./intents.ts";
-import type { Page } from "./journal.ts";
 import { decideOnce, inTurn, type SendOptions } from "./once.ts";
 import type { Venue } from "./pancake.ts";
 import { type Decision, decisionOf, fillOf } from "./results.ts";
@@ -51,7 +59,12 @@ async function closeCommit(
   return { execution: "completed", swapTx: swap.transactionHash, settleTx: tx, fill };
 }
 
-async function drive(connection: Connection, wallet: WalletDriver, commit: RecordedCommit, page: Page) {
+async function drive(
+  connection: Connection,
+  wallet: WalletDriver,
+  commit: RecordedCommit,
+  notes: Pick<Errand, "page" | "beganHere">,
+) {
   const { node } = connection;
   const look = await followCommit(connection, wallet.address, commit);
   let move: Move | undefined;
@@ -65,7 +78,7 @@ async function drive(connection: Connection, wallet: WalletDriver, commit: Recor
       return outcome.execution === "failed" ? { ...outcome, failure } : outcome;
     }
 
-    move = await wallet.nextMove({ commit, now: await chainTime(node), sent, nonce, page });
+    move = await wallet.nextMove({ commit, now: await chainTime(node), sent, nonce, ...notes });
     // Each call takes the nonce at which the chain was read, so it is void if anything has been mined since.
     if (move.kind === "send") {
       try {
@@ -84,15 +97,16 @@ async function drive(connection: Connection, wallet: WalletDriver, commit: Recor
 }
 
 /** Swaps under an allowed commit, unless that has been done, and settles. If the swap is refused, it cancels. */
-export function carryOut(
+export async function carryOut(
   connection: Connection,
   wallet: Signer | WalletDriver,
   commit: RecordedCommit,
   options: SendOptions = {},
 ): Promise<Outcome> {
+  const beganHere = await isClaimed(connection, wallet, commit, options);
   // A turn of its own, since the caller may be holding the key's.
   return inTurn(connection, { address: `${wallet.address} swap` }, { commit: commit.subject }, options, (page) =>
-    drive(connection, driverFor(connection, wallet), commit, page),
+    drive(connection, driverFor(connection, wallet), commit, { page, beganHere }),
   );
 }
 
@@ -113,6 +127,7 @@ export function tradeFromWallet(
   return inTurn(connection, driver, order, options, async (page) => {
     const build = async () => ({ intent: await buildTrade(connection, driver.address, await driver.route(order)) });
     const { entry, resumed } = await decideOnce(connection, driver, page, build);
+    await claimCommit(connection, driver, entry, options);
     const outcome = isCommit(entry) ? await carryOut(connection, driver, entry, options) : {};
     return { ...(await decisionOf(connection, entry)), ...outcome, ...(resumed && { resumed }) };
   });

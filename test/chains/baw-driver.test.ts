@@ -148,6 +148,45 @@ test("with no note of its own, it does not order when an unlisted order fills as
   expect(baw.orders).toHaveLength(1);
 });
 
+test("away from its commit's journal, it places no order while the first shows nowhere, and settles it later", async () => {
+  const [here, elsewhere] = [scratchFolder(), scratchFolder()];
+  const cli = (cwd, words) => world.cli([...words.split(" "), "--baw", "--json"], { cwd, env: baw.env });
+  await cli(here, "wallet commit buy NVDAB 25");
+  expect((await cli(elsewhere, "trade buy NVDAB 25 --wallet")).json.reasons).toContain("CommitOpen");
+
+  // Binance takes the order, and neither lists it nor locks the wallet.
+  Object.assign(baw, { fills: "later", hidesOrders: true });
+  baw.meddle = async (command, run) => {
+    if (command === "wallet tx-lock") return { success: true, data: { status: "UNLOCKED" } };
+    const reply = await run();
+    return command === "market-order swap" ? "<html>" : reply;
+  };
+  await cli(here, "wallet swap");
+  expect(baw.orders).toHaveLength(1);
+
+  expect(await cli(elsewhere, "wallet swap")).toMatchObject({
+    status: 3,
+    json: { error: { code: "SWAP_UNKNOWN", message: expect.stringContaining("in the folder that made the commit") } },
+  });
+  expect(baw.orders).toHaveLength(1);
+
+  await baw.fill();
+  expect((await cli(elsewhere, "wallet swap")).json).toMatchObject({ swapTx: baw.orders[0].txHash });
+  await expectSpentAndClean(world, 25);
+});
+
+test("a journal that made only an earlier commit neither orders for the next nor cancels it", async () => {
+  const journal = memoryJournal();
+  await buy({ journal });
+  const made = await commitToBuy(world);
+  for (const seconds of [1, 9 * MINUTE]) {
+    await warp(seconds);
+    await expect(carryOut(world.connection, driver, made, { journal })).rejects.toThrow("not in this folder's journal");
+  }
+  expect(baw.orders).toHaveLength(1);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Settled", "Trade"]);
+});
+
 test("a listed failure cancels its own commit, and not the next", async () => {
   baw.fills = "fail";
   expect(await buy()).toMatchObject({ execution: "failed", failure: "baw reports that the order failed." });

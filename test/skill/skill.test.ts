@@ -8,6 +8,7 @@ import { mandateContext, planMandate } from "../../src/client/mandates.ts";
 import { readState } from "../../src/client/state.ts";
 import { compileMandate } from "../../src/mandate/index.ts";
 import { startFakeBaw } from "../chains/fake-baw.ts";
+import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
 const skill = readFileSync(new URL("../../skills/covenant-mandate/SKILL.md", import.meta.url), "utf8");
@@ -21,15 +22,16 @@ beforeAll(async () => void (baw = await startFakeBaw(sandbox)));
 beforeEach(() => void baw.reset());
 afterAll(() => baw.close());
 
-/** Runs the skill's lines as its reader would, filling each `<field>` from the results so far. */
+/** Runs the skill's lines as its reader would, in one folder, filling each `<field>` from the results so far. */
 function reader(known = {}) {
+  const cwd = scratchFolder();
   const fieldAt = (path) => path.split(".").reduce((value, key) => value[key], known);
   return async (line, status = 0) => {
     const [program, ...args] = line.split(" ").flatMap((word) => (word[0] === "<" ? fieldAt(word.slice(1, -1)) : word));
     const result =
       program === "baw"
         ? { status, ...(await promisify(execFile)(program, args, { env: baw.env })) }
-        : await sandbox.cli(args, { env: baw.env });
+        : await sandbox.cli(args, { cwd, env: baw.env });
     expect(result.status, `${line}\n${result.stdout}`).toBe(status);
     const json = JSON.parse(result.stdout);
     Object.assign(known, json);

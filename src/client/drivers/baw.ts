@@ -1,5 +1,5 @@
 // The Binance Agentic Wallet. Its swap has no minimum output, deadline or idempotency key, so an order is noted before
-// it is placed, and is never placed again whatever becomes of it.
+// it is placed, and is never placed again whatever becomes of it. Only the journal that made the commit may place it.
 import { type Address, formatUnits, parseUnits } from "viem";
 import { z } from "zod";
 import { chainTime } from "../../chain/node.ts";
@@ -106,7 +106,7 @@ async function placeOrder(baw: Baw, flags: Flags, page: Page, failed: string[]):
 }
 
 async function nextMove(connection: Connection, baw: Baw, address: Address, errand: Errand): Promise<Move> {
-  const { commit, now, nonce, page } = errand;
+  const { commit, now, nonce, page, beganHere } = errand;
   const expiresAt = expiryOf(commit);
   const orders = await ordersFor(connection, baw, commit);
   const receipt = orders.find((order) => order.receipt && isSwapFor(order.receipt, address, commit))?.receipt;
@@ -133,6 +133,12 @@ async function nextMove(connection: Connection, baw: Baw, address: Address, erra
         !failed.includes(orderId) && Math.abs(Number(fromTokenQty) / Number(quantity) - 1) < QUANTITY_TOLERANCE,
     );
     return hasFailed ? { kind: "cancel", cause: "baw reports that the order failed." } : { kind: "wait" };
+  }
+  if (!beganHere) {
+    throw new UnavailableError(
+      "SWAP_UNKNOWN",
+      `Commit ${commit.commit} is not in this folder's journal, so it may have an order that shows nowhere yet, and none was placed. Run this in the folder that made the commit, or again here to look for the order, or \`wallet cancel\` if you know that there is none.`,
+    );
   }
   if (now + TIME_TO_FILL > expiresAt) return { kind: "cancel", cause: "Too little of the commit's time was left." };
   const flags = await swapFlags(connection, baw, commit);

@@ -14,6 +14,8 @@ export interface Errand {
   nonce: number;
   /** The driver's own notes on this commit, which outlive the process. */
   page: Page;
+  /** The commit was made with this journal. Otherwise a blank page does not mean that nothing was done. */
+  beganHere: boolean;
 }
 
 export type Move =
