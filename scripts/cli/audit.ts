@@ -1,4 +1,5 @@
 // What the audit's commands share. None of them calls `connect`, which a flaky endpoint would fail.
+import { setFlagsFromString } from "node:v8";
 import { SingleBar } from "cli-progress";
 import type { Command } from "commander";
 import colors from "picocolors";
@@ -53,6 +54,8 @@ export async function auditing<T>(
   options: AuditOptions,
   work: (source: Source, options: Options) => Promise<T>,
 ): Promise<T> {
+  // V8 would otherwise grow its young heap past 100 MB, all for answers that are garbage once they are parsed.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const bar = new SingleBar({ format: "{step} {bar} {value}/{total}", clearOnComplete: true });
   const onProgress = ({ step, done, total }: Progress) => {
     if (!bar.isActive) bar.start(total, done, { step: STEPS[step] });
