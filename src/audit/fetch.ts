@@ -1,12 +1,23 @@
 // Adds to the evidence what the record names.
 import type { Address, Hex } from "viem";
 import { zeroAddress } from "viem";
+import type { Progress } from "./options.ts";
 import { isEntryOf, linkOf, recordedFrom } from "./recorded.ts";
 import type { Reader } from "./rpc/reader.ts";
 import { logsOf, type Transaction } from "./rpc/shapes.ts";
 import type { Session } from "./session.ts";
 
 export type Live = Session & { reader: Reader };
+
+const AT_ONCE = 500;
+
+/** In groups, so that the raw answers to thousands of tasks are never held at once. */
+export async function runAll(live: Live, step: Progress["step"], tasks: (() => Promise<unknown>)[]): Promise<void> {
+  for (let done = 0; done < tasks.length; done += AT_ONCE) {
+    live.onProgress({ step, done, total: tasks.length });
+    await Promise.all(tasks.slice(done, done + AT_ONCE).map((task) => task()));
+  }
+}
 
 /** The bundle's word, which the report counts. */
 function borrow<T>({ lent }: Live, what: string, value: T): T {

@@ -3,7 +3,7 @@
 import { type Address, erc20Abi, type Hex, pad } from "viem";
 import { Vault } from "../chain/generated/Vault.ts";
 import { withdrawnSince } from "./balances.ts";
-import { adopt, fetchTransaction, type Live } from "./fetch.ts";
+import { adopt, fetchTransaction, type Live, runAll } from "./fetch.ts";
 import type { Hole, Shortfall } from "./inquiry.ts";
 import { APPROVAL, passageOf, TRANSFER } from "./movements.ts";
 import { authorityOf } from "./nonces.ts";
@@ -26,9 +26,10 @@ export const isOfValue = (log: Log): boolean =>
 
 export async function fetchPointedAt(live: Live, logs: readonly Log[]): Promise<void> {
   const blocks = new Map(logs.filter(isOfValue).map((log) => [`${log.transactionHash} ${log.blockNumber}`, log]));
-  await Promise.all(
-    [...blocks.values()].map((log) => fetchTransaction(live, log.transactionHash, log.blockNumber, true)),
+  const fetches = [...blocks.values()].map(
+    (log) => () => fetchTransaction(live, log.transactionHash, log.blockNumber, true),
   );
+  await runAll(live, "search", fetches);
 }
 
 /** The first block by whose end `hasHappened`. Old state is what goes missing, so no answer counts as "not yet". */

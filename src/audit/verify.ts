@@ -2,12 +2,12 @@ import { checkBalances } from "./balances.ts";
 import { inspectCovenant } from "./build.ts";
 import { checkAuthorship, checkCode, checkConduct, totalGas } from "./conduct.ts";
 import { knownIn } from "./evidence.ts";
-import { fetchNonce, fetchTime, fetchTransaction, type Live, proveBlock } from "./fetch.ts";
+import { fetchNonce, fetchTime, fetchTransaction, type Live, proveBlock, runAll } from "./fetch.ts";
 import { History } from "./history.ts";
 import { Inquiry } from "./inquiry.ts";
 import { itemise, type Transfer, transfersIn } from "./itemise.ts";
 import { countNonces } from "./nonces.ts";
-import type { Options, Progress, Source } from "./options.ts";
+import type { Options, Source } from "./options.ts";
 import { type Report, reportOfStall } from "./report.ts";
 import { Search } from "./search.ts";
 import { concluded, inSession, type Session } from "./session.ts";
@@ -37,7 +37,6 @@ const BLIND_SPOTS = {
 
 /** Each pass follows every lead that the last one left, so only a long chain of discoveries needs this many. */
 const MOST_PASSES = 100;
-const AT_ONCE = 500;
 
 /** A key, so that nothing is tried twice, and what to do. */
 type Task = [string, () => Promise<unknown>];
@@ -92,13 +91,6 @@ function tasksOf(live: Live, { leads, history }: Inquiry, search: Search, doubte
     way(holes, 3),
     way(shortfalls, 2),
   ];
-}
-
-async function runAll(live: Live, step: Progress["step"], tasks: (() => Promise<unknown>)[]): Promise<void> {
-  for (let done = 0; done < tasks.length; done += AT_ONCE) {
-    live.onProgress({ step, done, total: tasks.length });
-    await Promise.all(tasks.slice(done, done + AT_ONCE).map((task) => task()));
-  }
 }
 
 /** Reconciles, fetches what that lacked, and reconciles again, until no lead is left untried. */
