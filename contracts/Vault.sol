@@ -122,6 +122,10 @@ contract Vault is ReentrancyGuardTransient {
         (funds.balance, funds.book, funds.withdrawn) = (balanceOf(token), kept.book, kept.withdrawn);
     }
 
+    /// @notice Reverts in the middle of a withdrawal, so that a caller can tell that from a broken token.
+    // solhint-disable-next-line no-empty-blocks
+    function requireIdle() external view nonReentrantView {}
+
     function setBook(address token, uint256 balance) private {
         books[token].book = balance > type(uint128).max ? type(uint128).max : uint128(balance);
     }

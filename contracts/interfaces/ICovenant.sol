@@ -75,7 +75,7 @@ interface ICovenant {
     function acceptEnrolment() external;
 
     /// @notice Names the swap that followed one of the caller's commits, whatever became of the commit or the grant.
-    /// Settling again amends.
+    /// Settling again amends. A wallet that is released has one more day.
     function settle(Settlement calldata settlement) external;
 
     /// @notice Closes the caller's latest commit. It refunds nothing, since the swap may have happened.

@@ -21,6 +21,7 @@ library Bounds {
     uint256 internal constant SCOPE = 64;
     uint256 internal constant GUARD_SIGNATURE_LIFE = 15 minutes;
     uint256 internal constant COMMIT_LIFE = 10 minutes;
+    uint256 internal constant LATE_SETTLE = 1 days;
     uint256 internal constant CANCELLED_BUYS = 16;
     uint256 internal constant NOTE_BYTES = 280;
     /// @dev Exclusive.

@@ -31,6 +31,7 @@ library Controls {
         require(msg.sender == s.roles.nextOwner, ICovenant.NotProposed());
         Keys.requireUnused(s, msg.sender);
         (s.roles.owner, s.roles.nextOwner) = (msg.sender, address(0));
+        delete s.roles.nextWallet;
         changeRules(s, Record.Kind.RoleSet, abi.encode(Role.Owner, msg.sender));
     }
 

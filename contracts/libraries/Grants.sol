@@ -68,6 +68,8 @@ library Grants {
         Rules.roomOf(s, parent);
         require(msg.sender == parent.key, ICovenant.NotAgent());
         require(parent.rights & RIGHT_DELEGATE != 0, ICovenant.MayNotDelegate());
+        // A key that became the updater or the Guard since it got its grant would act through the child.
+        Keys.requireNoRole(s, msg.sender);
 
         uint256 depth = 1;
         for (uint32 above = id; above != 0; above = s.grants[above].parent) depth += 1;

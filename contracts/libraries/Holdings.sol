@@ -16,6 +16,7 @@ library Holdings {
 
     /// @notice One holding, or none if the token is too broken to report both balances.
     function tryRead(Vault vault, address token, address wallet) internal view returns (Holding[] memory holdings) {
+        vault.requireIdle();
         Gas.reserve(2 * READ_GAS);
         uint256 held;
         if (wallet != address(0)) {

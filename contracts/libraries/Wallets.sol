@@ -27,7 +27,9 @@ library Wallets {
     function accept(State storage s, Vault vault) external {
         require(msg.sender == s.roles.nextWallet, ICovenant.NotProposed());
         // Taking code later uses a nonce, which `verify` counts. Code from before would leave no such trace.
-        require(msg.sender.code.length == 0, ICovenant.WalletHasCode());
+        // A constructor has no code yet, and is never a transaction's origin.
+        // solhint-disable-next-line avoid-tx-origin
+        require(msg.sender.code.length == 0 && msg.sender == tx.origin, ICovenant.WalletHasCode());
         delete s.roles.nextWallet;
         s.commits[msg.sender].everEnrolled = true;
         replace(s, vault, msg.sender);
@@ -37,6 +39,8 @@ library Wallets {
         Commits storage commits = s.commits[msg.sender];
         uint32 number = settlement.commit;
         require(number != 0 && number <= commits.number, ICovenant.NoSuchCommit());
+        // A false settle is a violation, so the owner must be able to shut out a stolen key.
+        require(commits.enrolled || block.timestamp < commits.releasedAt + Bounds.LATE_SETTLE, ICovenant.NotWallet());
         if (number == commits.number && commits.expiresAt != 0) commits.expiresAt = 0;
         else prune(commits.cancelledBuys, number);
 
@@ -77,7 +81,8 @@ library Wallets {
     function replace(State storage s, Vault vault, address wallet) private {
         address previous = s.roles.wallet;
         s.roles.wallet = wallet;
-        s.commits[previous].enrolled = false;
+        Commits storage released = s.commits[previous];
+        (released.enrolled, released.releasedAt) = (false, uint32(block.timestamp));
         s.commits[wallet].enrolled = wallet != address(0);
         s.head.append(
             Record.Kind.WalletSet,

@@ -26,7 +26,7 @@ contract HashVectorTest {
         (terms.key, terms.expiry) = (address(2), type(uint32).max);
         for (uint256 i; i < number(".payment.intent.header.grant"); ++i) covenant.issueGrant(0, terms);
         covenant.enrolWallet(terms.key);
-        VM.prank(terms.key);
+        VM.prank(terms.key, terms.key);
         covenant.acceptEnrolment();
     }
 

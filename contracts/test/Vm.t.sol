@@ -12,7 +12,7 @@ interface Vm {
     function chainId(uint256 id) external;
     function etch(address target, bytes calldata code) external;
     function getRecordedLogs() external returns (Log[] memory);
-    function prank(address sender) external;
+    function prank(address sender, address origin) external;
     function recordLogs() external;
     function roll(uint256 number) external;
     function warp(uint256 time) external;

@@ -115,6 +115,7 @@ struct Commits {
     /// Whether this is `Roles.wallet`.
     bool enrolled;
     bool everEnrolled;
+    uint32 releasedAt;
     /// By this time every one of `cancelledBuys` has expired.
     uint32 cancelledUntil;
     /// These four are the latest `Commit`. `expiresAt` is zero once it is settled or cancelled.

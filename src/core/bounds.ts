@@ -21,6 +21,8 @@ export const BOUNDS = {
   scope: 64,
   guardSignatureSeconds: 15 * MINUTE,
   commitSeconds: 10 * MINUTE,
+  /** How long a wallet can still settle once it is released. */
+  lateSettleSeconds: DAY,
   /** Amounts in base units stay under this, alone and summed. */
   amount: 2n ** 128n,
 } as const;

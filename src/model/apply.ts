@@ -124,8 +124,10 @@ export function apply(state: State, entry: Entry): void {
     case "RoleSet":
       state.roles = { ...state.roles, [entry.role]: entry.account };
       state.proposed.delete(entry.role);
+      if (entry.role === "owner") state.proposed.delete("wallet");
       break;
     case "WalletSet":
+      state.releasedAt.set(state.roles.wallet, entry.time);
       state.roles = { ...state.roles, wallet: entry.wallet };
       state.proposed.delete("wallet");
       if (entry.wallet !== zeroAddress) state.commits.set(entry.wallet, commitsOf(state, entry.wallet));

@@ -134,7 +134,16 @@ function toGrant(state: State, id: number, parentId: number, terms: GrantTerms, 
       (hasRight(terms, "anyPayee") && terms.payees.length > 0) ||
       (hasRight(terms, "anyToken") && terms.tokens.length > 0),
     "The grant's key has another role.": isKeyInUse(state, terms.key, "root"),
+    "The parent's key has since taken a role.": !!parent && isKeyInUse(state, parent.terms.key, "root"),
     ...(parent && toChild(parent, terms, now)),
+  };
+}
+
+function toSettle(state: State, wallet: Address, number: number, now: number): Objections {
+  return {
+    "The wallet has no such commit.": number < 1 || number > (commitsOf(state, wallet).at(-1)?.number ?? 0),
+    "The wallet was released too long ago to settle.":
+      wallet !== state.roles.wallet && now >= (state.releasedAt.get(wallet) ?? now) + BOUNDS.lateSettleSeconds,
   };
 }
 
@@ -179,10 +188,8 @@ function toKind(state: State, entry: EntryBody, now: number): Objections {
     case "Payment":
     case "Trade":
       return toMovement(entry);
-    case "Settled": {
-      const latest = commitsOf(state, entry.wallet).at(-1)?.number ?? 0;
-      return { "The wallet has no such commit.": entry.settlement.commit < 1 || entry.settlement.commit > latest };
-    }
+    case "Settled":
+      return toSettle(state, entry.wallet, entry.settlement.commit, now);
     case "Cancelled":
       return toCancel(state, entry.wallet, entry.commit, now);
     case "Declared":

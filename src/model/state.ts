@@ -61,6 +61,7 @@ export interface State {
   lastPaidAt: Map<string, number>;
   /** For each wallet ever enrolled: its latest commit, after any earlier ones that may still count. */
   commits: Map<Address, Commit[]>;
+  releasedAt: Map<Address, number>;
 }
 
 export const emptyState = (): State => ({
@@ -91,6 +92,7 @@ export const emptyState = (): State => ({
   totalUsd: 0n,
   lastPaidAt: new Map(),
   commits: new Map(),
+  releasedAt: new Map(),
 });
 
 const NO_MANDATE: MandateTerms = {

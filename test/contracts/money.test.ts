@@ -260,10 +260,11 @@ describe("trade", () => {
     expect((await expectAllowed(swap(usd(10)))).spent).toBe(usd(10));
   });
 
-  it("a key that was delegated to and then became the updater cannot trade", async () => {
+  it("a key that was delegated to and then became the updater cannot trade, or delegate", async () => {
     const grant = await issue(agent, AGENT_GRANT, helper);
     await covenant.send(owner, "setOracle", (await create("Oracle", helper.address)).address);
     await expectRevert(submit(buy(1, { header: { grant } }), { from: helper }), "NotAgent");
+    await expectRevert(issue(helper, grant, stranger), `KeyInUse(${helper.address})`);
     await expectReasons(buy(1), ["OracleStale"]);
   });
 });

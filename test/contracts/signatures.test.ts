@@ -213,11 +213,12 @@ describe("GuardSignatureInvalid", () => {
     await expectAllowed(payment(1));
   });
 
-  it("a key that was delegated to and then became the Guard cannot pay", async () => {
+  it("a key that was delegated to and then became the Guard cannot pay, or delegate", async () => {
     const grant = await issue(agent, AGENT_GRANT, helper);
     await setGuard(helper);
     const intent = payment(1, { grant });
     await expectRevert(submit(intent, { from: helper, pass: await guardPass(intent, { by: helper }) }), "NotAgent");
+    await expectRevert(issue(helper, grant, stranger), `KeyInUse(${helper.address})`);
   });
 });
 

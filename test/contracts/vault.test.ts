@@ -25,6 +25,7 @@ import {
   alice,
   classified,
   covenant,
+  create,
   createToken,
   governor,
   GRANT_EXPIRY,
@@ -109,6 +110,17 @@ describe("withdraw", () => {
     await usdc.send(issuer, "setCallback", covenant.address, covenant.encode(...callFor(intent)));
     await usdc.send(issuer, "setTrick", owner.address, 6);
     await expectRevert(withdraw(1n), "ReentrancyGuardReentrantCall");
+  });
+
+  it("lets no token be declassified from inside it, where the balances could not be recorded", async () => {
+    const council = await create("Puppet");
+    await covenant.send(owner, "proposeOwner", council.address);
+    await council.send(owner, "run", [covenant.step("acceptOwner")]);
+    const declassify = covenant.step("classifyTokens", [classified(nvda, "none")]);
+    await usdc.send(issuer, "setCallback", council.address, council.encode("run", [declassify]));
+    await usdc.send(issuer, "setTrick", owner.address, 6);
+    const withdrawal = vault.step("withdraw", usdc.address, owner.address, 1n);
+    await expectRevert(council.send(owner, "run", [withdrawal]), "ReentrancyGuardReentrantCall");
   });
 
   it("copes with a balance too large for the book", async () => {

@@ -1,4 +1,4 @@
-import { zeroAddress, zeroHash } from "viem";
+import { concat, getContractAddress, zeroAddress, zeroHash } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import { DAY, MINUTE } from "../../src/core/time.ts";
 import {
@@ -19,7 +19,7 @@ import {
   submit,
   usage,
 } from "./support/actions.ts";
-import { rpc, START, travelTo, wait } from "./support/chain.ts";
+import { rpc, START, transact, travelTo, wait } from "./support/chain.ts";
 import {
   agent,
   classified,
@@ -31,6 +31,7 @@ import {
   owner,
   recordOf,
   reset,
+  stranger,
   tsla,
   usd,
   usdc,
@@ -71,6 +72,21 @@ describe("enrolment", () => {
     await rpc("hardhat_setCode", helper.address, "0x");
     await covenant.send(helper, "acceptEnrolment");
     expect((await status()).roles.wallet).toBe(helper.address);
+  });
+
+  it("refuses a contract that accepts from its constructor, where it has no code yet", async () => {
+    const nonce = BigInt(await rpc("eth_getTransactionCount", helper.address));
+    await covenant.send(owner, "enrolWallet", getContractAddress({ from: helper.address, nonce }));
+    const accept = concat(["0x63", covenant.encode("acceptEnrolment"), "0x5f5260045f6004601c5f73", covenant.address]);
+    const revertWithItsReply = "0x5af160045ffd";
+    await expectRevert(transact({ from: helper, data: concat([accept, revertWithItsReply]) }), "WalletHasCode");
+  });
+
+  it("an offer ends with the owner who made it", async () => {
+    await covenant.send(owner, "enrolWallet", helper.address);
+    await covenant.send(owner, "proposeOwner", stranger.address);
+    await covenant.send(stranger, "acceptOwner");
+    await expectRevert(covenant.send(helper, "acceptEnrolment"), "NotProposed");
   });
 
   it("records both wallets' real balances of each classified token", async () => {
@@ -183,6 +199,20 @@ describe("settle", () => {
         .slice(-2)
         .map(({ entry }) => entry.settlement.swapTx),
     ).toEqual([zeroHash, TX]);
+  });
+
+  it("ends a day after the wallet's release, until it is enrolled again", async () => {
+    await expectAllowed(commit());
+    wait(7 * DAY);
+    await enrol(helper);
+    wait(DAY - 1);
+    await settle(1);
+    wait(1);
+    await expectRevert(settle(1), "NotWallet");
+    await enrol(wallet);
+    wait(2 * DAY);
+    await settle(1, { swapTx: TX });
+    expect(lastEntry().settlement.swapTx).toBe(TX);
   });
 
   it("amending an earlier commit leaves the open one open", async () => {

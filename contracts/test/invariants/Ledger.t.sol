@@ -115,7 +115,7 @@ abstract contract Ledger is World {
     function decide(uint32 grant, bytes memory preview, bytes memory call) internal returns (bool) {
         (bool previewed, bytes memory forecast) = address(covenant).staticcall(preview);
         bytes32 before = moneyAndCharges(grant);
-        VM.prank(grants[grant].key);
+        VM.prank(grants[grant].key, grants[grant].key);
         (bool decided, bytes memory reply) = address(covenant).call(call);
         expect(7, decided == hasStanding(grant), "standing was misjudged");
         expect(6, previewed == decided, "only one of preview and call reverted");

@@ -64,7 +64,7 @@ abstract contract World {
     }
 
     function attempt(address sender, address target, bytes memory data) internal returns (bool success) {
-        VM.prank(sender);
+        VM.prank(sender, sender);
         (success, ) = target.call(data);
     }
 
@@ -72,7 +72,7 @@ abstract contract World {
         Oracle.Post[] memory posts = new Oracle.Post[](1);
         uint96 price = uint96(STOCK_PRICE * 1e18);
         posts[0] = Oracle.Post(address(tokens[STOCK]), Oracle.Quote(price, price, clock, FOREVER, 1e18, false));
-        VM.prank(UPDATER);
+        VM.prank(UPDATER, UPDATER);
         oracle.post(posts);
     }
 
