@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { extname } from "node:path";
 import { Command, CommanderError } from "commander";
 import { explainFailure } from "../src/chain/failures.ts";
+import { redactUrl } from "../src/chain/node.ts";
 import { CovenantError, InputError, messageOf, RefusedError } from "../src/core/errors.ts";
 import { printable } from "../src/core/text.ts";
 import { EXIT, wantsJson } from "./cli/output.ts";
@@ -46,10 +47,17 @@ function asCovenantError(thrown: unknown): CovenantError {
   return new CovenantError("UNEXPECTED", `${messageOf(error)} Set DEBUG=covenant to see where.`, { cause: error });
 }
 
+/** A URL that was typed in the wrong place may still hold a key. */
+const withoutTypedKeys = (message: string): string =>
+  message.replace(/\b(?:http|ws)s?:\/\/[^\s'"…]+…?/g, (url) => {
+    const isTyped = process.argv.some((word) => word.includes(url.replace("…", "")));
+    return isTyped ? (URL.canParse(url) ? redactUrl(url) : "…") : url;
+  });
+
 function fail(thrown: unknown): void {
   if (process.env.DEBUG === "covenant") console.error(thrown);
   const error = asCovenantError(thrown);
-  const message = printable(error.message);
+  const message = withoutTypedKeys(printable(error.message));
   if (wantsJson()) console.log(JSON.stringify({ error: { code: error.code, message } }, null, 2));
   else console.error(message);
   process.exitCode =

@@ -21,6 +21,7 @@ const wholeUpTo = (most: number) => (text: string) => {
 
 export const parseCount: (text: string) => number = wholeUpTo(2 ** 32 - 1);
 export const parsePort: (text: string) => number = wholeUpTo(65_535);
+export const parseInterval: (text: string) => number = wholeUpTo(HOUR);
 export const parseBps: (text: string) => number = wholeUpTo(9_999);
 
 export const parseHash = (text: string): Hex => checked(hashSchema, text, `The hash ${quote(text)}`);

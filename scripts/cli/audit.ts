@@ -3,12 +3,11 @@ import { setFlagsFromString } from "node:v8";
 import { SingleBar } from "cli-progress";
 import type { Command } from "commander";
 import colors from "picocolors";
-import { z } from "zod";
 import type { CheckpointStore, Finding, Options, Progress, Report, Source } from "../../src/audit/index.ts";
 import { parseAddress } from "../../src/core/address.ts";
-import { messageOf } from "../../src/core/errors.ts";
+import { InputError, messageOf } from "../../src/core/errors.ts";
 import { plural, printable, quote } from "../../src/core/text.ts";
-import { MEGABYTE, readJson, readText, writeFile } from "../../src/files/index.ts";
+import { MEGABYTE, readText, writeFile } from "../../src/files/index.ts";
 import { EXIT, progress } from "./output.ts";
 import { HOME, namedEndpoints, type TargetOptions, usingTarget, withTargetOptions } from "./target.ts";
 
@@ -37,10 +36,22 @@ export function checkpointsFor({ fresh }: AuditOptions): CheckpointStore {
       try {
         writeFile(pathOf(key), text);
       } catch (error) {
-        progress(`No checkpoint was kept, so the next run reads everything again. ${messageOf(error)}`);
+        progress(
+          `No checkpoint was kept, so the next run reads everything again: ${messageOf((error as Error).cause)}`,
+        );
       }
     },
   };
+}
+
+function readBundle(path: string): unknown {
+  const text = readText(path, LARGEST_FILE);
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    const message = `${path} is cut short, or is not a bundle. Copy it again, or export one without --csv.`;
+    throw new InputError("BAD_JSON", message, { cause });
+  }
 }
 
 const STEPS: Record<Progress["step"], string> = {
@@ -66,7 +77,7 @@ export async function auditing<T>(
     work(source, { onProgress, checkpoints: checkpointsFor(options) }).finally(() => bar.stop());
   if (options.bundle === undefined) return usingTarget(options, ({ target }) => run(target));
 
-  const bundle = readJson(options.bundle, z.unknown(), LARGEST_FILE);
+  const bundle = readBundle(options.bundle);
   if (options.deployment !== undefined) return usingTarget(options, ({ target }) => run({ ...target, bundle }));
   const address = options.covenant ?? process.env.COVENANT_ADDRESS;
   return run({ bundle, ...namedEndpoints(options), covenant: address ? parseAddress(address) : undefined });

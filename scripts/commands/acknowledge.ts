@@ -12,7 +12,8 @@ export default (command: Command): void => {
     .action((finding: Hex, options: SessionOptions & { note: string }) =>
       usingSession(options, async (session) => {
         const call = { role: "owner", ...covenantCall(session.connection, "acknowledge", [finding, options.note]) };
-        await sendAndReport(session, [call], "Acknowledged. The finding stays listed.", { finding });
+        const said = "On record. If a finding has this id, `verify` now shows it as acknowledged, and still lists it.";
+        await sendAndReport(session, [call], said, { finding });
       }),
     );
 };

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { exportBundle, readRecord, recordCsv } from "../../src/audit/index.ts";
+import { InputError, UnavailableError } from "../../src/core/errors.ts";
 import { plural } from "../../src/core/text.ts";
 import { writeFile } from "../../src/files/index.ts";
 import { type AuditOptions, auditing, FULL, gapsInWords, verdictInWords, withAuditOptions } from "../cli/audit.ts";
@@ -8,6 +11,9 @@ import { EXIT, progress, report, wantsJson } from "../cli/output.ts";
 type ExportOptions = AuditOptions & { out?: string; csv?: boolean };
 
 async function exportTable({ out, ...options }: ExportOptions): Promise<void> {
+  if (out !== undefined && options.bundle !== undefined && resolve(out) === resolve(options.bundle)) {
+    throw new InputError("USAGE", `The table would replace the bundle ${out}. Give --out another path.`);
+  }
   const record = await auditing(options, readRecord);
   const [csv, summary] = [recordCsv(record), { records: record.entries.length, toBlock: record.toBlock }];
   if (out !== undefined) {
@@ -18,6 +24,9 @@ async function exportTable({ out, ...options }: ExportOptions): Promise<void> {
 }
 
 async function exportEvidence({ out, full, ...options }: ExportOptions): Promise<void> {
+  if (out?.toLowerCase().endsWith(".csv")) {
+    throw new InputError("USAGE", `${out} is a name for a table, and a bundle is JSON. Add --csv, or change the name.`);
+  }
   const { text, report: result } = await auditing(options, (source, more) => exportBundle(source, { ...more, full }));
   // A bundle of a violation is a whole bundle. One with gaps is not.
   const status = result.gaps.length > 0 ? EXIT.incomplete : EXIT.done;
@@ -26,6 +35,11 @@ async function exportEvidence({ out, full, ...options }: ExportOptions): Promise
     console.log(text);
     progress(summary);
     process.exitCode = status;
+  } else if (status === EXIT.incomplete && existsSync(out)) {
+    // The old file may hold the very receipts that the endpoints have since pruned.
+    progress(summary);
+    const remedy = `Add --bundle ${out} to fill them from it, or give --out another path.`;
+    throw new UnavailableError("INCOMPLETE", `${out} was not replaced, since the new bundle has gaps. ${remedy}`);
   } else {
     writeFile(out, `${text}\n`);
     report({ file: out, ...result }, () => `${summary}\nWrote ${out}. Check it with verify --bundle.`, status);

@@ -7,6 +7,9 @@ import { parseHash } from "../cli/arguments.ts";
 import { type AuditOptions, auditing, reportInWords, section, STATUS, withAuditOptions } from "../cli/audit.ts";
 import { report } from "../cli/output.ts";
 
+/** What an explorer's link has before and after the hash. */
+const AROUND_HASH = /^https?:.*\/tx\/|[#?].*$/g;
+
 function judgementInWords(result: JudgeReport): string {
   const decisions = result.decisions.map(
     ({ number, entry, words, basis, tx, agrees }) =>
@@ -28,11 +31,11 @@ function judgementInWords(result: JudgeReport): string {
 export default (command: Command): void => {
   withAuditOptions(command)
     .description("decide every recorded intent again, and check that the code is a released build")
-    .argument("[tx...]", "show only these transactions' decisions")
+    .argument("[tx...]", "show only the decisions of these transactions, settled swaps or intents")
     .option("--file <file>", "a file of transaction hashes")
     .action(async (hashes: string[], options: AuditOptions & { file?: string }) => {
       const listed = options.file === undefined ? [] : hashesIn(readText(options.file), options.file);
-      const transactions = [...hashes.map(parseHash), ...listed];
+      const transactions = [...hashes.map((word) => parseHash(word.replace(AROUND_HASH, ""))), ...listed];
       const result = await auditing(options, (source, more) => judge(source, { ...more, transactions }));
       report(result, () => judgementInWords(result), STATUS[result.verdict]);
     });

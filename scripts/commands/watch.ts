@@ -3,7 +3,7 @@ import { type Finding, type Report, watch, type WatchOptions, webhook } from "..
 import { connect, covenantCall, send, type Target } from "../../src/client/connection.ts";
 import { InputError, messageOf } from "../../src/core/errors.ts";
 import { toJson } from "../../src/core/json.ts";
-import { parseCount } from "../cli/arguments.ts";
+import { parseInterval } from "../cli/arguments.ts";
 import { checkpointsFor, findingInWords, FULL, gapsInWords, STATUS, verdictInWords } from "../cli/audit.ts";
 import { progress, wantsJson } from "../cli/output.ts";
 import { untilStopped } from "../cli/session.ts";
@@ -16,8 +16,6 @@ interface Options extends TargetOptions {
   full?: boolean;
   interval: number;
 }
-
-const HOUR_MS = 3_600_000;
 
 /** A watch has no last word, so under `--json` each event is a line of its own. */
 const announce = (event: object, words: string): void => console.log(wantsJson() ? toJson(event) : words);
@@ -48,7 +46,7 @@ async function watchUntilStopped(target: Target, options: Options, signal: Abort
     alerts,
     signal,
     full: options.full,
-    intervalMs: Math.min(1000 * options.interval, HOUR_MS),
+    intervalMs: 1000 * options.interval,
     checkpoints: checkpointsFor({}),
     onVerdict: (report) =>
       announce({ event: "verdict", ...report }, [...gapsInWords(report), verdictInWords(report)].join("\n")),
@@ -61,7 +59,7 @@ export default (command: Command): void => {
     .description("follow the chain, and report each violation as it becomes final")
     .option("--webhook <url>", "also post each violation here as JSON (or COVENANT_WEBHOOK)")
     .option("--freeze", "also freeze the Covenant, with the guardian's key")
-    .option("--interval <seconds>", "how long to wait between looks, at most an hour", parseCount, 2)
+    .option("--interval <seconds>", "how long to wait between looks, at most an hour", parseInterval, 2)
     .option(...FULL)
     .action(async (options: Options) => {
       const stop = new AbortController();

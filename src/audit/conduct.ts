@@ -1,11 +1,21 @@
 // Judges each known transaction that the wallet sent, or that took its tokens, and that is not a claimed swap.
-import { type Address, formatEther, toFunctionSelector } from "viem";
+import { type Address, formatEther, type Hex, toFunctionSelector, zeroAddress } from "viem";
 import { sum } from "../core/amounts.ts";
 import { plural } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
 import type { Commit } from "./history.ts";
 import type { Inquiry, Seen } from "./inquiry.ts";
-import { APPROVAL, APPROVAL_FOR_ALL, gainsIn, lossesIn, type Move, movesOf, netOf, passagesIn } from "./movements.ts";
+import {
+  APPROVAL,
+  APPROVAL_FOR_ALL,
+  gainsIn,
+  lossesIn,
+  type Move,
+  movesOf,
+  netOf,
+  outgoing,
+  passagesIn,
+} from "./movements.ts";
 import { positionOf } from "./recorded.ts";
 import type { Receipt } from "./rpc/shapes.ts";
 import { type Claims, faultsOf, GRACE, matchUnsettled } from "./swaps.ts";
@@ -13,6 +23,7 @@ import { type Claims, faultsOf, GRACE, matchUnsettled } from "./swaps.ts";
 const APPROVING = ["approve", "increaseAllowance", "decreaseAllowance"].map((name) =>
   toFunctionSelector(`${name}(address,uint256)`),
 );
+const APPROVING_ALL = toFunctionSelector("setApprovalForAll(address,bool)");
 
 /** Only a plain call by the wallet uses one of its nonces for each entry. Anything else ran as the wallet's code. */
 export function checkAuthorship(inquiry: Inquiry): void {
@@ -42,9 +53,17 @@ export function checkCode({ evidence, sheet }: Inquiry): void {
   }
 }
 
+/** A call to the Covenant is as anyone's would be, and a transfer to oneself loses nothing. */
+const isRoutine = ({ evidence }: Inquiry, { transaction: { from, to, input } }: Seen, wallet: Address): boolean =>
+  from === wallet && (to === evidence.covenant || (to === wallet && input === "0x"));
+
 /** Anyone can make a token of their own say anything, so of others' transactions only watched tokens count. */
-const isHeard = ({ history }: Inquiry, { transaction, position }: Seen, wallet: Address, token: Address): boolean =>
-  transaction.from === wallet || history.isWatched(token, position);
+const isHeard = (inquiry: Inquiry, seen: Seen, wallet: Address, token: Address): boolean =>
+  inquiry.history.isWatched(token, seen.position) ||
+  (seen.transaction.from === wallet && !isRoutine(inquiry, seen, wallet));
+
+const isToRouter = ({ history }: Inquiry, { transaction, position }: Seen): boolean =>
+  history.routersAt(position).includes(transaction.to as Address);
 
 function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }: Receipt, isSwap: boolean): boolean {
   // Some tokens announce what is left of an allowance as it is used, and a swap's router is judged with its commit.
@@ -55,16 +74,17 @@ function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }:
       ({ entry, expiresAt, settles: [settle] }) =>
         entry.intent.router === router &&
         entry.position < seen.position &&
-        settle !== undefined &&
-        seen.position < settle.position &&
-        settle.time < expiresAt + GRACE,
+        seen.position < (settle?.position ?? Infinity) &&
+        (settle ?? inquiry.evidence.pin).time < expiresAt + GRACE,
     );
   const unknown = [...passagesIn(APPROVAL, logs), ...passagesIn(APPROVAL_FOR_ALL, logs)].filter(
     ({ token, from, to, amount }) =>
       from === wallet &&
       amount > 0n &&
+      to !== zeroAddress &&
       !routers.includes(to) &&
       isHeard(inquiry, seen, wallet, token) &&
+      inquiry.believes(token, wallet, seen) &&
       !isForSwap(to),
   );
   for (const { token, to } of unknown) {
@@ -74,17 +94,20 @@ function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }:
 }
 
 function isApproval({ transaction: { to, input } }: Seen, wallet: Address, { logs }: Receipt): boolean {
-  return APPROVING.includes(input) && passagesIn(APPROVAL, logs).some((one) => one.token === to && one.from === wallet);
+  const said = (signature: Hex) => passagesIn(signature, logs).filter((one) => one.token === to && one.from === wallet);
+  // A whole collection can only be taken back, since the audit would not see an ERC-1155 token leave in a swap.
+  if (input === APPROVING_ALL) return said(APPROVAL_FOR_ALL).some(({ amount }) => amount === 0n);
+  return APPROVING.includes(input) && said(APPROVAL).length > 0;
 }
 
 function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: readonly Move[]): void {
-  const { from, to, value } = seen.transaction;
+  const { from, value } = seen.transaction;
   const net = netOf(moves);
   const [losses, gains] = [lossesIn(net), gainsIn(net)];
   const coin = from === wallet && value > 0n ? [`${formatEther(value)} of the native coin`] : [];
   const lost = [...(losses.length > 0 ? [inquiry.amounts(...losses)] : []), ...coin].join(" and ");
-  if (gains.length > 0 || (from === wallet && inquiry.history.routersAt(seen.position).includes(to as Address))) {
-    const message = `The wallet swapped ${lost} for ${inquiry.amounts(...gains)} with no allowed and settled commit.`;
+  if (gains.length > 0 || (from === wallet && isToRouter(inquiry, seen))) {
+    const message = `The wallet swapped ${lost || "nothing"} for ${inquiry.amounts(...gains)} with no allowed and settled commit.`;
     inquiry.accuse("UNMATCHED_TRADE", seen, message);
   } else {
     const how = from === wallet ? "The wallet sent" : `A transaction of ${from}'s took from the wallet`;
@@ -94,17 +117,17 @@ function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: read
 
 /** Leaves in `claims.pending` only the commits whose swap has not been seen. */
 export function checkConduct(inquiry: Inquiry, claims: Claims): void {
-  const { history, evidence, sheet } = inquiry;
+  const { history, sheet } = inquiry;
   const losers = new Map<Seen, { wallet: Address; moves: Move[] }>();
   for (const seen of inquiry.seen) {
     const wallet = history.tenureAt(seen.position)?.wallet;
     if (!wallet) continue;
-    const { hash, blockNumber: block, from, to, input, value } = seen.transaction;
-    const isOwn = from === wallet;
-    // No call to the Covenant can move the caller's money, and a transfer to oneself loses nothing.
-    if (isOwn && (to === evidence.covenant || (to === wallet && input === "0x"))) continue;
-    const [{ receipt }, isSwap] = [seen, claims.claimed.has(hash)];
+    const { hash, blockNumber: block, from, to, value } = seen.transaction;
+    const isOwn = from === wallet && !isRoutine(inquiry, seen, wallet);
+    const [{ receipt }, isSwap] = [seen, claims.claimed.has(wallet + hash)];
     if (!receipt) {
+      // If a router took the wallet's tokens in a trade from the Vault, the shortfall leads back to this receipt.
+      if (isRoutine(inquiry, seen, wallet)) continue;
       inquiry.lookUp(hash, block, true);
       if (!isSwap) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
       continue;
@@ -114,7 +137,8 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
     const isApprovalUnknown = checkApprovals(inquiry, seen, wallet, receipt, isSwap);
     if (isSwap) continue;
     const moves = movesOf(wallet, receipt).filter(({ token }) => isHeard(inquiry, seen, wallet, token));
-    if (lossesIn(netOf(moves)).length > 0 || (isOwn && value > 0n)) losers.set(seen, { wallet, moves });
+    const isRefunded = isToRouter(inquiry, seen) && outgoing(moves).length > 0;
+    if (lossesIn(netOf(moves)).length > 0 || (isOwn && (value > 0n || isRefunded))) losers.set(seen, { wallet, moves });
     else if (isOwn && !isApprovalUnknown && !isApproval(seen, wallet, receipt)) {
       const message = `The wallet ${to ? `called ${to}` : "created a contract"}, which the record does not explain.`;
       inquiry.accuse("UNEXPLAINED_TRANSACTION", seen, message);

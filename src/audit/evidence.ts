@@ -1,7 +1,6 @@
 // All that a verdict rests on. A checkpoint and a bundle are both this, sealed; neither stores a conclusion.
 import { type Address, type Hex, sha256, stringToBytes } from "viem";
 import { z } from "zod";
-import { toJson } from "../core/json.ts";
 import { bytesSchema, checked, hashSchema } from "../core/schemas.ts";
 import { address, big, int, logSchema, receiptSchema, transactionSchema } from "./rpc/shapes.ts";
 
@@ -69,22 +68,32 @@ export interface Sealed {
   evidence: { chainId: number; covenant: Address };
 }
 
+const sorted = (field: object) => Object.fromEntries(Object.entries(field).sort(([a], [b]) => (a < b ? -1 : 1)));
+
+/** With its keys in order, so that a bundle that a database or a formatter has kept still matches its checksum. */
+const textOf = (evidence: unknown): string =>
+  JSON.stringify(evidence, (_key, field: unknown) => {
+    if (typeof field === "bigint") return field.toString();
+    return field && typeof field === "object" && !Array.isArray(field) ? sorted(field) : field;
+  });
+
 const checksumOf = (json: string): Hex => sha256(stringToBytes(json));
 
 /** The JSON text of a `Sealed`. */
 export function seal(format: Format, evidence: Evidence): string {
-  const json = toJson(evidence);
+  const json = textOf(evidence);
   return `{"format":"${format}","version":1,"checksum":"${checksumOf(json)}","evidence":${json}}`;
 }
 
 /** Throws an InputError on anything but this format. */
 export function unseal(format: Format, value: unknown): { evidence: Evidence; isIntact: boolean } {
-  const sealed = z.object({
-    format: z.literal(format, "Expected a file that covenant export wrote"),
-    version: z.literal(1, "This release reads version 1"),
-    checksum: hashSchema,
-    evidence: evidenceSchema,
-  });
-  const { checksum, evidence } = checked(sealed, value, "The bundle");
-  return { evidence, isIntact: checksum === checksumOf(toJson((value as Sealed).evidence)) };
+  const [isOurs, isCurrent] = ["Expected a file that covenant export wrote", "This release reads version 1"];
+  checked(z.object({ format: z.literal(format, isOurs) }, isOurs), value, "The bundle");
+  checked(z.object({ version: z.literal(1, isCurrent) }), value, "The bundle");
+  const { checksum, evidence } = checked(
+    z.object({ checksum: hashSchema, evidence: evidenceSchema }),
+    value,
+    "The bundle",
+  );
+  return { evidence, isIntact: checksum === checksumOf(textOf((value as Sealed).evidence)) };
 }

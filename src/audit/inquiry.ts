@@ -45,6 +45,8 @@ export class Inquiry {
   /** In the chain's order. */
   readonly seen: Seen[];
   readonly #byHash: Map<Hex, Seen>;
+  /** By wallet and address, where the enrolled wallet first called it. */
+  readonly #firstCalls = new Map<string, bigint>();
 
   /** Receipts in `doubted` blocks could not be proven, so they count as missing. */
   constructor(evidence: Evidence, entries: readonly Recorded[], doubted: ReadonlySet<number>) {
@@ -59,6 +61,18 @@ export class Inquiry {
       }))
       .sort(byPosition);
     this.#byHash = new Map(this.seen.map((seen) => [seen.transaction.hash, seen]));
+    for (const { transaction, position } of this.seen.toReversed()) {
+      const { from, to } = transaction;
+      if (from === this.history.tenureAt(position)?.wallet) this.#firstCalls.set(from + to, position);
+    }
+  }
+
+  /**
+   * Whether to believe what a token says of the wallet in a swap. Anyone's code can be on a route, and can say anything.
+   * A wallet that never called a token has given no allowance of it, but for an old one or a permit.
+   */
+  believes(token: Address, wallet: Address, { position }: Seen): boolean {
+    return this.history.isWatched(token, position) || (this.#firstCalls.get(wallet + token) ?? Infinity) <= position;
   }
 
   /** A transaction that the record places in `block`. */

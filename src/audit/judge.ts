@@ -1,4 +1,4 @@
-import { type Address, getContractAddress, type Hex, recoverTypedDataAddress, zeroAddress } from "viem";
+import { type Address, getContractAddress, type Hex, recoverTypedDataAddress, zeroAddress, zeroHash } from "viem";
 import { formatUsd } from "../core/amounts.ts";
 import { isDecided } from "../core/entry.ts";
 import { InputError } from "../core/errors.ts";
@@ -9,6 +9,7 @@ import { quote } from "../core/text.ts";
 import { Model } from "../model/index.ts";
 import { codeOf, type Component, creationCode, inspectCovenant, inspectOracles } from "./build.ts";
 import { fetchTransaction, proveBlock } from "./fetch.ts";
+import { History } from "./history.ts";
 import { HALF_ORDER } from "./nonces.ts";
 import type { Options, Source } from "./options.ts";
 import type { Recorded, RecordedAs } from "./recorded.ts";
@@ -18,7 +19,7 @@ import { tokensOf } from "./tokens.ts";
 import { basisInWords, describeEntry } from "./words.ts";
 
 export interface JudgeOptions extends Options {
-  /** Show only these transactions' decisions. The whole record is replayed all the same. */
+  /** Show only the decisions of these transactions, settled swaps or intents. The whole record is replayed all the same. */
   transactions?: readonly Hex[];
 }
 
@@ -142,17 +143,32 @@ async function checkBuild(session: Session, sheet: Sheet): Promise<Component[]> 
   for (const { name, address, released } of build) {
     if (released === undefined)
       sheet.gap("build", createdIn, pin.block, `The code of ${name} at ${address} is not known.`);
-    else if (!released)
-      sheet.find({ kind: "UNKNOWN_BUILD", message: `${name} at ${address} is not a released build.` });
+    else if (!released) {
+      const message = `${name} at ${address} is not a build that this release knows. If a newer one deployed it, judge with that.`;
+      sheet.find({ kind: "UNKNOWN_BUILD", message }, address);
+    }
   }
   if (build[0]?.released) await checkCreation(session, sheet);
   return build;
 }
 
-/** Throws for a transaction that the chain shows to have made no entry. One that cannot be placed is a gap. */
+/** Its subject is a decision's intent, or a settle's swap. */
+const hashesOf = ({ tx, subject }: Recorded): Hex[] => (subject === zeroHash ? [tx] : [tx, subject]);
+
+/** The decisions that the hashes name, and the commits of the settles that they name. */
+function decisionsNamed(hashes: readonly Hex[], decisions: JudgedDecision[], entries: Recorded[]): JudgedDecision[] {
+  const wanted = new Set(hashes);
+  const isNamed = (entry: Recorded) => hashesOf(entry).some((hash) => wanted.has(hash));
+  const settled = new Set(
+    new History(entries).commits.flatMap(({ entry, settles }) => (settles.some(isNamed) ? entry.number : [])),
+  );
+  return decisions.filter(({ entry }) => isNamed(entry) || settled.has(entry.number));
+}
+
+/** Throws for a hash that no entry has or names. A transaction that cannot be placed is a gap. */
 async function locate(session: Session, hashes: readonly Hex[], sheet: Sheet): Promise<void> {
   const { reader, evidence, entries } = session;
-  const recorded = new Set(entries.map(({ tx }) => tx));
+  const recorded = new Set(entries.flatMap(hashesOf));
   for (const hash of hashes.filter((one) => !recorded.has(one))) {
     const { blockNumber: block = 0 } = (await reader?.transaction(hash)) ?? {};
     if (block > evidence.pin.block) {
@@ -163,7 +179,7 @@ async function locate(session: Session, hashes: readonly Hex[], sheet: Sheet): P
     if (entries.some(({ tx }) => tx === hash)) continue;
     throw new InputError(
       "NOT_ON_RECORD",
-      `${hash} made none of the ${entries.length} entries on this Covenant's record. Give the hash of a decision, or none.`,
+      `${hash} is in none of the ${entries.length} entries on this Covenant's record. Give the hash of a decision or a settled swap, or none.`,
     );
   }
 }
@@ -173,8 +189,7 @@ export async function judgeIn(session: Session, hashes: readonly Hex[]): Promise
   await locate(session, hashes, sheet);
   const build = await checkBuild(session, sheet);
   const { decisions, control } = await replay(session, sheet);
-  const wanted = new Set(hashes);
-  const shown = decisions.filter(({ tx }) => wanted.size === 0 || wanted.has(tx));
+  const shown = hashes.length > 0 ? decisionsNamed(hashes, decisions, session.entries) : decisions;
   return { ...concluded(session, sheet), blindSpots: BLIND_SPOTS, decisions: shown, control, build };
 }
 

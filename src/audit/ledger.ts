@@ -128,7 +128,10 @@ class Ledger {
       } else {
         this.#seeVault(entry, tokenIn, entry.fundsIn, first?.amount);
         this.#seeVault(entry, tokenOut, entry.fundsOut, second?.amount);
-        if (this.#stablecoins.has(tokenIn)) this.#seeWallet(entry, tenure, tokenOut, entry.heldElsewhere);
+        // The wallet's stock was read before the swap, so a transfer in this transaction may fall on either side of it.
+        const { receipt } = this.#inquiry.evidence.transactions[entry.tx] ?? {};
+        const isMoved = tenure && receipt && movesOf(tenure.wallet, receipt).some(({ token }) => token === tokenOut);
+        if (this.#stablecoins.has(tokenIn) && !isMoved) this.#seeWallet(entry, tenure, tokenOut, entry.heldElsewhere);
       }
     }
   }
@@ -143,7 +146,7 @@ class Ledger {
   addTransaction(seen: Seen, receipt: Receipt): void {
     const inquiry = this.#inquiry;
     const { history } = inquiry;
-    const stray = strayMoves(inquiry, receipt).filter(({ token, position }) => history.isWatched(token, position));
+    const stray = strayMoves(inquiry, receipt).filter(({ token, position }) => history.isWatched(token, position + 1n));
     for (const move of stray) this.#of(undefined, move.token).moves.push({ ...move, seen });
     const losses = lossesIn(netOf(stray));
     if (losses.length > 0) {

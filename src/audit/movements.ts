@@ -48,6 +48,9 @@ export function movesOf(account: Address, receipt: Receipt): Move[] {
   });
 }
 
+/** What left, whatever came back. */
+export const outgoing = (moves: readonly Move[]): Move[] => moves.filter(({ amount }) => amount < 0n);
+
 /** Each token's change, leaving out those that come to nothing. */
 export function netOf(moves: readonly Omit<Move, "position">[]): Map<Address, bigint> {
   const net = new Map<Address, bigint>();

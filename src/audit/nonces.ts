@@ -65,7 +65,8 @@ function closes(inquiry: Inquiry, { wallet, start, end }: Tenure, marks: Mark[])
   for (let index = countBefore(marks, acceptance.position); index < marks.length; index += 1) {
     const { position, before, after, authorizes } = marks[index] as Mark;
     const toBlock = blockOf(position);
-    if (authorizes && before !== next) continue;
+    // The chain ignores an authorization whose nonce is used, so one that comes after the release proves nothing.
+    if (authorizes && (before !== next || position >= (end?.position ?? Infinity))) continue;
     // After its release a wallet may do as it likes. Its nonce at that moment can tell, or its next transaction.
     if (before !== next && toBlock > lastBlock) {
       leads.holes.push({ wallet, first: next, last: next, fromBlock, toBlock });
@@ -81,6 +82,8 @@ function closes(inquiry: Inquiry, { wallet, start, end }: Tenure, marks: Mark[])
     if (position >= (end?.position ?? endOf(lastBlock))) return isClosed;
     // The contract saw no code at the acceptance, so an authorization there only took old code away.
     if (authorizes && position !== acceptance.position) {
+      // It did not apply if a transaction that is not yet known took its nonce first.
+      leads.holes.push({ wallet, first: next, last: next, fromBlock, toBlock });
       const message = `The wallet signed itself over to the code at ${authorizes.code} (EIP-7702), which can move its money.`;
       const { hash: tx, blockNumber: block } = authorizes.seen.transaction;
       sheet.find({ kind: "WALLET_HAS_CODE", tx, block, message });

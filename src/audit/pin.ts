@@ -43,7 +43,10 @@ async function requireCovenant({ pool }: Reader, covenant: Address): Promise<voi
   const replies = await Promise.all(pool.endpoints.map((one) => one.ask(question.method, ask(one), true)));
   const denies = replies.map((reply) => ("result" in reply ? reply.result === "0x" : reply.fault === "reverted"));
   if (denies.every(Boolean)) {
-    throw new InputError("NO_COVENANT", `There is no Covenant at ${covenant}. Check the address and the chain.`);
+    throw new InputError(
+      "NO_COVENANT",
+      `There is no Covenant at ${covenant}. Check the chain, and that the address is not the Vault's or the wallet's.`,
+    );
   }
 }
 
@@ -51,7 +54,7 @@ async function requireCovenant({ pool }: Reader, covenant: Address): Promise<voi
 export async function pinState(reader: Reader, source: LiveSource, sheet: Sheet): Promise<Pinned | number> {
   const header = await chooseBlock(reader, source, sheet);
   if (!header) {
-    sheet.gap("head", 0, 0, "No block was read, since the endpoints agree on no newest one.");
+    sheet.gap("head", 0, 0, "No block was read, since the newest one could not be established.");
     return 0;
   }
   const [{ pool }, { covenant }, block] = [reader, source, header.number];

@@ -37,7 +37,16 @@ export interface Finding {
 
 export interface Note {
   kind:
-    "SURPLUS" | "UNSETTLED" | "AMENDED" | "WRONG_BLOCK" | "GAS" | "UNREAD_TOKEN" | "NOT_FINAL" | "ENDPOINT" | "TRUST";
+    | "SURPLUS"
+    | "UNSETTLED"
+    | "AMENDED"
+    | "WRONG_BLOCK"
+    | "GAS"
+    | "UNREAD_TOKEN"
+    | "UNKNOWN_TOKEN"
+    | "NOT_FINAL"
+    | "ENDPOINT"
+    | "TRUST";
   tx?: Hex;
   message: string;
 }
@@ -68,7 +77,8 @@ const NEEDS = {
   state: [/_call|Count|Code/, "Run again, or add an endpoint that serves the newest state with --rpc."],
   history: [/Logs|Receipt|ByHash|ByNumber/, "Add an endpoint that keeps those blocks with --rpc, or give a --bundle."],
   search: [/Logs|Receipt|Count|_call|ByNumber/, "Add an archive endpoint with --rpc, or have the wallet declare it."],
-  logs: [/Logs|Receipt/, "Add an endpoint that serves those blocks' logs with --rpc."],
+  logs: [/Logs|Receipt/, "Add an endpoint that serves those blocks' logs with --rpc, or a bundle from export --full."],
+  bundle: [/^$/, "Copy or export it again."],
   build: [/Code/, "Audit it with the release that deployed it, on an endpoint that serves code."],
 } as const;
 

@@ -9,7 +9,7 @@ import { type Evidence, type Reading, seal, unseal } from "./evidence.ts";
 import type { BundleSource, CheckpointStore, LiveSource, Options, Progress, Source } from "./options.ts";
 import { type Pinned, pinState } from "./pin.ts";
 import { hashesTo, type Recorded, recordedFrom } from "./recorded.ts";
-import { type Report, Sheet, Stalled } from "./report.ts";
+import { type Need, type Report, Sheet, Stalled } from "./report.ts";
 import { REAL_TRANSPORT } from "./rpc/http.ts";
 import { Pool } from "./rpc/pool.ts";
 import { Reader } from "./rpc/reader.ts";
@@ -36,9 +36,15 @@ export function readerFor(rpc: readonly string[], { transport = REAL_TRANSPORT }
   return new Reader(new Pool(urls, transport));
 }
 
-function broken(sheet: Sheet, { head, pin }: Pick<Evidence, "head" | "pin">, message: string, pool?: Pool): Stalled {
+function broken(
+  sheet: Sheet,
+  { head, pin }: Pick<Evidence, "head" | "pin">,
+  need: Need,
+  message: string,
+  pool?: Pool,
+): Stalled {
   sheet.find({ kind: "RECORD_BROKEN", message });
-  sheet.gap("history", 0, pin.block, `Nothing was checked. ${message}`);
+  sheet.gap(need, 0, pin.block, `Nothing was checked. ${message}`);
   return new Stalled(sheet.report(head.count, pin.block, pool));
 }
 
@@ -54,7 +60,7 @@ function entriesOf(evidence: Evidence, sheet: Sheet): Recorded[] {
   } catch {
     // Reported below.
   }
-  throw broken(sheet, evidence, "The record is not one that this release of the Covenant writes.");
+  throw broken(sheet, evidence, "build", "The record is not one that this release of the Covenant writes.");
 }
 
 function openBundle({ bundle, covenant, chainId }: BundleSource): Evidence {
@@ -67,7 +73,7 @@ function openBundle({ bundle, covenant, chainId }: BundleSource): Evidence {
   }
   const isAtPin = evidence.readings.at(-1)?.block === evidence.pin.block;
   if (!isIntact || !isAtPin || !hashesTo(evidence.head, evidence.record)) {
-    throw broken(new Sheet(), evidence, "The bundle was altered or damaged after it was made. Export it again.");
+    throw broken(new Sheet(), evidence, "bundle", "The bundle was altered or damaged after it was made.");
   }
   return evidence;
 }
@@ -122,7 +128,8 @@ async function openLive(
     findInState(pinned, sheet);
     const { missingBlock } = fetched;
     const offered = bundle ? "The bundle's entries" : "The entries that the endpoints offer";
-    if (missingBlock === undefined) throw broken(sheet, wanted, `${offered} do not hash to the record's head.`, pool);
+    if (missingBlock === undefined)
+      throw broken(sheet, wanted, "history", `${offered} do not hash to the record's head.`, pool);
     const from = known.at(-1)?.blockNumber ?? createdIn;
     const message = `The record's entries in block ${missingBlock} are missing, and the way to all before them.`;
     sheet.gap("history", Math.min(from, missingBlock), missingBlock, message);

@@ -4,7 +4,7 @@ import { max, min, sum } from "../core/amounts.ts";
 import { HOUR, isoTime } from "../core/time.ts";
 import type { Commit } from "./history.ts";
 import type { Inquiry, Seen } from "./inquiry.ts";
-import { gainsIn, lossesIn, type Move, movesOf, netOf } from "./movements.ts";
+import { gainsIn, lossesIn, type Move, movesOf, netOf, outgoing } from "./movements.ts";
 import { countBefore, type RecordedAs } from "./recorded.ts";
 import type { FindingKind } from "./report.ts";
 
@@ -15,8 +15,8 @@ type Fault = [FindingKind, string];
 type Settled = RecordedAs<"Settled">;
 
 export interface Claims {
-  /** Swaps that a standing settle names. */
-  claimed: Set<Hex>;
+  /** Swaps that a standing settle names, by wallet and hash: one wallet's settle explains nothing of another's. */
+  claimed: Set<string>;
   /** Those whose receipt and settle tell the same amounts, so that neither needs proving. */
   corroborated: Set<Hex>;
   /** Commits with no swap claimed, whose swap may still be settled in time. */
@@ -64,9 +64,10 @@ export function faultsOf(inquiry: Inquiry, commit: Commit, seen: Seen, moves: re
   const { to, from, value } = seen.transaction;
   const net = netOf(moves);
   const name = `commit ${entry.commit}`;
-  const losses = lossesIn(net);
-  if (!losses.some(([token]) => token === tokenIn)) {
-    const moved = `${inquiry.amounts(...losses)} for ${inquiry.amounts(...gainsIn(net))}`;
+  // Not on balance: a router that refunds its leftovers passes on whatever a stranger has left in it.
+  const sent = outgoing(moves);
+  if (!sent.some(({ token }) => token === tokenIn)) {
+    const moved = `${inquiry.amounts(...lossesIn(net))} for ${inquiry.amounts(...gainsIn(net))}`;
     return [["UNMATCHED_TRADE", `The wallet gave ${moved}, which is not the trade of ${name}.`]];
   }
 
@@ -74,7 +75,11 @@ export function faultsOf(inquiry: Inquiry, commit: Commit, seen: Seen, moves: re
   if (![entry, seen].some(({ position }) => history.routersAt(position).includes(to as Address))) {
     faults.push(["UNMATCHED_TRADE", `The swap claimed for ${name} went to ${to}, which is not a listed router.`]);
   }
-  const others = losses.filter(([token]) => token !== tokenIn);
+  // Nor this: an NFT is not made good by another of its collection.
+  const strays = sent.filter(({ token }) => token !== tokenIn && token !== tokenOut);
+  const others = lossesIn(netOf([...strays, ...moves.filter(({ token }) => token === tokenOut)])).filter(([token]) =>
+    inquiry.believes(token, wallet, seen),
+  );
   if (others.length > 0) {
     faults.push(["UNEXPLAINED_OUTFLOW", `The swap for ${name} also took ${inquiry.amounts(...others)}.`]);
   }
@@ -128,16 +133,21 @@ function checkClaim(inquiry: Inquiry, commit: Commit, settle: Settled, claims: C
     const at = seen?.transaction.blockNumber ?? Math.min(block, settle.block);
     for (const [kind, message] of admitted(inquiry, commit, settle)) sheet.find({ kind, tx, block: at, message });
     sheet.gap("history", at, at, `The swap ${tx} of commit ${commit.entry.commit} could not be checked.`, tx);
-    claims.claimed.add(tx);
+    claims.claimed.add(commit.wallet + tx);
     return void claims.unread.push(commit);
   }
 
   const moves = movesOf(commit.wallet, seen.receipt);
-  if (lossesIn(netOf(moves)).length === 0) {
+  if (outgoing(moves).length === 0) {
     const message = `${claimInWords(inquiry, settle)}, and ${tx} took no token from the wallet (the settle is ${settle.tx}).`;
     return inquiry.accuse("SETTLE_MOVED_NOTHING", seen, message);
   }
-  claims.claimed.add(tx);
+  claims.claimed.add(commit.wallet + tx);
+  for (const token of netOf(outgoing(moves)).keys()) {
+    if (inquiry.believes(token, commit.wallet, seen)) continue;
+    const message = `${token} says that it left the wallet in this swap. It is not listed, and the wallet never called it.`;
+    sheet.note("UNKNOWN_TOKEN", message, tx);
+  }
   const faults = faultsOf(inquiry, commit, seen, moves);
   if (tellsTruth(settle, moves)) {
     claims.corroborated.add(tx);

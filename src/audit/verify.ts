@@ -31,6 +31,7 @@ const BLIND_SPOTS = {
   ],
   unlessFull: [
     "A listed token pulled by someone else and made up by an inflow before the next entry (--full sees it).",
+    "A declassified token pulled by someone else, across an enrolment or a release (--full sees it).",
     "An allowance given by a signed permit, until it is used (--full sees it).",
   ],
 };

@@ -98,8 +98,10 @@ function amountsOf({ logs }: TransactionReceipt, wallet: Address, { tokenIn, tok
         .filter(({ address, args }) => sameAddress(address, token) && args[side] === wallet)
         .map(({ args }) => args.value),
     );
+  const [sent, refunded] = [total(tokenIn, "from"), total(tokenIn, "to")];
   return {
-    amountIn: total(tokenIn, "from") - total(tokenIn, "to"),
+    // A router that refunds its leftovers can return more than it took, if a stranger has left some in it.
+    amountIn: sent > refunded ? sent - refunded : sent,
     amountOut: total(tokenOut, "to") - total(tokenOut, "from"),
   };
 }

@@ -39,6 +39,8 @@ export const readJson = <Schema extends z.ZodType>(path: string, schema: Schema,
 /** Writes a whole file or none of it, and makes its folder. */
 export function writeFile(path: string, data: string | Uint8Array, mode?: number): void {
   try {
+    // The rename would put a file in place of a pipe or a device.
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) throw new Error("it is not a plain file");
     mkdirSync(dirname(path), { recursive: true });
     writeFileAtomic.sync(path, Buffer.from(data), { mode });
   } catch (cause) {

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -119,6 +119,40 @@ describe("on a running sandbox", () => {
     expect((await world.cli(["export", "--csv"])).stdout.trimEnd().split("\r\n")).toHaveLength(21);
   });
 
+  it("judge takes a link, and the JSON and the table that other commands write", async () => {
+    const cwd = scratchFolder();
+    const numbers = async (...args) =>
+      (await world.cli(["judge", ...args, "--json"], { cwd })).json.decisions.map(({ number }) => number);
+    writeFileSync(join(cwd, "paid.json"), JSON.stringify(paid[1]));
+    await world.cli(["export", "--csv", "--out", "record.csv"], { cwd });
+    expect(await numbers(`https://bscscan.com/tx/${paid[0].tx}#eventlog`, "--file", "paid.json")).toEqual([17, 18]);
+    expect(await numbers("--file", "record.csv")).toEqual([17, 18, 19]);
+  });
+
+  it("export puts nothing worse in place of a bundle", async () => {
+    const cwd = scratchFolder();
+    const exported = (...args) => world.cli(["export", "--out", "bundle.json", "--fresh", "--json", ...args], { cwd });
+    await exported();
+    const whole = readFileSync(join(cwd, "bundle.json"), "utf8");
+    const host = await serve(async (body, response) => {
+      const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+      const replies = await (await fetch(world.url, request)).json();
+      for (const reply of [replies].flat()) if (reply.result?.logs ?? reply.result?.[0]?.logs) reply.result = null;
+      response.end(JSON.stringify(replies));
+    });
+    const pruned = ["--rpc", `http://${host}`];
+    expect(await exported(...pruned)).toMatchObject({ status: 3, json: { error: { code: "INCOMPLETE" } } });
+    expect((await exported("--bundle", "bundle.json", "--csv")).status).toBe(2);
+    expect(readFileSync(join(cwd, "bundle.json"), "utf8")).toBe(whole);
+    expect(await exported(...pruned, "--bundle", "bundle.json")).toMatchObject({ status: 0, json: { gaps: [] } });
+
+    expect((await world.cli(["export", "--out", "record.CSV"], { cwd })).stderr).toContain("Add --csv");
+    execFileSync("mkfifo", ["pipe"], { cwd });
+    expect((await world.cli(["export", "--out", "pipe"], { cwd })).stderr).toContain("not a plain file");
+    writeFileSync(join(cwd, "cut.json"), whole.slice(0, 9_000));
+    expect((await covenant(["verify", "--bundle", "cut.json"], { cwd })).stderr).toContain("cut short");
+  });
+
   it("watch reports a violation on stdout and to a webhook that fails once, and freezes", async () => {
     const posts = [];
     const host = await serve((body, response) => response.writeHead(posts.push(body) === 1 ? 500 : 204).end());
@@ -145,6 +179,15 @@ describe("on a running sandbox", () => {
     expect((await payVendor(world, "1")).reasons).toEqual(["Frozen"]);
   });
 });
+
+it.each([["--rcp=URL"], ["--chain", "URL"], ["--rpc", "URL", "--covenant", "URL"]])(
+  "shows no key of a URL that is typed in the wrong place: %s",
+  async (...words) => {
+    const url = `http://me:SECRET@localhost:1/SECRET${"0".repeat(200)}`;
+    const { status, stderr } = await covenant(["verify", ...words.map((word) => word.replace("URL", url))]);
+    expect([status, stderr.includes("SECRET"), stderr.includes("http://localhost:1/…")]).toEqual([2, false, true]);
+  },
+);
 
 it("with no arguments, audits the saved sandbox, although its chain was put back under a checkpoint", async () => {
   const cwd = scratchFolder();

@@ -5,7 +5,17 @@ import { seal, unseal } from "../../src/audit/evidence.ts";
 import { exportBundle, verify } from "../../src/audit/index.ts";
 import { GRACE } from "../../src/audit/swaps.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { cancel, classify, coin, give, passTo, pull, sale, withdraw } from "../../tools/audit/acts/moves.ts";
+import {
+  authorization,
+  cancel,
+  classify,
+  coin,
+  give,
+  passTo,
+  pull,
+  sale,
+  withdraw,
+} from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
 import { encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
 import {
@@ -390,6 +400,19 @@ describe("a token that can no longer be read", () => {
   it("is a gap for a wallet that was released meanwhile, although the token is mended", async () => {
     const { film, last } = await brokeOverRelease();
     expect(await verified(film)).toMatchObject({ ...UNSURE, gaps: [{ toBlock: last.blockNumber }] });
+  });
+});
+
+describe("an authorization after a release, which may not have applied", () => {
+  const scene = filmed(async (s) => {
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.declare(await s.send(stranger, stranger, "0x", await authorization(s, zeroAddress)));
+  });
+
+  it("does not show the wallet's nonce at the release, which only old state then can", async () => {
+    const { film } = await scene();
+    expect(concluded(await verified(film, [f.prunedState()]))).toEqual(UNSURE);
+    expect(gist(await verified(film))).toEqual(exactly());
   });
 });
 

@@ -78,6 +78,21 @@ describe("an honest record", () => {
     }
   });
 
+  const traded = filmed(async (s) => {
+    const paid = await s.pay(1);
+    await s.walletTrade();
+    const [commit, swap] = [await s.commit(), await s.swap()];
+    await s.settle(commit, paid, { swapTx: zeroHash });
+    return { paid, commit, swap, settle: await s.settle(commit, swap) };
+  });
+
+  it("shows the decision of an intent, and the commit of a swap or its settle", async () => {
+    const { film, paid, commit, swap, settle } = await traded();
+    const shown = async (hash) => (await judged(film, [], { transactions: [hash] })).decisions.map(({ tx }) => tx);
+    expect(await shown(paid.entry.subject)).toEqual([paid.hash]);
+    for (const { hash } of [swap, settle]) expect(await shown(hash)).toEqual([commit.hash]);
+  });
+
   it("refuses a transaction that made no entry, and waits for one that is not final", async () => {
     const { film, early, gift, last } = await story();
     for (const hash of [gift.hash, zeroHash]) {

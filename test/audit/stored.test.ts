@@ -274,6 +274,13 @@ describe("a bundle", () => {
     }
   });
 
+  it("is whole with its keys in another order", async () => {
+    const reversed = (_, field) =>
+      field?.constructor === Object ? Object.fromEntries(Object.entries(field).toReversed()) : field;
+    const bundle = JSON.parse(JSON.stringify(await bundleOf((await story()).clean), reversed));
+    expect((await verify({ bundle })).verdict).toBe("CLEAN");
+  });
+
   it("is refused if it is of another Covenant, chain or version", async () => {
     const { clean } = await story();
     const bundle = await bundleOf(clean);

@@ -62,7 +62,7 @@ describe("a file of hashes", () => {
     ["links and comments", `# 0x is how they begin\nhttps://bscscan.com/tx/${a}\nhttps://bscscan.com/tx/${b}#eventlog`],
   ])("may be %s", (_, text) => expect(hashesIn(text, "list")).toEqual([a, b]));
 
-  it.each([a.slice(0, -1), `${a}0`, a.slice(2), a.replace("aa", "ag"), "0xaaaa…aaaa"])(
+  it.each([a.slice(0, -1), `${a}0`, a.slice(2), a.replace("aa", "ag"), "0xaaaa…aaaa", a.slice(0, 42)])(
     "with %s is refused by line",
     (word) => expect(() => hashesIn(`${b}\n${word}`, "list")).toThrow(/on line 2 of list/),
   );

@@ -1,5 +1,6 @@
-import { erc20Abi } from "viem";
+import { erc20Abi, parseAbi } from "viem";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { verify } from "../../src/audit/index.ts";
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
@@ -112,6 +113,29 @@ test("a swap that was made by hand is settled, not repeated", async () => {
   const { status, json } = await world.cli(["wallet", "swap", "--json"]);
   expect([status, json]).toMatchObject([0, { swapTx, execution: "completed" }]);
   await expectSpentAndClean(world, 25);
+});
+
+test("a swap whose router refunds more than it took, out of a stranger's gift, is still found and settled", async () => {
+  const { connection, deployment } = world;
+  const { intent } = await commitToBuy(world);
+  const recipient = deployment.accounts.wallet;
+  await transact(
+    connection.node,
+    world.as("owner"),
+    callOf(intent.tokenIn, erc20Abi, "transfer", [intent.router, 2n * intent.amountIn]),
+  );
+  const abi = parseAbi(["function multicall(bytes[])", "function sweepToken(address, uint256, address)"]);
+  const swap = (await pancakeSwap(connection.node, intent)).callFor({ minOut: 0n, recipient, deadline: 2 ** 32 });
+  const refund = callOf(intent.router, abi, "sweepToken", [intent.tokenIn, 0n, recipient]).data;
+  const sent = await transact(
+    connection.node,
+    world.as("wallet"),
+    callOf(intent.router, abi, "multicall", [[swap, refund]]),
+  );
+
+  const { json } = await world.cli(["wallet", "swap", "--json"]);
+  expect(json).toMatchObject({ swapTx: sent.transactionHash, fill: { amountIn: "25" } });
+  expect((await verify(deployment)).verdict).toBe("CLEAN");
 });
 
 test("step by step: a settle that was wrong is amended with the chain's amounts", async () => {

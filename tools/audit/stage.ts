@@ -65,6 +65,9 @@ export function emitter(topics: number): Hex {
   return `0x365f5f37${loads.join("")}${push(topics)}3603${push(topics)}a${topics}00`;
 }
 
+/** The same, of what follows a selector. */
+export const emitterOfArguments = (topics: number): Hex => emitter(topics).replace("365f5f37", "3660045f37") as Hex;
+
 export const encode = ({ abi }: { abi: Abi }, functionName: string, ...args: unknown[]): Hex =>
   encodeFunctionData({ abi, functionName, args });
 
@@ -242,9 +245,9 @@ export class Stage {
     await this.send(updater, this.oracle, encode(Oracle, "post", [{ token: this.nvda, quote }]));
   }
 
-  async setMandate(changes: Partial<MandateTerms> = {}, tokens = [this.usdt, this.nvda]): Promise<Sent> {
+  async mandate(changes: Partial<MandateTerms> = {}, tokens = [this.usdt, this.nvda]): Promise<MandateTerms> {
     const most = micro(1e6);
-    return this.call(owner, "setMandate", {
+    return {
       limits: { perAction: micro(100), perDay: most, total: most, approvalAbove: NO_THRESHOLD, actionsPerDay: 10_000 },
       expiry: (await this.now()) + 400 * DAY,
       repeatWindow: 0,
@@ -258,8 +261,11 @@ export class Stage {
       payees: [vendor, guardian].toSorted(compareAddresses),
       routers: [this.router, this.puppet].toSorted(compareAddresses),
       ...changes,
-    });
+    };
   }
+
+  setMandate = async (changes?: Partial<MandateTerms>, tokens?: Address[]): Promise<Sent> =>
+    this.call(owner, "setMandate", await this.mandate(changes, tokens));
 
   async header(from: Address, lasts = DAY) {
     const { terms } = await this.read<{ terms: { version: number } }>(this.covenant, Covenant, "status");

@@ -1,4 +1,4 @@
-import { concat, zeroAddress, zeroHash } from "viem";
+import { type Address, concat, zeroAddress, zeroHash } from "viem";
 import { APPROVAL } from "../../../src/audit/movements.ts";
 import { GRACE } from "../../../src/audit/swaps.ts";
 import { Covenant } from "../../../src/chain/generated/Covenant.ts";
@@ -7,6 +7,7 @@ import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
 import { agent, emitter, encode, vendor, owner, spare, stranger, units, wallet } from "../stage.ts";
 import {
   type Act,
+  approveAll,
   authorization,
   trustPuppet,
   cancel,
@@ -15,10 +16,26 @@ import {
   enrol,
   found,
   give,
+  noisyRoute,
   passTo,
   pull,
+  puppetSwap,
+  refundedSwap,
   word,
 } from "./moves.ts";
+
+const pullInVaultSwap =
+  (from: Address, token: "usdt" | "nvda"): Act =>
+  async (s) => {
+    await trustPuppet(s, s[token]);
+    await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+    const routerCall = encode(Puppet, "run", [
+      { target: s[token], data: encode(StandInToken, "transferFrom", wallet, s.puppet, units(25)) },
+      { target: s.nvda, data: encode(StandInToken, "transfer", s.vault, units(0.25)) },
+    ]);
+    const intent = { ...(await s.tradeIntent(false)), header: await s.header(from), router: s.puppet, routerCall };
+    return found("UNEXPLAINED_OUTFLOW", await s.call(from, "trade", intent, "0x"));
+  };
 
 /** Acts whose verdict depends on what comes before or after, so each is a history of its own. */
 export const ALONE: Record<string, Act> = {
@@ -110,15 +127,78 @@ export const ALONE: Record<string, Act> = {
     await s.setMandate({}, [s.usdt, s.junk]);
     return found("UNEXPLAINED_OUTFLOW", await pull(s, s.junk));
   },
-  "a pull by the router in a swap from the Vault": async (s) => {
+  "a pull by the router in a swap from the Vault": pullInVaultSwap(agent, "usdt"),
+  "the same, sent by the wallet itself": pullInVaultSwap(wallet, "usdt"),
+  "the same, of the stock that the Vault buys": pullInVaultSwap(wallet, "nvda"),
+  "an unsettled swap that a router refunds in full": async (s) => {
+    await s.commit();
+    await refundedSwap(s);
+    return { notes: ["UNSETTLED"] };
+  },
+  "the same with no commit": async (s) => found("UNMATCHED_TRADE", await refundedSwap(s)),
+  "an unsettled swap with a stranger's contract on its route": async (s) => {
     await trustPuppet(s);
-    await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
-    const routerCall = encode(Puppet, "run", [
-      { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, s.puppet, units(25)) },
-      { target: s.nvda, data: encode(StandInToken, "transfer", s.vault, units(0.25)) },
-    ]);
-    const intent = { ...(await s.tradeIntent(false)), router: s.puppet, routerCall };
-    return found("UNEXPLAINED_OUTFLOW", await s.call(agent, "trade", intent, "0x"));
+    await s.commit();
+    await s.send(wallet, s.puppet, await noisyRoute(s, wallet));
+    return { notes: ["UNSETTLED"] };
+  },
+  "a committed swap that also takes a listed token, which the wallet has never called": async (s) => {
+    await classify(s, s.junk, "stablecoin");
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.token(wallet, s.junk, "approve", s.puppet, 1n);
+    await enrol(s, wallet);
+    await trustPuppet(s);
+    const commit = await s.commit();
+    const swap = await puppetSwap(s, wallet, units(25), [s.junk, "transferFrom", wallet, stranger, 1n]);
+    await s.settle(commit, swap);
+    return found("UNEXPLAINED_OUTFLOW", swap);
+  },
+  "a former wallet's settle of a transaction that also empties its successor": async (s) => {
+    await trustPuppet(s);
+    await give(s, spare);
+    await s.token(spare, s.usdt, "approve", s.puppet, units(7));
+    const commit = await s.commit();
+    await enrol(s, spare);
+    const swap = await puppetSwap(s, spare, units(25), [s.usdt, "transferFrom", spare, stranger, units(7)]);
+    await s.settle(commit, swap);
+    return found("UNMATCHED_TRADE", swap);
+  },
+  "a transfer of coin before a release, and then a spent authorization of the same nonce": async (s) => {
+    const signed = await authorization(s, zeroAddress);
+    const sent = await s.send(wallet, stranger, "0x", coin);
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.declare(await s.send(stranger, stranger, "0x", signed));
+    return found("UNEXPLAINED_OUTFLOW", sent);
+  },
+  "a stranger who attaches to a gift an authorization that the wallet has spent": async (s) => {
+    const signed = await authorization(s, s.puppet);
+    await s.send(wallet, wallet, "0x");
+    await s.send(stranger, s.usdt, encode(StandInToken, "transfer", wallet, 1n), signed);
+  },
+  "a token that a council lists and deposits in one transaction": async (s) => {
+    await classify(s, s.junk, "stablecoin");
+    await s.call(owner, "proposeGovernor", s.puppet);
+    await s.token(stranger, s.junk, "transfer", s.puppet, units(5));
+    const calls = [
+      { target: s.covenant, data: encode(Covenant, "acceptGovernor") },
+      { target: s.covenant, data: encode(Covenant, "setMandate", await s.mandate({}, [s.usdt, s.junk])) },
+      { target: s.junk, data: encode(StandInToken, "transfer", s.vault, units(5)) },
+    ];
+    await s.send(owner, s.puppet, encode(Puppet, "run", calls));
+  },
+  "a pull of a token that is declassified across an enrolment": async (s) => {
+    await classify(s, s.nvda, "none");
+    await enrol(s, wallet);
+    const pulled = await pull(s, s.nvda);
+    await classify(s, s.nvda, "stock");
+    return { onlyFull: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
+  },
+  "an approval of a router that was delisted after the commit, before the settle": async (s) => {
+    await s.commit();
+    await s.setMandate({ routers: [s.puppet] });
+    await s.token(wallet, s.usdt, "approve", s.router, units(25));
+    await s.swap();
+    return { notes: ["UNSETTLED"] };
   },
   "a seizure that is latched, and then made up": async (s) => {
     const seized = await s.token(owner, s.usdt, "seize", s.vault, 1n);
@@ -140,7 +220,7 @@ export const ALONE: Record<string, Act> = {
     await s.settle(commit, swap);
   },
   "a released wallet that takes code, which makes an entry": async (s) => {
-    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.declare(await s.call(owner, "enrolWallet", zeroAddress));
     await s.send(stranger, stranger, "0x", await authorization(s, s.puppet));
     await s.send(
       stranger,
@@ -169,7 +249,7 @@ export const ALONE: Record<string, Act> = {
     return found("UNEXPLAINED_OUTFLOW", await pull(s, s.nvda));
   },
   "code from before an enrolment, which the wallet sheds as it accepts": async (s) => {
-    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.declare(await s.call(owner, "enrolWallet", zeroAddress));
     await s.declare(await s.send(stranger, stranger, "0x", await authorization(s, s.puppet)));
     await s.call(owner, "enrolWallet", wallet);
     await s.send(wallet, s.covenant, encode(Covenant, "acceptEnrolment"), await authorization(s, zeroAddress, 1));
@@ -262,6 +342,7 @@ export const ALONE: Record<string, Act> = {
   "the same, in a token that announces what is left of an allowance as it is used": async (s) => {
     await trustPuppet(s);
     await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+    await approveAll(s, stranger, false);
     await s.rpc("anvil_setCode", vendor, emitter(3));
     const commit = await s.commit();
     await s.setMandate({ routers: [s.router] });

@@ -1,11 +1,23 @@
-import { type Address, concat, type Hex, keccak256, zeroAddress, zeroHash } from "viem";
+import { type Address, concat, type Hex, keccak256, toFunctionSelector, zeroAddress, zeroHash } from "viem";
 import { APPROVAL, APPROVAL_FOR_ALL, TRANSFER } from "../../../src/audit/movements.ts";
 import { Covenant } from "../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
-import { emitter, Router, encode, owner, type Sent, stranger, units, vendor, wallet } from "../stage.ts";
+import {
+  emitter,
+  emitterOfArguments,
+  Router,
+  encode,
+  owner,
+  type Sent,
+  stranger,
+  units,
+  vendor,
+  wallet,
+} from "../stage.ts";
 import {
   type Act,
+  approveAll,
   authorization,
   cancel,
   coin,
@@ -159,6 +171,26 @@ export const DISHONEST: Record<string, Act> = {
     await s.settle(commit, swap);
     return found("UNEXPLAINED_OUTFLOW", swap);
   },
+  "a committed swap that also exchanges an NFT for another of its collection": async (s) => {
+    await trustPuppet(s);
+    await s.rpc("anvil_setCode", vendor, emitterOfArguments(4));
+    const event = (signature: Hex, from: Address, to: Address, id: bigint) =>
+      concat([toFunctionSelector("approve(address,uint256)"), signature, word(from), word(to), word(id)]);
+    await s.declare(await s.send(wallet, vendor, event(APPROVAL, wallet, s.puppet, 1n)));
+    await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+    const calls = [
+      { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, s.puppet, units(25)) },
+      { target: s.nvda, data: encode(StandInToken, "transfer", wallet, units(0.25)) },
+      { target: vendor, data: event(TRANSFER, wallet, stranger, 1n) },
+      { target: vendor, data: event(TRANSFER, stranger, wallet, 2n) },
+    ];
+    const [commit, swap] = [await s.commit(), await s.send(wallet, s.puppet, encode(Puppet, "run", calls))];
+    await s.settle(commit, swap);
+    await s.declare(await s.send(wallet, vendor, event(APPROVAL, wallet, zeroAddress, 1n)));
+    return found("UNEXPLAINED_OUTFLOW", swap);
+  },
+  "an approval of a listed router for all of a collection": async (s) =>
+    found("UNEXPLAINED_TRANSACTION", await approveAll(s, s.router, true)),
   "a transfer of a listed token": async (s) =>
     found("UNEXPLAINED_OUTFLOW", await s.token(wallet, s.usdt, "transfer", stranger, 1n)),
   "a transfer of an unlisted token": async (s) =>
@@ -204,7 +236,7 @@ export const DISHONEST: Record<string, Act> = {
     await s.rpc("anvil_setCode", vendor, emitter(3));
     const sent = [await s.send(wallet, vendor, approval(wallet))];
     // The first of these two emits what follows the selector, and the second has the first do it.
-    await s.rpc("anvil_setCode", vendor, emitter(3).replace("365f5f37", "3660045f37"));
+    await s.rpc("anvil_setCode", vendor, emitterOfArguments(3));
     await s.rpc("anvil_setCode", NOWHERE, concat(["0x365f5f375f5f365f5f73", vendor, "0x5af100"]));
     sent.push(await s.send(wallet, vendor, concat([selector, approval(stranger)])));
     sent.push(await s.send(wallet, NOWHERE, concat([selector, approval(wallet)])));

@@ -1,4 +1,4 @@
-import { concat, keccak256, maxUint256, toHex, zeroHash } from "viem";
+import { concat, keccak256, maxUint256, toFunctionSelector, toHex, zeroHash } from "viem";
 import { APPROVAL, TRANSFER, WITHDRAWN } from "../../../src/audit/movements.ts";
 import { HALF_ORDER } from "../../../src/audit/nonces.ts";
 import { RECORDED } from "../../../src/audit/recorded.ts";
@@ -10,9 +10,11 @@ import {
   agent,
   agentKey,
   emitter,
+  emitterOfArguments,
   encode,
   guardian,
   owner,
+  Router,
   type Sent,
   stranger,
   units,
@@ -21,12 +23,15 @@ import {
 } from "../stage.ts";
 import {
   type Act,
+  approveAll,
   authorization,
   cancel,
   coin,
   give,
+  noisyRoute,
   NOWHERE,
   puppetSwap,
+  refundedSwap,
   sale,
   trustPuppet,
   withdraw,
@@ -167,6 +172,28 @@ export const HONEST: Record<string, Act> = {
     await s.send(stranger, s.router, s.swapCall());
     return { notes: ["SURPLUS"] };
   },
+  "a stranger's contract on the route of the wallet's swap, which emits a transfer and an approval": async (s) => {
+    await trustPuppet(s);
+    await s.settle(await s.commit(), await s.send(wallet, s.puppet, await noisyRoute(s, wallet)));
+    return { notes: ["UNKNOWN_TOKEN"] };
+  },
+  "a stranger's gift to a router, which refunds it to the wallet with its leftovers": async (s) => {
+    await s.settle(await s.commit(), await refundedSwap(s), { amountIn: units(25) });
+  },
+  "a stranger's gift of stock to a router, which passes it to the wallet in a trade from the Vault": async (s) => {
+    await s.token(stranger, s.nvda, "transfer", s.router, 1n);
+    const calls = [s.swapCall({ recipient: s.vault }), encode(Router, "sweepToken", s.nvda, 0n, wallet)];
+    const routerCall = encode(Router, "multicall", calls);
+    await s.call(agent, "trade", { ...(await s.tradeIntent(false)), routerCall }, "0x");
+  },
+  "a declared revocation of an NFT, and of a whole collection": async (s) => {
+    await s.declare(await approveAll(s, stranger, false));
+    await s.rpc("anvil_setCode", vendor, emitterOfArguments(4));
+    const revocation = [APPROVAL, word(wallet), word(0n), word(7n)];
+    await s.declare(
+      await s.send(wallet, vendor, concat([toFunctionSelector("approve(address,uint256)"), ...revocation])),
+    );
+  },
   "a stranger's solvency check": (s) => s.call(stranger, "checkSolvency", s.usdt),
   "a stranger who submits authorizations of the wallet's that do not apply": async (s) => {
     await s.declare(await s.send(stranger, stranger, "0x", await authorization(s, s.puppet, 5)));
@@ -193,6 +220,14 @@ export const UNDECLARED: Record<string, Act> = {
   "a swap that refunds some input, settled on balance": async (s) => {
     await trustPuppet(s);
     await s.settle(await s.commit(), await puppetSwap(s, wallet, units(25), [s.usdt, "transfer", wallet, units(1)]));
+  },
+  "a keeper's fill, with a stranger's contract on its route": async (s) => {
+    await trustPuppet(s);
+    await s.settle(await s.commit(), await s.send(stranger, s.puppet, await noisyRoute(s, wallet)));
+  },
+  "a trade from the Vault under the wallet's own grant, with a stranger's contract on its route": async (s) => {
+    const intent = { ...(await s.tradeIntent(false)), header: await s.header(wallet), router: s.puppet };
+    await s.declare(await s.call(wallet, "trade", { ...intent, routerCall: await noisyRoute(s, s.vault) }, "0x"));
   },
   "a fill at exactly the minimum, relayed by the router's keeper": async (s) => {
     await trustPuppet(s);

@@ -1,9 +1,26 @@
 // What the acts are made of. An act is something that anyone can do on chain, with what `verify` must say of it.
-import { type Address, type Hex, maxUint256, numberToHex, pad, toHex } from "viem";
+import { type Address, concat, type Hex, maxUint256, numberToHex, pad, toFunctionSelector, toHex } from "viem";
+import { APPROVAL, APPROVAL_FOR_ALL, TRANSFER } from "../../../src/audit/movements.ts";
 import type { FindingKind, Note } from "../../../src/audit/report.ts";
+import { Puppet } from "../../../src/chain/generated/Puppet.ts";
+import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
 import { Vault } from "../../../src/chain/generated/Vault.ts";
 import { TOKEN_KINDS, type TokenKind } from "../../../src/core/terms.ts";
-import { encode, owner, type Sent, spare, type Stage, stranger, units, wallet, walletKey } from "../stage.ts";
+import {
+  emitter,
+  emitterOfArguments,
+  encode,
+  owner,
+  Router,
+  type Sent,
+  spare,
+  type Stage,
+  stranger,
+  units,
+  vendor,
+  wallet,
+  walletKey,
+} from "../stage.ts";
 
 export type Expected = [FindingKind, Hex | undefined];
 
@@ -70,3 +87,30 @@ export async function puppetSwap(
 }
 export const trustPuppet = async (s: Stage, token = s.usdt) =>
   s.declare(await s.token(wallet, token, "approve", s.puppet, maxUint256));
+
+/** The puppet's calldata for a swap on which a contract that the wallet has never called says what it likes. */
+export async function noisyRoute(s: Stage, account: Address): Promise<Hex> {
+  const hook = "0x000000000000000000000000000000000000c0DE";
+  await s.rpc("anvil_setCode", hook, emitter(3));
+  await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+  return encode(Puppet, "run", [
+    { target: s.usdt, data: encode(StandInToken, "transferFrom", account, s.puppet, units(25)) },
+    ...[TRANSFER, APPROVAL].map((event) => ({
+      target: hook,
+      data: concat([event, word(wallet), word(stranger), word(1n)]),
+    })),
+    { target: s.nvda, data: encode(StandInToken, "transfer", account, units(0.25)) },
+  ]);
+}
+
+/** A swap of 25 USDT on the real router, which then refunds as much. */
+export async function refundedSwap(s: Stage): Promise<Sent> {
+  await give(s, s.router, units(25));
+  return s.multicall(s.swapCall(), encode(Router, "sweepToken", s.usdt, 0n, wallet));
+}
+
+export async function approveAll(s: Stage, operator: Address, approved: boolean): Promise<Sent> {
+  await s.rpc("anvil_setCode", vendor, emitterOfArguments(3));
+  const event = [APPROVAL_FOR_ALL, word(wallet), word(operator), word(BigInt(approved))];
+  return s.send(wallet, vendor, concat([toFunctionSelector("setApprovalForAll(address,bool)"), ...event]));
+}
