@@ -1,29 +1,28 @@
 // Judges each known transaction that the wallet sent, or that took its tokens, and that is not a claimed swap.
-import { type Address, formatEther, type Hex, toFunctionSelector, zeroAddress } from "viem";
+import { type Address, formatEther, type Hex } from "viem";
 import { sum } from "../core/amounts.ts";
 import { plural } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
 import type { Commit } from "./history.ts";
 import type { Inquiry, Seen } from "./inquiry.ts";
 import {
+  allowancesIn,
   APPROVAL,
   APPROVAL_FOR_ALL,
+  APPROVING,
+  APPROVING_ALL,
   gainsIn,
   lossesIn,
   type Move,
   movesOf,
   netOf,
   outgoing,
+  type Passage,
   passagesIn,
 } from "./movements.ts";
 import { positionOf } from "./recorded.ts";
 import type { Receipt } from "./rpc/shapes.ts";
-import { type Claims, faultsOf, GRACE, matchUnsettled } from "./swaps.ts";
-
-const APPROVING = ["approve", "increaseAllowance", "decreaseAllowance"].map((name) =>
-  toFunctionSelector(`${name}(address,uint256)`),
-);
-const APPROVING_ALL = toFunctionSelector("setApprovalForAll(address,bool)");
+import { type Claims, faultsOf, GRACE, isTooLate, matchUnsettled } from "./swaps.ts";
 
 /** Only a plain call by the wallet uses one of its nonces for each entry. Anything else ran as the wallet's code. */
 export function checkAuthorship(inquiry: Inquiry): void {
@@ -54,38 +53,46 @@ export function checkCode({ evidence, sheet }: Inquiry): void {
 }
 
 /** A call to the Covenant is as anyone's would be, and a transfer to oneself loses nothing. */
-const isRoutine = ({ evidence }: Inquiry, { transaction: { from, to, input } }: Seen, wallet: Address): boolean =>
-  from === wallet && (to === evidence.covenant || (to === wallet && input === "0x"));
+const isRoutine = ({ evidence }: Inquiry, { transaction: { from, to, input } }: Seen): boolean =>
+  to === evidence.covenant || (to === from && input === "0x");
 
-/** Anyone can make a token of their own say anything, so of others' transactions only watched tokens count. */
-const isHeard = (inquiry: Inquiry, seen: Seen, wallet: Address, token: Address): boolean =>
-  inquiry.history.isWatched(token, seen.position) ||
-  (seen.transaction.from === wallet && !isRoutine(inquiry, seen, wallet));
+const isOwn = (inquiry: Inquiry, seen: Seen, wallet: Address): boolean =>
+  seen.transaction.from === wallet && !isRoutine(inquiry, seen);
+
+/**
+ * Anyone can make a token of their own say anything, so of others' transactions only watched tokens count. Each event
+ * is taken at its own place, since a council can list a token or release the wallet partway through a transaction.
+ */
+function heardOf(inquiry: Inquiry, seen: Seen, wallet: Address, receipt: Receipt): Receipt {
+  const { history } = inquiry;
+  const logs = receipt.logs.filter(({ address, logIndex }) => {
+    const position = positionOf(receipt, logIndex);
+    if (history.tenureAt(position)?.wallet !== wallet) return false;
+    return history.isWatched(address, position) || isOwn(inquiry, seen, wallet);
+  });
+  return { ...receipt, logs };
+}
 
 const isToRouter = ({ history }: Inquiry, { transaction, position }: Seen): boolean =>
   history.routersAt(position).includes(transaction.to as Address);
 
+/** A router may be delisted between a commit and the approval for its swap. */
+const isForSwap = (inquiry: Inquiry, seen: Seen, { token, from, to }: Passage): boolean =>
+  inquiry.history.commits.some((commit) => {
+    const { wallet, entry, settles } = commit;
+    const isAsCommitted = wallet === from && entry.intent.tokenIn === token && entry.intent.router === to;
+    const isUnsettled = entry.position < seen.position && seen.position < (settles[0]?.position ?? Infinity);
+    return isAsCommitted && isUnsettled && !isTooLate(inquiry, commit, seen);
+  });
+
 function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }: Receipt, isSwap: boolean): boolean {
   // Some tokens announce what is left of an allowance as it is used, and a swap's router is judged with its commit.
   const routers = [...inquiry.history.routersAt(seen.position), isSwap && seen.transaction.to];
-  // A router may be delisted between a commit and the approval for its swap.
-  const isForSwap = (router: Address) =>
-    inquiry.history.commits.some(
-      ({ entry, expiresAt, settles: [settle] }) =>
-        entry.intent.router === router &&
-        entry.position < seen.position &&
-        seen.position < (settle?.position ?? Infinity) &&
-        (settle ?? inquiry.evidence.pin).time < expiresAt + GRACE,
-    );
-  const unknown = [...passagesIn(APPROVAL, logs), ...passagesIn(APPROVAL_FOR_ALL, logs)].filter(
-    ({ token, from, to, amount }) =>
-      from === wallet &&
-      amount > 0n &&
-      to !== zeroAddress &&
-      !routers.includes(to) &&
-      isHeard(inquiry, seen, wallet, token) &&
-      inquiry.believes(token, wallet, seen) &&
-      !isForSwap(to),
+  const unknown = allowancesIn(logs, wallet).filter(
+    (allowance) =>
+      !routers.includes(allowance.to) &&
+      (!isOwn(inquiry, seen, wallet) || inquiry.believes(allowance.token, wallet, seen)) &&
+      !isForSwap(inquiry, seen, allowance),
   );
   for (const { token, to } of unknown) {
     inquiry.accuse("UNKNOWN_APPROVAL", seen, `The wallet let ${to}, which is not a listed router, spend its ${token}.`);
@@ -115,6 +122,18 @@ function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: read
   }
 }
 
+/** Where a receipt is done without, a loss in it still leaves a shortfall, which leads back to it. */
+function askForReceipt(inquiry: Inquiry, seen: Seen, wallet: Address, isSwap: boolean): void {
+  const { history, evidence, sheet } = inquiry;
+  const { hash, blockNumber: block, from } = seen.transaction;
+  const isDoubted = evidence.transactions[hash]?.receipt !== undefined;
+  if (!isDoubted && isRoutine(inquiry, seen)) return;
+  inquiry.lookUp(hash, block, true);
+  // A former wallet must not spoil the verdict by declaring a stranger's transaction that no endpoint keeps.
+  const isHearsay = !isDoubted && from !== wallet && history.declaredByFormer.has(hash);
+  if (!isHearsay && !isSwap) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
+}
+
 /** Leaves in `claims.pending` only the commits whose swap has not been seen. */
 export function checkConduct(inquiry: Inquiry, claims: Claims): void {
   const { history, sheet } = inquiry;
@@ -122,24 +141,22 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
   for (const seen of inquiry.seen) {
     const wallet = history.tenureAt(seen.position)?.wallet;
     if (!wallet) continue;
-    const { hash, blockNumber: block, from, to, value } = seen.transaction;
-    const isOwn = from === wallet && !isRoutine(inquiry, seen, wallet);
-    const [{ receipt }, isSwap] = [seen, claims.claimed.has(wallet + hash)];
-    if (!receipt) {
-      // If a router took the wallet's tokens in a trade from the Vault, the shortfall leads back to this receipt.
-      if (isRoutine(inquiry, seen, wallet)) continue;
-      inquiry.lookUp(hash, block, true);
-      if (!isSwap) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
+    const { hash, to, value } = seen.transaction;
+    const [isWallets, isSwap] = [isOwn(inquiry, seen, wallet), claims.claimed.has(wallet + hash)];
+    if (!seen.receipt) {
+      askForReceipt(inquiry, seen, wallet, isSwap);
       continue;
     }
-    if (receipt.status === 0) continue;
+    if (seen.receipt.status === 0) continue;
 
+    const receipt = heardOf(inquiry, seen, wallet, seen.receipt);
     const isApprovalUnknown = checkApprovals(inquiry, seen, wallet, receipt, isSwap);
     if (isSwap) continue;
-    const moves = movesOf(wallet, receipt).filter(({ token }) => isHeard(inquiry, seen, wallet, token));
+    const moves = movesOf(wallet, receipt);
     const isRefunded = isToRouter(inquiry, seen) && outgoing(moves).length > 0;
-    if (lossesIn(netOf(moves)).length > 0 || (isOwn && (value > 0n || isRefunded))) losers.set(seen, { wallet, moves });
-    else if (isOwn && !isApprovalUnknown && !isApproval(seen, wallet, receipt)) {
+    if (lossesIn(netOf(moves)).length > 0 || (isWallets && (value > 0n || isRefunded)))
+      losers.set(seen, { wallet, moves });
+    else if (isWallets && !isApprovalUnknown && !isApproval(seen, wallet, receipt)) {
       const message = `The wallet ${to ? `called ${to}` : "created a contract"}, which the record does not explain.`;
       inquiry.accuse("UNEXPLAINED_TRANSACTION", seen, message);
     }

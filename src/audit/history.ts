@@ -1,5 +1,5 @@
 // The record, indexed for reconciling: who the wallet was, what it committed to, and what it claimed.
-import { type Address, zeroAddress } from "viem";
+import { type Address, type Hex, zeroAddress } from "viem";
 import { BOUNDS } from "../core/bounds.ts";
 import { countBefore, type Recorded, type RecordedAs } from "./recorded.ts";
 
@@ -24,6 +24,8 @@ export class History {
   readonly commits: Commit[] = [];
   /** Entries that only a wallet can make, each with its wallet. */
   readonly byWallets: { entry: Recorded; wallet: Address }[] = [];
+  /** Transactions that a wallet declared after its release. */
+  readonly declaredByFormer = new Set<Hex>();
   readonly decimals = new Map<Address, number>();
   /** From when the record carries each token's balances. A token stays watched after it is delisted. */
   readonly watchedFrom = new Map<Address, bigint>();
@@ -66,6 +68,7 @@ export class History {
     if (entry.kind === "Settled") {
       this.#commitsByNumber.get(`${entry.wallet}/${entry.settlement.commit}`)?.settles.push(entry);
     }
+    if (entry.kind === "Declared" && entry.wallet !== tenure?.wallet) this.declaredByFormer.add(entry.txHash);
     if ("wallet" in entry && entry.wallet !== zeroAddress) this.byWallets.push({ entry, wallet: entry.wallet });
   }
 

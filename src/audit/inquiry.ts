@@ -2,6 +2,7 @@ import type { Address, Hex } from "viem";
 import { listOf } from "../core/text.ts";
 import { type Evidence, type Known, knownIn } from "./evidence.ts";
 import { History } from "./history.ts";
+import { allowancesIn, APPROVING, APPROVING_ALL } from "./movements.ts";
 import { byPosition, positionOf, type Recorded } from "./recorded.ts";
 import { type FindingKind, Sheet } from "./report.ts";
 import type { Range } from "./rpc/logs.ts";
@@ -36,6 +37,12 @@ export class Leads {
 
 export type Seen = Known & { position: bigint };
 
+/** A call that failed or only took an allowance back gives the contract no hold on its sender's tokens. */
+function isUse({ transaction: { from, input }, receipt }: Seen): boolean {
+  if (receipt?.status !== 1) return false;
+  return ![...APPROVING, APPROVING_ALL].includes(input) || allowancesIn(receipt.logs, from).length > 0;
+}
+
 /** One pass over the evidence. It fetches nothing: what it lacks becomes a gap, and a lead for the next pass. */
 export class Inquiry {
   readonly sheet = new Sheet();
@@ -45,8 +52,8 @@ export class Inquiry {
   /** In the chain's order. */
   readonly seen: Seen[];
   readonly #byHash: Map<Hex, Seen>;
-  /** By wallet and address, where the enrolled wallet first called it. */
-  readonly #firstCalls = new Map<string, bigint>();
+  /** By wallet and address, where the enrolled wallet first used it. */
+  readonly #firstUses = new Map<string, bigint>();
 
   /** Receipts in `doubted` blocks could not be proven, so they count as missing. */
   constructor(evidence: Evidence, entries: readonly Recorded[], doubted: ReadonlySet<number>) {
@@ -61,18 +68,18 @@ export class Inquiry {
       }))
       .sort(byPosition);
     this.#byHash = new Map(this.seen.map((seen) => [seen.transaction.hash, seen]));
-    for (const { transaction, position } of this.seen.toReversed()) {
+    for (const { transaction, position } of this.seen.filter(isUse).toReversed()) {
       const { from, to } = transaction;
-      if (from === this.history.tenureAt(position)?.wallet) this.#firstCalls.set(from + to, position);
+      if (from === this.history.tenureAt(position)?.wallet) this.#firstUses.set(from + to, position);
     }
   }
 
   /**
    * Whether to believe what a token says of the wallet in a swap. Anyone's code can be on a route, and can say anything.
-   * A wallet that never called a token has given no allowance of it, but for an old one or a permit.
+   * A wallet that never used a token has given no allowance of it, but for an old one or a permit.
    */
   believes(token: Address, wallet: Address, { position }: Seen): boolean {
-    return this.history.isWatched(token, position) || (this.#firstCalls.get(wallet + token) ?? Infinity) <= position;
+    return this.history.isWatched(token, position) || (this.#firstUses.get(wallet + token) ?? Infinity) <= position;
   }
 
   /** A transaction that the record places in `block`. */

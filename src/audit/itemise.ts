@@ -4,7 +4,7 @@ import type { Live } from "./fetch.ts";
 import type { History } from "./history.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { APPROVAL, passageOf, TRANSFER } from "./movements.ts";
-import { RECORDED } from "./recorded.ts";
+import { positionOf, RECORDED } from "./recorded.ts";
 import type { Endpoint } from "./rpc/endpoint.ts";
 import { type Filter, latestLogs, type Range, scanLogs } from "./rpc/logs.ts";
 import { mayHold } from "./rpc/proofs.ts";
@@ -97,13 +97,13 @@ export async function itemise(live: Live, history: History): Promise<void> {
 /** Every transfer of a watched token to or from the Vault or the enrolled wallet, once each and in order. */
 export function transfersIn(inquiry: Inquiry): Transfer[] {
   const { seen, history, evidence } = inquiry;
-  return seen.flatMap(({ receipt, position, transaction: { hash: tx, blockNumber: block } }) =>
+  return seen.flatMap(({ receipt, transaction }) =>
     (receipt?.logs ?? []).flatMap((event) => {
-      const passage = passageOf(TRANSFER, event);
+      const [passage, position] = [passageOf(TRANSFER, event), positionOf(transaction, event.logIndex)];
       const ours = [evidence.vault, history.tenureAt(position)?.wallet];
       if (!passage || passage.amount === 0n || !history.isWatched(passage.token, position)) return [];
       if (!ours.includes(passage.from) && !ours.includes(passage.to)) return [];
-      const { token, amount } = passage;
+      const [{ token, amount }, { hash: tx, blockNumber: block }] = [passage, transaction];
       return { tx, block, ...passage, amount: String(amount), words: inquiry.amounts([token, amount]) };
     }),
   );

@@ -1,5 +1,5 @@
 // What a receipt says moved, and who may now move more.
-import { type Address, getAddress, type Hex, toEventSelector } from "viem";
+import { type Address, getAddress, type Hex, toEventSelector, toFunctionSelector, zeroAddress } from "viem";
 import { positionOf } from "./recorded.ts";
 import type { Event, Receipt } from "./rpc/shapes.ts";
 
@@ -7,6 +7,11 @@ export const TRANSFER = toEventSelector("Transfer(address,address,uint256)");
 export const APPROVAL = toEventSelector("Approval(address,address,uint256)");
 export const APPROVAL_FOR_ALL = toEventSelector("ApprovalForAll(address,address,bool)");
 export const WITHDRAWN = toEventSelector("Withdrawn(address,address,uint256)");
+
+export const APPROVING = ["approve", "increaseAllowance", "decreaseAllowance"].map((name) =>
+  toFunctionSelector(`${name}(address,uint256)`),
+);
+export const APPROVING_ALL = toFunctionSelector("setApprovalForAll(address,bool)");
 
 /** An event between two accounts: a transfer, an approval or the Vault's withdrawal. */
 export interface Passage {
@@ -39,6 +44,12 @@ export function passageOf(signature: Hex, { address, topics, data }: Event): Pas
 
 export const passagesIn = (signature: Hex, logs: readonly Event[]): Passage[] =>
   logs.flatMap((event) => passageOf(signature, event) ?? []);
+
+/** The approvals by which an account lets someone spend, leaving out those that take an allowance back. */
+export const allowancesIn = (logs: readonly Event[], account: Address): Passage[] =>
+  [...passagesIn(APPROVAL, logs), ...passagesIn(APPROVAL_FOR_ALL, logs)].filter(
+    ({ from, to, amount }) => from === account && amount > 0n && to !== zeroAddress,
+  );
 
 export function movesOf(account: Address, receipt: Receipt): Move[] {
   return receipt.logs.flatMap((event) => {

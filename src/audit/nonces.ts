@@ -52,13 +52,16 @@ function marksOf({ seen: all, evidence }: Inquiry, wallet: Address): Mark[] {
 
 /** Whether every nonce that the wallet used while it was enrolled belongs to a known transaction. */
 function closes(inquiry: Inquiry, { wallet, start, end }: Tenure, marks: Mark[]): boolean {
-  const { sheet, leads, evidence } = inquiry;
+  const { sheet, leads, evidence, history } = inquiry;
   const lastBlock = end?.block ?? evidence.pin.block;
   const acceptance = inquiry.lookUp(start.tx, start.block, false);
   if (acceptance?.transaction.from !== wallet || acceptance.transaction.blockNumber !== start.block) {
     sheet.gap("history", start.block, lastBlock, `The nonce with which ${wallet} accepted its enrolment is not known.`);
     return false;
   }
+
+  const isAcceptance = ({ transaction }: Seen) =>
+    transaction.from === wallet && history.tenures.some((one) => one.start.tx === transaction.hash);
 
   let isClosed = true;
   let [next, fromBlock] = [acceptance.transaction.nonce, start.block];
@@ -80,8 +83,8 @@ function closes(inquiry: Inquiry, { wallet, start, end }: Tenure, marks: Mark[])
       if (before > next) leads.holes.push({ wallet, first: next, last: before - 1, fromBlock, toBlock });
     }
     if (position >= (end?.position ?? endOf(lastBlock))) return isClosed;
-    // The contract saw no code at the acceptance, so an authorization there only took old code away.
-    if (authorizes && position !== acceptance.position) {
+    // The contract saw no code at an acceptance, so an authorization there only took old code away.
+    if (authorizes && !isAcceptance(authorizes.seen)) {
       // It did not apply if a transaction that is not yet known took its nonce first.
       leads.holes.push({ wallet, first: next, last: next, fromBlock, toBlock });
       const message = `The wallet signed itself over to the code at ${authorizes.code} (EIP-7702), which can move its money.`;

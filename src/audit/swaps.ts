@@ -43,17 +43,16 @@ function amountFaults(inquiry: Inquiry, { entry }: Commit, spent: bigint, receiv
   return faults;
 }
 
-/** A time no earlier than the swap's: the next entry's if that is early enough, and else its block's. */
-function timeOf(inquiry: Inquiry, { expiresAt }: Commit, { position, transaction }: Seen): number | undefined {
+/** Whether a transaction is known to have come after a commit expired. The next entry's time often shows that it did not. */
+export function isTooLate(inquiry: Inquiry, { expiresAt }: Commit, { position, transaction }: Seen): boolean {
   const { history, evidence, leads, sheet } = inquiry;
   const { blockNumber: block, hash } = transaction;
   const bound = history.entries[countBefore(history.entries, position)]?.time ?? evidence.pin.time;
   const time = bound < expiresAt ? bound : evidence.times[block];
-  if (time === undefined) {
-    leads.times.add(block);
-    sheet.gap("history", block, block, `The time of the swap ${hash} is not known.`, hash);
-  }
-  return time;
+  if (time !== undefined) return time >= expiresAt;
+  leads.times.add(block);
+  sheet.gap("history", block, block, `The time of ${hash} is not known.`, hash);
+  return false;
 }
 
 /** Every way in which a transaction that took the wallet's tokens is not the swap that a commit allows. */
@@ -87,7 +86,7 @@ export function faultsOf(inquiry: Inquiry, commit: Commit, seen: Seen, moves: re
     faults.push(["UNEXPLAINED_OUTFLOW", `The swap for ${name} also carried ${value} wei of the native coin.`]);
   }
   if (seen.position < entry.position) faults.push(["TRADE_BEFORE_COMMIT", `The swap came before ${name}.`]);
-  else if ((timeOf(inquiry, commit, seen) ?? 0) >= expiresAt) {
+  else if (isTooLate(inquiry, commit, seen)) {
     faults.push(["TRADE_AFTER_EXPIRY", `The swap came after ${name} expired, at ${isoTime(expiresAt)}.`]);
   }
   return faults;
@@ -145,7 +144,7 @@ function checkClaim(inquiry: Inquiry, commit: Commit, settle: Settled, claims: C
   claims.claimed.add(commit.wallet + tx);
   for (const token of netOf(outgoing(moves)).keys()) {
     if (inquiry.believes(token, commit.wallet, seen)) continue;
-    const message = `${token} says that it left the wallet in this swap. It is not listed, and the wallet never called it.`;
+    const message = `${token} says that it left the wallet in this swap. It is not listed, and the wallet never used it.`;
     sheet.note("UNKNOWN_TOKEN", message, tx);
   }
   const faults = faultsOf(inquiry, commit, seen, moves);

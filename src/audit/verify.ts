@@ -26,7 +26,7 @@ export interface VerifyReport extends Report {
 
 const BLIND_SPOTS = {
   always: [
-    "A token that was never listed, pulled from the wallet by someone else under an old allowance or a signed permit.",
+    "A token that was never listed, pulled from the wallet by someone else or by a router, under an old allowance or a signed permit.",
     "Gas fees, which are totalled and not judged.",
   ],
   unlessFull: [

@@ -1,14 +1,15 @@
 // What is still concluded, and what is not, when an endpoint cannot bear out a part of what it said.
 import { zeroHash } from "viem";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { exportBundle, verify } from "../../src/audit/index.ts";
 import { seal, unseal } from "../../src/audit/evidence.ts";
+import { APPROVAL } from "../../src/audit/movements.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { give, pull, puppetSwap, trustPuppet } from "../../tools/audit/acts/moves.ts";
+import { enrol, give, pull, puppetSwap, trustPuppet, word } from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
 import { encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
-import { concluded, filmed, guilty, OUTFLOW, over, verified, without } from "./support.ts";
+import { concluded, exactly, filmed, gist, guilty, OUTFLOW, over, UNSURE, verified, without } from "./support.ts";
 
 const isHeaderOf =
   (block) =>
@@ -85,4 +86,34 @@ it("two entries cannot share one place", async () => {
   const record = evidence.record.with(-1, { ...last, transactionIndex, logIndex });
   const report = await verify({ bundle: JSON.parse(seal("covenant-bundle", { ...evidence, record })) });
   expect(report).toMatchObject({ verdict: "INCOMPLETE", findings: [{ kind: "RECORD_BROKEN" }] });
+});
+
+describe("a transaction that a former wallet declares", () => {
+  const declared = (act) =>
+    filmed(async (s) => {
+      await enrol(s, spare);
+      const sent = await act(s);
+      await s.declare(sent);
+      return { sent };
+    });
+  const strangers = declared((s) => give(s, owner));
+  const successors = declared((s) => s.token(spare, s.usdt, "approve", stranger, 1n));
+  const permit = declared((s) => s.emitAs(s.usdt, [APPROVAL, word(spare), word(stranger)], word(1n)));
+  const pruned = [f.nullReceipts, f.noBlockReceipts];
+
+  it("leaves no gap if it is a stranger's, and its receipt is pruned", async () => {
+    const { film } = await strangers();
+    expect(gist(await verified(film, pruned))).toEqual(exactly());
+  });
+
+  it("still needs its receipt if the enrolled wallet sent it", async () => {
+    expect(concluded(await verified((await successors()).film, pruned))).toEqual(UNSURE);
+  });
+
+  it("is a gap if its receipt shows a violation and cannot be proven", async () => {
+    const { film, sent } = await permit();
+    expect(concluded(await verified(film))).toEqual(guilty(["UNKNOWN_APPROVAL", sent.hash]));
+    const noHeader = f.answering({ result: null }, isHeaderOf(sent.blockNumber));
+    expect(concluded(await verified(film, [noHeader]))).toEqual(UNSURE);
+  });
 });

@@ -364,14 +364,13 @@ export class Stage {
   }
 
   /** Mines the transactions in one block, in this order. */
-  async together(...transactions: [Address, Address, Hex][]): Promise<Sent[]> {
+  async together(...transactions: [Address, Address, Hex, object?][]): Promise<Sent[]> {
     await this.rpc("evm_setAutomine", false);
     const hashes: Hex[] = [];
-    for (const [index, [from, to, data]] of transactions.entries()) {
+    for (const [index, [from, to, data, more]] of transactions.entries()) {
       const tip = numberToHex(10n ** 9n - BigInt(index) * 1000n);
-      hashes.push(
-        await this.broadcast(from, to, data, { maxPriorityFeePerGas: tip, maxFeePerGas: numberToHex(10n ** 10n) }),
-      );
+      const fees = { maxPriorityFeePerGas: tip, maxFeePerGas: numberToHex(10n ** 10n) };
+      hashes.push(await this.broadcast(from, to, data, { ...fees, ...more }));
     }
     await this.mine();
     await this.rpc("evm_setAutomine", true);
