@@ -5,10 +5,20 @@ import { exportBundle, verify } from "../../src/audit/index.ts";
 import { seal, unseal } from "../../src/audit/evidence.ts";
 import { APPROVAL } from "../../src/audit/movements.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
+import { Puppet } from "../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { enrol, give, pull, puppetSwap, trustPuppet, word } from "../../tools/audit/acts/moves.ts";
+import {
+  classify,
+  enrol,
+  give,
+  permitToken,
+  pull,
+  puppetSwap,
+  trustPuppet,
+  word,
+} from "../../tools/audit/acts/moves.ts";
 import * as f from "../../tools/audit/faults.ts";
-import { encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
+import { agent, encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
 import { concluded, exactly, filmed, gist, guilty, OUTFLOW, over, UNSURE, verified, without } from "./support.ts";
 
 const isHeaderOf =
@@ -75,17 +85,103 @@ it("--full does not take an endpoint's recent logs as a sign that it keeps the o
   expect((await verified(film, [recentOnly], { full: true })).verdict).not.toBe("CLEAN");
 });
 
+/** What is concluded with no endpoint, from a bundle that was changed and sealed again. */
+async function verifiedAfter(film, change) {
+  const { evidence } = unseal("covenant-bundle", JSON.parse((await over(exportBundle, film, [film.answer])).text));
+  change(evidence);
+  return verify({ bundle: JSON.parse(seal("covenant-bundle", evidence)) });
+}
+
+const BROKEN = { verdict: "INCOMPLETE", findings: [{ kind: "RECORD_BROKEN" }] };
+
 const twoInABlock = filmed(async (s) => {
+  await s.mine();
   await s.together(...["freeze", "unfreeze"].map((name) => [owner, s.covenant, encode(Covenant, name)]));
 });
 
 it("two entries cannot share one place", async () => {
-  const { film } = await twoInABlock();
-  const { evidence } = unseal("covenant-bundle", JSON.parse((await over(exportBundle, film, [film.answer])).text));
-  const [{ transactionIndex, logIndex }, last] = evidence.record.slice(-2);
-  const record = evidence.record.with(-1, { ...last, transactionIndex, logIndex });
-  const report = await verify({ bundle: JSON.parse(seal("covenant-bundle", { ...evidence, record })) });
-  expect(report).toMatchObject({ verdict: "INCOMPLETE", findings: [{ kind: "RECORD_BROKEN" }] });
+  const report = await verifiedAfter((await twoInABlock()).film, ({ record }) => {
+    const [{ transactionIndex, logIndex }, last] = record.slice(-2);
+    Object.assign(last, { transactionIndex, logIndex });
+  });
+  expect(report).toMatchObject(BROKEN);
+});
+
+it("an entry cannot be moved to the empty block beside its own", async () => {
+  const report = await verifiedAfter((await twoInABlock()).film, ({ record }) => (record.at(-2).blockNumber -= 1));
+  expect(report).toMatchObject(BROKEN);
+});
+
+const settledLate = filmed(async (s) => {
+  const [commit, swap] = [await s.commit(), await s.swap()];
+  await s.at(commit.expiresAt);
+  await s.settle(commit, swap);
+});
+
+it("a swap whose time is not known is not called late", async () => {
+  const report = await verifiedAfter((await settledLate()).film, (evidence) => {
+    evidence.times = {};
+    for (const known of Object.values(evidence.transactions)) known.proven = true;
+  });
+  expect(concluded(report)).toEqual(UNSURE);
+});
+
+it("a checkpoint is not taken for a bundle", async () => {
+  const { film } = await settledLate();
+  const bundle = JSON.parse((await over(exportBundle, film, [film.answer])).text);
+  await expect(verify({ bundle: { ...bundle, format: "covenant-checkpoint" } })).rejects.toThrow(/export wrote/);
+});
+
+const unreadable = filmed(async (s) => {
+  for (const kind of ["stablecoin", "none"]) await classify(s, s.junk, kind);
+  await s.setMandate();
+  await s.rpc("anvil_setCode", s.nvda, "0xfe");
+  await s.mine();
+});
+
+it("a listed token that stops reporting balances is a gap, although another was declassified", async () => {
+  expect(concluded(await verified((await unreadable()).film))).toEqual(UNSURE);
+});
+
+/** The puppet routes a trade from the Vault, and makes these calls too. */
+async function vaultTradeWith(s, ...calls) {
+  await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+  const payout = { target: s.nvda, data: encode(StandInToken, "transfer", s.vault, units(0.25)) };
+  const routerCall = encode(Puppet, "run", [...calls, payout]);
+  return s.call(agent, "trade", { ...(await s.tradeIntent(false)), router: s.puppet, routerCall }, "0x");
+}
+
+const pulledAroundTrade = (calls) =>
+  filmed(async (s) => {
+    await give(s, s.puppet);
+    const pulled = await pull(s, s.nvda, 1n);
+    await vaultTradeWith(s, ...calls(s));
+    const gift = await s.token(stranger, s.nvda, "transfer", wallet, 1n);
+    await s.mine();
+    return { hidden: [pulled, gift] };
+  });
+
+it.each([
+  ["nothing of the wallet's", pulledAroundTrade(() => [])],
+  ["only its cash", pulledAroundTrade((s) => [{ target: s.usdt, data: encode(StandInToken, "transfer", wallet, 1n) }])],
+])("a trade from the Vault that moves %s still shows what stock the wallet had lost", async (_, scene) => {
+  const { film, hidden } = await scene();
+  expect(concluded(await verified(film, without(...hidden), { full: true }))).toEqual(guilty(OUTFLOW));
+});
+
+const permitInTrade = filmed(async (s) => {
+  const data = await permitToken(s);
+  await s.setMandate({}, [s.usdt, s.nvda, s.junk]);
+  const trade = await vaultTradeWith(s, { target: s.junk, data });
+  await s.mine(140);
+  return { trade };
+});
+
+it("a permit in a trade from the Vault is a gap if its receipt cannot be proven", async () => {
+  const { film, trade } = await permitInTrade();
+  const noHeader = f.answering({ result: null }, isHeaderOf(trade.blockNumber));
+  expect(concluded(await verified(film, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", trade.hash]));
+  expect(concluded(await verified(film, [noHeader], { full: true }))).toEqual(UNSURE);
 });
 
 describe("a transaction that a former wallet declares", () => {

@@ -94,12 +94,14 @@ describe("block by block, others' transactions do not end the search", () => {
     await give(s, spare);
     await s.token(stranger, s.junk, "transfer", wallet, 1n);
     await s.token(stranger, s.usdt, "transfer", wallet, 0n);
-    await give(s, wallet, 1n);
   };
-  const pulled = amid(NEAR, async (s) => found("UNEXPLAINED_OUTFLOW", await pull(s)), otherTransfers);
+  const pulling = async (s) => found("UNEXPLAINED_OUTFLOW", await pull(s));
 
-  it("for a loss", async () => {
-    const { film, findings } = await pulled();
+  it.each([
+    ["for a loss", amid(NEAR, pulling, otherTransfers)],
+    ["for a loss, past a gift", amid(NEAR, pulling, (s) => give(s, wallet, 1n))],
+  ])("%s", async (_, scene) => {
+    const { film, findings } = await scene();
     expect(gist(await verified(film, PRUNED))).toEqual(exactly(findings));
   });
 });

@@ -158,4 +158,16 @@ export const ALLOWANCES: Record<string, Act> = {
       ],
     };
   },
+  "the same, where the wallet approved it only between two enrolments": async (s) => {
+    await enrol(s, spare);
+    await s.declare(await approveAtVendor(s, 1n));
+    await enrol(s, wallet);
+    await swapPastVendor(s);
+    return { notes: ["UNKNOWN_TOKEN"] };
+  },
+  "a call that is named as a collection's approval, and announces none": async (s) =>
+    found(
+      "UNEXPLAINED_TRANSACTION",
+      await s.send(wallet, vendor, toFunctionSelector("setApprovalForAll(address,bool)")),
+    ),
 };

@@ -13,6 +13,7 @@ import {
   noisyRoute,
   passTo,
   pull,
+  puppetSwap,
   refundedSwap,
 } from "./moves.ts";
 
@@ -171,5 +172,39 @@ export const ALONE: Record<string, Act> = {
     const seized = await s.token(owner, s.nvda, "seize", s.vault, 1n);
     await s.call(owner, "clearDeficit", s.nvda);
     return found("UNEXPLAINED_OUTFLOW", seized);
+  },
+  "a call of an unlisted contract that takes a token and gives it back": async (s) => {
+    await trustPuppet(s);
+    await s.setMandate({ routers: [s.router] });
+    const sent = await s.viaPuppet(
+      wallet,
+      [s.usdt, "transferFrom", wallet, s.puppet, 1n],
+      [s.usdt, "transfer", wallet, 1n],
+    );
+    return found("UNEXPLAINED_TRANSACTION", sent);
+  },
+  "a swap that borrows some of the wallet's stock, and returns it": async (s) => {
+    for (const token of [s.usdt, s.nvda]) await trustPuppet(s, token);
+    const commit = await s.commit();
+    const swap = await puppetSwap(
+      s,
+      wallet,
+      units(25),
+      [s.nvda, "transferFrom", wallet, s.puppet, units(1)],
+      [s.nvda, "transfer", wallet, units(1)],
+    );
+    await s.settle(commit, swap);
+  },
+  "the same, and keeps it": async (s) => {
+    for (const token of [s.usdt, s.nvda]) await trustPuppet(s, token);
+    const commit = await s.commit();
+    const swap = await puppetSwap(s, wallet, units(25), [s.nvda, "transferFrom", wallet, s.puppet, units(1)]);
+    await s.settle(commit, swap, { tokenIn: s.usdt, tokenOut: s.nvda, amountIn: units(25), amountOut: units(0.25) });
+    return {
+      findings: [
+        ["FILL_BELOW_MINIMUM", swap.hash],
+        ["UNEXPLAINED_OUTFLOW", swap.hash],
+      ],
+    };
   },
 };

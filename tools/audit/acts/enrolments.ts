@@ -3,7 +3,19 @@ import { Covenant } from "../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
 import { type Sent, type Stage, encode, owner, spare, stranger, units, wallet } from "../stage.ts";
-import { type Act, authorization, trustPuppet, classify, coin, enrol, found, give, pull, puppetSwap } from "./moves.ts";
+import {
+  type Act,
+  authorization,
+  trustPuppet,
+  classify,
+  coin,
+  enrol,
+  found,
+  give,
+  permitToken,
+  pull,
+  puppetSwap,
+} from "./moves.ts";
 
 /** The puppet becomes the council, lists the unlisted token and makes this call of it, all in one transaction. */
 async function listJunkAnd(s: Stage, data: Hex): Promise<Sent> {
@@ -174,5 +186,29 @@ export const ENROLMENTS: Record<string, Act> = {
       [stranger, s.junk, encode(StandInToken, "transfer", spare, 1n)],
       [wallet, s.covenant, encode(Covenant, "acceptEnrolment"), await authorization(s, zeroAddress, 1)],
     );
+  },
+  "a permit of a token that a council lists in the same transaction": async (s) => {
+    const { hash } = await listJunkAnd(s, await permitToken(s));
+    return { onlyFull: [["UNKNOWN_APPROVAL", hash]] };
+  },
+  "a transfer of coin before a release that carries a spent authorization of the same nonce": async (s) => {
+    const signed = await authorization(s, zeroAddress);
+    const sent = await s.send(wallet, stranger, "0x", coin);
+    await s.declare(await s.send(owner, s.covenant, encode(Covenant, "enrolWallet", zeroAddress), signed));
+    return found("UNEXPLAINED_OUTFLOW", sent);
+  },
+  "the same, where a successor's acceptance carries it": async (s) => {
+    const signed = await authorization(s, zeroAddress);
+    const sent = await s.send(wallet, stranger, "0x", coin);
+    await s.call(owner, "enrolWallet", spare);
+    await s.together(
+      [stranger, s.junk, encode(StandInToken, "transfer", spare, 1n)],
+      [spare, s.covenant, encode(Covenant, "acceptEnrolment"), signed],
+    );
+    return found("UNEXPLAINED_OUTFLOW", sent);
+  },
+  "a trade from the Vault with no wallet enrolled": async (s) => {
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.vaultTrade();
   },
 };

@@ -114,3 +114,11 @@ export async function approveAll(s: Stage, operator: Address, approved: boolean)
   const event = [APPROVAL_FOR_ALL, word(wallet), word(operator), word(BigInt(approved))];
   return s.send(wallet, vendor, concat([toFunctionSelector("setApprovalForAll(address,bool)"), ...event]));
 }
+
+/** Makes the unlisted token a stablecoin that nobody holds. It gives the calldata on which that announces a permit. */
+export async function permitToken(s: Stage): Promise<Hex> {
+  await classify(s, s.junk, "stablecoin");
+  const zeroUnlessFourWords = "0x36608014600b5760205ff35b";
+  await s.rpc("anvil_setCode", s.junk, concat([zeroUnlessFourWords, emitter(3)]));
+  return concat([APPROVAL, word(wallet), word(stranger), word(1n)]);
+}

@@ -109,5 +109,12 @@ writeFile(RESULTS, await format(JSON.stringify(results), { ...(await resolveConf
 
 const survivors = mutants.filter((mutant) => !isKilled(mutant));
 const unexplained = survivors.filter((mutant) => !isHarmless(mutant)).length;
+const stale = Object.entries(harmless).flatMap(([file, reasons]) =>
+  Object.values(reasons)
+    .flat()
+    .filter((name) => !mutants.some((mutant) => mutant.file === file && mutant.name === name))
+    .map((name) => `${file} ${name}`),
+);
+for (const name of stale) console.log(`harmless.json names a mutant that does not exist: ${name}`);
 console.table({ killed: mutants.length - survivors.length, harmless: survivors.length - unexplained, unexplained });
-process.exitCode = unexplained === 0 ? 0 : 1;
+process.exitCode = unexplained + stale.length === 0 ? 0 : 1;
