@@ -60,14 +60,13 @@ function questionsOf(stage: Stage, isHead: boolean): Question[] {
   ];
   const changing = [
     call(covenant, encode(Covenant, "status")),
-    ...ofWallet(wallet),
+    ...[wallet, spare].flatMap(ofWallet),
     ...tokens.map((token) => call(vault, encode(Vault, "fundsOf", token))),
   ];
   if (!isHead) return changing;
   const accounts = [covenant, vault, oracle, ...Object.values(libraries), wallet, spare, guardKey.address, puppet];
   return [
     ...changing,
-    ...ofWallet(spare),
     ...["vault", "createdIn"].map((name) => call(covenant, encode(Covenant, name))),
     ...tokens.map((token) => call(token, encode({ abi: erc20Abi }, "symbol"))),
     ...accounts.map((account): Question => ["eth_getCode", account]),
