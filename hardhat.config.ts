@@ -11,7 +11,7 @@ export default defineConfig({
   solidity: { profiles: { default: solc, production: solc } },
   test: {
     solidity: {
-      // Long histories, since the window takes days to fill. The steps draw from a seed, so no dictionary helps them.
+      // Long histories, since the window takes days to fill. The steps take no arguments, so no dictionary helps them.
       invariant: { runs: 4, depth: 250, failOnRevert: true, dictionaryWeight: 0, shrinkRunLimit: 500 },
       fsPermissions: { readFile: ["test/vectors/intent-hash.json"] },
     },

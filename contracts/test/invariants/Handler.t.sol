@@ -10,7 +10,8 @@ import {GrantTerms, Limits} from "../../types/Mandate.sol";
 import {VM} from "../Vm.t.sol";
 import {Ledger} from "./Ledger.t.sol";
 
-/// @notice The steps that the fuzzer strings together. Each draws all of its choices from one seed.
+/// @notice The steps that the fuzzer strings together. Each draws its choices from the steps before it, and
+/// takes no argument: the fuzzer's arguments differ from run to run even with a fixed seed.
 contract Handler is Ledger {
     bytes4 private constant PREVIEW_PAYMENT = bytes4(
         keccak256("previewDecision(((uint32,uint32,uint32,uint32,bytes32),address,(address,uint256)[]),bytes)")
@@ -27,13 +28,13 @@ contract Handler is Ledger {
     bytes private lastPayment;
     address private liftsFreeze;
 
-    modifier step(uint256 seed) {
-        begin(seed);
+    modifier step() {
+        begin();
         _;
         foldRecord();
     }
 
-    function setUp() external step(0) {
+    function setUp() external step {
         deploy();
         version = covenant.status().terms.version;
         for (uint256 i; i < tokens.length; ++i) deposit(i, unitsOf(i, 2000e6));
@@ -45,7 +46,7 @@ contract Handler is Ledger {
         issue(0, address(FIRST_AGENT), 1500e6);
     }
 
-    function pay(uint256 seed) external step(seed) {
+    function pay() external step {
         uint256 token = oneIn(20) ? STOCK : pick(2);
         Payout[] memory payouts = new Payout[](1 + pick(3));
         uint256 first = oneIn(20) ? PAYEES : pick(PAYEES + 1 - payouts.length);
@@ -60,7 +61,7 @@ contract Handler is Ledger {
     }
 
     /// @notice Replays the last payment or retries it with a fresh nonce. The owner approves most that are held.
-    function payAgain(uint256 seed) external step(seed) {
+    function payAgain() external step {
         if (lastPayment.length == 0) return;
         (Payment memory payment, uint256 token) = abi.decode(lastPayment, (Payment, uint256));
         if (!oneIn(3)) payment.header = someHeader(someGrant());
@@ -73,7 +74,7 @@ contract Handler is Ledger {
     }
 
     /// @notice The router is honest, or takes more or less than it should, or gives too little.
-    function swap(uint256 seed) external step(seed) {
+    function swap() external step {
         (Trade memory trade, uint256 tokenIn, uint256 tokenOut) = someTrade(someGrant());
         uint256 taken = oneIn(3) ? pick(2 * trade.amountIn) : trade.amountIn;
         uint256 given = oneIn(5) ? trade.minOut - 1 : trade.minOut;
@@ -91,21 +92,21 @@ contract Handler is Ledger {
         charge(trade.header.grant, usdOf(tokenIn, taken));
     }
 
-    function commit(uint256 seed) external step(seed) {
+    function commit() external step {
         (Trade memory trade, uint256 tokenIn, ) = someTrade(WALLET_GRANT);
         trade.fromWallet = true;
         if (submit(trade)) charge(WALLET_GRANT, usdOf(tokenIn, trade.amountIn));
     }
 
     /// @notice Time passes, often to within a second of a group's edges.
-    function elapse(uint256 seed) external step(seed) {
+    function elapse() external step {
         uint256[5] memory spans = [1 + pick(1 hours), 1 hours, 1 + pick(12 hours), 23 hours, 24 hours];
         clock = uint32(clock + spans[pick(spans.length)] + pick(3) - 1);
         VM.warp(clock);
         if (!oneIn(8)) postPrice();
     }
 
-    function govern(uint256 seed) external step(seed) {
+    function govern() external step {
         if (liftsFreeze != address(0)) {
             send(liftsFreeze, abi.encodeCall(covenant.unfreeze, ()));
             delete liftsFreeze;
@@ -117,7 +118,7 @@ contract Handler is Ledger {
         }
     }
 
-    function delegate(uint256 seed) external step(seed) {
+    function delegate() external step {
         uint32 id = someGrant();
         address key = address(FIRST_AGENT + uint160(pick(AGENTS)));
         if (!hasStanding(id) || depthOf(id) == 8) return issue(0, key, 500e6);
@@ -127,7 +128,7 @@ contract Handler is Ledger {
     }
 
     /// @notice Deposits, withdrawals, and an issuer's seizure with its check and clearing.
-    function moveFunds(uint256 seed) external step(seed) {
+    function moveFunds() external step {
         for (uint256 i; i < tokens.length; ++i) {
             if (seized[i]) return clearDeficit(i);
         }
@@ -142,15 +143,15 @@ contract Handler is Ledger {
     }
 
     /// @notice Every role tries one thing that is another's to do.
-    function trespass(uint256 seed) external step(seed) {
+    function trespass() external step {
         (address entitled, address target, bytes memory call) = someDuty();
         for (uint160 key = uint160(OWNER); key < FIRST_AGENT + AGENTS; ++key) {
             if (address(key) != entitled) expect(7, !attempt(address(key), target, call), "a role did another's duty");
         }
     }
 
-    function begin(uint256 seed) private {
-        entropy = seed;
+    function begin() private {
+        entropy = uint256(keccak256(abi.encode(entropy, msg.sig)));
         VM.warp(clock);
         VM.roll(++height);
         VM.recordLogs();
@@ -185,7 +186,7 @@ contract Handler is Ledger {
             uint56(150e6 + pick(400e6)),
             uint56(oneIn(10) ? pick(1000e6) : 1e12),
             uint56(oneIn(2) ? 30e6 + pick(40e6) : type(uint56).max),
-            uint16(4 + pick(20))
+            uint16(4 + pick(14))
         );
         if (by == OWNER) {
             send(by, abi.encodeCall(covenant.setOwnerLimits, (limits)));

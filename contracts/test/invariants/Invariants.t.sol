@@ -76,7 +76,7 @@ contract InvariantsTest {
     function test_theStepsReachEveryOutcomeAndEveryCap() external {
         for (uint256 i; i < 500; ++i) {
             bytes4 selector = steps[uint256(keccak256(abi.encode(i))) % steps.length];
-            (bool success, ) = address(handler).call(abi.encodeWithSelector(selector, type(uint256).max - i));
+            (bool success, ) = address(handler).call(abi.encodeWithSelector(selector));
             require(success, "a step reverted");
         }
         require(handler.allowed() >= 30 && handler.denied() >= 30 && handler.held() >= 10, "an outcome is rare");
