@@ -6,6 +6,7 @@ import colors from "picocolors";
 import type { CheckpointStore, Finding, Options, Progress, Report, Source } from "../../src/audit/index.ts";
 import { parseAddress } from "../../src/core/address.ts";
 import { InputError, messageOf } from "../../src/core/errors.ts";
+import { parseJson } from "../../src/core/json.ts";
 import { plural, printable, quote } from "../../src/core/text.ts";
 import { MEGABYTE, readText, writeFile } from "../../src/files/index.ts";
 import { EXIT, progress } from "./output.ts";
@@ -47,7 +48,7 @@ export function checkpointsFor({ fresh }: AuditOptions): CheckpointStore {
 function readBundle(path: string): unknown {
   const text = readText(path, LARGEST_FILE);
   try {
-    return JSON.parse(text);
+    return parseJson(text, path);
   } catch (cause) {
     const message = `${path} is cut short, or is not a bundle. Copy it again, or export one without --csv.`;
     throw new InputError("BAD_JSON", message, { cause });

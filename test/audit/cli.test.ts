@@ -213,3 +213,13 @@ it("with no arguments, audits the saved sandbox, although its chain was put back
   const [file] = readdirSync(join(cwd, ".covenant/checkpoints"));
   expect(JSON.parse(readFileSync(join(cwd, ".covenant/checkpoints", file), "utf8")).evidence.head.count).toBe(19);
 });
+
+it.each([
+  ["nests too deep", "[".repeat(65) + "]".repeat(65)],
+  ["gives a key twice", '{"format":"covenant-bundle","version":2,"version":1}'],
+])("refuses a bundle that %s, as it would any file", async (_, text) => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "odd.json"), text);
+  const { stdout } = await covenant(["verify", "--bundle", "odd.json", "--json"], { cwd: folder });
+  expect(JSON.parse(stdout).error.code).toBe("BAD_JSON");
+});
