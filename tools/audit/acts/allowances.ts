@@ -3,22 +3,11 @@ import { APPROVAL, TRANSFER } from "../../../src/audit/movements.ts";
 import { GRACE } from "../../../src/audit/swaps.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
-import {
-  emitter,
-  emitterOfArguments,
-  type Sent,
-  type Stage,
-  encode,
-  vendor,
-  owner,
-  spare,
-  stranger,
-  units,
-  wallet,
-} from "../stage.ts";
+import { emitter, type Sent, type Stage, encode, vendor, owner, spare, stranger, units, wallet } from "../stage.ts";
 import {
   type Act,
   approveAll,
+  callVendor,
   trustPuppet,
   cancel,
   classify,
@@ -29,22 +18,23 @@ import {
   word,
 } from "./moves.ts";
 
-/** The vendor's address plays a token, on which the wallet sets the allowance of the listed router. */
-async function approveAtVendor(s: Stage, amount: bigint): Promise<Sent> {
-  await s.rpc("anvil_setCode", vendor, emitterOfArguments(3));
-  const event = [APPROVAL, word(wallet), word(s.router), word(amount)];
-  return s.send(wallet, vendor, concat([toFunctionSelector("approve(address,uint256)"), ...event]));
-}
+const approveAtVendor = (s: Stage, amount: bigint) =>
+  callVendor(s, "approve(address,uint256)", [APPROVAL, word(wallet), word(s.router), word(amount)]);
 
-/** A settled swap in which that token says that it left the wallet. */
-async function swapPastVendor(s: Stage): Promise<Sent> {
+/** A settled swap through the puppet, in which the vendor's token says that it left the wallet, or something else. */
+async function swapPastVendor(
+  s: Stage,
+  says = [TRANSFER, word(wallet), word(stranger)],
+  onceCommitted?: () => Promise<unknown>,
+): Promise<Sent> {
   await trustPuppet(s);
   await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
   await s.rpc("anvil_setCode", vendor, emitter(3));
   const commit = await s.commit();
+  await onceCommitted?.();
   const calls = [
     { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, s.puppet, units(25)) },
-    { target: vendor, data: concat([TRANSFER, word(wallet), word(stranger), word(1n)]) },
+    { target: vendor, data: concat([...says, word(1n)]) },
     { target: s.nvda, data: encode(StandInToken, "transfer", wallet, units(0.25)) },
   ];
   const swap = await s.send(wallet, s.puppet, encode(Puppet, "run", calls));
@@ -101,18 +91,8 @@ export const ALLOWANCES: Record<string, Act> = {
     await s.settle(commit, await s.swap());
   },
   "the same, in a token that announces what is left of an allowance as it is used": async (s) => {
-    await trustPuppet(s);
-    await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
     await approveAtVendor(s, 1n);
-    await s.rpc("anvil_setCode", vendor, emitter(3));
-    const commit = await s.commit();
-    await s.setMandate({ routers: [s.router] });
-    const calls = [
-      { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, s.puppet, units(25)) },
-      { target: vendor, data: concat([APPROVAL, word(wallet), word(s.puppet), word(1n)]) },
-      { target: s.nvda, data: encode(StandInToken, "transfer", wallet, units(0.25)) },
-    ];
-    await s.settle(commit, await s.send(wallet, s.puppet, encode(Puppet, "run", calls)));
+    await swapPastVendor(s, [APPROVAL, word(wallet), word(s.puppet)], () => s.setMandate({ routers: [s.router] }));
   },
   "approvals of a delisted router, in a commit's last second and in the next": async (s) => {
     const commit = await s.commit();

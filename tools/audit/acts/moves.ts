@@ -109,11 +109,19 @@ export async function refundedSwap(s: Stage): Promise<Sent> {
   return s.multicall(s.swapCall(), encode(Router, "sweepToken", s.usdt, 0n, wallet));
 }
 
-export async function approveAll(s: Stage, operator: Address, approved: boolean): Promise<Sent> {
+/** The vendor's address plays a token, which announces this event when the wallet calls the function. */
+export async function callVendor(s: Stage, signature: string, event: Hex[]): Promise<Sent> {
   await s.rpc("anvil_setCode", vendor, emitterOfArguments(3));
-  const event = [APPROVAL_FOR_ALL, word(wallet), word(operator), word(BigInt(approved))];
-  return s.send(wallet, vendor, concat([toFunctionSelector("setApprovalForAll(address,bool)"), ...event]));
+  return s.send(wallet, vendor, concat([toFunctionSelector(signature), ...event]));
 }
+
+export const approveAll = (s: Stage, operator: Address, approved: boolean) =>
+  callVendor(s, "setApprovalForAll(address,bool)", [
+    APPROVAL_FOR_ALL,
+    word(wallet),
+    word(operator),
+    word(BigInt(approved)),
+  ]);
 
 /** Makes the unlisted token a stablecoin that nobody holds. It gives the calldata on which that announces a permit. */
 export async function permitToken(s: Stage): Promise<Hex> {
