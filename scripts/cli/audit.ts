@@ -50,7 +50,7 @@ function readBundle(path: string): unknown {
   try {
     return parseJson(text, path);
   } catch (cause) {
-    const message = `${path} is cut short, or is not a bundle. Copy it again, or export one without --csv.`;
+    const message = `${path} is cut short or changed, or is not a bundle. Copy it again, or export one without --csv.`;
     throw new InputError("BAD_JSON", message, { cause });
   }
 }

@@ -73,27 +73,34 @@ function heardOf(inquiry: Inquiry, seen: Seen, wallet: Address, receipt: Receipt
   return { ...receipt, logs };
 }
 
-const isToRouter = ({ history }: Inquiry, { transaction, position }: Seen): boolean =>
-  history.routersAt(position).includes(transaction.to as Address);
+/** A swap may use a router that was listed at its commit. */
+const isToRouter = ({ history }: Inquiry, seen: Seen, pending: readonly Commit[]): boolean =>
+  [seen, ...pending.map(({ entry }) => entry)].some(({ position }) =>
+    history.routersAt(position).includes(seen.transaction.to as Address),
+  );
 
 /** A router may be delisted between a commit and the approval for its swap. */
 const isForSwap = (inquiry: Inquiry, seen: Seen, { token, from, to }: Passage): boolean =>
   inquiry.history.commits.some((commit) => {
     const { wallet, entry, settles } = commit;
-    const isAsCommitted = wallet === from && entry.intent.tokenIn === token && entry.intent.router === to;
+    if (wallet !== from || entry.intent.tokenIn !== token) return false;
+    const wasListed = inquiry.history.routersAt(entry.position).includes(to);
     const isUnsettled = entry.position < seen.position && seen.position < (settles[0]?.position ?? Infinity);
-    return isAsCommitted && isUnsettled && !isTooLate(inquiry, commit, seen);
+    return wasListed && isUnsettled && !isTooLate(inquiry, commit, seen);
   });
 
-function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, { logs }: Receipt, isSwap: boolean): boolean {
-  // Some tokens announce what is left of an allowance as it is used, and a swap's router is judged with its commit.
-  const routers = [...inquiry.history.routersAt(seen.position), isSwap && seen.transaction.to];
-  const unknown = allowancesIn(logs, wallet).filter(
-    (allowance) =>
-      !routers.includes(allowance.to) &&
-      (!isOwn(inquiry, seen, wallet) || inquiry.believes(allowance.token, wallet, seen)) &&
-      !isForSwap(inquiry, seen, allowance),
-  );
+function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, receipt: Receipt, isSwap: boolean): boolean {
+  const unknown = receipt.logs.flatMap((event) => {
+    const position = positionOf(receipt, event.logIndex);
+    // Some tokens announce what is left of an allowance as it is used, and a swap's router is judged with its commit.
+    const routers = [...inquiry.history.routersAt(position), isSwap && seen.transaction.to];
+    return allowancesIn([event], wallet).filter(
+      (allowance) =>
+        !routers.includes(allowance.to) &&
+        (!isOwn(inquiry, seen, wallet) || inquiry.believes(allowance.token, wallet, position)) &&
+        !isForSwap(inquiry, seen, allowance),
+    );
+  });
   for (const { token, to } of unknown) {
     inquiry.accuse("UNKNOWN_APPROVAL", seen, `The wallet let ${to}, which is not a listed router, spend its ${token}.`);
   }
@@ -107,13 +114,20 @@ function isApproval({ transaction: { to, input } }: Seen, wallet: Address, { log
   return APPROVING.includes(input) && said(APPROVAL).length > 0;
 }
 
-function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: readonly Move[]): void {
+interface Loss {
+  wallet: Address;
+  moves: Move[];
+  /** Whether the wallet itself called a router. */
+  isRouted: boolean;
+}
+
+function accuseOfLoss(inquiry: Inquiry, seen: Seen, { wallet, moves, isRouted }: Loss): void {
   const { from, value } = seen.transaction;
   const net = netOf(moves);
   const [losses, gains] = [lossesIn(net), gainsIn(net)];
   const coin = from === wallet && value > 0n ? [`${formatEther(value)} of the native coin`] : [];
   const lost = [...(losses.length > 0 ? [inquiry.amounts(...losses)] : []), ...coin].join(" and ");
-  if (gains.length > 0 || (from === wallet && isToRouter(inquiry, seen))) {
+  if (gains.length > 0 || isRouted) {
     const message = `The wallet swapped ${lost || "nothing"} for ${inquiry.amounts(...gains)} with no allowed and settled commit.`;
     inquiry.accuse("UNMATCHED_TRADE", seen, message);
   } else {
@@ -128,16 +142,16 @@ function askForReceipt(inquiry: Inquiry, seen: Seen, wallet: Address, isSwap: bo
   const { hash, blockNumber: block, from } = seen.transaction;
   const isDoubted = evidence.transactions[hash]?.receipt !== undefined;
   if (!isDoubted && isRoutine(inquiry, seen)) return;
+  // A former wallet must not spoil the verdict by naming strangers' transactions that no endpoint keeps.
+  if (!isDoubted && from !== wallet && history.namedByFormer.has(hash)) return;
   inquiry.lookUp(hash, block, true);
-  // A former wallet must not spoil the verdict by declaring a stranger's transaction that no endpoint keeps.
-  const isHearsay = !isDoubted && from !== wallet && history.declaredByFormer.has(hash);
-  if (!isHearsay && !isSwap) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
+  if (!isSwap) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
 }
 
 /** Leaves in `claims.pending` only the commits whose swap has not been seen. */
 export function checkConduct(inquiry: Inquiry, claims: Claims): void {
   const { history, sheet } = inquiry;
-  const losers = new Map<Seen, { wallet: Address; moves: Move[] }>();
+  const losers = new Map<Seen, Loss>();
   for (const seen of inquiry.seen) {
     const wallet = history.tenureAt(seen.position)?.wallet;
     if (!wallet) continue;
@@ -153,9 +167,10 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
     const isApprovalUnknown = checkApprovals(inquiry, seen, wallet, receipt, isSwap);
     if (isSwap) continue;
     const moves = movesOf(wallet, receipt);
-    const isRefunded = isToRouter(inquiry, seen) && outgoing(moves).length > 0;
-    if (lossesIn(netOf(moves)).length > 0 || (isWallets && (value > 0n || isRefunded)))
-      losers.set(seen, { wallet, moves });
+    const isRouted = isWallets && isToRouter(inquiry, seen, claims.pending);
+    const isRefunded = isRouted && outgoing(moves).length > 0;
+    if (lossesIn(netOf(moves)).length > 0 || (isWallets && value > 0n) || isRefunded)
+      losers.set(seen, { wallet, moves, isRouted });
     else if (isWallets && !isApprovalUnknown && !isApproval(seen, wallet, receipt)) {
       const message = `The wallet ${to ? `called ${to}` : "created a contract"}, which the record does not explain.`;
       inquiry.accuse("UNEXPLAINED_TRANSACTION", seen, message);
@@ -174,7 +189,7 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
     losers.delete(seen);
   }
   claims.pending = claims.pending.filter((commit) => !matched.has(commit));
-  for (const [seen, { wallet, moves }] of losers) accuseOfLoss(inquiry, seen, wallet, moves);
+  for (const [seen, loss] of losers) accuseOfLoss(inquiry, seen, loss);
 }
 
 /** A call to the Covenant is read without its receipt, and counts at its gas limit. */

@@ -24,8 +24,8 @@ export class History {
   readonly commits: Commit[] = [];
   /** Entries that only a wallet can make, each with its wallet. */
   readonly byWallets: { entry: Recorded; wallet: Address }[] = [];
-  /** Transactions that a wallet declared after its release. */
-  readonly declaredByFormer = new Set<Hex>();
+  /** Transactions that a wallet declared, or made an entry in, after its release. */
+  readonly namedByFormer = new Set<Hex>();
   readonly decimals = new Map<Address, number>();
   /** From when the record carries each token's balances. A token stays watched after it is delisted. */
   readonly watchedFrom = new Map<Address, bigint>();
@@ -68,8 +68,11 @@ export class History {
     if (entry.kind === "Settled") {
       this.#commitsByNumber.get(`${entry.wallet}/${entry.settlement.commit}`)?.settles.push(entry);
     }
-    if (entry.kind === "Declared" && entry.wallet !== tenure?.wallet) this.declaredByFormer.add(entry.txHash);
-    if ("wallet" in entry && entry.wallet !== zeroAddress) this.byWallets.push({ entry, wallet: entry.wallet });
+    if (!("wallet" in entry) || entry.wallet === zeroAddress) return;
+    this.byWallets.push({ entry, wallet: entry.wallet });
+    if (entry.wallet === this.#enrolments.at(-1)?.tenure?.wallet) return;
+    this.namedByFormer.add(entry.tx);
+    if (entry.kind === "Declared") this.namedByFormer.add(entry.txHash);
   }
 
   #watch({ position }: Recorded, holdings: readonly { token: Address }[]): void {

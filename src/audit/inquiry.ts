@@ -78,7 +78,7 @@ export class Inquiry {
    * Whether to believe what a token says of the wallet in a swap. Anyone's code can be on a route, and can say anything.
    * A wallet that never used a token has given no allowance of it, but for an old one or a permit.
    */
-  believes(token: Address, wallet: Address, { position }: Seen): boolean {
+  believes(token: Address, wallet: Address, position: bigint): boolean {
     return this.history.isWatched(token, position) || (this.#firstUses.get(wallet + token) ?? Infinity) <= position;
   }
 

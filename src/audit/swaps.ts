@@ -75,10 +75,10 @@ export function faultsOf(inquiry: Inquiry, commit: Commit, seen: Seen, moves: re
     faults.push(["UNMATCHED_TRADE", `The swap claimed for ${name} went to ${to}, which is not a listed router.`]);
   }
   // Nor this: an NFT is not made good by another of its collection.
-  const strays = sent.filter(({ token }) => token !== tokenIn && token !== tokenOut);
-  const others = lossesIn(netOf([...strays, ...moves.filter(({ token }) => token === tokenOut)])).filter(([token]) =>
-    inquiry.believes(token, wallet, seen),
+  const strays = sent.filter(
+    ({ token, position }) => token !== tokenIn && token !== tokenOut && inquiry.believes(token, wallet, position),
   );
+  const others = lossesIn(netOf([...strays, ...moves.filter(({ token }) => token === tokenOut)]));
   if (others.length > 0) {
     faults.push(["UNEXPLAINED_OUTFLOW", `The swap for ${name} also took ${inquiry.amounts(...others)}.`]);
   }
@@ -142,8 +142,8 @@ function checkClaim(inquiry: Inquiry, commit: Commit, settle: Settled, claims: C
     return inquiry.accuse("SETTLE_MOVED_NOTHING", seen, message);
   }
   claims.claimed.add(commit.wallet + tx);
-  for (const token of netOf(outgoing(moves)).keys()) {
-    if (inquiry.believes(token, commit.wallet, seen)) continue;
+  const doubtful = outgoing(moves).filter(({ token, position }) => !inquiry.believes(token, commit.wallet, position));
+  for (const token of netOf(doubtful).keys()) {
     const message = `${token} says that it left the wallet in this swap. It is not listed, and the wallet never used it.`;
     sheet.note("UNKNOWN_TOKEN", message, tx);
   }

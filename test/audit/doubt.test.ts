@@ -8,6 +8,7 @@ import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import {
+  authorization,
   classify,
   enrol,
   give,
@@ -195,11 +196,39 @@ describe("a transaction that a former wallet declares", () => {
   const strangers = declared((s) => give(s, owner));
   const successors = declared((s) => s.token(spare, s.usdt, "approve", stranger, 1n));
   const permit = declared((s) => s.emitAs(s.usdt, [APPROVAL, word(spare), word(stranger)], word(1n)));
+  const byCode = filmed(async (s) => {
+    await enrol(s, spare);
+    await s.call(wallet, "declare", zeroHash, 0n);
+    await s.send(stranger, stranger, "0x", await authorization(s, s.puppet));
+    const declare = { target: s.covenant, data: encode(Covenant, "declare", zeroHash, 0n) };
+    await s.send(stranger, wallet, encode(Puppet, "run", [declare]));
+  });
+  const many = filmed(async (s) => {
+    await enrol(s, spare);
+    const gifts = [];
+    while (gifts.length < 20) gifts.push(await give(s, owner));
+    for (const gift of gifts) await s.declare(gift);
+    await s.token(spare, s.usdt, "approve", s.router, 1n);
+    return { lastGift: gifts.at(-1).blockNumber };
+  });
   const pruned = [f.nullReceipts, f.noBlockReceipts];
 
   it("leaves no gap if it is a stranger's, and its receipt is pruned", async () => {
     const { film } = await strangers();
     expect(gist(await verified(film, pruned))).toEqual(exactly());
+  });
+
+  it("leaves no gap if the declaration came from the former wallet's code", async () => {
+    const { film } = await byCode();
+    expect(gist(await verified(film, pruned))).toEqual(exactly());
+  });
+
+  it("costs no request for its receipt, so that many cannot wear an endpoint out", async () => {
+    const { film, lastGift } = await many();
+    const isOld = ({ method, params: [first] }) =>
+      (method === "eth_getBlockReceipts" && Number(first) <= lastGift) ||
+      (method === "eth_getTransactionReceipt" && Number(film.receiptOf(first)?.blockNumber) <= lastGift);
+    expect(gist(await verified(film, [f.answering(f.error("internal error"), isOld)]))).toEqual(exactly());
   });
 
   it("still needs its receipt if the enrolled wallet sent it", async () => {
@@ -208,8 +237,8 @@ describe("a transaction that a former wallet declares", () => {
 
   it("is a gap if its receipt shows a violation and cannot be proven", async () => {
     const { film, sent } = await permit();
-    expect(concluded(await verified(film))).toEqual(guilty(["UNKNOWN_APPROVAL", sent.hash]));
+    expect(concluded(await verified(film, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", sent.hash]));
     const noHeader = f.answering({ result: null }, isHeaderOf(sent.blockNumber));
-    expect(concluded(await verified(film, [noHeader]))).toEqual(UNSURE);
+    expect(concluded(await verified(film, [noHeader], { full: true }))).toEqual(UNSURE);
   });
 });

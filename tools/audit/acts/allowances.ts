@@ -1,4 +1,4 @@
-import { concat, toFunctionSelector, zeroAddress } from "viem";
+import { type Address, concat, toFunctionSelector, zeroAddress } from "viem";
 import { APPROVAL, TRANSFER } from "../../../src/audit/movements.ts";
 import { GRACE } from "../../../src/audit/swaps.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
@@ -7,6 +7,7 @@ import { emitter, type Sent, type Stage, encode, vendor, owner, spare, stranger,
 import {
   type Act,
   approveAll,
+  byCouncil,
   callVendor,
   trustPuppet,
   cancel,
@@ -14,7 +15,9 @@ import {
   enrol,
   found,
   passTo,
+  permitToken,
   puppetSwap,
+  refundedSwap,
   word,
 } from "./moves.ts";
 
@@ -40,6 +43,14 @@ async function swapPastVendor(
   const swap = await s.send(wallet, s.puppet, encode(Puppet, "run", calls));
   await s.settle(commit, swap);
   return swap;
+}
+
+/** In one transaction, a council replaces the routers and then submits the wallet's permit for the stranger. */
+async function permitAfterListing(s: Stage, before: Address[], after: Address[]): Promise<Sent> {
+  const [data, tokens] = [await permitToken(s), [s.usdt, s.junk]];
+  await s.setMandate({ routers: before }, tokens);
+  const calls = [...(await byCouncil(s, { routers: after }, tokens)), { target: s.junk, data }];
+  return s.send(owner, s.puppet, encode(Puppet, "run", calls));
 }
 
 /** Histories of their own, about who may spend the wallet's tokens, and which tokens are believed. */
@@ -78,6 +89,24 @@ export const ALLOWANCES: Record<string, Act> = {
   "a permit": async (s) => {
     const { hash } = await s.emitAs(s.usdt, [APPROVAL, word(wallet), word(stranger)], word(1n));
     return { onlyFull: [["UNKNOWN_APPROVAL", hash]] };
+  },
+  "a permit for a router that is listed earlier in its transaction": (s) =>
+    permitAfterListing(s, [s.router], [stranger]),
+  "a permit for a router that is delisted earlier in its transaction": async (s) => {
+    const { hash } = await permitAfterListing(s, [stranger], [s.router]);
+    return { onlyFull: [["UNKNOWN_APPROVAL", hash]] };
+  },
+  "an approval and a swap at another router than the commit's, which was delisted after it": async (s) => {
+    const commit = await s.commit();
+    await s.setMandate({ routers: [s.router] });
+    await trustPuppet(s);
+    await s.settle(commit, await puppetSwap(s, wallet, units(25)));
+  },
+  "a refunded swap at a router that was delisted after the commit, before the settle": async (s) => {
+    await s.commit();
+    await s.setMandate({ routers: [s.puppet] });
+    await refundedSwap(s);
+    return { notes: ["UNSETTLED"] };
   },
   "an approval of a router that has been delisted": async (s) => {
     await s.setMandate({ routers: [s.router] });

@@ -6,6 +6,7 @@ import { type Sent, type Stage, encode, owner, spare, stranger, units, wallet } 
 import {
   type Act,
   authorization,
+  byCouncil,
   trustPuppet,
   classify,
   coin,
@@ -19,12 +20,7 @@ import {
 
 /** The puppet becomes the council, lists the unlisted token and makes this call of it, all in one transaction. */
 async function listJunkAnd(s: Stage, data: Hex): Promise<Sent> {
-  await s.call(owner, "proposeGovernor", s.puppet);
-  const calls = [
-    { target: s.covenant, data: encode(Covenant, "acceptGovernor") },
-    { target: s.covenant, data: encode(Covenant, "setMandate", await s.mandate({}, [s.usdt, s.junk])) },
-    { target: s.junk, data },
-  ];
+  const calls = [...(await byCouncil(s, {}, [s.usdt, s.junk])), { target: s.junk, data }];
   return s.send(owner, s.puppet, encode(Puppet, "run", calls));
 }
 
@@ -168,6 +164,32 @@ export const ENROLMENTS: Record<string, Act> = {
     await classify(s, s.junk, "stablecoin");
     await trustPuppet(s, s.junk);
     const pulled = await listJunkAnd(s, encode(StandInToken, "transferFrom", wallet, stranger, units(5)));
+    return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+  "a committed swap in which a council lists a token, which is then pulled": async (s) => {
+    await s.call(owner, "enrolWallet", zeroAddress);
+    await s.token(wallet, s.junk, "approve", s.puppet, units(5));
+    await enrol(s, wallet);
+    await classify(s, s.junk, "stablecoin");
+    await trustPuppet(s);
+    await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.25));
+    const calls = [
+      ...(await byCouncil(s, {}, [s.usdt, s.nvda, s.junk])),
+      { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, s.puppet, units(25)) },
+      { target: s.nvda, data: encode(StandInToken, "transfer", wallet, units(0.25)) },
+      { target: s.junk, data: encode(StandInToken, "transferFrom", wallet, stranger, units(5)) },
+    ];
+    const commit = await s.commit();
+    const swap = await s.send(wallet, s.puppet, encode(Puppet, "run", calls));
+    await s.settle(commit, swap);
+    return found("UNEXPLAINED_OUTFLOW", swap);
+  },
+  "a pull from a successor, which the former wallet declares": async (s) => {
+    await give(s, spare);
+    await s.token(spare, s.usdt, "approve", s.puppet, units(7));
+    await enrol(s, spare);
+    const pulled = await s.viaPuppet(stranger, [s.usdt, "transferFrom", spare, stranger, units(7)]);
+    await s.declare(pulled);
     return found("UNEXPLAINED_OUTFLOW", pulled);
   },
   "a wallet that a council releases and then sweeps, in one transaction": async (s) => {

@@ -2,6 +2,7 @@
 import { type Address, concat, type Hex, maxUint256, numberToHex, pad, toFunctionSelector, toHex } from "viem";
 import { APPROVAL, APPROVAL_FOR_ALL, TRANSFER } from "../../../src/audit/movements.ts";
 import type { FindingKind, Note } from "../../../src/audit/report.ts";
+import { Covenant } from "../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
 import { Vault } from "../../../src/chain/generated/Vault.ts";
@@ -87,6 +88,15 @@ export async function puppetSwap(
 }
 export const trustPuppet = async (s: Stage, token = s.usdt) =>
   s.declare(await s.token(wallet, token, "approve", s.puppet, maxUint256));
+
+/** The puppet becomes the council. It gives the puppet's calls that accept the role and set this mandate. */
+export async function byCouncil(s: Stage, ...terms: Parameters<Stage["mandate"]>) {
+  await s.call(owner, "proposeGovernor", s.puppet);
+  return [
+    { target: s.covenant, data: encode(Covenant, "acceptGovernor") },
+    { target: s.covenant, data: encode(Covenant, "setMandate", await s.mandate(...terms)) },
+  ];
+}
 
 /** The puppet's calldata for a swap on which a contract that the wallet has never called says what it likes. */
 export async function noisyRoute(s: Stage, account: Address): Promise<Hex> {
