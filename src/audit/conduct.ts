@@ -97,7 +97,7 @@ function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, receipt: 
     return allowancesIn([event], wallet).filter(
       (allowance) =>
         !routers.includes(allowance.to) &&
-        (!isOwn(inquiry, seen, wallet) || inquiry.believes(allowance.token, wallet, position)) &&
+        inquiry.believes(allowance.token, wallet, position) &&
         !isForSwap(inquiry, seen, allowance),
     );
   });

@@ -195,7 +195,12 @@ describe("a transaction that a former wallet declares", () => {
     });
   const strangers = declared((s) => give(s, owner));
   const successors = declared((s) => s.token(spare, s.usdt, "approve", stranger, 1n));
-  const permit = declared((s) => s.emitAs(s.usdt, [APPROVAL, word(spare), word(stranger)], word(1n)));
+  const permit = declared(async (s) => {
+    const sent = await s.emitAs(s.usdt, [APPROVAL, word(spare), word(stranger)], word(1n));
+    // Past the blocks that --full reads from their headers, where a missing one is a gap of its own.
+    await s.mine(140);
+    return sent;
+  });
   const byCode = filmed(async (s) => {
     await enrol(s, spare);
     await s.call(wallet, "declare", zeroHash, 0n);

@@ -174,6 +174,14 @@ export const ALLOWANCES: Record<string, Act> = {
     await swapPastVendor(s);
     return { notes: ["UNKNOWN_TOKEN"] };
   },
+  "the same, where it declares that approval once it is enrolled again": async (s) => {
+    await enrol(s, spare);
+    const approved = await approveAtVendor(s, 1n);
+    await enrol(s, wallet);
+    await s.declare(approved);
+    await swapPastVendor(s);
+    return { notes: ["UNKNOWN_TOKEN"] };
+  },
   "a call that is named as a collection's approval, and announces none": async (s) =>
     found(
       "UNEXPLAINED_TRANSACTION",

@@ -213,6 +213,21 @@ export const ENROLMENTS: Record<string, Act> = {
     const { hash } = await listJunkAnd(s, await permitToken(s));
     return { onlyFull: [["UNKNOWN_APPROVAL", hash]] };
   },
+  "a permit just before a council's release, in one transaction, which the successor declares": async (s) => {
+    const permit = await permitToken(s);
+    await s.setMandate({}, [s.usdt, s.junk]);
+    await s.call(owner, "proposeOwner", s.puppet);
+    const calls = [
+      { target: s.junk, data: permit },
+      { target: s.covenant, data: encode(Covenant, "acceptOwner") },
+      { target: s.covenant, data: encode(Covenant, "enrolWallet", zeroAddress) },
+      { target: s.covenant, data: encode(Covenant, "enrolWallet", spare) },
+    ];
+    const sent = await s.send(owner, s.puppet, encode(Puppet, "run", calls));
+    await s.call(spare, "acceptEnrolment");
+    await s.call(spare, "declare", sent.hash, BigInt(sent.blockNumber));
+    return found("UNKNOWN_APPROVAL", sent);
+  },
   "a transfer of coin before a release that carries a spent authorization of the same nonce": async (s) => {
     const signed = await authorization(s, zeroAddress);
     const sent = await s.send(wallet, stranger, "0x", coin);
