@@ -73,21 +73,22 @@ function heardOf(inquiry: Inquiry, seen: Seen, wallet: Address, receipt: Receipt
   return { ...receipt, logs };
 }
 
-/** A swap may use a router that was listed at its commit. */
-const isToRouter = ({ history }: Inquiry, seen: Seen, pending: readonly Commit[]): boolean =>
-  [seen, ...pending.map(({ entry }) => entry)].some(({ position }) =>
-    history.routersAt(position).includes(seen.transaction.to as Address),
-  );
-
-/** A router may be delisted between a commit and the approval for its swap. */
-const isForSwap = (inquiry: Inquiry, seen: Seen, { token, from, to }: Passage): boolean =>
-  inquiry.history.commits.some((commit) => {
-    const { wallet, entry, settles } = commit;
-    if (wallet !== from || entry.intent.tokenIn !== token) return false;
-    const wasListed = inquiry.history.routersAt(entry.position).includes(to);
+/** The wallet's commits that allow this transaction a router. It may have been delisted since they were made. */
+const commitsAllowing = (inquiry: Inquiry, seen: Seen, wallet: Address, router: Address): Commit[] =>
+  inquiry.history.commits.filter((commit) => {
+    const { entry, settles } = commit;
     const isUnsettled = entry.position < seen.position && seen.position < (settles[0]?.position ?? Infinity);
-    return wasListed && isUnsettled && !isTooLate(inquiry, commit, seen);
+    if (commit.wallet !== wallet || !isUnsettled) return false;
+    return inquiry.history.routersAt(entry.position).includes(router) && !isTooLate(inquiry, commit, seen);
   });
+
+function isToRouter(inquiry: Inquiry, seen: Seen, wallet: Address): boolean {
+  const to = seen.transaction.to as Address;
+  return inquiry.history.routersAt(seen.position).includes(to) || commitsAllowing(inquiry, seen, wallet, to).length > 0;
+}
+
+const isForSwap = (inquiry: Inquiry, seen: Seen, { token, from, to }: Passage): boolean =>
+  commitsAllowing(inquiry, seen, from, to).some(({ entry }) => entry.intent.tokenIn === token);
 
 function checkApprovals(inquiry: Inquiry, seen: Seen, wallet: Address, receipt: Receipt, isSwap: boolean): boolean {
   const unknown = receipt.logs.flatMap((event) => {
@@ -114,20 +115,13 @@ function isApproval({ transaction: { to, input } }: Seen, wallet: Address, { log
   return APPROVING.includes(input) && said(APPROVAL).length > 0;
 }
 
-interface Loss {
-  wallet: Address;
-  moves: Move[];
-  /** Whether the wallet itself called a router. */
-  isRouted: boolean;
-}
-
-function accuseOfLoss(inquiry: Inquiry, seen: Seen, { wallet, moves, isRouted }: Loss): void {
+function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: readonly Move[]): void {
   const { from, value } = seen.transaction;
   const net = netOf(moves);
   const [losses, gains] = [lossesIn(net), gainsIn(net)];
   const coin = from === wallet && value > 0n ? [`${formatEther(value)} of the native coin`] : [];
   const lost = [...(losses.length > 0 ? [inquiry.amounts(...losses)] : []), ...coin].join(" and ");
-  if (gains.length > 0 || isRouted) {
+  if (gains.length > 0 || (from === wallet && isToRouter(inquiry, seen, wallet))) {
     const message = `The wallet swapped ${lost || "nothing"} for ${inquiry.amounts(...gains)} with no allowed and settled commit.`;
     inquiry.accuse("UNMATCHED_TRADE", seen, message);
   } else {
@@ -143,7 +137,7 @@ function askForReceipt(inquiry: Inquiry, seen: Seen, wallet: Address, isSwap: bo
   const isDoubted = evidence.transactions[hash]?.receipt !== undefined;
   if (!isDoubted && isRoutine(inquiry, seen)) return;
   // A former wallet must not spoil the verdict by naming strangers' transactions that no endpoint keeps.
-  if (!isDoubted && from !== wallet && history.namedByFormer.has(hash)) return;
+  if (!isDoubted && from !== wallet && history.isHearsay(hash)) return;
   inquiry.lookUp(hash, block, true);
   if (!isSwap) sheet.gap("history", block, block, `The receipt of ${hash} is missing.`, hash);
 }
@@ -151,7 +145,7 @@ function askForReceipt(inquiry: Inquiry, seen: Seen, wallet: Address, isSwap: bo
 /** Leaves in `claims.pending` only the commits whose swap has not been seen. */
 export function checkConduct(inquiry: Inquiry, claims: Claims): void {
   const { history, sheet } = inquiry;
-  const losers = new Map<Seen, Loss>();
+  const losers = new Map<Seen, { wallet: Address; moves: Move[] }>();
   for (const seen of inquiry.seen) {
     const wallet = history.tenureAt(seen.position)?.wallet;
     if (!wallet) continue;
@@ -167,10 +161,9 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
     const isApprovalUnknown = checkApprovals(inquiry, seen, wallet, receipt, isSwap);
     if (isSwap) continue;
     const moves = movesOf(wallet, receipt);
-    const isRouted = isWallets && isToRouter(inquiry, seen, claims.pending);
-    const isRefunded = isRouted && outgoing(moves).length > 0;
-    if (lossesIn(netOf(moves)).length > 0 || (isWallets && value > 0n) || isRefunded)
-      losers.set(seen, { wallet, moves, isRouted });
+    const isRefunded = () => outgoing(moves).length > 0 && isToRouter(inquiry, seen, wallet);
+    if (lossesIn(netOf(moves)).length > 0 || (isWallets && (value > 0n || isRefunded())))
+      losers.set(seen, { wallet, moves });
     else if (isWallets && !isApprovalUnknown && !isApproval(seen, wallet, receipt)) {
       const message = `The wallet ${to ? `called ${to}` : "created a contract"}, which the record does not explain.`;
       inquiry.accuse("UNEXPLAINED_TRANSACTION", seen, message);
@@ -189,7 +182,7 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
     losers.delete(seen);
   }
   claims.pending = claims.pending.filter((commit) => !matched.has(commit));
-  for (const [seen, loss] of losers) accuseOfLoss(inquiry, seen, loss);
+  for (const [seen, { wallet, moves }] of losers) accuseOfLoss(inquiry, seen, wallet, moves);
 }
 
 /** A call to the Covenant is read without its receipt, and counts at its gas limit. */

@@ -24,8 +24,6 @@ export class History {
   readonly commits: Commit[] = [];
   /** Entries that only a wallet can make, each with its wallet. */
   readonly byWallets: { entry: Recorded; wallet: Address }[] = [];
-  /** Transactions that a wallet declared, or made an entry in, after its release. */
-  readonly namedByFormer = new Set<Hex>();
   readonly decimals = new Map<Address, number>();
   /** From when the record carries each token's balances. A token stays watched after it is delisted. */
   readonly watchedFrom = new Map<Address, bigint>();
@@ -33,6 +31,8 @@ export class History {
   readonly #enrolments: { position: bigint; tenure?: Tenure }[] = [];
   readonly #classifications: RecordedAs<"TokenClassified">[] = [];
   readonly #commitsByNumber = new Map<string, Commit>();
+  /** Transactions that a wallet declared or made an entry in, while it was enrolled and afterwards. */
+  readonly #named = { byEnrolled: new Set<Hex>(), byFormer: new Set<Hex>() };
 
   constructor(entries: readonly Recorded[]) {
     this.entries = entries;
@@ -70,13 +70,19 @@ export class History {
     }
     if (!("wallet" in entry) || entry.wallet === zeroAddress) return;
     this.byWallets.push({ entry, wallet: entry.wallet });
-    if (entry.wallet === this.#enrolments.at(-1)?.tenure?.wallet) return;
-    this.namedByFormer.add(entry.tx);
-    if (entry.kind === "Declared") this.namedByFormer.add(entry.txHash);
+    const isEnrolled = entry.wallet === this.#enrolments.at(-1)?.tenure?.wallet;
+    const named = isEnrolled ? this.#named.byEnrolled : this.#named.byFormer;
+    named.add(entry.tx);
+    if (entry.kind === "Declared") named.add(entry.txHash);
   }
 
   #watch({ position }: Recorded, holdings: readonly { token: Address }[]): void {
     for (const { token } of holdings) if (!this.watchedFrom.has(token)) this.watchedFrom.set(token, position);
+  }
+
+  /** Whether only released wallets name a transaction. */
+  isHearsay(hash: Hex): boolean {
+    return this.#named.byFormer.has(hash) && !this.#named.byEnrolled.has(hash);
   }
 
   tenureAt(position: bigint): Tenure | undefined {

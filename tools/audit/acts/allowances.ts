@@ -3,6 +3,7 @@ import { APPROVAL, TRANSFER } from "../../../src/audit/movements.ts";
 import { GRACE } from "../../../src/audit/swaps.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
+import { compareAddresses } from "../../../src/core/address.ts";
 import { emitter, type Sent, type Stage, encode, vendor, owner, spare, stranger, units, wallet } from "../stage.ts";
 import {
   type Act,
@@ -12,6 +13,7 @@ import {
   trustPuppet,
   cancel,
   classify,
+  coin,
   enrol,
   found,
   passTo,
@@ -107,6 +109,12 @@ export const ALLOWANCES: Record<string, Act> = {
     await s.setMandate({ routers: [s.puppet] });
     await refundedSwap(s);
     return { notes: ["UNSETTLED"] };
+  },
+  "a transfer of coin to an address that is a router by the time of an open commit": async (s) => {
+    const sent = await s.send(wallet, stranger, "0x", coin);
+    await s.setMandate({ routers: [s.router, stranger].toSorted(compareAddresses) });
+    await s.commit();
+    return found("UNEXPLAINED_OUTFLOW", sent);
   },
   "an approval of a router that has been delisted": async (s) => {
     await s.setMandate({ routers: [s.router] });

@@ -1,4 +1,5 @@
 import { type Hex, zeroAddress, zeroHash } from "viem";
+import { APPROVAL } from "../../../src/audit/movements.ts";
 import { Covenant } from "../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../src/chain/generated/StandInToken.ts";
@@ -16,6 +17,7 @@ import {
   permitToken,
   pull,
   puppetSwap,
+  word,
 } from "./moves.ts";
 
 /** The puppet becomes the council, lists the unlisted token and makes this call of it, all in one transaction. */
@@ -191,6 +193,13 @@ export const ENROLMENTS: Record<string, Act> = {
     const pulled = await s.viaPuppet(stranger, [s.usdt, "transferFrom", spare, stranger, units(7)]);
     await s.declare(pulled);
     return found("UNEXPLAINED_OUTFLOW", pulled);
+  },
+  "a permit that the enrolled wallet declares, and a former wallet before and after it": async (s) => {
+    await enrol(s, spare);
+    const sent = await s.emitAs(s.usdt, [APPROVAL, word(spare), word(stranger)], word(1n));
+    for (const account of [wallet, spare, wallet])
+      await s.call(account, "declare", sent.hash, BigInt(sent.blockNumber));
+    return found("UNKNOWN_APPROVAL", sent);
   },
   "a wallet that a council releases and then sweeps, in one transaction": async (s) => {
     await trustPuppet(s);
