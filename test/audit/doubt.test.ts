@@ -1,5 +1,5 @@
 // What is still concluded, and what is not, when an endpoint cannot bear out a part of what it said.
-import { zeroHash } from "viem";
+import { zeroAddress, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
 import { exportBundle, verify } from "../../src/audit/index.ts";
 import { seal, unseal } from "../../src/audit/evidence.ts";
@@ -183,6 +183,28 @@ it("a permit in a trade from the Vault is a gap if its receipt cannot be proven"
   const noHeader = f.answering({ result: null }, isHeaderOf(trade.blockNumber));
   expect(concluded(await verified(film, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", trade.hash]));
   expect(concluded(await verified(film, [noHeader], { full: true }))).toEqual(UNSURE);
+});
+
+const permitInRelease = filmed(async (s) => {
+  const permit = await permitToken(s);
+  await s.setMandate({}, [s.usdt, s.junk]);
+  await s.call(owner, "proposeOwner", s.puppet);
+  const calls = [
+    { target: s.junk, data: permit },
+    { target: s.covenant, data: encode(Covenant, "acceptOwner") },
+    { target: s.covenant, data: encode(Covenant, "enrolWallet", zeroAddress) },
+  ];
+  const release = await s.send(owner, s.puppet, encode(Puppet, "run", calls));
+  await s.mine(140);
+  return { release };
+});
+
+it("a gap names the transaction that --full finds a permit in, if no wallet names it and its receipt is pruned", async () => {
+  const { film, release } = await permitInRelease();
+  expect(concluded(await verified(film, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", release.hash]));
+  const report = await verified(film, [f.nullReceipts, f.noBlockReceipts], { full: true });
+  expect(concluded(report)).toEqual(UNSURE);
+  expect(gist(report).gaps).toContainEqual(expect.stringContaining(`The receipt of ${release.hash} is missing.`));
 });
 
 describe("a transaction that a former wallet declares", () => {

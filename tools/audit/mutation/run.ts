@@ -117,4 +117,5 @@ const stale = Object.entries(harmless).flatMap(([file, reasons]) =>
 );
 for (const name of stale) console.log(`harmless.json names a mutant that does not exist: ${name}`);
 console.table({ killed: mutants.length - survivors.length, harmless: survivors.length - unexplained, unexplained });
-process.exitCode = unexplained + stale.length === 0 ? 0 : 1;
+// A mutant can leave a loop or a timer running, which would keep the process alive.
+process.exit(unexplained + stale.length === 0 ? 0 : 1);
