@@ -1,5 +1,5 @@
 // What is still concluded, and what is not, when an endpoint cannot bear out a part of what it said.
-import { zeroAddress, zeroHash } from "viem";
+import { zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
 import { exportBundle, verify } from "../../src/audit/index.ts";
 import { seal, unseal } from "../../src/audit/evidence.ts";
@@ -12,6 +12,7 @@ import {
   classify,
   enrol,
   give,
+  permitBeforeRelease,
   permitToken,
   pull,
   puppetSwap,
@@ -186,15 +187,7 @@ it("a permit in a trade from the Vault is a gap if its receipt cannot be proven"
 });
 
 const permitInRelease = filmed(async (s) => {
-  const permit = await permitToken(s);
-  await s.setMandate({}, [s.usdt, s.junk]);
-  await s.call(owner, "proposeOwner", s.puppet);
-  const calls = [
-    { target: s.junk, data: permit },
-    { target: s.covenant, data: encode(Covenant, "acceptOwner") },
-    { target: s.covenant, data: encode(Covenant, "enrolWallet", zeroAddress) },
-  ];
-  const release = await s.send(owner, s.puppet, encode(Puppet, "run", calls));
+  const release = await permitBeforeRelease(s);
   await s.mine(140);
   return { release };
 });

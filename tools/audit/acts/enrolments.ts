@@ -14,9 +14,11 @@ import {
   enrol,
   found,
   give,
+  permitBeforeRelease,
   permitToken,
   pull,
   puppetSwap,
+  releaseByCouncil,
   word,
 } from "./moves.ts";
 
@@ -203,10 +205,8 @@ export const ENROLMENTS: Record<string, Act> = {
   },
   "a wallet that a council releases and then sweeps, in one transaction": async (s) => {
     await trustPuppet(s);
-    await s.call(owner, "proposeOwner", s.puppet);
     const calls = [
-      { target: s.covenant, data: encode(Covenant, "acceptOwner") },
-      { target: s.covenant, data: encode(Covenant, "enrolWallet", zeroAddress) },
+      ...(await releaseByCouncil(s)),
       { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, owner, units(5)) },
     ];
     await s.send(owner, s.puppet, encode(Puppet, "run", calls));
@@ -223,16 +223,7 @@ export const ENROLMENTS: Record<string, Act> = {
     return { onlyFull: [["UNKNOWN_APPROVAL", hash]] };
   },
   "a permit just before a council's release, in one transaction, which the successor declares": async (s) => {
-    const permit = await permitToken(s);
-    await s.setMandate({}, [s.usdt, s.junk]);
-    await s.call(owner, "proposeOwner", s.puppet);
-    const calls = [
-      { target: s.junk, data: permit },
-      { target: s.covenant, data: encode(Covenant, "acceptOwner") },
-      { target: s.covenant, data: encode(Covenant, "enrolWallet", zeroAddress) },
-      { target: s.covenant, data: encode(Covenant, "enrolWallet", spare) },
-    ];
-    const sent = await s.send(owner, s.puppet, encode(Puppet, "run", calls));
+    const sent = await permitBeforeRelease(s, { target: s.covenant, data: encode(Covenant, "enrolWallet", spare) });
     await s.call(spare, "acceptEnrolment");
     await s.call(spare, "declare", sent.hash, BigInt(sent.blockNumber));
     return found("UNKNOWN_APPROVAL", sent);

@@ -1,5 +1,15 @@
 // What the acts are made of. An act is something that anyone can do on chain, with what `verify` must say of it.
-import { type Address, concat, type Hex, maxUint256, numberToHex, pad, toFunctionSelector, toHex } from "viem";
+import {
+  type Address,
+  concat,
+  type Hex,
+  maxUint256,
+  numberToHex,
+  pad,
+  toFunctionSelector,
+  toHex,
+  zeroAddress,
+} from "viem";
 import { APPROVAL, APPROVAL_FOR_ALL, TRANSFER } from "../../../src/audit/movements.ts";
 import type { FindingKind, Note } from "../../../src/audit/report.ts";
 import { Covenant } from "../../../src/chain/generated/Covenant.ts";
@@ -98,6 +108,15 @@ export async function byCouncil(s: Stage, ...terms: Parameters<Stage["mandate"]>
   ];
 }
 
+/** The puppet becomes the owner. It gives the puppet's calls that accept the role and release the wallet. */
+export async function releaseByCouncil(s: Stage) {
+  await s.call(owner, "proposeOwner", s.puppet);
+  return [
+    { target: s.covenant, data: encode(Covenant, "acceptOwner") },
+    { target: s.covenant, data: encode(Covenant, "enrolWallet", zeroAddress) },
+  ];
+}
+
 /** The puppet's calldata for a swap on which a contract that the wallet has never called says what it likes. */
 export async function noisyRoute(s: Stage, account: Address): Promise<Hex> {
   const hook = "0x000000000000000000000000000000000000c0DE";
@@ -139,4 +158,12 @@ export async function permitToken(s: Stage): Promise<Hex> {
   const zeroUnlessFourWords = "0x36608014600b5760205ff35b";
   await s.rpc("anvil_setCode", s.junk, concat([zeroUnlessFourWords, emitter(3)]));
   return concat([APPROVAL, word(wallet), word(stranger), word(1n)]);
+}
+
+/** In one transaction, a council submits the wallet's permit for the stranger, releases the wallet, and does `more`. */
+export async function permitBeforeRelease(s: Stage, ...more: { target: Address; data: Hex }[]): Promise<Sent> {
+  const data = await permitToken(s);
+  await s.setMandate({}, [s.usdt, s.junk]);
+  const calls = [{ target: s.junk, data }, ...(await releaseByCouncil(s)), ...more];
+  return s.send(owner, s.puppet, encode(Puppet, "run", calls));
 }
