@@ -19,6 +19,18 @@ export const BOUNDS = {
   grantDepth: 8,
   /** Payees, and tokens, in one grant's scope. */
   scope: 64,
+  /** In one mandate, besides its grants'. */
+  budgets: 256,
+  budgetsPerSlice: 3,
+  /** Changes of a zone's offset. */
+  clockChanges: 32,
+  offsetMinutes: { least: -12 * 60, most: 14 * 60 },
+  /** Of an address's name, or a zone's. */
+  nameBytes: 64,
+  /** Addresses that the owner may ever name. */
+  names: 1_024,
+  /** Intents in one batch. */
+  batch: 64,
   guardSignatureSeconds: 15 * MINUTE,
   commitSeconds: 10 * MINUTE,
   /** How long a wallet can still settle once it is released. */

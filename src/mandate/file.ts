@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { dollars, formatUsd, parseUsd } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
+import { parseZone, WEEKDAYS } from "../core/calendar.ts";
 import { InputError } from "../core/errors.ts";
 import { addressSchema, hashSchema, parsedBy } from "../core/schemas.ts";
+import { PERIODS, SALES } from "../core/terms.ts";
 import { isoTime, secondsOf } from "../core/time.ts";
 
 export const PROVIDERS = ["bstock", "ondo", "xstocks"] as const;
@@ -30,9 +32,41 @@ const time = z
 
 const upTo = (most: number) => z.int().min(0).max(most);
 
-/** The mandate as owners keep it. A null section allows nothing of its kind; an optional field left out keeps its on-chain value. */
+const name = z.string().trim().min(1);
+const ticker = z.string().trim().toUpperCase();
+const choice = <const Values extends readonly [string, ...string[]]>(values: Values) =>
+  z.string().trim().toLowerCase().pipe(z.enum(values));
+
+const clock = z.string().regex(/^(?:(?:[01]\d|2[0-3]):[0-5]\d|24:00)$/, 'Expected a time of day, such as "09:00"');
+
+const allowance = { period: choice(PERIODS), usd };
+
+const budget = z.discriminatedUnion("slice", [
+  z.strictObject({ slice: z.enum(["everything", "unlisted"]), ...allowance }),
+  z.strictObject({ slice: z.literal("payee"), payee: addressSchema, ...allowance }),
+  z.strictObject({ slice: z.literal("stock"), ticker, ...allowance }),
+]);
+
+/** A root grant. Whatever it leaves out follows the mandate. */
+const agent = z.strictObject({
+  name,
+  address: addressSchema,
+  /** For the grant's whole life. */
+  totalUsd: usd.optional(),
+  perActionUsd: usd.optional(),
+  expires: time.optional(),
+  budgets: z.array(z.strictObject(allowance)).max(BOUNDS.budgetsPerSlice).optional(),
+  rights: z.array(choice(["pay", "trade", "delegate"])).optional(),
+  payees: z.array(addressSchema).max(BOUNDS.scope).optional(),
+  tickers: z.array(ticker).max(BOUNDS.scope).optional(),
+});
+
+/**
+ * The mandate as owners keep it. A null section allows nothing of its kind. A field of format 1 that is left out keeps its
+ * on-chain value, and one of format 2 is off.
+ */
 export const mandateSchema = z.strictObject({
-  version: z.literal(1, "This release reads version 1"),
+  version: z.literal([1, 2], "This release reads versions 1 and 2"),
   limits: z.strictObject({
     perActionUsd: usd,
     perDayUsd: usd,
@@ -43,17 +77,23 @@ export const mandateSchema = z.strictObject({
   }),
   trading: z
     .strictObject({
-      tickers: z.array(z.string().trim().toUpperCase()).max(BOUNDS.tokens),
+      tickers: z.array(ticker).max(BOUNDS.tokens),
       provider: providerSchema,
       maxSlippageBps: upTo(BOUNDS.slippageBps),
       maxClosedDriftBps: upTo(BOUNDS.driftBps),
       maxPositionUsd: usd,
+      // Format 2.
+      sales: choice(SALES).optional(),
+      maxShareBps: upTo(10_000).min(1).optional(),
+      marketHoursOnly: z.boolean().optional(),
     })
     .nullable(),
   payments: z
     .strictObject({
-      payees: z.array(z.strictObject({ name: z.string().trim().min(1), address: addressSchema })).max(BOUNDS.payees),
+      payees: z.array(z.strictObject({ name, address: addressSchema })).max(BOUNDS.payees),
       repeatWindowSeconds: upTo(BOUNDS.repeatWindowSeconds),
+      // Format 2.
+      unlisted: z.strictObject({ rule: choice(["held", "allowed"]), perPaymentUsd: usd.optional() }).optional(),
     })
     .nullable(),
   /** Symbols or addresses. */
@@ -62,7 +102,23 @@ export const mandateSchema = z.strictObject({
   guard: z.strictObject({ address: addressSchema, rulesHash: hashSchema }).nullable().optional(),
   payeesPerPayment: upTo(BOUNDS.payeesPerPayment).min(1).optional(),
   oracleMaxAgeSeconds: upTo(BOUNDS.oracleAgeSeconds.most).min(BOUNDS.oracleAgeSeconds.least).optional(),
+  // Format 2.
+  zone: parsedBy(parseZone).optional(),
+  budgets: z.array(budget).max(BOUNDS.budgets).optional(),
+  /** A span that ends before it starts runs past midnight, and belongs to the day on which it starts. */
+  hours: z.strictObject({ days: z.array(choice(WEEKDAYS)).min(1), from: clock, to: clock }).optional(),
+  reserveUsd: usd.optional(),
+  agents: z.array(agent).max(BOUNDS.scope).optional(),
 });
+
+/** The oldest format that can hold a mandate. */
+export function formatOf(mandate: Omit<Mandate, "version">): Mandate["version"] {
+  const { trading, payments, zone, budgets, hours, reserveUsd, agents } = mandate;
+  const newer = [trading?.maxShareBps, trading?.marketHoursOnly, payments?.unlisted, zone, hours, reserveUsd];
+  return newer.some(Boolean) || budgets?.length || agents?.length || (trading?.sales ?? "charged") !== "charged"
+    ? 2
+    : 1;
+}
 
 export type Mandate = z.output<typeof mandateSchema>;
 
