@@ -12,7 +12,7 @@ import {
   type CompileOptions,
   type Review,
   reviewMandate,
-} from "../../src/mandate/compile.ts";
+} from "../../src/mandate/index.ts";
 import { mandateFileSchema, symbolOf } from "../../src/mandate/file.ts";
 import { modelReworder, proposeRewording } from "../../src/mandate/reword.ts";
 import { catalogueOption, type CatalogueOptions, loadCatalogue } from "../cli/market.ts";

@@ -1,28 +1,17 @@
 import type { Address } from "viem";
-import { dollars, parseUsd } from "../core/amounts.ts";
 import { InputError } from "../core/errors.ts";
 import { CATALOGUE } from "./catalogue.ts";
-import { type Change, describeChanges } from "./changes.ts";
 import { type Default, withDefaults } from "./defaults.ts";
 import { Names } from "./english/names.ts";
 import { parse } from "./english/parse.ts";
 import { refusal } from "./english/token.ts";
 import { normalise, tokenise } from "./english/tokenise.ts";
 import { type Wishes, wishesOf } from "./english/wishes.ts";
-import { type Mandate, symbolOf } from "./file.ts";
-import { readBack, type WorstCase, worstCaseOf } from "./readback.ts";
+import { symbolOf } from "./file.ts";
+import { type MandateContext, type Review, reviewMandate } from "./review.ts";
 
 /** Room for the most payees that a mandate can hold, each by name and address. */
 export const LONGEST_TEXT = 20_000;
-
-export interface MandateContext {
-  /** The chain's time, in Unix seconds. */
-  now: number;
-  /** The mandate in force, or null before the first. Without it, no changes are listed. */
-  current?: Mandate | null;
-  /** Micro-dollars spent so far, which count towards any new total. */
-  spent?: bigint;
-}
 
 export interface CompileOptions extends MandateContext {
   /** The payees that the text may name. */
@@ -31,47 +20,9 @@ export interface CompileOptions extends MandateContext {
   symbols?: readonly string[];
 }
 
-/** What an owner should read before signing. */
-export interface Review {
-  mandate: Mandate;
-  /** One sentence a line. */
-  readback: string;
-  worstCase: WorstCase;
-  changes: Change[];
-  /** Where the mandate may not do what its owner expects. */
-  notes: string[];
-}
-
 export interface Compiled extends Review {
   defaults: Default[];
 }
-
-function notesOn({ limits, trading, payments }: Mandate, spent: bigint): string[] {
-  const [perAction, perDay, total] = [
-    parseUsd(limits.perActionUsd),
-    parseUsd(limits.perDayUsd),
-    parseUsd(limits.totalUsd),
-  ];
-  const threshold = limits.approvalAboveUsd === null ? undefined : parseUsd(limits.approvalAboveUsd);
-  return [
-    !trading && !payments && "No stock and no payee is named, so this mandate allows nothing.",
-    trading && payments && "Trades and payments share every limit.",
-    perAction > perDay && `The daily limit is below the limit per action, so no action can pass ${dollars(perDay)}.`,
-    threshold !== undefined &&
-      threshold >= perAction &&
-      `Approval never lifts a limit: above ${dollars(perAction)} an action is denied, so the owner is never asked.`,
-    spent > 0n && `${dollars(spent)} is spent already, and counts towards the total of ${dollars(total)}.`,
-  ].filter((note) => typeof note === "string");
-}
-
-/** The read-back, the worst case and the changes of any mandate, compiled or read from a file. */
-export const reviewMandate = (mandate: Mandate, { now, current, spent = 0n }: MandateContext): Review => ({
-  mandate,
-  readback: readBack(mandate).join("\n"),
-  worstCase: worstCaseOf(mandate, now, spent),
-  changes: current === undefined ? [] : describeChanges(current, mandate),
-  notes: notesOn(mandate, spent),
-});
 
 /** A line break inside a sentence that an editor wrapped. */
 const WRAP = /(?<=[^\n]{60})(?<![.;:!])\n(?![-+*•\n]|\d+[.)] )/g;

@@ -1,6 +1,7 @@
 export { CATALOGUE, type Catalogue, type Listing } from "./catalogue.ts";
 export { type Change, describeChanges } from "./changes.ts";
-export { type Compiled, compileMandate, type CompileOptions, type Review, reviewMandate } from "./compile.ts";
+export { type Compiled, compileMandate, type CompileOptions } from "./compile.ts";
 export type { Default } from "./defaults.ts";
 export { type Mandate, mandateSchema, type Provider, PROVIDERS, symbolOf } from "./file.ts";
 export { readBack, type WorstCase, worstCaseOf } from "./readback.ts";
+export { type MandateContext, type Review, reviewMandate } from "./review.ts";
