@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
-import {Payment, Settlement, Trade} from "../types/Intents.sol";
+import {Budget, Conditions, Name} from "../types/Conditions.sol";
+import {Payment, Relayed, Settlement, Trade} from "../types/Intents.sol";
 import {Classification, GrantTerms, Limits, Mandate} from "../types/Mandate.sol";
+import {Past} from "../types/Past.sol";
+import {Standing} from "../types/State.sol";
+import {GrantDetails, MandateDetails} from "../types/Views.sol";
 
 /// @title ICovenant
 /// @notice Decides each intent against the owner's mandate and records it, allowed, denied or held. It holds no money.
@@ -38,6 +42,15 @@ interface ICovenant {
     /// @notice Too many cancelled buys have yet to expire. Settle this commit, or let it expire.
     error TooManyCancelled();
     error NothingToDo();
+    /// @notice The owner has edited this grant, so an ancestor can only narrow it.
+    error WiderThanOwnerSet(string field);
+    /// @notice The grant is past an expiry of its own, and stays expired.
+    error GrantExpired();
+    error BadName();
+    /// @notice Only the transaction that creates the Covenant can do this, and only once.
+    error OnlyAtCreation();
+    /// @notice The code that Covenants share is not on this chain yet.
+    error NoSharedCode();
 
     // Agents
 
@@ -67,8 +80,34 @@ interface ICovenant {
     /// @notice Issues a grant: a root (`parent` zero) by the owner, or by a parent's key a child that is no wider.
     function issueGrant(uint32 parent, GrantTerms calldata terms) external returns (uint32 id);
 
+    /// @notice `issueGrant`, with budgets whose slice is `Grant`.
+    function issueGrantWithBudgets(
+        uint32 parent,
+        GrantTerms calldata terms,
+        Budget[] calldata budgets
+    ) external returns (uint32 id);
+
+    /// @notice Replaces a grant's terms and budgets. For the owner and any ancestor's key, and never the grant's own.
+    /// @param terms Their key must be the grant's present one.
+    function editGrant(uint32 id, GrantTerms calldata terms, Budget[] calldata budgets) external;
+
+    /// @notice Gives a grant a new key, which ends the old key's holds, signed intents and delegations.
+    function rotateGrant(uint32 id, address key) external;
+
     /// @notice Ends a grant and all below it. For the owner, the grant's own key and any ancestor's.
     function revokeGrant(uint32 id) external;
+
+    // Anyone
+
+    /// @notice Relays each signed intent alone. One that would revert is skipped, and stays unused.
+    /// @return decided For each, whether it was recorded.
+    function relay(Relayed[] calldata intents) external returns (bool[] memory decided);
+
+    /// @notice Makes several calls as the sender, all or none.
+    function multicall(bytes[] calldata calls) external returns (bytes[] memory results);
+
+    /// @notice Moves tokens that were sent to the Covenant into its Vault.
+    function rescue(address token) external returns (uint256 amount);
 
     // The wallet
 
@@ -95,6 +134,15 @@ interface ICovenant {
     /// @notice Says which tokens a mandate may list, and as what. Decimals are read from the token.
     function classifyTokens(Classification[] calldata classifications) external;
 
+    /// @notice Names an address in public, or with an empty name stops doing so. Moving a name raises the version.
+    function setName(address account, string calldata name) external;
+
+    /// @notice Lets the governor's next conditions make sales free.
+    function permitFreeSales(bool permitted) external;
+
+    /// @notice Carries an earlier Covenant's roles and spending over. It is the last of the calls made at creation.
+    function importPast(Past calldata past) external;
+
     function setOracle(address oracle) external;
 
     /// @notice Offers enrolment to a wallet, which replaces the present one by accepting. Zero releases it at once.
@@ -111,8 +159,17 @@ interface ICovenant {
 
     // The governor
 
-    /// @notice Replaces the mandate. It resets neither the last 24 hours nor the total spent.
+    /// @notice Replaces the mandate. It keeps the conditions, the budgets and all that was spent.
     function setMandate(Mandate calldata mandate) external;
+
+    /// @notice Replaces the conditions. Set them before budgets that are to count in their zone.
+    function setConditions(Conditions calldata conditions) external;
+
+    /// @notice Replaces the mandate's budgets, and leaves its version alone. No counter falls.
+    function setBudgets(Budget[] calldata budgets) external;
+
+    /// @notice Lists one more payee, and leaves the mandate's version alone.
+    function addPayee(address payee) external;
 
     function setGuardian(address guardian) external;
 
@@ -136,4 +193,18 @@ interface ICovenant {
 
     /// @notice Anyone may compare a listed token's balance with its book. A deficit stops all agents until cleared.
     function checkSolvency(address token) external returns (bool solvent);
+
+    // Views that version 2 adds
+
+    function mandateDetails() external view returns (MandateDetails memory);
+
+    function grantDetails(uint32 id) external view returns (GrantDetails memory);
+
+    /// @notice Every address that has a name now.
+    function names() external view returns (Name[] memory);
+
+    /// @notice The address that a name last belonged to, or zero. Giving the name to another raises the version.
+    function lastNamed(string calldata name) external view returns (address);
+
+    function standingOf(address payee) external view returns (Standing);
 }

@@ -51,3 +51,9 @@ struct Settlement {
     uint256 amountIn;
     uint256 amountOut;
 }
+
+/// @notice One of a batch: a call of `pay` or `trade` with its signature, and exactly how much gas it gets.
+struct Relayed {
+    bytes data;
+    uint32 gas;
+}

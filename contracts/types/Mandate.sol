@@ -56,7 +56,10 @@ uint8 constant RIGHT_DELEGATE = 4;
 uint8 constant RIGHT_ANY_PAYEE = 8;
 uint8 constant RIGHT_ANY_TOKEN = 16;
 
-/// @notice What a grant allows. It never changes: to alter one, revoke it and issue another.
+/// @dev A grant's `budget` or `perAction` of this, or an `expiry` of zero, is unstated. It follows the mandate.
+uint56 constant UNSTATED = type(uint56).max;
+
+/// @notice What a grant allows, besides its budgets by period.
 struct GrantTerms {
     address key;
     uint56 budget;

@@ -1,17 +1,33 @@
 import type { Address, Hex } from "viem";
+import type { ContractVersion } from "./features.ts";
 import type { Payment, Trade } from "./intent.ts";
-import type { Execution, Reason } from "./reasons.ts";
+import type { Cause, Execution, Reason } from "./reasons.ts";
 import type {
+  Budget,
+  Conditions,
   Funds,
   GrantTerms,
   Holding,
   Limits,
   Listing,
   MandateTerms,
+  Past,
   Quote,
   Settlement,
   TokenKind,
 } from "./terms.ts";
+
+/** What budgets and conditions had to do with a decision. */
+export interface Grounds {
+  /** Those that failed. One that is a hold stays here after an approval has lifted it. */
+  causes: Cause[];
+  /** The Vault's stablecoins, where the reserve applies. Otherwise zero. */
+  stablecoinsUsd: bigint;
+  /** Where the share applies. Otherwise zero. */
+  portfolioUsd: bigint;
+  /** The first that failed. `grant` is zero unless the slice is a grant. */
+  budget?: Budget & { grant: number };
+}
 
 /** What every decision was made on. `usage` is from before it. */
 export interface Basis {
@@ -20,6 +36,8 @@ export interface Basis {
   usage: { dayUsd: bigint; dayActions: number; totalUsd: bigint; grantRoom: bigint };
   reasons: Reason[];
   usd: bigint;
+  /** Absent where it would be empty and all zero. */
+  grounds?: Grounds;
 }
 
 /** Balances and prices in a decision are from before it, and are zero where it was not priced (see `isPriced`). */
@@ -67,8 +85,10 @@ export type EntryBody =
       vault: Address;
       /** Also the first governor. */
       owner: Address;
+      /** Both are zero where there is no oracle. */
       oracle: Address;
       updater: Address;
+      contractVersion: ContractVersion;
     }
   /** The balances are the wallet's, as the settlement is recorded. */
   | { kind: "Settled"; wallet: Address; settlement: Settlement; balanceIn: bigint; balanceOut: bigint }
@@ -89,7 +109,17 @@ export type EntryBody =
   | { kind: "ApprovalSet"; intent: Hex; until: number }
   /** The funds are from before the book is reset. */
   | { kind: "DeficitLatched" | "DeficitCleared"; token: Address; funds: Funds }
-  | { kind: "Acknowledged"; finding: Hex; note: string };
+  | { kind: "Acknowledged"; finding: Hex; note: string }
+  | { kind: "ConditionsSet"; conditions: Conditions }
+  /** All of one grant's budgets, or with `grant` zero all of the mandate's, as they were given. */
+  | { kind: "BudgetsSet"; grant: number; budgets: readonly Budget[] }
+  | { kind: "PayeeAdded"; payee: Address }
+  | { kind: "Named"; account: Address; name: string }
+  | { kind: "FreeSalesPermitted"; permitted: boolean }
+  /** The grant's `BudgetsSet` comes next. After `GrantIssued`, it does so only if there are any. */
+  | { kind: "GrantEdited"; id: number; by: Address; terms: GrantTerms }
+  | { kind: "GrantRotated"; id: number; by: Address; key: Address }
+  | { kind: "PastImported"; past: Past };
 
 export interface EntryHeader {
   /** From 1. */

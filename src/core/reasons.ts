@@ -28,9 +28,24 @@ export const REASONS = [
   "CommitOpen",
   "ApprovalRequired",
   "Repeat",
+  "OutsideHours",
+] as const;
+
+/** The budgets and conditions, several of which share a reason, in the order of the bits in a decision's grounds. */
+export const CAUSES = [
+  "Budget",
+  "Hours",
+  "MarketClosed",
+  "Reserve",
+  "Share",
+  "UnlistedCap",
+  "UnlistedHeld",
+  "SaleHeld",
+  "NoSales",
 ] as const;
 
 export type Reason = (typeof REASONS)[number];
+export type Cause = (typeof CAUSES)[number];
 export type Outcome = "allowed" | "denied" | "held";
 export type Execution = "completed" | "partial" | "failed";
 
@@ -42,6 +57,8 @@ export const isPriced = (reasons: readonly Reason[]): boolean =>
   !reasons.includes("InvalidAmount") && !reasons.includes("TokenNotAllowed");
 
 export const reasonsIn = (mask: number): Reason[] => REASONS.filter((_, bit) => (mask >>> bit) & 1);
+
+export const causesIn = (mask: number): Cause[] => CAUSES.filter((_, bit) => (mask >>> bit) & 1);
 
 export function outcomeOf(reasons: readonly Reason[]): Outcome {
   if (reasons.length === 0) return "allowed";

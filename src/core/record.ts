@@ -10,12 +10,24 @@ import {
   pad,
   parseAbiParameters,
   slice,
+  zeroAddress,
   zeroHash,
 } from "viem";
-import { type Basis, type Entry, type EntryBody, type PaymentDecided, ROLES, type TradeDecided } from "./entry.ts";
+import {
+  type Basis,
+  type Decided,
+  type Entry,
+  type EntryBody,
+  type Grounds,
+  type PaymentDecided,
+  ROLES,
+  type TradeDecided,
+} from "./entry.ts";
+import { CONTRACT_VERSIONS } from "./features.ts";
 import type { Header } from "./intent.ts";
-import { reasonsIn } from "./reasons.ts";
-import { type Funds, TOKEN_KINDS } from "./terms.ts";
+import { causesIn, reasonsIn } from "./reasons.ts";
+import { type Funds, PERIODS, SLICES, TOKEN_KINDS } from "./terms.ts";
+import { known, namedBudget, namedConditions, type RawBudget } from "./enums.ts";
 
 /** The fields of a `Recorded` event. */
 export interface RawEntry {
@@ -54,12 +66,6 @@ class Packed {
   flag = (): boolean => this.int(8) !== 0;
   address = (): Address => getAddress(this.bytes(160));
   rest = (): Hex => `0x${this.#hex.slice(this.#at)}`;
-}
-
-function known<T>(values: readonly T[], index: number): T {
-  const value = values[index];
-  if (value === undefined) throw new RangeError(`The entry has an unknown tag, ${index}.`);
-  return value;
 }
 
 /** `amount` reads one, at the width that the entry gives them all. */
@@ -135,7 +141,38 @@ function readTrade(packed: Packed): TradeDecided {
   };
 }
 
+function readBudget({ address, big, int }: Packed): Grounds["budget"] {
+  const [slice, id] = [known(SLICES, int(8)), address()];
+  const whose = slice === "grant" ? { account: zeroAddress, grant: Number(id) } : { account: id, grant: 0 };
+  return { slice, ...whose, period: known(PERIODS, int(8)), amount: big(56), spent: big(56), endsAt: int(32) };
+}
+
+const withGrounds =
+  (readDecision: (packed: Packed) => Decided) =>
+  (packed: Packed): Decided => {
+    const causes = causesIn(packed.int(16));
+    const dollars = { stablecoinsUsd: packed.big(64), portfolioUsd: packed.big(64) };
+    const grounds = { causes, ...dollars, ...(causes.includes("Budget") && { budget: readBudget(packed) }) };
+    return { ...readDecision(packed), grounds };
+  };
+
+function readCreated(packed: Packed): EntryBody {
+  const word = () => getAddress(slice(packed.bytes(256), 12));
+  const chainId = packed.big(256);
+  const parties = { covenant: word(), vault: word(), owner: word(), oracle: word(), updater: word() };
+  // Version 1 does not say which it is.
+  const version = packed.rest() === "0x" ? 1 : packed.int(256);
+  return { kind: "Created", chainId, ...parties, contractVersion: known(CONTRACT_VERSIONS, version - 1) };
+}
+
 const STRUCTS = [
+  "struct Budget { uint8 slice; address account; uint8 period; uint56 amount; uint56 spent; uint32 endsAt; }",
+  "struct ClockChange { uint32 at; int16 offset; }",
+  "struct Zone { string name; int16 offset; ClockChange[] changes; }",
+  "struct Hours { uint8 weekdays; uint16 from; uint16 to; }",
+  "struct Conditions { Zone zone; Hours openHours; bool marketHoursOnly; uint8 unlisted; uint56 unlistedPerPayment; uint56 reserve; uint16 shareBps; uint8 sales; }",
+  "struct SpendGroup { uint32 endsAt; uint56 usd; uint16 actions; }",
+  "struct Past { address from; address governor; address guardian; bool frozenByOwner; bool frozenByGuardian; address[] disabledGuards; address[] delisted; uint56 totalUsd; SpendGroup[] groups; uint32 newestOpenedAt; uint56[] grantsSpent; }",
   "struct Limits { uint56 perAction; uint56 perDay; uint56 total; uint56 approvalAbove; uint16 actionsPerDay; }",
   "struct Listing { address token; uint16 slippageBps; uint16 driftBps; uint56 positionCap; }",
   "struct Mandate { Limits limits; uint32 expiry; uint32 repeatWindow; uint32 oracleMaxAge; uint8 payeesPerPayment; address guard; bytes32 guardRules; Listing[] tokens; address[] payees; address[] routers; }",
@@ -147,7 +184,7 @@ const STRUCTS = [
 
 /** Decisions are packed to save gas, and the rest ABI-encoded. This is the order of the contract's enum. */
 const FIELDS = {
-  Created: "uint256 chainId, address covenant, address vault, address owner, address oracle, address updater",
+  Created: readCreated,
   Payment: readPayment,
   Trade: readTrade,
   Settled: "address wallet, Settlement settlement, uint256 balanceIn, uint256 balanceOut",
@@ -168,17 +205,33 @@ const FIELDS = {
   DeficitLatched: "address token, Funds funds",
   DeficitCleared: "address token, Funds funds",
   Acknowledged: "bytes32 finding, string note",
-} satisfies Record<EntryBody["kind"], unknown>;
+  PaymentWithGrounds: withGrounds(readPayment),
+  TradeWithGrounds: withGrounds(readTrade),
+  ConditionsSet: "Conditions conditions",
+  BudgetsSet: "uint32 grant, Budget[] budgets",
+  PayeeAdded: "address payee",
+  Named: "address account, string name",
+  FreeSalesPermitted: "bool permitted",
+  GrantEdited: "uint32 id, address by, GrantTerms terms",
+  GrantRotated: "uint32 id, address by, address key",
+  PastImported: "Past past",
+} satisfies Record<EntryBody["kind"] | `${Decided["kind"]}WithGrounds`, unknown>;
 
-const ENUMS: Record<string, readonly string[] | undefined> = { role: ROLES, tokenKind: TOKEN_KINDS };
+/** The fields that hold an enum of the contract's, which the library names. */
+const NAMED: Record<string, ((value: never) => unknown) | undefined> = {
+  role: (index: number) => known(ROLES, index),
+  tokenKind: (index: number) => known(TOKEN_KINDS, index),
+  conditions: namedConditions,
+  budgets: (budgets: RawBudget[]) => budgets.map(namedBudget),
+};
 
 function abiReader(kind: string, fields: string): (packed: Packed) => EntryBody {
   const parameters: readonly AbiParameter[] = parseAbiParameters([fields, ...STRUCTS]);
   return (packed) => {
     const values = decodeAbiParameters(parameters, packed.rest());
     const named = parameters.map(({ name = "" }, index) => {
-      const choices = ENUMS[name];
-      return [name, choices ? known(choices, Number(values[index])) : values[index]];
+      const value = values[index] as never;
+      return [name, NAMED[name]?.(value) ?? value];
     });
     return { kind, ...Object.fromEntries(named) } as EntryBody;
   };
@@ -188,7 +241,7 @@ const READERS = Object.entries(FIELDS).map(([kind, fields]) =>
   typeof fields === "string" ? abiReader(kind, fields) : fields,
 );
 
-/** Throws on bytes that no Covenant of this version wrote. */
+/** Throws on bytes that no Covenant of a known version wrote. */
 export function decodeEntry({ subject, entry }: RawEntry): Entry {
   const packed = new Packed(entry);
   const header = { number: packed.int(40), previousBlock: packed.int(40), time: packed.int(32), subject };

@@ -78,7 +78,7 @@ export interface Hours {
 /** The rules that version 2 adds to a mandate, besides its budgets. */
 export interface Conditions {
   zone: Zone;
-  hours: Hours;
+  openHours: Hours;
   marketHoursOnly: boolean;
   unlisted: Unlisted;
   /** The most that one payment may send to unlisted payees. */
@@ -92,7 +92,7 @@ export interface Conditions {
 /** Nothing switched on, which is all that version 1 has. */
 export const NO_CONDITIONS: Conditions = {
   zone: { name: "", offset: 0, changes: [] },
-  hours: { weekdays: 0, from: 0, to: 0 },
+  openHours: { weekdays: 0, from: 0, to: 0 },
   marketHoursOnly: false,
   unlisted: "denied",
   unlistedPerPayment: 0n,
