@@ -31,8 +31,10 @@ export async function postPrices(
   changes: Record<string, Partial<Quote>> = {},
 ): Promise<void> {
   const observedAt = await chainTime(node);
+  // A sandbox that an earlier release saved has fewer stocks.
+  const samples = Object.entries(SAMPLE_PRICES).filter(([ticker]) => symbolOf(ticker, "bstock") in tokens);
   const posts = await Promise.all(
-    Object.entries(SAMPLE_PRICES).map(async ([ticker, dollars]) => {
+    samples.map(async ([ticker, dollars]) => {
       const symbol = symbolOf(ticker, "bstock");
       const token = tokens[symbol] as Address;
       const price = parseUnits(String(dollars), PRICE_DECIMALS);

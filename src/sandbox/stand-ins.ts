@@ -14,8 +14,13 @@ import { callOf, deployContract, transact } from "../chain/transact.ts";
 import { compareAddresses } from "../core/address.ts";
 import { symbolOf } from "../mandate/file.ts";
 
+const COMPANY_PRICES = { NVDA: 180, AAPL: 250, TSLA: 400, MSFT: 500, AMZN: 220, GOOGL: 240, META: 700 } as const;
+
 /** Round figures made up for trying things out. They are not quotes. */
-export const SAMPLE_PRICES = { NVDA: 180, AAPL: 250, TSLA: 400, MSFT: 500, AMZN: 220, GOOGL: 240, META: 700 } as const;
+export const SAMPLE_PRICES = { ...COMPANY_PRICES, SPY: 650, QQQ: 600 } as const;
+
+/** What the sandbox's first mandate lists. The funds are left for a later one to add. */
+export const FIRST_TICKERS = Object.keys(COMPANY_PRICES);
 
 /** Dollars on each side of a pool: enough that a sandbox's trades do not move the price. */
 const POOL_DEPTH = 100_000_000;
