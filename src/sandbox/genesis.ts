@@ -18,7 +18,7 @@ import { deployStandIns, mintCall, SAMPLE_PRICES } from "./stand-ins.ts";
 
 const STARTING_USDT = parseUnits("10000", 18);
 
-function firstMandate(cast: Record<Actor, Address>, locks: boolean): Mandate {
+export function firstMandate(cast: Record<Actor, Address>, locks: boolean): Mandate {
   const listed = CAST.filter(isVendor).slice(0, -1);
   return {
     version: 1,
