@@ -6,20 +6,30 @@ import {
   getContract,
   type Hex,
 } from "viem";
-import { explainFailure } from "../chain/failures.ts";
+import { explainFailure, rethrowExplained } from "../chain/failures.ts";
 import { Covenant } from "../chain/generated/Covenant.ts";
 import { type Node, openNode } from "../chain/node.ts";
 import type { Call, Signer } from "../chain/signer.ts";
 import { callOf, transact } from "../chain/transact.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { InputError, UnavailableError } from "../core/errors.ts";
+import { CONTRACT_VERSIONS, type ContractVersion, supports } from "../core/features.ts";
 import type { Domain } from "../core/intent.ts";
 
 type CovenantAbi = typeof Covenant.abi;
 
+/** The owner's name for an address, on the record. */
+export interface Name {
+  account: Address;
+  name: string;
+}
+
 /** One Covenant on one chain. Every function of the client takes this first. */
 export interface Connection extends Domain {
+  contractVersion: ContractVersion;
   deployment: Deployment;
+  /** As they were on connecting. A name can move, so whatever is signed takes them from a `State`. */
+  names: readonly Name[];
   node: Node;
   /** The contract's views. */
   read: GetContractReturnType<CovenantAbi, Node>["read"];
@@ -28,7 +38,8 @@ export interface Connection extends Domain {
 /** A deployment file's contents, or no more than the Covenant's address and endpoints. */
 export type Target = Pick<Deployment, "covenant" | "rpc"> & Partial<Deployment>;
 
-const CONTRACT_VERSION = 1n;
+export const readNames = async (connection: Pick<Connection, "contractVersion" | "read">): Promise<readonly Name[]> =>
+  supports(connection, "names") ? connection.read.names() : [];
 
 /**
  * Checks that the endpoints serve the right chain and that the address holds a Covenant, and reads the rest from it.
@@ -60,7 +71,8 @@ export async function connect(target: Target): Promise<Connection> {
     );
     throw failure instanceof UnavailableError && !isEmpty ? failure : notCovenant;
   });
-  if (version !== CONTRACT_VERSION) {
+  const contractVersion = CONTRACT_VERSIONS.find((known) => BigInt(known) === version);
+  if (!contractVersion) {
     throw new InputError("UNKNOWN_VERSION", `${covenant} is a version ${version} Covenant. Upgrade agent-covenant.`);
   }
   if (target.vault && target.vault !== vault) {
@@ -71,7 +83,8 @@ export async function connect(target: Target): Promise<Connection> {
   }
   const defaults = { version: 1, fromBlock: Number(createdIn), tokens: {}, accounts: {}, payees: {} } as const;
   const deployment = { ...defaults, ...target, chainId, vault, oracle: roles.oracle };
-  return { chainId, covenant, deployment, node, read };
+  const names = await readNames({ contractVersion, read }).catch(rethrowExplained);
+  return { chainId, covenant, contractVersion, deployment, names, node, read };
 }
 
 /** A call of one of the Covenant's functions, to `send` or to hand to a wallet or a council. */
@@ -80,6 +93,12 @@ export const covenantCall = <Name extends ContractFunctionName<CovenantAbi, "non
   name: Name,
   args: ContractFunctionArgs<CovenantAbi, "nonpayable", Name>,
 ): Required<Call> => callOf(covenant, Covenant.abi, name, args);
+
+/** Several calls of the Covenant as one, which makes all or none of them. One call stays as it is. */
+export function allOrNone(at: { covenant: Address }, calls: readonly Required<Call>[]): Required<Call> {
+  const [only, ...rest] = calls;
+  return only && rest.length === 0 ? only : covenantCall(at, "multicall", [calls.map(({ data }) => data)]);
+}
 
 /** Sends a call and returns its hash once it is mined. One that would revert is not sent, and throws with the reason. */
 export const send = async ({ node }: Connection, signer: Signer, call: Call): Promise<Hex> =>

@@ -6,7 +6,7 @@ import { roomUnder } from "../core/amounts.ts";
 import { InputError } from "../core/errors.ts";
 import { type Connection, covenantCall, send } from "./connection.ts";
 import { parseTokenAmount } from "./intents.ts";
-import { defaultStablecoin, resolveAccount, resolveToken, resolveTokenAddress } from "./names.ts";
+import { defaultStablecoin, resolveAccount, resolveToken, resolveTokenAddress, withNames } from "./names.ts";
 import { readState, type State, type Token, type TokenState, tokenIn } from "./state.ts";
 
 export interface FundsRequest {
@@ -57,7 +57,7 @@ export async function planWithdrawal(
   const state = await readState(connection);
   const token = await resolveToken(connection, state, request.token ?? defaultStablecoin(state));
   const amount = await amountHeld(connection, token, vault, request.amount);
-  const to = request.to === undefined ? state.roles.owner : resolveAccount(connection, request.to);
+  const to = request.to === undefined ? state.roles.owner : resolveAccount(withNames(connection, state), request.to);
   const transactions = [callOf(vault, Vault.abi, "withdraw", [token.address, to, amount])];
   return { token: token.symbol, amount: formatUnits(amount, token.decimals), to, transactions };
 }

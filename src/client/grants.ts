@@ -1,41 +1,78 @@
-import type { Address, Hex } from "viem";
+import { type Address, type Hex, zeroAddress } from "viem";
+import { presentOf } from "../chain/node.ts";
 import type { Call, Signer } from "../chain/signer.ts";
 import { transact } from "../chain/transact.ts";
-import { compareAddresses } from "../core/address.ts";
-import { dollars, min, parseUsd } from "../core/amounts.ts";
+import { dollars, min, parseUsd, roomUnder } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
+import { namedBudget } from "../core/enums.ts";
 import { InputError, RefusedError } from "../core/errors.ts";
-import { type GrantTerms, RIGHTS } from "../core/terms.ts";
-import { plural } from "../core/text.ts";
-import { type Connection, covenantCall } from "./connection.ts";
+import { requireFeature, supports } from "../core/features.ts";
+import { type Budget, FOLLOWS, type GrantTerms, type Period, PERIODS, RIGHTS } from "../core/terms.ts";
+import { listOf, plural, quote } from "../core/text.ts";
+import type { Connection } from "./connection.ts";
 import { entriesOf } from "./entries.ts";
-import { resolveAccount, resolveTokenAddress } from "./names.ts";
-import { readState } from "./state.ts";
+import {
+  grantBudget,
+  type GrantRight,
+  grantTerms,
+  issueGrantCall,
+  type StatedTerms,
+  statedTerms,
+} from "./grant-calls.ts";
+import { resolveAccount, resolveTokenAddress, withNames } from "./names.ts";
+import { readState, type State } from "./state.ts";
 
-export const GRANT_RIGHTS = ["pay", "trade", "delegate"] as const;
-export type GrantRight = (typeof GRANT_RIGHTS)[number];
+export { GRANT_RIGHTS, type GrantRight } from "./grant-calls.ts";
 
+const LIMITS = ["budget", "perAction", "expiry"] as const;
+
+/** A budget and whose it is: a grant's, or with `grant` zero the mandate's. */
+export type OwnedBudget = Budget & { grant: number };
+
+/** Its own terms are those in force: the narrowest along its ancestry. */
 export interface Grant extends GrantTerms {
   id: number;
   /** Zero for a root. */
   parent: number;
   /** By it and all below it. */
   spent: bigint;
-  /** The least budget that it or any ancestor has left. */
+  /** The least that it or any ancestor has left of its budget for life. */
   room: bigint;
-  /** It or an ancestor is revoked. */
+  /** It or an ancestor is revoked, or was ended by a rotation. */
   revoked: boolean;
   /** The lowest free nonce that is also the cheapest to mark. */
   nextNonce: number;
+  /** As they were given. */
+  stated: GrantTerms;
+  /** The limits that it does not state, which follow the mandate or its parent. */
+  follows: (typeof LIMITS)[number][];
+  /** Its own, each with what is spent in the running period. */
+  budgets: Budget[];
+  /** Its ancestors', nearest first. */
+  budgetsAbove: OwnedBudget[];
+  /** If so, an ancestor can only narrow it. */
+  editedByOwner: boolean;
 }
+
+/** Every budget by period that binds a grant, in the order that the contract tries them. */
+export const budgetsAlong = ({ id, budgets, budgetsAbove }: Grant): OwnedBudget[] => [
+  ...budgets.map((budget) => ({ ...budget, grant: id })),
+  ...budgetsAbove,
+];
 
 const NONCES_PER_WORD = 64;
 const GRANTS_PER_PAGE = 50;
 /** Any agent that may delegate can make grants without end, so whatever must finish reads only the first so many. */
 export const GRANTS_READ = 2_000;
 
-async function readOne({ read }: Connection, id: number): Promise<Grant> {
-  const [{ nonceWord, nonceBits, ...grant }, payees, tokens] = await read.grantOf([id]);
+async function readOne(connection: Connection, id: number): Promise<Grant> {
+  const { read, node } = connection;
+  const [[{ nonceWord, nonceBits, ...grant }, payees, tokens], details] = await Promise.all([
+    read.grantOf([id]),
+    supports(connection, "grantChanges") ? read.grantDetails([id], presentOf(node)) : undefined,
+  ]);
+  const { key, budget, perAction, expiry, rights } = grant;
+  const stated = details?.terms ?? { key, budget, perAction, expiry, rights, payees, tokens };
   let bit = 0;
   while ((nonceBits >> BigInt(bit)) & 1n) bit++;
   return {
@@ -43,17 +80,37 @@ async function readOne({ read }: Connection, id: number): Promise<Grant> {
     id,
     payees,
     tokens,
-    room: grant.budget - grant.spent,
+    room: roomUnder(budget, grant.spent),
     nextNonce: nonceWord * NONCES_PER_WORD + bit,
+    stated,
+    follows: LIMITS.filter((limit) => stated[limit] === FOLLOWS[limit]),
+    budgets: details?.budgets.map(namedBudget) ?? [],
+    budgetsAbove: [],
+    editedByOwner: details?.editedByOwner ?? false,
   };
 }
 
-const under = (grant: Grant, parent: Grant | undefined): Grant =>
-  parent ? { ...grant, room: min(grant.room, parent.room), revoked: grant.revoked || parent.revoked } : grant;
+/** A parent may have been narrowed since it delegated, and that narrows all below it. */
+function under(grant: Grant, parent: Grant | undefined): Grant {
+  if (!parent) return grant;
+  const [own, above] = [statedTerms(grant.stated), statedTerms(parent)];
+  const within = (scope: "payees" | "tokens") =>
+    own[scope]?.filter((address) => above[scope]?.includes(address) ?? true) ?? parent[scope];
+  return {
+    ...grant,
+    rights: grant.rights & (parent.rights | ~(RIGHTS.anyPayee | RIGHTS.anyToken)),
+    payees: within("payees"),
+    tokens: within("tokens"),
+    room: min(grant.room, parent.room),
+    revoked: grant.revoked || parent.revoked,
+    budgetsAbove: budgetsAlong(parent),
+  };
+}
 
 export async function readGrant(connection: Connection, id: number): Promise<Grant> {
   const grant = await readOne(connection, id);
-  if (grant.expiry === 0) throw new InputError("UNKNOWN_GRANT", `There is no grant ${id}. \`grant tree\` lists them.`);
+  if (grant.key === zeroAddress && grant.expiry === 0)
+    throw new InputError("UNKNOWN_GRANT", `There is no grant ${id}. \`grant tree\` lists them.`);
   return grant.parent === 0 ? grant : under(grant, await readGrant(connection, grant.parent));
 }
 
@@ -90,13 +147,16 @@ export async function grantOfKey(connection: Connection, key: Address, now: numb
   throw new RefusedError("NOT_AGENT", `NotAgent: ${key} holds no grant, or a revoked one. Ask the owner for a grant.`);
 }
 
-/** Whatever is left out is as wide as the parent, or for a root as the mandate. */
+/** A limit that is left out follows the parent, or for a root the mandate. Version 1 copies today's value instead. */
 export interface GrantRequest {
-  /** An address, or a name from the deployment. */
+  /** An address, or a name from the record or the deployment. */
   key: string;
   /** The grant to delegate from. Left out, this is a root grant, which the owner issues. */
   parent?: number;
+  /** For its whole life. */
   budgetUsd?: string;
+  /** Dollars for each calendar period: `{ week: "500", month: "1500" }`. */
+  budgets?: Partial<Record<Period, string>>;
   perActionUsd?: string;
   /** Unix seconds. */
   expiry?: number;
@@ -106,18 +166,46 @@ export interface GrantRequest {
   tokens?: readonly string[];
 }
 
-function grantDollars(text: string): bigint {
+export function grantDollars(text: string): bigint {
   const usd = parseUsd(text);
   if (usd > BOUNDS.usd)
     throw new InputError("BAD_AMOUNT", `A grant's limit may be ${dollars(BOUNDS.usd)} at most. Lower it.`);
   return usd;
 }
 
-export async function grantCall(connection: Connection, request: GrantRequest): Promise<Required<Call>> {
-  const state = await readState(connection);
-  const { limits, terms } = state;
-  const parent = request.parent === undefined ? undefined : await readGrant(connection, request.parent);
-  if (!parent && terms.expiry <= state.now && !(request.budgetUsd && request.expiry)) {
+/** A grant's budgets from dollars for each period. */
+export function budgetsFrom(amounts: Partial<Record<Period, string | null>>): Budget[] {
+  const budgets = Object.entries(amounts).flatMap(([word, usd]) => {
+    const period = parsePeriod(word);
+    return usd === undefined || usd === null ? [] : [grantBudget(period, grantDollars(usd))];
+  });
+  if (budgets.length <= BOUNDS.budgetsPerSlice) return budgets;
+  throw new InputError("TOO_MANY_BUDGETS", `A grant may have ${BOUNDS.budgetsPerSlice} budgets by period. Drop one.`);
+}
+
+export function parsePeriod(word: string): Period {
+  const period = PERIODS.find((known) => known === word);
+  if (period) return period;
+  throw new InputError("UNKNOWN_PERIOD", `${quote(word)} is not a period. Choose from ${listOf(PERIODS)}.`);
+}
+
+/** The addresses of a scope that is given by names. A list that is left out is the parent's. */
+export function scopeFrom(
+  connection: Connection,
+  state: State,
+  { payees, tokens }: { payees?: readonly string[] | null; tokens?: readonly string[] | null },
+  parent?: Grant,
+): Pick<StatedTerms, "payees" | "tokens"> {
+  const above = parent && statedTerms(parent);
+  return {
+    payees: payees?.map((name) => resolveAccount(withNames(connection, state), name, "payee")) ?? above?.payees,
+    tokens: tokens?.map((name) => resolveTokenAddress(connection, state, name)) ?? above?.tokens,
+  };
+}
+
+/** On version 1 a grant states every limit, so those that are left out are copied. */
+function withLimitsCopied(stated: StatedTerms, { limits, terms, now }: State, parent?: Grant): StatedTerms {
+  if (!parent && terms.expiry <= now && (stated.budget === undefined || !stated.expiry)) {
     throw new InputError(
       "NO_MANDATE",
       "No mandate is in force to take a budget and expiry from. Apply one first, or give both.",
@@ -127,30 +215,28 @@ export async function grantCall(connection: Connection, request: GrantRequest): 
     budget: limits.total,
     perAction: terms.expiry === 0 ? BOUNDS.usd : limits.perAction,
     expiry: terms.expiry,
-    rights: RIGHTS.pay | RIGHTS.trade | RIGHTS.anyPayee | RIGHTS.anyToken,
-    payees: [],
-    tokens: [],
   };
+  const { budget = widest.budget, perAction = min(widest.perAction, budget), expiry = widest.expiry } = stated;
+  return { ...stated, budget, perAction, expiry };
+}
 
-  const sorted = (addresses: Address[]) => [...new Set(addresses)].toSorted(compareAddresses);
-  const payees = request.payees && sorted(request.payees.map((name) => resolveAccount(connection, name, "payee")));
-  const tokens = request.tokens && sorted(request.tokens.map((name) => resolveTokenAddress(connection, state, name)));
-  const actions = request.rights?.reduce((bits, right) => bits | RIGHTS[right], 0);
-  const reach = widest.rights & ((payees ? 0 : RIGHTS.anyPayee) | (tokens ? 0 : RIGHTS.anyToken));
-  const budget = request.budgetUsd === undefined ? widest.budget : grantDollars(request.budgetUsd);
-  return covenantCall(connection, "issueGrant", [
-    request.parent ?? 0,
-    {
-      key: resolveAccount(connection, request.key),
-      budget,
-      perAction:
-        request.perActionUsd === undefined ? min(widest.perAction, budget) : grantDollars(request.perActionUsd),
-      expiry: request.expiry ?? widest.expiry,
-      rights: (actions ?? widest.rights & (RIGHTS.pay | RIGHTS.trade)) | reach,
-      payees: payees ?? widest.payees,
-      tokens: tokens ?? widest.tokens,
-    },
-  ]);
+export async function grantCall(connection: Connection, request: GrantRequest): Promise<Required<Call>> {
+  const budgets = budgetsFrom(request.budgets ?? {});
+  if (budgets.length > 0) requireFeature(connection, "budgets");
+  // The contract would read zero as no expiry at all.
+  if (request.expiry === FOLLOWS.expiry) throw new InputError("BAD_TIME", "The expiry has passed. Give a later one.");
+  const state = await readState(connection);
+  const parent = request.parent === undefined ? undefined : await readGrant(connection, request.parent);
+  const stated: StatedTerms = {
+    key: resolveAccount(withNames(connection, state), request.key),
+    budget: request.budgetUsd === undefined ? undefined : grantDollars(request.budgetUsd),
+    perAction: request.perActionUsd === undefined ? undefined : grantDollars(request.perActionUsd),
+    expiry: request.expiry,
+    rights: request.rights ?? (parent && statedTerms(parent).rights.filter((right) => right !== "delegate")),
+    ...scopeFrom(connection, state, request, parent),
+  };
+  const terms = grantTerms(supports(connection, "grantChanges") ? stated : withLimitsCopied(stated, state, parent));
+  return issueGrantCall(connection, request.parent ?? 0, terms, budgets);
 }
 
 /**

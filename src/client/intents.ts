@@ -8,7 +8,7 @@ import { quote } from "../core/text.ts";
 import { DAY, HOUR } from "../core/time.ts";
 import type { Connection } from "./connection.ts";
 import { grantOfKey, readGrant } from "./grants.ts";
-import { defaultStablecoin, resolveAccount, resolveToken } from "./names.ts";
+import { defaultStablecoin, resolveAccount, resolveToken, withNames } from "./names.ts";
 import { pancakeSwap, type Venue } from "./pancake.ts";
 import { readState, type State, type Token, type TokenState, tokenIn } from "./state.ts";
 
@@ -24,7 +24,7 @@ export interface IntentOptions {
 }
 
 export interface PaymentRequest extends IntentOptions {
-  /** Each payee is an address or a name from the deployment; `usd` is a decimal string. */
+  /** Each payee is an address or a name from the record or the deployment; `usd` is a decimal string. */
   payouts: readonly { payee: string; usd: string }[];
   /** A stablecoin's symbol or address. By default USDT. */
   token?: string;
@@ -84,7 +84,7 @@ export async function buildPayment(connection: Connection, key: Address, request
   const state = await readState(connection);
   const token = await resolveToken(connection, state, request.token ?? defaultStablecoin(state));
   const payouts = request.payouts.map(({ payee, usd }) => ({
-    payee: resolveAccount(connection, payee, "payee"),
+    payee: resolveAccount(withNames(connection, state), payee, "payee"),
     amount: parseTokenAmount(usd, token),
   }));
   const header = await headerFor(connection, state, key, request, DAY);

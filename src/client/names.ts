@@ -1,9 +1,12 @@
-import { type Address, erc20Abi, formatUnits } from "viem";
+import { type Address, erc20Abi, formatUnits, stringToBytes } from "viem";
+import type { Call } from "../chain/signer.ts";
 import { parseAddress } from "../core/address.ts";
+import { BOUNDS } from "../core/bounds.ts";
+import type { Deployment } from "../core/deployment.ts";
 import { InputError } from "../core/errors.ts";
 import { listOf, printable, quote } from "../core/text.ts";
 import { PROVIDERS, symbolOf } from "../mandate/file.ts";
-import type { Connection } from "./connection.ts";
+import { type Connection, covenantCall, type Name } from "./connection.ts";
 import { readSymbol, type State, type Token, tokenIn } from "./state.ts";
 
 type Named = [name: string, address: Address];
@@ -32,12 +35,40 @@ function unknown(known: Named[], typed: string, noun: string): never {
   );
 }
 
-/** An address as typed, or by its name among the deployment's payees and accounts. */
-export function resolveAccount({ deployment }: Connection, typed: string, noun = "account"): Address {
+/** What gives addresses their names: the record, and this machine's deployment file. A `Connection` is one. */
+export interface AddressBook {
+  deployment: Pick<Deployment, "payees" | "accounts" | "tokens">;
+  names?: readonly Name[];
+}
+
+/** With the names as they are in `state`, and not as they were on connecting. */
+export const withNames = <Book extends AddressBook>(book: Book, { names }: Pick<State, "names">): Book => ({
+  ...book,
+  names,
+});
+
+const onRecord = ({ names = [] }: AddressBook): Named[] => names.map(({ name, account }) => [name, account]);
+
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+/** The address that a name stands for, if any. Where the record and the deployment file disagree, it throws. */
+export function findAccount(book: AddressBook, typed: string, noun = "account"): Address | undefined {
+  const { payees, accounts } = book.deployment;
+  const recorded = pick(onRecord(book), typed, [typed], noun);
+  const local = pick([...Object.entries(payees), ...Object.entries(accounts)], typed, [typed], noun);
+  if (!recorded || !local || recorded === local) return recorded ?? local;
+  throw new InputError(
+    "NAME_CONFLICT",
+    `${quote(typed)} is ${recorded} on the record, and ${local} in the deployment file. Correct the file, or give the address.`,
+  );
+}
+
+/** An address as typed, or by its name on the record or among the deployment's payees and accounts. */
+export function resolveAccount(book: AddressBook, typed: string, noun = "account"): Address {
   if (looksLikeAddress(typed)) return parseAddress(typed);
-  const [payees, accounts] = [Object.entries(deployment.payees), Object.entries(deployment.accounts)];
-  const known = [...payees, ...accounts];
-  return pick(known, typed, [typed], noun) ?? unknown(noun === "payee" ? payees : known, typed, noun);
+  const { payees, accounts } = book.deployment;
+  const known = [...Object.entries(payees), ...onRecord(book), ...(noun === "payee" ? [] : Object.entries(accounts))];
+  return findAccount(book, typed, noun) ?? unknown(known, typed, noun);
 }
 
 /** A token's address from an address, a symbol, or a ticker that only one provider's token here has. */
@@ -72,14 +103,38 @@ export function defaultStablecoin({ tokens }: State): string {
   return (listed.find((token) => token.symbol === "USDT") ?? listed[0])?.address ?? "USDT";
 }
 
-/** The deployment's name for an address, or the address. */
-export function nameOf({ deployment }: Pick<Connection, "deployment">, address: Address): string {
-  const { payees, accounts, tokens } = deployment;
-  const named = [payees, accounts, tokens]
-    .flatMap((book) => Object.entries(book))
-    .find(([, known]) => known === address);
+/** The record's name for an address, or else the deployment's unless the record gives that to another, or else the address. */
+export function nameOf(book: AddressBook, address: Address): string {
+  const { payees, accounts, tokens } = book.deployment;
+  const recorded = onRecord(book);
+  const local = [payees, accounts, tokens].flatMap((names) => Object.entries(names));
+  const named =
+    recorded.find(([, known]) => known === address) ??
+    local.find(([name, known]) => known === address && !recorded.some(([taken]) => sameName(taken, name)));
   return named ? printable(named[0]) : address;
 }
+
+/** "Figma (0x…)", for wherever someone signs: a name never stands in for the address there. */
+export function nameAndAddress(book: AddressBook, address: Address): string {
+  const name = nameOf(book, address);
+  return name === address ? address : `${name} (${address})`;
+}
+
+/** A name that the record accepts, and that reads as it is spelled. */
+export function parseName(text: string): string {
+  const name = text.trim();
+  const fault =
+    (name === "" && "is empty") ||
+    (stringToBytes(name).length > BOUNDS.nameBytes && `is longer than ${BOUNDS.nameBytes} bytes`) ||
+    (printable(name) !== name && "has a control or invisible character") ||
+    (looksLikeAddress(name) && "starts with 0x");
+  if (!fault) return name;
+  throw new InputError("BAD_NAME", `The name ${quote(text)} ${fault}. Choose another.`);
+}
+
+/** The owner's call that names an address in public, or with null takes its name away. It needs no chain. */
+export const setNameCall = (at: { covenant: Address }, account: Address, name: string | null): Required<Call> =>
+  covenantCall(at, "setName", [account, name === null ? "" : parseName(name)]);
 
 /** "12.5 USDT", or base units of a token that the owner has not classified. */
 export function amountInWords(state: State, address: Address, amount: bigint): string {

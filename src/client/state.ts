@@ -2,9 +2,25 @@ import { type Address, erc20Abi, zeroAddress } from "viem";
 import { Oracle } from "../chain/generated/Oracle.ts";
 import { Vault } from "../chain/generated/Vault.ts";
 import { chainTime, presentOf } from "../chain/node.ts";
+import { periodAround } from "../core/calendar.ts";
+import { namedBudget, namedConditions } from "../core/enums.ts";
+import { supports } from "../core/features.ts";
+import {
+  type Budget,
+  type Conditions,
+  type Funds,
+  type Limits,
+  type MandateTerms,
+  NO_CONDITIONS,
+  type Period,
+  PERIODS,
+  type Quote,
+  type SpendGroup,
+  TOKEN_KINDS,
+  type TokenKind,
+} from "../core/terms.ts";
 import { printable } from "../core/text.ts";
-import { type Funds, type Limits, type MandateTerms, type Quote, TOKEN_KINDS, type TokenKind } from "../core/terms.ts";
-import type { Connection } from "./connection.ts";
+import { type Connection, type Name, readNames } from "./connection.ts";
 
 export interface Token {
   address: Address;
@@ -29,16 +45,10 @@ export interface TokenState extends Token {
   pendingUsd: bigint;
 }
 
-/** Spends that leave the last 24 hours together. */
-export interface SpendGroup {
-  endsAt: number;
-  usd: bigint;
-  actions: number;
-}
-
 export interface Usage {
   dayUsd: bigint;
   dayActions: number;
+  /** What counts against the total, which free sales do not. */
   totalUsd: bigint;
   /** Oldest first. */
   groups: SpendGroup[];
@@ -57,20 +67,39 @@ export interface State extends Pick<Status, "head" | "terms" | "roles" | "guardD
   tokens: TokenState[];
   /** The wallet's latest commit. `expiresAt` is zero once it is settled or cancelled. */
   commit: { number: number; expiresAt: number };
+  conditions: Conditions;
+  /** The mandate's, each with what is spent in the running period. A grant has its own. */
+  budgets: Budget[];
+  /** When each kind of period that is now running ends. */
+  periodEnds: Record<Period, number>;
+  /** A governor who is not the owner set the mandate, so grants have stopped following it. */
+  governed: boolean;
+  freeSalesPermitted: boolean;
+  names: readonly Name[];
 }
 
 /** The contract's counts of actions wrap at 2^16. */
 const actionsBetween = (before: number, after: number): number => (after - before) & 0xffff;
+
+/** The contract's counts of dollars wrap at 2^56. */
+const usdBetween = (before: bigint, after: bigint): bigint => BigInt.asUintN(56, after - before);
 
 async function readUsage({ read, node }: Connection): Promise<Usage> {
   const [meter, totals] = await read.usage(presentOf(node));
   const expired = { spent: meter.spentExpired, actions: meter.actionsExpired };
   const groups = totals.map(({ endsAt, spent, actions }, index) => {
     const before = totals[index - 1] ?? expired;
-    return { endsAt, usd: spent - before.spent, actions: actionsBetween(before.actions, actions) };
+    return { endsAt, usd: usdBetween(before.spent, spent), actions: actionsBetween(before.actions, actions) };
   });
   const dayActions = actionsBetween(expired.actions, meter.actions);
-  return { dayUsd: meter.spent - expired.spent, dayActions, totalUsd: meter.spent, groups };
+  return { dayUsd: usdBetween(expired.spent, meter.spent), dayActions, totalUsd: meter.spent, groups };
+}
+
+/** What version 2 adds. Version 1 has nothing switched on. */
+async function readDetails(connection: Connection) {
+  if (!supports(connection, "budgets")) return undefined;
+  const details = await connection.read.mandateDetails(presentOf(connection.node));
+  return { ...details, conditions: namedConditions(details.conditions), budgets: details.budgets.map(namedBudget) };
 }
 
 /** The deployment's name for a token, since an issuer can change its symbol; failing that, the symbol. */
@@ -92,7 +121,7 @@ async function readToken(connection: Connection, { roles }: Status, address: Add
     roles.wallet === zeroAddress
       ? 0n
       : node.readContract({ address, abi: erc20Abi, functionName: "balanceOf", args: [roles.wallet] }),
-    kind === "stablecoin"
+    kind === "stablecoin" || roles.oracle === zeroAddress
       ? undefined
       : node.readContract({ address: roles.oracle, abi: Oracle.abi, functionName: "quoteOf", args: [address] }),
   ]);
@@ -112,13 +141,16 @@ async function readToken(connection: Connection, { roles }: Status, address: Add
 
 export async function readState(connection: Connection): Promise<State> {
   const { read, node } = connection;
-  const [status, mandate, usage, now] = await Promise.all([
+  const [status, mandate, usage, details, now] = await Promise.all([
     read.status(),
     read.mandate(),
     readUsage(connection),
+    readDetails(connection),
     chainTime(node),
   ]);
-  const [[commit, cancelledBuys], ...classified] = await Promise.all([
+  const [names, [commit, cancelledBuys], ...classified] = await Promise.all([
+    // After the version, so that an intent made from a name that has just moved is stale, and never misdirected.
+    readNames(connection),
     read.commitsOf([status.roles.wallet]),
     ...status.tokens.map((address) => readToken(connection, status, address)),
   ]);
@@ -127,7 +159,25 @@ export async function readState(connection: Connection): Promise<State> {
     ...token,
     pendingUsd: pending.reduce((usd, buy) => (buy.stockPlace === place ? usd + buy.buyUsd : usd), 0n),
   }));
-  return { ...status, now, mandate, usage, tokens, commit };
+  const { conditions = NO_CONDITIONS, budgets = [], governed = false, freeSalesPermitted = false } = details ?? {};
+  const ends = PERIODS.map((period, index) => [
+    period,
+    details?.periodEnds[index] ?? periodAround(conditions.zone, period, now).endsAt,
+  ]);
+  return {
+    ...status,
+    now,
+    mandate,
+    usage: { ...usage, totalUsd: details?.totalUsd ?? usage.totalUsd },
+    tokens,
+    commit,
+    conditions,
+    budgets,
+    periodEnds: Object.fromEntries(ends) as State["periodEnds"],
+    governed,
+    freeSalesPermitted,
+    names,
+  };
 }
 
 export const tokenIn = ({ tokens }: State, address: Address): TokenState | undefined =>
