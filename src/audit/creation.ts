@@ -1,0 +1,48 @@
+// Whether a Covenant is a released build, made by a released constructor.
+import { getContractAddress, type Hex } from "viem";
+import { type Component, creationCode, inspectCovenant, inspectOracles } from "./build.ts";
+import { fetchTransaction, proveBlock } from "./fetch.ts";
+import type { Recorded, RecordedAs } from "./recorded.ts";
+import type { Sheet } from "./report.ts";
+import type { Session } from "./session.ts";
+
+/** Released code can still sit on storage that another constructor planted. Replay shows that only once it is used. */
+async function checkCreation(session: Session, sheet: Sheet): Promise<void> {
+  const { reader, evidence, entries } = session;
+  if (reader) {
+    const live = { ...session, reader };
+    await proveBlock(live, evidence.createdIn);
+    await fetchTransaction(live, (entries[0] as Recorded).tx, evidence.createdIn, false);
+  }
+  const created = entries[0] as RecordedAs<"Created">;
+  const { tx, block } = created;
+  const { transaction } = evidence.transactions[tx] ?? {};
+  if (
+    transaction?.to !== null ||
+    getContractAddress({ from: transaction.from, nonce: BigInt(transaction.nonce) }) !== evidence.covenant
+  ) {
+    const why = transaction
+      ? "A contract created the Covenant"
+      : "The transaction that created the Covenant is missing";
+    sheet.note("TRUST", `${why}, so its constructor was not compared. Planted storage would show when it is used.`, tx);
+  } else if (transaction.input !== creationCode(evidence.code[evidence.covenant] as Hex, created)) {
+    const message =
+      "The Covenant was created by a constructor that is not the released one, and may have planted storage.";
+    sheet.find({ kind: "UNKNOWN_BUILD", tx, block, message });
+  }
+}
+
+export async function checkBuild(session: Session, sheet: Sheet): Promise<Component[]> {
+  const { createdIn, pin } = session.evidence;
+  const build = (await Promise.all([inspectCovenant(session), inspectOracles(session)])).flat();
+  for (const { name, address, released } of build) {
+    if (released === undefined)
+      sheet.gap("build", createdIn, pin.block, `The code of ${name} at ${address} is not known.`);
+    else if (!released) {
+      const message = `${name} at ${address} is not a build that this release knows. If a newer one deployed it, judge with that.`;
+      sheet.find({ kind: "UNKNOWN_BUILD", message }, address);
+    }
+  }
+  if (build[0]?.released) await checkCreation(session, sheet);
+  return build;
+}
