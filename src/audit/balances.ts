@@ -13,9 +13,11 @@ export const withdrawnSince = (before: bigint, after: bigint): bigint => BigInt.
 /** What commits whose swaps were not seen may yet have spent. Each can explain its amount once, while it was open. */
 class Allowances {
   readonly #waiting: Commit[];
-  #open: { expiresAt: number; left: bigint }[] = [];
+  readonly #pending: Set<Commit>;
+  #open: { expiresAt: number; settledAt?: bigint; left: bigint }[] = [];
 
   constructor({ pending, unread }: Claims, { account, token }: Series) {
+    this.#pending = new Set(pending);
     this.#waiting = [...pending, ...unread]
       .filter(({ wallet, entry }) => wallet === account && entry.intent.tokenIn === token)
       .sort((a, b) => b.entry.number - a.entry.number);
@@ -24,10 +26,14 @@ class Allowances {
   /** Spends them on a shortfall, and gives what they cannot explain. Stretches must come in order. */
   beyond(shortfall: bigint, from: Sighting, to: Sighting): bigint {
     while ((this.#waiting.at(-1)?.entry.position ?? to.position) < to.position) {
-      const { expiresAt, entry } = this.#waiting.pop() as Commit;
-      this.#open.push({ expiresAt, left: entry.intent.amountIn });
+      const commit = this.#waiting.pop() as Commit;
+      // A swap that a settle names may have been put behind it by a reorg.
+      const settledAt = this.#pending.has(commit) ? commit.settles[0]?.position : undefined;
+      this.#open.push({ expiresAt: commit.expiresAt, settledAt, left: commit.entry.intent.amountIn });
     }
-    this.#open = this.#open.filter(({ expiresAt }) => from.time < expiresAt).sort((a, b) => a.expiresAt - b.expiresAt);
+    this.#open = this.#open
+      .filter(({ expiresAt, settledAt }) => from.time < expiresAt && from.position < (settledAt ?? Infinity))
+      .sort((a, b) => a.expiresAt - b.expiresAt);
     let rest = shortfall;
     for (const allowance of this.#open) {
       const used = min(rest, allowance.left);

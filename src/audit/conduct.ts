@@ -21,8 +21,9 @@ import {
   passagesIn,
 } from "./movements.ts";
 import { positionOf } from "./recorded.ts";
+import type { FindingKind } from "./report.ts";
 import type { Receipt } from "./rpc/shapes.ts";
-import { type Claims, faultsOf, GRACE, isTooLate, matchUnsettled } from "./swaps.ts";
+import { afterSettleInWords, type Claims, faultsOf, GRACE, isTooLate, matchUnsettled } from "./swaps.ts";
 
 /** Only a plain call by the wallet uses one of its nonces for each entry. Anything else ran as the wallet's code. */
 export function checkAuthorship(inquiry: Inquiry): void {
@@ -170,18 +171,27 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
     }
   }
 
-  const candidates = new Map<Seen, Commit[]>();
-  for (const [seen, { wallet, moves }] of losers) {
-    const fits = (commit: Commit) => commit.wallet === wallet && faultsOf(inquiry, commit, seen, moves).length === 0;
-    candidates.set(seen, claims.pending.filter(fits));
-  }
-  const matched = matchUnsettled(candidates);
+  /** Pairs the swaps that are left with those of `commits` that they fit, but for the fault `despite`. */
+  const match = (commits: Commit[], despite?: FindingKind) => {
+    const candidates = new Map<Seen, Commit[]>();
+    for (const [seen, { wallet, moves }] of losers) {
+      const faultsFor = (commit: Commit) => faultsOf(inquiry, commit, seen, moves).map(([kind]) => kind);
+      const fits = (commit: Commit) => commit.wallet === wallet && faultsFor(commit).join() === (despite ?? "");
+      candidates.set(seen, commits.filter(fits));
+    }
+    return matchUnsettled(candidates);
+  };
+  const matched = match(claims.pending);
   for (const [{ entry, expiresAt }, seen] of matched) {
     const message = `This swap fits commit ${entry.commit}, and must be settled by ${isoTime(expiresAt + GRACE)}.`;
     sheet.note("UNSETTLED", message, seen.transaction.hash);
     losers.delete(seen);
   }
   claims.pending = claims.pending.filter((commit) => !matched.has(commit));
+  for (const [commit, seen] of match(claims.retracted, "TRADE_AFTER_SETTLE")) {
+    inquiry.accuse("TRADE_AFTER_SETTLE", seen, afterSettleInWords(commit));
+    losers.delete(seen);
+  }
   for (const [seen, { wallet, moves }] of losers) accuseOfLoss(inquiry, seen, wallet, moves);
 }
 

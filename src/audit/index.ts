@@ -10,4 +10,4 @@ export type { Tokens } from "./tokens.ts";
 export { verify, type VerifyOptions, type VerifyReport } from "./verify.ts";
 export { watch, type WatchOptions } from "./watch.ts";
 export { webhook } from "./webhook.ts";
-export { describeEntry } from "./words.ts";
+export { describeEntry, describeRecord } from "./words.ts";

@@ -11,13 +11,15 @@ import { codeOf, type Component } from "./build.ts";
 import { checkBuild } from "./creation.ts";
 import { proveBlock } from "./fetch.ts";
 import { History } from "./history.ts";
+import { Names } from "./names.ts";
 import { HALF_ORDER } from "./nonces.ts";
 import type { Options, Source } from "./options.ts";
 import type { Recorded } from "./recorded.ts";
 import { type Report, reportOfStall, Sheet } from "./report.ts";
+import { sumsInWords } from "./rule-words.ts";
 import { concluded, inSession, type Session } from "./session.ts";
 import { tokensOf } from "./tokens.ts";
-import { basisInWords, describeEntry } from "./words.ts";
+import { basisInWords, entryInWords } from "./words.ts";
 
 export interface JudgeOptions extends Options {
   /** Show only the decisions of these transactions, settled swaps or intents. The whole record is replayed all the same. */
@@ -43,6 +45,8 @@ export interface JudgedDecision {
 export interface Control {
   role: string;
   account: Address;
+  /** What the owner calls the account at the record's end. */
+  name?: string;
   fromBlock: number;
 }
 
@@ -55,6 +59,18 @@ export interface JudgeReport extends Report {
 const BLIND_SPOTS = [
   "Whether the oracle's prices were true: each decision is judged on the prices that its updater posted.",
   "Whether the money followed the decisions, which is what verify checks.",
+];
+
+const SUMS_UNCHECKED =
+  "Whether the sums behind the reserve and the share were true: each decision is judged on those that the contract recorded.";
+
+const IMPORT_UNCHECKED =
+  "Whether the spending that was carried over from an earlier Covenant is that one's: audit it at its own address.";
+
+const blindSpotsOf = (entries: readonly Recorded[]): string[] => [
+  ...BLIND_SPOTS,
+  ...(entries.some((one) => isDecided(one) && sumsInWords(one.grounds)) ? [SUMS_UNCHECKED] : []),
+  ...(entries.some(({ kind }) => kind === "PastImported") ? [IMPORT_UNCHECKED] : []),
 ];
 
 /** A key's signature is checked again. A contract's answer (ERC-1271) cannot be had for the past, so it is believed. */
@@ -79,10 +95,11 @@ const isCanonical = (signature: Hex): boolean =>
   /^0x.{128}1[bc]$/.test(signature) && BigInt(`0x${signature.slice(66, 130)}`) <= HALF_ORDER;
 
 async function replay(session: Session, sheet: Sheet): Promise<Pick<JudgeReport, "decisions" | "control">> {
-  const [model, tokens] = [new Model(), await tokensOf(session)];
+  const [model, tokens, names] = [new Model(), await tokensOf(session), new Names()];
   const [decisions, control, holders] = [[] as JudgedDecision[], [] as Control[], new Map<string, Address>()];
   for (const entry of session.entries) {
     const { number, tx, block } = entry;
+    names.add(entry);
     const guardSigned = await isGuardSigned(session, model, entry, sheet);
     const { differences, impossible } = model.replay(entry, { guardSigned });
     if (isDecided(entry) && hashIntent(model.state.domain, entry.intent) !== entry.subject) {
@@ -98,7 +115,7 @@ async function replay(session: Session, sheet: Sheet): Promise<Pick<JudgeReport,
     if (isDecided(entry)) {
       const { reasons, usd } = entry;
       const agrees = differences.length + impossible.length === 0;
-      const [words, basis] = [describeEntry(entry, tokens), basisInWords(entry)];
+      const [words, basis] = [entryInWords(entry, tokens, names), basisInWords(entry)];
       const outcome = outcomeOf(reasons);
       decisions.push({ number, tx, block, outcome, reasons, usd: formatUsd(usd), agrees, words, basis, entry });
       continue;
@@ -109,7 +126,7 @@ async function replay(session: Session, sheet: Sheet): Promise<Pick<JudgeReport,
       holders.set(role, account);
     }
   }
-  return { decisions, control };
+  return { decisions, control: control.map((one) => ({ ...one, name: names.byAddress.get(one.account) })) };
 }
 
 /** Its subject is a decision's intent, or a settle's swap. */
@@ -150,7 +167,7 @@ export async function judgeIn(session: Session, hashes: readonly Hex[]): Promise
   const build = await checkBuild(session, sheet);
   const { decisions, control } = await replay(session, sheet);
   const shown = hashes.length > 0 ? decisionsNamed(hashes, decisions, session.entries) : decisions;
-  return { ...concluded(session, sheet), blindSpots: BLIND_SPOTS, decisions: shown, control, build };
+  return { ...concluded(session, sheet), blindSpots: blindSpotsOf(session.entries), decisions: shown, control, build };
 }
 
 /**

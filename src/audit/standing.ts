@@ -5,7 +5,7 @@ import { type Decided, type Entry, isDecided } from "../core/entry.ts";
 import { type Outcome, outcomeOf } from "../core/reasons.ts";
 import { DAY } from "../core/time.ts";
 import type { Verdict } from "./report.ts";
-import { spentOn } from "./twin.ts";
+import { freeSalesIn, spentOn } from "./twin.ts";
 
 /** Highest first. `percent` is the least share of its intents that were not denied. */
 export const TIERS = [
@@ -20,7 +20,7 @@ export interface Standing extends Record<Outcome, number> {
   /** Intents that moved money or opened a commit, and the UTC days on which one did. */
   actions: number;
   days: number;
-  /** Micro-dollars. */
+  /** Micro-dollars. A free sale is an action, and is not spending. */
   spent: bigint;
 }
 
@@ -33,15 +33,21 @@ function tierOf({ actions, days, allowed, held, denied }: Omit<Standing, "tier">
 }
 
 /**
- * A key answers for its grants and for all that it delegated. Each intent counts once, by how it ended.
+ * A key answers for its grants while it holds them, and for all that it delegated. Each intent counts once, by how it ended.
  *
  * @param verdicts Those of `verify` and `judge`.
  */
 export function standingOf(entries: readonly Entry[], key: Address, verdicts: readonly [Verdict, Verdict]): Standing {
-  const grants = new Set<number>();
+  const [grants, parents, freeSales] = [new Set<number>(), new Map<number, number>(), freeSalesIn(entries)];
+  const handOver = (id: number, holder: Address) =>
+    grants[holder === key || grants.has(parents.get(id) ?? 0) ? "add" : "delete"](id);
   const intents = new Map<Hex, Entry & Decided>();
   for (const entry of entries) {
-    if (entry.kind === "GrantIssued" && (entry.terms.key === key || grants.has(entry.parent))) grants.add(entry.id);
+    if (entry.kind === "GrantIssued") {
+      parents.set(entry.id, entry.parent);
+      handOver(entry.id, entry.terms.key);
+    }
+    if (entry.kind === "GrantRotated") handOver(entry.id, entry.key);
     if (!isDecided(entry) || !grants.has(entry.intent.header.grant)) continue;
     const earlier = intents.get(entry.subject);
     if (!earlier || outcomeOf(earlier.reasons) === "held") intents.set(entry.subject, entry);
@@ -55,7 +61,7 @@ export function standingOf(entries: readonly Entry[], key: Address, verdicts: re
     denied: count("denied"),
     actions: carriedOut.length,
     days: new Set(carriedOut.map(({ time }) => Math.floor(time / DAY))).size,
-    spent: sum(carriedOut.map(spentOn)),
+    spent: sum(carriedOut.filter((entry) => !freeSales.has(entry)).map(spentOn)),
   };
   return { tier: tierOf(figures, verdicts), ...figures };
 }

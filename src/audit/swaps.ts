@@ -23,6 +23,8 @@ export interface Claims {
   pending: Commit[];
   /** Commits whose claimed swap could not be read. */
   unread: Commit[];
+  /** Commits that were settled, and have no swap of their own to show for it. */
+  retracted: Commit[];
 }
 
 function amountFaults(inquiry: Inquiry, { entry }: Commit, spent: bigint, received: bigint): Fault[] {
@@ -54,6 +56,22 @@ export function isTooLate(inquiry: Inquiry, { expiresAt }: Commit, { position, t
   sheet.gap("history", block, block, `The time of ${hash} is not known.`, hash);
   return false;
 }
+
+/**
+ * A settle stops its commit from counting toward the position, so a swap that comes later was decided by nothing. Only a
+ * reorg puts a swap behind the settle that names it, which does no harm unless a trade was allowed between the two.
+ */
+function isAfterSettle({ history: { entries } }: Inquiry, { settles }: Commit, seen: Seen): boolean {
+  const earlier = settles.slice(0, countBefore(settles, seen.position));
+  if (!earlier[0]) return false;
+  if (earlier.some(({ settlement }) => settlement.swapTx !== seen.transaction.hash)) return true;
+  // To the end of the swap's transaction, since its route can carry a relayed trade.
+  const between = entries.slice(earlier[0].number, countBefore(entries, seen.position + (1n << 32n)));
+  return between.some((entry) => entry.kind === "Trade" && entry.reasons.length === 0);
+}
+
+export const afterSettleInWords = ({ entry }: Commit): string =>
+  `The swap came after commit ${entry.commit} was settled, when the commit no longer counted toward the position.`;
 
 /** Every way in which a transaction that took the wallet's tokens is not the swap that a commit allows. */
 export function faultsOf(inquiry: Inquiry, commit: Commit, seen: Seen, moves: readonly Move[]): Fault[] {
@@ -89,6 +107,7 @@ export function faultsOf(inquiry: Inquiry, commit: Commit, seen: Seen, moves: re
   else if (isTooLate(inquiry, commit, seen)) {
     faults.push(["TRADE_AFTER_EXPIRY", `The swap came after ${name} expired, at ${isoTime(expiresAt)}.`]);
   }
+  if (isAfterSettle(inquiry, commit, seen)) faults.push(["TRADE_AFTER_SETTLE", afterSettleInWords(commit)]);
   return faults;
 }
 
@@ -169,7 +188,7 @@ function checkClaim(inquiry: Inquiry, commit: Commit, settle: Settled, claims: C
 /** `uncounted` are the wallets that have sent a transaction that is not known. */
 export function checkSettles(inquiry: Inquiry, uncounted: ReadonlySet<Address>): Claims {
   const { sheet, history, evidence } = inquiry;
-  const claims: Claims = { claimed: new Set(), corroborated: new Set(), pending: [], unread: [] };
+  const claims: Claims = { claimed: new Set(), corroborated: new Set(), pending: [], unread: [], retracted: [] };
   const claimants = new Map<string, number>();
   for (const commit of history.commits) {
     const { wallet, entry, settles, expiresAt } = commit;
@@ -180,13 +199,17 @@ export function checkSettles(inquiry: Inquiry, uncounted: ReadonlySet<Address>):
     if (!settle) continue;
 
     const first = claimants.get(wallet + swapTx);
+    if (first === undefined && swapTx !== zeroHash) {
+      claimants.set(wallet + swapTx, entry.commit);
+      checkClaim(inquiry, commit, settle, claims, !uncounted.has(wallet));
+      if (!claims.claimed.has(wallet + swapTx)) claims.retracted.push(commit);
+      continue;
+    }
+    claims.retracted.push(commit);
     if (swapTx === zeroHash) {
       if (amountIn + amountOut === 0n) continue;
       const message = `${claimInWords(inquiry, settle)}, and names no swap.`;
       sheet.find({ kind: "SETTLE_MOVED_NOTHING", tx: settle.tx, block: settle.block, message });
-    } else if (first === undefined) {
-      claimants.set(wallet + swapTx, entry.commit);
-      checkClaim(inquiry, commit, settle, claims, !uncounted.has(wallet));
     } else {
       const message = `Commits ${first} and ${entry.commit} both claim this swap (the second's settle is ${settle.tx}).`;
       sheet.find({ kind: "DUPLICATE_CLAIM", tx: swapTx, block: settle.block, message });

@@ -47,6 +47,21 @@ export function spentOn(decided: Decided): bigint {
   return worthOf(decided, outflow, outflow.moved);
 }
 
+/** The sales that were decided while sales were `free` or `ask`. They turn stock into dollars, and are not spending. */
+export function freeSalesIn(entries: readonly Entry[]): Set<Entry> {
+  const [free, stablecoins] = [new Set<Entry>(), new Set<Address>()];
+  let areFree = false;
+  for (const entry of entries) {
+    if (entry.kind === "TokenClassified") stablecoins[entry.tokenKind === "stablecoin" ? "add" : "delete"](entry.token);
+    if (entry.kind === "ConditionsSet") areFree = ["free", "ask"].includes(entry.conditions.sales);
+    if (entry.kind === "Trade" && areFree && isPriced(entry.reasons) && stablecoins.has(entry.intent.tokenOut))
+      free.add(entry);
+  }
+  return free;
+}
+
+const FREE_SALE = "A sale is not spending under this mandate, here or for the twin.";
+
 function remarkOn(decided: Decided, isRepeat: boolean, taken: bigint, isShort: boolean): string | undefined {
   const outcome = outcomeOf(decided.reasons);
   if (!isPriced(decided.reasons)) return "The record gives this no price, so the twin is charged nothing for it.";
@@ -64,6 +79,7 @@ export function twinOf(entries: readonly Entry[]): TwinStep[] {
   const asked = new Set<Hex>();
   /** How much less than the real account the twin holds. */
   const behind = new Map<Outflow["purse"], bigint>();
+  const freeSales = freeSalesIn(entries);
   let [spent, twinSpent] = [0n, 0n];
   return entries.map((entry) => {
     if (!isDecided(entry)) return { spent, twinSpent };
@@ -77,6 +93,7 @@ export function twinOf(entries: readonly Entry[]): TwinStep[] {
     const lag = behind.get(purse) ?? 0n;
     const taken = min(wanted, roomUnder(balance, lag));
     behind.set(purse, lag + taken - moved);
+    if (freeSales.has(entry)) return { spent, twinSpent, remark: FREE_SALE };
     const takenUsd = worthOf(entry, outflow, taken);
     [spent, twinSpent] = [spent + spentOn(entry), twinSpent + takenUsd];
     return { spent, twinSpent, remark: remarkOn(entry, isRepeat, takenUsd, taken < wanted) };

@@ -6,6 +6,15 @@ import { isPriced, outcomeOf } from "../core/reasons.ts";
 import { type Limits, NO_THRESHOLD, PRICE_DECIMALS } from "../core/terms.ts";
 import { listOf, plural, printable, quote } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
+import { Names, withNames } from "./names.ts";
+import {
+  budgetsInWords,
+  causesInWords,
+  conditionsInWords,
+  grantTermsInWords,
+  pastInWords,
+  sumsInWords,
+} from "./rule-words.ts";
 import { amountInWords, type Tokens } from "./tokens.ts";
 
 const price = (value: bigint): string => dollars(usdOf(PAR, PRICE_DECIMALS, value));
@@ -28,9 +37,11 @@ function outcomeInWords(decided: Decided): string {
 
 const MOST_PAYOUTS_SHOWN = 16;
 
-function paymentInWords({ intent: { token, payouts } }: PaymentDecided, tokens: Tokens): string {
+function paymentInWords({ intent: { token, payouts } }: PaymentDecided, tokens: Tokens, { account }: Names): string {
   const { amount } = wordsFor(tokens);
-  const shown = payouts.slice(0, MOST_PAYOUTS_SHOWN).map((one) => `${amount(token, one.amount)} to ${one.payee}`);
+  const shown = payouts
+    .slice(0, MOST_PAYOUTS_SHOWN)
+    .map((one) => `${amount(token, one.amount)} to ${account(one.payee)}`);
   const more = payouts.length > shown.length ? [plural(payouts.length - shown.length, "other payout")] : [];
   return `pay ${listOf([...shown, ...more]) || "nobody"}`;
 }
@@ -45,7 +56,7 @@ function tradeInWords({ intent, commit }: TradeDecided, tokens: Tokens): string 
 export function basisInWords(entry: Entry & Decided): string {
   const { limits, usage } = entry;
   const used = `${dollars(usage.dayUsd)} and ${plural(usage.dayActions, "action")} in the last 24 hours, ${dollars(usage.totalUsd)} in all`;
-  const basis = `Limits: ${limitsInWords(limits)}. Spent before: ${used}; the grant had ${dollars(usage.grantRoom)} left.`;
+  const basis = `Limits: ${limitsInWords(limits)}. Spent before: ${used}; the grant had ${dollars(usage.grantRoom)} left.${sumsInWords(entry.grounds)}`;
   if (entry.kind === "Payment" || !isPriced(entry.reasons)) return basis;
   const { quote: posted, bounds, time } = entry;
   if (posted.price === 0n) return `${basis} The oracle had no price.`;
@@ -61,15 +72,24 @@ const KINDS = {
   scaledStock: "a stock with a multiplier",
 };
 
-/** One sentence for an entry of any kind. */
+/** One sentence for an entry of any kind, and one more for a decision's grounds. `describeRecord` adds the names. */
 export function describeEntry(entry: Entry, tokens: Tokens): string {
-  const { amount, symbol } = wordsFor(tokens);
+  return entryInWords(entry, tokens, new Names());
+}
+
+/** The words for each entry of a whole record, with the name that each address had then. */
+export const describeRecord = (entries: readonly Entry[], tokens: Tokens): string[] =>
+  withNames(entries, (entry, names) => entryInWords(entry, tokens, names));
+
+export function entryInWords(entry: Entry, tokens: Tokens, names: Names): string {
+  const [{ amount, symbol }, { account }] = [wordsFor(tokens), names];
+  const labels = { account, symbol };
   switch (entry.kind) {
     case "Payment":
     case "Trade": {
-      const asked = entry.kind === "Payment" ? paymentInWords(entry, tokens) : tradeInWords(entry, tokens);
+      const asked = entry.kind === "Payment" ? paymentInWords(entry, tokens, names) : tradeInWords(entry, tokens);
       const worth = isPriced(entry.reasons) ? `, worth ${dollars(entry.usd)}` : "";
-      return `Grant ${entry.intent.header.grant} asked to ${asked}${worth}: ${outcomeInWords(entry)}.`;
+      return `Grant ${names.grant(entry.intent.header.grant)} asked to ${asked}${worth}: ${outcomeInWords(entry)}.${causesInWords(entry.grounds, labels)}`;
     }
     case "Created":
       return `The Covenant was created, with ${entry.owner} as its owner and governor.`;
@@ -92,24 +112,27 @@ export function describeEntry(entry: Entry, tokens: Tokens): string {
     case "TokenClassified":
       return `The owner classed ${symbol(entry.token)} as ${KINDS[entry.tokenKind]}.`;
     case "OracleSet":
-      return `The owner chose the oracle ${entry.oracle}, which ${entry.updater} updates.`;
+      if (entry.oracle === zeroAddress) return "The owner left the Covenant with no oracle.";
+      return `The owner chose the oracle ${entry.oracle}, which ${account(entry.updater)} updates.`;
     case "RoleProposed":
-      return `${entry.account} was offered the role of ${entry.role}.`;
+      return `${account(entry.account)} was offered the role of ${entry.role}.`;
     case "RoleSet":
-      return `${entry.account} became the ${entry.role}.`;
+      return `${account(entry.account)} became the ${entry.role}.`;
     case "WalletSet":
-      return entry.wallet === zeroAddress ? "The owner released the wallet." : `${entry.wallet} became the wallet.`;
+      return entry.wallet === zeroAddress
+        ? "The owner released the wallet."
+        : `${account(entry.wallet)} became the wallet.`;
     case "GuardDisabled":
-      return `The guardian disabled the Guard ${entry.guard}.`;
+      return `The guardian disabled the Guard ${account(entry.guard)}.`;
     case "FreezeSet":
-      return `${entry.by} left the Covenant ${entry.frozenByOwner || entry.frozenByGuardian ? "frozen" : "unfrozen"}.`;
+      return `${account(entry.by)} left the Covenant ${entry.frozenByOwner || entry.frozenByGuardian ? "frozen" : "unfrozen"}.`;
     case "GrantIssued": {
       const { id, parent, terms } = entry;
       const issuer = parent === 0 ? "The owner" : `Grant ${parent}`;
-      return `${issuer} issued grant ${id} to ${terms.key}: ${dollars(terms.budget)} until ${isoTime(terms.expiry)}.`;
+      return `${issuer} issued grant ${id} to ${account(terms.key)}: ${grantTermsInWords(terms)}.`;
     }
     case "GrantRevoked":
-      return `${entry.by} revoked grant ${entry.id} and all below it.`;
+      return `${account(entry.by)} revoked grant ${entry.id} and all below it.`;
     case "ApprovalSet":
       return entry.until === 0
         ? `The owner withdrew approval of ${entry.intent}.`
@@ -120,5 +143,25 @@ export function describeEntry(entry: Entry, tokens: Tokens): string {
       return `The governor cleared the deficit in ${symbol(entry.token)}.`;
     case "Acknowledged":
       return `The owner acknowledged the finding ${entry.finding}: ${quote(entry.note)}.`;
+    case "ConditionsSet":
+      return `The governor set the conditions: ${conditionsInWords(entry.conditions)}.`;
+    case "BudgetsSet": {
+      const whose = entry.grant === 0 ? "The governor set the budgets" : `Grant ${entry.grant} was given its budgets`;
+      return `${whose}: ${budgetsInWords(entry.budgets, entry.grant, labels)}.`;
+    }
+    case "PayeeAdded":
+      return `The governor listed the payee ${account(entry.payee)}.`;
+    case "Named":
+      return entry.name === ""
+        ? `The owner took the name from ${account(entry.account)}.`
+        : `The owner gave ${account(entry.account)} the name ${quote(entry.name)}.`;
+    case "FreeSalesPermitted":
+      return `The owner ${entry.permitted ? "let" : "no longer lets"} the governor make sales free of the budgets.`;
+    case "GrantEdited":
+      return `${account(entry.by)} changed grant ${entry.id}: ${grantTermsInWords(entry.terms)}.`;
+    case "GrantRotated":
+      return `${account(entry.by)} gave grant ${entry.id} the new key ${account(entry.key)}, and ended all below it.`;
+    case "PastImported":
+      return pastInWords(entry.past, labels);
   }
 }
