@@ -1,14 +1,30 @@
 // What each entry changes. It follows the record, even where the model would have decided otherwise.
 import { type Address, zeroAddress } from "viem";
+import { compareAddresses } from "../core/address.ts";
 import { sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import type { Decided, Entry, EntryHeader } from "../core/entry.ts";
 import { isPriced, outcomeOf } from "../core/reasons.ts";
+import type { Conditions, MandateTerms, Past } from "../core/terms.ts";
+import { DAY } from "../core/time.ts";
+import { buyCharge, type Charge, chargeBudgets, commonCharges, payoutCharges, setBudgets, turnOf } from "./budgets.ts";
 import { holdsOn } from "./decide.ts";
 import { ONE_DOLLAR, roundedUp, worth } from "./dollars.ts";
-import { isBuy } from "./market.ts";
-import { basketKey, commitsOf, lineOf, mandateOf, nonceKey, outstanding, type State, tokenOf } from "./state.ts";
-import { withSpend } from "./window.ts";
+import { isBuy, isFreeSale } from "./market.ts";
+import {
+  basketKey,
+  commitsOf,
+  type Grant,
+  lineOf,
+  mandateOf,
+  nameKey,
+  nonceKey,
+  outstanding,
+  reachInForce,
+  type State,
+  tokenOf,
+} from "./state.ts";
+import { liveGroups, withSpend } from "./window.ts";
 
 /** The amount that an allowed decision is charged for, and its dollars. */
 function chargeOf(state: State, decided: Decided): { amount: bigint; usd: bigint } {
@@ -25,6 +41,22 @@ function chargeOf(state: State, decided: Decided): { amount: bigint; usd: bigint
   return charge(intent.fromWallet ? intent.amountIn : spent, intent.tokenIn, price);
 }
 
+/** What an allowed decision is charged to, besides what all are. */
+function ownCharges(state: State, decided: Decided, usd: bigint): Charge[] {
+  if (decided.kind === "Trade") return isBuy(state, decided.intent) ? [buyCharge(decided.intent.tokenOut, usd)] : [];
+  const { token, payouts } = decided.intent;
+  return payoutCharges(state, { token, payouts: payouts.filter((_, index) => decided.paid[index]) });
+}
+
+function spend(state: State, grant: Grant | undefined, entry: Decided & EntryHeader, usd: bigint): void {
+  state.groups = withSpend(state.groups, entry.time, usd);
+  if (entry.kind === "Trade" && isFreeSale(state, entry.intent)) return;
+  state.totalUsd += usd;
+  if (!grant) return;
+  for (const charged of lineOf(grant)) charged.spent += usd;
+  chargeBudgets(state, [...commonCharges(grant, usd), ...ownCharges(state, entry, usd)], entry.time);
+}
+
 /** Whether the intent was held before, or would be now without an approval. Only then is an approval used up. */
 function meetsHold(state: State, { intent, reasons, usd, subject, time }: Decided & EntryHeader): boolean {
   if (state.holds.has(subject)) return true;
@@ -35,22 +67,20 @@ function applyDecision(state: State, entry: Decided & EntryHeader): void {
   const { subject, time: now } = entry;
   const { header } = entry.intent;
   const outcome = outcomeOf(entry.reasons);
+  const grant = state.grants.get(header.grant);
   if (outcome !== "held" && meetsHold(state, entry)) state.approvals.delete(subject);
   if (outcome !== "held") state.holds.delete(subject);
-  else if (!state.holds.has(subject)) state.holds.set(subject, entry.reasons);
-  const keptFor = state.nonces.get(nonceKey(header)) ?? subject;
-  if (keptFor === subject) state.nonces.set(nonceKey(header), outcome === "held" ? subject : "used");
+  else if (!state.holds.has(subject)) state.holds.set(subject, { reasons: entry.reasons, key: grant?.terms.key });
+  state.nonces.add(nonceKey(header));
   if (outcome !== "allowed") return;
 
   const { amount, usd } = chargeOf(state, entry);
   if (amount === 0n) return;
-  state.groups = withSpend(state.groups, now, usd);
-  state.totalUsd += usd;
-  const grant = state.grants.get(header.grant);
-  for (const charged of grant ? lineOf(grant) : []) charged.spent += usd;
+  spend(state, grant, entry, usd);
 
   if (entry.kind === "Payment") {
-    if (mandateOf(state).repeatWindow > 0) state.lastPaidAt.set(basketKey(entry.intent), now);
+    const window = mandateOf(state).repeatWindow;
+    if (window > 0) state.lastPaid.set(basketKey(entry.intent), { at: now, window });
   } else if (entry.intent.fromWallet) {
     const commit = {
       number: entry.commit,
@@ -75,6 +105,69 @@ function countRootGrant(state: State, key: Address, change: 1 | -1): void {
   state.rootGrants.set(key, (state.rootGrants.get(key) ?? 0) + change);
 }
 
+const inForceNow = (state: State): Grant["stated"] => ({ ...reachInForce(state), entry: state.count });
+
+function changeGrant(state: State, entry: Entry & { kind: "GrantRevoked" | "GrantEdited" | "GrantRotated" }): void {
+  const grant = state.grants.get(entry.id);
+  if (!grant || grant.revoked) return;
+  if (!grant.parent) countRootGrant(state, grant.terms.key, -1);
+  if (entry.kind === "GrantRevoked") grant.revoked = true;
+  else if (entry.kind === "GrantRotated") grant.terms = { ...grant.terms, key: entry.key };
+  else {
+    grant.terms = entry.terms;
+    grant.stated = inForceNow(state);
+    grant.editedByOwner ||= entry.by === state.roles.owner;
+  }
+  grant.keys.add(grant.terms.key);
+  if (!grant.parent && !grant.revoked) countRootGrant(state, grant.terms.key, 1);
+}
+
+function setMandate(state: State, mandate: MandateTerms): void {
+  state.governed = state.roles.governor === state.roles.owner ? undefined : (state.governed ?? inForceNow(state));
+  state.mandate = mandate;
+  for (const payee of mandate.payees) state.everListed.add(payee);
+}
+
+function setConditions(state: State, conditions: Conditions, now: number): void {
+  for (const period of state.periodsUsed) state.fixedTurns.set(period, turnOf(state, period, now));
+  state.conditions = conditions;
+  state.freeSalesPermitted = false;
+}
+
+function setName(state: State, account: Address, name: string): void {
+  const key = nameKey(name);
+  const former = state.lastNamed.get(key) ?? account;
+  if (former !== account) {
+    state.version += 1;
+    if (nameKey(state.names.get(former) ?? "") === key) state.names.set(former, "");
+  }
+  if (name !== "") state.lastNamed.set(key, account);
+  if (name !== "" || state.names.has(account)) state.names.set(account, name);
+}
+
+function importPast(state: State, past: Past, now: number): void {
+  state.roles = { ...state.roles, governor: past.governor, guardian: past.guardian };
+  state.frozenByOwner = past.frozenByOwner;
+  state.frozenByGuardian = past.frozenByGuardian;
+  for (const guard of past.disabledGuards) state.disabledGuards.add(guard);
+  for (const payee of past.delisted) state.everListed.add(payee);
+  state.totalUsd = past.totalUsd;
+  // Only the newest group can be joined, so only its opening matters.
+  const groups = past.groups.map(({ endsAt, usd, actions }) => ({ latestAt: endsAt - DAY, usd, actions }));
+  state.groups = liveGroups(
+    groups.map((group) => ({ ...group, openedAt: past.newestOpenedAt })),
+    now,
+  );
+  for (const grant of state.grants.values()) grant.spent = past.grantsSpent[grant.id - 1] ?? 0n;
+}
+
+/** Whether the owner or the governor could have written the entry, alone, before any past was imported. */
+function isSetUp(entry: Entry): boolean {
+  if (entry.kind === "RoleSet") return entry.role === "guardian";
+  if (entry.kind === "WalletSet") return entry.wallet === zeroAddress;
+  return !["Payment", "Trade", "Settled", "Cancelled", "Declared", "PastImported"].includes(entry.kind);
+}
+
 const CHANGES_OF_RULES = new Set<Entry["kind"]>([
   "MandateSet",
   "OwnerLimitsSet",
@@ -82,16 +175,22 @@ const CHANGES_OF_RULES = new Set<Entry["kind"]>([
   "OracleSet",
   "RoleSet",
   "GuardDisabled",
+  "ConditionsSet",
+  "PastImported",
 ]);
 
 export function apply(state: State, entry: Entry): void {
   state.count = entry.number;
+  state.last = entry;
+  if (!isSetUp(entry)) state.creatingAt = undefined;
   if (CHANGES_OF_RULES.has(entry.kind)) state.version += 1;
   switch (entry.kind) {
     case "Created": {
       const { chainId, covenant, vault, owner, oracle, updater } = entry;
       state.domain = { chainId: Number(chainId), covenant };
       state.vault = vault;
+      state.contractVersion = entry.contractVersion;
+      state.creatingAt = entry.time;
       state.roles = { ...state.roles, owner, governor: owner, oracle, updater };
       break;
     }
@@ -106,7 +205,29 @@ export function apply(state: State, entry: Entry): void {
       markCommit(state, entry.wallet, entry.commit, "cancelled");
       break;
     case "MandateSet":
-      state.mandate = entry.mandate;
+      setMandate(state, entry.mandate);
+      break;
+    case "PayeeAdded":
+      state.mandate = {
+        ...mandateOf(state),
+        payees: [...mandateOf(state).payees, entry.payee].toSorted(compareAddresses),
+      };
+      state.everListed.add(entry.payee);
+      break;
+    case "ConditionsSet":
+      setConditions(state, entry.conditions, entry.time);
+      break;
+    case "BudgetsSet":
+      setBudgets(state, entry.grant, entry.budgets, entry.time);
+      break;
+    case "FreeSalesPermitted":
+      state.freeSalesPermitted = entry.permitted;
+      break;
+    case "Named":
+      setName(state, entry.account, entry.name);
+      break;
+    case "PastImported":
+      importPast(state, entry.past, entry.time);
       break;
     case "OwnerLimitsSet":
       state.ownerLimits = entry.limits;
@@ -124,7 +245,9 @@ export function apply(state: State, entry: Entry): void {
     case "RoleSet":
       state.roles = { ...state.roles, [entry.role]: entry.account };
       state.proposed.delete(entry.role);
-      if (entry.role === "owner") state.proposed.delete("wallet");
+      if (entry.role !== "owner") break;
+      state.proposed.delete("wallet");
+      state.freeSalesPermitted = false;
       break;
     case "WalletSet":
       state.releasedAt.set(state.roles.wallet, entry.time);
@@ -140,18 +263,18 @@ export function apply(state: State, entry: Entry): void {
       state.frozenByGuardian = entry.frozenByGuardian;
       break;
     case "GrantIssued": {
-      const { id, parent, terms } = entry;
-      state.grants.set(id, { id, parent: state.grants.get(parent), terms, spent: 0n, revoked: false });
-      if (parent === 0) countRootGrant(state, terms.key, 1);
+      const { id, terms } = entry;
+      const parent = state.grants.get(entry.parent);
+      const origin = { keys: new Set([terms.key]), issuedBy: parent?.terms.key, stated: inForceNow(state) };
+      state.grants.set(id, { id, parent, terms, spent: 0n, revoked: false, editedByOwner: false, ...origin });
+      if (!parent) countRootGrant(state, terms.key, 1);
       break;
     }
-    case "GrantRevoked": {
-      const grant = state.grants.get(entry.id);
-      if (!grant || grant.revoked) break;
-      grant.revoked = true;
-      if (!grant.parent) countRootGrant(state, grant.terms.key, -1);
+    case "GrantRevoked":
+    case "GrantEdited":
+    case "GrantRotated":
+      changeGrant(state, entry);
       break;
-    }
     case "ApprovalSet":
       state.approvals.set(entry.intent, { until: entry.until, version: state.version });
       break;

@@ -1,13 +1,24 @@
-// The rules of docs/rules.md. Nothing here changes the state.
+// The rules of docs/rules.md and docs/budgets.md. Nothing here changes the state.
 import { type Address, type Hex, zeroAddress } from "viem";
-import { sum } from "../core/amounts.ts";
+import { BPS, sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import type { Basis, PaymentDecided } from "../core/entry.ts";
 import { type Header, type Intent, isPayment, type Payment, type Trade } from "../core/intent.ts";
-import { REASONS } from "../core/reasons.ts";
+import { type Cause, CAUSES, isHold, type Reason, REASONS } from "../core/reasons.ts";
 import { type Funds, NO_THRESHOLD } from "../core/terms.ts";
+import { buyCharge, type Charge, commonCharges, firstExceeded, payoutCharges } from "./budgets.ts";
+import { isOpen } from "./calendar.ts";
 import { roundedUp, worth } from "./dollars.ts";
-import { type Failures, marketFailures, type TradeFacts, worthOfTrade } from "./market.ts";
+import {
+  type Failures,
+  isBuy,
+  isFreeSale,
+  marketFailures,
+  positionAfter,
+  type Sums,
+  type TradeFacts,
+  worthOfTrade,
+} from "./market.ts";
 import {
   basketKey,
   type Grant,
@@ -16,13 +27,16 @@ import {
   isListed,
   isStablecoin,
   isStock,
+  isUnlisted,
   limitsOf,
   lineOf,
   mandateOf,
   nonceKey,
+  ownReach,
   reachesPayee,
   reachesToken,
   type State,
+  termsInForce,
   tokenOf,
   usageOf,
 } from "./state.ts";
@@ -37,17 +51,36 @@ export interface Occasion {
 }
 
 /** What a payment is decided on that the Covenant does not itself remember. */
-export interface PaymentFacts extends Pick<PaymentDecided, "funds" | "guardPass"> {
+export interface PaymentFacts extends Pick<PaymentDecided, "funds" | "guardPass">, Sums {
   /** Whether the pass carries the Guard's signature over this intent, the rules hash and its own expiry. */
   guardSigned: boolean;
 }
+
+/** For each budget or condition that applies, whether it failed. */
+type Causes = Partial<Record<Cause, boolean>>;
+
+const REASON_OF: Record<Cause, Reason> = {
+  Budget: "BudgetExceeded",
+  Hours: "OutsideHours",
+  MarketClosed: "OutsideHours",
+  Reserve: "InsufficientFunds",
+  Share: "PositionLimit",
+  UnlistedCap: "NotionalExceeded",
+  UnlistedHeld: "ApprovalRequired",
+  SaleHeld: "ApprovalRequired",
+  NoSales: "RightMissing",
+};
 
 const isAmount = (amount: bigint): boolean => amount > 0n && amount < BOUNDS.amount;
 
 const isShort = ({ balance, book }: Funds): boolean => balance < book;
 
 const mayUse = (state: State, grant: Grant, token: Address): boolean =>
-  isListed(state, token) && reachesToken(grant.terms, token);
+  isListed(state, token) && lineOf(grant).every(({ terms }) => reachesToken(terms, token));
+
+const mayPay = (state: State, grant: Grant, payee: Address): boolean =>
+  (mandateOf(state).payees.includes(payee) || (state.conditions.unlisted !== "denied" && isUnlisted(state, payee))) &&
+  lineOf(grant).every(({ terms }) => reachesPayee(terms, payee));
 
 /** A pass is four bytes of expiry, then a signature. */
 export function splitPass(pass: Hex): { expiresAt: number; signature: Hex } | undefined {
@@ -62,14 +95,17 @@ function passesGuard(state: State, { guardPass, guardSigned }: PaymentFacts, now
   return guardSigned && isCurrent && !state.disabledGuards.has(guard);
 }
 
+/** Whether the intent is held, under its grant's present key. */
+export const isWaiting = (state: State, grant: Grant, hash: Hex): boolean =>
+  state.holds.get(hash)?.key === grant.terms.key;
+
 function standingFailures(state: State, header: Header, { grant, hash, now }: Occasion): Failures {
-  const keptFor = state.nonces.get(nonceKey(header));
   return {
     Frozen: state.frozenByOwner || state.frozenByGuardian,
     MandateExpired: now >= mandateOf(state).expiry,
-    GrantInactive: lineOf(grant).some(({ terms }) => now >= terms.expiry),
+    GrantInactive: now >= termsInForce(state, grant).expiry,
     IntentExpired: now >= header.deadline,
-    AlreadyUsed: keptFor !== undefined && keptFor !== hash,
+    AlreadyUsed: state.nonces.has(nonceKey(header)) && !isWaiting(state, grant, hash),
     StaleMandateVersion: header.mandateVersion !== state.version,
   };
 }
@@ -79,63 +115,125 @@ function isApproved(state: State, { hash, now }: Occasion): boolean {
   return approval !== undefined && approval.version === state.version && now < approval.until;
 }
 
+function isRepeat(state: State, payment: Payment, now: number): boolean {
+  const paid = state.lastPaid.get(basketKey(payment));
+  const { repeatWindow } = mandateOf(state);
+  if (!paid) return false;
+  return now < paid.at + (state.contractVersion === 1 ? repeatWindow : Math.min(repeatWindow, paid.window));
+}
+
+function heldCauses(state: State, intent: Intent): Causes {
+  const { unlisted, sales } = state.conditions;
+  return isPayment(intent)
+    ? { UnlistedHeld: unlisted === "held" && intent.payouts.some(({ payee }) => isUnlisted(state, payee)) }
+    : { SaleHeld: sales === "ask" && !isBuy(state, intent) };
+}
+
 /** The holds on an intent worth `usd`, before any approval lifts them. */
 export function holdsOn(state: State, intent: Intent, usd: bigint, now: number): Failures {
   const { approvalAbove } = limitsOf(state);
-  const paidAt = isPayment(intent) ? state.lastPaidAt.get(basketKey(intent)) : undefined;
+  const isOverThreshold = approvalAbove !== NO_THRESHOLD && usd > approvalAbove;
   return {
-    ApprovalRequired: approvalAbove !== NO_THRESHOLD && usd > approvalAbove,
-    Repeat: paidAt !== undefined && now < paidAt + mandateOf(state).repeatWindow,
+    ApprovalRequired: isOverThreshold || Object.values(heldCauses(state, intent)).includes(true),
+    Repeat: isPayment(intent) && isRepeat(state, intent, now),
   };
 }
 
-/** Adds the rules that all intents share. `price` gives the dollars and the rules that need them. */
-function verdictOf(
-  state: State,
-  intent: Intent,
-  occasion: Occasion,
-  form: Failures,
-  price: () => { usd: bigint; failures: Failures },
-): Verdict {
-  const { grant, now } = occasion;
-  const [limits, usage] = [limitsOf(state), usageOf(state, grant, now)];
-  const verdict = (usd: bigint, ...groups: Failures[]): Verdict => {
-    const all = [standingFailures(state, intent.header, occasion), form, ...groups];
-    return { limits, usage, usd, reasons: REASONS.filter((reason) => all.some((failed) => failed[reason])) };
-  };
-  if (form.InvalidAmount || form.TokenNotAllowed) return verdict(0n);
+/** An intent's dollars, and the rules of its own kind that need them. */
+interface Priced {
+  usd: bigint;
+  failures: Failures;
+  causes: Causes;
+  /** Its charges besides the common ones. A free sale has none at all. */
+  charges: Charge[] | "free";
+  /** Where the reserve applies. */
+  stablecoinsUsd?: bigint;
+  /** Where the share applies. */
+  portfolioUsd?: bigint;
+}
 
-  const { usd, failures } = price();
-  const heldFor = Object.fromEntries((state.holds.get(occasion.hash) ?? []).map((reason) => [reason, true]));
-  const holds = isApproved(state, occasion) ? [] : [heldFor, holdsOn(state, intent, usd, now)];
-  return verdict(usd, failures, ...holds, {
-    NotionalExceeded: usd > limits.perAction || lineOf(grant).some(({ terms }) => usd > terms.perAction),
+export const reserveApplies = (state: State, intent: Intent): boolean =>
+  state.conditions.reserve > 0n && (isPayment(intent) || (!intent.fromWallet && isBuy(state, intent)));
+
+export const shareApplies = (state: State, trade: Trade, { price }: TradeFacts["quote"]): boolean =>
+  state.conditions.shareBps > 0 && isBuy(state, trade) && price > 0n;
+
+/** The rules on dollars that all intents share. */
+function limitFailures(state: State, { grant, now }: Occasion, { usd, charges }: Priced): Failures {
+  const [limits, usage] = [limitsOf(state), usageOf(state, grant, now)];
+  const isOverGrant = lineOf(grant).some((each) => each.spent + usd > ownReach(state, each).budget);
+  return {
+    NotionalExceeded: usd > limits.perAction || usd > termsInForce(state, grant).perAction,
     DailyNotionalExceeded: usage.dayUsd + usd > limits.perDay,
     DailyCountExceeded: usage.dayActions + 1 > limits.actionsPerDay,
-    BudgetExceeded:
-      usage.totalUsd + usd > limits.total || lineOf(grant).some(({ spent, terms }) => spent + usd > terms.budget),
+    BudgetExceeded: charges !== "free" && (usage.totalUsd + usd > limits.total || isOverGrant),
     Deficit: state.latched.size > 0,
-  });
+  };
 }
+
+function groundsOf(state: State, intent: Intent, { grant, now }: Occasion, priced?: Priced): Verdict["grounds"] {
+  const { zone, openHours, reserve } = state.conditions;
+  const { usd = 0n, charges = "free", stablecoinsUsd, portfolioUsd } = priced ?? {};
+  const budget = charges !== "free" && firstExceeded(state, [...commonCharges(grant, usd), ...charges], now);
+  const failed: Causes = {
+    Budget: Boolean(budget),
+    Hours: !isOpen(zone, openHours, now),
+    Reserve: stablecoinsUsd !== undefined && stablecoinsUsd < usd + reserve,
+    ...(priced && { ...priced.causes, ...heldCauses(state, intent) }),
+  };
+  const causes = CAUSES.filter((cause) => failed[cause]);
+  if (causes.length === 0 && !stablecoinsUsd && !portfolioUsd) return undefined;
+  return { causes, stablecoinsUsd: stablecoinsUsd ?? 0n, portfolioUsd: portfolioUsd ?? 0n, ...(budget && { budget }) };
+}
+
+/** Adds the rules that all intents share. `price` is called only if the intent has dollars. */
+function verdictOf(state: State, intent: Intent, occasion: Occasion, form: Failures, price: () => Priced): Verdict {
+  const { grant, hash, now } = occasion;
+  const priced = form.InvalidAmount || form.TokenNotAllowed ? undefined : price();
+  const grounds = groundsOf(state, intent, occasion, priced);
+  const failures = [standingFailures(state, intent.header, occasion), form];
+  const named = (grounds?.causes ?? []).map((cause) => REASON_OF[cause]);
+  if (priced) {
+    failures.push(priced.failures, limitFailures(state, occasion, priced), holdsOn(state, intent, priced.usd, now));
+    if (isWaiting(state, grant, hash)) named.push(...(state.holds.get(hash)?.reasons ?? []));
+  }
+  const failed = REASONS.filter((reason) => named.includes(reason) || failures.some((each) => each[reason]));
+  return {
+    limits: limitsOf(state),
+    usage: usageOf(state, grant, now),
+    usd: priced?.usd ?? 0n,
+    reasons: isApproved(state, occasion) ? failed.filter((reason) => !isHold(reason)) : failed,
+    ...(grounds && { grounds }),
+  };
+}
+
+const stablecoinsIn = (state: State, intent: Intent, { grounds }: Sums): bigint | undefined =>
+  reserveApplies(state, intent) ? (grounds?.stablecoinsUsd ?? 0n) : undefined;
 
 export function decidePayment(state: State, payment: Payment, occasion: Occasion, facts: PaymentFacts): Verdict {
   const { grant, now } = occasion;
-  const mandate = mandateOf(state);
   const payees = payment.payouts.map(({ payee }) => payee);
   const amounts = payment.payouts.map(({ amount }) => amount);
   const total = sum(amounts);
   const form = {
-    RightMissing: !hasRight(grant.terms, "pay"),
+    RightMissing: !hasRight(termsInForce(state, grant), "pay"),
     InvalidAmount: !isAscending(payees) || !amounts.every(isAmount) || !isAmount(total),
     GuardSignatureInvalid: !passesGuard(state, facts, now),
     TokenNotAllowed: !mayUse(state, grant, payment.token) || !isStablecoin(state, payment.token),
-    PayeeNotAllowed: !payees.every((payee) => mandate.payees.includes(payee) && reachesPayee(grant.terms, payee)),
-    TooManyPayees: payees.length > mandate.payeesPerPayment,
+    PayeeNotAllowed: !payees.every((payee) => mayPay(state, grant, payee)),
+    TooManyPayees: payees.length > mandateOf(state).payeesPerPayment,
   };
-  return verdictOf(state, payment, occasion, form, () => ({
-    usd: roundedUp(worth(total, tokenOf(state, payment.token).decimals)),
-    failures: { InsufficientFunds: facts.funds.balance < total, Deficit: isShort(facts.funds) },
-  }));
+  return verdictOf(state, payment, occasion, form, () => {
+    const charges = payoutCharges(state, payment);
+    const { unlistedPerPayment } = state.conditions;
+    return {
+      usd: roundedUp(worth(total, tokenOf(state, payment.token).decimals)),
+      failures: { InsufficientFunds: facts.funds.balance < total, Deficit: isShort(facts.funds) },
+      causes: { UnlistedCap: charges.some(({ slice, usd }) => slice === "unlisted" && usd > unlistedPerPayment) },
+      charges,
+      stablecoinsUsd: stablecoinsIn(state, payment, facts),
+    };
+  });
 }
 
 export function decideTrade(state: State, trade: Trade, occasion: Occasion, facts: TradeFacts): Verdict {
@@ -143,17 +241,31 @@ export function decideTrade(state: State, trade: Trade, occasion: Occasion, fact
   const pair = [trade.tokenIn, trade.tokenOut];
   const isPair = pair.some((token) => isStablecoin(state, token)) && pair.some((token) => isStock(state, token));
   const form = {
-    RightMissing: !hasRight(grant.terms, "trade"),
+    RightMissing: !hasRight(termsInForce(state, grant), "trade"),
     InvalidAmount: ![trade.amountIn, trade.quotedOut, trade.minOut].every(isAmount),
     TokenNotAllowed: !isPair || !pair.every((token) => mayUse(state, grant, token)),
     RouterNotAllowed: !mandateOf(state).routers.includes(trade.router),
   };
-  return verdictOf(state, trade, occasion, form, () => ({
-    usd: roundedUp(worthOfTrade(state, trade, facts.quote.price).input),
-    failures: {
-      InsufficientFunds: facts.fundsIn.balance < trade.amountIn,
-      Deficit: !trade.fromWallet && (isShort(facts.fundsIn) || isShort(facts.fundsOut)),
-      ...marketFailures(state, trade, facts, now),
-    },
-  }));
+  return verdictOf(state, trade, occasion, form, () => {
+    const { marketHoursOnly, shareBps, sales } = state.conditions;
+    const usd = roundedUp(worthOfTrade(state, trade, facts.quote.price).input);
+    const portfolioUsd = shareApplies(state, trade, facts.quote) ? (facts.grounds?.portfolioUsd ?? 0n) : undefined;
+    return {
+      usd,
+      failures: {
+        InsufficientFunds: facts.fundsIn.balance < trade.amountIn,
+        Deficit: !trade.fromWallet && (isShort(facts.fundsIn) || isShort(facts.fundsOut)),
+        ...marketFailures(state, trade, facts, now),
+      },
+      causes: {
+        MarketClosed: marketHoursOnly && now >= facts.quote.sessionEndsAt,
+        Share:
+          portfolioUsd !== undefined && positionAfter(state, trade, facts, now) * BPS > portfolioUsd * BigInt(shareBps),
+        NoSales: sales === "never" && !isBuy(state, trade),
+      },
+      charges: isFreeSale(state, trade) ? "free" : isBuy(state, trade) ? [buyCharge(trade.tokenOut, usd)] : [],
+      stablecoinsUsd: stablecoinsIn(state, trade, facts),
+      portfolioUsd,
+    };
+  });
 }

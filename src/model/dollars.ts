@@ -10,6 +10,8 @@ const MICRO_DOLLAR = worth(1n, 6);
 /** A worth in micro-dollars, rounded against the agent. */
 export const roundedUp = (exact: bigint): bigint => exact / MICRO_DOLLAR + (exact % MICRO_DOLLAR > 0n ? 1n : 0n);
 
+export const roundedDown = (exact: bigint): bigint => exact / MICRO_DOLLAR;
+
 export const isFurtherBelow = (value: bigint, mark: bigint, bps: number): boolean =>
   value * 10_000n < mark * BigInt(10_000 - bps);
 

@@ -1,6 +1,6 @@
-// The rules again, written from docs/rules.md and not from the contracts, so that each checks the other.
+// The rules again, written from docs/rules.md and docs/budgets.md and not from the contracts, so that each checks the other.
 import { type Address, getAddress, type Hex, zeroAddress } from "viem";
-import { type Decided, type Entry, type EntryHeader, isDecided } from "../core/entry.ts";
+import { type Decided, type Entry, type EntryHeader, type Grounds, isDecided } from "../core/entry.ts";
 import { isPriced } from "../core/reasons.ts";
 import { apply } from "./apply.ts";
 import { decidePayment, decideTrade, splitPass, type Verdict } from "./decide.ts";
@@ -32,19 +32,22 @@ export interface GuardClaim {
   pass: { intent: Hex; rulesHash: Hex; expiresAt: number };
 }
 
+const NO_GROUNDS: Grounds = { causes: [], stablecoinsUsd: 0n, portfolioUsd: 0n };
+
 /** Where `recorded` departs from `expected`, in the fields that `expected` has. */
 function differencesOf(recorded: object, expected: object, prefix = ""): Difference[] {
   return Object.entries(expected).flatMap(([name, wanted]: [string, unknown]) => {
     const [field, found] = [prefix + name, Reflect.get(recorded, name) as unknown];
-    if (wanted instanceof Object && !Array.isArray(wanted)) return differencesOf(found as object, wanted, `${field}.`);
-    const text = (value: unknown): string => (Array.isArray(value) ? value.join(", ") || "none" : String(value));
+    if (wanted instanceof Object && !Array.isArray(wanted)) return differencesOf(found ?? {}, wanted, `${field}.`);
+    const text = (value: unknown): string =>
+      Array.isArray(value) ? value.join(", ") || "none" : String(value ?? "none");
     return text(found) === text(wanted) ? [] : [{ field, recorded: text(found), expected: text(wanted) }];
   });
 }
 
 /**
  * Follows a record from its first entry, and decides each intent again. It keeps its own mandate, grants and usage,
- * and takes from a decision only what came from outside the Covenant: balances, prices and what moved.
+ * and takes from a decision only what came from outside the Covenant: balances and their sums, prices and what moved.
  *
  * @example
  * const model = new Model();
@@ -52,6 +55,7 @@ function differencesOf(recorded: object, expected: object, prefix = ""): Differe
  */
 export class Model {
   readonly state: Readonly<State> = emptyState();
+  #creation?: Hex;
 
   token(address: Address): Token | undefined {
     return this.state.tokens.get(getAddress(address));
@@ -72,14 +76,23 @@ export class Model {
 
   /**
    * Judges the next entry, then takes it as fact, so that one wrong decision is flagged once. A decision's subject is
-   * taken to be its intent's hash.
+   * taken to be its intent's hash. With each entry's transaction, `tx`, an imported past is held to the creation's.
    */
-  replay(entry: Entry, { guardSigned = false } = {}): Replayed {
-    const impossible = objectionsTo(this.state, entry, entry.time);
+  replay(entry: Entry & { tx?: Hex }, { guardSigned = false } = {}): Replayed {
+    const impossible = [...objectionsTo(this.state, entry, entry.time), ...this.#misplaced(entry)];
     const verdict = isDecided(entry) ? this.#decide(entry, guardSigned) : undefined;
-    const expected = { number: this.state.count + 1, ...verdict, ...(verdict && this.#tradeFields(entry)) };
+    const decision = verdict && { grounds: NO_GROUNDS, ...verdict, ...this.#tradeFields(entry) };
+    const differences = differencesOf({ grounds: NO_GROUNDS, ...entry }, { number: this.state.count + 1, ...decision });
     apply(this.state, entry);
-    return { verdict, differences: differencesOf(entry, expected), impossible };
+    return { verdict, differences, impossible };
+  }
+
+  #misplaced({ kind, tx }: Entry & { tx?: Hex }): string[] {
+    if (kind === "Created") this.#creation = tx;
+    if (tx === undefined) return [];
+    const isCreating = tx === this.#creation;
+    if (kind === "PastImported" && !isCreating) return ["The past is imported after the Covenant's creation."];
+    return isCreating && this.state.last?.kind === "PastImported" ? ["The creation goes on after its import."] : [];
   }
 
   #decide(entry: Decided & EntryHeader, guardSigned: boolean): Verdict | undefined {

@@ -1,6 +1,6 @@
 import type { Address } from "viem";
 import { sum } from "../core/amounts.ts";
-import type { TradeDecided } from "../core/entry.ts";
+import type { Grounds, TradeDecided } from "../core/entry.ts";
 import type { Trade } from "../core/intent.ts";
 import type { Reason } from "../core/reasons.ts";
 import { isFurtherAbove, isFurtherBelow, ONE_DOLLAR, roundedUp, worth } from "./dollars.ts";
@@ -9,10 +9,20 @@ import { commitsOf, isStablecoin, mandateOf, outstanding, type State, tokenOf } 
 /** For each rule that applies, whether it failed. */
 export type Failures = Partial<Record<Reason, boolean>>;
 
+/** What the reserve and the share are checked against: see holdings.ts. Each counts as zero if it is left out. */
+export interface Sums {
+  grounds?: Partial<Pick<Grounds, "stablecoinsUsd" | "portfolioUsd">>;
+}
+
 /** What a trade is decided on that the Covenant does not itself remember. */
-export type TradeFacts = Pick<TradeDecided, "quote" | "liveMultiplier" | "fundsIn" | "fundsOut" | "heldElsewhere">;
+export type TradeFacts = Pick<TradeDecided, "quote" | "liveMultiplier" | "fundsIn" | "fundsOut" | "heldElsewhere"> &
+  Sums;
 
 export const isBuy = (state: State, trade: Trade): boolean => isStablecoin(state, trade.tokenIn);
+
+/** Whether the trade goes to the last 24 hours alone. A sale that must be asked for is free once it is allowed. */
+export const isFreeSale = (state: State, trade: Trade): boolean =>
+  !isBuy(state, trade) && (state.conditions.sales === "free" || state.conditions.sales === "ask");
 
 export const stockOf = (state: State, trade: Trade): Address => (isBuy(state, trade) ? trade.tokenOut : trade.tokenIn);
 
@@ -41,6 +51,13 @@ export function worthOfTrade(state: State, trade: Trade, price: bigint) {
   };
 }
 
+/** The dollars in a stock once this buy of it is done. */
+export function positionAfter(state: State, trade: Trade, facts: TradeFacts, now: number): bigint {
+  const { price } = facts.quote;
+  const held = worth(facts.fundsOut.balance + facts.heldElsewhere, tokenOf(state, trade.tokenOut).decimals, price);
+  return roundedUp(held) + pendingUsdOf(state, trade, now) + roundedUp(worthOfTrade(state, trade, price).input);
+}
+
 export function marketFailures(state: State, trade: Trade, facts: TradeFacts, now: number): Failures {
   const { quote } = facts;
   const { slippageBps, driftBps, positionCap } = boundsOf(state, trade);
@@ -56,7 +73,6 @@ export function marketFailures(state: State, trade: Trade, facts: TradeFacts, no
   const drifts = isBuy(state, trade)
     ? isFurtherAbove(atClose.input, atClose.minimum, driftBps)
     : isFurtherBelow(atClose.minimum, atClose.input, driftBps);
-  const heldUsd = roundedUp(worth(facts.fundsOut.balance + facts.heldElsewhere, stock.decimals, quote.price));
   return {
     OracleStale: now >= quote.observedAt + mandateOf(state).oracleMaxAge,
     OracleHalted: quote.halted,
@@ -66,8 +82,7 @@ export function marketFailures(state: State, trade: Trade, facts: TradeFacts, no
       isFurtherBelow(live.minimum, live.input, slippageBps) ||
       isFurtherAbove(live.quoted, live.input, slippageBps),
     ClosedMarketDrift: now >= quote.sessionEndsAt && drifts,
-    PositionLimit:
-      isBuy(state, trade) && heldUsd + pendingUsdOf(state, trade, now) + roundedUp(live.input) > positionCap,
+    PositionLimit: isBuy(state, trade) && positionAfter(state, trade, facts, now) > positionCap,
     CommitOpen,
   };
 }

@@ -4,45 +4,30 @@ import { type Address, zeroAddress } from "viem";
 import { BOUNDS } from "../core/bounds.ts";
 import type { Decided, EntryBody } from "../core/entry.ts";
 import { type Intent, isPayment } from "../core/intent.ts";
-import { type GrantTerms, type Limits, type MandateTerms, NO_THRESHOLD } from "../core/terms.ts";
+import { FOLLOWS, type Limits, type MandateTerms, NO_THRESHOLD } from "../core/terms.ts";
+import { toBudgets, toConditions, toName, toPayee, toSums } from "./objections/conditions.ts";
+import { toEdit, toGrant, toGrantBudgets, toRevocation, toRotation } from "./objections/grants.ts";
+import { toPast } from "./objections/past.ts";
 import {
   commitsOf,
-  type Grant,
-  hasRight,
   isAscending,
+  isKeyInUse,
   isListed,
+  isOwnContract,
   isRevoked,
-  lineOf,
   mandateOf,
   outstanding,
-  reachesPayee,
-  reachesToken,
   type State,
   tokenOf,
 } from "./state.ts";
 
 const MOST_DECIMALS = 18;
 const MOST_CANCELLED_BUYS = 16;
-const ALL_RIGHTS = 31;
 
 /** Each objection, and whether it holds. */
-type Objections = Record<string, boolean>;
+export type Objections = Record<string, boolean>;
 
 const raised = (objections: Objections): string[] => Object.keys(objections).filter((text) => objections[text]);
-
-/** Whether a key that takes the role `as` already has another that must be kept apart from it. */
-function isKeyInUse(state: State, key: Address, as: "owner" | "updater" | "guard" | "root"): boolean {
-  const held = {
-    owner: key === state.roles.owner,
-    updater: key === state.roles.updater,
-    guard: key === mandateOf(state).guard,
-    root: (state.rootGrants.get(key) ?? 0) > 0,
-  };
-  return key !== zeroAddress && Object.values({ ...held, [as]: false }).includes(true);
-}
-
-const isOwnContract = (state: State, address: Address): boolean =>
-  address === state.vault || address === state.domain.covenant;
 
 /** Why an intent gets no decision at all. */
 export function lackOfStanding(state: State, intent: Intent): string[] {
@@ -103,42 +88,6 @@ function toMandate(state: State, mandate: MandateTerms, now: number): Objections
   };
 }
 
-function toChild(parent: Grant, child: GrantTerms, now: number): Objections {
-  const { terms } = parent;
-  return {
-    "The parent is revoked or expired.": isRevoked(parent) || now >= terms.expiry,
-    "The parent may not delegate.": !hasRight(terms, "delegate"),
-    "The grant is too deep.": lineOf(parent).length >= BOUNDS.grantDepth,
-    "The grant is wider than its parent.":
-      child.budget > terms.budget ||
-      child.perAction > terms.perAction ||
-      child.expiry > terms.expiry ||
-      (child.rights | terms.rights) !== terms.rights ||
-      !child.payees.every((payee) => reachesPayee(terms, payee)) ||
-      !child.tokens.every((token) => reachesToken(terms, token)),
-  };
-}
-
-function toGrant(state: State, id: number, parentId: number, terms: GrantTerms, now: number): Objections {
-  const parent = state.grants.get(parentId);
-  return {
-    "The grant's number is out of turn.": id !== state.grants.size + 1,
-    "The parent does not exist.": parentId !== 0 && !parent,
-    "The grant has no key, or is already expired.": terms.key === zeroAddress || now >= terms.expiry,
-    "The grant's terms are out of bounds.":
-      terms.budget > BOUNDS.usd ||
-      terms.perAction > BOUNDS.usd ||
-      terms.rights > ALL_RIGHTS ||
-      Math.max(terms.payees.length, terms.tokens.length) > BOUNDS.scope,
-    "The grant has a scope beside the right to any payee, or any token.":
-      (hasRight(terms, "anyPayee") && terms.payees.length > 0) ||
-      (hasRight(terms, "anyToken") && terms.tokens.length > 0),
-    "The grant's key has another role.": isKeyInUse(state, terms.key, "root"),
-    "The parent's key has since taken a role.": !!parent && isKeyInUse(state, parent.terms.key, "root"),
-    ...(parent && toChild(parent, terms, now)),
-  };
-}
-
 function toSettle(state: State, wallet: Address, number: number, now: number): Objections {
   return {
     "The wallet has no such commit.": number < 1 || number > (commitsOf(state, wallet).at(-1)?.number ?? 0),
@@ -155,16 +104,6 @@ function toCancel(state: State, wallet: Address, number: number, now: number): O
     "Only the latest commit can be cancelled, once, and not after it is settled.":
       latest?.number !== number || latest.cancelled || latest.settled,
     "Too many cancelled buys have yet to expire.": buys.length > MOST_CANCELLED_BUYS,
-  };
-}
-
-function toRevocation(state: State, id: number, by: Address): Objections {
-  const grant = state.grants.get(id);
-  if (!grant) return { "The grant does not exist.": true };
-  return {
-    "The grant, or an ancestor, is already revoked.": isRevoked(grant),
-    "Only the owner, the grant's key or an ancestor's may revoke it.":
-      by !== state.roles.owner && !lineOf(grant).some(({ terms }) => terms.key === by),
   };
 }
 
@@ -187,7 +126,7 @@ function toKind(state: State, entry: EntryBody, now: number): Objections {
       return { "The owner is the oracle's updater.": entry.owner === entry.updater };
     case "Payment":
     case "Trade":
-      return toMovement(entry);
+      return { ...toMovement(entry), ...toSums(state, entry, now) };
     case "Settled":
       return toSettle(state, entry.wallet, entry.settlement.commit, now);
     case "Cancelled":
@@ -230,6 +169,20 @@ function toKind(state: State, entry: EntryBody, now: number): Objections {
       return toGrant(state, entry.id, entry.parent, entry.terms, now);
     case "GrantRevoked":
       return toRevocation(state, entry.id, entry.by);
+    case "GrantEdited":
+      return toEdit(state, entry, now);
+    case "GrantRotated":
+      return toRotation(state, entry, now);
+    case "BudgetsSet":
+      return { ...toBudgets(entry.grant, entry.budgets), ...(entry.grant !== 0 && toGrantBudgets(state, entry, now)) };
+    case "ConditionsSet":
+      return toConditions(state, entry.conditions);
+    case "PayeeAdded":
+      return toPayee(state, entry.payee);
+    case "Named":
+      return toName(state, entry.account, entry.name);
+    case "PastImported":
+      return toPast(state, entry.past, now);
     case "DeficitLatched":
       return {
         "The token is not listed, or no longer classified.":
@@ -240,14 +193,51 @@ function toKind(state: State, entry: EntryBody, now: number): Objections {
     case "RoleProposed":
     case "ApprovalSet":
     case "Acknowledged":
+    case "FreeSalesPermitted":
       return {};
   }
+}
+
+function needsVersion2(entry: EntryBody): boolean {
+  switch (entry.kind) {
+    case "Created":
+    case "OracleSet":
+      return entry.oracle === zeroAddress;
+    case "Payment":
+    case "Trade":
+      return entry.grounds !== undefined || entry.reasons.includes("OutsideHours");
+    case "GrantIssued": {
+      const { budget, perAction, expiry } = entry.terms;
+      return budget === FOLLOWS.budget || perAction === FOLLOWS.perAction || expiry === FOLLOWS.expiry;
+    }
+    case "ConditionsSet":
+    case "BudgetsSet":
+    case "PayeeAdded":
+    case "Named":
+    case "FreeSalesPermitted":
+    case "GrantEdited":
+    case "GrantRotated":
+    case "PastImported":
+      return true;
+    default:
+      return false;
+  }
+}
+
+function toPlace(state: State, entry: EntryBody): Objections {
+  const { contractVersion } = entry.kind === "Created" ? entry : state;
+  return {
+    "A record has one creation, at its start.": (entry.kind === "Created") !== (state.count === 0),
+    "Version 1 cannot write this entry.": contractVersion === 1 && needsVersion2(entry),
+    "The edit before this entry lacks its budgets.":
+      state.last?.kind === "GrantEdited" && (entry.kind !== "BudgetsSet" || entry.grant !== state.last.id),
+  };
 }
 
 /** One sentence for each reason that the entry cannot come next. */
 export function objectionsTo(state: State, entry: EntryBody, now: number): string[] {
   return [
-    ...raised({ "A record has one creation, at its start.": (entry.kind === "Created") !== (state.count === 0) }),
+    ...raised(toPlace(state, entry)),
     ...(entry.kind === "Payment" || entry.kind === "Trade" ? lackOfStanding(state, entry.intent) : []),
     ...raised(toKind(state, entry, now)),
   ];

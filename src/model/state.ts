@@ -1,10 +1,23 @@
 // All that a Covenant remembers. Addresses are checksummed, as `decodeEntry` gives them, so `===` compares them.
 import { type Address, type Hex, zeroAddress, zeroHash } from "viem";
 import { min, roomUnder, sum } from "../core/amounts.ts";
-import type { Basis } from "../core/entry.ts";
+import type { Basis, Entry } from "../core/entry.ts";
+import type { ContractVersion } from "../core/features.ts";
 import type { Domain, Header, Payment } from "../core/intent.ts";
 import type { Reason } from "../core/reasons.ts";
-import { type GrantTerms, type Limits, type MandateTerms, RIGHTS, type TokenKind } from "../core/terms.ts";
+import {
+  type Budget,
+  type Conditions,
+  FOLLOWS,
+  type GrantTerms,
+  type Limits,
+  type MandateTerms,
+  NO_CONDITIONS,
+  type Period,
+  RIGHTS,
+  type TokenKind,
+} from "../core/terms.ts";
+import type { Turn } from "./calendar.ts";
 import { type Group, liveGroups } from "./window.ts";
 
 export interface Token {
@@ -12,13 +25,24 @@ export interface Token {
   decimals: number;
 }
 
+/** The limits that a grant may leave unstated. */
+export type Reach = Pick<GrantTerms, "budget" | "perAction" | "expiry">;
+
 export interface Grant {
   id: number;
   parent?: Grant;
+  /** As they were stated, with the present key. `termsInForce` gives what they come to. */
   terms: GrantTerms;
   /** By this grant and all below it. */
   spent: bigint;
   revoked: boolean;
+  /** Every key that it has had. */
+  keys: Set<Address>;
+  /** Its parent's key when it was issued. A rotation never returns to a key. */
+  issuedBy?: Address;
+  editedByOwner: boolean;
+  /** What was in force when it was issued or last edited, and the number of that entry. */
+  stated: Reach & { entry: number };
 }
 
 export interface Commit {
@@ -34,10 +58,31 @@ export interface Commit {
 export interface State {
   /** How many entries the record has. */
   count: number;
+  last?: Entry;
+  contractVersion: ContractVersion;
+  /** The time of the creation, for as long as every entry since may have been one of its calls. */
+  creatingAt?: number;
   domain: Domain;
   vault: Address;
   version: number;
   mandate?: MandateTerms;
+  /** While the mandate is a governor's: what was in force before the first of them, and the number of that entry. */
+  governed?: Reach & { entry: number };
+  conditions: Conditions;
+  freeSalesPermitted: boolean;
+  /** Every payee that is listed, or ever was. */
+  everListed: Set<Address>;
+  /** By grant, with the mandate's under zero, and then by slice. */
+  budgets: Map<number, Map<string, Budget[]>>;
+  /** What is spent in the period that ends at `endsAt`, by grant, slice and period. */
+  counters: Map<string, Pick<Budget, "spent" | "endsAt">>;
+  periodsUsed: Set<Period>;
+  /** The running periods' ends when conditions were last set. */
+  fixedTurns: Map<Period, Turn>;
+  /** For each address ever named: its name, or "" if it has none now. */
+  names: Map<Address, string>;
+  /** By `nameKey`. */
+  lastNamed: Map<string, Address>;
   ownerLimits?: Limits;
   roles: Record<"owner" | "governor" | "guardian" | "wallet" | "oracle" | "updater", Address>;
   proposed: Map<string, Address>;
@@ -50,15 +95,15 @@ export interface State {
   grants: Map<number, Grant>;
   /** How many unrevoked root grants each key holds. */
   rootGrants: Map<Address, number>;
-  /** By `nonceKey`: the hash of the held intent that keeps the nonce, or "used". */
-  nonces: Map<string, Hex | "used">;
-  /** For each held intent, the reasons that it was first held for. */
-  holds: Map<Hex, readonly Reason[]>;
+  /** The `nonceKey` of every intent that was decided, held ones too. */
+  nonces: Set<string>;
+  /** For each held intent, the reasons that it was first held for, and its grant's key at the time. */
+  holds: Map<Hex, { reasons: readonly Reason[]; key?: Address }>;
   approvals: Map<Hex, { until: number; version: number }>;
   groups: Group[];
   totalUsd: bigint;
-  /** By `basketKey`. */
-  lastPaidAt: Map<string, number>;
+  /** By `basketKey`: when it was last paid, and the repeat window then in force. */
+  lastPaid: Map<string, { at: number; window: number }>;
   /** For each wallet ever enrolled: its latest commit, after any earlier ones that may still count. */
   commits: Map<Address, Commit[]>;
   releasedAt: Map<Address, number>;
@@ -66,9 +111,19 @@ export interface State {
 
 export const emptyState = (): State => ({
   count: 0,
+  contractVersion: 1,
   domain: { chainId: 0, covenant: zeroAddress },
   vault: zeroAddress,
   version: 0,
+  conditions: NO_CONDITIONS,
+  freeSalesPermitted: false,
+  everListed: new Set(),
+  budgets: new Map(),
+  counters: new Map(),
+  periodsUsed: new Set(),
+  fixedTurns: new Map(),
+  names: new Map(),
+  lastNamed: new Map(),
   roles: {
     owner: zeroAddress,
     governor: zeroAddress,
@@ -85,12 +140,12 @@ export const emptyState = (): State => ({
   latched: new Set(),
   grants: new Map(),
   rootGrants: new Map(),
-  nonces: new Map(),
+  nonces: new Set(),
   holds: new Map(),
   approvals: new Map(),
   groups: [],
   totalUsd: 0n,
-  lastPaidAt: new Map(),
+  lastPaid: new Map(),
   commits: new Map(),
   releasedAt: new Map(),
 });
@@ -122,6 +177,29 @@ export const isStock = (state: State, token: Address): boolean =>
 export const isListed = (state: State, token: Address): boolean =>
   mandateOf(state).tokens.some((listing) => listing.token === token);
 
+export const isOwnContract = (state: State, address: Address): boolean =>
+  address === state.vault || address === state.domain.covenant;
+
+/** Whether the address may be a payee or a router at all. */
+export const isPayable = (state: State, address: Address): boolean =>
+  address !== zeroAddress && !state.tokens.has(address) && !isOwnContract(state, address);
+
+export const isUnlisted = (state: State, payee: Address): boolean =>
+  isPayable(state, payee) && !state.everListed.has(payee) && !mandateOf(state).payees.includes(payee);
+
+/** Whether a key that takes the role `as` already has another that must be kept apart from it. */
+export function isKeyInUse(state: State, key: Address, as: "owner" | "updater" | "guard" | "root"): boolean {
+  const held = {
+    owner: key === state.roles.owner,
+    updater: key === state.roles.updater,
+    guard: key === mandateOf(state).guard,
+    root: (state.rootGrants.get(key) ?? 0) > 0,
+  };
+  return key !== zeroAddress && Object.values({ ...held, [as]: false }).includes(true);
+}
+
+export const nameKey = (name: string): string => name.replaceAll(/[A-Z]/g, (letter) => letter.toLowerCase());
+
 export const nonceKey = ({ grant, nonce }: Header): string => `${grant}/${nonce}`;
 
 export const basketKey = ({ token, payouts }: Payment): string =>
@@ -142,7 +220,10 @@ export function lineOf(grant: Grant): Grant[] {
   return line;
 }
 
-export const isRevoked = (grant: Grant): boolean => lineOf(grant).some(({ revoked }) => revoked);
+/** This grant itself was revoked, or the key that issued it was rotated away. */
+export const isEnded = ({ revoked, parent, issuedBy }: Grant): boolean => revoked || parent?.terms.key !== issuedBy;
+
+export const isRevoked = (grant: Grant): boolean => lineOf(grant).some(isEnded);
 
 export const commitsOf = (state: State, wallet: Address): Commit[] => state.commits.get(wallet) ?? [];
 
@@ -162,13 +243,59 @@ export function limitsOf(state: State): Limits {
   };
 }
 
+/** What a root that follows the mandate would have now. */
+export function reachInForce(state: State): Reach {
+  const { total, perAction } = limitsOf(state);
+  return { budget: total, perAction, expiry: mandateOf(state).expiry };
+}
+
+/** What a child has where it states nothing. */
+export const UNLIMITED: Reach = { ...FOLLOWS, expiry: Infinity };
+
+/** The terms' limits, with `unstated` for those that they leave out. */
+export const reachOf = ({ budget, perAction, expiry }: GrantTerms, unstated: Reach): Reach => ({
+  budget: budget === FOLLOWS.budget ? unstated.budget : budget,
+  perAction: perAction === FOLLOWS.perAction ? unstated.perAction : perAction,
+  expiry: expiry === FOLLOWS.expiry ? unstated.expiry : expiry,
+});
+
+/** A grant's own limits, without its ancestors'. */
+export function ownReach(state: State, { terms, parent, stated }: Grant): Reach {
+  const { governed } = state;
+  if (parent) return reachOf(terms, UNLIMITED);
+  if (!governed) return reachOf(terms, reachInForce(state));
+  return reachOf(terms, stated.entry > governed.entry ? stated : governed);
+}
+
+const RIGHTS_TO_ACT = RIGHTS.pay | RIGHTS.trade | RIGHTS.delegate;
+
+/** The grant's terms with the narrowest limits and rights to act along its ancestry. The scope is its own. */
+export function termsInForce(state: State, grant: Grant): GrantTerms {
+  let { terms } = grant;
+  let narrowest = UNLIMITED;
+  for (const each of lineOf(grant)) {
+    const { budget, perAction, expiry } = ownReach(state, each);
+    narrowest = {
+      budget: min(narrowest.budget, budget),
+      perAction: min(narrowest.perAction, perAction),
+      expiry: Math.min(narrowest.expiry, expiry),
+    };
+    const passedOn = each === grant || hasRight(each.terms, "delegate") ? each.terms.rights : 0;
+    terms = { ...terms, rights: terms.rights & (passedOn | ~RIGHTS_TO_ACT) };
+  }
+  return { ...terms, ...narrowest };
+}
+
 export function usageOf(state: State, grant: Grant, now: number): Basis["usage"] {
   const groups = liveGroups(state.groups, now);
   return {
     dayUsd: sum(groups.map(({ usd }) => usd)),
     dayActions: groups.reduce((count, { actions }) => count + actions, 0),
     totalUsd: state.totalUsd,
-    grantRoom: min(grant.terms.budget, ...lineOf(grant).map(({ terms, spent }) => roomUnder(terms.budget, spent))),
+    grantRoom: min(
+      UNLIMITED.budget,
+      ...lineOf(grant).map((each) => roomUnder(ownReach(state, each).budget, each.spent)),
+    ),
   };
 }
 
