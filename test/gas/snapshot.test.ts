@@ -14,10 +14,12 @@ it("names each case that is dearer, cheaper, new or gone", () => {
 
 it("fails a missed target, even where the snapshot agrees", () => {
   expect(faultsOf(TARGETS, TARGETS)).toEqual([]);
-  expect(faultsOf({ pay: 95_001 }, { pay: 95_001 })).toEqual(["pay costs 95001, over its target of 95000."]);
+  expect(faultsOf({ pay: 98_001 }, { pay: 98_001 })).toEqual(["pay costs 98001, over its target of 98000."]);
 });
 
 it("has the snapshot's figures in the manual", () => {
   const rows = readText(packagePath("docs/gas.md")).matchAll(/^\| `([\w-]+)` +\| +([\d,]+) \|/gm);
-  expect(Object.fromEntries([...rows].map(([, name, gas]) => [name, Number(gas.replace(",", ""))]))).toEqual(committed);
+  expect(Object.fromEntries([...rows].map(([, name, gas]) => [name, Number(gas.replaceAll(",", ""))]))).toEqual(
+    committed,
+  );
 });

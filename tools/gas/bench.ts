@@ -22,17 +22,22 @@ const inWords = (rows: Row[]): string =>
     }),
   );
 
-const { check, write } = new Command("bench:gas")
+const { check, write, only } = new Command("bench:gas")
   .option("--json", "print one JSON value on stdout and nothing else")
   .option("--check", "measure Covenant alone, and fail if the snapshot is stale or a target is missed")
   .addOption(new Option("--write", "measure Covenant alone, and replace the snapshot").conflicts("check"))
+  .addOption(
+    new Option("--only <pattern>", "measure Covenant alone, in the cases whose names match")
+      .argParser((pattern) => new RegExp(pattern))
+      .conflicts(["check", "write"]),
+  )
   .parse()
   .opts();
 
 const rows = await onBench(async (bench) => {
   // Put aside, so that the peers start from the same chain as Covenant did.
-  const own = await bench.rig.aside(() => ownRows(bench));
-  return check || write ? own : [...own, ...(await peerRows(bench))];
+  const own = await bench.rig.aside(() => ownRows(bench, only));
+  return check || write || only ? own : [...own, ...(await peerRows(bench))];
 });
 if (write) writeJson(SNAPSHOT, snapshotOf(rows));
 

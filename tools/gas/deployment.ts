@@ -1,28 +1,34 @@
-// A Covenant from the shipped bytecode, with every limit on, and the intents that the benchmark sends to it.
+// A Covenant from the shipped bytecode, and the intents that the benchmark sends to it.
 import { type Address, type Hex, parseEventLogs, zeroAddress, zeroHash } from "viem";
-import { type Artifact, linked } from "../../src/chain/artifact.ts";
-import { Controls } from "../../src/chain/generated/Controls.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
-import { Grants } from "../../src/chain/generated/Grants.ts";
-import { Mandates } from "../../src/chain/generated/Mandates.ts";
+import { CovenantWithSetup } from "../../src/chain/generated/CovenantWithSetup.ts";
 import { Oracle } from "../../src/chain/generated/Oracle.ts";
-import { Signatures } from "../../src/chain/generated/Signatures.ts";
-import { Trades } from "../../src/chain/generated/Trades.ts";
-import { Wallets } from "../../src/chain/generated/Wallets.ts";
 import { compareAddresses } from "../../src/core/address.ts";
 import type { Entry } from "../../src/core/entry.ts";
+import { rawConditions } from "../../src/core/enums.ts";
 import type { Header, Payment, Payout } from "../../src/core/intent.ts";
 import { decodeEntry } from "../../src/core/record.ts";
-import { type MandateTerms, RIGHTS, TOKEN_KINDS } from "../../src/core/terms.ts";
-import { AGENT, type Bench, DAILY_CAP, fund, OWNER, PAYEES, PAYMENT_CAP } from "./method.ts";
-import { addressOf, calldata, type Contract, DAY, hashOf, type Receipt, type Rig, START } from "./rig.ts";
+import { type Conditions, type MandateTerms, NO_CONDITIONS, RIGHTS, TOKEN_KINDS } from "../../src/core/terms.ts";
+import { AGENT, type Bench, DAILY_CAP, fund, type Measured, OWNER, PAYEES, PAYMENT_CAP } from "./method.ts";
+import {
+  addressOf,
+  calldata,
+  type Contract,
+  DAY,
+  type Deployed,
+  hashOf,
+  type Receipt,
+  type Rig,
+  START,
+} from "./rig.ts";
+import type { SharedCode } from "./shared.ts";
 
 export const UPDATER = addressOf("updater");
 const EXPIRY = START + 90 * DAY;
 const BUDGET = 50_000n * 10n ** 6n;
-const EVERY_RIGHT = Object.values(RIGHTS).reduce((all, right) => all | right, 0);
+export const EVERY_RIGHT = Object.values(RIGHTS).reduce((all, right) => all | right, 0);
 
-const dollars = (amount: bigint): bigint => amount / 10n ** 12n;
+export const dollars = (amount: bigint): bigint => amount / 10n ** 12n;
 
 export function entryOf({ logs }: Receipt): Entry {
   const [recorded] = parseEventLogs({ abi: Covenant.abi, eventName: "Recorded", logs });
@@ -35,6 +41,8 @@ export interface Agent {
   grant: number;
 }
 
+export type Case = [name: string, enforces: string, run: (deployment: Deployment) => Promise<Measured>];
+
 export class Deployment {
   /** The holder of the first root grant. */
   readonly agent: Agent = { key: AGENT, grant: 1 };
@@ -43,28 +51,36 @@ export class Deployment {
   readonly oracle: Contract;
   readonly vault: Address;
   readonly token: Contract;
+  /** The gas of the transaction that created it. */
+  readonly creationGas: number;
 
-  private constructor(rig: Rig, covenant: Contract, oracle: Contract, vault: Address, token: Contract) {
+  private constructor({ rig, token }: Bench, covenant: Deployed, oracle: Contract, vault: Address) {
     [this.rig, this.covenant, this.oracle, this.vault, this.token] = [rig, covenant, oracle, vault, token];
+    this.creationGas = covenant.gas;
   }
 
-  static async create({ rig, token }: Bench): Promise<Deployment> {
-    const addresses: Record<string, Address> = {};
-    const libraries: Artifact[] = [Signatures, Trades, Wallets, Grants, Mandates, Controls];
-    for (const library of libraries) {
-      const { address } = await rig.deploy({ abi: [], bytecode: linked(library, addresses) });
-      addresses[library.contractName] = address;
-    }
+  /** A funded Covenant, made in one transaction with these first calls. */
+  static async create(bench: Bench, shared: SharedCode, calls: Hex[] = []): Promise<Deployment> {
+    const { rig } = bench;
     const oracle = await rig.deploy(Oracle, UPDATER);
-    const code = { abi: Covenant.abi, bytecode: linked(Covenant, addresses) };
-    const covenant = await rig.deploy(code, OWNER, oracle.address);
-
-    const deployment = new Deployment(rig, covenant, oracle, await rig.read(covenant, "vault"), token);
+    const created = await rig.deploy(await shared.link(CovenantWithSetup), OWNER, oracle.address, calls);
+    const covenant = { ...created, abi: Covenant.abi };
+    const deployment = new Deployment(bench, covenant, oracle, await rig.read(covenant, "vault"));
     await fund(deployment, deployment.vault);
-    await deployment.classify(token.address, "stablecoin");
+    return deployment;
+  }
+
+  /** With only the rules that every mandate has. */
+  static async plain(bench: Bench, shared: SharedCode): Promise<Deployment> {
+    const deployment = await Deployment.create(bench, shared);
+    await deployment.classify(bench.token.address, "stablecoin");
     await deployment.setMandate();
     await deployment.issue(AGENT);
     return deployment;
+  }
+
+  setConditions(changes: Partial<Conditions>): Promise<Receipt> {
+    return this.rig.send(OWNER, this.covenant, "setConditions", rawConditions({ ...NO_CONDITIONS, ...changes }));
   }
 
   classify(token: Address, kind: (typeof TOKEN_KINDS)[number]): Promise<Receipt> {

@@ -2,7 +2,7 @@
 import { type Address, parseEther } from "viem";
 import { compareAddresses } from "../../src/core/address.ts";
 import type { Payout } from "../../src/core/intent.ts";
-import { addressOf, type Contract, DAY, type Receipt, type Rig, START } from "./rig.ts";
+import { addressOf, type Contract, DAY, HOUR, type Receipt, type Rig, START } from "./rig.ts";
 
 export const OWNER = addressOf("owner");
 export const AGENT = addressOf("agent");
@@ -70,6 +70,41 @@ export async function gasToPay(bench: Bench, pay: Pay, payouts: Payout[]): Promi
 export async function gasOfSecond(bench: Bench, pay: Pay, payouts: Payout[]): Promise<number> {
   await gasToPay(bench, pay, payouts);
   return gasToPay(bench, pay, payouts);
+}
+
+/** Payments come an hour and a minute apart, each of an amount never paid before. */
+export class Everyday {
+  static readonly UNCOUNTED = 30;
+  static readonly COUNTED = 10;
+  static readonly GAP = HOUR + 60;
+  readonly #bench: Bench;
+  readonly #pay: Pay;
+  #made: number;
+
+  /** @param made How many came before. */
+  constructor(bench: Bench, pay: Pay, made = 0) {
+    [this.#bench, this.#pay, this.#made] = [bench, pay, made];
+  }
+
+  newAmount(): bigint {
+    return AMOUNT + BigInt(++this.#made) * parseEther("0.01");
+  }
+
+  /** The mean gas of the next payments. The first payee is the cheapest for a peer that searches a list. */
+  async next(count: number, payee = PAYEES[0]!): Promise<number> {
+    let sum = 0;
+    for (let i = 0; i < count; i++) {
+      this.#bench.rig.now += HOUR;
+      sum += await gasToPay(this.#bench, this.#pay, [{ payee, amount: this.newAmount() }]);
+    }
+    return Math.round(sum / count);
+  }
+
+  /** The mean of payments 31 to 40. */
+  async mean(payee?: Address): Promise<number> {
+    await this.next(Everyday.UNCOUNTED - this.#made, payee);
+    return this.next(Everyday.COUNTED, payee);
+  }
 }
 
 const refuses = (bench: Bench, pay: Pay, payout: Payout): Promise<boolean> =>

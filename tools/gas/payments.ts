@@ -1,7 +1,7 @@
-// Covenant's payment rows.
+// Covenant's payment rows, under the rules that every mandate has.
 import type { Address } from "viem";
 import { encodeGuardPass, guardTypedData, hashIntent, type Payout } from "../../src/core/intent.ts";
-import { type Agent, type Deployment, entryOf } from "./deployment.ts";
+import { type Agent, type Case, type Deployment, entryOf } from "./deployment.ts";
 import {
   AGENT,
   AMOUNT,
@@ -108,7 +108,7 @@ async function afterAFullWindow(deployment: Deployment): Promise<Measured> {
   return { gas: await gasOf(deployment) };
 }
 
-export const PAYMENT_CASES: [name: string, enforces: string, run: (deployment: Deployment) => Promise<Measured>][] = [
+export const PAYMENT_CASES: Case[] = [
   ["pay", RULES, (deployment) => plain(deployment, ONE)],
   ["pay-depth-3", "as pay, with a budget on each of three grants", thirdInLine],
   ["pay-basket-4", "as pay, to four payees", (deployment) => plain(deployment, basketOf(4))],

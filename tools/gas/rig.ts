@@ -29,6 +29,10 @@ export interface Contract {
   address: Address;
 }
 
+export interface Deployed extends Contract {
+  gas: number;
+}
+
 export type Receipt = TransactionReceipt;
 
 export const HOUR = 3600;
@@ -80,10 +84,10 @@ export class Rig {
     return receipt;
   }
 
-  async deploy({ abi, bytecode }: Code, ...args: unknown[]): Promise<Contract> {
+  async deploy({ abi, bytecode }: Code, ...args: unknown[]): Promise<Deployed> {
     const receipt = await this.attempt(addressOf("deployer"), undefined, encodeDeployData({ abi, bytecode, args }));
     if (receipt.status !== "success") throw new Error("A deployment reverted.");
-    return { abi, address: getAddress(receipt.contractAddress!) };
+    return { abi, address: getAddress(receipt.contractAddress!), gas: Number(receipt.gasUsed) };
   }
 
   async read<T>({ abi, address }: Contract, functionName: string, ...args: unknown[]): Promise<T> {

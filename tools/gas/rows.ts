@@ -1,9 +1,12 @@
 import { startAnvil } from "../../src/chain/anvil.ts";
-import { Deployment } from "./deployment.ts";
+import { BATCH_CASES, VENDORS } from "./batches.ts";
+import { type Case, Deployment } from "./deployment.ts";
+import { beginEveryday, everydayDeployment, FRESH_CASES, RULE_CASES } from "./everyday.ts";
 import { fixture } from "./fixtures.ts";
 import { basketOf, type Bench, fund, gasOfSecond, OWNER, type Pay, PAYEES, type Row } from "./method.ts";
 import { PAYMENT_CASES } from "./payments.ts";
 import { Rig, START } from "./rig.ts";
+import { SharedCode } from "./shared.ts";
 import { tradeRows } from "./trades.ts";
 
 /** Runs `work` on a new chain, where each payee already holds the token. */
@@ -12,7 +15,7 @@ export async function onBench<T>(work: (bench: Bench) => Promise<T>): Promise<T>
   try {
     const rig = new Rig(anvil.url);
     const bench = { rig, token: await rig.deploy(fixture("Token")) };
-    for (const payee of PAYEES) await fund(bench, payee);
+    for (const payee of VENDORS) await fund(bench, payee);
     return await work(bench);
   } finally {
     await anvil.stop();
@@ -25,13 +28,30 @@ async function plainTransfer(bench: Bench): Promise<Row> {
   return { system: "none", case: "pay", gas: await gasOfSecond(bench, pay, basketOf(1)), enforces: "nothing" };
 }
 
-/** Covenant's rows, and the floors under them. */
-export async function ownRows(bench: Bench): Promise<Row[]> {
+/** Covenant's rows, and the floors under them. `wanted` picks them by name. */
+export async function ownRows(bench: Bench, wanted = /./): Promise<Row[]> {
   const { rig } = bench;
-  const deployment = await Deployment.create(bench);
+  const shared = new SharedCode(rig);
+  const plain = await Deployment.plain(bench, shared);
   const rows: Row[] = [];
-  for (const [name, enforces, run] of PAYMENT_CASES) {
-    rows.push({ system: "covenant", case: name, enforces, ...(await rig.aside(() => run(deployment))) });
-  }
-  return [...rows, ...(await rig.aside(() => tradeRows(deployment))), await rig.aside(() => plainTransfer(bench))];
+  const measureOn = async (deployment: Deployment, cases: Case[]) => {
+    for (const [name, enforces, run] of cases.filter(([each]) => wanted.test(each))) {
+      rows.push({ system: "covenant", case: name, enforces, ...(await rig.aside(() => run(deployment))) });
+    }
+  };
+
+  await rig.aside(async () => {
+    const deployment = await everydayDeployment(bench, shared, PAYEES);
+    await measureOn(deployment, FRESH_CASES);
+    if (!RULE_CASES.some(([name]) => wanted.test(name))) return;
+    await beginEveryday(deployment);
+    await measureOn(deployment, RULE_CASES);
+  });
+  await rig.aside(async () => measureOn(await everydayDeployment(bench, shared, VENDORS), BATCH_CASES));
+  await measureOn(plain, [
+    ["shared-code", "every contract that owners share, once for a chain", async () => ({ gas: shared.gas })],
+    ...PAYMENT_CASES,
+  ]);
+  rows.push(...(await rig.aside(() => tradeRows(plain))), await rig.aside(() => plainTransfer(bench)));
+  return rows.filter((row) => wanted.test(row.case));
 }

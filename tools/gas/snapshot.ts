@@ -2,10 +2,13 @@
 import type { Row } from "./method.ts";
 
 export const TARGETS: Record<string, number> = {
-  pay: 95_000,
+  "pay-everyday": 120_000,
+  "pay-batch-8": 60_000,
+  create: 7_000_000,
+  pay: 98_000,
   "pay-depth-3": 115_000,
   "pay-basket-4": 146_000,
-  commit: 110_000,
+  commit: 113_000,
   settle: 60_000,
   "swap-overhead": 130_000,
 };

@@ -92,12 +92,15 @@ export async function tradeRows(deployment: Deployment): Promise<Row[]> {
   const market = await openMarket(deployment);
   await buyBothWays(market);
   const { commit, settle, swap, bare } = await buyBothWays(market);
+  await deployment.setConditions({ shareBps: 2_500 });
+  const withShare = await buyBothWays(market);
   const rules = "the caps of pay; token and router lists; price age, halt, multiplier, slippage, position";
   const rows = [
     ["covenant", "commit", commit, rules],
     ["covenant", "settle", settle, "records the swap and the wallet's two balances"],
     ["covenant", "swap", swap, "as commit, from the Vault, with exact approval and balance checks"],
     ["covenant", "swap-overhead", swap - bare, "swap, less the bare swap"],
+    ["covenant", "commit-share", withShare.commit, "as commit, within a share of a portfolio of two tokens"],
     ["none", "swap", bare, "nothing; the router has a standing approval"],
   ] as const;
   return rows.map(([system, name, gas, enforces]) => ({ system, case: name, gas: Number(gas), enforces }));
