@@ -20,10 +20,16 @@ const ADVICE: Record<string, ((detail: string) => string) | undefined> = {
   NotProposed: () => "the role was not offered to this key. Have its holder offer it first",
   WalletHasCode: () =>
     "the wallet has code, which no audit can follow. Remove its EIP-7702 delegation, or use a new key",
-  NotAncestor: () => "only the owner, the grant's key or an ancestor's may revoke it. Sign with one of those",
+  NotAncestor: () =>
+    "only the owner or an ancestor's key may change a grant, and its own key may only revoke it. Sign with one of those",
   NotUpdater: () => "only the oracle's updater may post. Sign with its key",
   MayNotDelegate: () => "the parent grant lacks the right to delegate. Ask the owner for one that has it",
   WiderThanParent: (field) => `a child may be no wider than its parent in ${field}. Narrow it`,
+  WiderThanOwnerSet: (field) => `the owner has edited this grant, so only the owner may widen its ${field}. Narrow it`,
+  GrantExpired: () => "the grant is past its own expiry, and stays expired. Issue a new one",
+  BadName: () => "a name has at most 64 bytes, no control character or outer space, and no 0x in front. Choose another",
+  OnlyAtCreation: () => "only the transaction that creates a Covenant can do this. Run `upgrade` to carry a past over",
+  NoSharedCode: () => "the code that Covenants share is not on this chain yet. Use `deploy`, which puts it there",
   OutOfBounds: (field) => `the value for ${field} is outside the contract's bounds. See docs/rules.md for them`,
   BadListing: (account) => `${account} is not, or may not be, listed in that way. Check the address`,
   KeyInUse: (key) => `${key} already has a role or a root grant. Use another key`,

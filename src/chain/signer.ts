@@ -5,6 +5,7 @@ import {
   createWalletClient,
   custom,
   type Hex,
+  type TransactionReceipt,
   type Transport,
   type TypedDataDefinition,
   type WalletClient,
@@ -23,6 +24,8 @@ export interface Signer {
   /** Resolves once the transaction is broadcast. */
   send(call: Call & { gas: bigint; nonce?: number; value?: bigint }): Promise<Hex>;
   signTypedData(data: TypedDataDefinition): Promise<Hex>;
+  /** For one that sees its own transactions through to success, as a deployment that can be resumed does. */
+  transact?(call: Call & { value?: bigint }): Promise<TransactionReceipt>;
 }
 
 export const walletSigner = (wallet: WalletClient<Transport, Chain | undefined, Account>): Signer => ({

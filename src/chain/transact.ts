@@ -57,6 +57,7 @@ export async function receiptOf(node: Node, hash: Hex): Promise<TransactionRecei
 /** Sends a call and waits for its success. It is sent again only where the last try is known to have done nothing. */
 export async function transact(node: Node, signer: Signer, { to, data }: Call): Promise<TransactionReceipt> {
   const call = { to, data };
+  if (signer.transact) return signer.transact(call);
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const gas = await gasFor(node, signer.address, call);
     const hash = await signer
@@ -70,6 +71,13 @@ export async function transact(node: Node, signer: Signer, { to, data }: Call): 
     "NOT_MINED",
     `The transaction failed ${ATTEMPTS} times, as others from ${signer.address} kept landing first. Try again.`,
   );
+}
+
+export async function sendCoin(node: Node, signer: Signer, to: Address, value: bigint): Promise<TransactionReceipt> {
+  const call = { to, data: "0x" as const, value };
+  if (signer.transact) return signer.transact(call);
+  const gas = await gasFor(node, signer.address, call);
+  return receiptOf(node, await signer.send({ ...call, gas }).catch(rethrowExplained));
 }
 
 export async function deployContract<const ContractAbi extends Abi>(

@@ -14,7 +14,7 @@ import type { Mandate } from "../mandate/file.ts";
 import { type Actor, CAST, castOf, isVendor } from "./cast.ts";
 import { SANDBOX_START } from "./clock.ts";
 import { postPrices } from "./prices.ts";
-import { deployStandIns, mintCall, SAMPLE_PRICES } from "./stand-ins.ts";
+import { deployStandIns, FIRST_TICKERS, mintCall } from "./stand-ins.ts";
 
 const STARTING_USDT = parseUnits("10000", 18);
 
@@ -31,7 +31,7 @@ export function firstMandate(cast: Record<Actor, Address>, locks: boolean): Mand
       expires: isoTime(SANDBOX_START + 90 * DAY),
     },
     trading: {
-      tickers: Object.keys(SAMPLE_PRICES),
+      tickers: FIRST_TICKERS,
       provider: "bstock",
       maxSlippageBps: 100,
       maxClosedDriftBps: 100,
