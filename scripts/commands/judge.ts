@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { hashesIn } from "../../src/audit/hashes.ts";
 import { judge, type JudgeReport } from "../../src/audit/index.ts";
+import { quote } from "../../src/core/text.ts";
 import { isoTime } from "../../src/core/time.ts";
 import { readText } from "../../src/files/index.ts";
 import { parseHash } from "../cli/arguments.ts";
@@ -15,7 +16,10 @@ function judgementInWords(result: JudgeReport): string {
     ({ number, entry, words, basis, tx, agrees }) =>
       `#${number} ${isoTime(entry.time)}  ${words}\n  ${basis}\n  The model ${agrees ? "agrees" : "DISAGREES"}. Transaction ${tx}`,
   );
-  const control = result.control.map(({ role, account, fromBlock }) => `${role}: ${account} from block ${fromBlock}`);
+  const control = result.control.map(
+    ({ role, account, name, fromBlock }) =>
+      `${role}: ${account}${name ? ` (${quote(name)})` : ""} from block ${fromBlock}`,
+  );
   const build = result.build.map(({ name, address, released }) => {
     const standing = released === undefined ? "could not be read" : `is ${released ? "a" : "NOT a"} released build`;
     return `${name} at ${address} ${standing}`;

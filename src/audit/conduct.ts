@@ -20,7 +20,7 @@ import {
   type Passage,
   passagesIn,
 } from "./movements.ts";
-import { positionOf } from "./recorded.ts";
+import { endOfTransaction, positionOf } from "./recorded.ts";
 import type { FindingKind } from "./report.ts";
 import type { Receipt } from "./rpc/shapes.ts";
 import { afterSettleInWords, type Claims, faultsOf, GRACE, isTooLate, matchUnsettled } from "./swaps.ts";
@@ -131,6 +131,27 @@ function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: read
   }
 }
 
+/**
+ * A trade is decided on the wallet's balances, so tokens that leave and come back around one can hide a position or swell
+ * the portfolio. What stays away is judged as any other loss.
+ */
+function checkRoundTrips(inquiry: Inquiry, seen: Seen, wallet: Address, moves: readonly Move[]): void {
+  const { history } = inquiry;
+  const { hash } = seen.transaction;
+  const trade = history.tradesBetween(seen.position, endOfTransaction(seen.position))[0];
+  if (!trade) return;
+  const { intent } =
+    history.commits.find((one) => one.wallet === wallet && one.settles.at(-1)?.settlement.swapTx === hash)?.entry ?? {};
+  const net = netOf(moves);
+  const returned = lossesIn(netOf(outgoing(moves))).filter(([token, sent]) => {
+    const allowed = token === intent?.tokenIn ? intent.amountIn : 0n;
+    return history.isWatched(token, trade.position) && sent > allowed && -(net.get(token) ?? 0n) <= allowed;
+  });
+  if (returned.length === 0) return;
+  const message = `${inquiry.amounts(...returned)} left the wallet and was made up in the transaction of entry ${trade.number}, which was decided on the wallet's balances.`;
+  inquiry.accuse("UNEXPLAINED_OUTFLOW", seen, message);
+}
+
 /** Where a receipt is done without, a loss in it still leaves a shortfall, which leads back to it. */
 function askForReceipt(inquiry: Inquiry, seen: Seen, wallet: Address, isSwap: boolean): void {
   const { history, evidence, sheet } = inquiry;
@@ -160,8 +181,9 @@ export function checkConduct(inquiry: Inquiry, claims: Claims): void {
 
     const receipt = heardOf(inquiry, seen, wallet, seen.receipt);
     const isApprovalUnknown = checkApprovals(inquiry, seen, wallet, receipt, isSwap);
-    if (isSwap) continue;
     const moves = movesOf(wallet, receipt);
+    checkRoundTrips(inquiry, seen, wallet, moves);
+    if (isSwap) continue;
     const isRefunded = () => outgoing(moves).length > 0 && isToRouter(inquiry, seen, wallet);
     if (lossesIn(netOf(moves)).length > 0 || (isWallets && (value > 0n || isRefunded())))
       losers.set(seen, { wallet, moves });

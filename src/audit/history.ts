@@ -94,6 +94,12 @@ export class History {
     return this.mandates[Math.max(countBefore(this.mandates, position) - 1, 0)]?.mandate.routers ?? [];
   }
 
+  /** The allowed trades and commits from one position up to another. */
+  tradesBetween(from: bigint, to: bigint): Recorded[] {
+    const between = this.entries.slice(countBefore(this.entries, from), countBefore(this.entries, to));
+    return between.filter((entry) => entry.kind === "Trade" && entry.reasons.length === 0);
+  }
+
   isWatched(token: Address, position: bigint): boolean {
     return (this.watchedFrom.get(token) ?? position) < position;
   }

@@ -19,6 +19,8 @@ export const positionOf = ({ blockNumber, transactionIndex }: Place, logIndex = 
 
 export const endOf = (blockNumber: number): bigint => positionOf({ blockNumber, transactionIndex: LAST }, LAST);
 
+export const endOfTransaction = (position: bigint): bigint => position | BigInt(LAST);
+
 export const blockOf = (position: bigint): number => Number(position >> 64n);
 
 export const byPosition = (a: { position: bigint }, b: { position: bigint }): number => Number(a.position - b.position);

@@ -5,7 +5,7 @@ import { HOUR, isoTime } from "../core/time.ts";
 import type { Commit } from "./history.ts";
 import type { Inquiry, Seen } from "./inquiry.ts";
 import { gainsIn, lossesIn, type Move, movesOf, netOf, outgoing } from "./movements.ts";
-import { countBefore, type RecordedAs } from "./recorded.ts";
+import { countBefore, endOfTransaction, type RecordedAs } from "./recorded.ts";
 import type { FindingKind } from "./report.ts";
 
 /** How long after a commit expires its swap may stay unsettled. */
@@ -61,13 +61,12 @@ export function isTooLate(inquiry: Inquiry, { expiresAt }: Commit, { position, t
  * A settle stops its commit from counting toward the position, so a swap that comes later was decided by nothing. Only a
  * reorg puts a swap behind the settle that names it, which does no harm unless a trade was allowed between the two.
  */
-function isAfterSettle({ history: { entries } }: Inquiry, { settles }: Commit, seen: Seen): boolean {
+function isAfterSettle({ history }: Inquiry, { settles }: Commit, seen: Seen): boolean {
   const earlier = settles.slice(0, countBefore(settles, seen.position));
   if (!earlier[0]) return false;
   if (earlier.some(({ settlement }) => settlement.swapTx !== seen.transaction.hash)) return true;
   // To the end of the swap's transaction, since its route can carry a relayed trade.
-  const between = entries.slice(earlier[0].number, countBefore(entries, seen.position + (1n << 32n)));
-  return between.some((entry) => entry.kind === "Trade" && entry.reasons.length === 0);
+  return history.tradesBetween(earlier[0].position, endOfTransaction(seen.position)).length > 0;
 }
 
 export const afterSettleInWords = ({ entry }: Commit): string =>

@@ -59,7 +59,15 @@ export function ledgerOf(connection: Connection) {
       previewIntent(connection, submissionOf(intent, guardPass)).catch(rethrowExplained),
 
     async terms(): Promise<Terms> {
-      const { now: time, terms, mandate, limits, usage, tokens } = await readState(connection).catch(rethrowExplained);
+      const {
+        now: time,
+        terms,
+        mandate,
+        limits,
+        usage,
+        tokens,
+        names,
+      } = await readState(connection).catch(rethrowExplained);
       return {
         now: time,
         mandateVersion: terms.version,
@@ -68,6 +76,7 @@ export function ledgerOf(connection: Connection) {
         leftTodayUsd: roomUnder(limits.perDay, usage.dayUsd),
         payeesPerPayment: mandate.payeesPerPayment,
         payees: [...mandate.payees],
+        names: Object.fromEntries(names.map(({ name, account }) => [name, account])),
         stablecoins: tokens
           .filter(({ listed, kind }) => listed && kind === "stablecoin")
           .map(({ symbol, address, decimals, vault }) => ({ symbol, address, decimals, balance: vault.balance })),

@@ -1,13 +1,22 @@
 import { describe, expect, it } from "vitest";
 import { ALLOWANCES } from "../../tools/audit/acts/allowances.ts";
 import { ALONE } from "../../tools/audit/acts/alone.ts";
+import { BATCHES } from "../../tools/audit/acts/batches.ts";
 import { DISHONEST } from "../../tools/audit/acts/dishonest.ts";
 import { ENROLMENTS } from "../../tools/audit/acts/enrolments.ts";
 import { HONEST, UNDECLARED } from "../../tools/audit/acts/honest.ts";
 import { logsOff, noBlockReceipts, noHashIndex, prunedState } from "../../tools/audit/faults.ts";
 import { acted, exactly, gist, judged, verified } from "./support.ts";
 
-const ACTS = Object.entries({ ...HONEST, ...UNDECLARED, ...DISHONEST, ...ALONE, ...ALLOWANCES, ...ENROLMENTS });
+const ACTS = Object.entries({
+  ...HONEST,
+  ...UNDECLARED,
+  ...DISHONEST,
+  ...ALONE,
+  ...ALLOWANCES,
+  ...ENROLMENTS,
+  ...BATCHES,
+});
 const scenes = Object.fromEntries(ACTS.map(([name, act]) => [name, acted(act)]));
 
 it.each([

@@ -35,7 +35,14 @@ import { Trades } from "../../src/chain/generated/Trades.ts";
 import { Wallets } from "../../src/chain/generated/Wallets.ts";
 import { compareAddresses } from "../../src/core/address.ts";
 import type { Entry } from "../../src/core/entry.ts";
-import { type MandateTerms, NO_THRESHOLD, type Settlement } from "../../src/core/terms.ts";
+import { rawConditions } from "../../src/core/enums.ts";
+import {
+  type Conditions,
+  type MandateTerms,
+  NO_CONDITIONS,
+  NO_THRESHOLD,
+  type Settlement,
+} from "../../src/core/terms.ts";
 import { DAY } from "../../src/core/time.ts";
 import { movesOf, netOf } from "../../src/audit/movements.ts";
 import { isEntryOf, recordedFrom } from "../../src/audit/recorded.ts";
@@ -52,7 +59,7 @@ export const [owner, updater, stranger, vendor, guardian, spare] = [0, 3, 4, 5, 
 ) as [Address, Address, Address, Address, Address, Address];
 
 export const units = (amount: number): bigint => parseEther(String(amount));
-const micro = (amount: number): bigint => BigInt(amount) * 10n ** 6n;
+export const micro = (amount: number): bigint => BigInt(amount) * 10n ** 6n;
 
 const pancake = (path: string): Artifact =>
   createRequire(import.meta.url)(`@pancakeswap/${path.replace(/\/(\w+)$/, "/artifacts/contracts/$1.sol/$1.json")}`);
@@ -113,7 +120,7 @@ export class Stage {
     await stage.#openMarket();
     await stage.#openCovenant();
     stage.#snapshot = await stage.rpc("evm_snapshot");
-    stage.#first = { covenant: stage.covenant, vault: stage.vault, oracle: stage.oracle };
+    stage.#first = { covenant: stage.covenant, vault: stage.vault, oracle: stage.oracle, libraries: stage.libraries };
     return stage;
   }
 
@@ -169,8 +176,11 @@ export class Stage {
     return sent;
   }
 
-  async deploy(artifact: Artifact, ...args: unknown[]): Promise<Address> {
-    const bytecode = linked(artifact, this.libraries);
+  deploy = (artifact: Artifact, ...args: unknown[]): Promise<Address> =>
+    this.deployLinked(artifact, this.libraries, ...args);
+
+  async deployLinked(artifact: Artifact, libraries: Record<string, Address>, ...args: unknown[]): Promise<Address> {
+    const bytecode = linked(artifact, libraries);
     return (await this.send(owner, undefined, encodeDeployData({ abi: artifact.abi, bytecode, args }))).contractAddress;
   }
 
@@ -266,6 +276,9 @@ export class Stage {
 
   setMandate = async (changes?: Partial<MandateTerms>, tokens?: Address[]): Promise<Sent> =>
     this.call(owner, "setMandate", await this.mandate(changes, tokens));
+
+  setConditions = (changes: Partial<Conditions>): Promise<Sent> =>
+    this.call(owner, "setConditions", rawConditions({ ...NO_CONDITIONS, ...changes }));
 
   async header(from: Address, lasts = DAY) {
     const { terms } = await this.read<{ terms: { version: number } }>(this.covenant, Covenant, "status");

@@ -53,8 +53,6 @@ export type Guard = {
 
 /** The Guard itself. Without a key it assesses and checks, and cannot sign. */
 export function createGuard(market: Market, ledger: Ledger, key?: Signer): Guard {
-  const payeeOf = payeeFinder(ledger.connection.deployment.payees);
-
   /** An offer is always judged among all offers for its item, so a caller cannot choose the median. */
   function judge(ids: readonly string[], terms: Terms) {
     const offers = ids.map((id) => {
@@ -65,6 +63,7 @@ export function createGuard(market: Market, ledger: Ledger, key?: Signer): Guard
         `The Guard's snapshot has no offer ${quote(id)}. Give it the same offers as the Desk.`,
       );
     });
+    const payeeOf = payeeFinder({ ...ledger.connection.deployment.payees, ...terms.names });
     const items = market.itemsOf(offers.map(({ item }) => item));
     const verdicts = items.flatMap((item) => assessItem(item, market.offersFor(item.id), terms, payeeOf));
     const byOffer = new Map(verdicts.map((verdict) => [verdict.offer, verdict]));

@@ -12,6 +12,8 @@ export type Terms = {
   payeesPerPayment: number;
   /** The live allowlist. */
   payees: Address[];
+  /** The names on the record. They outrank the deployment file's. */
+  names?: AddressBook;
   /** The listed stablecoins, with the Vault's balance of each. */
   stablecoins: Stablecoin[];
 };

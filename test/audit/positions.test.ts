@@ -1,0 +1,103 @@
+// The position cap and the share, against a wallet that settles before it swaps. Both versions of the contracts decide alike.
+import { describe, expect, it } from "vitest";
+import { linksOf } from "../../src/chain/artifact.ts";
+import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
+import { give, perform } from "../../tools/audit/acts/moves.ts";
+import { BUY, buyOnRoute, capAt, fiveBuys, noSwap, POSITIONS, step } from "../../tools/audit/acts/positions.ts";
+import { logsOff, prunedState } from "../../tools/audit/faults.ts";
+import { owner, units, wallet } from "../../tools/audit/stage.ts";
+import { VERSION_1 } from "../support/version1.ts";
+import { concluded, exactly, filmed, gist, guilty, judged, OUTFLOW, verified, without } from "./support.ts";
+
+async function adoptVersion1(s) {
+  const own = {};
+  async function deploy(name, ...args) {
+    for (const [library] of linksOf(VERSION_1[name].linkReferences)) own[library] ??= await deploy(library);
+    return s.deployLinked(VERSION_1[name], own, ...args);
+  }
+  const covenant = await deploy("Covenant", owner, s.oracle);
+  s.libraries = own;
+  await s.adopt(covenant);
+}
+
+const heldBy = async (s) => Number(((await s.read(s.nvda, StandInToken, "balanceOf", wallet)) * 100n) / units(1));
+
+const played = (prepare, act) =>
+  filmed(async (s) => {
+    await prepare(s);
+    return { ...(await perform(act, s)), heldUsd: await heldBy(s) };
+  });
+
+describe.each([
+  [2, () => {}],
+  [1, adoptVersion1],
+])("version %s", (_, prepare) => {
+  const rows = Object.entries(POSITIONS).map(([name, act]) => [name, played(prepare, act)]);
+
+  it.each(rows)("tells %s", async (__, scene) => {
+    const { film, findings, notes } = await scene();
+    const report = await verified(film);
+    expect(gist(report)).toEqual(exactly(findings));
+    expect(report.notes.map(({ kind }) => kind)).toEqual(expect.arrayContaining(notes));
+    expect(gist(await verified(film, [logsOff, prunedState()]))).toEqual(exactly(findings));
+  });
+
+  it("lets the wallet hold $448 under a cap of $100 with every decision right, so only verify can tell", async () => {
+    const { film, heldUsd } = await rows[0][1]();
+    expect(heldUsd).toBe(448);
+    expect(gist(await judged(film))).toEqual(exactly());
+    expect((await verified(film)).findings[0].message).toBe(
+      "The swap came after commit 1 was settled, when the commit no longer counted toward the position.",
+    );
+  });
+});
+
+describe("a share of the portfolio", () => {
+  // 0.5% of the $20,000 that the Vault and the wallet hold is $100.
+  const scene = played(
+    async (s) => {
+      await capAt(s, 1e6);
+      await s.setConditions({ shareBps: 50 });
+    },
+    async (s) => {
+      const truth = await fiveBuys(s, noSwap);
+      const { entry } = await s.call(wallet, "trade", await s.tradeIntent(true, BUY), "0x");
+      expect(entry.grounds.causes).toEqual(["Share"]);
+      return truth;
+    },
+  );
+
+  it("is not got round either", async () => {
+    const { film, findings, heldUsd } = await scene();
+    expect([heldUsd, findings.length]).toEqual([448, 5]);
+    expect(gist(await verified(film))).toEqual(exactly(findings));
+  });
+
+  const borrowed = filmed(async (s) => {
+    await capAt(s, 1e6);
+    await s.setConditions({ shareBps: 10 });
+    await give(s, s.puppet, units(100_000));
+    const lend = step(s.usdt, "transfer", wallet, units(100_000));
+    return { swap: await buyOnRoute(s, [lend], [step(s.usdt, "transferFrom", wallet, s.puppet, units(100_000))]) };
+  });
+
+  it("is not swollen by a loan that lasts one transaction", async () => {
+    const { film, swap } = await borrowed();
+    expect(swap.entry).toMatchObject({ reasons: [], grounds: { portfolioUsd: 120_000_000_000n } });
+    expect(gist(await verified(film))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", swap.hash]]));
+  });
+});
+
+describe("a swap that cannot be found", () => {
+  const scene = filmed(async (s) => {
+    await noSwap(s, await s.commit(BUY));
+    const swap = await s.swap(BUY);
+    await s.mine();
+    return { swap };
+  });
+
+  it("is not excused by a commit that was settled before it", async () => {
+    const { film, swap } = await scene();
+    expect(concluded(await verified(film, without(swap)))).toEqual(guilty(OUTFLOW));
+  });
+});
