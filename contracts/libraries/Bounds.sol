@@ -19,6 +19,14 @@ library Bounds {
     uint256 internal constant ROUTERS = 8;
     uint256 internal constant GRANT_DEPTH = 8;
     uint256 internal constant SCOPE = 64;
+    uint256 internal constant BUDGETS = 256;
+    uint256 internal constant BUDGETS_PER_SLICE = 3;
+    uint256 internal constant CLOCK_CHANGES = 32;
+    int256 internal constant LEAST_OFFSET = -12 * 60;
+    int256 internal constant MOST_OFFSET = 14 * 60;
+    uint256 internal constant NAME_BYTES = 64;
+    uint256 internal constant NAMES = 1_024;
+    uint256 internal constant BATCH = 64;
     uint256 internal constant GUARD_SIGNATURE_LIFE = 15 minutes;
     uint256 internal constant COMMIT_LIFE = 10 minutes;
     uint256 internal constant LATE_SETTLE = 1 days;

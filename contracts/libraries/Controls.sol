@@ -6,9 +6,9 @@ import {Oracle} from "../Oracle.sol";
 import {Funds} from "../types/Decision.sol";
 import {Mark, Role, Roles, State, Terms, Token} from "../types/State.sol";
 import {TokenKind} from "../types/Mandate.sol";
-import {Vault} from "../Vault.sol";
 import {Bounds} from "./Bounds.sol";
 import {Keys} from "./Keys.sol";
+import {Marks} from "./Marks.sol";
 import {Record} from "./Record.sol";
 
 /// @notice Who holds each role, and the switches that the roles work: approvals, the freeze and the deficit latch.
@@ -18,37 +18,39 @@ library Controls {
     function propose(State storage s, Role role, address account) external {
         Roles storage roles = s.roles;
         if (role == Role.Owner) {
-            require(msg.sender == roles.owner, ICovenant.NotOwner());
+            Keys.requireOwner(s);
             roles.nextOwner = account;
         } else {
-            require(msg.sender == roles.governor, ICovenant.NotGovernor());
+            Keys.requireGovernor(s);
             roles.nextGovernor = account;
         }
         s.head.append(Record.Kind.RoleProposed, abi.encode(role, account));
     }
 
     function acceptOwner(State storage s) external {
-        require(msg.sender == s.roles.nextOwner, ICovenant.NotProposed());
-        Keys.requireUnused(s, msg.sender);
-        (s.roles.owner, s.roles.nextOwner) = (msg.sender, address(0));
-        delete s.roles.nextWallet;
-        changeRules(s, Record.Kind.RoleSet, abi.encode(Role.Owner, msg.sender));
+        address owner = Keys.sender(s);
+        require(owner == s.roles.nextOwner, ICovenant.NotProposed());
+        Keys.requireUnused(s, owner);
+        (s.roles.owner, s.roles.nextOwner) = (owner, address(0));
+        (s.roles.nextWallet, s.freeSalesPermitted) = (address(0), false);
+        changeRules(s, Record.Kind.RoleSet, abi.encode(Role.Owner, owner));
     }
 
     function acceptGovernor(State storage s) external {
-        require(msg.sender == s.roles.nextGovernor, ICovenant.NotProposed());
-        (s.roles.governor, s.roles.nextGovernor) = (msg.sender, address(0));
-        changeRules(s, Record.Kind.RoleSet, abi.encode(Role.Governor, msg.sender));
+        address governor = Keys.sender(s);
+        require(governor == s.roles.nextGovernor, ICovenant.NotProposed());
+        (s.roles.governor, s.roles.nextGovernor) = (governor, address(0));
+        changeRules(s, Record.Kind.RoleSet, abi.encode(Role.Governor, governor));
     }
 
     function setGuardian(State storage s, address guardian) external {
-        require(msg.sender == s.roles.governor, ICovenant.NotGovernor());
+        Keys.requireGovernor(s);
         s.roles.guardian = guardian;
         changeRules(s, Record.Kind.RoleSet, abi.encode(Role.Guardian, guardian));
     }
 
     function setOracle(State storage s, address oracle) external {
-        require(msg.sender == s.roles.owner, ICovenant.NotOwner());
+        Keys.requireOwner(s);
         address updater = Oracle(oracle).updater();
         if (updater != s.roles.updater) {
             Keys.requireUnused(s, updater);
@@ -60,7 +62,7 @@ library Controls {
 
     /// @dev For good: otherwise the next mandate, about something else, would quietly trust a stolen key again.
     function disableGuard(State storage s) external {
-        require(msg.sender == s.roles.guardian, ICovenant.NotGuardian());
+        require(Keys.sender(s) == s.roles.guardian, ICovenant.NotGuardian());
         address guard = s.mandate.guard;
         require(guard != address(0) && !s.isDisabled[guard], ICovenant.NothingToDo());
         s.isDisabled[guard] = true;
@@ -69,11 +71,11 @@ library Controls {
 
     function freeze(State storage s) external {
         Terms storage terms = s.terms;
-        if (msg.sender == s.roles.owner) {
+        if (Keys.sender(s) == s.roles.owner) {
             require(!terms.frozenByOwner, ICovenant.NothingToDo());
             terms.frozenByOwner = true;
         } else {
-            require(msg.sender == s.roles.guardian, ICovenant.NotGuardian());
+            require(Keys.sender(s) == s.roles.guardian, ICovenant.NotGuardian());
             require(!terms.frozenByGuardian, ICovenant.NothingToDo());
             terms.frozenByGuardian = true;
         }
@@ -82,8 +84,8 @@ library Controls {
 
     function unfreeze(State storage s) external {
         Terms storage terms = s.terms;
-        bool liftsOwners = terms.frozenByOwner && msg.sender == s.roles.owner;
-        bool liftsGuardians = terms.frozenByGuardian && msg.sender == s.roles.governor;
+        bool liftsOwners = terms.frozenByOwner && Keys.sender(s) == s.roles.owner;
+        bool liftsGuardians = terms.frozenByGuardian && Keys.sender(s) == s.roles.governor;
         if (!liftsOwners && !liftsGuardians) {
             require(!terms.frozenByOwner, ICovenant.NotOwner());
             require(!terms.frozenByGuardian, ICovenant.NotGovernor());
@@ -95,24 +97,25 @@ library Controls {
     }
 
     function approve(State storage s, bytes32 intent, uint32 until) external {
-        require(msg.sender == s.roles.owner, ICovenant.NotOwner());
+        Keys.requireOwner(s);
+        if (Marks.hasEnded(s, s.marks[intent])) delete s.marks[intent];
         Mark storage mark = s.marks[intent];
         (mark.approvedUntil, mark.approvedVersion) = (until, s.terms.version);
         s.head.append(Record.Kind.ApprovalSet, intent, abi.encode(intent, until));
     }
 
     function acknowledge(State storage s, bytes32 finding, string calldata note) external {
-        require(msg.sender == s.roles.owner, ICovenant.NotOwner());
+        Keys.requireOwner(s);
         require(bytes(note).length <= Bounds.NOTE_BYTES, ICovenant.OutOfBounds("note"));
         s.head.append(Record.Kind.Acknowledged, finding, abi.encode(finding, note));
     }
 
-    function checkSolvency(State storage s, Vault vault, address account) external returns (bool solvent) {
+    function checkSolvency(State storage s, address account) external returns (bool solvent) {
         Token storage token = s.tokens[account];
         require(token.listed && token.kind != TokenKind.None, ICovenant.BadListing(account));
         if (token.deficit) return false;
-        vault.bookDeposits(account);
-        Funds memory funds = vault.fundsOf(account);
+        s.vault.bookDeposits(account);
+        Funds memory funds = s.vault.fundsOf(account);
         if (funds.balance >= funds.book) return true;
 
         token.deficit = true;
@@ -120,19 +123,22 @@ library Controls {
         s.head.append(Record.Kind.DeficitLatched, abi.encode(account, funds));
     }
 
-    function clearDeficit(State storage s, Vault vault, address account) external {
-        require(msg.sender == s.roles.governor, ICovenant.NotGovernor());
+    function clearDeficit(State storage s, address account) external {
+        Keys.requireGovernor(s);
         Token storage token = s.tokens[account];
-        Funds memory funds = vault.fundsOf(account);
+        Funds memory funds = s.vault.fundsOf(account);
         require(token.deficit || funds.balance < funds.book, ICovenant.NothingToDo());
         if (token.deficit) s.terms.deficits -= 1;
         token.deficit = false;
-        vault.resetBook(account);
+        s.vault.resetBook(account);
         s.head.append(Record.Kind.DeficitCleared, abi.encode(account, funds));
     }
 
     function recordFreeze(State storage s) private {
-        s.head.append(Record.Kind.FreezeSet, abi.encode(msg.sender, s.terms.frozenByOwner, s.terms.frozenByGuardian));
+        s.head.append(
+            Record.Kind.FreezeSet,
+            abi.encode(Keys.sender(s), s.terms.frozenByOwner, s.terms.frozenByGuardian)
+        );
     }
 
     /// @dev A new version ends every earlier intent, approval and Guard signature.

@@ -18,6 +18,11 @@ library Dollars {
         }
     }
 
+    /// @notice Micro-dollars, for what counts in an agent's favour, so it rounds down. It saturates as `valueUp` does.
+    function valueDown(uint256 amount, uint8 decimals, uint256 price) internal pure returns (uint256) {
+        return Math.saturatingMul(amount, price) / 10 ** (uint256(decimals) + 12);
+    }
+
     /// @notice `valueUp` of a stablecoin, for an amount below 2^128.
     function atPar(uint256 amount, uint8 decimals) internal pure returns (uint256) {
         unchecked {

@@ -6,39 +6,61 @@ import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {ICovenant} from "../interfaces/ICovenant.sol";
 import {Holding} from "../types/Decision.sol";
 import {Classification, Limits, Listing, Mandate, TokenKind} from "../types/Mandate.sol";
-import {State, Terms, Token} from "../types/State.sol";
-import {Vault} from "../Vault.sol";
+import {Ceiling, GOVERNED, GUARDED, Payee, Standing, State, Terms, Token} from "../types/State.sol";
 import {Bounds} from "./Bounds.sol";
 import {Holdings} from "./Holdings.sol";
 import {Keys} from "./Keys.sol";
 import {Record} from "./Record.sol";
+import {Repeats} from "./Repeats.sol";
 
 /// @notice The governor's mandate, and the two things of the owner's that hem it in: own limits, and what a token is.
 library Mandates {
     using Record for Record.Head;
 
-    function set(State storage s, Vault vault, Mandate calldata mandate) external {
-        require(msg.sender == s.roles.governor, ICovenant.NotGovernor());
+    function set(State storage s, Mandate calldata mandate) external {
+        Keys.requireGovernor(s);
         requireInBounds(mandate);
         if (mandate.guard != address(0) && mandate.guard != s.mandate.guard) Keys.requireUnused(s, mandate.guard);
 
-        relist(s, vault, s.isPayee, s.mandate.payees, mandate.payees);
-        relist(s, vault, s.isRouter, s.mandate.routers, mandate.routers);
-        Holding[] memory holdings = relistTokens(s, vault, mandate.tokens);
+        relistPayees(s, mandate.payees);
+        relistRouters(s, mandate.routers);
+        Holding[] memory holdings = relistTokens(s, mandate.tokens);
         s.mandate = mandate;
 
         Terms storage terms = s.terms;
+        bool governed = s.roles.governor != s.roles.owner;
+        if (governed && terms.switches & GOVERNED == 0) {
+            s.ceiling = Ceiling(s.limits.total, s.limits.perAction, terms.expiry, s.ceiling.number + 1);
+        }
         terms.expiry = mandate.expiry;
-        terms.repeatWindow = mandate.repeatWindow;
-        terms.oracleMaxAge = mandate.oracleMaxAge;
+        terms.repeatWindow = uint24(mandate.repeatWindow);
+        terms.oracleMaxAge = uint24(mandate.oracleMaxAge);
         terms.payeesPerPayment = mandate.payeesPerPayment;
-        terms.guarded = mandate.guard != address(0);
+        terms.switches =
+            (terms.switches & ~(GOVERNED | GUARDED)) |
+            (governed ? GOVERNED : 0) |
+            (mandate.guard != address(0) ? GUARDED : 0);
         applyLowerLimits(s);
         s.head.append(Record.Kind.MandateSet, abi.encode(mandate, holdings));
     }
 
+    function addPayee(State storage s, address account) external {
+        Keys.requireGovernor(s);
+        address[] storage payees = s.mandate.payees;
+        require(payees.length < Bounds.PAYEES, ICovenant.OutOfBounds("payees"));
+        require(s.payees[account].standing != Standing.Listed, ICovenant.BadListing(account));
+        requireListable(s, account, address(0));
+        s.payees[account].standing = Standing.Listed;
+
+        uint256 place = payees.length;
+        payees.push();
+        for (; place != 0 && payees[place - 1] > account; --place) payees[place] = payees[place - 1];
+        payees[place] = account;
+        s.head.append(Record.Kind.PayeeAdded, abi.encode(account));
+    }
+
     function setOwnerLimits(State storage s, Limits calldata limits) external {
-        require(msg.sender == s.roles.owner, ICovenant.NotOwner());
+        Keys.requireOwner(s);
         requireInBounds(limits);
         s.ownerLimits = limits;
         applyLowerLimits(s);
@@ -46,18 +68,21 @@ library Mandates {
     }
 
     /// @dev Each entry carries the token's balances, or an owner could hide a loss by declassifying what was lost.
-    function classify(State storage s, Vault vault, Classification[] calldata classifications) external {
-        require(msg.sender == s.roles.owner, ICovenant.NotOwner());
+    function classify(State storage s, Classification[] calldata classifications) external {
+        Keys.requireOwner(s);
         for (uint256 i; i < classifications.length; ++i) {
             (address account, TokenKind kind) = (classifications[i].token, classifications[i].kind);
             Token storage token = s.tokens[account];
             if (token.place == 0) {
-                require(!s.isRouter[account] && !s.isPayee[account], ICovenant.BadListing(account));
+                require(
+                    !s.isRouter[account] && s.payees[account].standing != Standing.Listed,
+                    ICovenant.BadListing(account)
+                );
                 require(s.tokenList.length < Bounds.TOKENS, ICovenant.OutOfBounds("tokens"));
                 s.tokenList.push(account);
                 token.place = uint8(s.tokenList.length);
             }
-            Holding[] memory holdings = Holdings.tryRead(vault, account, s.roles.wallet);
+            Holding[] memory holdings = Holdings.tryRead(s.vault, account, s.roles.wallet);
             if (kind != TokenKind.None) {
                 token.decimals = IERC20Metadata(account).decimals();
                 require(token.decimals <= Bounds.DECIMALS, ICovenant.OutOfBounds("decimals"));
@@ -85,31 +110,36 @@ library Mandates {
         s.terms.version += 1;
     }
 
-    /// @dev A router that is a token, the Vault or the Covenant could be called with the Vault's authority. Money paid
-    /// to one of them is lost.
-    function relist(
-        State storage s,
-        Vault vault,
-        mapping(address => bool) storage isListed,
-        address[] storage old,
-        address[] calldata accounts
-    ) private {
-        for (uint256 i; i < old.length; ++i) delete isListed[old[i]];
-        address previous;
+    function relistPayees(State storage s, address[] calldata accounts) private {
+        address[] storage old = s.mandate.payees;
+        for (uint256 i; i < old.length; ++i) s.payees[old[i]].standing = Standing.Delisted;
         for (uint256 i; i < accounts.length; ++i) {
-            address account = accounts[i];
-            bool isOurs = account == address(this) || account == address(vault) || s.tokens[account].place != 0;
-            require(account > previous && !isOurs, ICovenant.BadListing(account));
-            isListed[account] = true;
-            previous = account;
+            requireListable(s, accounts[i], i == 0 ? address(0) : accounts[i - 1]);
+            s.payees[accounts[i]].standing = Standing.Listed;
+        }
+        for (uint256 i; i < old.length; ++i) {
+            Payee storage payee = s.payees[old[i]];
+            if (payee.standing == Standing.Delisted) Repeats.keepFindable(s, payee);
         }
     }
 
-    function relistTokens(
-        State storage s,
-        Vault vault,
-        Listing[] calldata listings
-    ) private returns (Holding[] memory holdings) {
+    function relistRouters(State storage s, address[] calldata accounts) private {
+        address[] storage old = s.mandate.routers;
+        for (uint256 i; i < old.length; ++i) delete s.isRouter[old[i]];
+        for (uint256 i; i < accounts.length; ++i) {
+            requireListable(s, accounts[i], i == 0 ? address(0) : accounts[i - 1]);
+            s.isRouter[accounts[i]] = true;
+        }
+    }
+
+    /// @dev A router that is a token, the Vault or the Covenant could be called with the Vault's authority. Money paid
+    /// to one of them is lost.
+    function requireListable(State storage s, address account, address previous) private view {
+        bool isOurs = account == address(this) || account == address(s.vault) || s.tokens[account].place != 0;
+        require(account > previous && !isOurs, ICovenant.BadListing(account));
+    }
+
+    function relistTokens(State storage s, Listing[] calldata listings) private returns (Holding[] memory holdings) {
         Listing[] storage old = s.mandate.tokens;
         for (uint256 i; i < old.length; ++i) s.tokens[old[i].token].listed = false;
 
@@ -127,8 +157,8 @@ library Mandates {
             token.slippageBps = listing.slippageBps;
             token.driftBps = listing.driftBps;
             token.positionCap = listing.positionCap;
-            vault.bookDeposits(listing.token);
-            holdings[i] = Holdings.read(vault, listing.token, s.roles.wallet);
+            s.vault.bookDeposits(listing.token);
+            holdings[i] = Holdings.read(s.vault, listing.token, s.roles.wallet);
             previous = listing.token;
         }
     }

@@ -21,6 +21,8 @@ library Market {
         uint256 slippageBps;
         uint256 driftBps;
         uint256 positionCap;
+        /// Those that the stock has a budget for.
+        uint256 periods;
     }
 
     /// @dev Nothing overflows: amounts are below 2^128, prices below 2^96, decimals at most 18 and bounds below `BPS`.

@@ -2,16 +2,21 @@
 pragma solidity 0.8.39;
 
 import {ICovenant} from "../interfaces/ICovenant.sol";
+import {Conditions, Slice, Unlisted} from "../types/Conditions.sol";
 import {Decision, Funds} from "../types/Decision.sol";
 import {Header, Payment, Payout} from "../types/Intents.sol";
-import {RIGHT_ANY_PAYEE, RIGHT_PAY, TokenKind} from "../types/Mandate.sol";
-import {Paid, State, Token} from "../types/State.sol";
+import {RIGHT_ANY_PAYEE, RIGHT_ANY_TOKEN, RIGHT_PAY, TokenKind} from "../types/Mandate.sol";
+import {GUARDED, Payee, Standing, State, Token} from "../types/State.sol";
 import {Vault} from "../Vault.sol";
+import {Basis} from "./Basis.sol";
 import {Bounds} from "./Bounds.sol";
+import {Budgets} from "./Budgets.sol";
+import {Causes} from "./Causes.sol";
 import {Dollars} from "./Dollars.sol";
 import {Hashes} from "./Hashes.sol";
 import {Reasons} from "./Reasons.sol";
 import {Record} from "./Record.sol";
+import {Repeats} from "./Repeats.sol";
 import {Rules} from "./Rules.sol";
 import {Signatures} from "./Signatures.sol";
 import {Cursor} from "./Writer.sol";
@@ -25,47 +30,20 @@ library Payments {
         address token;
         uint8 decimals;
         uint256 amount;
+        /// The part of it for unlisted payees, where the mandate permits those.
+        uint256 unlistedAmount;
+        /// A payee has a budget of its own.
+        bool budgeted;
         Funds funds;
         bool guarded;
         /// Zero while there is no repeat window.
-        bytes32 fingerprint;
+        uint256 print;
         uint16 paidMask;
     }
 
-    /// @dev The most that an entry takes, besides its payouts and the Guard's pass.
-    uint256 private constant FIXED_BYTES = Rules.BASIS_BYTES + 122;
-    uint256 private constant PAYOUT_BYTES = 52;
-
-    /// @notice Carries out and records what `decide` has just decided.
-    function pay(
-        State storage s,
-        Vault vault,
-        Payout[] calldata payouts,
-        bytes calldata signature,
-        bytes calldata guardPass,
-        Decision memory decision,
-        Facts memory facts
-    ) internal {
-        bool relayed = Rules.admit(s, decision, signature);
-
-        if (decision.reasons == 0) {
-            uint256 amount;
-            (facts.paidMask, amount) = vault.pay(facts.token, payouts, facts.funds.balance);
-            if (amount != 0) {
-                uint256 usd = amount == facts.amount ? decision.usd : Dollars.atPar(amount, facts.decimals);
-                Rules.charge(s, decision, uint56(usd));
-                if (facts.fingerprint != 0) {
-                    s.paid[facts.fingerprint] = Paid(uint32(block.timestamp), uint40(block.number), s.head.count + 1);
-                }
-            } else {
-                require(!relayed, ICovenant.RelayFailed());
-            }
-        }
-
-        // Without a Guard the pass was not checked, and a relayer could have put anything in it.
-        if (!facts.guarded) guardPass = guardPass[:0];
-        record(s, payouts, guardPass, decision, facts);
-    }
+    /// @dev The most that an entry takes after its basis: the token, its funds, the mask and the count; then each payout.
+    uint256 private constant FIXED_BYTES = (160 + 3 * 256 + 16 + 32) / 8;
+    uint256 private constant PAYOUT_BYTES = (160 + 256) / 8;
 
     /// @notice Fills in `decision` and `facts`, which are blank.
     function decide(
@@ -81,20 +59,98 @@ library Payments {
         facts.token = payment.token;
         bytes32 basket;
         (decision.intent, basket) = Hashes.ofPayment(header, facts.token, payouts);
-        Rules.open(s, decision, header, RIGHT_PAY);
+        Rules.checkStanding(s, decision, header, RIGHT_PAY);
 
-        uint256 reasons;
-        (reasons, facts.amount) = checkPayouts(s, decision, payouts);
-        facts.guarded = s.terms.guarded;
+        uint256 reasons = checkPayouts(s, vault, decision, facts, payouts);
+        facts.guarded = s.terms.switches & GUARDED != 0;
         if (payouts.length > s.terms.payeesPerPayment) reasons |= Reasons.TOO_MANY_PAYEES;
         if (facts.guarded && !guardPassed(s, decision, guardPass)) reasons |= Reasons.GUARD_SIGNATURE_INVALID;
         if (!readToken(s, decision, facts)) reasons |= Reasons.TOKEN_NOT_ALLOWED;
-
-        if (reasons & Reasons.UNPRICED == 0) {
-            reasons |= checkFunds(vault, facts);
-            weigh(s, decision, facts, basket);
-        }
         decision.reasons |= reasons;
+        if (reasons & Reasons.UNPRICED != 0) return;
+
+        decision.reasons |= checkFunds(vault, facts);
+        Rules.checkLimits(s, decision, Dollars.atPar(facts.amount, facts.decimals));
+        if (facts.budgeted) checkPayeeBudgets(s, decision, facts, payouts);
+        if (facts.unlistedAmount != 0) checkUnlisted(s, decision, facts);
+        Rules.checkReserve(s, decision);
+        if (s.terms.repeatWindow != 0) {
+            facts.print = Repeats.printOf(keccak256(abi.encode(facts.token, basket)));
+            if (Repeats.isRepeat(s, payouts[0].payee, facts.print)) decision.reasons |= Reasons.REPEAT;
+        }
+        Rules.checkApproval(s, decision);
+    }
+
+    /// @notice Carries out and records what `decide` has just decided.
+    function pay(
+        State storage s,
+        Vault vault,
+        Payout[] calldata payouts,
+        bytes calldata signature,
+        bytes calldata guardPass,
+        Decision memory decision,
+        Facts memory facts
+    ) internal {
+        bool relayed = Rules.useOrHold(s, decision, signature);
+
+        if (decision.reasons == 0) {
+            uint256 amount;
+            (facts.paidMask, amount) = vault.pay(facts.token, payouts, facts.funds.balance);
+            if (amount != 0) {
+                uint256 usd = amount == facts.amount ? decision.usd : Dollars.atPar(amount, facts.decimals);
+                Rules.charge(s, decision, uint56(usd));
+                if (facts.budgeted || facts.unlistedAmount != 0) chargePayees(s, facts, payouts);
+                if (facts.print != 0) Repeats.remember(s, payouts[0].payee, facts.print);
+            } else {
+                require(!relayed, ICovenant.RelayFailed());
+            }
+        }
+
+        // Without a Guard the pass was not checked, and a relayer could have put anything in it.
+        if (!facts.guarded) guardPass = guardPass[:0];
+        record(s, payouts, guardPass, decision, facts);
+    }
+
+    function checkPayouts(
+        State storage s,
+        Vault vault,
+        Decision memory decision,
+        Facts memory facts,
+        Payout[] calldata payouts
+    ) private view returns (uint256 reasons) {
+        uint256 total;
+        address previous;
+        for (uint256 i; i < payouts.length; ++i) {
+            (address account, uint256 amount) = (payouts[i].payee, payouts[i].amount);
+            if (amount == 0 || amount >= Bounds.AMOUNT || (i != 0 && account <= previous)) {
+                (reasons, amount) = (reasons | Reasons.INVALID_AMOUNT, 0);
+            }
+            Payee storage payee = s.payees[account];
+            if (payee.periods != 0) facts.budgeted = true;
+            // Each is below 2^128, and calldata holds far fewer than 2^128 of them.
+            unchecked {
+                total += amount;
+                if (payee.standing != Standing.Listed) {
+                    if (mayPayUnlisted(s, vault, account)) facts.unlistedAmount += amount;
+                    else reasons |= Reasons.PAYEE_NOT_ALLOWED;
+                }
+            }
+            if (!Rules.inScope(s, decision, RIGHT_ANY_PAYEE, account)) reasons |= Reasons.PAYEE_NOT_ALLOWED;
+            previous = account;
+        }
+        if (total == 0 || total >= Bounds.AMOUNT) reasons |= Reasons.INVALID_AMOUNT;
+        facts.amount = total;
+    }
+
+    /// @dev Money that goes to nobody, to one of our contracts or to a token is lost. Delisting must mean something.
+    function mayPayUnlisted(State storage s, Vault vault, address account) private view returns (bool) {
+        return
+            s.conditions.unlisted != Unlisted.Denied &&
+            s.payees[account].standing == Standing.Unlisted &&
+            account != address(0) &&
+            account != address(this) &&
+            account != address(vault) &&
+            s.tokens[account].place == 0;
     }
 
     /// @return allowed The token is a stablecoin that is listed and in the grant's scope.
@@ -105,7 +161,10 @@ library Payments {
     ) private view returns (bool allowed) {
         Token storage token = s.tokens[facts.token];
         facts.decimals = token.decimals;
-        return token.listed && token.kind == TokenKind.Stablecoin && Rules.inScope(s, decision, facts.token);
+        return
+            token.listed &&
+            token.kind == TokenKind.Stablecoin &&
+            Rules.inScope(s, decision, RIGHT_ANY_TOKEN, facts.token);
     }
 
     function checkFunds(Vault vault, Facts memory facts) private view returns (uint256 reasons) {
@@ -114,47 +173,55 @@ library Payments {
         if (funds.balance < funds.book) reasons |= Reasons.DEFICIT;
     }
 
-    function weigh(State storage s, Decision memory decision, Facts memory facts, bytes32 basket) private view {
-        bool repeat;
-        if (s.terms.repeatWindow != 0) {
-            facts.fingerprint = keccak256(abi.encode(facts.token, basket));
-            uint256 paidAt = s.paid[facts.fingerprint].time;
-            repeat = paidAt != 0 && block.timestamp < paidAt + s.terms.repeatWindow;
-        }
-        Rules.weigh(s, decision, Dollars.atPar(facts.amount, facts.decimals), repeat);
-    }
-
-    function checkPayouts(
+    function checkPayeeBudgets(
         State storage s,
         Decision memory decision,
+        Facts memory facts,
         Payout[] calldata payouts
-    ) private view returns (uint256 reasons, uint256 total) {
-        bool anyPayee = decision.rights & RIGHT_ANY_PAYEE != 0;
-        address previous;
+    ) private view {
         for (uint256 i; i < payouts.length; ++i) {
-            Payout calldata payout = payouts[i];
-            (address payee, uint256 amount) = (payout.payee, payout.amount);
-            if (amount == 0 || amount >= Bounds.AMOUNT || (i != 0 && payee <= previous)) {
-                reasons |= Reasons.INVALID_AMOUNT;
-            } else {
-                // Each is below 2^128, and calldata holds far fewer than 2^128 of them.
-                unchecked {
-                    total += amount;
-                }
-            }
-            if (!s.isPayee[payee] || !(anyPayee || s.scopes[decision.grant].hasPayee[payee])) {
-                reasons |= Reasons.PAYEE_NOT_ALLOWED;
-            }
-            previous = payee;
+            (address payee, uint256 usd) = (payouts[i].payee, Dollars.atPar(payouts[i].amount, facts.decimals));
+            Budgets.check(s, decision, Budgets.keyOf(Slice.Payee, uint160(payee)), s.payees[payee].periods, usd);
         }
-        if (total == 0 || total >= Bounds.AMOUNT) reasons |= Reasons.INVALID_AMOUNT;
+    }
+
+    function checkUnlisted(State storage s, Decision memory decision, Facts memory facts) private view {
+        Conditions storage conditions = s.conditions;
+        uint256 usd = Dollars.atPar(facts.unlistedAmount, facts.decimals);
+        if (usd > conditions.unlistedPerPayment) Rules.fail(decision, Reasons.NOTIONAL_EXCEEDED, Causes.UNLISTED_CAP);
+        if (conditions.unlisted == Unlisted.Held) Rules.fail(decision, Reasons.APPROVAL_REQUIRED, Causes.UNLISTED_HELD);
+        Budgets.check(s, decision, Budgets.keyOf(Slice.Unlisted, 0), s.unlistedPeriods, usd);
+    }
+
+    /// @dev Charges the payouts that were made to their payees' budgets, and to that of unlisted payees.
+    function chargePayees(State storage s, Facts memory facts, Payout[] calldata payouts) private {
+        uint256 unlistedAmount;
+        for (uint256 i; i < payouts.length; ++i) {
+            if ((facts.paidMask >> i) & 1 == 0) continue;
+            (address account, uint256 amount) = (payouts[i].payee, payouts[i].amount);
+            Payee storage payee = s.payees[account];
+            if (payee.standing != Standing.Listed) unlistedAmount += amount;
+            Budgets.charge(
+                s,
+                Budgets.keyOf(Slice.Payee, uint160(account)),
+                payee.periods,
+                Dollars.atPar(amount, facts.decimals)
+            );
+        }
+        if (unlistedAmount == 0) return;
+        Budgets.charge(
+            s,
+            Budgets.keyOf(Slice.Unlisted, 0),
+            s.unlistedPeriods,
+            Dollars.atPar(unlistedAmount, facts.decimals)
+        );
     }
 
     /// @param pass Four bytes of expiry, then the Guard's signature.
     function guardPassed(State storage s, Decision memory decision, bytes calldata pass) private view returns (bool) {
         address guard = s.mandate.guard;
         // A key may have been delegated to before it became the Guard.
-        require(guard != decision.key, ICovenant.NotAgent());
+        require(guard != decision.reach.key, ICovenant.NotAgent());
         if (pass.length < 4 || s.isDisabled[guard]) return false;
         uint32 expiresAt = uint32(bytes4(pass));
         if (block.timestamp >= expiresAt || expiresAt > block.timestamp + Bounds.GUARD_SIGNATURE_LIFE) return false;
@@ -174,10 +241,9 @@ library Payments {
         uint256 width =
             decision.reasons & Reasons.INVALID_AMOUNT != 0
                 ? 256
-                : Rules.widthOf(facts.amount | decision.usd | funds.balance | funds.book | funds.withdrawn);
-        (bytes memory entry, Cursor cursor) = s.head.begin(Record.Kind.Payment, sizeOf(payouts, guardPass));
-        cursor = Rules.putBasis(s, cursor, decision, width).put(facts.token);
-        cursor = cursor.put(width, funds.balance).put(width, funds.book).put(width, funds.withdrawn);
+                : Basis.widthOf(facts.amount | decision.usd | funds.balance | funds.book | funds.withdrawn);
+        (bytes memory entry, Cursor cursor) = Basis.begin(s, decision, true, width, sizeOf(payouts, guardPass));
+        cursor = cursor.put(facts.token).put(width, funds.balance).put(width, funds.book).put(width, funds.withdrawn);
         cursor = cursor.put(16, facts.paidMask).put(32, payouts.length);
         for (uint256 i; i < payouts.length; ++i) {
             Payout calldata payout = payouts[i];

@@ -37,6 +37,8 @@ library Reasons {
     uint32 internal constant APPROVAL_REQUIRED = 1 << 26;
     uint32 internal constant REPEAT = 1 << 27;
 
+    uint32 internal constant OUTSIDE_HOURS = 1 << 28;
+
     /// @dev The owner's approval lifts these, and only these.
     uint32 internal constant HOLDS = APPROVAL_REQUIRED | REPEAT;
     /// @dev With either, the intent has no value in dollars, so limits, market rules and holds are skipped.

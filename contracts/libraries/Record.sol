@@ -28,7 +28,17 @@ library Record {
         ApprovalSet,
         DeficitLatched,
         DeficitCleared,
-        Acknowledged
+        Acknowledged,
+        PaymentWithGrounds,
+        TradeWithGrounds,
+        ConditionsSet,
+        BudgetsSet,
+        PayeeAdded,
+        Named,
+        FreeSalesPermitted,
+        GrantEdited,
+        GrantRotated,
+        PastImported
     }
 
     struct Head {

@@ -2,118 +2,137 @@
 pragma solidity 0.8.39;
 
 import {ICovenant} from "../interfaces/ICovenant.sol";
-import {Decision} from "../types/Decision.sol";
+import {Slice} from "../types/Conditions.sol";
+import {Decision, Reach} from "../types/Decision.sol";
 import {Header} from "../types/Intents.sol";
-import {Limits, RIGHT_ANY_TOKEN} from "../types/Mandate.sol";
-import {Grant, Mark, State, Terms} from "../types/State.sol";
+import {Limits} from "../types/Mandate.sol";
+import {Grant, HAS_HOURS, HAS_RESERVE, State, Terms} from "../types/State.sol";
+import {Budgets} from "./Budgets.sol";
+import {Calendar} from "./Calendar.sol";
+import {Causes} from "./Causes.sol";
+import {Lineage} from "./Lineage.sol";
+import {Marks} from "./Marks.sol";
 import {Nonces} from "./Nonces.sol";
+import {Portfolio} from "./Portfolio.sol";
 import {Reasons} from "./Reasons.sol";
 import {Signatures} from "./Signatures.sol";
 import {Window} from "./Window.sol";
-import {Cursor} from "./Writer.sol";
 
-/// @notice The steps that payments, trades and commits share: one set of rules, one budget.
+/// @notice The steps that payments, trades and commits share, in the order in which they take them. The checks only
+/// ever add to a decision's reasons, `useOrHold` acts on the result, and `charge` counts what then moved.
 library Rules {
     using Window for Window.Spends;
 
-    /// @dev The most that `putBasis` writes.
-    uint256 internal constant BASIS_BYTES = 138;
-    /// @dev Holds 300 million tokens of 18 decimals.
-    uint256 private constant NARROW_BITS = 88;
-
-    /// @notice Begins a decision, which has its intent's hash, with the rules of standing and of the intent itself.
-    function open(State storage s, Decision memory decision, Header memory header, uint8 right) internal view {
-        (uint32 id, uint32 nonce) = (header.grant, header.nonce);
-        Grant storage grant = s.grants[id];
+    /// @notice Begins a decision, which has its intent's hash, with the rules that need no price.
+    function checkStanding(State storage s, Decision memory decision, Header memory header, uint8 right) internal view {
+        (uint32 id, uint32 nonce, Reach memory reach) = (header.grant, header.nonce, decision.reach);
         (decision.grant, decision.nonce) = (id, nonce);
         (decision.deadline, decision.mandateVersion) = (header.deadline, header.mandateVersion);
         decision.evidence = header.evidence;
-        (decision.key, decision.rights, decision.grantPerAction) = (grant.key, grant.rights, grant.perAction);
-        decision.grantRoom = roomOf(s, grant);
-        (decision.dayUsd, decision.dayActions, decision.totalUsd) = s.spends.usage();
+        Lineage.trace(s, id, reach);
+        require(!reach.ended, ICovenant.NotAgent());
 
+        uint56 everSpent;
+        (decision.dayUsd, decision.dayActions, everSpent) = s.spends.usage();
         Terms storage terms = s.terms;
+        unchecked {
+            decision.totalUsd = everSpent - terms.freeUsd;
+        }
+
         uint256 reasons;
         if (terms.frozenByOwner || terms.frozenByGuardian) reasons |= Reasons.FROZEN;
         if (block.timestamp >= terms.expiry) reasons |= Reasons.MANDATE_EXPIRED;
-        if (block.timestamp >= grant.expiry) reasons |= Reasons.GRANT_INACTIVE;
-        if (grant.rights & right == 0) reasons |= Reasons.RIGHT_MISSING;
+        if (block.timestamp >= reach.expiry) reasons |= Reasons.GRANT_INACTIVE;
+        if (reach.rights & right == 0) reasons |= Reasons.RIGHT_MISSING;
         if (block.timestamp >= header.deadline) reasons |= Reasons.INTENT_EXPIRED;
         if (header.mandateVersion != terms.version) reasons |= Reasons.STALE_MANDATE_VERSION;
+        if (terms.switches & HAS_HOURS != 0 && !Calendar.isWithinHours(s)) {
+            reasons |= Reasons.OUTSIDE_HOURS;
+            decision.causes = Causes.HOURS;
+        }
 
         // A hold takes the nonce and keeps it for that one intent.
-        if (Nonces.isUsed(s, grant, id, nonce)) {
-            decision.marked = s.marks[decision.intent].heldIn != 0;
+        if (Nonces.isUsed(s, s.grants[id], id, nonce)) {
+            decision.marked = Marks.isHeld(s, decision.intent);
             if (!decision.marked) reasons |= Reasons.ALREADY_USED;
         }
         decision.reasons = reasons;
     }
 
-    /// @notice The least budget left along a grant's ancestry. Reverts if the grant has no standing.
-    function roomOf(State storage s, Grant storage grant) internal view returns (uint256 room) {
-        require(grant.key != address(0), ICovenant.NotAgent());
-        room = type(uint56).max;
-        while (true) {
-            require(!grant.revoked, ICovenant.NotAgent());
-            uint256 left = uint256(grant.budget) - grant.spent;
-            if (left < room) room = left;
-            if (grant.parent == 0) break;
-            grant = s.grants[grant.parent];
-        }
+    /// @param anyRight `RIGHT_ANY_PAYEE` for a payee, or `RIGHT_ANY_TOKEN` for a token.
+    function inScope(
+        State storage s,
+        Decision memory decision,
+        uint256 anyRight,
+        address account
+    ) internal view returns (bool) {
+        return decision.reach.rights & anyRight != 0 || Lineage.inScope(s, decision.grant, anyRight, account);
     }
 
-    function inScope(State storage s, Decision memory decision, address token) internal view returns (bool) {
-        return decision.rights & RIGHT_ANY_TOKEN != 0 || s.scopes[decision.grant].hasToken[token];
+    /// @notice Adds a condition that failed, under the reason that it shares.
+    function fail(Decision memory decision, uint256 reason, uint256 cause) internal pure {
+        decision.reasons |= reason;
+        decision.causes |= cause;
     }
 
-    /// @notice Adds the dollar limits and the holds, for an intent worth `usd`, which is below 2^200.
-    function weigh(State storage s, Decision memory decision, uint256 usd, bool repeat) internal view {
-        Limits storage limits = s.limits;
+    /// @notice The limits in dollars and actions, for an intent worth `usd`, which is below 2^200.
+    function checkLimits(State storage s, Decision memory decision, uint256 usd) internal view {
+        (Limits storage limits, Reach memory reach) = (s.limits, decision.reach);
         uint256 reasons;
-
-        if (usd > limits.perAction || usd > decision.grantPerAction) reasons |= Reasons.NOTIONAL_EXCEEDED;
+        if (usd > limits.perAction || usd > reach.perAction) reasons |= Reasons.NOTIONAL_EXCEEDED;
+        if (decision.dayActions >= limits.actionsPerDay) reasons |= Reasons.DAILY_COUNT_EXCEEDED;
+        if (usd > limits.approvalAbove && limits.approvalAbove != type(uint56).max)
+            reasons |= Reasons.APPROVAL_REQUIRED;
+        if (s.terms.deficits != 0) reasons |= Reasons.DEFICIT;
         unchecked {
             if (usd + decision.dayUsd > limits.perDay) reasons |= Reasons.DAILY_NOTIONAL_EXCEEDED;
-            if (usd + decision.totalUsd > limits.total || usd > decision.grantRoom) reasons |= Reasons.BUDGET_EXCEEDED;
-        }
-        if (decision.dayActions >= limits.actionsPerDay) reasons |= Reasons.DAILY_COUNT_EXCEEDED;
-        if (s.terms.deficits != 0) reasons |= Reasons.DEFICIT;
-
-        if (usd > limits.approvalAbove && limits.approvalAbove != type(uint56).max) {
-            reasons |= Reasons.APPROVAL_REQUIRED;
-        }
-        if (repeat) reasons |= Reasons.REPEAT;
-        if (reasons & Reasons.HOLDS != 0 || decision.marked) {
-            decision.marked = true;
-            Mark storage mark = s.marks[decision.intent];
-            // A hold outlasts its cause: otherwise whoever saw a relayed signature could wait, and then send it.
-            reasons |= mark.holds;
-            bool approved = block.timestamp < mark.approvedUntil && mark.approvedVersion == s.terms.version;
-            if (approved) reasons &= ~Reasons.HOLDS;
+            if (!decision.free && (usd + decision.totalUsd > limits.total || usd > reach.room)) {
+                reasons |= Reasons.BUDGET_EXCEEDED;
+            }
         }
         decision.reasons |= reasons;
         decision.usd = usd;
+        if (decision.free) return;
+
+        uint256 periods = s.terms.periods;
+        if (periods != 0) Budgets.check(s, decision, Budgets.keyOf(Slice.Everything, 0), periods, usd);
+        if (!reach.budgeted) return;
+        for (uint32 id = decision.grant; id != 0; id = s.grants[id].parent) {
+            Budgets.check(s, decision, Budgets.keyOf(Slice.Grant, id), s.grants[id].periods, usd);
+        }
+    }
+
+    /// @notice For an intent that takes its dollars out of the Vault's stablecoins.
+    function checkReserve(State storage s, Decision memory decision) internal view {
+        if (s.terms.switches & HAS_RESERVE == 0) return;
+        decision.stablecoinsUsd = Portfolio.stablecoinsUsd(s);
+        if (decision.stablecoinsUsd < decision.usd + s.conditions.reserve) {
+            fail(decision, Reasons.INSUFFICIENT_FUNDS, Causes.RESERVE);
+        }
+    }
+
+    /// @notice Ends a priced decision: an approval lifts its holds, and otherwise an earlier hold's reasons stand.
+    function checkApproval(State storage s, Decision memory decision) internal view {
+        uint256 holds = decision.reasons & Reasons.HOLDS;
+        if (holds == 0 && !decision.marked) return;
+        decision.marked = true;
+        decision.reasons = (decision.reasons ^ holds) | Marks.standing(s, decision.intent, holds);
     }
 
     /// @notice Checks who sent the intent, then holds it or uses it up.
     /// @return relayed Someone other than the grant's key sent it.
-    function admit(
+    function useOrHold(
         State storage s,
         Decision memory decision,
         bytes calldata signature
     ) internal returns (bool relayed) {
-        relayed = msg.sender != decision.key;
-        require(!relayed || Signatures.isValid(decision.key, decision.intent, signature), ICovenant.NotAgent());
+        address key = decision.reach.key;
+        relayed = msg.sender != key;
+        require(!relayed || Signatures.isValid(key, decision.intent, signature), ICovenant.NotAgent());
 
         uint32 reasons = uint32(decision.reasons);
         if (reasons != 0 && reasons & ~Reasons.HOLDS == 0) {
-            Mark storage mark = s.marks[decision.intent];
-            if (mark.heldIn == 0) {
-                (mark.heldIn, mark.holds, mark.deadline) = (uint40(block.number), reasons, decision.deadline);
-                s.heldList.push(decision.intent);
-            } else {
-                require(!relayed, ICovenant.RelayRefused(reasons));
-            }
+            require(Marks.hold(s, decision) || !relayed, ICovenant.RelayRefused(reasons));
         } else {
             // A relayer chooses the moment, and must not be able to spend the intent on a denial.
             require(!relayed || reasons == 0, ICovenant.RelayRefused(reasons));
@@ -122,38 +141,24 @@ library Rules {
         Nonces.use(s, decision.grant, decision.nonce);
     }
 
-    /// @notice Counts one action against the window, the total, the grant and every ancestor.
-    /// @param usd At most the allowed decision's, so it is within every budget and no sum overflows.
+    /// @notice Counts one action against the window, the total, the grant and every ancestor, and their budgets.
+    /// @param usd At most the allowed decision's, so it is within every budget and no sum of theirs overflows.
     function charge(State storage s, Decision memory decision, uint56 usd) internal {
         s.spends.add(usd);
-        uint32 id = decision.grant;
-        do {
-            Grant storage grant = s.grants[id];
-            unchecked {
-                (id, grant.spent) = (grant.parent, grant.spent + usd);
+        unchecked {
+            if (decision.free) {
+                s.terms.freeUsd += usd;
+                return;
             }
-        } while (id != 0);
-    }
-
-    /// @notice The bits that an entry gives each of its amounts, which may need 256 and seldom do.
-    /// @param amounts All of them, or-ed together.
-    function widthOf(uint256 amounts) internal pure returns (uint256) {
-        return amounts >> NARROW_BITS == 0 ? NARROW_BITS : 256;
-    }
-
-    /// @notice Writes how every decision's entry begins: the header, and the limits and usage that it was made on.
-    function putBasis(
-        State storage s,
-        Cursor cursor,
-        Decision memory decision,
-        uint256 width
-    ) internal view returns (Cursor) {
-        Limits storage limits = s.limits;
-        cursor = cursor.put(8, width >> 3).put(32, decision.grant).put(32, decision.nonce);
-        cursor = cursor.put(32, decision.deadline).put(32, decision.mandateVersion).put(decision.evidence);
-        cursor = cursor.put(56, limits.perAction).put(56, limits.perDay).put(56, limits.total);
-        cursor = cursor.put(56, limits.approvalAbove).put(16, limits.actionsPerDay);
-        cursor = cursor.put(56, decision.dayUsd).put(16, decision.dayActions).put(56, decision.totalUsd);
-        return cursor.put(56, decision.grantRoom).put(32, decision.reasons).put(width, decision.usd);
+            uint256 periods = s.terms.periods;
+            if (periods != 0) Budgets.charge(s, Budgets.keyOf(Slice.Everything, 0), periods, usd);
+            uint32 id = decision.grant;
+            do {
+                Grant storage grant = s.grants[id];
+                uint256 key = Budgets.keyOf(Slice.Grant, id);
+                (id, periods, grant.spent) = (grant.parent, grant.periods, grant.spent + usd);
+                if (periods != 0) Budgets.charge(s, key, periods, usd);
+            } while (id != 0);
+        }
     }
 }

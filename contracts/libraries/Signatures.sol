@@ -5,12 +5,12 @@ import {ECDSA} from "@openzeppelin/contracts/utils/cryptography/ECDSA.sol";
 import {SignatureChecker} from "@openzeppelin/contracts/utils/cryptography/SignatureChecker.sol";
 import {Gas} from "./Gas.sol";
 
-/// @notice Checks a key's or a contract's (ERC-1271) signature. Linked, since most intents carry none.
+/// @notice Checks a key's or a contract's (ERC-1271) signature.
 library Signatures {
     uint256 private constant CONTRACT_SIGNER_GAS = 300_000;
 
     /// @dev The key is tried first, so that an account with EIP-7702 code can still sign as a key.
-    function isValid(address signer, bytes32 hash, bytes calldata signature) external view returns (bool) {
+    function isValid(address signer, bytes32 hash, bytes calldata signature) internal view returns (bool) {
         (address recovered, ECDSA.RecoverError fault, ) = ECDSA.tryRecoverCalldata(hash, signature);
         if (fault == ECDSA.RecoverError.NoError && recovered == signer) return true;
         if (signer.code.length == 0) return false;

@@ -5,17 +5,22 @@ import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {ICovenant} from "../interfaces/ICovenant.sol";
 import {IScaledToken} from "../interfaces/IScaledToken.sol";
 import {Oracle} from "../Oracle.sol";
+import {Sales, Slice} from "../types/Conditions.sol";
 import {Decision, Funds} from "../types/Decision.sol";
 import {Trade} from "../types/Intents.sol";
-import {RIGHT_TRADE, TokenKind} from "../types/Mandate.sol";
-import {Commit, Commits, State, Token} from "../types/State.sol";
+import {RIGHT_ANY_TOKEN, RIGHT_TRADE, TokenKind} from "../types/Mandate.sol";
+import {Commit, Commits, HAS_MARKET_HOURS, HAS_SHARE, State, Token} from "../types/State.sol";
 import {Vault} from "../Vault.sol";
 import {Balances} from "./Balances.sol";
+import {Basis} from "./Basis.sol";
 import {Bounds} from "./Bounds.sol";
+import {Budgets} from "./Budgets.sol";
+import {Causes} from "./Causes.sol";
 import {Dollars} from "./Dollars.sol";
 import {Gas} from "./Gas.sol";
 import {Hashes} from "./Hashes.sol";
 import {Market} from "./Market.sol";
+import {Portfolio} from "./Portfolio.sol";
 import {Reasons} from "./Reasons.sol";
 import {Record} from "./Record.sol";
 import {Rules} from "./Rules.sol";
@@ -46,8 +51,12 @@ library Trades {
         uint256 received;
     }
 
-    /// @dev The most that an entry takes, besides the call to the router.
-    uint256 private constant FIXED_BYTES = Rules.BASIS_BYTES + 469;
+    /// @dev The most bits of each part of an entry after its basis, with the fields in the order of docs/record.md.
+    uint256 private constant TRADE_BITS = 8 + 2 * 160 + 3 * 256 + 160 + 32;
+    uint256 private constant MARKET_BITS = (16 + 16 + 56) + (2 * 96 + 2 * 32 + 128 + 8) + (2 * 256 + 64);
+    uint256 private constant FUNDS_BITS = 2 * 256 + 4 * 128;
+    uint256 private constant OUTCOME_BITS = 128 + 256;
+    uint256 private constant FIXED_BYTES = (TRADE_BITS + MARKET_BITS + FUNDS_BITS + OUTCOME_BITS) / 8;
 
     /// @param encoded ABI-encoded values, of which the first is the `Trade`.
     function submit(
@@ -58,18 +67,18 @@ library Trades {
     ) external returns (uint32 reasons) {
         Trade memory trade = abi.decode(encoded, (Trade));
         (Decision memory decision, Facts memory facts) = decide(s, vault, trade);
-        bool relayed = Rules.admit(s, decision, signature);
+        bool relayed = Rules.useOrHold(s, decision, signature);
         require(!(relayed && trade.fromWallet), ICovenant.NotAgent());
         reasons = uint32(decision.reasons);
 
         if (reasons == 0 && trade.fromWallet) {
             facts.commit = openCommit(s.commits[msg.sender], trade, facts.pair, uint56(decision.usd));
-            Rules.charge(s, decision, uint56(decision.usd));
+            charge(s, decision, trade, facts.pair, decision.usd);
         } else if (reasons == 0) {
             Gas.reserve(trade.gasFloor + trade.routerCall.length);
             try vault.swap{gas: trade.gasFloor}(trade) returns (uint256 spent, uint256 received) {
                 (facts.spent, facts.received) = (spent, received);
-                if (spent != 0) Rules.charge(s, decision, uint56(dollarsIn(facts, spent)));
+                if (spent != 0) charge(s, decision, trade, facts.pair, dollarsIn(facts, spent));
             } catch {
                 // A relayer can move the pool just before, so a failure must not use the intent up.
                 require(!relayed, ICovenant.RelayFailed());
@@ -93,12 +102,15 @@ library Trades {
         Trade memory trade
     ) private view returns (Decision memory decision, Facts memory facts) {
         decision.intent = Hashes.ofTrade(trade);
-        Rules.open(s, decision, trade.header, RIGHT_TRADE);
+        Rules.checkStanding(s, decision, trade.header, RIGHT_TRADE);
         // The wallet that commits, or zero for a trade from the Vault.
-        address wallet = trade.fromWallet ? decision.key : address(0);
+        address wallet = trade.fromWallet ? decision.reach.key : address(0);
         require(wallet == address(0) || s.commits[wallet].enrolled, ICovenant.NotWallet());
         // A key may have been delegated to before it became the updater.
-        require(decision.grant > s.feed.grantsBeforeUpdater || decision.key != s.roles.updater, ICovenant.NotAgent());
+        require(
+            decision.grant > s.feed.grantsBeforeUpdater || decision.reach.key != s.roles.updater,
+            ICovenant.NotAgent()
+        );
 
         uint256 reasons;
         if (!isAmount(trade.amountIn) || !isAmount(trade.quotedOut) || !isAmount(trade.minOut)) {
@@ -106,15 +118,22 @@ library Trades {
         }
         if (!s.isRouter[trade.router]) reasons |= Reasons.ROUTER_NOT_ALLOWED;
         if (!readPair(s, decision, trade, facts.pair)) reasons |= Reasons.TOKEN_NOT_ALLOWED;
-
-        if (reasons & Reasons.UNPRICED == 0) {
-            reasons |= checkMarket(s, trade, facts);
-            uint256 usd = dollarsIn(facts, trade.amountIn);
-            reasons |= checkFunds(s, vault, trade, facts, wallet);
-            if (facts.pair.buying) reasons |= checkPosition(s, vault, trade, facts, wallet, usd);
-            Rules.weigh(s, decision, usd, false);
-        }
         decision.reasons |= reasons;
+        if (reasons & Reasons.UNPRICED != 0) return (decision, facts);
+
+        decision.reasons |= checkMarket(s, trade, facts) | checkFunds(s, vault, trade, facts, wallet);
+        if (s.terms.switches & HAS_MARKET_HOURS != 0 && block.timestamp >= facts.quote.sessionEndsAt) {
+            Rules.fail(decision, Reasons.OUTSIDE_HOURS, Causes.MARKET_CLOSED);
+        }
+        Market.Pair memory pair = facts.pair;
+        if (!pair.buying) checkSale(s, decision);
+        Rules.checkLimits(s, decision, dollarsIn(facts, trade.amountIn));
+        if (pair.buying) {
+            if (pair.periods != 0) Budgets.check(s, decision, stockKey(trade), pair.periods, decision.usd);
+            if (wallet == address(0)) Rules.checkReserve(s, decision);
+            checkPosition(s, vault, decision, trade, facts, wallet);
+        }
+        Rules.checkApproval(s, decision);
     }
 
     /// @return allowed The tokens are one stablecoin and one stock, both listed and in the grant's scope.
@@ -132,13 +151,13 @@ library Trades {
         allowed = tokenIn.listed && tokenOut.listed && (buying || kindOut == TokenKind.Stablecoin);
 
         (Token storage stock, TokenKind kind) = buying ? (tokenOut, kindOut) : (tokenIn, kindIn);
-        (pair.scaled, pair.stockPlace) = (kind == TokenKind.ScaledStock, stock.place);
+        (pair.scaled, pair.stockPlace, pair.periods) = (kind == TokenKind.ScaledStock, stock.place, stock.periods);
         (pair.slippageBps, pair.driftBps, pair.positionCap) = (stock.slippageBps, stock.driftBps, stock.positionCap);
         return
             allowed &&
             kind >= TokenKind.Stock &&
-            Rules.inScope(s, decision, trade.tokenIn) &&
-            Rules.inScope(s, decision, trade.tokenOut);
+            Rules.inScope(s, decision, RIGHT_ANY_TOKEN, trade.tokenIn) &&
+            Rules.inScope(s, decision, RIGHT_ANY_TOKEN, trade.tokenOut);
     }
 
     function checkMarket(
@@ -148,7 +167,9 @@ library Trades {
     ) private view returns (uint256 reasons) {
         Market.Pair memory pair = facts.pair;
         address stock = pair.buying ? trade.tokenOut : trade.tokenIn;
-        Oracle.Quote memory quote = facts.quote = Oracle(s.feed.oracle).quoteOf(stock);
+        address oracle = s.feed.oracle;
+        if (oracle != address(0)) facts.quote = Oracle(oracle).quoteOf(stock);
+        Oracle.Quote memory quote = facts.quote;
         reasons = Market.check(trade, pair, quote, s.terms.oracleMaxAge);
         if (pair.scaled && quote.price != 0) {
             facts.liveMultiplier = IScaledToken(stock).uiMultiplier();
@@ -182,21 +203,51 @@ library Trades {
     function checkPosition(
         State storage s,
         Vault vault,
+        Decision memory decision,
         Trade memory trade,
         Facts memory facts,
-        address committer,
-        uint256 usd
-    ) private view returns (uint256) {
+        address committer
+    ) private view {
         Market.Pair memory pair = facts.pair;
         address wallet = committer != address(0) ? committer : s.roles.wallet;
         if (wallet != address(0)) {
             facts.heldElsewhere = Balances.read(trade.tokenOut, committer != address(0) ? address(vault) : wallet);
             facts.pendingUsd = pendingIn(s.commits[wallet], pair.stockPlace);
         }
-        if (facts.quote.price == 0) return 0;
+        if (facts.quote.price == 0) return;
         uint256 held = Math.saturatingAdd(facts.balanceOut, facts.heldElsewhere);
-        uint256 position = Dollars.valueUp(held, pair.decimalsOut, facts.quote.price) + facts.pendingUsd + usd;
-        return position > pair.positionCap ? Reasons.POSITION_LIMIT : 0;
+        uint256 position = Dollars.valueUp(held, pair.decimalsOut, facts.quote.price) + facts.pendingUsd + decision.usd;
+        if (position > pair.positionCap) decision.reasons |= Reasons.POSITION_LIMIT;
+
+        if (s.terms.switches & HAS_SHARE == 0) return;
+        // A buy swaps dollars for as much stock, so the portfolio is worth the same after it.
+        decision.portfolioUsd = Portfolio.totalUsd(s);
+        if (position * Dollars.BPS > decision.portfolioUsd * s.conditions.shareBps) {
+            Rules.fail(decision, Reasons.POSITION_LIMIT, Causes.SHARE);
+        }
+    }
+
+    function checkSale(State storage s, Decision memory decision) private view {
+        Sales sales = s.conditions.sales;
+        if (sales == Sales.Never) Rules.fail(decision, Reasons.RIGHT_MISSING, Causes.NO_SALES);
+        if (sales == Sales.Ask) Rules.fail(decision, Reasons.APPROVAL_REQUIRED, Causes.SALE_HELD);
+        decision.free = sales == Sales.Free || sales == Sales.Ask;
+    }
+
+    /// @param usd At most the allowed decision's.
+    function charge(
+        State storage s,
+        Decision memory decision,
+        Trade memory trade,
+        Market.Pair memory pair,
+        uint256 usd
+    ) private {
+        Rules.charge(s, decision, uint56(usd));
+        if (pair.buying && pair.periods != 0) Budgets.charge(s, stockKey(trade), pair.periods, usd);
+    }
+
+    function stockKey(Trade memory buy) private pure returns (uint256) {
+        return Budgets.keyOf(Slice.Stock, uint160(buy.tokenOut));
     }
 
     /// @dev The dollars of a wallet's unexpired and unsettled buys of one stock.
@@ -233,12 +284,17 @@ library Trades {
     }
 
     function record(State storage s, Trade memory trade, Decision memory decision, Facts memory facts) private {
-        (bytes memory entry, Cursor cursor) = s.head.begin(Record.Kind.Trade, FIXED_BYTES + trade.routerCall.length);
         uint256 amounts = decision.usd | trade.amountIn | trade.quotedOut | trade.minOut | facts.received;
-        uint256 width = Rules.widthOf(
+        uint256 width = Basis.widthOf(
             amounts | facts.balanceIn | facts.balanceOut | facts.liveMultiplier | facts.heldElsewhere
         );
-        cursor = Rules.putBasis(s, cursor, decision, width);
+        (bytes memory entry, Cursor cursor) = Basis.begin(
+            s,
+            decision,
+            false,
+            width,
+            FIXED_BYTES + trade.routerCall.length
+        );
 
         cursor = cursor.put(trade.fromWallet).put(trade.tokenIn).put(trade.tokenOut);
         cursor = cursor.put(width, trade.amountIn).put(width, trade.quotedOut).put(width, trade.minOut);

@@ -7,9 +7,9 @@ import {Holding} from "../types/Decision.sol";
 import {Settlement} from "../types/Intents.sol";
 import {TokenKind} from "../types/Mandate.sol";
 import {Commit, Commits, Role, State} from "../types/State.sol";
-import {Vault} from "../Vault.sol";
 import {Bounds} from "./Bounds.sol";
 import {Holdings} from "./Holdings.sol";
+import {Keys} from "./Keys.sol";
 import {Record} from "./Record.sol";
 
 /// @notice The wallet that trades by itself: its enrolment, and its account of what followed each commit.
@@ -17,14 +17,14 @@ import {Record} from "./Record.sol";
 library Wallets {
     using Record for Record.Head;
 
-    function enrol(State storage s, Vault vault, address wallet) external {
-        require(msg.sender == s.roles.owner, ICovenant.NotOwner());
+    function enrol(State storage s, address wallet) external {
+        Keys.requireOwner(s);
         s.roles.nextWallet = wallet;
-        if (wallet == address(0)) replace(s, vault, wallet);
+        if (wallet == address(0)) replace(s, wallet);
         else s.head.append(Record.Kind.RoleProposed, abi.encode(Role.Wallet, wallet));
     }
 
-    function accept(State storage s, Vault vault) external {
+    function accept(State storage s) external {
         require(msg.sender == s.roles.nextWallet, ICovenant.NotProposed());
         // Taking code later uses a nonce, which `verify` counts. Code from before would leave no such trace.
         // A constructor has no code yet, and is never a transaction's origin.
@@ -32,7 +32,7 @@ library Wallets {
         require(msg.sender.code.length == 0 && msg.sender == tx.origin, ICovenant.WalletHasCode());
         delete s.roles.nextWallet;
         s.commits[msg.sender].everEnrolled = true;
-        replace(s, vault, msg.sender);
+        replace(s, msg.sender);
     }
 
     function settle(State storage s, Settlement calldata settlement) external {
@@ -78,7 +78,7 @@ library Wallets {
         return Commit(commits.number, commits.expiresAt, commits.stockPlace, commits.buyUsd);
     }
 
-    function replace(State storage s, Vault vault, address wallet) private {
+    function replace(State storage s, address wallet) private {
         address previous = s.roles.wallet;
         s.roles.wallet = wallet;
         Commits storage released = s.commits[previous];
@@ -86,12 +86,12 @@ library Wallets {
         s.commits[wallet].enrolled = wallet != address(0);
         s.head.append(
             Record.Kind.WalletSet,
-            abi.encode(previous, wallet, holdingsOf(s, vault, previous), holdingsOf(s, vault, wallet))
+            abi.encode(previous, wallet, holdingsOf(s, previous), holdingsOf(s, wallet))
         );
     }
 
     /// @dev Leaves out tokens that the owner has declassified, so that a broken one cannot block a change of wallet.
-    function holdingsOf(State storage s, Vault vault, address wallet) private view returns (Holding[] memory holdings) {
+    function holdingsOf(State storage s, address wallet) private view returns (Holding[] memory holdings) {
         if (wallet == address(0)) return holdings;
         address[] memory tokens = s.tokenList;
         uint256 count;
@@ -99,7 +99,7 @@ library Wallets {
             if (s.tokens[tokens[i]].kind != TokenKind.None) tokens[count++] = tokens[i];
         }
         holdings = new Holding[](count);
-        for (uint256 i; i < count; ++i) holdings[i] = Holdings.read(vault, tokens[i], wallet);
+        for (uint256 i; i < count; ++i) holdings[i] = Holdings.read(s.vault, tokens[i], wallet);
     }
 
     /// @dev Drops the commits that have expired, and the one numbered `settled`.

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
+import {ICovenant} from "../interfaces/ICovenant.sol";
+import {SpendGroup} from "../types/Past.sol";
+import {Bounds} from "./Bounds.sol";
+
 /// @notice Counts dollars and actions over any 24 hours.
 /// @dev A spend joins the newest group if that opened under an hour ago, and a group counts until 24 hours after its
 /// latest spend. So no 24 hours exceed a cap, and room returns at most an hour late.
@@ -8,10 +12,10 @@ library Window {
     uint256 private constant GROUP_SPAN = 1 hours;
     uint256 private constant LENGTH = 24 hours;
     /// @dev Groups open an hour apart and last under 25 hours, so at most 24 are live besides the newest.
-    uint8 private constant RING = 24;
+    uint256 private constant RING = 24;
 
     /// @dev One slot, which is all that most spends touch. The window is the running totals less their expired part.
-    /// The counts of actions wrap; their difference stays far below 2^16.
+    /// The running totals wrap; their differences stay far below what they wrap at.
     struct Meter {
         uint56 spent;
         uint56 spentExpired;
@@ -33,38 +37,23 @@ library Window {
 
     struct Spends {
         Meter meter;
-        Group[RING] ring;
+        /// The closed groups, packed two to a slot, so that the hourly turn mostly reads and writes the same one.
+        uint104[RING] ring;
     }
 
-    /// @notice The meter as of now, with the groups that have ended left out.
-    function current(Spends storage spends) internal view returns (Meter memory meter) {
-        meter = spends.meter;
-        if (block.timestamp >= meter.newestEndsAt) {
-            (meter.spentExpired, meter.actionsExpired, meter.closed) = (meter.spent, meter.actions, 0);
-        }
-        while (meter.closed != 0 && block.timestamp >= meter.oldestEndsAt) {
-            Group storage ended = spends.ring[meter.oldest];
-            (meter.spentExpired, meter.actionsExpired) = (ended.spent, ended.actions);
-            meter.oldest = (meter.oldest + 1) % RING;
-            meter.closed -= 1;
-            meter.oldestEndsAt = spends.ring[meter.oldest].endsAt;
-        }
-    }
-
-    /// @notice The dollars and actions of the last 24 hours, and the dollars of all time.
-    function usage(Spends storage spends) internal view returns (uint56 dayUsd, uint16 dayActions, uint56 totalUsd) {
+    /// @notice The dollars and actions of the last 24 hours, and the running total of dollars.
+    function usage(Spends storage spends) internal view returns (uint56 dayUsd, uint16 dayActions, uint56 everSpent) {
         Meter storage meter = spends.meter;
         (uint56 spentExpired, uint16 actionsExpired) = (meter.spentExpired, meter.actionsExpired);
         if (block.timestamp >= (meter.closed == 0 ? meter.newestEndsAt : meter.oldestEndsAt)) {
-            Meter memory fresh = current(spends);
-            (spentExpired, actionsExpired) = (fresh.spentExpired, fresh.actionsExpired);
+            (uint256 ended, , ) = sweep(spends);
+            (spentExpired, actionsExpired) = (uint56(ended >> 16), uint16(ended));
         }
         unchecked {
             return (meter.spent - spentExpired, meter.actions - actionsExpired, meter.spent);
         }
     }
 
-    /// @param usd Within what is left of the total cap, so that the running total cannot overflow.
     function add(Spends storage spends, uint56 usd) internal {
         Meter storage meter = spends.meter;
         unchecked {
@@ -75,29 +64,96 @@ library Window {
         }
     }
 
-    /// @notice The groups that count now, oldest first.
-    function live(Spends storage spends, Meter memory meter) internal view returns (Group[] memory groups) {
-        if (block.timestamp >= meter.newestEndsAt) return groups;
-        groups = new Group[](meter.closed + 1);
-        for (uint256 i; i < meter.closed; ++i) groups[i] = spends.ring[(meter.oldest + i) % RING];
-        groups[meter.closed] = newest(meter);
+    /// @notice The meter as of now, and the groups that still count, oldest first.
+    function current(Spends storage spends) internal view returns (Meter memory meter, Group[] memory groups) {
+        meter = spends.meter;
+        (uint256 ended, uint256 oldest, uint256 closed) = sweep(spends);
+        (meter.spentExpired, meter.actionsExpired) = (uint56(ended >> 16), uint16(ended));
+        (meter.oldest, meter.closed) = (uint8(oldest), uint8(closed));
+        if (block.timestamp >= meter.newestEndsAt) return (meter, groups);
+
+        groups = new Group[](closed + 1);
+        for (uint256 i; i < closed; ++i) {
+            uint256 group = spends.ring[(oldest + i) % RING];
+            groups[i] = Group(endOf(group), uint56(group >> 16), uint16(group));
+        }
+        groups[closed] = Group(meter.newestEndsAt, meter.spent, meter.actions);
+        meter.oldestEndsAt = groups[0].endsAt;
+    }
+
+    /// @notice Starts a meter that has counted nothing from another's total and groups.
+    /// @dev The ring holds only as many groups as can be live, so these must be spaced as `add` would have left them.
+    function restore(
+        Spends storage spends,
+        uint56 total,
+        SpendGroup[] calldata groups,
+        uint32 newestOpenedAt
+    ) internal {
+        require(total <= Bounds.USD && groups.length <= RING + 1, ICovenant.OutOfBounds("groups"));
+        Meter memory meter;
+        meter.spent = total;
+        for (uint256 i; i < groups.length; ++i) {
+            require(groups[i].usd <= meter.spent, ICovenant.OutOfBounds("groups"));
+            meter.spent -= groups[i].usd;
+        }
+        meter.spentExpired = meter.spent;
+
+        for (uint256 i; i < groups.length; ++i) {
+            SpendGroup calldata group = groups[i];
+            uint256 later = groups.length - 1 - i;
+            require(
+                group.endsAt > meter.newestEndsAt &&
+                    group.endsAt + later * GROUP_SPAN < newestOpenedAt + GROUP_SPAN + LENGTH &&
+                    (later != 0 ||
+                        (group.endsAt >= newestOpenedAt + LENGTH && group.endsAt <= block.timestamp + LENGTH)) &&
+                    uint256(meter.actions) + group.actions <= Bounds.ACTIONS_PER_DAY,
+                ICovenant.OutOfBounds("groups")
+            );
+            (meter.spent, meter.actions) = (meter.spent + group.usd, meter.actions + group.actions);
+            (meter.newestOpenedAt, meter.newestEndsAt) = (newestOpenedAt, group.endsAt);
+            if (later != 0) spends.ring[meter.closed++] = pack(group.endsAt, meter.spent, meter.actions);
+        }
+        meter.oldestEndsAt = endOf(spends.ring[0]);
+        spends.meter = meter;
     }
 
     /// @dev Drops the groups that have ended and, if `opensGroup`, closes the newest and opens another.
     function advance(Spends storage spends, bool opensGroup) private {
-        Meter memory meter = current(spends);
+        Meter storage meter = spends.meter;
+        (uint256 ended, uint256 oldest, uint256 closed) = sweep(spends);
         if (opensGroup && block.timestamp < meter.newestEndsAt) {
-            spends.ring[(meter.oldest + meter.closed) % RING] = newest(meter);
-            if (meter.closed == 0) meter.oldestEndsAt = meter.newestEndsAt;
-            meter.closed += 1;
+            unchecked {
+                spends.ring[(oldest + closed++) % RING] = pack(meter.newestEndsAt, meter.spent, meter.actions);
+            }
         }
-        Meter storage stored = spends.meter;
-        (stored.spentExpired, stored.actionsExpired) = (meter.spentExpired, meter.actionsExpired);
-        (stored.oldestEndsAt, stored.oldest, stored.closed) = (meter.oldestEndsAt, meter.oldest, meter.closed);
-        if (opensGroup) stored.newestOpenedAt = uint32(block.timestamp);
+        uint32 oldestEndsAt = closed == 0 ? 0 : endOf(spends.ring[oldest]);
+        uint32 openedAt = opensGroup ? uint32(block.timestamp) : meter.newestOpenedAt;
+        (meter.spentExpired, meter.actionsExpired) = (uint56(ended >> 16), uint16(ended));
+        (meter.newestOpenedAt, meter.oldestEndsAt) = (openedAt, oldestEndsAt);
+        (meter.oldest, meter.closed) = (uint8(oldest), uint8(closed));
     }
 
-    function newest(Meter memory meter) private pure returns (Group memory) {
-        return Group(meter.newestEndsAt, meter.spent, meter.actions);
+    /// @return ended The running totals that have left the window by now, packed as a group's are.
+    /// @return oldest Where the closed groups that still count start in the ring.
+    /// @return closed How many they are.
+    function sweep(Spends storage spends) private view returns (uint256 ended, uint256 oldest, uint256 closed) {
+        Meter storage meter = spends.meter;
+        if (block.timestamp >= meter.newestEndsAt) return (pack(0, meter.spent, meter.actions), meter.oldest, 0);
+        (ended, oldest, closed) = (pack(0, meter.spentExpired, meter.actionsExpired), meter.oldest, meter.closed);
+        while (closed != 0) {
+            uint256 group = spends.ring[oldest];
+            if (block.timestamp < endOf(group)) break;
+            unchecked {
+                (ended, oldest, closed) = (group, (oldest + 1) % RING, closed - 1);
+            }
+        }
+    }
+
+    function pack(uint256 endsAt, uint256 spent, uint256 actions) private pure returns (uint104) {
+        return uint104((endsAt << 72) | (spent << 16) | actions);
+    }
+
+    function endOf(uint256 group) private pure returns (uint32) {
+        return uint32(group >> 72);
     }
 }

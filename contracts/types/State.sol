@@ -3,20 +3,37 @@ pragma solidity 0.8.39;
 
 import {Record} from "../libraries/Record.sol";
 import {Window} from "../libraries/Window.sol";
+import {Vault} from "../Vault.sol";
+import {Conditions, Period} from "./Conditions.sol";
 import {Limits, Mandate, TokenKind} from "./Mandate.sol";
+
+// The bits of `Terms.switches`. A rule that is off costs a decision no more than testing its bit.
+uint16 constant GUARDED = 1;
+/// @dev A governor who is not the owner set the mandate, so root grants have stopped following it.
+uint16 constant GOVERNED = 2;
+uint16 constant HAS_HOURS = 4;
+uint16 constant HAS_MARKET_HOURS = 8;
+uint16 constant HAS_RESERVE = 16;
+uint16 constant HAS_SHARE = 32;
 
 /// @notice The switches and scalars that every decision reads, in one slot.
 struct Terms {
     uint32 version;
     uint32 expiry;
-    uint32 repeatWindow;
-    uint32 oracleMaxAge;
+    uint24 repeatWindow;
+    uint24 oracleMaxAge;
     uint8 payeesPerPayment;
     /// How many tokens have a latched deficit.
     uint8 deficits;
-    bool guarded;
     bool frozenByOwner;
     bool frozenByGuardian;
+    uint16 switches;
+    /// Here and elsewhere, a bit for each `Period` that the slice has a budget for. This slice is everything.
+    uint8 periods;
+    /// All free sales, modulo 2^56. The total is the meter's running total less this.
+    uint56 freeUsd;
+    /// By this time every payment in `State.spilled` is forgotten.
+    uint32 spilledUntil;
 }
 
 struct Roles {
@@ -57,14 +74,39 @@ struct Token {
     uint16 slippageBps;
     uint16 driftBps;
     uint56 positionCap;
+    uint8 periods;
 }
 
-/// @notice A child is no wider than its parent, so a decision needs only the first slot of each ancestor.
+enum Standing {
+    Unlisted,
+    Listed,
+    Delisted
+}
+
+/// @notice What is known of a payee, in one slot.
+struct Payee {
+    Standing standing;
+    uint8 periods;
+    /// A recent payment, as `Repeats` packs it.
+    uint232 latest;
+}
+
+// The bits of `Grant.flags`.
+uint8 constant REVOKED = 1;
+uint8 constant ROTATED = 2;
+uint8 constant EDITED_BY_OWNER = 4;
+uint8 constant FOLLOWS_BUDGET = 8;
+uint8 constant FOLLOWS_PER_ACTION = 16;
+uint8 constant FOLLOWS_EXPIRY = 32;
+uint8 constant FOLLOWS_ANY = FOLLOWS_BUDGET | FOLLOWS_PER_ACTION | FOLLOWS_EXPIRY;
+
+/// @notice Where a limit is unstated, a child stores the widest value, and a root the one in force when it was written.
 struct Grant {
     uint56 spent;
     uint56 budget;
     uint32 parent;
-    bool revoked;
+    uint8 flags;
+    uint8 periods;
     /// The highest word of the nonce bitmap shares this slot, so that marking a nonce costs no write of its own.
     uint32 nonceWord;
     uint64 nonceBits;
@@ -73,13 +115,41 @@ struct Grant {
     uint56 perAction;
     uint32 expiry;
     uint8 rights;
+    // The third, which most decisions never read.
+    uint32 rotations;
+    /// How many grants had been issued at the last rotation. A child among them has ended.
+    uint32 grantsBeforeRotation;
+    /// `Ceiling.number` when the terms were written.
+    uint32 ceilingNumber;
+}
+
+/// @notice The limits in force before a governor's mandate replaced the owner's, where following grants stop.
+struct Ceiling {
+    uint56 total;
+    uint56 perAction;
+    uint32 expiry;
+    /// Counts such replacements.
+    uint32 number;
 }
 
 struct Scope {
     address[] payees;
     address[] tokens;
-    mapping(address payee => bool) hasPayee;
-    mapping(address token => bool) hasToken;
+    /// By the right that would make the list needless: `RIGHT_ANY_PAYEE` or `RIGHT_ANY_TOKEN`.
+    mapping(uint256 anyRight => mapping(address account => bool)) has;
+}
+
+/// @notice One budget and what has been spent of it. It is never deleted.
+struct Counter {
+    uint56 amount;
+    uint56 spent;
+    uint32 endsAt;
+}
+
+/// @notice The end of a period: when it comes, and the local time that it stands for.
+struct PeriodEnd {
+    uint32 time;
+    uint32 local;
 }
 
 /// @notice What is known of one intent that was held or approved. Deleted once the intent is allowed or denied,
@@ -92,13 +162,9 @@ struct Mark {
     uint32 deadline;
     uint32 approvedUntil;
     uint32 approvedVersion;
-}
-
-/// @notice The latest payment with a given token, payees and amounts.
-struct Paid {
-    uint32 time;
-    uint40 blockNumber;
-    uint40 entry;
+    /// The grant that it was held for, and its rotations by then.
+    uint32 grant;
+    uint32 rotations;
 }
 
 /// @notice An allowed commit that is not settled. `buyUsd` is zero for a sale.
@@ -137,18 +203,38 @@ struct State {
     Feed feed;
     Limits ownerLimits;
     Mandate mandate;
+    Conditions conditions;
+    Ceiling ceiling;
+    /// For the Annex, which cannot read the Covenant's immutables.
+    Vault vault;
     uint32 grantCount;
+    uint8 unlistedPeriods;
+    /// The periods that any budget has ever used.
+    uint8 periodsUsed;
+    bool freeSalesPermitted;
+    bool imported;
     address[] tokenList;
     bytes32[] heldList;
+    address[] namedList;
+    /// The keys of the mandate's budgets.
+    uint176[] budgetList;
     mapping(address token => Token) tokens;
-    mapping(address payee => bool) isPayee;
+    mapping(address payee => Payee) payees;
     mapping(address router => bool) isRouter;
     mapping(address guard => bool) isDisabled;
     mapping(uint32 id => Grant) grants;
     mapping(uint32 id => Scope) scopes;
     mapping(uint32 id => mapping(uint256 word => uint256)) olderNonces;
+    mapping(uint32 id => mapping(address key => bool)) wasKey;
     mapping(address key => uint256) rootGrantsOf;
+    mapping(uint256 budgetKey => Counter) counters;
+    /// What was running when the conditions were last set.
+    mapping(Period period => PeriodEnd) fixedEnds;
     mapping(bytes32 intent => Mark) marks;
-    mapping(bytes32 fingerprint => Paid) paid;
+    /// Recent payments that their payee's slot had no room for.
+    mapping(uint256 print => uint232) spilled;
     mapping(address wallet => Commits) commits;
+    mapping(address account => string) nameOf;
+    mapping(address account => bool) everNamed;
+    mapping(bytes32 folded => address) lastNamed;
 }

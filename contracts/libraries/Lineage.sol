@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.39;
+
+import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
+import {ICovenant} from "../interfaces/ICovenant.sol";
+import {Reach} from "../types/Decision.sol";
+import {RIGHT_ANY_PAYEE, RIGHT_ANY_TOKEN, RIGHT_DELEGATE} from "../types/Mandate.sol";
+import {
+    Ceiling,
+    FOLLOWS_ANY,
+    FOLLOWS_BUDGET,
+    FOLLOWS_EXPIRY,
+    FOLLOWS_PER_ACTION,
+    GOVERNED,
+    Grant,
+    REVOKED,
+    ROTATED,
+    State
+} from "../types/State.sol";
+
+/// @notice Reads a grant together with its ancestors, so that changing one grant changes all that is below it.
+library Lineage {
+    /// @notice Fills in `reach`, which is blank.
+    function trace(State storage s, uint32 id, Reach memory reach) internal view {
+        Grant storage grant = s.grants[id];
+        (reach.key, reach.rights) = (grant.key, grant.rights);
+        (reach.budget, reach.perAction, reach.expiry) = limitsOf(s, grant);
+        reach.room = Math.saturatingSub(reach.budget, grant.spent);
+        (reach.budgeted, reach.ended) = (grant.periods != 0, grant.key == address(0) || grant.flags & REVOKED != 0);
+
+        for (uint32 above = grant.parent; above != 0; (id, above) = (above, grant.parent)) {
+            grant = s.grants[above];
+            (uint256 budget, uint256 perAction, uint256 expiry) = limitsOf(s, grant);
+            if (budget < reach.budget) reach.budget = budget;
+            if (perAction < reach.perAction) reach.perAction = perAction;
+            if (expiry < reach.expiry) reach.expiry = expiry;
+            reach.room = Math.min(reach.room, Math.saturatingSub(budget, grant.spent));
+            uint256 rights = grant.rights;
+            reach.rights &= rights & RIGHT_DELEGATE != 0 ? rights : rights & (RIGHT_ANY_PAYEE | RIGHT_ANY_TOKEN);
+            if (grant.periods != 0) reach.budgeted = true;
+            if (grant.flags & REVOKED != 0 || hasDisowned(grant, id)) reach.ended = true;
+        }
+    }
+
+    /// @notice Reverts if the grant has ended.
+    function reachOf(State storage s, uint32 id) internal view returns (Reach memory reach) {
+        trace(s, id, reach);
+        require(!reach.ended, ICovenant.NotAgent());
+    }
+
+    /// @notice Whether a child was delegated by a key that its parent no longer has.
+    function hasDisowned(Grant storage parent, uint32 child) internal view returns (bool) {
+        return parent.flags & ROTATED != 0 && child <= parent.grantsBeforeRotation;
+    }
+
+    /// @notice Whether a payee or a token is in the scope of the grant and of every ancestor.
+    /// @param anyRight `RIGHT_ANY_PAYEE` or `RIGHT_ANY_TOKEN`, which says which it is.
+    function inScope(State storage s, uint32 id, uint256 anyRight, address account) internal view returns (bool) {
+        for (; id != 0; id = s.grants[id].parent) {
+            if (s.grants[id].rights & anyRight == 0 && !s.scopes[id].has[anyRight][account]) return false;
+        }
+        return true;
+    }
+
+    /// @dev One grant's own limits, with those that a root leaves unstated filled in.
+    function limitsOf(
+        State storage s,
+        Grant storage grant
+    ) private view returns (uint256 budget, uint256 perAction, uint256 expiry) {
+        (budget, perAction, expiry) = (grant.budget, grant.perAction, grant.expiry);
+        uint256 flags = grant.flags;
+        if (flags & FOLLOWS_ANY == 0 || grant.parent != 0) return (budget, perAction, expiry);
+
+        if (s.terms.switches & GOVERNED == 0) {
+            if (flags & FOLLOWS_BUDGET != 0) budget = s.limits.total;
+            if (flags & FOLLOWS_PER_ACTION != 0) perAction = s.limits.perAction;
+            if (flags & FOLLOWS_EXPIRY != 0) expiry = s.terms.expiry;
+            return (budget, perAction, expiry);
+        }
+        // A grant that was written since the ceiling has a later copy of its own.
+        Ceiling storage ceiling = s.ceiling;
+        if (grant.ceilingNumber == ceiling.number) return (budget, perAction, expiry);
+        if (flags & FOLLOWS_BUDGET != 0) budget = ceiling.total;
+        if (flags & FOLLOWS_PER_ACTION != 0) perAction = ceiling.perAction;
+        if (flags & FOLLOWS_EXPIRY != 0) expiry = ceiling.expiry;
+    }
+}
