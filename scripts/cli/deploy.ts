@@ -1,12 +1,14 @@
 // What `deploy` says, and the files that it leaves.
-import { formatEther, formatGwei } from "viem";
+import { type Address, formatEther, formatGwei } from "viem";
 import { COMPILER } from "../../src/chain/compiler.ts";
+import type { Creation } from "../../src/chain/deploy/creation.ts";
 import { compilerInput, contractsToVerify } from "../../src/chain/deploy/sources.ts";
 import { redactUrl } from "../../src/chain/node.ts";
-import type { Deployed, DeployPlan } from "../../src/client/deploy.ts";
+import type { DeployPlan } from "../../src/client/deploy.ts";
 import type { Deployment } from "../../src/core/deployment.ts";
-import { listOf } from "../../src/core/text.ts";
+import { listOf, plural } from "../../src/core/text.ts";
 import { writeJson } from "../../src/files/index.ts";
+import { reviewMandate } from "../../src/mandate/review.ts";
 
 const inCoin = ({ node }: DeployPlan, wei: bigint): string =>
   `${formatEther(wei)} ${node.chain?.nativeCurrency.symbol}`;
@@ -17,10 +19,11 @@ export function summaryOf(plan: DeployPlan): object {
     chainId,
     deployer,
     owner,
-    updater,
+    updater: updater ?? null,
     router,
     stablecoins,
     stocks,
+    shared: plan.shared,
     quotes: plan.quotes.map(({ url, price }) => ({ endpoint: redactUrl(url), gwei: formatGwei(price) })),
     gwei: formatGwei(plan.gasPrice),
     gas: Number(plan.gas),
@@ -38,8 +41,12 @@ export function planInWords(plan: DeployPlan): string {
         `Stocks checked: ${listOf(Object.keys(plan.stocks)) || "none"}. Router: ${plan.router ?? "none"}.`,
       ];
   return [
-    `A Covenant on chain ${plan.chainId}, owned by ${plan.owner}, with prices from ${plan.updater}.`,
+    `A Covenant on chain ${plan.chainId}, owned by ${plan.owner}, ${plan.updater ? `with prices from ${plan.updater}` : "with no oracle"}.`,
+    plan.shared.length > 0
+      ? `This chain lacks ${plural(plan.shared.length, "contract")} of the code that all Covenants share, which you would pay for once.`
+      : "The code that all Covenants share is on this chain already.",
     ...market,
+    ...(plan.mandate ? [reviewMandate(plan.mandate, { now: plan.now }).readback] : []),
     ...plan.gasMoney.map(({ to, value }) => `${to} gets ${inCoin(plan, value)} for gas.`),
     ...plan.quotes.map(({ url, price }) => `${redactUrl(url)} quotes ${formatGwei(price)} gwei.`),
     `At ${formatGwei(plan.gasPrice)} gwei it costs up to ${inCoin(plan, plan.cost)}. ${plan.deployer} holds ${inCoin(plan, plan.balance)}.`,
@@ -52,11 +59,11 @@ export const sourcesFolder = (file: string): string => `${file.replace(/\.json$/
 /** A deployment file gets passed around, so a URL that may hold an API key stays out of it. */
 export const isShareable = (url: string): boolean => `${redactUrl(url)}/` === new URL(url).href;
 
-export function writeFiles(file: string, plan: DeployPlan, deployment: Deployment, { addresses }: Deployed): void {
-  writeJson(`${sourcesFolder(file)}/input.json`, compilerInput(addresses));
-  const contracts = contractsToVerify(addresses, plan);
+/** @param updater Of the Oracle, if that was deployed too. */
+export function writeSources(file: string, deployment: Deployment, creation: Creation, updater?: Address): void {
+  writeJson(`${sourcesFolder(file)}/input.json`, compilerInput());
+  const contracts = contractsToVerify(deployment.covenant, creation, updater);
   writeJson(`${sourcesFolder(file)}/contracts.json`, { compiler: COMPILER.version, contracts });
-  writeJson(file, deployment);
 }
 
 export const deployedInWords = (file: string, plan: DeployPlan, { covenant, vault, rpc }: Deployment, fees: bigint) =>
@@ -70,5 +77,5 @@ export const deployedInWords = (file: string, plan: DeployPlan, { covenant, vaul
       : []),
     ...(plan.owner === plan.deployer
       ? []
-      : ["The owner has yet to accept a stablecoin: list one under `stablecoins` in the first mandate file."]),
+      : ["This key chose the first settings. The owner should read them with `status` before depositing."]),
   ].join("\n");

@@ -10,9 +10,11 @@ import { parseAddress } from "../../src/core/address.ts";
 import { parseAmount } from "../../src/core/amounts.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { quote } from "../../src/core/text.ts";
+import { readJson, writeJson } from "../../src/files/index.ts";
+import { mandateFileSchema } from "../../src/mandate/file.ts";
 import { fundedStandIns } from "../../src/sandbox/stand-ins.ts";
 import { repeated } from "../cli/arguments.ts";
-import { deployedInWords, isShareable, planInWords, sourcesFolder, summaryOf, writeFiles } from "../cli/deploy.ts";
+import { deployedInWords, isShareable, planInWords, sourcesFolder, summaryOf, writeSources } from "../cli/deploy.ts";
 import { keysFolder, localAccount, storedAccount, variableOf } from "../cli/keys.ts";
 import { confirm, progress, report } from "../cli/output.ts";
 import { HOME, namedEndpoints, type TargetOptions } from "../cli/target.ts";
@@ -23,6 +25,8 @@ interface DeployOptions extends TargetOptions {
   as: string;
   owner?: Address;
   updater?: Address;
+  oracle: boolean;
+  mandate?: string;
   stablecoin?: Record<string, Address>;
   stock?: Record<string, Address>;
   router?: Address;
@@ -56,7 +60,7 @@ function ownAccounts(deployer: string): Record<string, Address> {
 function missing(role: string): never {
   throw new InputError(
     "NO_KEY",
-    `There is no key for the ${role}. Run \`covenant keys ${role}\`, or set ${variableOf(role, "KEY")}.`,
+    `There is no key for the ${role}. Run \`covenant keys ${role}\`, or set ${variableOf(role, "KEY")}.${role === "oracle" ? " A Covenant that only pays can do with --no-oracle." : ""}`,
   );
 }
 
@@ -67,7 +71,7 @@ function requestOf(options: DeployOptions, accounts: Record<string, Address>): D
   const { stablecoin: stablecoins = {}, stock: stocks = {}, router, gasPrice, maxGasPrice, fund: value } = options;
   const deployer = accounts[options.as] ?? missing(options.as);
   const owner = options.owner ?? accounts.owner ?? missing("owner");
-  const updater = options.updater ?? accounts.oracle ?? missing("oracle");
+  const updater = options.oracle ? (options.updater ?? accounts.oracle ?? missing("oracle")) : undefined;
   const others = [...new Set(Object.values(accounts))].filter((address) => address !== deployer);
   const standIns = options.standIns ? fundedStandIns(accounts.wallet ? [owner, accounts.wallet] : [owner]) : undefined;
   const gasMoney = value ? others.map((to) => ({ to, value })) : [];
@@ -77,6 +81,7 @@ function requestOf(options: DeployOptions, accounts: Record<string, Address>): D
     deployer,
     owner,
     updater,
+    mandate: options.mandate === undefined ? undefined : readJson(options.mandate, mandateFileSchema),
     stablecoins,
     stocks,
     router,
@@ -110,9 +115,10 @@ async function deploy(options: DeployOptions): Promise<void> {
     const deployment = {
       ...deployed.deployment,
       rpc: plan.rpc.filter(isShareable),
-      accounts: { ...accounts, owner: plan.owner, oracle: plan.updater },
+      accounts: { ...accounts, owner: plan.owner, ...(plan.updater && { oracle: plan.updater }) },
     };
-    writeFiles(out, plan, deployment, deployed);
+    writeSources(out, deployment, deployed.creation, plan.updater);
+    writeJson(out, deployment);
     notes.clear();
     const result = {
       file: out,
@@ -145,6 +151,8 @@ export default (command: Command): void => {
     .option("--as <key>", "the key that sends and pays", (name) => name.toLowerCase(), "owner")
     .option("--owner <address>", "the owner, such as a Safe (default: the key named owner)", parseAddress)
     .option("--updater <address>", "who posts prices (default: the key named oracle)", parseAddress)
+    .addOption(new Option("--no-oracle", "without an Oracle, for a Covenant that only pays").conflicts("updater"))
+    .option("--mandate <file>", "the first mandate, set with its names and grants as the Covenant is created")
     .option("--fund <coin>", "also send each of your other keys this much native coin", (text) => parseAmount(text, 18))
     .option("--gas-price <gwei>", "pay this (default: the cheapest quote)", parseGwei)
     .addOption(

@@ -1,20 +1,9 @@
-// Whether the deployed code is this release's, with its links and immutables pointing where they should.
-import { type Address, concat, encodeAbiParameters, getAddress, type Hex, numberToHex, pad } from "viem";
-import { type Artifact, linked, linksOf, type Span } from "../chain/artifact.ts";
-import { Controls } from "../chain/generated/Controls.ts";
-import { Covenant } from "../chain/generated/Covenant.ts";
-import { Grants } from "../chain/generated/Grants.ts";
-import { Mandates } from "../chain/generated/Mandates.ts";
-import { Oracle } from "../chain/generated/Oracle.ts";
-import { Signatures } from "../chain/generated/Signatures.ts";
-import { Trades } from "../chain/generated/Trades.ts";
-import { Vault } from "../chain/generated/Vault.ts";
-import { Wallets } from "../chain/generated/Wallets.ts";
+// Whether the deployed code is a released build, with its links and immutables pointing where they should.
+import { type Address, encodeAbiParameters, getAddress, type Hex, numberToHex, pad, zeroAddress } from "viem";
 import { bytesSchema } from "../core/schemas.ts";
+import { type Build, fillingOf, releasedBuilds } from "./builds.ts";
 import type { RecordedAs } from "./recorded.ts";
 import type { Session } from "./session.ts";
-
-const LIBRARIES: Artifact[] = [Controls, Grants, Mandates, Signatures, Trades, Wallets];
 
 export interface Component {
   name: string;
@@ -22,27 +11,6 @@ export interface Component {
   /** Absent if its code could not be read. */
   released?: boolean;
 }
-
-const digitsAt = (code: Hex, { start, length }: Span): string => code.slice(2 + 2 * start, 2 + 2 * (start + length));
-
-/** What the code holds in the first of some spans. `isBuild` sees that the others hold the same. */
-const firstOf = (code: Hex, [span]: Span[]): string => (span ? digitsAt(code, span) : "");
-
-function isBuild(code: Hex, artifact: Artifact, immutables: Hex[]): boolean {
-  const slots = Object.values(artifact.immutableReferences);
-  let expected: string = artifact.deployedBytecode;
-  for (const spans of [...slots, ...linksOf(artifact.deployedLinkReferences).map(([, links]) => links)]) {
-    for (const { start, length } of spans) {
-      expected = expected.slice(0, 2 + 2 * start) + firstOf(code, spans) + expected.slice(2 + 2 * (start + length));
-    }
-  }
-  const words = immutables.map((value) => pad(value).slice(2).toLowerCase());
-  const held = slots.map((spans) => firstOf(code, spans));
-  return expected === code && (slots.length === 0 || held.toSorted().join() === words.toSorted().join());
-}
-
-const librariesIn = (code: Hex, artifact: Artifact): [string, Address][] =>
-  linksOf(artifact.deployedLinkReferences).map(([name, spans]) => [name, getAddress(`0x${firstOf(code, spans)}`)]);
 
 /** Code never changes, so where the pinned block is pruned the newest will do. No code there may only be a lag. */
 export async function codeOf({ reader, evidence }: Session, account: Address): Promise<Hex | undefined> {
@@ -52,20 +20,34 @@ export async function codeOf({ reader, evidence }: Session, account: Address): P
     (await reader?.code(account, evidence.pin.block)) ?? (await reader?.pool.agreed(newest)));
 }
 
+/** The first of the builds that has this code under this name, and the code's links. */
+function recognise(code: Hex, name: string, immutables: Hex[], builds: readonly Build[]) {
+  const words = immutables.map((value) => pad(value).slice(2).toLowerCase()).toSorted();
+  for (const build of builds) {
+    const template = build.runtime[name];
+    const filling = template && fillingOf(code, template);
+    if (!filling) continue;
+    const held = filling.immutables.toSorted();
+    if (held.length === 0 || held.join() === words.join()) return { build, links: filling.links };
+  }
+  return undefined;
+}
+
 async function inspect(
   session: Session,
-  artifact: Artifact,
+  name: string,
   address: Address,
   immutables: Hex[],
+  builds = releasedBuilds(),
 ): Promise<Component[]> {
   const code = await codeOf(session, address);
-  const component = { name: artifact.contractName, address, released: code && isBuild(code, artifact, immutables) };
-  const links = code && component.released ? librariesIn(code, artifact) : [];
-  const libraries = LIBRARIES.flatMap((library) =>
-    links.filter(([name]) => name === library.contractName).map(([, at]) => inspect(session, library, at, [at])),
-  );
-  if (libraries.length !== links.length) throw new Error(`${artifact.contractName} links a library not listed here.`);
-  return [component, ...(await Promise.all(libraries)).flat()];
+  const found = code && recognise(code, name, immutables, builds);
+  // Each build lays storage out in its own way, so a library must be of the build that links to it.
+  const libraries = found?.links.map(([library, digits]) => {
+    const at = getAddress(`0x${digits}`);
+    return inspect(session, library, at, [at], [found.build]);
+  });
+  return [{ name, address, released: code && Boolean(found) }, ...(await Promise.all(libraries ?? [])).flat()];
 }
 
 const once = (found: Component[][]): Component[] => [
@@ -78,20 +60,38 @@ export async function inspectCovenant(session: Session): Promise<Component[]> {
   const createdIn = numberToHex(session.entries[0]?.block ?? 0);
   return once(
     await Promise.all([
-      inspect(session, Covenant, covenant, [vault, createdIn]),
-      inspect(session, Vault, vault, [covenant]),
+      inspect(session, "Covenant", covenant, [vault, createdIn]),
+      inspect(session, "Vault", vault, [covenant]),
     ]),
   );
 }
 
 /** Every oracle that the record names, each with the updater that it names. */
 export async function inspectOracles(session: Session): Promise<Component[]> {
-  const named = session.entries.filter((entry) => entry.kind === "Created" || entry.kind === "OracleSet");
-  return once(await Promise.all(named.map(({ oracle, updater }) => inspect(session, Oracle, oracle, [updater]))));
+  const named = session.entries
+    .filter((entry) => entry.kind === "Created" || entry.kind === "OracleSet")
+    .filter(({ oracle }) => oracle !== zeroAddress);
+  return once(await Promise.all(named.map(({ oracle, updater }) => inspect(session, "Oracle", oracle, [updater]))));
 }
 
-/** What a transaction must carry to create this Covenant with the released constructor, which plants nothing. */
-export function creationCode(code: Hex, { owner, oracle }: RecordedAs<"Created">): Hex {
-  const parameters = encodeAbiParameters([{ type: "address" }, { type: "address" }], [owner, oracle]);
-  return concat([linked(Covenant, Object.fromEntries(librariesIn(code, Covenant))), parameters]).toLowerCase() as Hex;
+/**
+ * Whether a transaction's input is a released constructor, which plants nothing, linked to none but the inspected
+ * `components`. The calls that may follow its two addresses need no check, since each leaves its own entries.
+ */
+export function isReleasedCreation(
+  input: Hex,
+  { owner, oracle }: RecordedAs<"Created">,
+  components: Component[],
+): boolean {
+  const parties = encodeAbiParameters([{ type: "address" }, { type: "address" }], [owner, oracle]).slice(2);
+  const isInspected = ([library, digits]: [string, string]) =>
+    components.some(({ name, address }) => name === library && address.toLowerCase() === `0x${digits}`);
+  return releasedBuilds()
+    .flatMap(({ creation }) => Object.values(creation))
+    .some((template) => {
+      const end = 2 + 2 * template.size;
+      return (
+        fillingOf(input.slice(0, end) as Hex, template)?.links.every(isInspected) && input.startsWith(parties, end)
+      );
+    });
 }

@@ -1,13 +1,14 @@
 // Whether a Covenant is a released build, made by a released constructor.
-import { getContractAddress, type Hex } from "viem";
-import { type Component, creationCode, inspectCovenant, inspectOracles } from "./build.ts";
+import { getContractAddress } from "viem";
+import { dollars } from "../core/amounts.ts";
+import { type Component, inspectCovenant, inspectOracles, isReleasedCreation } from "./build.ts";
 import { fetchTransaction, proveBlock } from "./fetch.ts";
 import type { Recorded, RecordedAs } from "./recorded.ts";
 import type { Sheet } from "./report.ts";
 import type { Session } from "./session.ts";
 
 /** Released code can still sit on storage that another constructor planted. Replay shows that only once it is used. */
-async function checkCreation(session: Session, sheet: Sheet): Promise<void> {
+async function checkCreation(session: Session, sheet: Sheet, build: Component[]): Promise<void> {
   const { reader, evidence, entries } = session;
   if (reader) {
     const live = { ...session, reader };
@@ -25,10 +26,17 @@ async function checkCreation(session: Session, sheet: Sheet): Promise<void> {
       ? "A contract created the Covenant"
       : "The transaction that created the Covenant is missing";
     sheet.note("TRUST", `${why}, so its constructor was not compared. Planted storage would show when it is used.`, tx);
-  } else if (transaction.input !== creationCode(evidence.code[evidence.covenant] as Hex, created)) {
+  } else if (!isReleasedCreation(transaction.input, created, build)) {
     const message =
       "The Covenant was created by a constructor that is not the released one, and may have planted storage.";
     sheet.find({ kind: "UNKNOWN_BUILD", tx, block, message });
+  }
+}
+
+function notePast({ entries }: Session, sheet: Sheet): void {
+  for (const { past, tx } of entries.filter((entry) => entry.kind === "PastImported")) {
+    const message = `This Covenant says that it succeeds ${past.from}. What it imported from there, such as ${dollars(past.totalUsd)} spent, is its creator's word: audit that Covenant too, and compare.`;
+    sheet.note("TRUST", message, tx);
   }
 }
 
@@ -43,6 +51,7 @@ export async function checkBuild(session: Session, sheet: Sheet): Promise<Compon
       sheet.find({ kind: "UNKNOWN_BUILD", message }, address);
     }
   }
-  if (build[0]?.released) await checkCreation(session, sheet);
+  if (build[0]?.released) await checkCreation(session, sheet, build);
+  notePast(session, sheet);
   return build;
 }

@@ -1,22 +1,32 @@
 // A new Covenant on any EVM chain: first what it would take, and then the doing.
-import { type Address, formatEther, type LocalAccount } from "viem";
+import { type Address, formatEther, getAddress, type Hex, type LocalAccount, size, zeroAddress } from "viem";
 import { COMPILER } from "../chain/compiler.ts";
 import { checkBuild, checkCancun, checkCode, checkToken, type ExpectedToken } from "../chain/deploy/checks.ts";
+import { type Creation, creationCall, setUpCall } from "../chain/deploy/creation.ts";
 import { checkCeiling, type GasQuote, quoteGas } from "../chain/deploy/gas-price.ts";
-import { RELEASED, type Released } from "../chain/deploy/released.ts";
-import { type ReplayOptions, replayOn } from "../chain/deploy/replay.ts";
-import { contractsOf, type Parties, runModule } from "../chain/ignition.ts";
-import { type Node, openNode } from "../chain/node.ts";
+import { RELEASED } from "../chain/deploy/released.ts";
+import { openSequence, type Sequence, type SequenceOptions } from "../chain/deploy/sequence.ts";
+import {
+  CREATE2_DEPLOYER,
+  gasToDeploy,
+  hasCode,
+  missingShared,
+  requireDeployer,
+  SHARED,
+} from "../chain/deploy/shared.ts";
+import { Oracle } from "../chain/generated/Oracle.ts";
+import { chainTime, type Node, openNode } from "../chain/node.ts";
 import { PRESETS, presetOf } from "../chain/presets.ts";
-import { accountSigner, type Signer } from "../chain/signer.ts";
-import { gasFor, transact } from "../chain/transact.ts";
+import type { Signer } from "../chain/signer.ts";
+import { deployContract, sendCoin, transact } from "../chain/transact.ts";
 import { sum } from "../core/amounts.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { InputError } from "../core/errors.ts";
+import { TOKEN_KINDS, type TokenKind } from "../core/terms.ts";
 import { CATALOGUE } from "../mandate/catalogue.ts";
-import { symbolOf } from "../mandate/file.ts";
+import { type Mandate, symbolOf } from "../mandate/file.ts";
 import { connect } from "./connection.ts";
-import { classifyCall } from "./mandates.ts";
+import { planFirstMandate } from "./mandates.ts";
 
 type Tokens = Record<string, Address>;
 
@@ -26,7 +36,13 @@ interface Market {
   stocks: Tokens;
 }
 
-export interface DeployRequest extends Parties, Market {
+export interface DeployRequest extends Market {
+  deployer: Address;
+  owner: Address;
+  /** Who posts prices. Without one there is no Oracle, and the Covenant can only pay. */
+  updater?: Address;
+  /** The first mandate, with the names and grants that it gives. */
+  mandate?: Mandate;
   rpc: readonly string[];
   chainId?: number;
   /** Deploys worthless tokens and pools first, which then are the market. */
@@ -41,8 +57,11 @@ export interface DeployRequest extends Parties, Market {
 export interface DeployPlan extends DeployRequest {
   node: Node;
   chainId: number;
+  now: number;
   quotes: GasQuote[];
   gasPrice: bigint;
+  /** The names of the shared contracts that this chain still lacks. */
+  shared: string[];
   /** A little more than it takes. */
   gas: bigint;
   /** Gas and gas money. */
@@ -53,13 +72,13 @@ export interface DeployPlan extends DeployRequest {
 
 export interface Deployed {
   deployment: Deployment;
-  addresses: Record<Released, Address>;
+  creation: Creation;
   gas: bigint;
   fees: bigint;
 }
 
 /** Measured on a real EVM and rounded up. A test holds them to it. */
-const GAS = { covenant: 16_000_000n, standIns: 53_500_000n, transfer: 21_000n };
+const GAS = { creation: 6_000_000n, byteOfSetUp: 1_000n, standIns: 64_000_000n, transfer: 21_000n };
 const STOCK_DECIMALS = 18;
 const STAND_IN_STABLECOINS = ["USDT", "USDC"];
 
@@ -100,12 +119,45 @@ async function checkedMarket(node: Node, chainId: number, named: Market): Promis
   return { router, stablecoins: bookOf(stablecoins), stocks: { ...bookOf(sound), ...named.stocks }, warnings };
 }
 
+/** The first mandate's calls; or without one, the owner's word on the stablecoins and any stand-ins. */
+async function setUpCalls(
+  { node, chainId, mandate, standIns }: Pick<DeployPlan, "node" | "chainId" | "mandate" | "standIns">,
+  { router, stablecoins, stocks }: Market,
+  now: number,
+): Promise<Hex[]> {
+  if (!mandate) {
+    const as = (kind: TokenKind, tokens: Tokens) =>
+      Object.values(tokens).map((token) => ({ token, kind: TOKEN_KINDS.indexOf(kind) }));
+    return [
+      setUpCall("classifyTokens", [[...as("stablecoin", stablecoins), ...as("scaledStock", standIns ? stocks : {})]]),
+    ];
+  }
+  const deployment = { chainId, router, tokens: { ...stablecoins, ...stocks }, accounts: {}, payees: {} };
+  const { transactions } = await planFirstMandate(
+    { node, deployment, stablecoins: Object.values(stablecoins), now },
+    mandate,
+  );
+  return transactions.map(({ data }) => data);
+}
+
+/** The stand-ins' addresses are not known yet, so a mandate that lists them is measured by its text. */
+async function setUpBytes(request: DeployRequest & Pick<DeployPlan, "node" | "chainId" | "now">): Promise<number> {
+  if (request.standIns) return 800 + 2 * JSON.stringify(request.mandate ?? "").length;
+  const calls = await setUpCalls(request, request, request.now);
+  // Throws if they do not fit.
+  creationCall({ owner: request.owner, oracle: zeroAddress, calls });
+  return calls.reduce((bytes, call) => bytes + size(call), 0);
+}
+
 /** Checks the build, the chain and its tokens, and prices the work. It sends nothing. */
 export async function planDeployment(request: DeployRequest): Promise<DeployPlan> {
   const { rpc, standIns, gasMoney, owner, updater, deployer } = request;
   checkBuild(COMPILER.settings, Object.values(RELEASED));
   if (owner === updater) {
     throw new InputError("KEY_IN_USE", "The owner cannot also be the oracle's updater. Give each its own key.");
+  }
+  if (request.mandate?.trading && !updater) {
+    throw new InputError("NO_ORACLE", "The mandate allows trades, which need an oracle's prices. Drop --no-oracle.");
   }
   const chainId = (await openNode(rpc, request.chainId)).chain.id;
   if (standIns && chainId === PRESETS.bsc.chainId) {
@@ -121,10 +173,20 @@ export async function planDeployment(request: DeployRequest): Promise<DeployPlan
   );
   await checkCancun(node);
   const market = standIns ? { warnings: [] } : await checkedMarket(node, chainId, request);
-  const gas = GAS.covenant + (standIns ? GAS.standIns : 0n) + GAS.transfer * BigInt(gasMoney.length);
-  const cost = gas * gasPrice + sum(gasMoney.map(({ value }) => value));
+  const now = await chainTime(node);
+  const missing = await missingShared(node);
+  const gas = sum([
+    GAS.creation + GAS.byteOfSetUp * BigInt(await setUpBytes({ ...request, ...market, node, chainId, now })),
+    ...missing.map(({ artifact }) => gasToDeploy(artifact)),
+    updater ? gasToDeploy(Oracle) : 0n,
+    standIns ? GAS.standIns : 0n,
+    GAS.transfer * BigInt(gasMoney.length),
+  ]);
+  const fee = (await hasCode(node, CREATE2_DEPLOYER.address)) ? 0n : CREATE2_DEPLOYER.fee + GAS.transfer * gasPrice;
+  const cost = gas * gasPrice + fee + sum(gasMoney.map(({ value }) => value));
   const balance = await node.getBalance({ address: deployer });
-  return { ...request, ...market, node, chainId, quotes, gasPrice, gas, cost, balance };
+  const shared = missing.map(({ name }) => name);
+  return { ...request, ...market, node, chainId, now, quotes, gasPrice, shared, gas, cost, balance };
 }
 
 export function checkBalance({ deployer, balance, cost, node }: DeployPlan): void {
@@ -136,29 +198,52 @@ export function checkBalance({ deployer, balance, cost, node }: DeployPlan): voi
   );
 }
 
+/** What is there is skipped, unless this sequence put it there and so has a step for it. */
+async function share(node: Node, { signer, isNext }: Sequence): Promise<void> {
+  const { sender, fee } = CREATE2_DEPLOYER;
+  if (isNext({ to: sender, data: "0x", value: fee })) await sendCoin(node, signer, sender, fee);
+  await requireDeployer(node, signer);
+  for (const { address, call } of SHARED) {
+    if (isNext(call) || !(await hasCode(node, address))) await transact(node, signer, call);
+  }
+}
+
+async function marketOf(plan: DeployPlan, issuer: Signer): Promise<Market> {
+  if (!plan.standIns) return plan;
+  const { router, tokens } = await plan.standIns(plan.node, issuer);
+  const those = (isStablecoin: boolean) =>
+    bookOf(listed(tokens).filter(({ symbol }) => STAND_IN_STABLECOINS.includes(symbol) === isStablecoin));
+  return { router, stablecoins: those(true), stocks: those(false) };
+}
+
 /** Run again with the same notes, it goes on from where it stopped and sends nothing twice. */
 export async function carryOutDeployment(
   plan: DeployPlan,
   account: LocalAccount,
-  options: Omit<ReplayOptions, "gasPrice">,
+  options: Omit<SequenceOptions, "gasPrice">,
 ): Promise<Deployed> {
-  const { node, used } = await replayOn(plan.node, account, { ...options, gasPrice: plan.gasPrice });
-  const deployer = accountSigner(node, account.address);
-  const standIns = await plan.standIns?.(node, deployer);
-  const addresses = await runModule(node, plan);
-  const contracts = contractsOf(addresses);
+  const { node, chainId, owner, updater } = plan;
+  const sequence = await openSequence(node, account, { ...options, gasPrice: plan.gasPrice });
+  const { signer } = sequence;
+  await share(node, sequence);
+  const market = await marketOf(plan, signer);
+  const calls = await setUpCalls(plan, market, sequence.beganAt);
+  const oracle = updater ? await deployContract(node, signer, Oracle, [updater]) : zeroAddress;
+  const creation = { owner, oracle, calls };
+  const { contractAddress } = await transact(node, signer, creationCall(creation));
+  for (const { to, value } of plan.gasMoney) await sendCoin(node, signer, to, value);
 
-  const tokens = standIns?.tokens ?? { ...plan.stablecoins, ...plan.stocks };
-  const kinds = listed(standIns?.tokens ?? plan.stablecoins).map(({ symbol, address: token }) => ({
-    token,
-    kind: standIns && !STAND_IN_STABLECOINS.includes(symbol) ? ("scaledStock" as const) : ("stablecoin" as const),
-  }));
-  const router = standIns?.router ?? plan.router;
-  const connection = await connect({ ...contracts, chainId: plan.chainId, rpc: [...plan.rpc], router, tokens });
-  if (plan.owner === account.address) await transact(node, deployer, classifyCall(connection, kinds));
-  for (const { to, value } of plan.gasMoney) {
-    const call = { to, data: "0x" as const };
-    await deployer.send({ ...call, value, gas: await gasFor(node, account.address, call) });
-  }
-  return { deployment: connection.deployment, addresses, ...used() };
+  const { deployment } = await connect({
+    covenant: getAddress(contractAddress ?? ""),
+    chainId,
+    rpc: [...plan.rpc],
+    router: market.router,
+    tokens: { ...market.stablecoins, ...market.stocks },
+    payees: Object.fromEntries(
+      (plan.mandate?.payments?.payees ?? []).flatMap(({ name, address }) =>
+        name === address ? [] : [[name, address]],
+      ),
+    ),
+  });
+  return { deployment, creation, ...sequence.used() };
 }

@@ -2,12 +2,12 @@
 import { type Address, createTestClient, custom, numberToHex, parseEther, parseUnits, type TestClient } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { checkCode, checkToken } from "../chain/deploy/checks.ts";
+import { createCovenant } from "../chain/deploy/creation.ts";
 import { Oracle } from "../chain/generated/Oracle.ts";
 import { StandInStock } from "../chain/generated/StandInStock.ts";
-import { contractsOf, runModule } from "../chain/ignition.ts";
 import { chainTime, type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
-import { callOf, transact } from "../chain/transact.ts";
+import { callOf, deployContract, transact } from "../chain/transact.ts";
 import { type Connection, connect, send } from "../client/connection.ts";
 import { issueGrant } from "../client/grants.ts";
 import { planMandate } from "../client/mandates.ts";
@@ -88,13 +88,13 @@ export async function settleOnFork(url: string, market: Market): Promise<Fork> {
   const as = (role: Role) => accountSigner(node, accounts[role] as Address);
   for (const address of Object.values(accounts)) await anvil.setBalance({ address, value: parseEther("100") });
   const owner = as("owner");
-  const parties = { deployer: owner.address, owner: owner.address, updater: as("oracle").address };
-  const contracts = contractsOf(await runModule(node, parties));
+  const oracle = await deployContract(node, owner, Oracle, [as("oracle").address]);
+  const { covenant, vault } = await createCovenant(node, owner, { owner: owner.address, oracle, calls: [] });
   const { router, ...tokens } = market;
-  const connection = await connect({ ...contracts, rpc: [url], router, tokens, accounts });
+  const connection = await connect({ covenant, rpc: [url], router, tokens, accounts });
   await node.request({
     method: "anvil_dealERC20",
-    params: [contracts.vault, market.USDT, numberToHex(VAULT_USDT)],
+    params: [vault, market.USDT, numberToHex(VAULT_USDT)],
   } as never);
 
   const fork: Fork = {
@@ -106,7 +106,7 @@ export async function settleOnFork(url: string, market: Market): Promise<Fork> {
     async post(changes) {
       const observedAt = await chainTime(node);
       const posted = { ...quote, observedAt, sessionEndsAt: observedAt + HOUR, ...changes };
-      const call = callOf(contracts.oracle, Oracle.abi, "post", [[{ token: market.NVDAB, quote: posted }]]);
+      const call = callOf(oracle, Oracle.abi, "post", [[{ token: market.NVDAB, quote: posted }]]);
       await transact(node, as("oracle"), call);
     },
     async setMandate(changes) {

@@ -1,20 +1,31 @@
-import { type Address, createWalletClient, custom, erc20Abi, maxUint256, parseUnits } from "viem";
-import { contractsOf, runModule } from "../chain/ignition.ts";
+import {
+  type Address,
+  createWalletClient,
+  custom,
+  erc20Abi,
+  type Hex,
+  maxUint256,
+  parseUnits,
+  zeroAddress,
+  zeroHash,
+} from "viem";
+import { createCovenant, setUpCall } from "../chain/deploy/creation.ts";
+import { Oracle } from "../chain/generated/Oracle.ts";
 import { type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner } from "../chain/signer.ts";
-import { callOf, transact } from "../chain/transact.ts";
+import { callOf, deployContract, transact } from "../chain/transact.ts";
 import { connect, covenantCall, send } from "../client/connection.ts";
-import { issueGrant } from "../client/grants.ts";
-import { planMandate } from "../client/mandates.ts";
-import { readState } from "../client/state.ts";
+import { GRANT_RIGHTS, grantTerms } from "../client/grant-calls.ts";
+import { type MandateTerms, TOKEN_KINDS } from "../core/terms.ts";
+import { termsOf } from "../mandate/terms.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { DAY, isoTime, MINUTE } from "../core/time.ts";
 import { RULES_HASH } from "../desk/rules-hash.ts";
-import type { Mandate } from "../mandate/file.ts";
+import { type Mandate, symbolOf } from "../mandate/file.ts";
 import { type Actor, CAST, castOf, isVendor } from "./cast.ts";
 import { SANDBOX_START } from "./clock.ts";
 import { postPrices } from "./prices.ts";
-import { deployStandIns, FIRST_TICKERS, mintCall } from "./stand-ins.ts";
+import { deployStandIns, FIRST_TICKERS, mintCall, type StandIns } from "./stand-ins.ts";
 
 const STARTING_USDT = parseUnits("10000", 18);
 
@@ -43,28 +54,60 @@ export function firstMandate(cast: Record<Actor, Address>, locks: boolean): Mand
   };
 }
 
+/** The agent and the wallet get grants 1 and 2, which follow the mandate. */
+function setUpCalls({ router, tokens }: StandIns, cast: Record<Actor, Address>, locks: boolean): Hex[] {
+  const mandate = firstMandate(cast, locks);
+  const stablecoins = [tokens.USDT, tokens.USDC];
+  const stocks = FIRST_TICKERS.map((ticker) => tokens[symbolOf(ticker, "bstock")] as Address);
+  const terms = termsOf(mandate, { stocks, stablecoins, routers: [router] }, UNSET);
+  const kinds = terms.tokens.map(({ token }) => ({
+    token,
+    kind: TOKEN_KINDS.indexOf(stocks.includes(token) ? "scaledStock" : "stablecoin"),
+  }));
+  const agents = (["agent", "wallet"] as const).map((name) => ({ name, address: cast[name] }));
+  return [
+    setUpCall("classifyTokens", [kinds]),
+    setUpCall("setMandate", [terms]),
+    setUpCall("setGuardian", [cast.guardian]),
+    ...[...(mandate.payments?.payees ?? []), ...agents].map(({ name, address }) =>
+      setUpCall("setName", [address, name]),
+    ),
+    ...agents.map(({ address: key }) => setUpCall("issueGrant", [0, grantTerms({ key, rights: GRANT_RIGHTS })])),
+  ];
+}
+const UNSET = {
+  repeatWindow: 0,
+  oracleMaxAge: 0,
+  payeesPerPayment: 0,
+  guard: zeroAddress,
+  guardRules: zeroHash,
+} as MandateTerms;
+
 /** Turns an empty chain into the sandbox. */
 export async function createWorld(node: Node, rpc: string, locks: boolean): Promise<Deployment> {
   const cast = castOf(await createWalletClient({ transport: custom(node) }).getAddresses());
   const as = (actor: Actor) => accountSigner(node, cast[actor]);
-  const { router, tokens } = await deployStandIns(node, as("issuer"));
-  const contracts = contractsOf(
-    await runModule(node, { deployer: cast.owner, owner: cast.owner, updater: cast.oracle }),
-  );
+  const market = await deployStandIns(node, as("issuer"));
+  const { router, tokens } = market;
+  const oracle = await deployContract(node, as("owner"), Oracle, [cast.oracle]);
+  const calls = setUpCalls(market, cast, locks);
+  const { covenant, vault } = await createCovenant(node, as("owner"), { owner: cast.owner, oracle, calls });
   const book = (actors: Actor[]) => Object.fromEntries(actors.map((actor) => [actor, cast[actor]]));
   const connection = await connect({
     version: 1,
     chainId: SANDBOX_CHAIN_ID,
     rpc: [rpc],
-    ...contracts,
+    covenant,
+    vault,
+    oracle,
     router,
     tokens,
     accounts: book(CAST.filter((actor) => !isVendor(actor))),
     payees: book(CAST.filter(isVendor)),
   });
 
-  await postPrices({ node, oracle: contracts.oracle, updater: cast.oracle, tokens });
-  for (const holder of [contracts.vault, cast.wallet, cast.owner]) {
+  await postPrices({ node, oracle, updater: cast.oracle, tokens });
+  for (const holder of [vault, cast.wallet, cast.owner]) {
     await transact(node, as("issuer"), mintCall(tokens.USDT, holder, STARTING_USDT));
   }
   await transact(node, as("issuer"), mintCall(tokens.USDC, cast.owner, parseUnits("10000", 6)));
@@ -73,12 +116,7 @@ export async function createWorld(node: Node, rpc: string, locks: boolean): Prom
     await transact(node, as("wallet"), callOf(token, erc20Abi, "approve", [router, maxUint256]));
   }
 
-  const { transactions } = await planMandate(connection, await readState(connection), firstMandate(cast, locks));
-  for (const call of transactions) await send(connection, as("owner"), call);
-  await send(connection, as("owner"), covenantCall(connection, "setGuardian", [cast.guardian]));
-  for (const key of ["agent", "wallet"]) {
-    await issueGrant(connection, as("owner"), { key, rights: ["pay", "trade", "delegate"] });
-  }
+  await send(connection, as("owner"), covenantCall(connection, "checkSolvency", [tokens.USDT]));
   await send(connection, as("owner"), covenantCall(connection, "enrolWallet", [cast.wallet]));
   await send(connection, as("wallet"), covenantCall(connection, "acceptEnrolment", []));
   return connection.deployment;

@@ -159,7 +159,7 @@ export async function startSandbox({
   const chain = await startAnvil({ port, stateFile: files?.state, flags });
   try {
     const node = await openNode([chain.url], SANDBOX_CHAIN_ID);
-    // Ignition is slow to load, and a resume has no need of it.
+    // Every command loads this module, and only a new sandbox needs the stand-ins' bytecode.
     const world = saved ?? (await (await import("./genesis.ts")).createWorld(node, chain.url, locks));
     if (saved) await resumeClock(node);
     if (saved && locks) await requireLocks({ ...saved, rpc: [chain.url] }, dir);

@@ -1,10 +1,7 @@
 // Makes a fixed sequence of transactions safe to run again from the top. Each is noted before it is broadcast, and one
-// that is noted keeps its nonce for good. Ignition's own journal cannot promise that: when an endpoint does not find a
-// mined transaction, it concludes that the user replaced it, and deploys again.
+// that is noted keeps its nonce for good, so an endpoint that fails to find a mined transaction cannot cause a second.
 import {
-  type Address,
-  createPublicClient,
-  custom,
+  formatTransactionReceipt,
   type Hex,
   hexToBigInt,
   keccak256,
@@ -12,15 +9,18 @@ import {
   numberToHex,
   type RpcTransactionReceipt,
   stringToHex,
+  type TransactionReceipt,
 } from "viem";
 import { z } from "zod";
 import { sum } from "../../core/amounts.ts";
 import { InputError, UnavailableError } from "../../core/errors.ts";
 import { parseJson, toJson } from "../../core/json.ts";
 import { checked, hashSchema } from "../../core/schemas.ts";
-import { rethrowExplained } from "../failures.ts";
-import type { Node } from "../node.ts";
+import { plural } from "../../core/text.ts";
+import { chainTime, type Node } from "../node.ts";
 import { onceMined, unlessNonceInUse } from "../sent.ts";
+import { accountSigner, type Call, type Signer } from "../signer.ts";
+import { gasFor } from "../transact.ts";
 
 const quantity = z.templateLiteral(["0x", z.string()]);
 const stepSchema = z.object({
@@ -32,39 +32,49 @@ const stepSchema = z.object({
   hashes: z.array(hashSchema),
   receipt: z.custom<RpcTransactionReceipt>((receipt) => typeof receipt === "object").optional(),
 });
-const notesSchema = z.object({ version: z.literal(1), steps: z.array(stepSchema) });
+/** Version 1 is the journal of a version 1 Covenant. */
+const notesSchema = z.object({ version: z.literal([1, 2]), beganAt: z.int().optional(), steps: z.array(stepSchema) });
+type Sending = Call & { value?: bigint };
 type Step = z.output<typeof stepSchema>;
 
-interface Request {
-  to?: Address;
-  data?: Hex;
-  value?: Hex;
-  gas?: Hex;
-  nonce?: Hex;
-}
-
-export interface ReplayOptions {
+export interface SequenceOptions {
   gasPrice: bigint;
   /** Where the sequence is noted. */
   notes: { read(): string | undefined; write(json: string): void };
   onMined?: (count: number, hash: Hex) => void;
 }
 
-export interface Replay {
-  /** A node on which the account is unlocked, and on which what was already sent is answered from the notes. */
-  node: Node;
+export interface Sequence {
+  /** What it has sent before is answered with the receipt from the notes. */
+  signer: Signer;
+  /** The chain's time at the first run, so that each run builds the same calls. */
+  beganAt: number;
+  /** Whether an earlier run sent this call at this point. */
+  isNext: (call: Sending) => boolean;
   /** By all the sequence's transactions so far. */
   used: () => { gas: bigint; fees: bigint };
 }
 
 const START_AFRESH = "pass --restart to abandon it and pay for a new one";
 
-export async function replayOn(node: Node, account: LocalAccount, options: ReplayOptions): Promise<Replay> {
+const digestOf = ({ to, data, value = 0n }: Sending): Hex =>
+  keccak256(stringToHex([to ?? "", numberToHex(value), data].join().toLowerCase()));
+
+function readNotes(noted: string | undefined): { beganAt?: number; steps: Step[] } {
+  if (noted === undefined) return { steps: [] };
+  const notes = checked(notesSchema, parseJson(noted, "The journal"), "The journal");
+  if (notes.version === 2 || notes.steps.length === 0) return notes;
+  throw new InputError(
+    "OTHER_DEPLOYMENT",
+    `This key began a version 1 deployment, and sent ${plural(notes.steps.length, "transaction")} of it. Finish it with agent-covenant 0.1.0 and then run \`covenant upgrade\`, or ${START_AFRESH}.`,
+  );
+}
+
+export async function openSequence(node: Node, account: LocalAccount, options: SequenceOptions): Promise<Sequence> {
   const { gasPrice, notes, onMined } = options;
   const { address } = account;
-  const noted = notes.read();
-  const steps = noted === undefined ? [] : checked(notesSchema, parseJson(noted, "The journal"), "The journal").steps;
-  const save = () => notes.write(toJson({ version: 1, steps }));
+  const { steps, beganAt = await chainTime(node) } = readNotes(notes.read());
+  const save = () => notes.write(toJson({ version: 2, beganAt, steps }));
   let done = 0;
 
   const nextNonce = async (): Promise<number> =>
@@ -79,9 +89,8 @@ export async function replayOn(node: Node, account: LocalAccount, options: Repla
     );
   }
 
-  async function broadcast(step: Step, { to, data, value = "0x0" }: Request): Promise<void> {
-    const { nonce, gas } = step;
-    const transaction = { to, data, nonce, gasPrice, value: hexToBigInt(value), gas: hexToBigInt(gas) };
+  async function broadcast(step: Step, { to, data, value }: Sending): Promise<void> {
+    const transaction = { to, data, value, gasPrice, nonce: step.nonce, gas: hexToBigInt(step.gas) };
     const signed = await account.signTransaction({ ...transaction, type: "legacy", chainId: node.chain?.id });
     step.hashes = [...new Set([...step.hashes, keccak256(signed)])];
     save();
@@ -100,10 +109,14 @@ export async function replayOn(node: Node, account: LocalAccount, options: Repla
     throw new UnavailableError("NO_RECEIPT", `No receipt came for ${hashes.at(-1)} in two minutes. ${remedy}.`);
   }
 
-  async function send(request: Request): Promise<Hex> {
-    const { to = "", data, value = "0x0", gas = "0x0" } = request;
-    const digest = keccak256(stringToHex([to, value, data].join().toLowerCase()));
-    const step = (steps[done] ??= { digest, nonce: await nextNonce(), gas, hashes: [] });
+  async function transact(call: Sending): Promise<TransactionReceipt> {
+    const digest = digestOf(call);
+    const step = (steps[done] ??= {
+      digest,
+      gas: numberToHex(await gasFor(node, address, call)),
+      nonce: await nextNonce(),
+      hashes: [],
+    });
     if (step.digest !== digest) {
       throw new InputError(
         "OTHER_DEPLOYMENT",
@@ -111,7 +124,7 @@ export async function replayOn(node: Node, account: LocalAccount, options: Repla
       );
     }
     if (!step.receipt) {
-      await broadcast(step, request);
+      await broadcast(step, call);
       const receipt = await awaitReceipt(step);
       if (receipt.status === "0x1") step.receipt = receipt;
       else steps.pop();
@@ -122,37 +135,13 @@ export async function replayOn(node: Node, account: LocalAccount, options: Repla
       onMined?.(done + 1, receipt.transactionHash);
     }
     done++;
-    return step.receipt.transactionHash;
+    return formatTransactionReceipt(step.receipt);
   }
 
-  const receiptFor = (hash: unknown) => steps.find(({ receipt }) => receipt?.transactionHash === hash)?.receipt;
-
-  function answer(method: string, [first]: unknown[]): unknown {
-    const request = first as Request;
-    const { to, data, value } = request ?? {};
-    const replayed = steps[done];
-    if (method === "eth_sendTransaction") return send(request);
-    if (method === "eth_getTransactionCount") return numberToHex(done);
-    if (method === "eth_getTransactionReceipt") return receiptFor(first);
-    // Ignition asks only to see that it was not dropped, and it has been mined.
-    if (method === "eth_getTransactionByHash") {
-      return { ...receiptFor(first), hash: first, input: "0x", nonce: "0x0", gasPrice: "0x0" };
-    }
-    // Tried again, a call that has been made might revert. The nonce and fees that come with it are not the real ones.
-    if (method === "eth_estimateGas") {
-      return replayed?.gas ?? node.request({ method, params: [{ from: address, to, data, value }] });
-    }
-    const isRehearsal = method === "eth_call" && request.nonce !== undefined;
-    return isRehearsal ? "0x" : undefined;
-  }
-
-  const provider = {
-    request: async ({ method, params = [] }: { method: string; params?: unknown[] }) =>
-      (await Promise.resolve(answer(method, params)).catch(rethrowExplained)) ??
-      node.request({ method, params } as never),
-  };
   return {
-    node: createPublicClient({ chain: node.chain, transport: custom(provider, { retryCount: 0 }), cacheTime: 0 }),
+    signer: { ...accountSigner(node, account), transact },
+    beganAt,
+    isNext: (call) => steps[done]?.digest === digestOf(call),
     used() {
       const receipts = steps.flatMap(({ receipt }) => receipt ?? []);
       return {
