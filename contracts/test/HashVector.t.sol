@@ -1,20 +1,22 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
-import {Covenant} from "../Covenant.sol";
+import {ICovenant} from "../interfaces/ICovenant.sol";
 import {Reasons} from "../libraries/Reasons.sol";
 import {Header, Payment, Payout, Trade} from "../types/Intents.sol";
 import {GrantTerms, Mandate} from "../types/Mandate.sol";
 import {ContractSigner} from "./Mocks.sol";
+import {installAnnex} from "./Shared.t.sol";
 import {deployCode, VM} from "./Vm.t.sol";
 
 /// @notice A Covenant at the vector's address and chain gives the hashes that the TypeScript tests assert too.
 contract HashVectorTest {
-    Covenant private covenant;
+    ICovenant private covenant;
 
     function setUp() external {
         VM.chainId(number(".domain.chainId"));
-        covenant = Covenant(account(".domain.covenant"));
+        installAnnex();
+        covenant = ICovenant(account(".domain.covenant"));
         address oracle = deployCode("Oracle.sol:Oracle", abi.encode(address(1)));
 
         // Running the creation code in place puts the contract at a chosen address.

@@ -2,6 +2,9 @@
 // solhint-disable one-contract-per-file
 pragma solidity 0.8.39;
 
+import {Address} from "@openzeppelin/contracts/utils/Address.sol";
+import {Create2} from "@openzeppelin/contracts/utils/Create2.sol";
+
 /// @notice Like USDT on Ethereum: it returns no bool, and an allowance must go to zero before it changes.
 contract NoBoolToken {
     mapping(address account => uint256) public balanceOf;
@@ -93,5 +96,12 @@ contract Gauge {
 
     function note() external {
         reading = gasleft();
+    }
+}
+
+/// @notice Creates a contract and calls it, in one transaction.
+contract Creator {
+    function createThenCall(bytes calldata code, bytes calldata data) external {
+        Address.functionCall(Create2.deploy(0, 0, code), data);
     }
 }

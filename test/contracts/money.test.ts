@@ -1,8 +1,9 @@
-import { toFunctionSelector, zeroAddress, zeroHash } from "viem";
+import { toFunctionSelector, zeroAddress } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import {
   balanceOf,
   basket,
+  blank,
   buy,
   callFor,
   expectAllowed,
@@ -271,15 +272,13 @@ describe("trade", () => {
 
 describe("while a swap runs", () => {
   const LOCKED = toFunctionSelector("ReentrancyGuardReentrantCall()");
-  const blank = ({ type, components }) => {
-    if (type.endsWith("]")) return [];
-    if (components) return components.map(blank);
-    return { address: zeroAddress, bool: false, bytes: "0x", bytes32: zeroHash, string: "" }[type] ?? 0;
-  };
   const changers = covenant.abi.filter((item) => item.type === "function" && item.stateMutability === "nonpayable");
 
   it.each([
-    ...changers.map(({ name, inputs }) => [name, covenant.step(name, ...inputs.map(blank))]),
+    ...changers
+      .filter(({ name }) => !["multicall", "relay"].includes(name))
+      .map(({ name, inputs }) => [name, covenant.step(name, ...inputs.map(blank))]),
+    ["a call inside multicall", covenant.step("multicall", [covenant.encode("checkSolvency", usdc.address)])],
     ["the Vault's withdraw", vault.step("withdraw", usdc.address, alice, 1n)],
     ["the Vault's fundsOf", vault.step("fundsOf", usdc.address)],
   ])("%s is locked", async (_, { target, data }) => {

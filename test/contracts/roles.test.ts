@@ -7,6 +7,7 @@ import {
   expectReasons,
   expectRevert,
   issue,
+  mint,
   payment,
   post,
   seize,
@@ -17,6 +18,7 @@ import {
   version,
 } from "./support/actions.ts";
 import { accounts, START } from "./support/chain.ts";
+import { conditions, NO_PAST, outsider } from "./support/conditions.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -82,6 +84,18 @@ describe("every role against every function", () => {
     [covenant, "acceptOwner", () => [], [helper], "NotProposed", true],
     [covenant, "acceptGovernor", () => [], [helper], "NotProposed", true],
     [covenant, "disableGuard", () => [], [guardian], "NotGuardian", true],
+    [covenant, "issueGrantWithBudgets", () => [0, grantTerms(relayer), []], [owner], "NotOwner"],
+    [covenant, "editGrant", () => [AGENT_GRANT, grantTerms(agent), []], [owner], "NotAncestor"],
+    [covenant, "rotateGrant", () => [AGENT_GRANT, alice], [owner], "NotAncestor"],
+    [covenant, "setName", () => [alice, "Alice"], [owner], "NotOwner"],
+    [covenant, "permitFreeSales", () => [true], [owner], "NotOwner"],
+    [covenant, "importPast", () => [NO_PAST], [], "OnlyAtCreation"],
+    [covenant, "setConditions", () => [conditions()], [governor], "NotGovernor", true],
+    [covenant, "setBudgets", () => [[]], [governor], "NotGovernor"],
+    [covenant, "addPayee", () => [outsider], [governor], "NotGovernor"],
+    [covenant, "relay", () => [[]], Object.values(accounts)],
+    [covenant, "multicall", () => [[covenant.encode("approve", zeroHash, 1)]], [owner], "NotOwner"],
+    [covenant, "rescue", () => [usdc.address], Object.values(accounts)],
     [vault, "withdraw", () => [usdc.address, alice, 1n], [owner], "NotOwner"],
     [vault, "pay", () => [usdc.address, payment(1).payouts, usd(10_000)], [], "NotCovenant"],
     [vault, "payOut", () => [usdc.address, alice, 1n, usd(10_000) - 1n], [], "NotCovenant"],
@@ -110,6 +124,7 @@ describe("every role against every function", () => {
       await covenant.send(governor, "proposeGovernor", helper.address);
       await covenant.send(owner, "enrolWallet", helper.address);
       await seize(usdt, vault, 1n);
+      await mint(usdc, covenant, 1n);
       if (name === "unfreeze") await covenant.send(guardian, "freeze");
 
       const args = argsOf();
@@ -143,7 +158,8 @@ describe("a new Covenant", () => {
       ownerLimits: { perAction: usd(1e9), perDay: usd(1e9), total: usd(1e9), actionsPerDay: 10_000 },
     });
     expect(await fresh.read("createdIn")).toBe(BigInt(block));
-    for (const contract of [fresh, vault, oracle]) expect(await contract.read("VERSION")).toBe(1n);
+    expect(await fresh.read("VERSION")).toBe(2n);
+    for (const contract of [vault, oracle]) expect(await contract.read("VERSION")).toBe(1n);
     expect(await vault.read("covenant")).toBe(covenant.address);
   });
 

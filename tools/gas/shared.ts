@@ -1,8 +1,7 @@
 import type { Address } from "viem";
 import { type Artifact, linked, linksOf } from "../../src/chain/artifact.ts";
+import { LINKED } from "../../src/chain/generated/linked.ts";
 import type { Code, Rig } from "./rig.ts";
-
-const shipped = async (name: string): Promise<Artifact> => (await import(`../../src/chain/generated/${name}.ts`))[name];
 
 /** The contracts that owners share. Each is deployed when a link first leads to it. */
 export class SharedCode {
@@ -18,7 +17,7 @@ export class SharedCode {
   async link(artifact: Artifact): Promise<Code> {
     for (const [name] of linksOf(artifact.linkReferences)) {
       if (this.#addresses[name]) continue;
-      const { address, gas } = await this.#rig.deploy(await this.link(await shipped(name)));
+      const { address, gas } = await this.#rig.deploy(await this.link(LINKED[name]!));
       this.#addresses[name] = address;
       this.gas += gas;
     }

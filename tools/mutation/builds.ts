@@ -29,7 +29,9 @@ interface Unit {
 /** A library with only internal functions has less code than this, and is never deployed. */
 const SMALLEST_DIGITS = 256;
 /** A contract that another creates is inside that one's code, though not in its source map. */
-const CREATORS: Record<string, string | undefined> = { "contracts/Vault.sol": "contracts/Covenant.sol" };
+const CREATORS: Record<string, string[] | undefined> = {
+  "contracts/Vault.sol": ["contracts/Covenant.sol", "contracts/CovenantWithSetup.sol"],
+};
 
 function unitOf(path: string, settings: object): Unit {
   const wanted = ["evm.bytecode.object", "evm.bytecode.sourceMap", "evm.deployedBytecode.sourceMap"];
@@ -59,7 +61,7 @@ export function builderFor(paths: string[]): (mutant?: Source) => Record<string,
 
   return (mutant) => {
     if (!mutant) return original;
-    const touched = units.filter(({ path, parts }) => parts.has(mutant.path) || CREATORS[mutant.path] === path);
+    const touched = units.filter(({ path, parts }) => parts.has(mutant.path) || CREATORS[mutant.path]?.includes(path));
     if (touched.length === 0) throw new Error(`No deployed contract has code from ${mutant.path}.`);
     return { ...original, ...build(touched, mutant) };
   };

@@ -5,6 +5,7 @@ import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {Oracle} from "../../Oracle.sol";
 import {Puppet} from "../../sandbox/Puppet.sol";
 import {TrickToken} from "../../sandbox/TrickToken.sol";
+import {Budget, Period, Slice} from "../../types/Conditions.sol";
 import {Header, Payment, Payout, Trade} from "../../types/Intents.sol";
 import {GrantTerms, Limits} from "../../types/Mandate.sol";
 import {VM} from "../Vm.t.sol";
@@ -44,6 +45,7 @@ contract Handler is Ledger {
         grants.push();
         issue(0, WALLET, 1e12);
         issue(0, address(FIRST_AGENT), 1500e6);
+        setBudgets();
     }
 
     function pay() external step {
@@ -90,12 +92,15 @@ contract Handler is Ledger {
         inVault[tokenIn] -= taken;
         inVault[tokenOut] += given;
         charge(trade.header.grant, usdOf(tokenIn, taken));
+        if (tokenOut == STOCK) chargeSlice(Slice.Stock, trade.tokenOut, usdOf(tokenIn, taken));
     }
 
     function commit() external step {
         (Trade memory trade, uint256 tokenIn, ) = someTrade(WALLET_GRANT);
         trade.fromWallet = true;
-        if (submit(trade)) charge(WALLET_GRANT, usdOf(tokenIn, trade.amountIn));
+        if (!submit(trade)) return;
+        charge(WALLET_GRANT, usdOf(tokenIn, trade.amountIn));
+        if (tokenIn != STOCK) chargeSlice(Slice.Stock, trade.tokenOut, usdOf(tokenIn, trade.amountIn));
     }
 
     /// @notice Time passes, often to within a second of a group's edges.
@@ -113,6 +118,8 @@ contract Handler is Ledger {
         } else if (oneIn(10)) {
             liftsFreeze = oneIn(2) ? OWNER : GOVERNOR;
             send(liftsFreeze == OWNER ? OWNER : GUARDIAN, abi.encodeCall(covenant.freeze, ()));
+        } else if (oneIn(3)) {
+            setBudgets();
         } else {
             setLimits(oneIn(2) ? OWNER : GOVERNOR);
         }
@@ -170,6 +177,7 @@ contract Handler is Ledger {
             if (tokens[token].trickOn(payout.payee) != TrickToken.Trick.None) continue;
             paidTo[token][payout.payee] += payout.amount;
             left += payout.amount;
+            chargeSlice(Slice.Payee, payout.payee, usdOf(token, payout.amount));
         }
         inVault[token] -= left;
         charge(grant, usdOf(token, left));
@@ -196,6 +204,28 @@ contract Handler is Ledger {
             mandateLimits = limits;
         }
         version += 1;
+    }
+
+    /// @dev The amounts change, and the budgets stay, so each counter must hold all that its slice has spent.
+    function setBudgets() private {
+        Budget[] memory budgets = new Budget[](4);
+        budgets[0] = someBudget(Slice.Everything, address(0), Period.Day, 150e6);
+        budgets[1] = someBudget(Slice.Everything, address(0), Period.Week, 700e6);
+        budgets[2] = someBudget(Slice.Payee, payee(1), Period.Day, 25e6);
+        budgets[3] = someBudget(Slice.Stock, address(tokens[STOCK]), Period.Week, 100e6);
+        send(GOVERNOR, abi.encodeCall(covenant.setBudgets, (budgets)));
+        if (!hasStanding(BUDGETED_GRANT)) return;
+
+        budgets = new Budget[](1);
+        budgets[0] = someBudget(Slice.Grant, address(uint160(BUDGETED_GRANT)), Period.Day, 60e6);
+        delete budgets[0].account;
+        KnownGrant storage grant = grants[BUDGETED_GRANT];
+        send(OWNER, abi.encodeCall(covenant.editGrant, (BUDGETED_GRANT, termsOf(grant.key, grant.budget), budgets)));
+    }
+
+    function someBudget(Slice slice, address account, Period period, uint256 least) private returns (Budget memory) {
+        uint256 amount = budgetOn[slice][account][period] = least + pick(least);
+        return Budget(slice, account, period, uint56(amount), 0, 0);
     }
 
     function issue(uint32 parent, address key, uint56 budget) private {
@@ -229,10 +259,12 @@ contract Handler is Ledger {
         return Header(grant, nonce, clock + 1 hours, version, 0);
     }
 
-    /// @dev Often just what is left of the day, or one micro-dollar more.
+    /// @dev Often just what is left of the last 24 hours or of today's budget, or one micro-dollar more.
     function someUsd() private returns (uint256) {
         (uint256 spent, ) = spentIn(24 hours, 0);
         uint256 room = Math.saturatingSub(Math.min(mandateLimits.perDay, ownerLimits.perDay), spent);
+        spent = tallies[tallyOf(Slice.Everything, address(0), Period.Day)];
+        room = Math.min(room, Math.saturatingSub(budgetOn[Slice.Everything][address(0)][Period.Day], spent));
         return room >= 3 && room < 100e6 && oneIn(2) ? room + pick(2) : 1e6 + pick(70e6);
     }
 
@@ -247,13 +279,17 @@ contract Handler is Ledger {
 
     function someDuty() private returns (address entitled, address target, bytes memory call) {
         address token = address(tokens[0]);
-        bytes[13] memory calls = [
+        bytes[17] memory calls = [
             abi.encodeCall(covenant.approve, (0, FOREVER)),
             abi.encodeCall(covenant.setOwnerLimits, (mandateLimits)),
             abi.encodeCall(covenant.issueGrant, (0, termsOf(WALLET, 1))),
             abi.encodeCall(covenant.setOracle, (address(oracle))),
             abi.encodeCall(covenant.enrolWallet, (WALLET)),
             abi.encodeCall(covenant.proposeOwner, (WALLET)),
+            abi.encodeCall(covenant.setName, (WALLET, "wallet")),
+            abi.encodeCall(covenant.rotateGrant, (WALLET_GRANT, payee(0))),
+            abi.encodeCall(covenant.setBudgets, (new Budget[](0))),
+            abi.encodeCall(covenant.addPayee, (payee(PAYEES))),
             abi.encodeCall(covenant.setMandate, (mandateWith(ownerLimits))),
             abi.encodeCall(covenant.setGuardian, (WALLET)),
             abi.encodeCall(covenant.proposeGovernor, (WALLET)),
@@ -263,8 +299,8 @@ contract Handler is Ledger {
             abi.encodeCall(oracle.post, (new Oracle.Post[](0)))
         ];
         uint256 index = pick(calls.length);
-        if (index < 10) return (index < 6 ? OWNER : GOVERNOR, address(covenant), calls[index]);
-        if (index < 12) return (index == 10 ? OWNER : address(covenant), address(vault), calls[index]);
+        if (index < 14) return (index < 8 ? OWNER : GOVERNOR, address(covenant), calls[index]);
+        if (index < 16) return (index == 14 ? OWNER : address(covenant), address(vault), calls[index]);
         return (UPDATER, address(oracle), calls[index]);
     }
 

@@ -5,7 +5,7 @@ import {Reasons} from "../../libraries/Reasons.sol";
 import {deployCode} from "../Vm.t.sol";
 import {Handler} from "./Handler.t.sol";
 
-/// @notice The eight promises of docs/security.md, checked after every step of random histories.
+/// @notice The promises of docs/security.md, checked after every step of random histories.
 contract InvariantsTest {
     struct FuzzSelector {
         address addr;
@@ -68,6 +68,11 @@ contract InvariantsTest {
         requireUnbroken(8);
     }
 
+    function invariant_9_noSpendPassesABudget() external view {
+        requireUnbroken(9);
+        handler.checkCounters();
+    }
+
     /// @notice A history in which nothing was allowed, denied or held would prove nothing.
     function afterInvariant() external view {
         require(handler.allowed() > 0 && handler.denied() > 0 && handler.held() > 0, "an outcome never came up");
@@ -89,6 +94,7 @@ contract InvariantsTest {
                 Reasons.DEFICIT |
                 Reasons.HOLDS;
         require(handler.reasonsSeen() & wanted == wanted, "a cap was never reached");
+        require(handler.slicesFilled() != 0, "no budget was ever met exactly");
     }
 
     function targetContracts() external view returns (address[] memory targets) {

@@ -5,9 +5,10 @@ import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {Reasons} from "../../libraries/Reasons.sol";
 import {Record} from "../../libraries/Record.sol";
 import {Window} from "../../libraries/Window.sol";
+import {Budget, Period, Slice} from "../../types/Conditions.sol";
 import {Funds} from "../../types/Decision.sol";
 import {Limits} from "../../types/Mandate.sol";
-import {Grant} from "../../types/State.sol";
+import {GrantView} from "../../types/Views.sol";
 import {Vm, VM} from "../Vm.t.sol";
 import {World} from "./World.t.sol";
 
@@ -26,6 +27,9 @@ abstract contract Ledger is World {
         bool revoked;
     }
 
+    /// @dev The one grant that has a budget by period.
+    uint32 internal constant BUDGETED_GRANT = 2;
+
     /// @notice By invariant, from 1: the first breach seen in the middle of a step.
     mapping(uint256 invariant => string) public breach;
     uint256 public allowed;
@@ -33,6 +37,8 @@ abstract contract Ledger is World {
     uint256 public held;
     /// @notice Every reason that any decision gave.
     uint32 public reasonsSeen;
+    /// @notice A bit for each `Slice` whose budget a spend met exactly.
+    uint256 public slicesFilled;
 
     Spend[] internal spends;
     /// @dev By id. The first is unused.
@@ -43,6 +49,10 @@ abstract contract Ledger is World {
     uint256[3] internal inVault;
     bool[3] internal seized;
     mapping(uint256 token => mapping(address payee => uint256)) internal paidTo;
+    /// @dev Zero is no budget. A grant's account is its number.
+    mapping(Slice => mapping(address account => mapping(Period => uint256))) internal budgetOn;
+    /// @dev By `tallyOf`. Nothing is ever reset: each period has a tally of its own.
+    mapping(bytes32 tally => uint256) internal tallies;
     mapping(bytes32 intent => bool) private executed;
     Record.Head private head;
 
@@ -73,10 +83,15 @@ abstract contract Ledger is World {
         (usd, ) = spentIn(clock, 0);
         require(meter.spent == usd, "the total is wrong");
         for (uint32 id = 1; id < grants.length; ++id) {
-            (Grant memory grant, , ) = covenant.grantOf(id);
+            (GrantView memory grant, , ) = covenant.grantOf(id);
             (usd, ) = spentIn(clock, id);
             require(grant.spent == usd, "a grant's charge is wrong");
         }
+    }
+
+    function checkCounters() external view {
+        checkCounters(covenant.mandateDetails().budgets, 0);
+        checkCounters(covenant.grantDetails(BUDGETED_GRANT).budgets, BUDGETED_GRANT);
     }
 
     function checkVersion() external view {
@@ -151,7 +166,25 @@ abstract contract Ledger is World {
         for (uint32 id = grant; id != 0; id = grants[id].parent) {
             (spent, ) = spentIn(clock, id);
             expect(4, spent <= grants[id].budget, "a subtree outspent its root");
+            chargeSlice(Slice.Grant, address(uint160(id)), usd);
         }
+        chargeSlice(Slice.Everything, address(0), usd);
+    }
+
+    /// @notice Notes a spend on one slice, and holds it against that slice's budgets.
+    function chargeSlice(Slice slice, address account, uint256 usd) internal {
+        for (uint256 i; i <= uint256(Period.Week) && usd != 0; ++i) {
+            uint256 spent = tallies[tallyOf(slice, account, Period(i))] += usd;
+            uint256 amount = budgetOn[slice][account][Period(i)];
+            expect(9, amount == 0 || spent <= amount, "over a budget");
+            if (spent == amount) slicesFilled |= 1 << uint256(slice);
+        }
+    }
+
+    /// @dev For days and weeks, in UTC. The first day of 1970 was a Thursday.
+    function tallyOf(Slice slice, address account, Period period) internal view returns (bytes32) {
+        uint256 day = clock / 1 days;
+        return keccak256(abi.encode(slice, account, period, period == Period.Day ? day : (day + 3) / 7));
     }
 
     function foldRecord() internal {
@@ -180,9 +213,18 @@ abstract contract Ledger is World {
         }
     }
 
+    function checkCounters(Budget[] memory budgets, uint32 grant) private view {
+        require(budgets.length != 0, "the budgets are gone");
+        for (uint256 i; i < budgets.length; ++i) {
+            address account = grant == 0 ? budgets[i].account : address(uint160(grant));
+            uint256 spent = tallies[tallyOf(budgets[i].slice, account, budgets[i].period)];
+            require(budgets[i].spent == spent, "a counter is wrong");
+        }
+    }
+
     function moneyAndCharges(uint32 id) private view returns (bytes32 digest) {
         (Window.Meter memory meter, ) = covenant.usage();
-        (Grant memory grant, , ) = covenant.grantOf(id);
+        (GrantView memory grant, , ) = covenant.grantOf(id);
         digest = keccak256(abi.encode(meter, grant.spent));
         for (uint256 i; i < tokens.length; ++i)
             digest = keccak256(abi.encode(digest, vault.fundsOf(address(tokens[i]))));

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
-import {Covenant} from "../../Covenant.sol";
 import {Oracle} from "../../Oracle.sol";
 import {Puppet} from "../../sandbox/Puppet.sol";
 import {TrickToken} from "../../sandbox/TrickToken.sol";
 import {Classification, Limits, Listing, Mandate, TokenKind} from "../../types/Mandate.sol";
 import {Vault} from "../../Vault.sol";
+import {installAnnex, IWholeCovenant} from "../Shared.t.sol";
 import {deployCode, VM} from "../Vm.t.sol";
 
 /// @notice A Covenant with every role filled, and a stream of choices. Contracts are deployed from their artifacts, so
@@ -25,7 +25,7 @@ abstract contract World {
     uint256 internal constant STOCK_PRICE = 100;
     uint32 internal constant FOREVER = 1_900_000_000;
 
-    Covenant internal covenant;
+    IWholeCovenant internal covenant;
     Vault internal vault;
     Oracle internal oracle;
     Puppet internal router;
@@ -38,8 +38,9 @@ abstract contract World {
 
     function deploy() internal {
         oracle = Oracle(deployCode("Oracle.sol:Oracle", abi.encode(UPDATER)));
-        covenant = Covenant(deployCode("Covenant.sol:Covenant", abi.encode(OWNER, oracle)));
-        vault = covenant.vault();
+        installAnnex();
+        covenant = IWholeCovenant(deployCode("Covenant.sol:Covenant", abi.encode(OWNER, oracle)));
+        vault = Vault(covenant.vault());
         router = Puppet(deployCode("Puppet.sol:Puppet", ""));
 
         Classification[] memory kinds = new Classification[](tokens.length);

@@ -1,5 +1,5 @@
 // What owners and agents do in the tests. Every decision made here is also checked against its preview.
-import { zeroHash } from "viem";
+import { zeroAddress, zeroHash } from "viem";
 import { expect } from "vitest";
 import { encodeGuardPass, guardTypedData, hashIntent, intentTypedData, isPayment } from "../../../src/core/intent.ts";
 import { REASONS, reasonsIn } from "../../../src/core/reasons.ts";
@@ -38,9 +38,21 @@ import {
   WALLET_GRANT,
 } from "./world.ts";
 
-const RULE_CHANGES = ["MandateSet", "OwnerLimitsSet", "TokenClassified", "OracleSet", "RoleSet", "GuardDisabled"];
+const RULE_CHANGES =
+  "MandateSet ConditionsSet OwnerLimitsSet TokenClassified OracleSet RoleSet GuardDisabled PastImported".split(" ");
+
 /** Counted from the record, so that a wrong version in the contract fails every intent. */
-export const version = () => recordOf().filter(({ entry }) => RULE_CHANGES.includes(entry.kind)).length;
+export function version(of = covenant) {
+  const lastNamed = new Map();
+  const movesAName = ({ kind, name, account }) => {
+    if (kind !== "Named" || name === "") return false;
+    const folded = name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+    const before = lastNamed.get(folded) ?? account;
+    lastNamed.set(folded, account);
+    return before !== account;
+  };
+  return recordOf(of).filter(({ entry }) => RULE_CHANGES.includes(entry.kind) || movesAName(entry)).length;
+}
 
 let nonce = 10_000;
 const header = (changes) => ({
@@ -106,6 +118,13 @@ export async function guardPass(intent, { by = guard, domain = DOMAIN, ...change
 
 export const callFor = (intent, { signature = "0x", pass = "0x" } = {}) =>
   isPayment(intent) ? ["pay", intent, signature, pass] : ["trade", intent, signature];
+
+/** The zero value of an ABI parameter. */
+export const blank = ({ type, components }) => {
+  if (type.endsWith("]")) return [];
+  if (components) return components.map(blank);
+  return { address: zeroAddress, bool: false, bytes: "0x", bytes32: zeroHash, string: "" }[type] ?? 0;
+};
 
 export const balanceOf = (token, account) => token.read("balanceOf", account.address ?? account);
 export const fundsOf = (token) => vault.read("fundsOf", token.address);

@@ -1,6 +1,6 @@
 // One Covenant with every role filled, a funded Vault, two stablecoins, two stocks and a router.
 import { decodeEventLog, getAddress, keccak256, numberToHex, parseUnits, zeroAddress, zeroHash } from "viem";
-import { linksOf } from "../../../src/chain/artifact.ts";
+import { linked, linksOf } from "../../../src/chain/artifact.ts";
 import { compareAddresses, sameAddress } from "../../../src/core/address.ts";
 import { decodeEntry } from "../../../src/core/record.ts";
 import { NO_THRESHOLD, TOKEN_KINDS } from "../../../src/core/terms.ts";
@@ -30,14 +30,30 @@ export const [AGENT_GRANT, WALLET_GRANT] = [1, 2];
 export const ALL_RIGHTS = 31;
 
 const shipped = async (name) => (await import(`../../../src/chain/generated/${name}.ts`))[name];
-const instrumented = (name) => hre.artifacts.readArtifact(name);
+/** The shipped ABI of a Covenant also has the functions of the code that it shares. */
+const withShippedAbi = async (name, built) => {
+  const artifact = await shipped(name);
+  return { ...artifact, ...built, abi: artifact.abi };
+};
+const instrumented = async (name) => withShippedAbi(name, await hre.artifacts.readArtifact(name));
 let load = hre.globalOptions.coverage ? instrumented : shipped;
+
+/** The address of each contract that Covenants share. */
+export let shared = {};
+
+async function deployLinksOf({ linkReferences }) {
+  for (const [name] of linksOf(linkReferences)) shared[name] ??= (await create(name)).address;
+}
 
 export async function create(name, ...args) {
   const artifact = await load(name);
-  const libraries = {};
-  for (const [library] of linksOf(artifact.linkReferences)) libraries[library] = (await create(library)).address;
-  return deploy(artifact, args, libraries);
+  await deployLinksOf(artifact);
+  return deploy(artifact, args, shared);
+}
+
+export async function linkedCode(name) {
+  const artifact = await load(name);
+  return { abi: artifact.abi, bytecode: linked(artifact, shared) };
 }
 
 export async function createToken(name, decimals) {
@@ -93,6 +109,8 @@ const mandateFor = (tokens, router) => ({
 });
 
 async function build() {
+  shared = {};
+  await deployLinksOf(await load("CovenantWithSetup"));
   const [usdt, usdc] = [await createToken("TrickToken", 18), await createToken("TrickToken", 6)];
   const [nvda, tsla] = [await createToken("StandInStock", 18), await createToken("StandInToken", 8)];
   const router = await create("Puppet");
@@ -150,10 +168,7 @@ export async function reset() {
 
 /** Builds the world again, at the same addresses, from other code. Mutation testing does this. */
 export async function rebuild(artifacts) {
-  load = async (name) => {
-    const artifact = await shipped(name);
-    return { ...artifact, ...artifacts[name], abi: artifact.abi };
-  };
+  load = (name) => withShippedAbi(name, artifacts[name]);
   await toEmptyChain();
   events = [];
   await build();
