@@ -65,6 +65,7 @@ export async function makeChange(session: Session, request: ChangeRequest, optio
   const { connection } = session;
   const plan = await planChange(connection, request);
   const { title, changes, notes, holder, to, data } = plan;
+  for (const line of plan.next) progress(line);
   if (holder.kind === "key" || options.unsigned) {
     const role = plan.role.replace(/^next(.*)/, "new-$1").toLowerCase();
     const signer = () => signerFor(connection, role, { ...options, holder: holder.address });

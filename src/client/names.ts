@@ -72,7 +72,7 @@ export function resolveAccount(book: AddressBook, typed: string, noun = "account
 }
 
 /** A token's address from an address, a symbol, or a ticker that only one provider's token here has. */
-export function resolveTokenAddress({ deployment }: Connection, state: State, typed: string): Address {
+export function resolveTokenAddress({ deployment }: AddressBook, state: Pick<State, "tokens">, typed: string): Address {
   if (looksLikeAddress(typed)) return parseAddress(typed);
   const known = [
     ...Object.entries(deployment.tokens),

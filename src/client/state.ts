@@ -65,6 +65,8 @@ export interface State extends Pick<Status, "head" | "terms" | "roles" | "guardD
   mandate: MandateTerms;
   usage: Usage;
   tokens: TokenState[];
+  /** With those that the owner has declassified since. */
+  everClassified: readonly Address[];
   /** The wallet's latest commit. `expiresAt` is zero once it is settled or cancelled. */
   commit: { number: number; expiresAt: number };
   conditions: Conditions;
@@ -170,6 +172,7 @@ export async function readState(connection: Connection): Promise<State> {
     mandate,
     usage: { ...usage, totalUsd: details?.totalUsd ?? usage.totalUsd },
     tokens,
+    everClassified: status.tokens,
     commit,
     conditions,
     budgets,
@@ -180,5 +183,5 @@ export async function readState(connection: Connection): Promise<State> {
   };
 }
 
-export const tokenIn = ({ tokens }: State, address: Address): TokenState | undefined =>
+export const tokenIn = ({ tokens }: Pick<State, "tokens">, address: Address): TokenState | undefined =>
   tokens.find((token) => token.address === address);

@@ -5,6 +5,7 @@ import { parseZone, WEEKDAYS } from "../core/calendar.ts";
 import { InputError } from "../core/errors.ts";
 import { addressSchema, hashSchema, parsedBy } from "../core/schemas.ts";
 import { PERIODS, SALES } from "../core/terms.ts";
+import { quote } from "../core/text.ts";
 import { isoTime, secondsOf } from "../core/time.ts";
 
 export const PROVIDERS = ["bstock", "ondo", "xstocks"] as const;
@@ -61,11 +62,7 @@ const agent = z.strictObject({
   tickers: z.array(ticker).max(BOUNDS.scope).optional(),
 });
 
-/**
- * The mandate as owners keep it. A null section allows nothing of its kind. A field of format 1 that is left out keeps its
- * on-chain value, and one of format 2 is off.
- */
-export const mandateSchema = z.strictObject({
+const fields = z.strictObject({
   version: z.literal([1, 2], "This release reads versions 1 and 2"),
   limits: z.strictObject({
     perActionUsd: usd,
@@ -120,7 +117,82 @@ export function formatOf(mandate: Omit<Mandate, "version">): Mandate["version"] 
     : 1;
 }
 
-export type Mandate = z.output<typeof mandateSchema>;
+export type Mandate = z.output<typeof fields>;
+export type MandateBudget = z.output<typeof budget>;
+export type Agent = z.output<typeof agent>;
+
+/** What an agent may do where the file does not say. */
+export const USUAL_RIGHTS = ["pay", "trade"] as const;
+
+/** The same for all the budgets of one slice. */
+export const sliceKey = (of: MandateBudget): string =>
+  `${of.slice} ${of.slice === "payee" ? of.payee : of.slice === "stock" ? of.ticker : ""}`;
+
+export const budgetKey = (of: MandateBudget): string => `${sliceKey(of)} ${of.period}`;
+
+/** Whether the mandate lets anything be spent on a budget's slice. */
+export function isInUse(of: MandateBudget, { trading, payments }: Mandate): boolean {
+  if (of.slice === "everything") return true;
+  if (of.slice === "stock") return trading?.tickers.includes(of.ticker) ?? false;
+  const isListed = of.slice === "payee" && payments?.payees.some(({ address }) => address === of.payee);
+  return isListed || payments?.unlisted !== undefined;
+}
+
+type Fault = [path: (string | number)[], message: string | false];
+
+/** How many of the items before `index` have its key. */
+const earlier = <Item>(items: readonly Item[], index: number, keyOf: (item: Item) => string): number =>
+  items.slice(0, index).filter((item) => keyOf(item) === keyOf(items[index]!)).length;
+
+const budgetFaults = (mandate: Mandate): Fault[] =>
+  (mandate.budgets ?? []).map((each, index, all) => [
+    ["budgets", index],
+    (earlier(all, index, budgetKey) > 0 && "Another budget has this slice and period. Keep one") ||
+      (earlier(all, index, sliceKey) >= BOUNDS.budgetsPerSlice &&
+        `A slice may have ${BOUNDS.budgetsPerSlice} budgets at most. Remove one`) ||
+      (!isInUse(each, mandate) &&
+        (each.slice === "unlisted"
+          ? "Unlisted payees are denied. Set payments.unlisted, or remove their budget"
+          : `This ${each.slice} is not listed. List it, or remove its budget`)),
+  ]);
+
+const agentFaults = ({ agents = [], payments, guard }: Mandate): Fault[] =>
+  agents.map(({ address, budgets = [] }, index) => [
+    ["agents", index],
+    (earlier(agents, index, (each) => each.address) > 0 && "Another agent has this address. Keep one") ||
+      (payments?.payees.some((payee) => payee.address === address) &&
+        "This agent is also a payee, so it could pay itself. Give each its own address") ||
+      (guard?.address === address && "This agent is also the Guard. Give each its own key") ||
+      (new Set(budgets.map(({ period }) => period)).size < budgets.length &&
+        "Two of its budgets have one period. Keep one"),
+  ]);
+
+function nameFaults({ version, payments, agents = [] }: Mandate): Fault[] {
+  const named = [...(payments?.payees ?? []), ...agents];
+  const shared = named.find((a) => named.some((b) => a.address !== b.address && nameKey(a.name) === nameKey(b.name)));
+  // Format 1 has always taken this.
+  return shared && version > 1 ? [[[], `Two addresses are called ${quote(shared.name)}. Rename one`]] : [];
+}
+
+/** Names on the record are the same whatever the case of their ASCII letters. */
+export const nameKey = (text: string): string => text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+
+/**
+ * The mandate as owners keep it. A null section allows nothing of its kind. A field of format 1 that is left out keeps its
+ * on-chain value, and one of format 2 is off.
+ */
+export const mandateSchema = fields.superRefine((mandate, context) => {
+  const { version, hours } = mandate;
+  const faults: Fault[] = [
+    [["version"], formatOf(mandate) > version && 'The file has rules of format 2. Write "version": 2'],
+    [["hours", "from"], hours?.from === "24:00" && 'Hours start before "24:00". For midnight, write "00:00"'],
+    [["hours"], !!hours && hours.from === hours.to && 'The span is empty. For whole days, write "00:00" to "24:00"'],
+    ...budgetFaults(mandate),
+    ...agentFaults(mandate),
+    ...nameFaults(mandate),
+  ];
+  for (const [path, message] of faults) if (message) context.addIssue({ code: "custom", path, message });
+});
 
 /** A saved mandate, alone or inside all that `mandate compile --json` printed. */
 export const mandateFileSchema = z.preprocess(

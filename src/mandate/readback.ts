@@ -1,8 +1,11 @@
-import { BPS, divideUp, dollars, formatUsd, min, parseUsd, percent, roomUnder } from "../core/amounts.ts";
+import type { Address } from "viem";
+import { dollars, parseUsd, percent } from "../core/amounts.ts";
+import { WEEKDAYS } from "../core/calendar.ts";
+import type { Period, Sales } from "../core/terms.ts";
 import { listOf, plural, printable } from "../core/text.ts";
-import { DAY, HOUR, MINUTE, secondsOf } from "../core/time.ts";
+import { DAY, HOUR, MINUTE } from "../core/time.ts";
 import { PROVIDER_NAMES } from "./catalogue.ts";
-import { type Mandate, symbolOf } from "./file.ts";
+import { type Agent, type Mandate, type MandateBudget, symbolOf, USUAL_RIGHTS } from "./file.ts";
 
 type Payee = NonNullable<Mandate["payments"]>["payees"][number];
 
@@ -19,25 +22,104 @@ export function lengthWords(seconds: number): string {
 export const payeeWords = ({ name, address }: Payee): string =>
   name === address ? address : `${printable(name)} (${address})`;
 
-function tradingLines({ trading }: Mandate): string[] {
+/** An address, with the name that the mandate gives it. */
+export const accountWords = ({ payments }: Mandate, address: Address): string =>
+  payeeWords(payments?.payees.find((payee) => payee.address === address) ?? { name: address, address });
+
+export const periodWords = (period: Period): string =>
+  period === "life" ? "in all" : period === "day" ? "a calendar day" : `a ${period}`;
+
+export const allowanceWords = ({ usd, period }: Pick<MandateBudget, "usd" | "period">): string =>
+  `${usdWords(usd)} ${periodWords(period)}`;
+
+export function sliceWords(budget: MandateBudget, mandate: Mandate): string {
+  if (budget.slice === "payee") return accountWords(mandate, budget.payee);
+  if (budget.slice === "stock") return `buys of ${printable(budget.ticker)}`;
+  return budget.slice === "unlisted" ? "unlisted payees" : "everything";
+}
+
+export const zoneWords = ({ zone = "UTC" }: Mandate): string => printable(zone);
+
+const DAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+export function hoursWords({ days, from, to }: NonNullable<Mandate["hours"]>): string {
+  const open = DAY_NAMES.filter((_, index) => days.includes(WEEKDAYS[index]!));
+  const isWorkingWeek = open.join() === DAY_NAMES.slice(0, 5).join();
+  const when = open.length === 7 ? "every day" : isWorkingWeek ? "Monday to Friday" : `on ${listOf(open)}`;
+  return from === "00:00" && to === "24:00" ? when : `${when} from ${from} to ${to}${to < from ? " the next day" : ""}`;
+}
+
+const SALE_LINES: Record<Sales, string | false> = {
+  charged: false,
+  free: "A sale takes nothing from the total or any budget. It still counts in the last 24 hours.",
+  ask: "Every sale is held until the owner approves it, and then takes nothing from the total or any budget.",
+  never: "They may never sell.",
+};
+
+function tradingLines({ trading }: Mandate): (string | false)[] {
   if (!trading?.tickers.length) return ["Agents may not trade."];
+  const { sales = "charged", maxShareBps, marketHoursOnly = false } = trading;
   const symbols = trading.tickers.map((ticker) => symbolOf(ticker, trading.provider));
+  const maySell = sales !== "never";
   return [
-    `Agents may buy and sell ${listOf(trading.tickers)} from ${PROVIDER_NAMES[trading.provider]} (${symbols.join(", ")}), and no other stock.`,
+    `Agents may buy${maySell ? " and sell" : ""} ${listOf(trading.tickers)} from ${PROVIDER_NAMES[trading.provider]} (${symbols.join(", ")}), and no other stock.`,
+    SALE_LINES[sales],
     `A trade may fill at most ${percent(trading.maxSlippageBps)} worse than its quote or the oracle's price.`,
-    `While the market is closed, they may buy at most ${percent(trading.maxClosedDriftBps)} above the last close, and sell at most that far below it.`,
-    `No purchase may take the holding of one stock past ${usdWords(trading.maxPositionUsd)}.`,
+    marketHoursOnly
+      ? "They may trade only while the market is open."
+      : `While the market is closed, they may buy at most ${percent(trading.maxClosedDriftBps)} above the last close${maySell ? ", and sell at most that far below it" : ""}.`,
+    `No purchase may take the holding of one stock past ${usdWords(trading.maxPositionUsd)}${maxShareBps ? `, or past ${percent(maxShareBps)} of the portfolio, stablecoins included` : ""}.`,
   ];
 }
 
-function paymentLines({ payments }: Mandate): string[] {
-  if (!payments?.payees.length) return ["Agents may not pay anyone."];
+function paymentLines({ payments }: Mandate): (string | false)[] {
+  if (!payments || (payments.payees.length === 0 && !payments.unlisted)) return ["Agents may not pay anyone."];
+  const { payees, unlisted, repeatWindowSeconds } = payments;
+  const cap = unlisted?.perPaymentUsd ? `, at most ${usdWords(unlisted.perPaymentUsd)} in one payment` : "";
   return [
-    `Agents may pay ${listOf(payments.payees.map(payeeWords))}, and nobody else.`,
-    payments.repeatWindowSeconds === 0
+    payees.length > 0 && `Agents may pay ${listOf(payees.map(payeeWords))}${unlisted ? "" : ", and nobody else"}.`,
+    unlisted?.rule === "allowed" && `Agents may pay any address that was never listed${cap}.`,
+    unlisted?.rule === "held" && `With the owner's approval, agents may pay any address that was never listed${cap}.`,
+    repeatWindowSeconds === 0
       ? "A repeated payment is not held."
-      : `The same payment made again within ${lengthWords(payments.repeatWindowSeconds)} is held for the owner.`,
+      : `The same payment made again within ${lengthWords(repeatWindowSeconds)} is held for the owner.`,
   ];
+}
+
+function conditionLines(mandate: Mandate): (string | false)[] {
+  const { budgets = [], agents = [], hours, reserveUsd = "0" } = mandate;
+  const all = [...budgets, ...agents.flatMap((agent) => agent.budgets ?? [])];
+  const periods = new Set(all.map(({ period }) => period).filter((period) => period !== "life"));
+  return [
+    ...budgets.map((budget) => `The budget for ${sliceWords(budget, mandate)} is ${allowanceWords(budget)}.`),
+    periods.size > 0 &&
+      `Budgets renew by the calendar in ${zoneWords(mandate)}${periods.has("week") ? ", with weeks from Monday" : ""}, and room does not carry over.`,
+    !!hours && `Agents may act only ${hoursWords(hours)}, in ${zoneWords(mandate)}.`,
+    reserveUsd !== "0" && `Agents must leave ${usdWords(reserveUsd)} of stablecoins in the Vault.`,
+  ];
+}
+
+/** "may pay AWS (0x…), with at most $3,000 a month". */
+export function grantWords(agent: Agent, mandate: Mandate): string {
+  const { totalUsd, perActionUsd, expires, budgets = [], payees, tickers } = agent;
+  const rights: readonly string[] = agent.rights ?? USUAL_RIGHTS;
+  const scope = (verb: string, names: string[] | undefined) =>
+    rights.includes(verb) && names?.length !== 0 ? [names ? `${verb} only ${listOf(names)}` : verb] : [];
+  const acts = [
+    ...scope(
+      "pay",
+      payees?.map((payee) => accountWords(mandate, payee)),
+    ),
+    ...scope("trade", tickers?.map(printable)),
+    ...scope("delegate", undefined),
+  ];
+  const caps = [
+    ...(perActionUsd ? [`${usdWords(perActionUsd)} an action`] : []),
+    ...budgets.map(allowanceWords),
+    ...(totalUsd ? [`${usdWords(totalUsd)} in all`] : []),
+  ];
+  const within = caps.length > 0 ? `with at most ${listOf(caps)}` : "within the mandate's limits";
+  return `may ${acts.join("; ") || "do nothing"}, ${within}${expires ? `, until ${timeWords(expires)}` : ""}`;
 }
 
 function approvalLine(threshold: string | null): string {
@@ -58,48 +140,18 @@ function optionalLines({ stablecoins, routers, guard, payeesPerPayment, oracleMa
 
 /** What a mandate allows, one sentence a line. It is made from the values alone, never from the owner's text. */
 export function readBack(mandate: Mandate): string[] {
-  const { limits } = mandate;
+  const { limits, trading, agents = [] } = mandate;
+  const salesCount = trading && (trading.sales ?? "charged") === "charged";
   return [
     ...tradingLines(mandate),
     ...paymentLines(mandate),
     `One trade or payment may be at most ${usdWords(limits.perActionUsd)}.`,
     `In any 24 hours, all agents together may spend at most ${usdWords(limits.perDayUsd)}, in at most ${plural(limits.actionsPerDay, "action")}.`,
-    `They may spend at most ${usdWords(limits.totalUsd)} in all${mandate.trading ? ", and a sale counts as spending" : ""}.`,
+    `They may spend at most ${usdWords(limits.totalUsd)} in all${salesCount ? ", and a sale counts as spending" : ""}.`,
+    ...conditionLines(mandate),
     approvalLine(limits.approvalAboveUsd),
+    ...agents.map((agent) => `The agent ${payeeWords(agent)} ${grantWords(agent, mandate)}.`),
     ...optionalLines(mandate),
     `The mandate ends at ${timeWords(limits.expires)}.`,
-  ];
-}
-
-export interface WorstCase {
-  /** The most that can be spent in any 24 hours, and until the mandate ends. */
-  perDayUsd: string;
-  totalUsd: string;
-  summary: string;
-}
-
-/** The most that hostile agents could spend. `spent` is what earlier mandates used, in micro-dollars. */
-export function worstCaseOf({ limits, trading, payments }: Mandate, now: number, spent = 0n): WorstCase {
-  const [canTrade, canPay] = [Boolean(trading?.tickers.length), Boolean(payments?.payees.length)];
-  const days = BigInt(Math.max(Math.ceil((secondsOf(limits.expires) - now) / DAY), 0));
-  const left = (canTrade || canPay) && days > 0n ? roomUnder(parseUsd(limits.totalUsd), spent) : 0n;
-  const perDay = min(parseUsd(limits.perDayUsd), parseUsd(limits.perActionUsd) * BigInt(limits.actionsPerDay), left);
-  const total = min(perDay * days, left);
-  const result = (sentences: (string | false)[]): WorstCase => ({
-    perDayUsd: formatUsd(perDay),
-    totalUsd: formatUsd(total),
-    summary: sentences.filter(Boolean).join(" "),
-  });
-  if (total === 0n) return result(["Agents can spend nothing under this mandate."]);
-
-  const slipped = (usd: bigint) => dollars(divideUp(usd * BigInt(trading?.maxSlippageBps ?? 0), BPS));
-  const unasked =
-    limits.approvalAboveUsd === null ? perDay : parseUsd(limits.approvalAboveUsd) * BigInt(limits.actionsPerDay);
-  return result([
-    `Agents could spend ${dollars(perDay)} in a day and ${dollars(total)} in all.`,
-    unasked < perDay && `Without the owner's approval, they could spend ${dollars(unasked)} in a day.`,
-    canPay && "All of it could go to one payee.",
-    canTrade &&
-      `Trading at the worst allowed price would lose ${slipped(perDay)} in a day and ${slipped(total)} in all, and a stock that was bought can lose its whole value.`,
-  ]);
+  ].filter((line) => typeof line === "string");
 }

@@ -8,13 +8,15 @@ import { checked } from "../../core/schemas.ts";
 import type { Limits, MandateTerms, TokenKind } from "../../core/terms.ts";
 import type { Catalogue } from "../../mandate/catalogue.ts";
 import { type Mandate, mandateSchema } from "../../mandate/file.ts";
-import { limitsInDollars, limitsOf } from "../../mandate/terms.ts";
-import { type Connection, covenantCall } from "../connection.ts";
+import { limitsInDollars, limitsOf, zoneFor } from "../../mandate/terms.ts";
+import { conditionSteps } from "../applying/steps.ts";
+import { allOrNone, type Connection, covenantCall } from "../connection.ts";
 import { classifyCall, planMandate } from "../mandates.ts";
-import { resolveAccount, resolveTokenAddress } from "../names.ts";
+import { resolveAccount, resolveTokenAddress, withNames } from "../names.ts";
 import { readState, type State, tokenIn } from "../state.ts";
 import { type Council, readCouncil } from "./council.ts";
 import { type Description, describeCall } from "./describe.ts";
+import { isTrueToName } from "./rules.ts";
 
 /** Those left out stay as they are. */
 type SomeLimits = Partial<ReturnType<typeof limitsInDollars>>;
@@ -35,10 +37,17 @@ export type ChangeRequest =
 
 type Role = "owner" | "governor" | "guardian" | "nextOwner" | "nextGovernor";
 
+type Planned = [role: Role, call: Required<Call>, next?: string[]];
+
+const noChange = () =>
+  new InputError("NO_CHANGE", "That would leave everything as it is. `status` shows how things stand.");
+
 export interface PlannedChange extends Required<Call>, Description {
   role: Role;
   /** A key sends the call itself. A Safe or a timelock needs a proposal. */
   holder: Council;
+  /** What someone else must do afterwards. */
+  next: string[];
 }
 
 const limitsSchema = mandateSchema.shape.limits.omit({ expires: true });
@@ -48,31 +57,59 @@ function amended(current: Limits, wanted: SomeLimits): Limits {
   return limitsOf(checked(limitsSchema, { ...limitsInDollars(current), ...Object.fromEntries(given) }, "A limit"));
 }
 
-/** The mandate in force with some fields replaced, less any token that the owner has since declassified. */
+/**
+ * The mandate in force with some fields replaced, less any token that the owner has since declassified. It keeps the
+ * budgets and the conditions, and carries the zone's table on to a later expiry.
+ */
 function amendmentCall(connection: Connection, state: State, fields: Partial<MandateTerms>): Required<Call> {
+  const { now, mandate, conditions } = state;
   if (state.terms.expiry === 0) {
     throw new InputError("NO_MANDATE", "There is no mandate to amend. Set a whole one first, with `govern mandate`.");
   }
-  const tokens = state.mandate.tokens.filter(({ token }) => tokenIn(state, token));
-  return covenantCall(connection, "setMandate", [{ ...state.mandate, tokens, ...fields }]);
+  const terms = { ...mandate, tokens: mandate.tokens.filter(({ token }) => tokenIn(state, token)), ...fields };
+  const goesOn = terms.expiry > mandate.expiry && isTrueToName(conditions.zone, now, mandate.expiry);
+  const zone = goesOn ? zoneFor(conditions.zone.name, now, terms.expiry) : conditions.zone;
+  return allOrNone(connection, [
+    covenantCall(connection, "setMandate", [terms]),
+    ...conditionSteps(connection, conditions, { ...conditions, zone }, now, terms.expiry),
+  ]);
 }
 
-async function mandateCall(connection: Connection, state: State, mandate: Mandate, catalogue?: Catalogue) {
-  const { terms } = await planMandate(connection, state, mandate, catalogue);
+const OWNERS_PART = "`covenant mandate apply FILE --only owner`";
+
+/** The governor's part of a mandate, once the owner has done what must come before it. */
+async function mandateCall(
+  connection: Connection,
+  state: State,
+  mandate: Mandate,
+  catalogue?: Catalogue,
+): Promise<Planned> {
+  const { terms, transactions } = await planMandate(connection, state, mandate, catalogue);
+  const [first, next] = transactions;
+  const isOneKey = state.roles.owner === state.roles.governor;
+  if (first && (first.role === "governor" || (isOneKey && !next))) {
+    return ["governor", first, next ? [`Then the owner runs ${OWNERS_PART}, which will: ${next.description}.`] : []];
+  }
+  if (!first || first.optional) throw noChange();
   const unclassified = terms.tokens.find(({ token }) => !tokenIn(state, token));
-  if (!unclassified) return covenantCall(connection, "setMandate", [terms]);
+  if (!unclassified) {
+    throw new InputError(
+      "OWNER_FIRST",
+      `The next step is the owner's, who runs ${OWNERS_PART}. It will: ${first.description}.`,
+    );
+  }
   throw new InputError(
     "NOT_CLASSIFIED",
-    `The mandate lists ${unclassified.token}, which the owner has not accepted. The owner runs \`govern classify\` first.`,
+    `The mandate lists ${unclassified.token}, which the owner has not accepted. The owner runs \`govern classify\` first, or ${OWNERS_PART}.`,
   );
 }
 
-async function callFor(connection: Connection, state: State, request: ChangeRequest): Promise<[Role, Required<Call>]> {
+async function callFor(connection: Connection, state: State, request: ChangeRequest): Promise<Planned> {
   const account = (typed: string | null) => (typed === null ? zeroAddress : resolveAccount(connection, typed));
   const token = (typed: string) => resolveTokenAddress(connection, state, typed);
   switch (request.change) {
     case "mandate":
-      return ["governor", await mandateCall(connection, state, request.mandate, request.catalogue)];
+      return mandateCall(connection, state, request.mandate, request.catalogue);
     case "limits": {
       const [limits, expiry] = [amended(state.mandate.limits, request.limits), request.expiry ?? state.mandate.expiry];
       return ["governor", amendmentCall(connection, state, { limits, expiry })];
@@ -128,7 +165,7 @@ export async function refusalOf(connection: Connection, sender: Address, data: H
  */
 export async function planChange(connection: Connection, request: ChangeRequest): Promise<PlannedChange> {
   const state = await readState(connection);
-  const [role, call] = await callFor(connection, state, request);
+  const [role, { to, data }, next = []] = await callFor(withNames(connection, state), state, request);
   const sender = state.roles[role];
   if (sender === zeroAddress) {
     throw role === "guardian"
@@ -137,12 +174,10 @@ export async function planChange(connection: Connection, request: ChangeRequest)
   }
   const [holder, description, refusal] = await Promise.all([
     readCouncil(connection, sender),
-    describeCall(connection, state, sender, call.data),
-    refusalOf(connection, sender, call.data),
+    describeCall(connection, state, sender, data),
+    refusalOf(connection, sender, data),
   ]);
-  if (description.changes.length === 0) {
-    throw new InputError("NO_CHANGE", "That would leave everything as it is. `status` shows how things stand.");
-  }
+  if (description.changes.length === 0) throw noChange();
   if (refusal) throw refusal;
-  return { ...call, ...description, role, holder };
+  return { to, data, ...description, role, holder, next };
 }

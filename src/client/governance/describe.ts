@@ -9,39 +9,26 @@ import {
 } from "viem";
 import { Covenant } from "../../chain/generated/Covenant.ts";
 import { Oracle } from "../../chain/generated/Oracle.ts";
-import { dollars, percent, roomUnder } from "../../core/amounts.ts";
+import { roomUnder } from "../../core/amounts.ts";
 import { BOUNDS } from "../../core/bounds.ts";
 import { InputError } from "../../core/errors.ts";
-import { type Limits, type Listing, type MandateTerms, TOKEN_KINDS } from "../../core/terms.ts";
+import type { Limits } from "../../core/terms.ts";
 import { listOf } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import { type Change, describeChanges } from "../../mandate/changes.ts";
 import type { Mandate } from "../../mandate/file.ts";
 import { limitsInDollars } from "../../mandate/terms.ts";
+import { looser, onlyIf, tighter } from "../applying/rules.ts";
 import type { Connection } from "../connection.ts";
-import { currentMandate, describeTerms } from "../mandates.ts";
-import { amountInWords } from "../names.ts";
+import { amountInWords, withNames } from "../names.ts";
 import { type State, tokenIn } from "../state.ts";
 import { accountInWords, councilInWords, readCouncil } from "./council.ts";
+import { type DecodedCall, type Description, describeRuleCalls, ENDS_APPROVALS } from "./rules.ts";
 
-export interface Description {
-  title: string;
-  /** Before and after, the loosenings first. Empty if the call would leave everything as it is. */
-  changes: Change[];
-  /** What follows from it, and is easily missed. */
-  notes: string[];
-  /** The mandate that it sets, if it sets one. */
-  mandate?: Mandate;
-}
-
-const ENDS_APPROVALS = "It ends every held intent, approval and Guard signature made before it.";
-
-const looser = (field: string, text: string): Change => ({ field, effect: "looser", text });
-const tighter = (field: string, text: string): Change => ({ field, effect: "tighter", text });
-const onlyIf = <Item>(condition: boolean, item: Item): Item[] => (condition ? [item] : []);
+export type { Description };
 
 /** Bytes that encode again to themselves have one reading, here and in the contract. */
-function decoded(data: Hex) {
+function decoded(data: Hex): DecodedCall | null {
   try {
     const call = decodeFunctionData({ abi: Covenant.abi, data });
     return encodeFunctionData({ abi: Covenant.abi, ...call } as EncodeFunctionDataParameters) === data ? call : null;
@@ -56,52 +43,6 @@ const limitsAlone = (limits: Limits): Mandate => ({
   trading: null,
   payments: null,
 });
-
-const boundsInWords = ({ slippageBps, driftBps, positionCap }: Listing): string =>
-  `${percent(slippageBps)} slippage, ${percent(driftBps)} drift and a position of ${dollars(positionCap)}`;
-
-/** What a mandate file has no words for: a token that its symbol does not identify, and bounds that differ by stock. */
-function listingChanges(state: State, after: MandateTerms): Change[] {
-  const before = new Map(state.mandate.tokens.map((listing) => [listing.token, listing]));
-  const isStock = ({ token }: Listing) => (tokenIn(state, token)?.kind ?? "stablecoin") !== "stablecoin";
-  const isUneven = [state.mandate, after].some(
-    ({ tokens }) => new Set(tokens.filter(isStock).map(boundsInWords)).size > 1,
-  );
-  return after.tokens.flatMap((listing) => {
-    const [old, token] = [before.get(listing.token), tokenIn(state, listing.token)];
-    const bounds = boundsInWords(listing);
-    if (!token) {
-      return [looser("tokens", `Tokens: lists ${listing.token}, which the owner has not classified, with ${bounds}`)];
-    }
-    const hasNamesake = state.tokens.some((other) => other !== token && other.symbol === token.symbol);
-    return [
-      ...onlyIf(!old && hasNamesake, looser("tokens", `Tokens: adds the ${token.symbol} at ${token.address}`)),
-      ...onlyIf(
-        isUneven && isStock(listing) && (!old || boundsInWords(old) !== bounds),
-        looser("tokens", `${token.symbol}: ${old ? `from ${boundsInWords(old)} to` : "set to"} ${bounds}`),
-      ),
-    ];
-  });
-}
-
-function mandateChange(connection: Connection, state: State, terms: MandateTerms): Description {
-  const mandate = describeTerms(connection, state, terms);
-  const changes = describeChanges(currentMandate(connection, state), mandate);
-  const stillLower = describeChanges(limitsAlone(terms.limits), limitsAlone(state.ownerLimits))
-    .filter(({ effect }) => effect === "tighter")
-    .map(({ text }) => `The owner's own limit is lower, and holds. ${text}`);
-  const keepsDisabledGuard = state.guardDisabled && terms.guard === state.mandate.guard;
-  return {
-    title: "Set the mandate",
-    mandate,
-    changes: [...listingChanges(state, terms), ...changes],
-    notes: [
-      ...stillLower,
-      ...onlyIf(keepsDisabledGuard, "Its Guard is disabled for good, so no payment will pass."),
-      ENDS_APPROVALS,
-    ],
-  };
-}
 
 const SUCCESSORS = { owner: "nextOwner", governor: "nextGovernor" } as const;
 
@@ -167,20 +108,6 @@ async function oracleChange(connection: Connection, { roles }: State, oracle: Ad
   };
 }
 
-const KIND_WORDS = {
-  none: "barred from every list",
-  stablecoin: "a stablecoin, counted at $1",
-  stock: "a stock",
-  scaledStock: "a stock with a multiplier",
-} as const;
-
-async function classification(connection: Connection, token: Address, kindIndex: number): Promise<Change[]> {
-  const { kind, place } = await connection.read.tokenOf([token]);
-  const [from, to] = [kind, kindIndex].map((index) => KIND_WORDS[TOKEN_KINDS[index] ?? "none"]);
-  const text = `${accountInWords(connection, token)}: from ${place === 0 ? "unclassified" : from} to ${to}`;
-  return onlyIf(place === 0 || from !== to, (to === KIND_WORDS.none ? tighter : looser)("tokens", text));
-}
-
 function deficitClearing(state: State, address: Address): Change[] {
   const token = tokenIn(state, address);
   if (!token) return [looser("book", `The book of ${address}: to whatever the Vault holds`)];
@@ -206,8 +133,8 @@ function unfreezing({ terms, roles }: State, sender: Address): Change[] {
 async function describeKnown(connection: Connection, state: State, sender: Address, data: Hex) {
   const call = decoded(data);
   switch (call?.functionName) {
-    case "setMandate":
-      return mandateChange(connection, state, call.args[0]);
+    case "multicall":
+      return describeRuleCalls(connection, state, sender, call.args[0].map(decoded));
     case "setOwnerLimits": {
       const changes = describeChanges(limitsAlone(state.ownerLimits), limitsAlone(call.args[0]));
       return { title: "Set the owner's own limits", changes, notes: [ENDS_APPROVALS] };
@@ -224,10 +151,6 @@ async function describeKnown(connection: Connection, state: State, sender: Addre
       return guardianChange(connection, state, call.args[0]);
     case "setOracle":
       return oracleChange(connection, state, call.args[0]);
-    case "classifyTokens": {
-      const changes = await Promise.all(call.args[0].map(({ token, kind }) => classification(connection, token, kind)));
-      return { title: "Classify tokens", changes: changes.flat(), notes: [ENDS_APPROVALS] };
-    }
     case "disableGuard": {
       const text = `The Guard ${accountInWords(connection, state.mandate.guard)}: from trusted to disabled for good`;
       return {
@@ -243,7 +166,7 @@ async function describeKnown(connection: Connection, state: State, sender: Addre
     case "unfreeze":
       return { title: "Unfreeze", changes: unfreezing(state, sender) };
     default:
-      return undefined;
+      return describeRuleCalls(connection, state, sender, [call]);
   }
 }
 
@@ -254,7 +177,7 @@ export async function describeCall(
   sender: Address,
   data: Hex,
 ): Promise<Description> {
-  const description = await describeKnown(connection, state, sender, data);
+  const description = await describeKnown(withNames(connection, state), state, sender, data);
   if (description) return { notes: [], ...description };
   throw new InputError(
     "UNREADABLE_PROPOSAL",

@@ -1,0 +1,252 @@
+// The root grants that a mandate gives its agents.
+import { type Address, zeroAddress } from "viem";
+import { dollars, formatUsd, min, parseUsd } from "../../core/amounts.ts";
+import { InputError } from "../../core/errors.ts";
+import { type Budget, FOLLOWS, type GrantTerms, type MandateTerms } from "../../core/terms.ts";
+import { listOf, quote } from "../../core/text.ts";
+import { isoTime, secondsOf } from "../../core/time.ts";
+import { type Change, change, grantChanges, memberChanges } from "../../mandate/changes.ts";
+import { type Agent, type Mandate, USUAL_RIGHTS } from "../../mandate/file.ts";
+import { allowanceWords, payeeWords, timeWords } from "../../mandate/readback.ts";
+import { type Allowance, allowanceKey, listedIn, type Names, nonEmpty, present } from "../../mandate/terms.ts";
+import type { Connection } from "../connection.ts";
+import { editGrantCall, grantBudget, grantTerms, issueGrantCall, statedTerms } from "../grant-calls.ts";
+import type { Grant } from "../grants.ts";
+import { nameAndAddress, sameName } from "../names.ts";
+import { seedBudgets, type SeedOptions } from "../spent.ts";
+import { type State, tokenIn } from "../state.ts";
+import { namesIn, type Resolved } from "./rules.ts";
+import { type PlannedCall, sameAllowances, step } from "./steps.ts";
+
+/** A grant as it was stated. */
+export interface Stated {
+  stated: GrantTerms;
+  budgets: readonly Allowance[];
+}
+
+const unlessMissing = <From, To>(value: From | undefined, convert: (value: From) => To): To | undefined =>
+  value === undefined ? undefined : convert(value);
+
+/** A grant in the file's form. Of its scope of tokens, a file holds the stocks that the mandate lists. */
+export function agentOf({ stated, budgets }: Stated, mandate: MandateTerms, names: Names): Agent {
+  const { key, budget, perAction, expiry, rights, payees, tokens } = statedTerms(stated);
+  const { stocks } = listedIn(mandate, names);
+  return present({
+    name: names.payeeAt(key),
+    address: key,
+    totalUsd: unlessMissing(budget, formatUsd),
+    perActionUsd: unlessMissing(perAction, formatUsd),
+    expires: unlessMissing(expiry, isoTime),
+    budgets: nonEmpty(budgets.map(({ period, amount }) => ({ period, usd: formatUsd(amount) }))),
+    rights: rights.join() === USUAL_RIGHTS.join() ? undefined : rights,
+    payees: payees && [...payees],
+    tickers: tokens && stocks.flatMap(({ token, ticker }) => (tokens.includes(token) ? ticker : [])).toSorted(),
+  });
+}
+
+/** An agent that names its tickers reaches those of them that are listed, and `stablecoins`. */
+export const grantOf = (agent: Agent, { stocks, stablecoins }: Pick<Resolved, "stocks" | "stablecoins">) => ({
+  stated: grantTerms({
+    key: agent.address,
+    budget: unlessMissing(agent.totalUsd, parseUsd),
+    perAction: unlessMissing(agent.perActionUsd, parseUsd),
+    expiry: unlessMissing(agent.expires, secondsOf),
+    rights: agent.rights,
+    payees: agent.payees,
+    tokens: agent.tickers && [...agent.tickers.flatMap((ticker) => stocks.get(ticker) ?? []), ...stablecoins],
+  }),
+  budgets: (agent.budgets ?? []).map(({ period, usd }) => grantBudget(period, parseUsd(usd))),
+});
+
+export const issueStep = (at: { covenant: Address }, agent: Agent, grant: ReturnType<typeof grantOf>): PlannedCall =>
+  step("owner", `Issue a grant to ${payeeWords(agent)}`, issueGrantCall(at, 0, grant.stated, grant.budgets));
+
+/** The roots that can still be used or edited. One that only follows a mandate that has ended is among them. */
+export const liveRoots = (grants: readonly Grant[], now: number): Grant[] =>
+  grants.filter(
+    ({ parent, revoked, stated: { expiry } }) =>
+      parent === 0 && !revoked && (expiry === FOLLOWS.expiry || now < expiry),
+  );
+
+/** The root that each key acts under: its newest. */
+export const rootsByKey = (grants: readonly Grant[], now: number): Map<Address, Grant> =>
+  new Map(liveRoots(grants, now).map((grant) => [grant.key, grant]));
+
+/** Where a root that follows would stand under `terms`, if that is more than it has now. */
+function gainsOf(grant: Grant, { ownerLimits }: State, { limits, expiry }: MandateTerms): string[] {
+  const [total, perAction] = [min(limits.total, ownerLimits.total), min(limits.perAction, ownerLimits.perAction)];
+  const timeOf = (time: number) => (time === 0 ? "none" : timeWords(isoTime(time)));
+  const gains = {
+    budget: total > grant.budget && `its total from ${dollars(grant.budget)} to ${dollars(total)}`,
+    perAction:
+      perAction > grant.perAction && `its cap per action from ${dollars(grant.perAction)} to ${dollars(perAction)}`,
+    expiry: expiry > grant.expiry && `its expiry from ${timeOf(grant.expiry)} to ${timeOf(expiry)}`,
+  };
+  return grant.follows.flatMap((limit) => gains[limit] || []);
+}
+
+const holderOf = ({ deployment }: Connection, { names }: State, { id, key }: Grant): string =>
+  `Grant ${id} of ${nameAndAddress({ deployment, names }, key)}`;
+
+/** Each of `roots` that gains by following `terms`. */
+export const followingChanges = (
+  connection: Connection,
+  state: State,
+  roots: readonly Grant[],
+  terms: MandateTerms,
+): Change[] =>
+  roots.flatMap((grant) => {
+    const gains = gainsOf(grant, state, terms);
+    const words = `${holderOf(connection, state, grant)} follows the mandate, which raises ${listOf(gains)}`;
+    return gains.length > 0 ? change("grants", true, words) : [];
+  });
+
+/** How a scope of tokens changes in what a file has no words for: stablecoins, and stocks that are not listed. */
+export function otherTokenChanges(
+  connection: Connection,
+  state: State,
+  grant: Grant,
+  stated: GrantTerms,
+  terms: MandateTerms,
+): Change[] {
+  const [old, next] = [grant.stated, stated].map((each) => statedTerms(each).tokens);
+  if (!old || !next) return [];
+  const listed = listedIn(terms, namesIn(connection, state)).stocks.map(({ token }) => token);
+  const others = (tokens: readonly Address[]) =>
+    new Map(
+      tokens.filter((token) => !listed.includes(token)).map((token) => [token, tokenIn(state, token)?.symbol ?? token]),
+    );
+  return memberChanges("agents", `${holderOf(connection, state, grant)}, other tokens`, others(old), others(next));
+}
+
+function requireFreeKey({ roles }: State, { guard }: MandateTerms, agent: Agent): void {
+  const taken = {
+    "the owner's key": roles.owner,
+    "the oracle's updater": roles.updater,
+    "the Guard": guard,
+    "no one's": zeroAddress,
+  };
+  const [role] = Object.entries(taken).findLast(([, key]) => key === agent.address) ?? [];
+  if (role) throw new InputError("KEY_IN_USE", `The agent ${payeeWords(agent)} is ${role}. Give it a key of its own.`);
+}
+
+/** A name with a new address may be a new key or a slip. Either way, the old key would keep its grant. */
+function requireSameKey(
+  connection: Connection,
+  state: State,
+  roots: Map<Address, Grant>,
+  agents: readonly Agent[],
+): void {
+  const { payeeAt } = namesIn(connection, state);
+  for (const { key, id } of roots.values()) {
+    const namesake = agents.find(({ name }) => sameName(name, payeeAt(key)));
+    if (!namesake || agents.some(({ address }) => address === key)) continue;
+    throw new InputError(
+      "AGENT_MOVED",
+      `The agent ${quote(namesake.name)} holds grant ${id} with the key ${key}, and the mandate gives it ${namesake.address}. To change its key, run \`covenant grant rotate ${id} ${namesake.address}\`. Otherwise correct the mandate, or revoke that grant.`,
+    );
+  }
+}
+
+/** One who may use only some of the stablecoins keeps to those, since a file cannot say so. */
+function stablecoinsFor(state: State, grant: Grant, listed: readonly Address[]): readonly Address[] {
+  const { tokens } = statedTerms(grant.stated);
+  const isNarrow =
+    tokens &&
+    state.tokens.some((token) => token.listed && token.kind === "stablecoin" && !tokens.includes(token.address));
+  return isNarrow ? tokens.filter((token) => tokenIn(state, token)?.kind === "stablecoin") : listed;
+}
+
+export const seedNotes = (
+  budgets: readonly Budget[],
+  before: readonly Allowance[],
+  whose: (budget: Budget) => string,
+): string[] =>
+  budgets
+    .filter((budget) => budget.spent > 0n && !before.some((old) => allowanceKey(old) === allowanceKey(budget)))
+    .map((budget) => {
+      const words = allowanceWords({ period: budget.period, usd: formatUsd(budget.amount) });
+      return `The new budget of ${words} for ${whose(budget)} starts with ${dollars(budget.spent)} spent.`;
+    });
+
+export interface GrantPlan {
+  /** Edits that only narrow a grant, which are safe before the mandate is set. */
+  narrowing: PlannedCall[];
+  rest: PlannedCall[];
+  changes: Change[];
+  notes: string[];
+}
+
+interface Setting extends Pick<SeedOptions, "zone"> {
+  grants: readonly Grant[];
+  /** Whether the governor's mandate will be in force, under which a grant follows only as far as its last edit. */
+  governed: boolean;
+}
+
+/** The calls that make each agent's grant what the mandate says. */
+export async function planGrants(
+  connection: Connection,
+  state: State,
+  mandate: Mandate,
+  rules: Resolved,
+  { grants, governed, zone }: Setting,
+): Promise<GrantPlan> {
+  const { agents = [] } = mandate;
+  const roots = rootsByKey(grants, state.now);
+  requireSameKey(connection, state, roots, agents);
+  const plan: GrantPlan = { narrowing: [], rest: [], changes: [], notes: [] };
+  for (const agent of agents) {
+    requireFreeKey(state, rules.terms, agent);
+    const grant = roots.get(agent.address);
+    if (agent.expires && secondsOf(agent.expires) <= state.now) {
+      if (grant) {
+        throw new InputError(
+          "BAD_EXPIRY",
+          `The agent ${payeeWords(agent)} has an expiry that has passed. Give a later one, or run \`covenant grant revoke ${grant.id}\`.`,
+        );
+      }
+      plan.notes.push(`The agent ${payeeWords(agent)} gets no grant, since its expiry has passed.`);
+      continue;
+    }
+    if (!grant) {
+      plan.rest.push(issueStep(connection, agent, grantOf(agent, rules)));
+      const last = grants.findLast(({ parent, key }) => parent === 0 && key === agent.address);
+      if (last)
+        plan.notes.push(
+          `${holderOf(connection, state, last)} ${last.revoked ? "was revoked" : "has expired"}. This gives it a new one, with nothing spent.`,
+        );
+      continue;
+    }
+    const { stated, budgets } = grantOf(agent, {
+      ...rules,
+      stablecoins: stablecoinsFor(state, grant, rules.stablecoins),
+    });
+    const edit = (seeded: readonly Budget[]) => editGrantCall(connection, grant.id, stated, seeded);
+    const isSame =
+      edit([]).data === editGrantCall(connection, grant.id, grant.stated, []).data &&
+      sameAllowances(grant.budgets, budgets);
+    const follows = grant.follows.filter((limit) => stated[limit] === FOLLOWS[limit]);
+    const gains = governed ? followingChanges(connection, state, [{ ...grant, follows }], rules.terms) : [];
+    if (isSame && gains.length === 0) continue;
+
+    const seeded = await seedBudgets(connection, state, budgets, { grant: grant.id, zone });
+    const unspoken = otherTokenChanges(connection, state, grant, stated, rules.terms);
+    const spoken = grantChanges(agentOf(grant, rules.terms, namesIn(connection, state)), agent, mandate);
+    // A budget that is set before a new zone would keep the old zone's period.
+    const narrows = !zone && [...spoken, ...unspoken, ...gains].every(({ effect }) => effect === "tighter");
+    plan[narrows ? "narrowing" : "rest"].push(
+      step("owner", `Change grant ${grant.id} of ${payeeWords(agent)}`, edit(seeded)),
+    );
+    plan.changes.push(...unspoken, ...gains);
+    plan.notes.push(...seedNotes(seeded, grant.budgets, () => `the agent ${payeeWords(agent)}`));
+  }
+  const unnamed = liveRoots(grants, state.now).filter(
+    (grant) => roots.get(grant.key) !== grant || !agents.some(({ address }) => address === grant.key),
+  );
+  for (const grant of unnamed) {
+    plan.notes.push(
+      `${holderOf(connection, state, grant)} stays, though this mandate does not give it. To end it: covenant grant revoke ${grant.id}`,
+    );
+  }
+  return plan;
+}

@@ -1,0 +1,155 @@
+// The most that hostile agents could do under a mandate. Every figure is an upper bound.
+import { BPS, divideUp, dollars, formatUsd, min, parseUsd, roomUnder, sum } from "../core/amounts.ts";
+import { BOUNDS } from "../core/bounds.ts";
+import { periodAround } from "../core/calendar.ts";
+import { type Limits, NO_THRESHOLD, type Period, type Zone } from "../core/terms.ts";
+import { DAY, secondsOf } from "../core/time.ts";
+import { budgetKey, type Mandate, type MandateBudget } from "./file.ts";
+import { allowanceWords, payeeWords, sliceWords } from "./readback.ts";
+import { limitsOf, zoneFor } from "./terms.ts";
+
+export interface WorstCase {
+  /** The most that can be spent in any 24 hours, and until the mandate ends. Free sales are not spending. */
+  perDayUsd: string;
+  totalUsd: string;
+  summary: string;
+}
+
+/** What else binds agents on the Covenant that a mandate is for. */
+export interface Circumstances {
+  /** They hold whatever the mandate says. */
+  ownerLimits?: Limits;
+  /** Micro-dollars on each budget in its running period, by `budgetKey`. */
+  spentOn?: Readonly<Record<string, bigint>>;
+}
+
+/** The most in any 24 hours, and until the mandate ends. */
+interface Reach {
+  day: bigint;
+  total: bigint;
+}
+
+const narrowest = (first: Reach, ...rest: Reach[]): Reach => ({
+  day: min(first.day, ...rest.map(({ day }) => day)),
+  total: min(first.total, ...rest.map(({ total }) => total)),
+});
+
+const together = (parts: Reach[]): Reach => ({
+  day: sum(parts.map(({ day }) => day)),
+  total: sum(parts.map(({ total }) => total)),
+});
+
+export const lowerLimits = (a: Limits, b: Limits = a): Limits => ({
+  perAction: min(a.perAction, b.perAction),
+  perDay: min(a.perDay, b.perDay),
+  total: min(a.total, b.total),
+  approvalAbove: min(a.approvalAbove, b.approvalAbove),
+  actionsPerDay: Math.min(a.actionsPerDay, b.actionsPerDay),
+});
+
+function periodsUntil(zone: Zone, period: Period, now: number, expiry: number): bigint {
+  let count = 0n;
+  for (let time = now; time < expiry; count++) time = Math.max(periodAround(zone, period, time).endsAt, time + 1);
+  return count;
+}
+
+/** What a budget lets through, from what is spent of it. */
+function budgetReach({ limits, zone: name }: Mandate, now: number) {
+  const expiry = Math.min(secondsOf(limits.expires), now + BOUNDS.lifetimeSeconds);
+  const zone = zoneFor(name, now, expiry);
+  const counts = new Map<Period, bigint>();
+  return ({ period, usd }: Pick<MandateBudget, "period" | "usd">, spent = 0n): Reach => {
+    const [amount, periods] = [parseUsd(usd), counts.get(period) ?? periodsUntil(zone, period, now, expiry)];
+    counts.set(period, periods);
+    const total = roomUnder(amount * periods, min(spent, amount));
+    // A day that a change of clocks shortens fits inside 24 hours, with an end of each neighbour.
+    const touched = period === "day" && zone.changes.some(({ at }) => at < expiry) ? 3n : 2n;
+    return { day: min(amount * touched, total), total };
+  };
+}
+
+const inWords = ({ day, total }: Reach): string => `${dollars(day)} in a day and ${dollars(total)} in all`;
+
+const MOST_BUDGETS_NAMED = 4;
+
+/** @param reachOf What a budget lets through in all, where it has two periods to run. */
+function backToBack(mandate: Mandate, reach: Reach, reachOf: (budget: MandateBudget) => Reach): string[] {
+  const { budgets = [], agents = [] } = mandate;
+  const all = [
+    ...budgets.map((budget) => ({ budget, words: `for ${sliceWords(budget, mandate)}` })),
+    ...agents.flatMap((agent) =>
+      (agent.budgets ?? []).map((each) => ({
+        budget: { slice: "everything", ...each } as const,
+        words: `of the agent ${payeeWords(agent)}`,
+      })),
+    ),
+  ];
+  const turns = all.flatMap(({ budget, words }) => {
+    const amount = parseUsd(budget.usd);
+    const twice = min(2n * amount, reachOf(budget).total, reach.total);
+    const pace = twice > reach.day ? `, at ${dollars(reach.day)} a day` : "";
+    return twice > amount ? [`${dollars(twice)} of the ${allowanceWords(budget)} ${words}${pace}`] : [];
+  });
+  const named = [...turns.slice(0, MOST_BUDGETS_NAMED), ...(turns.length > MOST_BUDGETS_NAMED ? ["and so on"] : [])];
+  return named.length > 0 ? [`Two periods can be spent back to back, around their turn: ${named.join("; ")}.`] : [];
+}
+
+/** The most that hostile agents could spend. `spent` is what earlier mandates used, in micro-dollars. */
+export function worstCaseOf(
+  mandate: Mandate,
+  now: number,
+  spent = 0n,
+  { ownerLimits, spentOn = {} }: Circumstances = {},
+): WorstCase {
+  const { trading, payments, budgets = [] } = mandate;
+  const limits = lowerLimits(limitsOf(mandate.limits), ownerLimits);
+  const [tickers, sales, actions] = [trading?.tickers ?? [], trading?.sales ?? "charged", BigInt(limits.actionsPerDay)];
+  const days = BigInt(Math.max(Math.ceil((secondsOf(mandate.limits.expires) - now) / DAY), 0));
+  const daily = (day: bigint): Reach => ({ day: days > 0n ? day : 0n, total: day * days });
+  const moved = daily(min(limits.perDay, limits.perAction * actions));
+  const left = roomUnder(limits.total, spent);
+
+  const reachOf = budgetReach(mandate, now);
+  const within = (outer: Reach, applies: (budget: MandateBudget) => boolean): Reach =>
+    narrowest(outer, ...budgets.filter(applies).map((budget) => reachOf(budget, spentOn[budgetKey(budget)])));
+  const outer = within(narrowest(moved, { day: left, total: left }), ({ slice }) => slice === "everything");
+  const payees = (payments?.payees ?? []).map(({ address }) =>
+    within(outer, (budget) => budget.slice === "payee" && budget.payee === address),
+  );
+  const { rule, perPaymentUsd } = payments?.unlisted ?? {};
+  const perPayment = perPaymentUsd ? parseUsd(perPaymentUsd) : limits.perAction;
+  const unlisted = within(
+    narrowest(outer, daily(rule ? perPayment * actions : 0n)),
+    ({ slice }) => slice === "unlisted",
+  );
+  // A stock's budget counts its buys alone, so it does not bound sales that are charged.
+  const stocks = tickers.map((ticker) =>
+    within(outer, (budget) => sales !== "charged" && budget.slice === "stock" && budget.ticker === ticker),
+  );
+  const reach = narrowest(outer, together([...payees, unlisted, ...stocks]));
+
+  const slip = (usd: bigint) => divideUp(usd * BigInt(trading?.maxSlippageBps ?? 0), BPS);
+  const slipped = ({ day, total }: Reach) => inWords({ day: slip(day), total: slip(total) });
+  const unasked = limits.approvalAbove === NO_THRESHOLD ? reach.day : limits.approvalAbove * actions;
+  const spending = [
+    `Agents could spend ${inWords(reach)}.`,
+    unasked < reach.day && `Without the owner's approval, they could spend ${dollars(unasked)} in a day.`,
+    payees.some(({ total }) => total >= reach.total) && "All of it could go to one payee.",
+    ...backToBack(mandate, reach, reachOf),
+    rule === "allowed" && `A hostile agent could pay itself, as an unlisted payee, ${inWords(unlisted)}.`,
+    tickers.length > 0 &&
+      `Trading at the worst allowed price would lose ${slipped(narrowest(reach, together(stocks)))}, and a stock that was bought can lose its whole value.`,
+  ];
+  const sentences = [
+    ...(reach.total > 0n ? spending : ["Agents can spend nothing under this mandate."]),
+    tickers.length > 0 &&
+      sales === "free" &&
+      moved.total > 0n &&
+      `No total limits sales: as far as stock is held, they could sell ${inWords(moved)}, and at the worst allowed price lose ${slipped(moved)}.`,
+  ];
+  return {
+    perDayUsd: formatUsd(reach.day),
+    totalUsd: formatUsd(reach.total),
+    summary: sentences.filter(Boolean).join(" "),
+  };
+}
