@@ -1,5 +1,7 @@
 import type { Address, Hex, RpcLog } from "viem";
+import type { RawEntry } from "../../src/core/record.ts";
 
+export const CHAIN_ID = 31_337;
 export const GENESIS = 1_800_000_000;
 
 export interface Call {
@@ -13,6 +15,14 @@ export interface Receipt {
   blockNumber: Hex;
   contractAddress: Address;
 }
+
+export const rawEntriesIn = ({ logs }: Receipt, covenant: Address): RawEntry[] =>
+  logs
+    .filter(({ address }) => address === covenant.toLowerCase())
+    .map(({ topics, data }) => ({
+      subject: topics[1] as Hex,
+      entry: `0x${data.slice(130, 130 + 2 * Number(`0x${data.slice(66, 130)}`))}`,
+    }));
 
 /** `revert` is the data that a failed call returned. */
 export type Result<T> = { value: T; revert?: undefined } | { revert: Hex };

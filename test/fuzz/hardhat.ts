@@ -1,9 +1,7 @@
 // Hardhat's EVM with nothing around it.
 import { ContractDecoder, EdrContext, L1_CHAIN_TYPE, l1ProviderFactory, MineOrdering } from "@nomicfoundation/edr";
 import type { Hex } from "viem";
-import { type Evm, GENESIS, type Result } from "./evm.ts";
-
-const CHAIN_ID = 31_337;
+import { CHAIN_ID, type Evm, GENESIS, type Result } from "./evm.ts";
 
 const context = new EdrContext();
 await context.registerProviderFactory(L1_CHAIN_TYPE, l1ProviderFactory());

@@ -1,11 +1,16 @@
 // Holds what the contracts report against the model and the ledger, in one call.
 import { deepStrictEqual, fail } from "node:assert";
-import { type Address, type Hex, pad } from "viem";
+import { type Address, encodeFunctionResult, type Hex, pad, zeroAddress } from "viem";
+import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { sum } from "../../src/core/amounts.ts";
-import { limitsOf, lineOf, type Grant } from "../../src/model/state.ts";
+import { rawBudget, rawConditions } from "../../src/core/enums.ts";
+import { PERIODS } from "../../src/core/terms.ts";
+import { budgetsOf, turnOf } from "../../src/model/budgets.ts";
+import { type Grant, isEnded, limitsOf, lineOf, mandateOf, nameKey, termsInForce } from "../../src/model/state.ts";
 import { liveGroups } from "../../src/model/window.ts";
 import { calls, wordsOf } from "./calls.ts";
-import { CAST, PAYEES, SINK, type Stage } from "./stage.ts";
+import { NAMES } from "./moves/conditions.ts";
+import { CAST, PAYEES, SINK, type Stage, STRANGERS } from "./stage.ts";
 import type { World } from "./world.ts";
 
 interface Probe {
@@ -19,7 +24,7 @@ interface Probe {
 
 const first = (count: number) => (words: bigint[]) => words.slice(0, count);
 
-function usage({ stage, state, now }: World): Probe {
+function usage({ stage, state, spending, now }: World): Probe {
   const groups = liveGroups(state.groups, now);
   return {
     name: "usage",
@@ -30,7 +35,11 @@ function usage({ stage, state, now }: World): Probe {
       spent - spentExpired,
       BigInt.asUintN(16, actions - actionsExpired),
     ],
-    expected: [state.totalUsd, sum(groups.map(({ usd }) => usd)), sum(groups.map(({ actions }) => BigInt(actions)))],
+    expected: [
+      state.totalUsd + spending.freeUsd,
+      sum(groups.map(({ usd }) => usd)),
+      sum(groups.map(({ actions }) => BigInt(actions))),
+    ],
   };
 }
 
@@ -69,13 +78,71 @@ const allowance = ({ stage }: World, token: Address): Probe => ({
   expected: [0n],
 });
 
-const spending = ({ stage }: World, { id, spent, terms, parent, revoked }: Grant): Probe => ({
-  name: `grant ${id}`,
-  target: stage.covenant,
-  call: () => calls.covenant.grantOf(id),
-  found: first(4),
-  expected: [spent, terms.budget, parent?.id ?? 0, revoked].map(BigInt),
-});
+function grantOf({ stage, state }: World, grant: Grant): Probe {
+  const { budget, key, perAction, expiry, rights } = termsInForce(state, grant);
+  return {
+    name: `grant ${grant.id}`,
+    target: stage.covenant,
+    call: () => calls.covenant.grantOf(grant.id),
+    found: (words) => [...words.slice(0, 4), ...words.slice(6, 10)],
+    expected: [grant.spent, budget, grant.parent?.id ?? 0, isEnded(grant), key, perAction, expiry, rights].map(BigInt),
+  };
+}
+
+/** One of the Covenant's views, whose whole answer must be `result`. */
+function view({ stage }: World, functionName: keyof typeof calls.covenant, result: unknown, ...args: unknown[]): Probe {
+  const expected = wordsOf(encodeFunctionResult({ abi: Covenant.abi, functionName, result } as never));
+  const call = () => calls.covenant[functionName](...args);
+  return {
+    name: `${functionName}(${args.join()})`,
+    target: stage.covenant,
+    call,
+    found: first(expected.length),
+    expected,
+  };
+}
+
+function mandateDetails(world: World): Probe {
+  const { state, now } = world;
+  return view(world, "mandateDetails", {
+    conditions: rawConditions(state.conditions),
+    budgets: budgetsOf(state, 0, now).map(rawBudget),
+    periodEnds: PERIODS.map((period) => turnOf(state, period, now).at),
+    totalUsd: state.totalUsd,
+    governed: state.governed !== undefined,
+    freeSalesPermitted: state.freeSalesPermitted,
+  });
+}
+
+const grantDetails = (world: World, { id, terms, editedByOwner }: Grant): Probe =>
+  view(
+    world,
+    "grantDetails",
+    { terms, budgets: budgetsOf(world.state, id, world.now).map(rawBudget), editedByOwner },
+    id,
+  );
+
+const names = (world: World): Probe =>
+  view(
+    world,
+    "names",
+    [...world.state.names].flatMap(([account, name]) => (name ? { account, name } : [])),
+  );
+
+const lastNamed = (world: World, name: string): Probe =>
+  view(world, "lastNamed", world.state.lastNamed.get(nameKey(name)) ?? zeroAddress, name);
+
+const STANDINGS = { unlisted: 0, listed: 1, delisted: 2 };
+
+function standingOf(world: World, payee: Address): Probe {
+  const { state } = world;
+  const standing = mandateOf(state).payees.includes(payee)
+    ? "listed"
+    : state.everListed.has(payee)
+      ? "delisted"
+      : "unlisted";
+  return view(world, "standingOf", STANDINGS[standing], payee);
+}
 
 const encoded = new WeakMap<Stage, Map<string, Hex>>();
 
@@ -103,28 +170,42 @@ export function compareTouched(world: World): Promise<void> {
   const { tokens, grant = 0 } = world.touched;
   const line = world.model.grant(grant);
   const ends = line ? new Set([line, lineOf(line).at(-1) ?? line]) : [];
+  const { last, count } = world.state;
+  // These views are slow. A counter that went wrong stays so, and a decision or a later look finds it.
+  const isDue = line
+    ? count % 8 === 0
+    : !world.isPlain && (last?.time !== world.now || last.kind === "BudgetsSet" || last.kind === "ConditionsSet");
   return compare(world, [
     usage(world),
     ...(line ? [] : [status(world)]),
+    ...(isDue ? [mandateDetails(world), ...[...ends].map((each) => grantDetails(world, each))] : []),
+    ...(last?.kind === "Named" ? [names(world)] : []),
     ...tokens.map((token) => funds(world, token)),
-    ...[...ends].map((each) => spending(world, each)),
+    ...[...ends].map((each) => grantOf(world, each)),
   ]);
 }
 
-/** After a sequence: the record's head, every grant and everyone's balances. */
+/** After a sequence: the record's head, every view and everyone's balances. */
 export async function compareAll(world: World): Promise<void> {
   const { stage, state } = world;
   await compare(world, [
     usage(world),
     status(world),
+    mandateDetails(world),
+    names(world),
+    ...NAMES.map((name) => lastNamed(world, name)),
+    ...[...PAYEES, ...STRANGERS].map((payee) => standingOf(world, payee)),
+    view(world, "mandate", mandateOf(state)),
     ...stage.tokens.flatMap(({ address }) => [
       funds(world, address),
       allowance(world, address),
-      ...[...PAYEES, ...CAST.wallets, stage.router, SINK].map((account) => balance(world, address, account)),
+      ...[...PAYEES, ...STRANGERS, ...CAST.wallets, stage.router, SINK].map((account) =>
+        balance(world, address, account),
+      ),
     ]),
   ]);
   await compare(
     world,
-    [...state.grants.values()].map((grant) => spending(world, grant)),
+    [...state.grants.values()].flatMap((grant) => [grantOf(world, grant), grantDetails(world, grant)]),
   );
 }

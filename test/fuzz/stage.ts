@@ -1,12 +1,13 @@
 // The contracts, tokens and keys that every sequence starts from.
 import { type Address, encodeDeployData, getAddress, getContractAddress, type Hex, numberToHex } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
-import { type Artifact, linked } from "../../src/chain/artifact.ts";
+import { type Artifact, linked, linksOf } from "../../src/chain/artifact.ts";
 import { Puppet } from "../../src/chain/generated/Puppet.ts";
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { TrickToken } from "../../src/chain/generated/TrickToken.ts";
 import { compareAddresses } from "../../src/core/address.ts";
 import type { TokenKind } from "../../src/core/terms.ts";
+import { VERSION_1 } from "../support/version1.ts";
 import { BUILD } from "./build.ts";
 import { calls } from "./calls.ts";
 import { type Call, type Evm, GENESIS, type Receipt } from "./evm.ts";
@@ -34,6 +35,10 @@ export const CAST = {
 
 const addressOf = (number: number): Address => getAddress(numberToHex(number, { size: 20 }));
 export const PAYEES = Array.from({ length: 18 }, (_, index) => addressOf(0xa000 + index));
+/** Addresses that no mandate lists, unless `addPayee` does. Some are below the payees, and some above. */
+export const STRANGERS = [0x9000, 0x9001, 0x9002, 0xa100, 0xa101, 0xa102].map(addressOf);
+/** It sends one transaction in each sequence, so every Covenant has the same address. */
+export const CREATOR = addressOf(0xe000);
 export const IDLE_ROUTER = addressOf(0xb000);
 export const SINK = addressOf(0xc000);
 /** An ERC-1271 Guard that accepts any signature. */
@@ -55,7 +60,7 @@ const TOKENS: [TokenKind, number][] = [
   ["scaledStock", 18],
 ];
 
-export async function setStage(evm: Evm) {
+async function setChain(evm: Evm) {
   const [owner] = CAST.owners as [Address];
   await evm.setCode(CONTRACT_GUARD, ACCEPTS_ALL);
 
@@ -65,22 +70,31 @@ export async function setStage(evm: Evm) {
     return result.value;
   }
   const deploy = async (data: Hex): Promise<Address> => getAddress((await send({ data })).contractAddress);
-  const libraries: Record<string, Address> = {};
-  function creationOf(name: string, ...args: Address[]): Hex {
-    const artifact = BUILD.get(name) as Artifact;
-    return encodeDeployData({ abi: artifact.abi, bytecode: linked(artifact, libraries), args });
+
+  /** Deploys the code that a version's Covenant links, and gives the creation code of each of its contracts. */
+  async function install(build: Record<string, Artifact>) {
+    const libraries: Record<string, Address> = {};
+    function creationOf(name: string, ...args: unknown[]): Hex {
+      const artifact = build[name] as Artifact;
+      return encodeDeployData({ abi: artifact.abi, bytecode: linked(artifact, libraries), args });
+    }
+    async function link({ linkReferences }: Artifact): Promise<void> {
+      for (const [name] of linksOf(linkReferences)) {
+        await link(build[name] as Artifact);
+        libraries[name] ??= await deploy(creationOf(name));
+      }
+    }
+    for (const artifact of Object.values(build)) await link(artifact);
+    return creationOf;
   }
 
-  for (const name of BUILD.keys()) {
-    if (name !== "Oracle" && name !== "Covenant") libraries[name] = await deploy(creationOf(name));
-  }
+  const [creationOf, releasedCreationOf] = [await install(Object.fromEntries(BUILD)), await install(VERSION_1)];
   /** By updater. The last one's updater is an agent. */
   const oracles = new Map<Address, Address>();
   for (const updater of [...CAST.updaters, ...CAST.agents.slice(-1)]) {
     oracles.set(updater, await deploy(creationOf("Oracle", updater)));
   }
-  const creation = await send({ data: creationOf("Covenant", owner, ...[...oracles.values()].slice(0, 1)) });
-  const covenant = getAddress(creation.contractAddress);
+  const covenant = getContractAddress({ from: CREATOR, nonce: 0n });
   const vault = getContractAddress({ from: covenant, nonce: 1n });
 
   // The router issues every token, so a swap is one `transferFrom` and one `mint`.
@@ -106,13 +120,20 @@ export async function setStage(evm: Evm) {
     vault,
     router,
     oracles,
-    creation,
+    creationOf,
+    releasedCreationOf,
     tokens,
     coins: tokens.filter(({ kind }) => kind === "stablecoin"),
     stocks: tokens.filter(({ kind }) => kind !== "stablecoin"),
     multicall: await deploy(multicall3Bytecode),
     reset: await evm.bookmark(),
   };
+}
+
+/** Two chains that are alike to the last address. The second is for version 1. */
+export async function setStage(evm: Evm, twinEvm: Evm) {
+  const [stage, twin] = [await setChain(evm), await setChain(twinEvm)];
+  return { ...stage, twin: { evm: twinEvm, reset: twin.reset, creationOf: twin.releasedCreationOf } };
 }
 
 export type Stage = Awaited<ReturnType<typeof setStage>>;

@@ -13,10 +13,12 @@ import {
   type Trade,
 } from "../../src/core/intent.ts";
 import { isPriced, outcomeOf, reasonsIn } from "../../src/core/reasons.ts";
-import { decidePayment, decideTrade, type Occasion } from "../../src/model/decide.ts";
-import { boundsOf, isBuy, pendingUsdOf, stockOf } from "../../src/model/market.ts";
+import { FOLLOWS } from "../../src/core/terms.ts";
+import { decidePayment, decideTrade, isWaiting, type Occasion } from "../../src/model/decide.ts";
+import { portfolioOf, stablecoinsOf } from "../../src/model/holdings.ts";
+import { boundsOf, isBuy, isFreeSale, pendingUsdOf, stockOf } from "../../src/model/market.ts";
 import { lackOfStanding } from "../../src/model/objections.ts";
-import { commitsOf, lineOf, mandateOf, nonceKey, tokenOf } from "../../src/model/state.ts";
+import { commitsOf, type Grant, isUnlisted, lineOf, mandateOf, tokenOf } from "../../src/model/state.ts";
 import { calls, wordsOf } from "./calls.ts";
 import type { Dice } from "./dice.ts";
 import { NO_BOUNDS, NO_FUNDS, NO_QUOTE } from "./ledger.ts";
@@ -56,9 +58,21 @@ async function passFor({ state, now }: World, dice: Dice, intent: Hex, faults: n
   return { guardPass: encodeGuardPass(expiresAt, signature), guardSigned };
 }
 
-function predictPayment({ state, ledger }: World, intent: Payment, occasion: Occasion, pass: Pass): PaymentDecided {
+/** What the reserve and the share would be checked against, by the ledger. */
+export function sumsOf({ state, ledger, now }: World): { stablecoinsUsd: bigint; portfolioUsd: bigint } {
+  const { wallet, oracle } = state.roles;
+  const { reserve, shareBps } = state.conditions;
+  const heldOf = (token: Address): bigint => ledger.balanceOf(token) + ledger.balanceOf(token, wallet);
+  return {
+    stablecoinsUsd: reserve > 0n ? stablecoinsOf(state, (token) => ledger.balanceOf(token)) : 0n,
+    portfolioUsd: shareBps > 0 ? portfolioOf(state, heldOf, (token) => ledger.quoteOf(oracle, token), now) : 0n,
+  };
+}
+
+function predictPayment(world: World, intent: Payment, occasion: Occasion, pass: Pass): PaymentDecided {
+  const { state, ledger } = world;
   const funds = ledger.fundsOf(intent.token);
-  const verdict = decidePayment(state, intent, occasion, { funds, ...pass });
+  const verdict = decidePayment(state, intent, occasion, { funds, grounds: sumsOf(world), ...pass });
   return {
     kind: "Payment",
     intent,
@@ -92,7 +106,7 @@ function predictTrade(world: World, intent: Trade, occasion: Occasion): TradeDec
     fundsOut: ledger.fundsOf(intent.tokenOut, trader),
     heldElsewhere: countsPosition && wallet !== zeroAddress ? ledger.balanceOf(stock, other) : 0n,
   };
-  const verdict = decideTrade(state, intent, occasion, facts);
+  const verdict = decideTrade(state, intent, occasion, { ...facts, grounds: sumsOf(world) });
   const allowed = verdict.reasons.length === 0;
   return {
     kind: "Trade",
@@ -143,27 +157,48 @@ function count({ tally, state }: World, decided: Decided, circumstances: Record<
   tally.add(`${action}/${executionOf(decided) ?? outcomeOf(decided.reasons)}`);
   for (const reason of decided.reasons) tally.add(`reason/${reason}`);
   if (decided.reasons.length === 1) tally.add(`alone/${decided.reasons[0]}`);
+  const { causes = [], budget } = decided.grounds ?? {};
+  for (const cause of causes) tally.add(`cause/${cause}`);
+  if (causes.length === 1 && decided.reasons.length === 1) tally.add(`alone/${causes[0]}`);
+  for (const name of budget ? [budget.slice, budget.period] : []) tally.add(`over budget/${name}`);
   if (decided.reasons.length > 0) return;
   for (const token of tokensOf(decided.intent)) tally.add(`allowed/${tokenOf(state, token).decimals} decimals`);
   for (const [name, holds] of Object.entries(circumstances)) if (holds) tally.add(`allowed/${name}`);
 }
 
 /** The error that a relayer gets instead of this decision. */
-function relayError({ state }: World, decided: Decided, hash: Hex): string | undefined {
+function relayError({ state }: World, decided: Decided, { grant, hash }: Occasion): string | undefined {
   const outcome = outcomeOf(decided.reasons);
-  const wasHeld = state.nonces.get(nonceKey(decided.intent.header)) === hash;
-  if (outcome === "denied" || (outcome === "held" && wasHeld)) return "RelayRefused";
+  if (outcome === "denied" || (outcome === "held" && isWaiting(state, grant, hash))) return "RelayRefused";
   return executionOf(decided) === "failed" ? "RelayFailed" : undefined;
+}
+
+function circumstancesOf({ state }: World, { intent, grounds }: Decided, grant: Grant): Record<string, boolean> {
+  const follows = lineOf(grant).at(-1)?.terms.budget === FOLLOWS.budget;
+  return {
+    "at depth 8": lineOf(grant).length === BOUNDS.grantDepth,
+    "with 24 groups live": state.groups.length >= 24,
+    "unlisted payee": isPayment(intent) && intent.payouts.some(({ payee }) => isUnlisted(state, payee)),
+    "free sale": !isPayment(intent) && isFreeSale(state, intent),
+    "sale asked for": grounds?.causes.includes("SaleHeld") ?? false,
+    "within hours": state.conditions.openHours.weekdays !== 0,
+    "above the reserve": Boolean(grounds?.stablecoinsUsd),
+    "within the share": Boolean(grounds?.portfolioUsd),
+    "following the mandate": follows && !state.governed,
+    "stopped by a governor": follows && state.governed !== undefined,
+    "with a rotated key": grant.keys.size > 1,
+    "with no oracle": state.roles.oracle === zeroAddress,
+  };
 }
 
 /** `faults` is the chance, in percent, of each mistake in sending it. */
 export async function submit(world: World, dice: Dice, intent: Intent, faults: number): Promise<Decided | undefined> {
-  const { state, stage, now } = world;
+  const { state, stage, batch, now } = world;
   const hash = world.hashOf(intent);
   const grant = world.model.grant(intent.header.grant);
   const key = grant?.terms.key ?? dice.pick(KEYS);
-  const from = dice.mostly(key, 4 * faults, KEYS);
-  const relayed = from !== key;
+  const from = batch?.from ?? dice.mostly(key, 4 * faults, KEYS);
+  const relayed = from !== key || batch?.kind === "relay";
   const signer = dice.mostly(key, 10, KEYS);
   const signature = relayed && dice.percent(95) ? await signerOf(signer).sign({ hash }) : "0x";
   const pass = isPayment(intent) ? await passFor(world, dice, hash, faults) : NO_PASS;
@@ -173,16 +208,22 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   world.touched = { tokens: tokensOf(intent), grant: grant?.id };
 
   async function expectRevert(...errors: string[]): Promise<undefined> {
-    const { revert } = await stage.evm.send({ from, to: stage.covenant, data }, now);
+    if (batch?.kind === "relay") {
+      batch.calls.push(data);
+      batch.decided.push(false);
+    } else batch?.spoilt.push({ calls: [...batch.calls, data], why: errors.join(" or ") });
+    if (batch) return;
+    const { revert } = await world.transact({ from, to: stage.covenant, data }, pass.guardSigned);
     const error = revert && errorIn(revert);
     if (!error || !errors.includes(error)) fail(`Expected ${errors.join(" or ")}, and got ${error ?? "a decision"}.`);
     world.tally.add(`revert/${error}`);
   }
 
-  const preview = await stage.evm.call({ to: stage.covenant, data: previewData }, now);
+  // The chain has yet to see the earlier calls of a batch.
+  const preview = batch ? undefined : await stage.evm.call({ to: stage.covenant, data: previewData }, now);
   const isCommit = !isPayment(intent) && intent.fromWallet;
   if (!grant || lackOfStanding(state, intent).length > 0) {
-    if (preview.revert === undefined) fail("An intent with no standing has a preview.");
+    if (preview && preview.revert === undefined) fail("An intent with no standing has a preview.");
     return isCommit ? expectRevert("NotAgent", "NotWallet") : expectRevert("NotAgent");
   }
 
@@ -190,28 +231,35 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   const decided = isPayment(intent)
     ? predictPayment(world, intent, occasion, pass)
     : predictTrade(world, intent, occasion);
-  if (preview.revert !== undefined) fail(`The preview reverted with ${errorIn(preview.revert)}.`);
-  const [previewHash, mask, usd] = wordsOf(preview.value);
-  deepStrictEqual([previewHash, reasonsIn(Number(mask)), usd], [BigInt(hash), decided.reasons, decided.usd]);
+  if (preview) {
+    if (preview.revert !== undefined) fail(`The preview reverted with ${errorIn(preview.revert)}.`);
+    const [previewHash, mask, usd] = wordsOf(preview.value);
+    deepStrictEqual([previewHash, reasonsIn(Number(mask)), usd], [BigInt(hash), decided.reasons, decided.usd]);
+  }
 
   if (relayed && (signature === "0x" || signer !== key)) return expectRevert("NotAgent");
   if (relayed && isCommit) return expectRevert("NotAgent", "RelayRefused");
-  const refusal = relayed && relayError(world, decided, hash);
+  const refusal = relayed && relayError(world, decided, occasion);
   if (refusal) return expectRevert(refusal);
 
   count(world, decided, {
     relayed,
     approved: state.approvals.has(hash) && decided.usd > decided.limits.approvalAbove,
     guarded: pass.guardSigned,
-    "at depth 8": lineOf(grant).length === BOUNDS.grantDepth,
-    "with 24 groups live": state.groups.length >= 24,
+    ...circumstancesOf(world, decided, grant),
   });
-  const receipt = await world.send({ from, to: stage.covenant, data });
-  const entries = receipt ? world.record(receipt, pass.guardSigned) : [];
-  deepStrictEqual(
-    entries.map((entry) => [entry.subject, bodyOf(entry)]),
-    [[hash, decided]],
-  );
+  if (batch) {
+    batch.calls.push(data);
+    batch.decided.push(true);
+    world.expect(decided, hash, pass.guardSigned);
+  } else {
+    const receipt = await world.send({ from, to: stage.covenant, data }, [], pass.guardSigned);
+    const entries = receipt ? world.record(receipt, pass.guardSigned) : [];
+    deepStrictEqual(
+      entries.map((entry) => [entry.subject, bodyOf(entry)]),
+      [[hash, decided]],
+    );
+  }
   moveMoney(world, decided);
   world.intents.push(intent);
   if (outcomeOf(decided.reasons) === "held") world.held.push(intent);

@@ -19,7 +19,8 @@ const count = z.coerce.number().int().positive();
 const { decisions, from } = z.object({ decisions: count, from: count }).parse(values);
 
 using evm = startNativeEvm();
-const stage = await setStage(evm);
+using twinEvm = startNativeEvm();
+const stage = await setStage(evm, twinEvm);
 const total = new Tally();
 for (let seed = from; total.decisions < decisions; seed++) {
   const path = `cache/fuzz/${BUILD_HASH}/${seed}.json`;

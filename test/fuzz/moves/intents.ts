@@ -1,9 +1,12 @@
 // Intents that would pass, with each field now and then at, or just past, the edge of a rule.
 import { type Address, numberToHex, zeroHash } from "viem";
+import { compareAddresses } from "../../../src/core/address.ts";
 import { amountFor, BPS, divideUp, max, min, PAR, roomUnder, sum, usdOf } from "../../../src/core/amounts.ts";
 import { BOUNDS } from "../../../src/core/bounds.ts";
 import { type Header, type Intent, isPayment, type Payment, type Trade } from "../../../src/core/intent.ts";
-import { DAY, HOUR } from "../../../src/core/time.ts";
+import type { GrantTerms } from "../../../src/core/terms.ts";
+import { DAY, HOUR, MINUTE } from "../../../src/core/time.ts";
+import { budgetsOn, buyCharge, type Charge, commonCharges, payoutCharges } from "../../../src/model/budgets.ts";
 import { boundsOf, pendingUsdOf } from "../../../src/model/market.ts";
 import {
   commitsOf,
@@ -15,14 +18,16 @@ import {
   mandateOf,
   reachesPayee,
   reachesToken,
+  termsInForce,
   usageOf,
 } from "../../../src/model/state.ts";
 import { calls } from "../calls.ts";
 import type { Dice } from "../dice.ts";
-import { IDLE_ROUTER, PAYEES, SINK, type StagedToken } from "../stage.ts";
-import { submit, TOO_LITTLE_GAS } from "../submit.ts";
+import { IDLE_ROUTER, PAYEES, SINK, type StagedToken, STRANGERS } from "../stage.ts";
+import { submit, sumsOf, TOO_LITTLE_GAS } from "../submit.ts";
 import type { World } from "../world.ts";
 import { senderFor } from "./roles.ts";
+import { setMandate, straysOf } from "./rules.ts";
 import { cancel } from "./wallet.ts";
 
 /** The chance, in percent, of each mistake in an ordinary intent. */
@@ -30,7 +35,7 @@ const FAULTS = 1.5;
 const BAD_AMOUNTS = [0n, BOUNDS.amount - 1n, BOUNDS.amount, 2n ** 255n, 2n ** 256n - 1n];
 
 export const liveGrants = ({ state, now }: World): Grant[] =>
-  [...state.grants.values()].filter((grant) => now < grant.terms.expiry && !isRevoked(grant));
+  [...state.grants.values()].filter((grant) => now < termsInForce(state, grant).expiry && !isRevoked(grant));
 
 /** One that suits, usually, and otherwise any. */
 function choose<T>(dice: Dice, faults: number, all: readonly T[], suits: (item: T) => boolean): T {
@@ -38,9 +43,11 @@ function choose<T>(dice: Dice, faults: number, all: readonly T[], suits: (item: 
   return dice.pick(suitable.length > 0 && !dice.percent(faults) ? suitable : all);
 }
 
-function grantFor(world: World, dice: Dice, faults: number, suits: (grant: Grant) => boolean): Grant {
-  const usable = (grant: Grant) =>
-    world.now < grant.terms.expiry && !isRevoked(grant) && grant.spent < grant.terms.budget && suits(grant);
+function grantFor(world: World, dice: Dice, faults: number, suits: (terms: GrantTerms) => boolean): Grant {
+  const usable = (grant: Grant) => {
+    const terms = termsInForce(world.state, grant);
+    return world.now < terms.expiry && !isRevoked(grant) && grant.spent < terms.budget && suits(terms);
+  };
   return choose(dice, 4 * faults, [...world.state.grants.values()], usable);
 }
 
@@ -59,6 +66,14 @@ function headerFor(world: World, dice: Dice, faults: number, grant: Grant): Head
   };
 }
 
+const roomsIn = ({ state, now }: World, charges: Charge[]): bigint[] =>
+  charges.flatMap((charge) => budgetsOn(state, charge, now)).map(({ amount, spent }) => roomUnder(amount, spent));
+
+function roomAboveReserve(world: World): bigint[] {
+  const { reserve } = world.state.conditions;
+  return reserve > 0n ? [roomUnder(sumsOf(world).stablecoinsUsd, reserve)] : [];
+}
+
 /** An amount well inside every limit, or at the edge of one. `rooms` are further limits, in dollars. */
 function amountWithin(
   world: World,
@@ -72,10 +87,11 @@ function amountWithin(
   const { dayUsd, totalUsd, grantRoom } = usageOf(world.state, grant, world.now);
   const caps = [
     limits.perAction,
-    grant.terms.perAction,
+    termsInForce(world.state, grant).perAction,
     roomUnder(limits.perDay, dayUsd),
     roomUnder(limits.total, totalUsd),
     grantRoom,
+    ...roomsIn(world, commonCharges(grant, 0n)),
     ...rooms,
   ];
   const edges = [unit.balance, ...caps.map((usd) => amountFor(usd, unit.decimals, unit.price))];
@@ -99,7 +115,7 @@ function paymentFor(
   world: World,
   dice: Dice,
   faults: number,
-  grant = grantFor(world, dice, faults, ({ terms }) => hasRight(terms, "pay")),
+  grant = grantFor(world, dice, faults, (terms) => hasRight(terms, "pay")),
 ): Payment {
   const header = headerFor(world, dice, faults, grant);
   const earlier = world.intents.slice(-20).filter(isPayment);
@@ -108,7 +124,12 @@ function paymentFor(
   const mandate = mandateOf(world.state);
   const { address: token, decimals } = tokenFor(world, dice, faults, grant, world.stage.coins);
   const reachable = mandate.payees.filter((payee) => reachesPayee(grant.terms, payee));
-  const pool = reachable.length === 0 || dice.percent(2 * faults) ? PAYEES : reachable;
+  const { unlisted, unlistedPerPayment } = world.state.conditions;
+  const others = dice.percent(unlisted === "denied" ? faults : 20 * faults)
+    ? [...STRANGERS, ...dice.some(straysOf(world, dice), 12)]
+    : [];
+  const usual = reachable.length === 0 || dice.percent(2 * faults) ? PAYEES : reachable;
+  const pool = [...new Set([...usual, ...others])].toSorted(compareAddresses);
   const most = mandate.payeesPerPayment;
   const size = Math.min(
     pool.length,
@@ -118,11 +139,19 @@ function paymentFor(
   const sorted = pool.slice(start, start + size);
   const payees = dice.mostly<Address[]>(sorted, faults, [[], sorted.toReversed(), [...sorted, ...sorted.slice(-1)]]);
 
-  const total = amountWithin(world, dice, faults, grant, {
-    decimals,
-    price: PAR,
-    balance: world.ledger.balanceOf(token),
-  });
+  const charges = payoutCharges(world.state, { token, payouts: payees.map((payee) => ({ payee, amount: 0n })) });
+  const total = amountWithin(
+    world,
+    dice,
+    faults,
+    grant,
+    { decimals, price: PAR, balance: world.ledger.balanceOf(token) },
+    [
+      ...roomsIn(world, charges),
+      ...roomAboveReserve(world),
+      ...(charges.at(-1)?.slice === "unlisted" ? [unlistedPerPayment] : []),
+    ],
+  );
   const amounts = payees
     .slice(1)
     .map(() => dice.mostly(dice.upTo(total / BigInt(payees.length)), faults / 2, BAD_AMOUNTS));
@@ -137,7 +166,7 @@ function tradeFor(world: World, dice: Dice, faults: number, fromWallet: boolean,
     world,
     dice,
     faults,
-    ({ terms }) => hasRight(terms, "trade") && (!fromWallet || terms.key === wallet),
+    (terms) => hasRight(terms, "trade") && (!fromWallet || terms.key === wallet),
   );
   const coin = tokenFor(world, dice, faults, grant, stage.coins);
   const stock = tokenFor(world, dice, faults, grant, stage.stocks);
@@ -162,7 +191,14 @@ function tradeFor(world: World, dice: Dice, faults: number, fromWallet: boolean,
   const position = usdOf(held, stock.decimals, price) + pendingUsdOf(state, draft, now);
   const balance = ledger.balanceOf(input.address, fromWallet ? wallet : stage.vault);
   const unit = { decimals: input.decimals, price: buys ? PAR : price, balance };
-  const amountIn = amountWithin(world, dice, faults, grant, unit, buys ? [roomUnder(positionCap, position)] : []);
+  const share = BigInt(state.conditions.shareBps);
+  const rooms = [
+    roomUnder(positionCap, position),
+    ...roomsIn(world, [buyCharge(stock.address, 0n)]),
+    ...(fromWallet ? [] : roomAboveReserve(world)),
+    ...(share > 0n ? [roomUnder((sumsOf(world).portfolioUsd * share) / BPS, position)] : []),
+  ];
+  const amountIn = amountWithin(world, dice, faults, grant, unit, buys ? rooms : []);
 
   /** The output with the stock at `at`, times `up / down`. */
   function outputAt(at: bigint, up = BPS, down = BPS): bigint {
@@ -223,6 +259,16 @@ export async function approve(world: World, dice: Dice): Promise<void> {
 export async function payHourly(world: World, dice: Dice): Promise<void> {
   world.now += dice.mostly(HOUR, 15, [HOUR - 1, HOUR + 1, 1]);
   await submit(world, dice, paymentFor(world, dice, 0), 0);
+}
+
+/** A payment is made again around the end of its repeat window, after a mandate has made the window longer. */
+export async function repeatUnderLongerWindow(world: World, dice: Dice): Promise<void> {
+  await setMandate(world, dice, { repeatWindow: MINUTE });
+  const first = paymentFor(world, dice, 0);
+  await submit(world, dice, first, 0);
+  await setMandate(world, dice, { ...mandateOf(world.state), repeatWindow: HOUR });
+  world.now += MINUTE + dice.pick([-1, 0, 1]);
+  await submit(world, dice, { ...first, header: paymentFor(world, dice, 0).header }, 0);
 }
 
 export async function payFromNewestGrant(world: World, dice: Dice): Promise<void> {

@@ -1,37 +1,16 @@
 // What happens around the Covenant: time, prices, deposits, seizures and tokens that misbehave.
 import { deepStrictEqual } from "node:assert";
-import { type Address, type Hex } from "viem";
+import { type Address, type Hex, zeroAddress } from "viem";
 import { amountFor, BPS, max, min, PAR } from "../../../src/core/amounts.ts";
 import { BOUNDS } from "../../../src/core/bounds.ts";
 import type { Quote } from "../../../src/core/terms.ts";
-import { DAY, HOUR, MINUTE } from "../../../src/core/time.ts";
-import { commitsOf, isListed, mandateOf, tokenOf } from "../../../src/model/state.ts";
+import { HOUR, MINUTE } from "../../../src/core/time.ts";
+import { isListed, mandateOf, tokenOf } from "../../../src/model/state.ts";
 import { calls } from "../calls.ts";
 import type { Dice } from "../dice.ts";
-import { CAST, KEYS, PAYEES, SINK, type StagedToken } from "../stage.ts";
+import { CAST, KEYS, PAYEES, SINK, type StagedToken, STRANGERS } from "../stage.ts";
 import type { World } from "../world.ts";
 import { senderFor } from "./roles.ts";
-
-/** To the second before, of, or after a moment at which some rule changes its answer. */
-export function passTime(world: World, dice: Dice): void {
-  const { state, stage, ledger, now } = world;
-  const { expiry, oracleMaxAge, repeatWindow } = mandateOf(state);
-  const quotes = stage.stocks.map(({ address }) => ledger.quoteOf(state.roles.oracle, address));
-  const ahead = [
-    [expiry, ...[...state.grants.values()].map(({ terms }) => terms.expiry)],
-    state.groups.map(({ latestAt }) => latestAt + DAY),
-    state.groups.map(({ openedAt }) => openedAt + HOUR),
-    quotes.flatMap(({ observedAt, sessionEndsAt }) => [observedAt + oracleMaxAge, sessionEndsAt]),
-    commitsOf(state, state.roles.wallet).map(({ expiresAt }) => expiresAt),
-    [...state.lastPaidAt.values()].slice(-5).map((paidAt) => paidAt + repeatWindow),
-    world.edges.slice(-4),
-  ].map((edges) => edges.filter((edge) => edge > now && edge <= now + 3 * DAY));
-  const edges = dice.pick(ahead);
-  const next = Math.min(...ahead.flat());
-  if (next === now + 1 && dice.percent(70)) world.now = next;
-  else if (edges.length > 0) world.now = dice.mostly(Math.min(...edges), 30, edges) + dice.pick([-1, -1, 0, 0, 1]);
-  else world.now += dice.pick([1, MINUTE, 10 * MINUTE, dice.below(2 * HOUR), dice.below(2 * DAY)]);
-}
 
 function quoteFor({ ledger, now }: World, dice: Dice, token: Address, last: Quote): Quote {
   const drifted = max((last.price * (BPS - 200n + dice.upTo(400n))) / BPS, 1n);
@@ -51,6 +30,7 @@ function quoteFor({ ledger, now }: World, dice: Dice, token: Address, last: Quot
 export async function post(world: World, dice: Dice): Promise<void> {
   const { state, stage, ledger, now } = world;
   const { oracle, updater } = state.roles;
+  if (oracle === zeroAddress) return;
   const posts = dice.some(stage.stocks, 92).map(({ address: token }) => {
     const last = ledger.quoteOf(oracle, token);
     return { token, last, quote: quoteFor(world, dice, token, last) };
@@ -118,10 +98,25 @@ export async function withdraw(world: World, dice: Dice): Promise<void> {
   world.touched.tokens = [address];
 }
 
+/** Tokens are sent to the Covenant by mistake, and anyone moves them into the Vault. */
+export async function rescue(world: World, dice: Dice): Promise<void> {
+  const { stage, ledger } = world;
+  const token = dice.pick(stage.tokens);
+  const amount = depositOf(world, dice, token);
+  await mint(world, token, stage.covenant, amount);
+  const receipt = await world.send({
+    from: dice.pick(KEYS),
+    to: stage.covenant,
+    data: calls.covenant.rescue(token.address),
+  });
+  deepStrictEqual(receipt && world.record(receipt), []);
+  ledger.move(token.address, stage.covenant, stage.vault, amount);
+}
+
 /** Makes transfers to one payee go wrong in one of `TrickToken`'s six ways, or right again. */
 export async function trick(world: World, dice: Dice): Promise<void> {
   const { address } = dice.pick(world.stage.coins);
-  const payee = dice.mostly(dice.pick(PAYEES), 90, mandateOf(world.state).payees);
+  const payee = dice.mostly(dice.pick([...PAYEES, ...STRANGERS, ...STRANGERS]), 80, mandateOf(world.state).payees);
   const way = dice.below(7);
   await asIssuer(world, address, calls.coin.setTrick(payee, way));
   world.ledger.tricked[way === 0 ? "delete" : "add"](address + payee);

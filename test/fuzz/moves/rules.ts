@@ -1,31 +1,21 @@
-// Mandates, limits, classification and grants: usually sound, and now and then just out of bounds.
+// Mandates, limits and classification: usually sound, and now and then just out of bounds.
 import { type Address, numberToHex, zeroAddress } from "viem";
 import { compareAddresses } from "../../../src/core/address.ts";
 import { min } from "../../../src/core/amounts.ts";
 import { BOUNDS } from "../../../src/core/bounds.ts";
-import {
-  type GrantTerms,
-  type Limits,
-  type MandateTerms,
-  NO_THRESHOLD,
-  RIGHTS,
-  TOKEN_KINDS,
-  type TokenKind,
-} from "../../../src/core/terms.ts";
+import { type Limits, type MandateTerms, NO_THRESHOLD, TOKEN_KINDS, type TokenKind } from "../../../src/core/terms.ts";
 import { DAY, HOUR, MINUTE } from "../../../src/core/time.ts";
-import { type Grant, hasRight, lineOf, reachesPayee, reachesToken, tokenOf } from "../../../src/model/state.ts";
+import { tokenOf } from "../../../src/model/state.ts";
 import { calls } from "../calls.ts";
 import type { Dice } from "../dice.ts";
 import { CAST, CONTRACT_GUARD, IDLE_ROUTER, PAYEES, type StagedToken } from "../stage.ts";
 import type { World } from "../world.ts";
-import { liveGrants } from "./intents.ts";
 import { keyFor, senderFor } from "./roles.ts";
 
 const DOLLAR = 1_000_000n;
-const ALL_RIGHTS = Object.values(RIGHTS).reduce((all, right) => all | right, 0);
 
 /** Around `usual` dollars above `base`, or at an edge of the bounds. */
-const usdFor = (dice: Dice, usual: bigint, base = 0n): bigint =>
+export const usdFor = (dice: Dice, usual: bigint, base = 0n): bigint =>
   dice.mostly(min(base + dice.upTo(2n * usual * DOLLAR), BOUNDS.usd), 3, [
     0n,
     base,
@@ -35,7 +25,7 @@ const usdFor = (dice: Dice, usual: bigint, base = 0n): bigint =>
   ]);
 
 /** One of the usual values, or at an edge of the bounds. */
-const numberFor = (dice: Dice, usual: number[], most: number, least = 0): number =>
+export const numberFor = (dice: Dice, usual: number[], most: number, least = 0): number =>
   dice.mostly(dice.pick(usual), 3, [Math.max(least - 1, 0), least, most, most + 1]);
 
 const limitsFor = ({ state }: World, dice: Dice): Limits => ({
@@ -46,18 +36,25 @@ const limitsFor = ({ state }: World, dice: Dice): Limits => ({
   actionsPerDay: numberFor(dice, [20, 60, 200, 200, 1_000], BOUNDS.actionsPerDay),
 });
 
-function listFor({ stage }: World, dice: Dice, usual: Address[]): Address[] {
+/** Addresses that can never be paid. */
+export const straysOf = ({ stage }: World, dice: Dice): Address[] => [
+  zeroAddress,
+  stage.vault,
+  stage.covenant,
+  dice.pick(stage.tokens).address,
+];
+
+function listFor(world: World, dice: Dice, usual: Address[]): Address[] {
   const list = usual.toSorted(compareAddresses);
-  const strays = [zeroAddress, stage.vault, stage.covenant, dice.pick(stage.tokens).address];
   const odd = [
     list.toReversed(),
     [...list, ...list.slice(-1)],
-    [...list, dice.pick(strays)].toSorted(compareAddresses),
+    [...list, dice.pick(straysOf(world, dice))].toSorted(compareAddresses),
   ];
   return dice.mostly(list, 2, odd);
 }
 
-export async function setMandate(world: World, dice: Dice): Promise<void> {
+export async function setMandate(world: World, dice: Dice, changes: Partial<MandateTerms> = {}): Promise<void> {
   const { state, stage, ledger, now } = world;
   const classified = stage.tokens.filter(({ address }) => tokenOf(state, address).kind !== "none" || dice.percent(10));
   const tokens = listFor(
@@ -94,14 +91,16 @@ export async function setMandate(world: World, dice: Dice): Promise<void> {
     })),
     payees: listFor(world, dice, dice.some(PAYEES, dice.pick([30, 30, 95]))),
     routers: listFor(world, dice, [...dice.some([stage.router], 98), ...dice.some([IDLE_ROUTER], 50)]),
+    ...changes,
   };
-  const holdings = world.holdingsOf(tokens, state.roles.wallet).map((holding) => {
+  const listed = mandate.tokens.map(({ token }) => token);
+  const holdings = world.holdingsOf(listed, state.roles.wallet).map((holding) => {
     const { balance, book } = holding.vault;
     return { ...holding, vault: { ...holding.vault, book: balance > book ? min(balance, BOUNDS.amount - 1n) : book } };
   });
   const [from, refused] = senderFor(dice, state.roles.governor);
   if (await world.write(from, calls.covenant.setMandate(mandate), { kind: "MandateSet", mandate, holdings }, refused)) {
-    for (const token of tokens) ledger.raiseBook(token);
+    for (const token of listed) ledger.raiseBook(token);
     world.touched.tokens = stage.tokens.map(({ address }) => address);
   }
 }
@@ -135,93 +134,4 @@ export async function classify(world: World, dice: Dice): Promise<void> {
   const token = dice.pick(world.stage.tokens);
   const kinds = TOKEN_KINDS.filter((kind) => kind !== "scaledStock" || token.kind !== "stablecoin");
   await classifyAs(world, token, dice.pick([...kinds, "none"]), senderFor(dice, world.state.roles.owner)[0]);
-}
-
-async function issue(world: World, dice: Dice, parent: Grant | undefined, terms: GrantTerms): Promise<void> {
-  const { state } = world;
-  const entry = { kind: "GrantIssued", id: state.grants.size + 1, parent: parent?.id ?? 0, terms } as const;
-  const [from, refused] = senderFor(dice, parent?.terms.key ?? state.roles.owner);
-  await world.write(from, calls.covenant.issueGrant(entry.parent, terms), entry, refused);
-}
-
-export function issueRoot(
-  world: World,
-  dice: Dice,
-  key = keyFor(dice, [...CAST.agents, ...CAST.wallets]),
-): Promise<void> {
-  const dropped = dice.some(Object.values(RIGHTS), 12).reduce((all, right) => all | right, 0);
-  return issue(world, dice, undefined, {
-    key: dice.mostly(key, 1, [zeroAddress]),
-    budget: usdFor(dice, 10_000n),
-    perAction: usdFor(dice, 2_000n),
-    expiry: world.now + dice.mostly(dice.pick([HOUR, 3 * DAY, 90 * DAY, 900 * DAY]), 4, [0, 1]),
-    rights: dice.mostly(ALL_RIGHTS & ~dropped, 1, [0, ALL_RIGHTS + 1]),
-    payees: dropped & RIGHTS.anyPayee || dice.percent(2) ? dice.some(PAYEES, 60) : [],
-    tokens:
-      dropped & RIGHTS.anyToken || dice.percent(2)
-        ? dice.some(world.stage.tokens, 75).map(({ address }) => address)
-        : [],
-  });
-}
-
-/** A child with each field equal to its parent's, narrower, or just wider. */
-export async function delegateFrom(world: World, dice: Dice, parent: Grant, changes: number): Promise<void> {
-  const { terms } = parent;
-  const narrowed = (usd: bigint): bigint =>
-    dice.mostly(dice.mostly(usd, 2 * changes, [usd / 2n, usd / 10n]), changes / 8, [usd + 1n]);
-  const flipped = dice
-    .some(Object.values(RIGHTS), changes / 2)
-    .filter((right) => terms.rights & right || dice.percent(30));
-  const rights = flipped.reduce((all, right) => all ^ right, terms.rights);
-  const scope = (all: Address[], any: number, reaches: (terms: GrantTerms, address: Address) => boolean): Address[] =>
-    rights & any && dice.percent(95)
-      ? []
-      : dice.some(
-          all.filter((each) => reaches(terms, each) || dice.percent(changes / 10)),
-          85,
-        );
-  await issue(world, dice, parent, {
-    key: keyFor(dice, [...CAST.agents, ...CAST.wallets]),
-    budget: narrowed(terms.budget),
-    perAction: narrowed(terms.perAction),
-    expiry: dice.mostly(terms.expiry, changes, [
-      terms.expiry + 1,
-      terms.expiry - 1,
-      world.now,
-      world.now + MINUTE,
-      world.now + HOUR,
-    ]),
-    rights,
-    payees: scope(PAYEES, RIGHTS.anyPayee, reachesPayee),
-    tokens: scope(
-      world.stage.tokens.map(({ address }) => address),
-      RIGHTS.anyToken,
-      reachesToken,
-    ),
-  });
-}
-
-export async function delegate(world: World, dice: Dice): Promise<void> {
-  const able = liveGrants(world).filter(({ terms }) => hasRight(terms, "delegate"));
-  await delegateFrom(
-    world,
-    dice,
-    dice.pick(able.length === 0 || dice.percent(15) ? [...world.state.grants.values()] : able),
-    20,
-  );
-}
-
-/** Adds a level below the deepest grant, until the tree is too deep. */
-export async function deepen(world: World, dice: Dice): Promise<void> {
-  const able = liveGrants(world).filter(({ terms }) => hasRight(terms, "delegate"));
-  const deepest = able.toSorted((a, b) => lineOf(a).length - lineOf(b).length).at(-1);
-  if (deepest) await delegateFrom(world, dice, deepest, 1);
-}
-
-export async function revoke(world: World, dice: Dice): Promise<void> {
-  const { state } = world;
-  const id = dice.below(state.grants.size + 2);
-  const grant = state.grants.get(id);
-  const [by] = senderFor(dice, state.roles.owner, ...(grant ? lineOf(grant) : []).map(({ terms }) => terms.key));
-  await world.write(by, calls.covenant.revokeGrant(id), { kind: "GrantRevoked", id, by });
 }
