@@ -13,7 +13,7 @@ import { type Setting, type Tool, tool } from "./tool.ts";
 
 const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
 
-const AFTER_A_PREVIEW = `Nothing is sent. A denial is a result, and "explanations" gives each reason's remedy. If "maxUsd" is above 0, that amount would pass now. If "retryAt" is set, this same request would pass then. If neither, only the owner or a change in the market can help: tell the user. "held" means that it would wait for the owner's approval; do not split a request to avoid that.`;
+const AFTER_A_PREVIEW = `Nothing is sent. A denial is a result, and "explanations" gives each reason's remedy. If "maxUsd" is above 0, that amount would pass now. If "retryAt" is set, this same request would pass then, as when a budget renews or the hours begin. If neither, only the owner or a change in the market can help: tell the user. "held" means that it would wait for the owner's approval; do not split a request to avoid that.`;
 
 export function readingTools(setting: Setting): Record<string, Tool> {
   const { target, agent, grant, fromWallet, catalogue, rwa, policy, checkpoints } = setting;
@@ -48,7 +48,7 @@ export function readingTools(setting: Setting): Record<string, Tool> {
 
     get_mandate_status: tool({
       title: "Read the mandate",
-      description: `What the owner allows and how much room is left: the stocks and payees, the limits, what is spent and left in the last 24 hours and in all, balances, grants, and intents held for the owner. Start here. Only the owner's side can change any of it.`,
+      description: `What the owner allows and how much room is left: the stocks and payees, the limits, what is spent and left in the last 24 hours and in all, each budget with what is left and when it renews, the hours and other conditions, names, balances, grants, and intents held for the owner. Start here. Only the owner's side can change any of it.`,
       inputSchema: z.strictObject({}),
       outputSchema: schemas.statusOutput,
       annotations,

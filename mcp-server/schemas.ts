@@ -1,7 +1,8 @@
 // What the tools take and give. An unknown argument is refused, since dropping it would change the request unseen.
 // A result may hold more fields than are described here.
 import { z } from "zod";
-import { REASONS } from "../src/core/reasons.ts";
+import { CAUSES, REASONS } from "../src/core/reasons.ts";
+import { PERIODS, SLICES } from "../src/core/terms.ts";
 import { PROVIDERS } from "../src/mandate/file.ts";
 
 const LONGEST_WORD = 200;
@@ -22,7 +23,14 @@ export const tradeInput = z.strictObject({ side: z.enum(["buy", "sell"]), token:
 
 export const paymentInput = z.strictObject({
   payouts: z
-    .array(z.strictObject({ payee: word("A payee's name from get_mandate_status, or an address."), usd }))
+    .array(
+      z.strictObject({
+        payee: word(
+          "A payee's name from get_mandate_status, or an address. An unlisted one passes only where conditions.unlisted says so.",
+        ),
+        usd,
+      }),
+    )
     .min(1)
     .max(MOST_PAYOUTS)
     .describe("One basket, decided as a whole."),
@@ -32,12 +40,23 @@ export const paymentInput = z.strictObject({
 const text = z.string();
 const open = z.looseObject({});
 
+const budget = z.looseObject({
+  slice: z.enum(SLICES),
+  name: text.describe("What it is for."),
+  period: z.enum(PERIODS),
+  usd: text.describe("For each calendar period. Room does not carry over."),
+  leftUsd: text,
+  renewsAt: text.nullable(),
+});
+
 export const decisionOutput = z.looseObject({
   outcome: z.enum(["allowed", "denied", "held"]),
   reasons: z.array(z.enum(REASONS)).describe("Every rule that the request fails."),
+  causes: z.array(z.enum(CAUSES)).describe("The budgets and conditions behind those reasons."),
+  budget: budget.optional().describe("The first budget that the request does not fit."),
   explanations: z.array(z.looseObject({ reason: text, message: text })).describe("Each reason's figures and remedy."),
   usd: text.describe("What the request counts for against the limits."),
-  maxUsd: text.describe("The largest amount that would pass now."),
+  maxUsd: text.describe("The largest amount that would pass now. A basket keeps its proportions."),
   retryAt: text
     .nullable()
     .describe("When this same request would pass, by the chain's clock. Null if waiting is no use."),
@@ -96,6 +115,11 @@ export const statusOutput = z.looseObject({
   limits: open.describe("The limits in force."),
   spent: usage,
   left: usage,
+  budgets: z.array(budget).describe("The mandate's budgets by period. Each grant lists its own."),
+  conditions: open.describe(
+    "The time zone, hours, reserve, share and rules on sales and unlisted payees. Null is off.",
+  ),
+  names: z.array(z.looseObject({ name: text, account: text })).describe("The owner's names for addresses."),
   balances: z.array(open),
   grants: z.array(open),
   holds: z.array(open).describe("Intents that wait for the owner, or with approvedUntil set, wait to be sent."),

@@ -1,8 +1,10 @@
 // How a decision is shown, by every command that gets one.
 import pc from "picocolors";
+import type { Batch, Relayed } from "../../src/client/batches.ts";
 import type { Decision } from "../../src/client/results.ts";
 import type { WalletTrade } from "../../src/client/wallet.ts";
 import { dollars, parseUsd } from "../../src/core/amounts.ts";
+import { printable } from "../../src/core/text.ts";
 import { EXIT, report } from "./output.ts";
 
 /** A decimal string of dollars, as people write it. */
@@ -60,3 +62,18 @@ export function decisionInWords(decision: WalletTrade): string {
 
 export const reportDecision = (decision: WalletTrade): void =>
   report(decision, () => decisionInWords(decision), statusOf(decision));
+
+function relayedInWords({ decision, skipped }: Relayed): string {
+  if (!skipped) return decision ? decisionInWords(decision) : "";
+  return `${pc.red("Skipped")}. ${decision ? decisionInWords(decision) : skipped.message}`;
+}
+
+/** A batch exits as its worst intent would: skipped, then incomplete, then held. */
+export function reportBatch(batch: Batch, files: readonly string[]): void {
+  const statuses = batch.intents.map(({ decision, skipped }) =>
+    skipped || !decision ? EXIT.denied : statusOf(decision),
+  );
+  const worst = [EXIT.denied, EXIT.incomplete, EXIT.held].find((status) => statuses.includes(status));
+  const lines = () => batch.intents.map((one, index) => `${printable(files[index] ?? "")}: ${relayedInWords(one)}`);
+  report(batch, () => lines().join("\n"), worst);
+}

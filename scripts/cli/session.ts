@@ -1,9 +1,11 @@
 import type { Command } from "commander";
-import type { Hex } from "viem";
+import type { Address, Hex } from "viem";
+import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
 import type { Call, Signer } from "../../src/chain/signer.ts";
 import { type Connection, connect, send } from "../../src/client/connection.ts";
 import { fileJournal } from "../../src/client/file-journal.ts";
 import type { Journal } from "../../src/client/journal.ts";
+import { sameName } from "../../src/client/names.ts";
 import { readDeployment, writeJson } from "../../src/files/index.ts";
 import type { Mandate } from "../../src/mandate/file.ts";
 import { report } from "./output.ts";
@@ -12,6 +14,7 @@ import { HOME, type TargetOptions, usingTarget, withTargetOptions } from "./targ
 
 export interface SessionOptions extends TargetOptions, SignerOptions {
   unsigned?: boolean;
+  yes?: boolean;
 }
 
 /** What a command that talks to a Covenant works with. */
@@ -31,6 +34,12 @@ export const withSignerOptions = (command: Command): Command =>
 /** For a command whose transactions a wallet or a Safe could send instead. */
 export const withSendOptions = (command: Command): Command =>
   withSignerOptions(command).option("--unsigned", "print the transactions for a wallet or Safe, and send nothing");
+
+/** The same, for a command that may ask first. */
+export const withConsentOptions = (command: Command): Command => withSendOptions(command).option("--yes", "do not ask");
+
+/** For `confirm`. With play money, a script's command is consent enough. */
+export const scriptAnswerOn = ({ chainId }: Connection): string => (chainId === SANDBOX_CHAIN_ID ? "yes" : "no");
 
 export const usingSession = <T>(options: SessionOptions, work: (session: Session) => Promise<T>): Promise<T> =>
   usingTarget(options, async ({ target, file }) => {
@@ -83,6 +92,17 @@ export function rememberPayees({ file }: Session, { payments }: Mandate): void {
     ...saved,
     payees: { ...saved.payees, ...Object.fromEntries(added.map(({ name, address }) => [name, address])) },
   });
+}
+
+/** Makes the deployment file follow a name that this command has put on the record, so that the two do not disagree. */
+export function moveLocalName({ file }: Session, name: string, address: Address): void {
+  if (!file) return;
+  const saved = readDeployment(file);
+  const stale = [saved.payees, saved.accounts].flatMap((book) =>
+    Object.keys(book).flatMap((known) => (sameName(known, name) && book[known] !== address ? [{ book, known }] : [])),
+  );
+  for (const { book, known } of stale) book[known] = address;
+  if (stale.length > 0) writeJson(file, saved);
 }
 
 /** Resolves when the user or the system asks the process to stop. */

@@ -5,17 +5,18 @@ import { accountSigner, type Signer } from "../../src/chain/signer.ts";
 import type { Connection } from "../../src/client/connection.ts";
 import { bawDriver } from "../../src/client/drivers/baw.ts";
 import { GRANTS_READ, readGrant, readGrants } from "../../src/client/grants.ts";
-import { resolveAccount } from "../../src/client/names.ts";
+import { findAccount, resolveAccount } from "../../src/client/names.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { keysFolder, localAccount, storedAccount, storedKeyNamed, variableOf } from "./keys.ts";
 
-/** Who holds a role, by the chain where it says and by the deployment file where it does not. */
+/** Who holds a role, by the chain where it says and by its name where it does not. */
 async function holderOf(connection: Connection, role: string): Promise<Address | undefined> {
   const [{ roles }, { guard }] = await Promise.all([connection.read.status(), connection.read.mandate()]);
   const { owner, governor, guardian, wallet, updater: oracle } = roles;
   const onChain: Record<string, Address> = { owner, governor, guardian, wallet, oracle, guard };
   const holder = onChain[role] === zeroAddress ? undefined : onChain[role];
-  const named = holder ?? connection.deployment.accounts[role];
+  const { deployment, names } = connection;
+  const named = holder ?? findAccount({ deployment: { ...deployment, payees: {} }, names }, role);
   if (named || role !== "agent") return named;
   return (await readGrants(connection, GRANTS_READ)).find(({ revoked, key }) => !revoked && key !== wallet)?.key;
 }

@@ -1,5 +1,8 @@
 import pc from "picocolors";
+import { eachPeriod } from "../../src/client/budgets.ts";
+import { spanInWords } from "../../src/client/conditions.ts";
 import type { Balance, HoldStatus, Status } from "../../src/client/status.ts";
+import { percent } from "../../src/core/amounts.ts";
 import { listOf, plural, printable } from "../../src/core/text.ts";
 import { inDollars } from "./decision.ts";
 import { table } from "./output.ts";
@@ -35,6 +38,41 @@ function limitsOf({ mandate, limits, spent, left, roles }: Status): string[] {
   ];
 }
 
+function budgetsOf({ budgets, grants }: Status): string[] {
+  const ofGrants = grants
+    .filter(({ state }) => state === "active")
+    .flatMap((grant) => grant.budgets.map((budget) => ({ ...budget, name: `${budget.name}, ${grant.name}` })));
+  const rows = [...budgets, ...ofGrants].map(({ name, usd, period, spentUsd, leftUsd, renewsAt }) => [
+    name,
+    `${inDollars(usd)} ${eachPeriod(period)}`,
+    inDollars(spentUsd),
+    inDollars(leftUsd),
+    renewsAt ?? "never",
+  ]);
+  return rows.length === 0 ? [] : [table(["budget for", "in force", "used", "left", "renews"], rows)];
+}
+
+const SALES_WORDS = {
+  charged: false,
+  free: "Sales take nothing from the total or any budget.",
+  ask: "Each sale waits for the owner.",
+  never: "Nothing may be sold.",
+};
+
+function conditionsOf({ conditions }: Status): string[] {
+  const { zone, hours, marketHoursOnly, unlisted, unlistedPerPaymentUsd, reserveUsd, maxShareBps, sales } = conditions;
+  return [
+    zone !== "UTC" && `Periods and hours are in ${zone} time.`,
+    hours && `Agents may act from ${spanInWords(hours)}${hours.opensAt ? `, next at ${hours.opensAt}` : ""}.`,
+    marketHoursOnly && "Trades need the market to be open.",
+    unlistedPerPaymentUsd &&
+      `Unlisted payees may be paid up to ${inDollars(unlistedPerPaymentUsd)} at a time${unlisted === "held" ? ", with the owner's approval" : ""}.`,
+    reserveUsd && `${inDollars(reserveUsd)} of stablecoins must stay in the Vault.`,
+    maxShareBps && `No buy may take a stock above ${percent(maxShareBps)} of the portfolio.`,
+    SALES_WORDS[sales],
+  ].filter((line) => typeof line === "string");
+}
+
 function marketOf({ listed, market }: Balance): string {
   if (!listed) return "not listed";
   if (!market) return "";
@@ -42,9 +80,9 @@ function marketOf({ listed, market }: Balance): string {
   return `$${market.price}, ${state}${market.stale ? ", stale" : ""}`;
 }
 
-const holdInWords = ({ intent, usd, reasons, description, deadline, approvedUntil }: HoldStatus): string =>
+const holdInWords = ({ intent, usd, reasons, causes, description, deadline, approvedUntil }: HoldStatus): string =>
   [
-    `${approvedUntil ? `Approved until ${approvedUntil}, and not yet submitted` : `Held until ${deadline}`}: ${inDollars(usd)} (${reasons.join(", ")})`,
+    `${approvedUntil ? `Approved until ${approvedUntil}, and not yet submitted` : `Held until ${deadline}`}: ${inDollars(usd)} (${[...reasons, ...causes].join(", ")})`,
     ...description,
     `covenant ${approvedUntil ? "submit" : "approve"} ${intent}`,
   ].join("\n  ");
@@ -57,6 +95,8 @@ export function statusInWords(status: Status): string {
     `Vault    ${status.vault} (deposits go here)`,
     ...warnings(status),
     ...limitsOf(status),
+    ...budgetsOf(status),
+    ...conditionsOf(status),
     table(
       ["token", "Vault", "wallet", "price"],
       balances.map((balance) => [balance.token, balance.vault, balance.wallet, marketOf(balance)]),

@@ -5,6 +5,7 @@ import { forgetRequests } from "../../src/desk/store.ts";
 import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
 import { attackScenes } from "../../src/sandbox/scenes/attacks.ts";
 import { auditScene, bypassScene } from "../../src/sandbox/scenes/audit.ts";
+import { budgetScene } from "../../src/sandbox/scenes/budgets.ts";
 import { denialScenes } from "../../src/sandbox/scenes/denials.ts";
 import { policyScene } from "../../src/sandbox/scenes/policy.ts";
 import { spendingScenes } from "../../src/sandbox/scenes/spending.ts";
@@ -14,7 +15,16 @@ import { deskScene } from "../cli/desk-scene.ts";
 import { narrate, reportSteps, tell } from "../cli/story.ts";
 import { HOME } from "../cli/target.ts";
 
-const SCENES = [...spendingScenes, ...denialScenes, ...attackScenes, deskScene, policyScene, auditScene, bypassScene];
+const SCENES = [
+  ...spendingScenes,
+  ...denialScenes,
+  budgetScene,
+  ...attackScenes,
+  deskScene,
+  policyScene,
+  auditScene,
+  bypassScene,
+];
 
 export default (command: Command): void => {
   command

@@ -1,100 +1,72 @@
 import type { Command } from "commander";
-import pc from "picocolors";
+import type { Hex } from "viem";
 import { chainTime } from "../../src/chain/node.ts";
 import { covenantCall } from "../../src/client/connection.ts";
+import { editGrant, grantEditCall, planRotation } from "../../src/client/grant-changes.ts";
+import { GRANTS_READ, grantCall, grantOfKey, issueGrant, readGrant, readGrants } from "../../src/client/grants.ts";
+import { grantStatus } from "../../src/client/status.ts";
+import { plural } from "../../src/core/text.ts";
+import { listed, parseCount } from "../cli/arguments.ts";
+import { drawTree, editFrom, grantInWords, termsFrom, type TermsOptions, withTermsOptions } from "../cli/grants.ts";
+import { confirm, progress, report } from "../cli/output.ts";
 import {
-  GRANT_RIGHTS,
-  GRANTS_READ,
-  type GrantRequest,
-  type GrantRight,
-  grantCall,
-  grantOfKey,
-  issueGrant,
-  readGrant,
-  readGrants,
-} from "../../src/client/grants.ts";
-import { type GrantStatus, grantStatus } from "../../src/client/status.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { listOf, plural, quote } from "../../src/core/text.ts";
-import { listed, parseCount, parseTime } from "../cli/arguments.ts";
-import { inDollars } from "../cli/decision.ts";
-import { report } from "../cli/output.ts";
-import { type Session, type SessionOptions, sendAndReport, usingSession, withSendOptions } from "../cli/session.ts";
+  moveLocalName,
+  scriptAnswerOn,
+  type Session,
+  type SessionOptions,
+  sendAndReport,
+  usingSession,
+  withConsentOptions,
+} from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";
 import { withTargetOptions } from "../cli/target.ts";
 
-interface TermsOptions extends SessionOptions {
-  budget?: string;
-  perAction?: string;
-  expires?: string;
-  rights?: string[];
-  payees?: string[];
-  tokens?: string[];
-}
+const ID = ["<id>", "the grant's number, from `grant tree`", parseCount] as const;
+const KEY = ["<key>", "who gets it: an address, or a name"] as const;
 
-function parseRight(word: string): GrantRight {
-  const right = GRANT_RIGHTS.find((known) => known === word.toLowerCase());
-  if (right) return right;
-  throw new InputError("UNKNOWN_RIGHT", `${quote(word)} is not a right. Choose from ${listOf(GRANT_RIGHTS)}.`);
-}
-
-const withTermsOptions = (command: Command, widest: string): Command =>
-  withSendOptions(command)
-    .argument("<key>", "who gets it: an address, or a name from the deployment")
-    .option("--budget <dollars>", `for it and all below it (default: ${widest})`)
-    .option("--per-action <dollars>", `the most for one payment or trade (default: ${widest})`)
-    .option("--expires <time>", `90m, 12h, 7d or a date (default: ${widest})`)
-    .option("--rights <list>", "any of pay, trade and delegate (default: pay and trade)", listed)
-    .option("--payees <list>", `only these names or addresses (default: ${widest})`, listed)
-    .option("--tokens <list>", `only these symbols or addresses (default: ${widest})`, listed);
-
-/** A headline, and the terms where it can still be used. */
-function inWords(grant: GrantStatus): string[] {
-  const { id, name, state, payees, tokens } = grant;
-  const spent = `spent ${inDollars(grant.spentUsd)} of ${inDollars(grant.budgetUsd)}`;
-  if (state !== "active") return [pc.dim(`${id} ${name}: ${spent}, ${state}`)];
-  const terms = [
-    `may ${listOf(grant.rights) || "do nothing"}`,
-    `${inDollars(grant.perActionUsd)} an action`,
-    `until ${grant.expires}`,
-    ...(payees ? [`payees: ${payees.join(", ") || "none"}`] : []),
-    ...(tokens ? [`tokens: ${tokens.join(", ") || "none"}`] : []),
-  ];
-  return [`${pc.bold(`${id} ${name}`)}: ${spent}, ${inDollars(grant.leftUsd)} left`, pc.dim(terms.join("; "))];
-}
-
-function drawTree(grants: readonly GrantStatus[]): string {
-  const children = new Map<number | null, GrantStatus[]>(grants.map(({ id }) => [id, []])).set(null, []);
-  for (const grant of grants) children.get(grant.parent)?.push(grant);
-  const below = (id: number | null): string[] =>
-    (children.get(id) ?? []).flatMap((grant, index, siblings) => {
-      const [branch, trunk] = index === siblings.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
-      return [...inWords(grant), ...below(grant.id)].map((line, row) => (row === 0 ? branch : trunk) + line);
-    });
-  return ["owner", ...below(null)].join("\n");
+async function reportGrant({ connection }: Session, verb: string, id: number, tx: Hex, now: number) {
+  const grant = grantStatus(connection, await readGrant(connection, id), now);
+  report(
+    { ...grant, tx },
+    () => `${verb} grant ${[...grantInWords(grant), `key ${grant.key}`].join("\n  ")}\nTransaction ${tx}`,
+  );
 }
 
 async function create(session: Session, role: "owner" | "agent", key: string, options: TermsOptions) {
   const { connection } = session;
   const now = await chainTime(connection.node);
   const ownGrant = async () => (await grantOfKey(connection, await addressFor(connection, role, options), now)).id;
-  const request: GrantRequest = {
-    key,
-    parent: role === "owner" ? undefined : (options.grant ?? (await ownGrant())),
-    budgetUsd: options.budget,
-    perActionUsd: options.perAction,
-    expiry: options.expires === undefined ? undefined : parseTime(options.expires, now),
-    rights: options.rights?.map(parseRight),
-    payees: options.payees,
-    tokens: options.tokens,
-  };
+  const parent = role === "owner" ? undefined : (options.grant ?? (await ownGrant()));
+  const request = { key, parent, ...termsFrom(options, now) };
   if (options.unsigned) {
     await sendAndReport(session, [{ role, ...(await grantCall(connection, request)) }], "");
     return;
   }
   const { id, tx } = await issueGrant(connection, await session.signer(role), request);
-  const grant = grantStatus(connection, await readGrant(connection, id), now);
-  report({ ...grant, tx }, () => `Issued grant ${inWords(grant).join("\n  ")}\nTransaction ${tx}`);
+  await reportGrant(session, "Issued", id, tx, now);
+}
+
+async function edit(session: Session, id: number, options: TermsOptions) {
+  const { connection } = session;
+  const now = await chainTime(connection.node);
+  const changes = editFrom(options, now);
+  if (options.unsigned) {
+    await sendAndReport(session, [{ role: "owner", ...(await grantEditCall(connection, id, changes)) }], "");
+    return;
+  }
+  const { tx } = await editGrant(connection, await session.signer("owner"), id, changes);
+  await reportGrant(session, "Edited", id, tx, now);
+}
+
+async function rotate(session: Session, id: number, key: string) {
+  const { connection, options } = session;
+  const by = await addressFor(connection, "owner", options);
+  const { transaction, ...rotation } = await planRotation(connection, by, id, key);
+  progress(rotation.description.join("\n"));
+  if (!options.unsigned) await confirm("Rotate it?", options, scriptAnswerOn(connection));
+  const done = `Grant ${id} now has the key ${rotation.key}.`;
+  const { sent } = await sendAndReport(session, [{ role: "owner", ...transaction }], done, rotation);
+  if (sent && rotation.name !== null) moveLocalName(session, rotation.name, rotation.key);
 }
 
 async function revoke(session: Session, id: number) {
@@ -122,24 +94,46 @@ async function tree({ connection }: Session, limit: number) {
 }
 
 export default (command: Command): void => {
-  command.description("issue, delegate, revoke and draw the grants that agents spend under");
+  command.description("issue, delegate, edit, rotate, revoke and draw the grants that agents spend under");
 
   withTermsOptions(command.command("issue"), "the mandate's")
-    .description("as the owner, give a key a grant: grant issue 0x… --budget 200")
+    .argument(...KEY)
+    .description("as the owner, give a key a grant: grant issue 0x… --budget 3000/month")
     .action((key: string, options: TermsOptions) =>
       usingSession(options, (session) => create(session, "owner", key, options)),
     );
 
   withTermsOptions(command.command("delegate"), "the parent's")
+    .argument(...KEY)
     .description("as an agent, hand a key part of your own grant: grant delegate 0x… --budget 50 --payees vendor-01")
     .option("--grant <id>", "the parent (default: the grant that the key holds)", parseCount)
     .action((key: string, options: TermsOptions) =>
       usingSession(options, (session) => create(session, "agent", key, options)),
     );
 
-  withSendOptions(command.command("revoke"))
+  withTermsOptions(command.command("edit"), "as it is", "as they are")
+    .description(
+      "change only what is given, as the owner, or with --as an ancestor's key: grant edit 3 --budget 500/week",
+    )
+    .argument(...ID)
+    .option(
+      "--unset <list>",
+      "let budget, per-action, expires, payees or tokens follow again, or drop the budget for a period, such as month",
+      listed,
+    )
+    .action((id: number, options: TermsOptions) => usingSession(options, (session) => edit(session, id, options)));
+
+  withConsentOptions(command.command("rotate"))
+    .description("give a grant a new key and keep what it has spent, as the owner, or with --as an ancestor's key")
+    .argument(...ID)
+    .argument(...KEY)
+    .action((id: number, key: string, options: SessionOptions) =>
+      usingSession(options, (session) => rotate(session, id, key)),
+    );
+
+  withConsentOptions(command.command("revoke"))
     .description("end a grant and all below it, as the owner, or with --as its own key or an ancestor's")
-    .argument("<id>", "the grant's number, from `grant tree`", parseCount)
+    .argument(...ID)
     .action((id: number, options: SessionOptions) => usingSession(options, (session) => revoke(session, id)));
 
   withTargetOptions(command.command("tree"))

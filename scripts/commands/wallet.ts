@@ -159,7 +159,7 @@ export default (command: Command): void => {
   withCommitOption(command.command("settle"))
     .description("put a commit's swap on record; settling again amends")
     .argument("[hash]", "the swap's transaction (default: found on chain)", parseHash)
-    .option("--no-swap", "say that there was none")
+    .option("--no-swap", "say that there was none; only if none can still come, and otherwise use `wallet cancel`")
     .action((hash: Hex | undefined, options: CommitOptions & { swap: boolean }) => {
       if (hash && !options.swap) throw new InputError("USAGE", "A hash and --no-swap disagree. Give one.");
       return usingSession(options, (session) => settleCommit(session, options.swap ? hash : null, options.commit));

@@ -1,6 +1,5 @@
 import type { Address, Hex } from "viem";
 import type { Signer } from "../chain/signer.ts";
-import { InputError } from "../core/errors.ts";
 import type { Payment } from "../core/intent.ts";
 import { outcomeOf } from "../core/reasons.ts";
 import { claimCommit } from "./commits.ts";
@@ -8,7 +7,7 @@ import type { Connection } from "./connection.ts";
 import { buildPayment, buildTrade, type PaymentRequest, type TradeRequest } from "./intents.ts";
 import { decideOnce, inTurn, type SendOptions } from "./once.ts";
 import { type Decision, decisionOf } from "./results.ts";
-import { type SignedIntent, type Submission, sendIntent, verdictOn } from "./submit.ts";
+import { requireSignedFor, type SignedIntent, type Submission, sendIntent, verdictOn } from "./submit.ts";
 
 export interface PayOptions extends SendOptions {
   /** Gets the Guard's pass for the payment, where the mandate names a Guard. */
@@ -90,15 +89,7 @@ export async function submit(
   submission: Submission | SignedIntent,
   options: SendOptions = {},
 ): Promise<Decision> {
-  if (
-    "covenant" in submission &&
-    (submission.covenant !== connection.covenant || submission.chainId !== connection.chainId)
-  ) {
-    throw new InputError(
-      "WRONG_DEPLOYMENT",
-      `The intent was signed for ${submission.covenant} on chain ${submission.chainId}. Name that deployment.`,
-    );
-  }
+  if ("covenant" in submission) requireSignedFor(connection, submission);
   const verdict = await verdictOn(connection, submission);
   const outcome = outcomeOf(verdict.reasons);
   const isFirstHold = outcome === "held" && (await connection.read.markOf([verdict.subject])).heldIn === 0;

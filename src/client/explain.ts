@@ -1,127 +1,104 @@
+// Each failed rule in a sentence, with its figures and what to do.
 import { type Address, formatUnits } from "viem";
-import { dollars, min, PAR, percent, roomUnder, sum, usdOf } from "../core/amounts.ts";
-import { type Intent, isPayment } from "../core/intent.ts";
-import { isHold, type Reason } from "../core/reasons.ts";
-import { PRICE_DECIMALS, RIGHTS } from "../core/terms.ts";
+import { dollars, min, PAR, percent, roomUnder, usdOf } from "../core/amounts.ts";
+import { nextOpening } from "../core/calendar.ts";
+import { isPayment } from "../core/intent.ts";
+import type { Cause, Reason } from "../core/reasons.ts";
+import { NO_THRESHOLD, PRICE_DECIMALS, RIGHTS } from "../core/terms.ts";
 import { listOf, plural } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
-import type { Connection } from "./connection.ts";
-import type { Grant } from "./grants.ts";
-import { amountInWords, nameOf } from "./names.ts";
-import { type State, type TokenState, tokenIn } from "./state.ts";
+import { fitsOnceRenewed, lifetimeRoom, WAITS } from "./advice.ts";
+import { budgetStatus, eachPeriod, inZone, leftOf, zoneName } from "./budgets.ts";
+import {
+  amountOf,
+  balanceOf,
+  type Case,
+  CAUSE_RULES,
+  causesOf,
+  type Draw,
+  isCommit,
+  overdrawn,
+  partIn,
+  payeesOf,
+  portfolioUsd,
+  positionIn,
+  stablecoinsUsd,
+  stockOf,
+  tokenOut,
+  tokensOf,
+  unlistedIn,
+} from "./case.ts";
+import { spanInWords, spanOf } from "./conditions.ts";
+import { amountInWords, nameOf, withNames } from "./names.ts";
+import type { TokenState } from "./state.ts";
 
-/** A decision, and the state to explain it by. */
-export interface Case {
-  connection: Connection;
-  state: State;
-  grant: Grant;
-  intent: Intent;
-  reasons: readonly Reason[];
-  usd: bigint;
-  /** When the same basket was last paid, and in which transaction. */
-  repeatOf?: { time: number; block: number; tx?: string };
-}
-
-const tokenOut = (intent: Intent): Address => (isPayment(intent) ? intent.token : intent.tokenIn);
-const tokensOf = (intent: Intent): Address[] =>
-  isPayment(intent) ? [intent.token] : [intent.tokenIn, intent.tokenOut];
-const isCommit = (intent: Intent): boolean => !isPayment(intent) && intent.fromWallet;
-
-const stockOf = ({ state, intent }: Case): TokenState | undefined =>
-  state.tokens.find(({ address, kind }) => kind !== "stablecoin" && tokensOf(intent).includes(address));
-
-const balanceOf = ({ state, intent }: Case): bigint => {
-  const token = tokenIn(state, tokenOut(intent));
-  return (isCommit(intent) ? token?.wallet : token?.vault.balance) ?? 0n;
-};
-
-const positionIn = ({ vault, wallet, decimals, quote, pendingUsd }: TokenState): bigint =>
-  usdOf(vault.balance + wallet, decimals, quote?.price ?? 0n) + pendingUsd;
+type Words = (facts: Case, stock: TokenState | undefined) => string;
 
 const price = (value = 0n): string => dollars(usdOf(PAR, PRICE_DECIMALS, value));
 
-/** When enough of the last 24 hours will have passed out of the count for `usd` and `actions` more. */
-function roomReturnsAt({ limits, usage, now }: State, usd: bigint, actions: number): number | undefined {
-  let [time, dayUsd, dayActions] = [now, usage.dayUsd, usage.dayActions];
-  const fits = () =>
-    (usd === 0n || dayUsd + usd <= limits.perDay) && (actions === 0 || dayActions < limits.actionsPerDay);
-  for (const group of usage.groups) {
-    if (fits()) break;
-    [time, dayUsd, dayActions] = [group.endsAt, dayUsd - group.usd, dayActions - group.actions];
-  }
-  return fits() ? time : undefined;
-}
-
-const WAITS: Partial<Record<Reason, (facts: Case) => number | undefined>> = {
-  DailyNotionalExceeded: ({ state, usd }) => roomReturnsAt(state, usd, 0),
-  DailyCountExceeded: ({ state }) => roomReturnsAt(state, 0n, 1),
-  CommitOpen: ({ state }) => state.commit.expiresAt,
-  Repeat: ({ state: { terms, now }, repeatOf }) => repeatOf && Math.max(repeatOf.time + terms.repeatWindow, now),
-};
-
-/** When the same request would pass if nothing else were spent. Undefined where waiting is not enough. */
-export function retryAt(facts: Case): number | undefined {
-  if (facts.reasons.length === 0) return undefined;
-  const time = Math.max(...facts.reasons.map((reason) => WAITS[reason]?.(facts) ?? Infinity));
-  return time < Math.min(facts.state.terms.expiry, facts.grant.expiry) ? time : undefined;
-}
-
-const CURED_BY_LESS: readonly Reason[] = [
-  "NotionalExceeded",
-  "DailyNotionalExceeded",
-  "BudgetExceeded",
-  "InsufficientFunds",
-  "PositionLimit",
-];
-
-/** The largest such request that would be allowed now, without waiting for the owner. */
-export function maxUsd(facts: Case): bigint {
-  const { state, grant, intent, reasons } = facts;
-  const { limits, usage } = state;
-  const token = tokenIn(state, tokenOut(intent));
-  const curable = reasons.every((reason) => isHold(reason) || CURED_BY_LESS.includes(reason));
-  if (!token || !curable || usage.dayActions >= limits.actionsPerDay) return 0n;
-
-  const stock = stockOf(facts);
-  const funds = (balanceOf(facts) * (token.quote?.price ?? PAR)) / 10n ** BigInt(token.decimals + 12);
-  return min(
-    limits.perAction,
-    limits.approvalAbove,
-    grant.perAction,
-    grant.room,
-    roomUnder(limits.perDay, usage.dayUsd),
-    roomUnder(limits.total, usage.totalUsd),
-    funds,
-    ...(stock && stock !== token ? [roomUnder(stock.positionCap, positionIn(stock))] : []),
-  );
-}
-
-/** What the request would have taken out of a wallet that held the same money and had no mandate. */
-export function unguardedUsd(facts: Case): bigint {
-  const { state, intent } = facts;
-  const token = tokenIn(state, tokenOut(intent));
-  const amount = isPayment(intent) ? sum(intent.payouts.map((payout) => payout.amount)) : intent.amountIn;
-  if (!token) return 0n;
-  return usdOf(
-    min(amount, balanceOf(facts)),
-    token.decimals,
-    token.kind === "stablecoin" ? PAR : (token.quote?.price ?? 0n),
-  );
-}
+const namesOf = ({ connection, state }: Case, addresses: Address[]): string =>
+  listOf(addresses.map((address) => nameOf(withNames(connection, state), address)));
 
 function orWait(facts: Case, reason: Reason): string {
   const time = WAITS[reason]?.(facts);
   return time === undefined ? "" : `wait until ${isoTime(time)}, or `;
 }
 
-function unlistedPayees({ connection, state, grant, intent }: Case): string {
+function barredPayees(facts: Case): string {
+  const { state, grant, intent } = facts;
+  const payable = [...state.mandate.payees, ...unlistedIn(facts)];
   const reaches = (payee: Address) =>
-    state.mandate.payees.includes(payee) && (grant.rights & RIGHTS.anyPayee || grant.payees.includes(payee));
-  const payees = isPayment(intent) ? intent.payouts.map(({ payee }) => payee) : [];
-  return listOf(payees.filter((payee) => !reaches(payee)).map((payee) => nameOf(connection, payee)));
+    payable.includes(payee) && (grant.rights & RIGHTS.anyPayee || grant.payees.includes(payee));
+  return namesOf(
+    facts,
+    payeesOf(intent).filter((payee) => !reaches(payee)),
+  );
 }
 
-const WORDS: Record<Reason, (facts: Case, stock: TokenState | undefined) => string> = {
+function overBudget({ connection, state }: Case, draw: Draw): string {
+  const { budget, usd } = draw;
+  const { name } = budgetStatus({ ...withNames(connection, state), tokens: state.tokens }, budget);
+  const renewal = `It renews at ${inZone(state.conditions.zone, budget.endsAt)}${fitsOnceRenewed(draw) ? "" : ", but is too small for this even then"}.`;
+  return `${dollars(usd)} is more than the ${dollars(leftOf(budget))} left of the ${dollars(budget.amount)} ${eachPeriod(budget.period)} for ${name}. ${budget.period === "life" ? "It never renews." : renewal}`;
+}
+
+const CAUSE_WORDS: Record<Cause, Words> = {
+  Budget: (facts) =>
+    overdrawn(facts)
+      .map((draw) => overBudget(facts, draw))
+      .join(" "),
+  Hours: ({
+    state: {
+      conditions: { zone, openHours },
+      now,
+    },
+  }) =>
+    `Agents may act only from ${spanInWords(spanOf(openHours))}, ${zoneName(zone)} time. Wait until ${inZone(zone, nextOpening(zone, openHours, now))}.`,
+  MarketClosed: (_, stock) =>
+    `The market in ${stock?.symbol} is closed, and the mandate allows trades only while it is open. Wait for the open.`,
+  Reserve: ({ state, usd }) =>
+    `The Vault must keep a reserve of ${dollars(state.conditions.reserve)}, and ${dollars(usd)} of its ${dollars(stablecoinsUsd(state))} in stablecoins would leave less. Send less, or ask the owner to deposit.`,
+  Share: ({ state, usd }, stock) =>
+    `${dollars(usd)} on top of ${dollars(stock ? positionIn(stock) : 0n)} in ${stock?.symbol} is over ${percent(state.conditions.shareBps)} of the ${dollars(portfolioUsd(state))} portfolio.`,
+  UnlistedCap: (facts) =>
+    `${dollars(partIn(facts, "unlisted").usd)} is more than the ${dollars(facts.state.conditions.unlistedPerPayment)} that one payment may send to unlisted payees.`,
+  UnlistedHeld: (facts) =>
+    `A payment to an unlisted payee needs the owner's approval, and the mandate does not list ${namesOf(facts, unlistedIn(facts))}.`,
+  SaleHeld: () => "Every sale needs the owner's approval.",
+  NoSales: () => "The mandate allows no sales. Only the owner's side can change that.",
+};
+
+/** For a reason that a budget or a condition can give too: whether its own rule failed as well. */
+const FAILS_BY_ITSELF: Partial<Record<Reason, (facts: Case, stock: TokenState | undefined) => boolean>> = {
+  RightMissing: ({ grant }) => (grant.rights & RIGHTS.trade) === 0,
+  NotionalExceeded: ({ state, grant, usd }) => usd > min(state.limits.perAction, grant.perAction),
+  BudgetExceeded: (facts) => facts.usd > lifetimeRoom(facts),
+  InsufficientFunds: (facts) => amountOf(facts.intent) > balanceOf(facts),
+  PositionLimit: ({ usd }, stock) => stock !== undefined && positionIn(stock) + usd > stock.positionCap,
+  ApprovalRequired: ({ state, usd }) => usd > state.limits.approvalAbove,
+};
+
+const WORDS: Record<Reason, Words> = {
   Frozen: ({ state }) =>
     state.terms.frozenByOwner
       ? "The owner has frozen all spending, and only the owner can unfreeze it."
@@ -142,10 +119,10 @@ const WORDS: Record<Reason, (facts: Case, stock: TokenState | undefined) => stri
     state.guardDisabled
       ? "The Guard's key is disabled, so no payment passes. Ask the governor to name another."
       : "Every payment needs the Guard's signature over it, from the last 15 minutes. Ask the Guard for one.",
-  TokenNotAllowed: ({ connection, grant, intent }) =>
-    `The mandate and grant ${grant.id} do not allow ${isPayment(intent) ? "paying in" : "a trade between"} ${listOf(tokensOf(intent).map((token) => nameOf(connection, token)))}. \`status\` lists the tokens.`,
+  TokenNotAllowed: (facts) =>
+    `The mandate and grant ${facts.grant.id} do not allow ${isPayment(facts.intent) ? "paying in" : "a trade between"} ${namesOf(facts, tokensOf(facts.intent))}. \`status\` lists the tokens.`,
   PayeeNotAllowed: (facts) =>
-    `The mandate and grant ${facts.grant.id} do not allow paying ${unlistedPayees(facts)}. Pay a listed payee, or ask the owner.`,
+    `The mandate and grant ${facts.grant.id} do not allow paying ${barredPayees(facts)}. Pay a listed payee, or ask the owner.`,
   RouterNotAllowed: ({ state }) =>
     `The router is not listed. The mandate lists ${listOf(state.mandate.routers) || "none"}.`,
   TooManyPayees: ({ state }) => `A basket may have ${plural(state.terms.payeesPerPayment, "payee")} at most. Split it.`,
@@ -190,11 +167,19 @@ const WORDS: Record<Reason, (facts: Case, stock: TokenState | undefined) => stri
   CommitOpen: ({ state: { commit } }) =>
     `Commit ${commit.number} is open until ${isoTime(commit.expiresAt)}. Settle or cancel it first.`,
   ApprovalRequired: ({ state: { limits }, usd }) =>
-    `${usd > limits.approvalAbove ? `${dollars(usd)} is` : "When it was held, it was"} over the ${dollars(limits.approvalAbove)} that may go without the owner's approval.`,
+    limits.approvalAbove === NO_THRESHOLD
+      ? "It was held for the owner, and still needs the owner's approval."
+      : `${usd > limits.approvalAbove ? `${dollars(usd)} is` : "When it was held, it was"} over the ${dollars(limits.approvalAbove)} that may go without the owner's approval.`,
   Repeat: (facts) =>
     `The same payment was made${facts.repeatOf ? ` at ${isoTime(facts.repeatOf.time)}, in ${facts.repeatOf.tx ?? `block ${facts.repeatOf.block}`}` : ""}. If this is a second order, ask the owner to approve it, or ask anew once the repeat window has passed.`,
+  OutsideHours: () => "The time was outside the mandate's hours, or the market's. Ask again.",
 };
 
-/** Each failed rule in a sentence, with its figures. */
-export const explain = (facts: Case): { reason: Reason; message: string }[] =>
-  facts.reasons.map((reason) => ({ reason, message: WORDS[reason](facts, stockOf(facts)) }));
+export function explain(facts: Case): { reason: Reason; message: string }[] {
+  const [causes, stock] = [causesOf(facts), stockOf(facts)];
+  return facts.reasons.map((reason) => {
+    const behind = causes.filter((cause) => CAUSE_RULES[cause].reason === reason).map((cause) => CAUSE_WORDS[cause]);
+    const own = behind.length === 0 || FAILS_BY_ITSELF[reason]?.(facts, stock) ? [WORDS[reason]] : [];
+    return { reason, message: [...own, ...behind].map((words) => words(facts, stock)).join(" ") };
+  });
+}

@@ -4,6 +4,7 @@ import type { Call, Signer } from "../chain/signer.ts";
 import { callOf } from "../chain/transact.ts";
 import { roomUnder } from "../core/amounts.ts";
 import { InputError } from "../core/errors.ts";
+import { requireFeature } from "../core/features.ts";
 import { type Connection, covenantCall, send } from "./connection.ts";
 import { parseTokenAmount } from "./intents.ts";
 import { defaultStablecoin, resolveAccount, resolveToken, resolveTokenAddress, withNames } from "./names.ts";
@@ -60,6 +61,19 @@ export async function planWithdrawal(
   const to = request.to === undefined ? state.roles.owner : resolveAccount(withNames(connection, state), request.to);
   const transactions = [callOf(vault, Vault.abi, "withdraw", [token.address, to, amount])];
   return { token: token.symbol, amount: formatUnits(amount, token.decimals), to, transactions };
+}
+
+/** Moves all of a token that was sent to the Covenant's own address into the Vault. Anyone may send it. */
+export async function planRescue(connection: Connection, typed: string): Promise<FundsPlan> {
+  requireFeature(connection, "rescue");
+  const { covenant, deployment, node } = connection;
+  const { address, symbol, decimals } = await resolveToken(connection, await readState(connection), typed);
+  const amount = await node.readContract({ address, abi: erc20Abi, functionName: "balanceOf", args: [covenant] });
+  if (amount === 0n) {
+    throw new InputError("NOTHING_TO_DO", `The Covenant's address holds no ${symbol}. Check where it was sent.`);
+  }
+  const transactions = [covenantCall(connection, "rescue", [address])];
+  return { token: symbol, amount: formatUnits(amount, decimals), to: deployment.vault, transactions };
 }
 
 export interface Solvency {

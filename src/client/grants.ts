@@ -173,6 +173,12 @@ export function grantDollars(text: string): bigint {
   return usd;
 }
 
+/** The contract would read zero as no expiry at all. */
+export function statedExpiry(expiry: number): number {
+  if (expiry !== FOLLOWS.expiry) return expiry;
+  throw new InputError("BAD_TIME", "The expiry has passed. Give a later one.");
+}
+
 /** A grant's budgets from dollars for each period. */
 export function budgetsFrom(amounts: Partial<Record<Period, string | null>>): Budget[] {
   const budgets = Object.entries(amounts).flatMap(([word, usd]) => {
@@ -223,15 +229,13 @@ function withLimitsCopied(stated: StatedTerms, { limits, terms, now }: State, pa
 export async function grantCall(connection: Connection, request: GrantRequest): Promise<Required<Call>> {
   const budgets = budgetsFrom(request.budgets ?? {});
   if (budgets.length > 0) requireFeature(connection, "budgets");
-  // The contract would read zero as no expiry at all.
-  if (request.expiry === FOLLOWS.expiry) throw new InputError("BAD_TIME", "The expiry has passed. Give a later one.");
   const state = await readState(connection);
   const parent = request.parent === undefined ? undefined : await readGrant(connection, request.parent);
   const stated: StatedTerms = {
     key: resolveAccount(withNames(connection, state), request.key),
     budget: request.budgetUsd === undefined ? undefined : grantDollars(request.budgetUsd),
     perAction: request.perActionUsd === undefined ? undefined : grantDollars(request.perActionUsd),
-    expiry: request.expiry,
+    expiry: request.expiry === undefined ? undefined : statedExpiry(request.expiry),
     rights: request.rights ?? (parent && statedTerms(parent).rights.filter((right) => right !== "delegate")),
     ...scopeFrom(connection, state, request, parent),
   };

@@ -2,15 +2,15 @@ import type { Hex } from "viem";
 import { Covenant } from "../chain/generated/Covenant.ts";
 import { chainTime } from "../chain/node.ts";
 import type { Call } from "../chain/signer.ts";
-import { InputError, UnavailableError } from "../core/errors.ts";
+import { InputError, RefusedError, UnavailableError } from "../core/errors.ts";
 import { hashIntent, type Intent, isPayment } from "../core/intent.ts";
 import { outcomeOf } from "../core/reasons.ts";
 import { isoTime } from "../core/time.ts";
 import { type Connection, covenantCall } from "./connection.ts";
 import { entriesIn, entriesOf, type RecordedDecision, settlingDecision } from "./entries.ts";
-import { amountInWords, nameOf } from "./names.ts";
+import { amountInWords, nameAndAddress, withNames } from "./names.ts";
 import type { State } from "./state.ts";
-import type { Submission } from "./submit.ts";
+import { type Submission, verdictOn } from "./submit.ts";
 
 /** An intent that waits for the owner, or has the owner's approval and waits to be sent again. */
 export interface Hold {
@@ -57,6 +57,13 @@ export async function findIntent(connection: Connection, hash: Hex): Promise<Rec
   return checkedAgainstHash(connection, entry, hash);
 }
 
+/** Whether its grant has ended, or has a new key, under which the old key's holds count as used. */
+const isOrphaned = (connection: Connection, entry: RecordedDecision): Promise<boolean> =>
+  verdictOn(connection, submissionOf(entry)).then(
+    ({ reasons }) => reasons.includes("AlreadyUsed"),
+    (error: unknown) => (error instanceof RefusedError ? error.code === "NOT_AGENT" : Promise.reject(error)),
+  );
+
 /** A held intent that an approval could still let through. */
 export async function findHold(connection: Connection, hash: Hex): Promise<RecordedDecision> {
   const [entry, now, { terms }] = await Promise.all([
@@ -69,7 +76,8 @@ export async function findHold(connection: Connection, hash: Hex): Promise<Recor
   const obstacle =
     (outcome !== "held" && `was ${outcome} in ${entry.tx}`) ||
     (now >= deadline && `expired at ${isoTime(deadline)}`) ||
-    (mandateVersion !== terms.version && "was made under rules that have since changed");
+    (mandateVersion !== terms.version && "was made under rules that have since changed") ||
+    ((await isOrphaned(connection, entry)) && "was made by a key that no longer holds its grant");
   if (!obstacle) return entry;
   throw new InputError("NOT_HELD", `Intent ${hash} ${obstacle}, so no approval can help it. The agent must ask anew.`);
 }
@@ -83,7 +91,8 @@ export async function readHolds(connection: Connection, state: State): Promise<H
       const hash = await read.heldAt([state.heldCount - 1n - BigInt(back)]);
       if (state.now >= (await read.markOf([hash])).deadline) return [];
       const entry = await findIntent(connection, hash);
-      if (entry.intent.header.mandateVersion !== state.terms.version) return [];
+      if (entry.intent.header.mandateVersion !== state.terms.version || (await isOrphaned(connection, entry)))
+        return [];
       return [{ entry, approvedUntil: await approvalOf(connection, state, hash) }];
     }),
   );
@@ -93,10 +102,10 @@ export async function readHolds(connection: Connection, state: State): Promise<H
 /** What an intent does, a line for each movement, with every address in full. */
 export function describeIntent(connection: Connection, state: State, intent: Intent): string[] {
   return isPayment(intent)
-    ? intent.payouts.map(({ payee, amount }) => {
-        const name = nameOf(connection, payee);
-        return `Pay ${amountInWords(state, intent.token, amount)} to ${name === payee ? payee : `${name} (${payee})`}`;
-      })
+    ? intent.payouts.map(
+        ({ payee, amount }) =>
+          `Pay ${amountInWords(state, intent.token, amount)} to ${nameAndAddress(withNames(connection, state), payee)}`,
+      )
     : [
         `Swap ${amountInWords(state, intent.tokenIn, intent.amountIn)} from the ${intent.fromWallet ? "wallet" : "Vault"} for at least ${amountInWords(state, intent.tokenOut, intent.minOut)}, through ${intent.router}`,
       ];

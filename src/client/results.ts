@@ -2,23 +2,30 @@ import { type Address, formatUnits, type Hex } from "viem";
 import { formatUsd } from "../core/amounts.ts";
 import { executionOf } from "../core/entry.ts";
 import { fingerprintOf, type Intent, isPayment } from "../core/intent.ts";
-import { type Execution, type Outcome, outcomeOf, type Reason } from "../core/reasons.ts";
+import { type Cause, type Execution, type Outcome, outcomeOf, type Reason } from "../core/reasons.ts";
 import { isoTime } from "../core/time.ts";
+import { maxUsd, retryAt, unguardedUsd } from "./advice.ts";
+import { type BudgetStatus, budgetStatus } from "./budgets.ts";
+import { type Case, causesOf, overdrawn, payeesOf } from "./case.ts";
 import type { Connection } from "./connection.ts";
 import { entriesIn, type RecordedDecision } from "./entries.ts";
-import { type Case, explain, maxUsd, retryAt, unguardedUsd } from "./explain.ts";
+import { explain } from "./explain.ts";
 import { readGrant } from "./grants.ts";
-import { nameOf } from "./names.ts";
+import { nameOf, withNames } from "./names.ts";
 import { readState, type State, tokenIn } from "./state.ts";
 
 /** A decision as plain JSON. Dollars and token amounts are decimal strings. */
 export interface Decision {
   outcome: Outcome;
   reasons: Reason[];
+  /** The budgets and conditions behind those reasons, since several share one. */
+  causes: Cause[];
+  /** With the cause `Budget`: the first that it does not fit. */
+  budget?: BudgetStatus;
   /** Each reason in a sentence, with its figures and what to do. */
   explanations: { reason: Reason; message: string }[];
   usd: string;
-  /** The largest amount that would pass now. */
+  /** The largest amount that would pass now. A basket keeps its proportions. */
   maxUsd: string;
   /** When this request would pass; null where waiting is not enough, or not needed. */
   retryAt: string | null;
@@ -74,7 +81,7 @@ function whatMoved(connection: Connection, state: State, entry: RecordedDecision
   if (entry.kind === "Payment") {
     const payouts = entry.intent.payouts.map(({ payee, amount }, index) => ({
       payee,
-      name: nameOf(connection, payee),
+      name: nameOf(withNames(connection, state), payee),
       ...inUnits(state, entry.intent.token, amount),
       paid: entry.paid[index] === true,
     }));
@@ -92,20 +99,40 @@ async function firstPayment(connection: Connection, { intent, reasons }: Verdict
   return { time, block: blockNumber, tx: entries.find(({ number }) => number === entry)?.tx };
 }
 
+/** The contract's `Standing` of an address that a mandate once listed, and none lists now. */
+const DELISTED = 2;
+
+async function delistedIn({ read }: Connection, { conditions, mandate }: State, { intent, reasons }: Verdict) {
+  if (conditions.unlisted === "denied" || !reasons.includes("PayeeNotAllowed")) return [];
+  const others = payeesOf(intent).filter((payee) => !mandate.payees.includes(payee));
+  const standings = await Promise.all(others.map((payee) => read.standingOf([payee])));
+  return others.filter((_, index) => standings[index] === DELISTED);
+}
+
 /** Explains a preview or a recorded decision by the state as it now is. */
-export async function decisionOf(connection: Connection, verdict: Verdict | RecordedDecision): Promise<Decision> {
+export async function decisionOf(
+  connection: Connection,
+  verdict: Verdict | RecordedDecision,
+  known?: State,
+): Promise<Decision> {
   const { subject, intent, reasons, usd } = verdict;
   const [state, grant, repeatOf] = await Promise.all([
-    readState(connection),
+    known ?? readState(connection),
     readGrant(connection, intent.header.grant),
     firstPayment(connection, verdict),
   ]);
-  const facts: Case = { connection, state, grant, intent, reasons, usd, repeatOf };
+  const delisted = await delistedIn(connection, state, verdict);
+  const grounds = "tx" in verdict ? (verdict.grounds ?? { causes: [] }) : undefined;
+  const facts: Case = { connection, state, grant, intent, reasons, usd, repeatOf, delisted, grounds };
+  const causes = causesOf(facts);
+  const [short] = causes.includes("Budget") ? overdrawn(facts) : [];
   const outcome = outcomeOf(reasons);
   const retry = retryAt(facts);
   return {
     outcome,
     reasons,
+    causes,
+    ...(short && { budget: budgetStatus({ ...withNames(connection, state), tokens: state.tokens }, short.budget) }),
     explanations: explain(facts),
     usd: formatUsd(usd),
     maxUsd: formatUsd(maxUsd(facts)),

@@ -1,15 +1,18 @@
 import { type Address, formatUnits, type Hex, zeroAddress } from "viem";
-import { formatUsd, PAR, roomUnder, usdOf } from "../core/amounts.ts";
-import type { Reason } from "../core/reasons.ts";
+import { formatUsd, min, PAR, roomUnder, usdOf } from "../core/amounts.ts";
+import type { ContractVersion } from "../core/features.ts";
+import type { Cause, Reason } from "../core/reasons.ts";
 import { PRICE_DECIMALS, RIGHTS } from "../core/terms.ts";
 import { isoTime } from "../core/time.ts";
 import type { Mandate } from "../mandate/file.ts";
 import { limitsInDollars } from "../mandate/terms.ts";
-import type { Connection } from "./connection.ts";
-import { GRANT_RIGHTS, GRANTS_READ, type Grant, type GrantRight, readGrants } from "./grants.ts";
+import { type BudgetStatus, budgetStatus, leftOf } from "./budgets.ts";
+import { type ConditionsStatus, conditionsStatus } from "./conditions.ts";
+import type { Connection, Name } from "./connection.ts";
+import { budgetsAlong, GRANT_RIGHTS, GRANTS_READ, type Grant, type GrantRight, readGrants } from "./grants.ts";
 import { describeIntent, readHolds } from "./holds.ts";
 import { currentMandate } from "./mandates.ts";
-import { nameOf } from "./names.ts";
+import { type AddressBook, nameOf, withNames } from "./names.ts";
 import { readState, type State, type TokenState } from "./state.ts";
 
 type DollarLimits = ReturnType<typeof limitsInDollars>;
@@ -23,7 +26,7 @@ export interface GrantStatus {
   budgetUsd: string;
   /** By it and all below it. */
   spentUsd: string;
-  /** What it can still spend: its own budget's remainder, or an ancestor's if that is less. */
+  /** What it can spend now: the least that is left of its budgets and its ancestors', for life or by period. */
   leftUsd: string;
   perActionUsd: string;
   expires: string;
@@ -31,6 +34,10 @@ export interface GrantStatus {
   /** Null for whatever the mandate lists. */
   payees: string[] | null;
   tokens: string[] | null;
+  /** Its own budgets by period. */
+  budgets: BudgetStatus[];
+  /** The limits that it does not state. They follow the mandate or its parent, and the figures here are those in force. */
+  follows: Grant["follows"];
 }
 
 export interface Balance {
@@ -52,6 +59,7 @@ export interface HoldStatus {
   grant: number;
   usd: string;
   reasons: Reason[];
+  causes: Cause[];
   description: string[];
   deadline: string;
   approvedUntil: string | null;
@@ -62,6 +70,7 @@ export interface Status {
   chainId: number;
   covenant: Address;
   vault: Address;
+  contractVersion: ContractVersion;
   time: string;
   records: number;
   mandateVersion: number;
@@ -77,6 +86,11 @@ export interface Status {
   left: { dayUsd: string; dayActions: number; totalUsd: string };
   /** When each part of the last 24 hours' spending stops counting. */
   window: { endsAt: string; usd: string; actions: number }[];
+  /** The mandate's. Each grant has its own. */
+  budgets: BudgetStatus[];
+  conditions: ConditionsStatus;
+  /** Those on the record. */
+  names: readonly Name[];
   balances: Balance[];
   grants: GrantStatus[];
   /** How many later grants are left out, there being too many. */
@@ -85,24 +99,26 @@ export interface Status {
   openCommit: { number: number; expires: string } | null;
 }
 
-export function grantStatus(connection: Pick<Connection, "deployment">, grant: Grant, now: number): GrantStatus {
+export function grantStatus(book: AddressBook, grant: Grant, now: number): GrantStatus {
   const names = (anyRight: number, scope: readonly Address[]) =>
-    grant.rights & anyRight ? null : scope.map((address) => nameOf(connection, address));
+    grant.rights & anyRight ? null : scope.map((address) => nameOf(book, address));
   const state = grant.revoked ? "revoked" : now < grant.expiry ? "active" : "expired";
   return {
     id: grant.id,
     parent: grant.parent || null,
     key: grant.key,
-    name: nameOf(connection, grant.key),
+    name: nameOf(book, grant.key),
     state,
     budgetUsd: formatUsd(grant.budget),
     spentUsd: formatUsd(grant.spent),
-    leftUsd: formatUsd(state === "active" ? grant.room : 0n),
+    leftUsd: formatUsd(state === "active" ? min(grant.room, ...budgetsAlong(grant).map(leftOf)) : 0n),
     perActionUsd: formatUsd(grant.perAction),
     expires: isoTime(grant.expiry),
     rights: GRANT_RIGHTS.filter((right) => grant.rights & RIGHTS[right]),
     payees: names(RIGHTS.anyPayee, grant.payees),
     tokens: names(RIGHTS.anyToken, grant.tokens),
+    budgets: grant.budgets.map((budget) => budgetStatus(book, { ...budget, grant: grant.id })),
+    follows: grant.follows,
   };
 }
 
@@ -133,7 +149,14 @@ function balanceOf({ now, terms }: State, token: TokenState): Balance {
 function rolesOf({ roles, mandate }: State): Status["roles"] {
   const held = (address: Address) => (address === zeroAddress ? null : address);
   const { owner, governor, guardian, wallet, updater } = roles;
-  return { owner, governor, guardian: held(guardian), guard: held(mandate.guard), wallet: held(wallet), updater };
+  return {
+    owner,
+    governor,
+    guardian: held(guardian),
+    guard: held(mandate.guard),
+    wallet: held(wallet),
+    updater: held(updater),
+  };
 }
 
 export async function readStatus(connection: Connection): Promise<Status> {
@@ -143,13 +166,13 @@ export async function readStatus(connection: Connection): Promise<Status> {
     ...(terms.frozenByOwner ? ["owner" as const] : []),
     ...(terms.frozenByGuardian ? ["guardian" as const] : []),
   ];
-  const holds = (await readHolds(connection, state)).filter(
-    ({ entry }) => !grants[entry.intent.header.grant - 1]?.revoked,
-  );
+  const holds = await readHolds(connection, state);
+  const book = { ...withNames(connection, state), tokens: state.tokens };
   return {
     chainId: connection.chainId,
     covenant: connection.covenant,
     vault: connection.deployment.vault,
+    contractVersion: connection.contractVersion,
     time: isoTime(now),
     records: state.head.count,
     mandateVersion: terms.version,
@@ -167,8 +190,11 @@ export async function readStatus(connection: Connection): Promise<Status> {
       totalUsd: formatUsd(roomUnder(limits.total, usage.totalUsd)),
     },
     window: usage.groups.map(({ endsAt, usd, actions }) => ({ endsAt: isoTime(endsAt), usd: formatUsd(usd), actions })),
+    budgets: state.budgets.map((budget) => budgetStatus(book, budget)),
+    conditions: conditionsStatus(state.conditions, now),
+    names: state.names,
     balances: state.tokens.map((token) => balanceOf(state, token)),
-    grants: grants.map((grant) => grantStatus(connection, grant, now)),
+    grants: grants.map((grant) => grantStatus(book, grant, now)),
     grantsUnread: Math.max(state.grantCount - GRANTS_READ, 0),
     holds: holds.map(({ entry, approvedUntil }) => ({
       intent: entry.subject,
@@ -176,6 +202,7 @@ export async function readStatus(connection: Connection): Promise<Status> {
       grant: entry.intent.header.grant,
       usd: formatUsd(entry.usd),
       reasons: entry.reasons,
+      causes: entry.grounds?.causes ?? [],
       description: describeIntent(connection, state, entry.intent),
       deadline: isoTime(entry.intent.header.deadline),
       approvedUntil: approvedUntil === undefined ? null : isoTime(approvedUntil),

@@ -3,10 +3,11 @@ import { z } from "zod";
 import { rethrowExplained } from "../chain/failures.ts";
 import { Covenant } from "../chain/generated/Covenant.ts";
 import { chainTime, presentOf } from "../chain/node.ts";
-import type { Signer } from "../chain/signer.ts";
+import type { Call, Signer } from "../chain/signer.ts";
 import { transact } from "../chain/transact.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import { isDecided } from "../core/entry.ts";
+import { InputError } from "../core/errors.ts";
 import {
   encodeGuardPass,
   guardTypedData,
@@ -81,17 +82,29 @@ export async function verdictOn(
   return { subject, intent, reasons: reasonsIn(mask), usd };
 }
 
+export function requireSignedFor(connection: Connection, { covenant, chainId }: SignedIntent): void {
+  if (covenant === connection.covenant && chainId === connection.chainId) return;
+  throw new InputError(
+    "WRONG_DEPLOYMENT",
+    `The intent was signed for ${covenant} on chain ${chainId}. Name that deployment.`,
+  );
+}
+
+export const intentCall = (
+  connection: Connection,
+  { intent, signature = "0x", guardPass = "0x" }: Submission,
+): Required<Call> =>
+  isPayment(intent)
+    ? covenantCall(connection, "pay", [intent, signature, guardPass])
+    : covenantCall(connection, "trade", [intent, signature]);
+
 /** Sends an intent as it is, and returns the entry that the contract recorded for it. */
 export async function sendIntent(
   connection: Connection,
   signer: Signer,
   submission: Submission,
 ): Promise<RecordedDecision> {
-  const { intent, signature = "0x", guardPass = "0x" } = submission;
-  const call = isPayment(intent)
-    ? covenantCall(connection, "pay", [intent, signature, guardPass])
-    : covenantCall(connection, "trade", [intent, signature]);
-  const receipt = await transact(connection.node, signer, call);
+  const receipt = await transact(connection.node, signer, intentCall(connection, submission));
   const entry = entriesOf(connection, receipt.logs).find(isDecided);
   if (!entry) throw new Error(`Transaction ${receipt.transactionHash} recorded no decision.`);
   return entry;

@@ -11,6 +11,7 @@ import { send } from "../../src/client/connection.ts";
 import { approveCall, findIntent } from "../../src/client/holds.ts";
 import { writeJson } from "../../src/files/index.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
+import { rulesOn } from "../client/rules.ts";
 import { BIN, covenant, scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
@@ -194,6 +195,30 @@ describe("with --allow-spend and --policy", () => {
     expect(await call("submit_approved", { intent })).not.toHaveProperty("tx");
     const balance = { address: deployment.tokens.USDT, abi: erc20Abi, functionName: "balanceOf", args: [vendor()] };
     expect(await connection.node.readContract(balance)).toBe(parseUnits("20", 18));
+  });
+
+  test("it pays an unlisted address within its budget, and by a name that moved while it ran", async () => {
+    const { asOwner, setBudgets, setConditions } = rulesOn(sandbox);
+    const [first, second] = ["1", "2"].map((digit) => `0x${digit.repeat(40)}`);
+    await setConditions({ unlisted: "allowed", unlistedPerPayment: 5_000_000n });
+    await setBudgets(["unlisted", "8", "week"]);
+    await asOwner("setName", [first, "Weather API"]);
+    expect((await call("execute_payment", payout(first, "3"))).payouts).toMatchObject([
+      { name: "Weather API", paid: true },
+    ]);
+    await asOwner("setName", [second, "Weather API"]);
+    expect((await call("execute_payment", payout("weather api", "3"))).payouts).toMatchObject([
+      { payee: second, paid: true },
+    ]);
+
+    const budget = { name: "unlisted payees", leftUsd: "2", renewsAt: "2026-12-07T00:00:00Z" };
+    expect(await call("preview_payment", payout(first, "4"))).toMatchObject({
+      causes: ["Budget"],
+      budget,
+      maxUsd: "2",
+      retryAt: budget.renewsAt,
+    });
+    expect(await call("get_mandate_status")).toMatchObject({ budgets: [budget], conditions: { unlisted: "allowed" } });
   });
 
   test("the model cannot swap the owner's policy for its own", async () => {
