@@ -64,13 +64,9 @@ const BLIND_SPOTS = [
 const SUMS_UNCHECKED =
   "Whether the sums behind the reserve and the share were true: each decision is judged on those that the contract recorded.";
 
-const IMPORT_UNCHECKED =
-  "Whether the spending that was carried over from an earlier Covenant is that one's: audit it at its own address.";
-
 const blindSpotsOf = (entries: readonly Recorded[]): string[] => [
   ...BLIND_SPOTS,
   ...(entries.some((one) => isDecided(one) && sumsInWords(one.grounds)) ? [SUMS_UNCHECKED] : []),
-  ...(entries.some(({ kind }) => kind === "PastImported") ? [IMPORT_UNCHECKED] : []),
 ];
 
 /** A key's signature is checked again. A contract's answer (ERC-1271) cannot be had for the past, so it is believed. */

@@ -1,34 +1,76 @@
 // Tries an intent against a mandate that is not signed yet. The contract knows only the one in force, so the model decides.
-import { zeroAddress } from "viem";
+import { type Address, decodeFunctionData, type Hex, zeroAddress, zeroHash } from "viem";
+import { Covenant } from "../chain/generated/Covenant.ts";
 import type { Connection } from "../client/connection.ts";
 import { explain } from "../client/explain.ts";
 import { readGrant } from "../client/grants.ts";
 import { buildPayment, buildTrade, type PaymentRequest, type TradeRequest } from "../client/intents.ts";
-import { planMandate } from "../client/mandates.ts";
+import { planMandate, type PlannedCall } from "../client/mandates.ts";
 import type { Decision } from "../client/results.ts";
 import { readState, type State, tokenIn } from "../client/state.ts";
 import { formatUsd } from "../core/amounts.ts";
-import type { Entry } from "../core/entry.ts";
+import type { Entry, EntryBody } from "../core/entry.ts";
+import { namedBudget, namedConditions } from "../core/enums.ts";
 import { InputError, UnavailableError } from "../core/errors.ts";
 import { hashIntent, isPayment, type Trade } from "../core/intent.ts";
 import { outcomeOf } from "../core/reasons.ts";
-import type { Funds, MandateTerms, Quote } from "../core/terms.ts";
+import type { Funds, Quote } from "../core/terms.ts";
 import type { Mandate } from "../mandate/file.ts";
 import { apply } from "../model/apply.ts";
+import { budgetsOf } from "../model/budgets.ts";
 import { decidePayment, decideTrade } from "../model/decide.ts";
-import type { TradeFacts } from "../model/market.ts";
-import { emptyState, type State as Memory } from "../model/state.ts";
+import { portfolioOf, stablecoinsOf } from "../model/holdings.ts";
+import type { Sums, TradeFacts } from "../model/market.ts";
+import { isListed, limitsOf, mandateOf, type State as Memory } from "../model/state.ts";
+import { grantIn, stateAfter } from "./remembered.ts";
 
 export type Rehearsal = Pick<Decision, "outcome" | "reasons" | "explanations" | "usd">;
 
 const NO_FUNDS: Funds = { balance: 0n, book: 0n, withdrawn: 0n };
 const NO_QUOTE: Quote = { price: 0n, lastClose: 0n, observedAt: 0, sessionEndsAt: 0, multiplier: 0n, halted: false };
 
-/** What the Covenant remembers after these entries. */
-export function stateAfter(entries: readonly Entry[]): Memory {
-  const state = emptyState();
-  for (const entry of entries) apply(state, entry);
-  return state;
+/** The entries that one of a mandate's calls would write, as far as they bear on a decision under a present grant. */
+function entriesFor(data: Hex, by: Address): EntryBody[] {
+  const { functionName, args } = decodeFunctionData({ abi: Covenant.abi, data });
+  switch (functionName) {
+    case "multicall":
+      return args[0].flatMap((call) => entriesFor(call, by));
+    case "setMandate":
+      return [{ kind: "MandateSet", mandate: args[0], holdings: [] }];
+    case "setConditions":
+      return [{ kind: "ConditionsSet", conditions: namedConditions(args[0]) }];
+    case "setBudgets":
+      return [{ kind: "BudgetsSet", grant: 0, budgets: args[0].map(namedBudget) }];
+    case "addPayee":
+      return [{ kind: "PayeeAdded", payee: args[0] }];
+    case "editGrant":
+      return [
+        { kind: "GrantEdited", id: args[0], by, terms: args[1] },
+        { kind: "BudgetsSet", grant: args[0], budgets: args[2].map(namedBudget) },
+      ];
+    default:
+      return [];
+  }
+}
+
+/** What the Covenant would remember once the calls were made, but with no Guard and with today's mandate version. */
+function memoryAfter(entries: readonly Entry[], calls: readonly PlannedCall[], { now, roles }: State): Memory {
+  const memory = stateAfter(entries);
+  const { version } = memory;
+  for (const body of calls.flatMap(({ data, role }) => entriesFor(data, roles[role]))) {
+    apply(memory, { ...body, number: memory.count + 1, previousBlock: 0, time: now, subject: zeroHash });
+  }
+  return { ...memory, version, mandate: { ...mandateOf(memory), guard: zeroAddress } };
+}
+
+function sumsOf(state: State, memory: Memory): Sums["grounds"] {
+  const inVault = (token: Address) => tokenIn(state, token)?.vault.balance ?? 0n;
+  const held = (token: Address) => inVault(token) + (tokenIn(state, token)?.wallet ?? 0n);
+  const quoteOf = (token: Address) => tokenIn(state, token)?.quote ?? NO_QUOTE;
+  return {
+    stablecoinsUsd: stablecoinsOf(memory, inVault),
+    portfolioUsd: portfolioOf(memory, held, quoteOf, state.now),
+  };
 }
 
 function marketOf(state: State, { tokenIn: given, tokenOut: got }: Trade): TradeFacts {
@@ -38,24 +80,28 @@ function marketOf(state: State, { tokenIn: given, tokenOut: got }: Trade): Trade
   return { quote, liveMultiplier: quote.multiplier, fundsIn, fundsOut, heldElsewhere: to?.wallet ?? 0n };
 }
 
-/** The client's state as it would read under `mandate`, so that each reason is worded with the new figures. */
-function under(state: State, mandate: MandateTerms, limits: State["limits"]): State {
+/** The client's state as it would read, so that each reason is worded with the new figures. */
+function under(state: State, memory: Memory): State {
+  const mandate = mandateOf(memory);
   const { expiry, repeatWindow, oracleMaxAge, payeesPerPayment } = mandate;
   const tokens = state.tokens.map((token) => ({
     ...token,
+    listed: isListed(memory, token.address),
     ...mandate.tokens.find((one) => one.token === token.address),
   }));
   return {
     ...state,
     mandate,
-    limits,
+    limits: limitsOf(memory),
+    conditions: memory.conditions,
+    budgets: budgetsOf(memory, 0, state.now),
     tokens,
     terms: { ...state.terms, expiry, repeatWindow, oracleMaxAge, payeesPerPayment },
   };
 }
 
 /**
- * The decision that a request from the Vault would get if `mandate` were in force, with today's grants, usage, balances
+ * The decision that a request from the Vault would get if `mandate` were in force, with today's usage, balances
  * and prices. It supposes that the Guard signs, and that no split has outrun the oracle. Nothing is sent.
  *
  * @param entries The whole record, from `readRecord`.
@@ -70,7 +116,7 @@ export async function rehearse(
   if (entries.length !== state.head.count) {
     throw new UnavailableError("RECORD_BEHIND", "The record has entries that are not read yet. Try again in a moment.");
   }
-  const { terms } = await planMandate(connection, state, mandate);
+  const { terms, transactions } = await planMandate(connection, state, mandate);
   // The pool's own price, with nothing off it: what the client's minimum rises to where the bounds are tight.
   const intent =
     "payouts" in request
@@ -85,15 +131,26 @@ export async function rehearse(
     );
   }
 
-  const memory = { ...stateAfter(entries), mandate: { ...terms, guard: zeroAddress } };
+  const memory = memoryAfter(entries, transactions, state);
   const occasion = { grant: memory.grants.get(grant.id)!, hash: hashIntent(connection, intent), now: state.now };
-  const { reasons, usd, limits } = isPayment(intent)
+  const sums = { grounds: sumsOf(state, memory) };
+  const { reasons, usd, grounds } = isPayment(intent)
     ? decidePayment(memory, intent, occasion, {
         funds: tokenIn(state, intent.token)?.vault ?? NO_FUNDS,
         guardPass: "0x",
         guardSigned: true,
+        ...sums,
       })
-    : decideTrade(memory, intent, occasion, marketOf(state, intent));
-  const explanations = explain({ connection, state: under(state, terms, limits), grant, intent, reasons, usd });
+    : decideTrade(memory, intent, occasion, { ...marketOf(state, intent), ...sums });
+  const explanations = explain({
+    connection,
+    state: under(state, memory),
+    grant: grantIn(memory, occasion.grant, state.now),
+    delisted: [...memory.everListed].filter((payee) => !mandateOf(memory).payees.includes(payee)),
+    intent,
+    reasons,
+    usd,
+    grounds,
+  });
   return { outcome: outcomeOf(reasons), reasons, explanations, usd: formatUsd(usd) };
 }

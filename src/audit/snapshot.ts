@@ -1,22 +1,27 @@
 // How things stood at a bundle's last block, worked out from its record and its closing balances.
 import { type Address, formatUnits, zeroAddress } from "viem";
+import { budgetStatus } from "../client/budgets.ts";
+import { conditionsStatus } from "../client/conditions.ts";
+import { nameOf } from "../client/names.ts";
 import { type Balance, grantStatus, type Status } from "../client/status.ts";
 import { formatUsd, roomUnder, sum, usdOf } from "../core/amounts.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { InputError } from "../core/errors.ts";
 import { DAY, isoTime } from "../core/time.ts";
 import { limitsInDollars, mandateOf } from "../mandate/terms.ts";
+import { budgetsOf } from "../model/budgets.ts";
 import * as model from "../model/state.ts";
 import { liveGroups } from "../model/window.ts";
 import { type Reading, unseal } from "./evidence.ts";
 import { readRecord } from "./export.ts";
-import { stateAfter } from "./rehearse.ts";
+import { grantIn, namesIn, stateAfter } from "./remembered.ts";
 import type { Tokens } from "./tokens.ts";
 
 /** The part of a status that a record and its balances settle. A bundle holds no prices. */
 export type Position = Pick<
   Status,
   | "vault"
+  | "contractVersion"
   | "time"
   | "records"
   | "mandateVersion"
@@ -28,6 +33,9 @@ export type Position = Pick<
   | "spent"
   | "left"
   | "window"
+  | "budgets"
+  | "conditions"
+  | "names"
   | "balances"
   | "grants"
 >;
@@ -73,14 +81,6 @@ function usageAt(state: model.State, now: number): Pick<Position, "limits" | "sp
   };
 }
 
-const grantsAt = (state: model.State, deployment: Deployment, now: number): Position["grants"] =>
-  [...state.grants.values()].map((grant) => {
-    const { id, parent, terms, spent } = grant;
-    const [room, revoked] = [model.usageOf(state, grant, now).grantRoom, model.isRevoked(grant)];
-    const read = { ...terms, id, parent: parent?.id ?? 0, spent, room, revoked, nextNonce: 0 };
-    return grantStatus({ deployment }, read, now);
-  });
-
 /** Throws unless the bundle is intact and its entries hash to its head. It asks no endpoint. */
 export async function snapshotOf(
   bundle: unknown,
@@ -88,7 +88,7 @@ export async function snapshotOf(
   const { chainId, covenant, vault, entries, tokens, toBlock } = await readRecord({ bundle });
   const { readings, createdIn } = unseal("covenant-bundle", bundle).evidence;
   const [state, closing] = [stateAfter(entries), readings.at(-1)!];
-  const { oracle, guardian, wallet, ...roles } = state.roles;
+  const { oracle, guardian, wallet, updater, ...roles } = state.roles;
   const balances = balancesIn(state, tokens, closing);
   const deployment: Deployment = {
     version: 1,
@@ -104,8 +104,12 @@ export async function snapshotOf(
   };
   const held = (address: Address) => (address === zeroAddress ? null : address);
   const { guard } = model.mandateOf(state);
+  const [{ contractVersion, conditions }, budgets] = [state, budgetsOf(state, 0, closing.time)];
+  const book = { deployment, names: namesIn(state) };
+  const labels = { payeeAt: (payee: Address) => nameOf(book, payee), tokenAt: tokenAmong(balances) };
   const status: Position = {
     vault,
+    contractVersion,
     time: isoTime(closing.time),
     records: entries.length,
     mandateVersion: state.version,
@@ -113,11 +117,14 @@ export async function snapshotOf(
       by === "owner" ? state.frozenByOwner : state.frozenByGuardian,
     ),
     guardDisabled: state.disabledGuards.has(guard),
-    roles: { ...roles, guardian: held(guardian), guard: held(guard), wallet: held(wallet) },
-    mandate: state.mandate ? mandateOf(state.mandate, { payeeAt: String, tokenAt: tokenAmong(balances) }) : null,
+    roles: { ...roles, guardian: held(guardian), guard: held(guard), wallet: held(wallet), updater: held(updater) },
+    mandate: state.mandate ? mandateOf(state.mandate, labels, { conditions, budgets }) : null,
     ...usageAt(state, closing.time),
+    budgets: budgets.map((budget) => budgetStatus(book, budget)),
+    conditions: conditionsStatus(conditions, closing.time),
+    names: book.names,
     balances,
-    grants: grantsAt(state, deployment, closing.time),
+    grants: [...state.grants.values()].map((one) => grantStatus(book, grantIn(state, one, closing.time), closing.time)),
   };
   return { deployment, block: toBlock, status };
 }

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { HALF_ORDER } from "../../src/audit/nonces.ts";
 import { linked } from "../../src/chain/artifact.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
+import { LINKED } from "../../src/chain/generated/linked.ts";
 import { Oracle } from "../../src/chain/generated/Oracle.ts";
 import { guardTypedData, hashIntent } from "../../src/core/intent.ts";
 import * as f from "../../tools/audit/faults.ts";
@@ -63,7 +64,7 @@ describe("an honest record", () => {
     const holders = { owner, governor: owner, oracle, updater, wallet, guardian };
     expect(control.map(({ role, account }) => [role, account])).toEqual(Object.entries(holders));
     expect(control.at(-1).fromBlock).toBe(appointment.blockNumber);
-    expect(build.map(({ released }) => released)).toEqual(Array(9).fill(true));
+    expect(build.map(({ released }) => released)).toEqual(Array(Object.keys(LINKED).length + 3).fill(true));
     expect(notes).toEqual([]);
   });
 

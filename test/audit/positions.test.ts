@@ -1,6 +1,5 @@
 // The position cap and the share, against a wallet that settles before it swaps. Both versions of the contracts decide alike.
 import { describe, expect, it } from "vitest";
-import { linksOf } from "../../src/chain/artifact.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { give, perform } from "../../tools/audit/acts/moves.ts";
 import { BUY, buyOnRoute, capAt, fiveBuys, noSwap, POSITIONS, step } from "../../tools/audit/acts/positions.ts";
@@ -10,14 +9,8 @@ import { VERSION_1 } from "../support/version1.ts";
 import { concluded, exactly, filmed, gist, guilty, judged, OUTFLOW, verified, without } from "./support.ts";
 
 async function adoptVersion1(s) {
-  const own = {};
-  async function deploy(name, ...args) {
-    for (const [library] of linksOf(VERSION_1[name].linkReferences)) own[library] ??= await deploy(library);
-    return s.deployLinked(VERSION_1[name], own, ...args);
-  }
-  const covenant = await deploy("Covenant", owner, s.oracle);
-  s.libraries = own;
-  await s.adopt(covenant);
+  Object.assign(s, { linkable: VERSION_1, libraries: {} });
+  await s.adopt(await s.deploy(VERSION_1.Covenant, owner, s.oracle));
 }
 
 const heldBy = async (s) => Number(((await s.read(s.nvda, StandInToken, "balanceOf", wallet)) * 100n) / units(1));

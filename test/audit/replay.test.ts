@@ -16,10 +16,17 @@ import { formatUsd } from "../../src/core/amounts.ts";
 import { DAY } from "../../src/core/time.ts";
 import { compileMandate } from "../../src/mandate/index.ts";
 import { useSandbox } from "../support/sandbox.ts";
-import { busyDay, payAs } from "../web/story.ts";
+import { busyDay, payAs, withBudgets } from "../web/story.ts";
 
 const sandbox = useSandbox({ prepare: busyDay });
 const entries = async () => (await readRecord(sandbox.deployment)).entries;
+
+async function sign(mandate) {
+  const { transactions } = await planMandate(sandbox.connection, await readState(sandbox.connection), mandate);
+  for (const call of transactions) await send(sandbox.connection, sandbox.as("owner"), call);
+}
+
+const sell = (usd) => trade(sandbox.connection, sandbox.as("agent"), { side: "sell", token: "AAPLB", usd });
 
 describe("the unguarded twin", () => {
   const last = async () => {
@@ -53,6 +60,15 @@ describe("the unguarded twin", () => {
     expect(await last()).toEqual(["129.5", "10007", undefined]);
   });
 
+  it("does not count a free sale as spending, as the contract does not", async () => {
+    await sign(await withBudgets(sandbox));
+    expect((await sell("5")).outcome).toBe("allowed");
+    expect(await last()).toEqual(["122.5", "625", expect.stringContaining("not spending")]);
+    expect((await readStatus(sandbox.connection)).spent.totalUsd).toBe("122.5");
+    const standing = standingOf(await entries(), sandbox.deployment.accounts.agent, ["CLEAN", "CLEAN"]);
+    expect(standing).toMatchObject({ actions: 5, spent: 122_500_000n });
+  });
+
   it("is charged nothing for an intent with no price", async () => {
     const request = { token: "NVDAB", payouts: [{ payee: "vendor-01", usd: "1" }] };
     await pay(sandbox.connection, sandbox.as("agent"), request);
@@ -69,6 +85,15 @@ describe("standing", () => {
     expect(standingOf(record, agent, CLEAN)).toEqual(counts);
     expect(standingOf(record, stranger, CLEAN)).toMatchObject({ allowed: 1, held: 1, denied: 0, spent: 12_500_000n });
     expect(standingOf(record, wallet, CLEAN)).toMatchObject({ tier: "New", allowed: 0, spent: 0n });
+  });
+
+  it("gives each key of a rotated grant only what was done while it held it", async () => {
+    const { agent, guard } = sandbox.deployment.accounts;
+    await send(sandbox.connection, sandbox.as("owner"), covenantCall(sandbox.connection, "rotateGrant", [1, guard]));
+    await payAs(sandbox, "guard", "vendor-01", "7");
+    const record = await entries();
+    expect(standingOf(record, agent, CLEAN)).toMatchObject({ allowed: 4, spent: 122_500_000n });
+    expect(standingOf(record, guard, CLEAN)).toMatchObject({ allowed: 1, denied: 0, spent: 7_000_000n });
   });
 
   it.each([
@@ -114,10 +139,17 @@ it("gives the premium of each trade after the close, and of no other", async () 
 describe("a snapshot", () => {
   const bundle = async () => JSON.parse((await exportBundle(sandbox.deployment)).text);
 
-  it("says what the contract's own views say", async () => {
-    const { connection } = sandbox;
+  const stopped = async ({ connection }) => {
     await send(connection, sandbox.as("owner"), covenantCall(connection, "revokeGrant", [1]));
     await send(connection, sandbox.as("guardian"), covenantCall(connection, "freeze", []));
+  };
+
+  it.each([
+    ["a revocation and a freeze", stopped],
+    ["budgets, conditions and names", async () => sign(await withBudgets(sandbox))],
+  ])("says what the contract's own views say after %s", async (_, change) => {
+    const { connection } = sandbox;
+    await change(sandbox);
     const { deployment, status } = await snapshotOf(await bundle());
     const { time: _time, balances, ...rest } = status;
     const live = await readStatus({ ...connection, deployment });
@@ -143,6 +175,9 @@ describe("a rehearsal", () => {
   const payment = (payee, usd, grant = 1) => ({ grant, payouts: [{ payee, usd }] });
   const draft = async (text) =>
     compileMandate(text, mandateContext(sandbox.connection, await readState(sandbox.connection))).mandate;
+
+  const preview = (request) =>
+    (request.payouts ? previewPayment : previewTrade)(sandbox.connection, sandbox.deployment.accounts.agent, request);
 
   it("decides as the contract does once the mandate is signed", async () => {
     const { connection } = sandbox;
@@ -173,10 +208,32 @@ describe("a rehearsal", () => {
       "TokenNotAllowed",
     ]);
 
-    const [call] = (await planMandate(connection, await readState(connection), mandate)).transactions;
-    await send(connection, sandbox.as("owner"), call);
-    const preview = (request) =>
-      (request.payouts ? previewPayment : previewTrade)(connection, sandbox.deployment.accounts.agent, request);
+    await sign(mandate);
+    expect(await Promise.all(requests.map(preview))).toMatchObject(rehearsed);
+  });
+
+  it("knows the draft's budgets, conditions and agents, and what the record has spent of them", async () => {
+    const requests = [
+      payment("vendor-03", "5"),
+      payment("vendor-03", "6"),
+      payment("vendor-01", "28"),
+      payment("vendor-06", "2"),
+      payment("vendor-06", "3"),
+      { grant: 1, side: "buy", token: "AAPLB", usd: "5" },
+      { grant: 1, side: "sell", token: "AAPLB", usd: "5" },
+    ];
+    const [mandate, record] = [await withBudgets(sandbox), await entries()];
+    const rehearsed = await Promise.all(requests.map((one) => rehearse(sandbox.connection, record, mandate, one)));
+    expect(rehearsed.map(({ reasons }) => reasons.join())).toEqual([
+      "",
+      "BudgetExceeded",
+      "BudgetExceeded",
+      "ApprovalRequired",
+      "NotionalExceeded,ApprovalRequired",
+      "PositionLimit",
+      "",
+    ]);
+    await sign(mandate);
     expect(await Promise.all(requests.map(preview))).toMatchObject(rehearsed);
   });
 

@@ -48,13 +48,13 @@ describe("resolve", () => {
   test("a refreshed catalogue reaches the compiler", async () => {
     const cwd = scratchFolder();
     binance.tokens = [
-      listing({ chainId: 56, address: addressOf(0xad), symbol: "AMDB", ticker: "AMD", provider: "bstock" }),
+      listing({ chainId: 56, address: addressOf(0xad), symbol: "MRVLB", ticker: "MRVL", provider: "bstock" }),
     ];
     expect((await covenant(["resolve", "--refresh", "--json"], { cwd, env })).json.added).toMatchObject([
-      { ticker: "AMD" },
+      { ticker: "MRVL" },
     ]);
     const { json } = await covenant(["mandate", "compile", "AI chips", "--json"], { cwd });
-    expect(json.mandate.trading.tickers).toEqual(["AMD", "MU", "NVDA"]);
+    expect(json.mandate.trading.tickers).toEqual(["AMD", "AVGO", "MRVL", "MU", "NVDA", "TSM"]);
   });
 });
 

@@ -78,10 +78,10 @@ describe("resolve", () => {
 });
 
 describe("refreshing the catalogue", () => {
-  const amd = { chainId: 56, address: addressOf(0xad), symbol: "AMDon", ticker: "AMD", provider: "ondo" };
+  const marvell = { chainId: 56, address: addressOf(0xad), symbol: "MRVLon", ticker: "MRVL", provider: "ondo" };
 
   test("adds new tokens, and skips rows that are not for an EVM chain or cannot be read", async () => {
-    binance.tokens = [listing(stock("NVDAB")), listing(amd), listing(amd)];
+    binance.tokens = [listing(stock("NVDAB")), listing(marvell), listing(marvell)];
     const row = { chainId: "56", contractAddress: addressOf(5), symbol: "FOOB", ticker: "FOO", type: 3 };
     binance.extraRows = [
       { ...row, chainId: "CT_501", contractAddress: "Xsc9qvGR" },
@@ -91,12 +91,12 @@ describe("refreshing the catalogue", () => {
     ];
     const { catalogue, added, skipped, missing } = await refreshCatalogue(CATALOGUE, rwa);
     expect([added.length, skipped, missing.length]).toEqual([1, 4, CATALOGUE.tokens.length - 1]);
-    expect((await resolveTicker("AMD", { catalogue })).token).toEqual(amd);
+    expect((await resolveTicker("MRVL", { catalogue })).token).toEqual(marvell);
     expect(catalogue.feeds).toEqual(CATALOGUE.feeds);
   });
 
   test("never moves a known name, nor takes a name that is listed twice", async () => {
-    binance.tokens = [{ ...stock("NVDAB"), address: addressOf(1) }, amd, { ...amd, address: addressOf(2) }].map(
+    binance.tokens = [{ ...stock("NVDAB"), address: addressOf(1) }, marvell, { ...marvell, address: addressOf(2) }].map(
       (token) => listing(token),
     );
     const { catalogue, conflicts } = await refreshCatalogue(CATALOGUE, rwa);

@@ -146,6 +146,27 @@ export function servedApp(sandbox, browser) {
     expect((await status()).mandate).toMatchObject({ limits, trading: { tickers: ["AAPL"] }, payments: null });
   });
 
+  it("signs a budget, and shows what is left of it and when it renews", async () => {
+    await openAs("owner", "mandate", "Announced Wallet");
+    const trial = card(page, "Try an action");
+    await page.getByLabel("The rules, in English").fill("Pay vendor-03 up to $70 a month");
+    await expectText(card(page, "Read-back"), /\$70 .*month/);
+    await trial.getByLabel("Action").selectOption("pay");
+    await trial.getByLabel("Payee").fill("vendor-03");
+    await trial.getByLabel("Dollars").fill("6");
+    await button(trial, "Try it").click();
+    await expectText(trial, /denied.*the draft.*\$6 is more than the \$5 left of the \$70 a month for vendor-03/);
+    await button(page, "Sign the mandate").click();
+    await signAndSend(page);
+
+    await goTo(page, "Vault");
+    await expectText(
+      card(page, "Room left"),
+      /For vendor-03, a month\$5 left of \$70Renews at \d{4}-\d\d-01 00:00 UTC/,
+    );
+    await expectAccessible(page);
+  });
+
   async function askForTheList() {
     await page.getByLabel("What to buy").fill(LIST);
     await button(page, "Ask the agents").click();

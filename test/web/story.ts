@@ -3,7 +3,9 @@ import { chainTime } from "../../src/chain/node.ts";
 import { send } from "../../src/client/connection.ts";
 import { pay, trade } from "../../src/client/decisions.ts";
 import { issueGrant } from "../../src/client/grants.ts";
+import { currentMandate } from "../../src/client/mandates.ts";
 import { pancakeSwap } from "../../src/client/pancake.ts";
+import { readState } from "../../src/client/state.ts";
 import { HOUR } from "../../src/core/time.ts";
 
 export const payAs = (sandbox, actor, payee, usd) =>
@@ -35,6 +37,21 @@ export async function busyDay(sandbox) {
   await buy(sandbox, "NVDAB", "30");
   await payAs(sandbox, "stranger", "vendor-02", "12.5");
   await payAs(sandbox, "stranger", "vendor-02", "12.5");
+}
+
+/** The sandbox's mandate with every kind of rule that version 2 adds. After `busyDay`, vendor-03 has $5 left and the agent $27.50. */
+export async function withBudgets({ connection, deployment: { payees, accounts } }) {
+  const { trading, payments, ...rest } = currentMandate(connection, await readState(connection));
+  return {
+    ...rest,
+    version: 2,
+    zone: "America/New_York",
+    trading: { ...trading, sales: "free", maxShareBps: 11 },
+    payments: { ...payments, unlisted: { rule: "held", perPaymentUsd: "2" } },
+    budgets: [{ slice: "payee", payee: payees["vendor-03"], period: "month", usd: "70" }],
+    reserveUsd: "500",
+    agents: [{ name: "agent", address: accounts.agent, budgets: [{ period: "year", usd: "150" }] }],
+  };
 }
 
 /** The wallet swaps with no commit. */

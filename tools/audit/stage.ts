@@ -20,19 +20,14 @@ import {
 } from "viem";
 import { mnemonicToAccount, privateKeyToAccount } from "viem/accounts";
 import { startAnvil } from "../../src/chain/anvil.ts";
-import { type Artifact, linked } from "../../src/chain/artifact.ts";
-import { Controls } from "../../src/chain/generated/Controls.ts";
+import { type Artifact, linked, linksOf } from "../../src/chain/artifact.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
-import { Grants } from "../../src/chain/generated/Grants.ts";
-import { Mandates } from "../../src/chain/generated/Mandates.ts";
+import { LINKED } from "../../src/chain/generated/linked.ts";
 import { Oracle } from "../../src/chain/generated/Oracle.ts";
 import { PoolDeployer } from "../../src/chain/generated/PoolDeployer.ts";
 import { PoolSeeder } from "../../src/chain/generated/PoolSeeder.ts";
 import { Puppet } from "../../src/chain/generated/Puppet.ts";
-import { Signatures } from "../../src/chain/generated/Signatures.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { Trades } from "../../src/chain/generated/Trades.ts";
-import { Wallets } from "../../src/chain/generated/Wallets.ts";
 import { compareAddresses } from "../../src/core/address.ts";
 import type { Entry } from "../../src/core/entry.ts";
 import { rawConditions } from "../../src/core/enums.ts";
@@ -101,6 +96,8 @@ export class Stage {
   oracle: Address = zeroAddress;
   covenant: Address = zeroAddress;
   vault: Address = zeroAddress;
+  /** The code that a link may name, and where that is deployed. */
+  linkable: Record<string, Artifact> = LINKED;
   libraries: Record<string, Address> = {};
   #nonce = 0;
   #snapshot = "";
@@ -120,7 +117,8 @@ export class Stage {
     await stage.#openMarket();
     await stage.#openCovenant();
     stage.#snapshot = await stage.rpc("evm_snapshot");
-    stage.#first = { covenant: stage.covenant, vault: stage.vault, oracle: stage.oracle, libraries: stage.libraries };
+    const { covenant, vault, oracle, linkable, libraries } = stage;
+    stage.#first = { covenant, vault, oracle, linkable, libraries };
     return stage;
   }
 
@@ -176,11 +174,12 @@ export class Stage {
     return sent;
   }
 
-  deploy = (artifact: Artifact, ...args: unknown[]): Promise<Address> =>
-    this.deployLinked(artifact, this.libraries, ...args);
-
-  async deployLinked(artifact: Artifact, libraries: Record<string, Address>, ...args: unknown[]): Promise<Address> {
-    const bytecode = linked(artifact, libraries);
+  /** Whatever it links to is deployed first, unless that has been done. */
+  async deploy(artifact: Artifact, ...args: unknown[]): Promise<Address> {
+    for (const [name] of linksOf(artifact.linkReferences)) {
+      this.libraries[name] ??= await this.deploy(this.linkable[name] as Artifact);
+    }
+    const bytecode = linked(artifact, this.libraries);
     return (await this.send(owner, undefined, encodeDeployData({ abi: artifact.abi, bytecode, args }))).contractAddress;
   }
 
@@ -219,9 +218,6 @@ export class Stage {
   }
 
   async #openCovenant(): Promise<void> {
-    for (const library of [Signatures, Trades, Wallets, Grants, Mandates, Controls]) {
-      this.libraries[library.contractName] = await this.deploy(library);
-    }
     this.oracle = await this.deploy(Oracle, updater);
     for (const token of [this.usdt, this.nvda, this.junk]) {
       await this.token(owner, token, "mint", wallet, units(10_000));

@@ -28,10 +28,11 @@ const TEST_FILES = [
   "watch",
   "search",
   "doubt",
+  "positions",
   "acts",
 ];
 /** These only put a record into words, or deliver it. */
-const UNMUTATED = ["csv.ts", "hashes.ts", "tokens.ts", "webhook.ts", "words.ts"];
+const UNMUTATED = ["csv.ts", "hashes.ts", "names.ts", "rule-words.ts", "tokens.ts", "webhook.ts", "words.ts"];
 
 /** By file, the ids of the mutants that a test killed. */
 const results = readJson(RESULTS, z.record(z.string(), z.array(z.string())));

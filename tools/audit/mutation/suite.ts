@@ -23,6 +23,10 @@ export function describe(name: string, body: () => void): void {
   scopes.pop();
 }
 
+describe.each = (rows: unknown[][]) => (name: string, body: Body) => {
+  for (const row of rows) describe(name.replace("%s", String(row[0])), () => body(...row));
+};
+
 export const it = (name: string, body: Body): number => tests.push({ name: [...scopes, name].join(" > "), body });
 
 it.skipIf = (isSkipped: boolean) => (isSkipped ? () => 0 : it);

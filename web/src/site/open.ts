@@ -15,6 +15,8 @@ import { jsonIn } from "./files.ts";
 /** A live chain has a `connection`, and a bundle a `snapshot`. */
 export interface Site {
   deployment: Deployment;
+  /** Those on the record, once the status is read. */
+  names?: Position["names"];
   /** What the audit reads. */
   source: Source;
   connection?: Connection;

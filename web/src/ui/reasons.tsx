@@ -1,4 +1,5 @@
-import type { Reason } from "../../../src/core/reasons.ts";
+import { CAUSE_RULES } from "../../../src/client/case.ts";
+import type { Cause, Reason } from "../../../src/core/reasons.ts";
 
 const MEANINGS: Record<Reason, string> = {
   Frozen: "spending was frozen",
@@ -29,7 +30,28 @@ const MEANINGS: Record<Reason, string> = {
   CommitOpen: "the wallet had another commit open",
   ApprovalRequired: "over the approval threshold",
   Repeat: "a repeat of a recent payment",
+  OutsideHours: "outside the hours that the mandate allows",
 };
 
-export const Reasons = ({ of }: { of: readonly Reason[] }) =>
-  of.length > 0 && <p className="text-sm font-medium">Why: {of.map((reason) => MEANINGS[reason]).join("; ")}.</p>;
+/** Budgets and conditions share their reasons with older rules, so where the record gives one, it says what is meant. */
+const CAUSE_MEANINGS: Record<Cause, string> = {
+  Budget: "over a budget",
+  Hours: "outside the mandate's hours",
+  MarketClosed: "the market was closed",
+  Reserve: "it would spend the reserve",
+  Share: "over the stock's share of the portfolio",
+  UnlistedCap: "over the limit for one payment to unlisted payees",
+  UnlistedHeld: "an unlisted payee needs approval",
+  SaleHeld: "a sale needs approval",
+  NoSales: "the mandate allows no sales",
+};
+
+function meaningsOf(reason: Reason, causes: readonly Cause[]): string[] {
+  const behind = causes.filter((cause) => CAUSE_RULES[cause].reason === reason);
+  return behind.length > 0 ? behind.map((cause) => CAUSE_MEANINGS[cause]) : [MEANINGS[reason]];
+}
+
+export const Reasons = ({ of, causes = [] }: { of: readonly Reason[]; causes?: readonly Cause[] }) =>
+  of.length > 0 && (
+    <p className="text-sm font-medium">Why: {of.flatMap((reason) => meaningsOf(reason, causes)).join("; ")}.</p>
+  );

@@ -26,13 +26,14 @@ const SPECIAL = /(0x[\da-f]{64}|0x[\da-f]{40}|\d{4}-\d\d-\d\dT[\d:]{8}Z)/i;
  * One of the library's sentences, with its times made readable. With `brief`, addresses become names and hashes are
  * cut short, so it is not for anything that is about to be signed.
  */
-export function Sentence({ children, brief }: { children: string; brief?: true }) {
+export function Sentence({ children, brief }: { children: string; brief?: boolean }) {
   const site = useSite();
-  return children.split(SPECIAL).map((part, index) => {
+  return children.split(SPECIAL).map((part, index, parts) => {
     if (index % 2 === 0) return part;
     if (!part.startsWith("0x")) return timeWords(part);
     if (!brief) return <Hex key={index}>{part}</Hex>;
-    const name = nameOf(site, part as Address);
+    // The sentence may give the name that the address had at the time.
+    const name = parts[index + 1]?.startsWith(' ("') ? part : nameOf(site, part as Address);
     return (
       <bdi key={index} title={part} className={name === part ? "hex whitespace-nowrap" : "font-medium"}>
         {name === part ? `${part.slice(0, 8)}…${part.slice(-6)}` : name}

@@ -75,7 +75,7 @@ function Decisions({ decisions }: { decisions: JudgedDecision[] }) {
             <p>
               <Sentence brief>{words}</Sentence>
             </p>
-            <Reasons of={reasons} />
+            <Reasons of={reasons} causes={entry.grounds?.causes} />
             <More title="What it was decided on">
               <p>{basis}</p>
               <Hex>{tx}</Hex>

@@ -30,7 +30,7 @@ function Hold({ hold, status: { roles } }: PageProps & { hold: HoldStatus }) {
         <Badge>{approvedUntil ? "approved" : "held"}</Badge> <strong className="font-semibold">{usdWords(usd)}</strong>{" "}
         asked by grant {grant}
       </p>
-      <Reasons of={reasons} />
+      <Reasons of={reasons} causes={hold.causes} />
       <Bullets of={description} />
       <p className="aside">
         {approvedUntil

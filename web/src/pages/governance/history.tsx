@@ -1,3 +1,4 @@
+import type { Address } from "viem";
 import type { CheckedRecord } from "../../../../src/audit/export.ts";
 import { tokenAmong } from "../../../../src/audit/snapshot.ts";
 import { describeEntry } from "../../../../src/audit/words.ts";
@@ -24,6 +25,12 @@ const RULE_CHANGES = new Set<Entry["kind"]>([
   "GuardDisabled",
   "FreezeSet",
   "DeficitCleared",
+  "ConditionsSet",
+  "BudgetsSet",
+  "PayeeAdded",
+  "Named",
+  "FreeSalesPermitted",
+  "PastImported",
 ]);
 
 export function History({ status, record: { entries, tokens } }: PageProps & { record: CheckedRecord }) {
@@ -31,12 +38,14 @@ export function History({ status, record: { entries, tokens } }: PageProps & { r
   const mandates = entries.filter((entry) => entry.kind === "MandateSet");
   function changesAt(number: number) {
     const index = mandates.findIndex((entry) => entry.number === number);
-    const [before, after] = [mandates[index - 1], mandates[index]].map(
-      (entry) =>
-        entry &&
-        mandateOf(entry.mandate, { payeeAt: (payee) => nameOf(site, payee), tokenAt: tokenAmong(status.balances) }),
-    );
-    return before && after && <Changes of={describeChanges(before, after)} />;
+    const [before, after] = [mandates[index - 1], mandates[index]];
+    if (!before || !after) return null;
+    const added = entries
+      .slice(before.number, number)
+      .flatMap((entry) => (entry.kind === "PayeeAdded" ? entry.payee : []));
+    const labels = { payeeAt: (payee: Address) => nameOf(site, payee), tokenAt: tokenAmong(status.balances) };
+    const inForce = { ...before.mandate, payees: [...before.mandate.payees, ...added] };
+    return <Changes of={describeChanges(mandateOf(inForce, labels), mandateOf(after.mandate, labels))} />;
   }
   return (
     <Rows of={entries.filter(({ kind }) => RULE_CHANGES.has(kind)).toReversed()}>
@@ -45,7 +54,7 @@ export function History({ status, record: { entries, tokens } }: PageProps & { r
           <p className="text-muted tabular-nums">{timeWords(isoTime(entry.time))}</p>
           <div className="min-w-0 space-y-2">
             <p>
-              <Sentence brief>{describeEntry(entry, tokens)}</Sentence>
+              <Sentence brief={entry.kind !== "Named"}>{describeEntry(entry, tokens)}</Sentence>
             </p>
             {changesAt(entry.number)}
           </div>

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useDeferredValue, useState } from "react";
-import { mandateContext } from "../../../../src/client/mandates.ts";
+import { readMandateContext } from "../../../../src/client/mandates.ts";
 import { readState } from "../../../../src/client/state.ts";
 import { parseUsd } from "../../../../src/core/amounts.ts";
 import { secondsOf } from "../../../../src/core/time.ts";
@@ -77,12 +77,19 @@ export function MandatePage({ status }: PageProps) {
   const write = (words: string) => setText((typed = words));
   const context = useQuery({
     queryKey: ["mandate context", status.records],
-    queryFn: async () => mandateContext(connection!, await readState(connection!)),
+    queryFn: async () => readMandateContext(connection!, await readState(connection!)),
     enabled: connection !== undefined,
     placeholderData: keepPreviousData,
   });
-  const present = { now: secondsOf(status.time), current: status.mandate, spent: parseUsd(status.spent.totalUsd) };
-  const { draft, error } = compile(useDeferredValue(text), context.data ?? present);
+  const { time, contractVersion, mandate, spent } = status;
+  const present = context.data ?? {
+    now: secondsOf(time),
+    contractVersion,
+    current: mandate,
+    spent: parseUsd(spent.totalUsd),
+    spentToday: parseUsd(spent.dayUsd),
+  };
+  const { draft, error } = compile(useDeferredValue(text), present);
 
   return (
     <div className="grid items-start gap-5 lg:grid-cols-2 lg:grid-rows-[auto_1fr]">
@@ -111,7 +118,7 @@ export function MandatePage({ status }: PageProps) {
         ) : (
           <Card title="In force" about={status.mandate && `Version ${status.mandateVersion} of the rules.`}>
             {status.mandate ? (
-              <Reading review={reviewMandate(status.mandate, present)} />
+              <Reading review={reviewMandate(present.current ?? status.mandate, present)} />
             ) : (
               <Empty>No mandate is set, so agents can spend nothing.</Empty>
             )}

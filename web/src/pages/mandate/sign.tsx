@@ -1,5 +1,5 @@
 import type { Connection } from "../../../../src/client/connection.ts";
-import { planMandate } from "../../../../src/client/mandates.ts";
+import { planMandate, type PlannedCall } from "../../../../src/client/mandates.ts";
 import { readState } from "../../../../src/client/state.ts";
 import { InputError } from "../../../../src/core/errors.ts";
 import type { Mandate } from "../../../../src/mandate/file.ts";
@@ -12,17 +12,27 @@ import { usePropose } from "../governance/propose.ts";
 
 async function planOf(connection: Connection, mandate: Mandate): Promise<Plan> {
   const state = await readState(connection);
-  const { transactions } = await planMandate(connection, state, mandate);
-  const foreign = transactions.find(({ role }) => state.roles[role] !== state.roles.governor);
+  const { transactions, changes, notes } = await planMandate(connection, state, mandate);
+  const isGovernors = ({ role }: PlannedCall) => state.roles[role] === state.roles.governor;
+  const foreign = transactions.find((call) => !isGovernors(call) && !call.optional);
   if (foreign) {
     throw new InputError(
-      "NOT_CLASSIFIED",
-      `The owner must first run \`covenant govern classify\`. ${foreign.description}.`,
+      "NEEDS_OWNER",
+      `The owner must sign a part of this too, so use \`covenant mandate apply\`. ${foreign.description}.`,
     );
   }
+  const [calls, left] = [transactions.filter(isGovernors), transactions.filter((call) => !isGovernors(call))];
+  if (calls.length === 0)
+    throw new InputError("NO_CHANGE", "These rules are in force already, so there is nothing to sign.");
   return {
-    lines: [...transactions.map(({ description }) => `${description}.`), ...readBack(mandate)],
-    calls: transactions,
+    lines: [
+      ...calls.map(({ description }) => `${description}.`),
+      ...readBack(mandate),
+      ...changes.map(({ text }) => text),
+      ...notes,
+      ...left.map(({ description }) => `Left for the owner: ${description}.`),
+    ],
+    calls,
   };
 }
 

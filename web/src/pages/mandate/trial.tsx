@@ -58,6 +58,8 @@ export function Trial(props: TrialProps) {
   const [asked, setAsked] = useState<Asked>();
   const grants = status.grants.filter(({ state }) => state !== "revoked");
   const stocks = status.balances.filter(({ kind }) => kind === "stock").map(({ token }) => token);
+  const listed = status.mandate?.payments?.payees.map(({ name }) => name) ?? [];
+  const payees = [...new Set([...listed, ...Object.keys(connection.deployment.payees)])];
   const about = draft
     ? "Against your draft, with today's grants, balances and prices. Nothing is sent."
     : "Against the mandate in force, as the contract would decide now. Nothing is sent.";
@@ -81,7 +83,7 @@ export function Trial(props: TrialProps) {
             <input name="target" required list="targets" autoComplete="off" className="control" />
           </Field>
           <datalist id="targets">
-            {(action === "pay" ? Object.keys(connection.deployment.payees) : stocks).map((name) => (
+            {(action === "pay" ? payees : stocks).map((name) => (
               <option key={name} value={name} />
             ))}
           </datalist>

@@ -92,9 +92,9 @@ function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
                     </span>
                   </p>
                   <p>
-                    <Sentence brief>{describeEntry(entry, tokens)}</Sentence>
+                    <Sentence brief={entry.kind !== "Named"}>{describeEntry(entry, tokens)}</Sentence>
                   </p>
-                  {isDecided(entry) && <Reasons of={entry.reasons} />}
+                  {isDecided(entry) && <Reasons of={entry.reasons} causes={entry.grounds?.causes} />}
                   {remark && <p className="border-l-2 border-warn pl-2.5">{remark}</p>}
                 </li>
               );

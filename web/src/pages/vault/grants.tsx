@@ -8,11 +8,16 @@ import { Card, Rows } from "../../ui/layout.tsx";
 import { Badge, Empty, Notice } from "../../ui/states.tsx";
 import { Named, Sentence } from "../../ui/words.tsx";
 import { Action } from "../../wallet/signing.tsx";
+import { Budgets } from "./budgets.tsx";
 
-function termsOf({ rights, perActionUsd, expires, payees, tokens }: GrantStatus): string {
+const LIMITS = { budget: "total", perAction: "cap on one action", expiry: "expiry" };
+
+function termsOf({ rights, perActionUsd, expires, payees, tokens, follows, parent }: GrantStatus): string {
   const scope = [payees && `Payees: ${listOf(payees) || "none"}.`, tokens && `Tokens: ${listOf(tokens) || "none"}.`];
   return [
     `May ${listOf(rights) || "do nothing"}, ${usdWords(perActionUsd)} at a time, until ${timeWords(expires)}.`,
+    follows.length > 0 &&
+      `It takes its ${listOf(follows.map((limit) => LIMITS[limit]))} from ${parent ? `grant ${parent}` : "the mandate"}.`,
     ...scope,
   ]
     .filter(Boolean)
@@ -48,6 +53,7 @@ function Branch({ status, parent, above }: PageProps & { parent: number | null; 
                   used={Number(grant.spentUsd)}
                   cap={Number(grant.budgetUsd)}
                 />
+                <Budgets of={grant.budgets} />
               </div>
               {grant.state !== "revoked" && (
                 <Action

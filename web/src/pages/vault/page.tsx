@@ -10,7 +10,7 @@ import { Grants } from "./grants.tsx";
 import { Room } from "./room.tsx";
 
 /** Why every intent is denied just now, if it is. */
-function stoppage({ frozenBy, balances, mandate, time }: Status): [badge: string, why: string] | undefined {
+function stoppage({ frozenBy, balances, mandate, conditions, time }: Status): [badge: string, why: string] | undefined {
   if (frozenBy.length > 0)
     return ["Frozen", `Frozen by the ${frozenBy.join(" and the ")}. The owner can still withdraw.`];
   if (!mandate) return ["No mandate", "Agents can spend nothing until a mandate is signed."];
@@ -18,6 +18,8 @@ function stoppage({ frozenBy, balances, mandate, time }: Status): [badge: string
     return ["Expired", "The mandate has ended, so agents can spend nothing."];
   if (balances.some(({ deficit }) => deficit))
     return ["Deficit", "The Vault holds less than its books say. The governor must look into it."];
+  if (conditions.hours?.opensAt)
+    return ["Outside hours", `Agents can spend nothing until ${timeWords(conditions.hours.opensAt)}.`];
   return undefined;
 }
 

@@ -1,27 +1,13 @@
-import { max, parseUsd } from "../../../../src/core/amounts.ts";
+import { type ConditionsStatus, spanInWords } from "../../../../src/client/conditions.ts";
+import { max, parseUsd, percent } from "../../../../src/core/amounts.ts";
 import { DAY, secondsOf } from "../../../../src/core/time.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";
 import type { PageProps } from "../../site/context.ts";
-import { Chart, dollarTicks, Meter, type Point, Steps } from "../../ui/chart.tsx";
+import { Chart, dollarTicks, type Point, Steps } from "../../ui/chart.tsx";
 import { Card, Facts, Part } from "../../ui/layout.tsx";
 import { Empty } from "../../ui/states.tsx";
-
-/** Numbers are counts, and strings are dollars. */
-function Limit<Amount extends string | number>(props: { label: string } & Record<"left" | "used" | "cap", Amount>) {
-  const { label, left, used, cap } = props;
-  const words = (amount: Amount) => (typeof amount === "string" ? usdWords(amount) : amount.toLocaleString("en-US"));
-  return (
-    <div className="space-y-1.5">
-      <p className="flex flex-wrap items-baseline justify-between gap-x-3 text-sm">
-        {label}
-        <span className="text-muted tabular-nums">
-          <strong className="text-base font-semibold text-ink">{words(left)}</strong> left of {words(cap)}
-        </span>
-      </p>
-      <Meter label={label} used={Number(used)} cap={Number(cap)} />
-    </div>
-  );
-}
+import { Budgets } from "./budgets.tsx";
+import { Limit } from "./limit.tsx";
 
 function LastDay({ status: { window, time, limits, spent } }: PageProps) {
   const [oldest] = window;
@@ -51,8 +37,24 @@ function LastDay({ status: { window, time, limits, spent } }: PageProps) {
   );
 }
 
+const SALES = { free: "are not spending", ask: "need approval", never: "are not allowed" };
+
+function factsOf(conditions: ConditionsStatus): Record<string, string> {
+  const { zone, hours, marketHoursOnly, unlisted, unlistedPerPaymentUsd, reserveUsd, maxShareBps, sales } = conditions;
+  return {
+    ...(hours && { Hours: `${spanInWords(hours)}, ${zone}` }),
+    ...(marketHoursOnly && { Trades: "only while the market is open" }),
+    ...(unlistedPerPaymentUsd && {
+      "Unlisted payees": `${unlisted}, at most ${usdWords(unlistedPerPaymentUsd)} a payment`,
+    }),
+    ...(reserveUsd && { Reserve: `${usdWords(reserveUsd)} stays in the Vault` }),
+    ...(maxShareBps && { Share: `one stock at most ${percent(maxShareBps)} of the portfolio` }),
+    ...(sales !== "charged" && { Sales: SALES[sales] }),
+  };
+}
+
 export function Room({ status }: PageProps) {
-  const { limits, spent, left, mandate } = status;
+  const { limits, spent, left, mandate, budgets, conditions } = status;
   if (!mandate)
     return (
       <Card title="Room left">
@@ -64,12 +66,14 @@ export function Room({ status }: PageProps) {
       <Limit label="Any 24 hours" left={left.dayUsd} used={spent.dayUsd} cap={limits.perDayUsd} />
       <Limit label="Actions in 24 hours" left={left.dayActions} used={spent.dayActions} cap={limits.actionsPerDay} />
       <Limit label="In all" left={left.totalUsd} used={spent.totalUsd} cap={limits.totalUsd} />
+      <Budgets of={budgets} />
       <Facts>
         {{
           "One action": `at most ${usdWords(limits.perActionUsd)}`,
           Approval:
             limits.approvalAboveUsd === null ? "not needed" : `needed above ${usdWords(limits.approvalAboveUsd)}`,
           ...(mandate.trading && { "One stock": `at most ${usdWords(mandate.trading.maxPositionUsd)} held` }),
+          ...factsOf(conditions),
         }}
       </Facts>
       <Part title="The last 24 hours">
