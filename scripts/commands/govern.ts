@@ -20,6 +20,7 @@ import { readJson, writeJson } from "../../src/files/index.ts";
 import { mandateFileSchema } from "../../src/mandate/file.ts";
 import { COUNCIL_KINDS, type CouncilKind, seatCouncil, skipDelay } from "../../src/sandbox/council.ts";
 import { parseCount, parseHash, parseTime } from "../cli/arguments.ts";
+import { rememberNames } from "../cli/mandates.ts";
 import { type CatalogueOptions, catalogueOption, loadCatalogue } from "../cli/market.ts";
 import { report } from "../cli/output.ts";
 import {
@@ -30,7 +31,7 @@ import {
   reportGovernance,
   takeStep,
 } from "../cli/proposals.ts";
-import { rememberPayees, type Session, usingSession, withSendOptions } from "../cli/session.ts";
+import { type Session, usingSession, withSendOptions } from "../cli/session.ts";
 import { withTargetOptions } from "../cli/target.ts";
 
 interface LimitOptions extends GovernOptions {
@@ -87,7 +88,7 @@ function defineGovernorsChanges(govern: Command): void {
       const mandate = readJson(file, mandateFileSchema);
       return usingSession(options, async (session) => {
         await makeChange(session, { change: "mandate", mandate, catalogue: loadCatalogue(options) }, options);
-        rememberPayees(session, mandate);
+        await rememberNames(session, mandate);
       });
     });
 

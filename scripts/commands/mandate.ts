@@ -1,58 +1,61 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Address } from "viem";
-import { mandateContext, type PlannedCall, planMandate } from "../../src/client/mandates.ts";
+import { type MandatePlan, overlaid, planMandate, readMandateContext, without } from "../../src/client/mandates.ts";
+import { sameName } from "../../src/client/names.ts";
 import { readState } from "../../src/client/state.ts";
 import { parseAddress } from "../../src/core/address.ts";
+import { parseZone } from "../../src/core/calendar.ts";
 import { InputError, messageOf } from "../../src/core/errors.ts";
 import { printable, quote } from "../../src/core/text.ts";
 import { readJson, readText, writeJson } from "../../src/files/index.ts";
-import {
-  type Compiled,
-  compileMandate,
-  type CompileOptions,
-  type Review,
-  reviewMandate,
-} from "../../src/mandate/index.ts";
 import { mandateFileSchema, symbolOf } from "../../src/mandate/file.ts";
+import * as english from "../../src/mandate/index.ts";
+import { type Compiled, compileMandate, type CompileOptions, reviewMandate } from "../../src/mandate/index.ts";
 import { modelReworder, proposeRewording } from "../../src/mandate/reword.ts";
+import { type ApplyOptions, putInForce, reviewInWords, withPlan } from "../cli/mandates.ts";
 import { catalogueOption, type CatalogueOptions, loadCatalogue } from "../cli/market.ts";
-import { confirm, EXIT, progress, report } from "../cli/output.ts";
-import { rememberPayees, sendAndReport, type SessionOptions, usingSession, withSendOptions } from "../cli/session.ts";
+import { EXIT, progress, report } from "../cli/output.ts";
+import { usingSession, withSendOptions } from "../cli/session.ts";
 import { hasTarget, type TargetOptions, withTargetOptions } from "../cli/target.ts";
 
-type Payees = Record<string, Address>;
+type Book = Record<string, Address>;
 
-interface CompileFlags extends TargetOptions, CatalogueOptions {
+interface TextFlags extends TargetOptions, CatalogueOptions {
   file?: string;
-  payee?: Payees;
+  payee?: Book;
+  agent?: Book;
+  zone?: string;
   out?: string;
 }
 
-function parsePayee(text: string, earlier: Payees = {}): Payees {
-  const [, name, typed] = /^\s*([^=]*[^=\s])\s*=([^=]*)$/.exec(text) ?? [];
-  if (name === undefined || typed === undefined) {
-    throw new InputError("USAGE", `${quote(text)} does not name a payee. Write --payee NAME=ADDRESS.`);
+const parseNamed =
+  (noun: "payee" | "agent") =>
+  (text: string, earlier: Book = {}): Book => {
+    const [, name, typed] = /^\s*([^=]*[^=\s])\s*=([^=]*)$/.exec(text) ?? [];
+    if (name === undefined || typed === undefined) {
+      const what = noun === "agent" ? "an agent" : "a payee";
+      throw new InputError("USAGE", `${quote(text)} does not name ${what}. Write --${noun} NAME=ADDRESS.`);
+    }
+    const address = parseAddress(typed);
+    if (Object.entries(earlier).some(([known, at]) => sameName(known, name) && at !== address)) {
+      throw new InputError("USAGE", `--${noun} gives ${quote(name)} two addresses. Give one.`);
+    }
+    return { ...earlier, [name]: address };
+  };
+
+function textOf(words: string[], { file }: TextFlags): string {
+  if (words.length > 0 === (file !== undefined)) {
+    throw new InputError("USAGE", "Give the mandate once: in single quotes, or in a file named with --file.");
   }
-  const address = parseAddress(typed);
-  if (Object.hasOwn(earlier, name) && earlier[name] !== address) {
-    throw new InputError("USAGE", `--payee gives ${quote(name)} two addresses. Give one.`);
-  }
-  return { ...earlier, [name]: address };
+  return file === undefined ? words.join(" ") : readText(file);
 }
 
-function describe(review: Review & Partial<Compiled>, transactions: PlannedCall[] = []): string {
-  const sections = {
-    "The mandate": review.readback.split("\n"),
-    "Defaults, where the text was silent": review.defaults?.map(({ text }) => text) ?? [],
-    "At worst": [review.worstCase.summary],
-    "Changes from the mandate in force": review.changes.map(({ text }) => text),
-    Notes: review.notes,
-    Transactions: transactions.map(({ role, description }) => `From the ${role}: ${description}`),
-  };
-  return Object.entries(sections)
-    .filter(([, lines]) => lines.length > 0)
-    .map(([title, lines]) => [title, ...lines].join("\n  "))
-    .join("\n\n");
+/** A flag says what a name is, and so takes it out of the other book. */
+function withFlags(known: CompileOptions, { payee = {}, agent = {}, zone }: TextFlags): CompileOptions {
+  const both = Object.keys(agent).find((name) => Object.keys(payee).some((other) => sameName(name, other)));
+  if (both) throw new InputError("USAGE", `${quote(both)} is given as a payee and as an agent. Rename one.`);
+  const [payees, agents] = [without(known.payees, agent), without(known.agents, payee)];
+  return { ...known, zone, payees: overlaid(payees, payee), agents: overlaid(agents, agent) };
 }
 
 /** Reports a model's other words for a refused text. Without any, the refusal stands as it was. */
@@ -65,17 +68,28 @@ async function reportProposal(text: string, context: CompileOptions, refusal: In
   if (!proposal) throw refusal;
   const error = { code: refusal.code, message: printable(refusal.message) };
   const advice = `A model proposes these words, and may have left something out. If they are right, compile them:\n  ${proposal.text}`;
-  report({ error, proposal }, () => [error.message, advice, describe(proposal)].join("\n\n"), EXIT.badInput);
+  report({ error, proposal }, () => [error.message, advice, reviewInWords(proposal)].join("\n\n"), EXIT.badInput);
 }
 
-/** `plan` gives the mandate's transactions, and throws an InputError where there can be none. */
-async function compileAndReport(
-  text: string,
-  flags: CompileFlags,
-  known: CompileOptions,
-  plan: (compiled: Compiled) => Promise<{ transactions: PlannedCall[] }>,
-): Promise<void> {
-  const context = { ...known, payees: { ...known.payees, ...flags.payee } };
+type Planner = (compiled: Compiled) => Promise<MandatePlan>;
+
+/** Saves a mandate if asked to, and sends nothing. `planner` throws an InputError where there can be no transaction. */
+async function reportCompiled(compiled: Compiled, { out }: TextFlags, planner: Planner): Promise<void> {
+  const { transactions, ...plan } = await planner(compiled).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    return { transactions: [], changes: [], notes: [`There is no transaction. ${error.message}`] };
+  });
+  const review = withPlan(compiled, plan);
+  if (out !== undefined) writeJson(out, compiled.mandate);
+  const next =
+    out === undefined
+      ? "Nothing was sent. Add --out FILE to save it for `mandate apply`."
+      : `Nothing was sent. Send it with: covenant mandate apply ${out}`;
+  report({ ...review, transactions }, () => `${reviewInWords(review, transactions)}\n\n${next}`);
+}
+
+async function compileAndReport(text: string, flags: TextFlags, known: CompileOptions, planner: Planner) {
+  const context = withFlags(known, flags);
   let compiled: Compiled;
   try {
     compiled = compileMandate(text, context);
@@ -83,69 +97,100 @@ async function compileAndReport(
     if (error instanceof InputError) return reportProposal(text, context, error);
     throw error;
   }
-  const { transactions } = await plan(compiled).catch((error: unknown) => {
-    if (!(error instanceof InputError)) throw error;
-    compiled.notes.push(`There is no transaction. ${error.message}`);
-    return { transactions: [] };
-  });
-  if (flags.out !== undefined) writeJson(flags.out, compiled.mandate);
-  const next =
-    flags.out === undefined
-      ? "Nothing was sent. Add --out FILE to save it for `mandate apply`."
-      : `Nothing was sent. Send it with: covenant mandate apply ${flags.out}`;
-  report({ ...compiled, transactions }, () => `${describe(compiled, transactions)}\n\n${next}`);
+  return reportCompiled(compiled, flags, planner);
 }
 
-function compile(words: string[], flags: CompileFlags): Promise<void> {
-  if (words.length > 0 === (flags.file !== undefined)) {
-    throw new InputError("USAGE", "Give the mandate once: in single quotes, or in a file named with --file.");
-  }
-  const text = flags.file === undefined ? words.join(" ") : readText(flags.file);
+/** Runs `work` with the Covenant as it stands. */
+function usingCovenant(flags: ApplyOptions & CatalogueOptions, work: (present: Present) => Promise<void>) {
   const catalogue = loadCatalogue(flags);
-  if (!hasTarget(flags)) {
-    const symbols = catalogue.tokens.map(({ ticker, provider }) => symbolOf(ticker, provider));
-    const none = new InputError("NO_DEPLOYMENT", "No deployment is named, so times are by this machine's clock.");
-    return compileAndReport(text, flags, { now: Math.floor(Date.now() / 1000), symbols }, () => Promise.reject(none));
-  }
-  return usingSession(flags, async ({ connection }) => {
-    const state = await readState(connection);
-    return compileAndReport(text, flags, mandateContext(connection, state, catalogue), ({ mandate }) =>
-      planMandate(connection, state, mandate, catalogue),
-    );
-  });
-}
-
-function apply(file: string, options: SessionOptions & CatalogueOptions & { yes?: boolean }): Promise<void> {
-  const mandate = readJson(file, mandateFileSchema);
-  const catalogue = loadCatalogue(options);
-  return usingSession(options, async (session) => {
+  return usingSession(flags, async (session) => {
     const { connection } = session;
     const state = await readState(connection);
-    const { transactions } = await planMandate(connection, state, mandate, catalogue);
-    const review = reviewMandate(mandate, mandateContext(connection, state, catalogue));
-    progress(`${describe(review, transactions)}\n`);
-    if (!options.unsigned) await confirm("Set this mandate?", options);
-    await sendAndReport(session, transactions, "The mandate is in force.", review);
-    rememberPayees(session, mandate);
+    return work({
+      context: await readMandateContext(connection, state, catalogue),
+      planner: ({ mandate }) => planMandate(connection, state, mandate, catalogue),
+      apply: (review) => putInForce(session, state, review, catalogue, flags),
+    });
   });
 }
+
+interface Present {
+  context: CompileOptions;
+  planner: Planner;
+  apply: (review: english.Review) => Promise<void>;
+}
+
+function compile(words: string[], flags: TextFlags): Promise<void> {
+  const text = textOf(words, flags);
+  if (hasTarget(flags))
+    return usingCovenant(flags, ({ context, planner }) => compileAndReport(text, flags, context, planner));
+  const symbols = loadCatalogue(flags).tokens.map(({ ticker, provider }) => symbolOf(ticker, provider));
+  const none = new InputError("NO_DEPLOYMENT", "No deployment is named, so times are by this machine's clock.");
+  return compileAndReport(text, flags, { now: Math.floor(Date.now() / 1000), symbols }, () => Promise.reject(none));
+}
+
+function applyFile(file: string, options: ApplyOptions & CatalogueOptions): Promise<void> {
+  const mandate = readJson(file, mandateFileSchema);
+  return usingCovenant(options, ({ context, apply }) => apply(reviewMandate(mandate, context)));
+}
+
+function amend(words: string[], flags: TextFlags & ApplyOptions): Promise<void> {
+  const text = textOf(words, flags);
+  return usingCovenant(flags, ({ context, planner, apply }) => {
+    const amended = english.amendMandate(text, withFlags(context, flags));
+    if (flags.out === undefined) return apply(amended);
+    if (!flags.yes && !flags.unsigned) return reportCompiled(amended, flags, planner);
+    writeJson(flags.out, amended.mandate);
+    return apply(amended);
+  });
+}
+
+const show = (flags: TargetOptions & { out?: string }): Promise<void> =>
+  usingCovenant(flags, async ({ context: { current: mandate } }) => {
+    if (!mandate) throw new InputError("NO_MANDATE", "No mandate is set. Write one with `mandate compile`.");
+    const text = english.showMandate(mandate);
+    if (flags.out !== undefined) writeJson(flags.out, mandate);
+    report({ text, mandate }, () => text);
+  });
+
+const withTextOptions = (command: Command, what: string): Command =>
+  command
+    .argument("[text...]", `${what}, in single quotes so that the shell leaves each $ alone`)
+    .option("--file <file>", "read the English from a file")
+    .option("--payee <name=address>", "name a payee; repeatable", parseNamed("payee"))
+    .option("--agent <name=address>", "name an agent's key; repeatable", parseNamed("agent"))
+    .option("--zone <zone>", "the time zone where the text names none, such as America/New_York", parseZone)
+    .addOption(catalogueOption());
 
 export default (command: Command): void => {
   command.description("turn plain English into a mandate, and put it in force");
 
-  withTargetOptions(command.command("compile"))
+  withTextOptions(withTargetOptions(command.command("compile")), "the mandate")
     .description("read English, and show what it would allow; sends nothing")
-    .argument("[text...]", "the mandate, in single quotes so that the shell leaves each $ alone")
-    .option("--file <file>", "read the English from a file")
-    .option("--payee <name=address>", "name a payee; repeatable", parsePayee)
     .option("--out <file>", "save the mandate for `mandate apply`")
-    .addOption(catalogueOption())
     .action(compile);
 
   withSendOptions(command.command("apply"))
-    .description("show a mandate file, ask, and set it as the governor")
+    .description("show a mandate file, ask, and put it in force with its names and its agents' grants")
     .argument("<file>", "what `mandate compile` saved or printed as JSON")
     .option("--yes", "do not ask")
+    .addOption(
+      new Option("--only <role>", "send the next transaction alone, if it is this role's").choices([
+        "owner",
+        "governor",
+      ]),
+    )
     .addOption(catalogueOption())
-    .action(apply);
+    .action(applyFile);
+
+  withTextOptions(withSendOptions(command.command("amend")), "what is to change")
+    .description("change only what the text says: show the changes, ask, and put them in force")
+    .option("--yes", "do not ask")
+    .option("--out <file>", "save the amended mandate, and without --yes send nothing")
+    .action(amend);
+
+  withTargetOptions(command.command("show"))
+    .description("print the rules in force, as English that compiles to the same")
+    .option("--out <file>", "also save them as a mandate file")
+    .action(show);
 };

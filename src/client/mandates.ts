@@ -22,13 +22,11 @@ export const currentMandate = (connection: Connection, state: State): Mandate | 
 
 type Book = Readonly<Record<string, Address>>;
 
-/** One book of names from two. Where both have a name, in any letter case, `over` has its way. */
-export const overlaid = (under: Book = {}, over: Book = {}): Book => ({
-  ...Object.fromEntries(
-    Object.entries(under).filter(([name]) => !Object.keys(over).some((each) => sameName(each, name))),
-  ),
-  ...over,
-});
+/** A book less the names that `other` has, in any letter case. */
+export const without = (book: Book = {}, other: Book): Book =>
+  Object.fromEntries(Object.entries(book).filter(([name]) => !Object.keys(other).some((each) => sameName(each, name))));
+
+export const overlaid = (under: Book, over: Book): Book => ({ ...without(under, over), ...over });
 
 /** What compiling or reviewing a mandate needs to know of the Covenant that it is for, besides its agents' grants. */
 export function mandateContext(connection: Connection, state: State, catalogue = CATALOGUE): CompileOptions {

@@ -12,7 +12,7 @@ import { clocksAgree, type Rules } from "../../mandate/terms.ts";
 import { type Connection, covenantCall, type Name } from "../connection.ts";
 import { type Grant, GRANTS_READ, readGrants } from "../grants.ts";
 import { describeIntent, readHolds } from "../holds.ts";
-import { nameOf, withNames } from "../names.ts";
+import { nameOf, sameName, withNames } from "../names.ts";
 import { seedBudgets } from "../spent.ts";
 import { type State, tokenIn } from "../state.ts";
 import { followingChanges, grantOf, issueStep, liveRoots, planGrants, seedNotes } from "./agents.ts";
@@ -83,6 +83,17 @@ export function sliceIn(state: State, mandate: Mandate, { slice, account }: Budg
   if (slice === "payee") return accountWords(mandate, account);
   if (slice === "stock") return `buys of ${tokenIn(state, account)?.symbol ?? account}`;
   return slice === "unlisted" ? "unlisted payees" : slice;
+}
+
+/** Someone who has edited the deployment file may think that the mandate has the address from there. */
+function localNameNotes({ deployment }: Connection, state: State, { payments, agents = [] }: Mandate): string[] {
+  const local = [...Object.entries(deployment.payees), ...Object.entries(deployment.accounts)];
+  return [...(payments?.payees ?? []), ...agents]
+    .filter(({ address }) => state.names.some(({ account }) => account === address))
+    .flatMap(({ name, address }) => {
+      const [, other] = local.find(([known, at]) => sameName(known, name) && at !== address) ?? [];
+      return other ? `${quote(name)} is ${address} in this mandate, and ${other} in the deployment file.` : [];
+    });
 }
 
 const symbolsOf = (state: State, { stablecoins }: Resolved): string[] =>
@@ -168,6 +179,7 @@ export async function planMandate(
     notes: [
       ...seedNotes(seeded ?? [], state.budgets, (budget) => sliceIn(state, mandate, budget)),
       ...nameNotes,
+      ...localNameNotes(connection, state, mandate),
       ...granting.notes,
       ...(raisesVersion ? await holdNotes(connection, state) : []),
     ],
