@@ -53,6 +53,7 @@ export type { Decision, Fill } from "./client/results.ts";
 export { readState, type State } from "./client/state.ts";
 export { readStatus, type Status } from "./client/status.ts";
 export { type SignedIntent, signAsGuard, signIntent, type Submission } from "./client/submit.ts";
+export { planUpgrade, type Upgrade, upgrade, type UpgradeOptions, type UpgradePlan } from "./client/upgrade/index.ts";
 export { carryOut, tradeFromWallet, type WalletTrade } from "./client/wallet.ts";
 export type { Deployment } from "./core/deployment.ts";
 export { CovenantError, InputError, RefusedError, UnavailableError } from "./core/errors.ts";

@@ -87,11 +87,10 @@ export function isReleasedCreation(
   const isInspected = ([library, digits]: [string, string]) =>
     components.some(({ name, address }) => name === library && address.toLowerCase() === `0x${digits}`);
   return releasedBuilds()
-    .flatMap(({ creation }) => Object.values(creation))
-    .some((template) => {
+    .flatMap(({ creation }) => Object.entries(creation))
+    .some(([name, template]) => {
       const end = 2 + 2 * template.size;
-      return (
-        fillingOf(input.slice(0, end) as Hex, template)?.links.every(isInspected) && input.startsWith(parties, end)
-      );
+      const hasParties = name === "Covenant" ? input.slice(end) === parties : input.startsWith(parties, end);
+      return hasParties && fillingOf(input.slice(0, end) as Hex, template)?.links.every(isInspected);
     });
 }

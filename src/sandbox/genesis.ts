@@ -1,27 +1,16 @@
-import {
-  type Address,
-  createWalletClient,
-  custom,
-  erc20Abi,
-  type Hex,
-  maxUint256,
-  parseUnits,
-  zeroAddress,
-  zeroHash,
-} from "viem";
+import { type Address, createWalletClient, custom, erc20Abi, type Hex, maxUint256, parseUnits } from "viem";
 import { createCovenant, setUpCall } from "../chain/deploy/creation.ts";
 import { Oracle } from "../chain/generated/Oracle.ts";
-import { type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
+import { chainTime, type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner } from "../chain/signer.ts";
 import { callOf, deployContract, transact } from "../chain/transact.ts";
 import { connect, covenantCall, send } from "../client/connection.ts";
-import { GRANT_RIGHTS, grantTerms } from "../client/grant-calls.ts";
-import { type MandateTerms, TOKEN_KINDS } from "../core/terms.ts";
-import { termsOf } from "../mandate/terms.ts";
+import { GRANT_RIGHTS } from "../client/grant-calls.ts";
+import { planFirstMandate } from "../client/mandates.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { DAY, isoTime, MINUTE } from "../core/time.ts";
 import { RULES_HASH } from "../desk/rules-hash.ts";
-import { type Mandate, symbolOf } from "../mandate/file.ts";
+import type { Mandate } from "../mandate/file.ts";
 import { type Actor, CAST, castOf, isVendor } from "./cast.ts";
 import { SANDBOX_START } from "./clock.ts";
 import { postPrices } from "./prices.ts";
@@ -55,33 +44,17 @@ export function firstMandate(cast: Record<Actor, Address>, locks: boolean): Mand
 }
 
 /** The agent and the wallet get grants 1 and 2, which follow the mandate. */
-function setUpCalls({ router, tokens }: StandIns, cast: Record<Actor, Address>, locks: boolean): Hex[] {
-  const mandate = firstMandate(cast, locks);
-  const stablecoins = [tokens.USDT, tokens.USDC];
-  const stocks = FIRST_TICKERS.map((ticker) => tokens[symbolOf(ticker, "bstock")] as Address);
-  const terms = termsOf(mandate, { stocks, stablecoins, routers: [router] }, UNSET);
-  const kinds = terms.tokens.map(({ token }) => ({
-    token,
-    kind: TOKEN_KINDS.indexOf(stocks.includes(token) ? "scaledStock" : "stablecoin"),
+async function setUpCalls(node: Node, market: StandIns, cast: Record<Actor, Address>, locks: boolean): Promise<Hex[]> {
+  const agents = (["agent", "wallet"] as const).map((name) => ({
+    name,
+    address: cast[name],
+    rights: [...GRANT_RIGHTS],
   }));
-  const agents = (["agent", "wallet"] as const).map((name) => ({ name, address: cast[name] }));
-  return [
-    setUpCall("classifyTokens", [kinds]),
-    setUpCall("setMandate", [terms]),
-    setUpCall("setGuardian", [cast.guardian]),
-    ...[...(mandate.payments?.payees ?? []), ...agents].map(({ name, address }) =>
-      setUpCall("setName", [address, name]),
-    ),
-    ...agents.map(({ address: key }) => setUpCall("issueGrant", [0, grantTerms({ key, rights: GRANT_RIGHTS })])),
-  ];
+  const deployment = { ...market, chainId: SANDBOX_CHAIN_ID, accounts: {}, payees: {} };
+  const site = { node, deployment, stablecoins: [], now: await chainTime(node) };
+  const { transactions } = await planFirstMandate(site, { ...firstMandate(cast, locks), version: 2, agents });
+  return [...transactions.map(({ data }) => data), setUpCall("setGuardian", [cast.guardian])];
 }
-const UNSET = {
-  repeatWindow: 0,
-  oracleMaxAge: 0,
-  payeesPerPayment: 0,
-  guard: zeroAddress,
-  guardRules: zeroHash,
-} as MandateTerms;
 
 /** Turns an empty chain into the sandbox. */
 export async function createWorld(node: Node, rpc: string, locks: boolean): Promise<Deployment> {
@@ -90,7 +63,7 @@ export async function createWorld(node: Node, rpc: string, locks: boolean): Prom
   const market = await deployStandIns(node, as("issuer"));
   const { router, tokens } = market;
   const oracle = await deployContract(node, as("owner"), Oracle, [cast.oracle]);
-  const calls = setUpCalls(market, cast, locks);
+  const calls = await setUpCalls(node, market, cast, locks);
   const { covenant, vault } = await createCovenant(node, as("owner"), { owner: cast.owner, oracle, calls });
   const book = (actors: Actor[]) => Object.fromEntries(actors.map((actor) => [actor, cast[actor]]));
   const connection = await connect({

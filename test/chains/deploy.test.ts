@@ -1,42 +1,57 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { deploy } from "@nomicfoundation/ignition-core";
 import solc from "solc";
-import { createTestClient, custom, keccak256, numberToHex, parseEther, parseGwei } from "viem";
+import { createTestClient, custom, getAddress, keccak256, numberToHex, parseEther, parseGwei, zeroAddress } from "viem";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { judge } from "../../src/audit/index.ts";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import sharedCode from "../../ignition/covenant.ts";
+import { judge, verify } from "../../src/audit/index.ts";
 import { startAnvil } from "../../src/chain/anvil.ts";
 import { linked } from "../../src/chain/artifact.ts";
 import { COMPILER } from "../../src/chain/compiler.ts";
 import { checkBuild } from "../../src/chain/deploy/checks.ts";
 import { RELEASED } from "../../src/chain/deploy/released.ts";
+import {
+  CREATE2_DEPLOYER,
+  missingShared,
+  requireDeployer,
+  SHARED,
+  SHARED_ADDRESSES,
+} from "../../src/chain/deploy/shared.ts";
 import { compilerInput } from "../../src/chain/deploy/sources.ts";
 import { openNode } from "../../src/chain/node.ts";
 import { PRESETS } from "../../src/chain/presets.ts";
+import { accountSigner } from "../../src/chain/signer.ts";
+import { transact } from "../../src/chain/transact.ts";
 import { carryOutDeployment, checkBalance, planDeployment } from "../../src/client/deploy.ts";
-import { fundedStandIns } from "../../src/sandbox/stand-ins.ts";
+import { connect, pay, readState } from "../../src/index.ts";
+import { fundedStandIns, mintCall } from "../../src/sandbox/stand-ins.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";
 import { NVDAB, startLookalikeBsc } from "./lookalike-bsc.ts";
 import { ageLocks, isSend, proxyTo, startCli } from "./support.ts";
 
-/** Six libraries, the Oracle, the Covenant, and the owner's word on the tokens. */
-const TRANSACTIONS = 9;
+/** The shared code, the Oracle and the Covenant. */
+const TRANSACTIONS = SHARED.length + 2;
 const { USDT } = PRESETS.bsc.stablecoins;
 const oracleKey = generatePrivateKey();
 const updater = privateKeyToAccount(oracleKey).address;
 let bsc;
 let owner;
 let env;
+let snapshot;
 
 beforeAll(async () => {
   bsc = await startLookalikeBsc();
 });
 beforeEach(async () => {
+  snapshot = await bsc.anvil.snapshot();
   const key = generatePrivateKey();
   owner = privateKeyToAccount(key);
   env = { COVENANT_OWNER_KEY: key, COVENANT_ORACLE_KEY: oracleKey };
   await bsc.anvil.setBalance({ address: owner.address, value: parseEther("1") });
 });
+afterEach(() => bsc.anvil.revert({ id: snapshot }));
 afterAll(() => bsc.stop());
 
 const plan = (changes = {}) =>
@@ -73,7 +88,7 @@ test("killed before a broadcast and after one, and with receipts failing, nothin
     }
     if (!isSend(request)) return pass();
     if (++sends === 3) return run.kill();
-    return sends === 9 ? pass().then(run.kill) : pass();
+    return sends === TRANSACTIONS + 1 ? pass().then(run.kill) : pass();
   });
   const words = ["deploy", "--rpc", `${url}/secret-key`, "--yes", "--json"];
   for (const gwei of ["1", "2"]) {
@@ -93,8 +108,15 @@ test("killed before a broadcast and after one, and with receipts failing, nothin
 
   const { contracts } = JSON.parse(read("deployment-sources/contracts.json"));
   const { transactions } = await bsc.node.getBlock({ blockNumber: BigInt(json.fromBlock), includeTransactions: true });
-  const main = contracts.find(({ contract }) => contract === "contracts/Covenant.sol:Covenant");
-  expect([main.address, main.constructorArguments]).toEqual([json.covenant, `0x${transactions[0].input.slice(-128)}`]);
+  const main = contracts.find(({ contract }) => contract === "contracts/CovenantWithSetup.sol:CovenantWithSetup");
+  const given = `0x${transactions[0].input.slice(RELEASED.CovenantWithSetup.bytecode.length)}`;
+  expect([main.address, main.constructorArguments]).toEqual([json.covenant, given]);
+  expect(contracts.map(({ address }) => address)).toEqual([
+    json.covenant,
+    json.vault,
+    json.oracle,
+    ...Object.values(SHARED_ADDRESSES),
+  ]);
 
   expect((await covenant(words, { cwd, env })).json.error.code).toBe("FILE_EXISTS");
   expect(await sent()).toBe(TRANSACTIONS);
@@ -103,7 +125,7 @@ test("killed before a broadcast and after one, and with receipts failing, nothin
 test("it shows the cost and asks first", async () => {
   const cwd = scratchFolder();
   const { status, stderr } = await covenant(["deploy", "--rpc", await quoting("0.05")], { cwd, env, input: "n\n" });
-  expect(stderr).toMatch(/At 0.05 gwei it costs up to 0.000\d+ BNB.*Not confirmed/s);
+  expect(stderr).toMatch(/At 0.05 gwei it costs up to 0.00\d+ BNB.*Not confirmed/s);
   expect([status, await sent(), existsSync(join(cwd, "deployment.json"))]).toEqual([2, 0, false]);
 });
 
@@ -130,7 +152,7 @@ test("a deployment with stand-ins resumes after a lost reply, and only with the 
   const url = await proxyTo(chain.url, async (request, pass) => {
     const reply = await pass();
     if (isSend(request) && reply.result) distinct.add(keccak256(request.params[0]));
-    return isCut && distinct.size === 12 ? undefined : reply;
+    return isCut && distinct.size === SHARED.length + 5 ? undefined : reply;
   });
   const request = { rpc: [url], standIns: fundedStandIns([owner.address, updater]) };
   const planned = await plan(request);
@@ -142,7 +164,7 @@ test("a deployment with stand-ins resumes after a lost reply, and only with the 
 
   const { gas, deployment } = await carryOutDeployment(planned, owner, { notes });
   expect(await sent(node)).toBe(JSON.parse(notes.read()).steps.length);
-  expect(Object.keys(deployment.tokens)).toHaveLength(9);
+  expect(Object.keys(deployment.tokens)).toHaveLength(11);
   expect(Number(gas) / Number(planned.gas)).toSatisfy((share) => share > 0.9 && share <= 1);
   await anvil.revert({ id: empty });
   await expect(carryOutDeployment(planned, owner, { notes })).rejects.toThrow("not on this chain");
@@ -162,8 +184,6 @@ test.each([
 });
 
 test("a token with other decimals than were published is refused if it is money, and left out if it is a stock", async () => {
-  const id = await bsc.anvil.snapshot();
-  onTestFinished(() => bsc.anvil.revert({ id }));
   const AAPLB = "0x431a3BEE82E2ca41e49895CbECE5bB0F76A89b7A";
   await bsc.putToken(AAPLB, "AAPLB", 6);
   const { stocks, warnings } = await plan();
@@ -194,20 +214,112 @@ test("too little coin, an old chain and an unoptimised build are refused", async
 test.each(process.env.RECOMPILE ? Object.keys(RELEASED) : ["Oracle"])(
   "the input for source verification compiles to the deployed %s",
   async (name) => {
-    const addresses = Object.fromEntries(
-      Object.keys(RELEASED).map((one, index) => [one, numberToHex(index + 1, { size: 20 })]),
-    );
-    const input = compilerInput(addresses);
+    const input = compilerInput();
     const { sourceName } = RELEASED[name];
     input.settings.outputSelection = { [sourceName]: { [name]: ["evm.bytecode.object"] } };
     const { errors = [], contracts } = JSON.parse(solc.compile(JSON.stringify(input)));
     expect(errors.filter(({ severity }) => severity === "error")).toEqual([]);
-    expect(`0x${contracts[sourceName][name].evm.bytecode.object}`).toBe(linked(RELEASED[name], addresses));
+    expect(`0x${contracts[sourceName][name].evm.bytecode.object}`).toBe(linked(RELEASED[name], SHARED_ADDRESSES));
   },
 );
 
 test("a journal of version 1 is read, and is not mistaken for another deployment's", async () => {
   const notes = notebook(readFileSync(new URL("../samples/deploy-journal-v1.json", import.meta.url), "utf8"));
-  await expect(carryOutDeployment(await plan(), owner, { notes })).rejects.toMatchObject({ code: "OTHER_DEPLOYMENT" });
-  expect(await sent()).toBe(0);
+  await expect(carryOutDeployment(await plan(), owner, { notes })).rejects.toMatchObject({
+    code: "OTHER_DEPLOYMENT",
+    message: expect.stringMatching(/version 1 deployment.*upgrade.*--restart/),
+  });
+  expect([await sent(), JSON.parse(notes.read()).version]).toEqual([0, 1]);
+});
+
+test("the input for source verification links every shared contract, by Solidity's name for it", () => {
+  const links = Object.assign({}, ...Object.values(compilerInput().settings.libraries));
+  expect(links.AnnexLink).toBe(SHARED_ADDRESSES.Annex);
+  expect(Object.values(links).toSorted()).toEqual(Object.values(SHARED_ADDRESSES).toSorted());
+});
+
+const [payee, expires] = [privateKeyToAccount(generatePrivateKey()).address, new Date(Date.now() + 9e9).toISOString()];
+const paying = (agent, changes = {}) => ({
+  version: 2,
+  limits: { perActionUsd: "50", perDayUsd: "100", actionsPerDay: 9, totalUsd: "900", approvalAboveUsd: null, expires },
+  trading: null,
+  payments: { payees: [{ name: "Figma", address: payee }], repeatWindowSeconds: 0 },
+  budgets: [{ slice: "payee", payee, period: "life", usd: "45" }],
+  agents: [{ name: "ops-bot", address: agent }],
+  ...changes,
+});
+
+test("once Ignition has deployed the shared code, one transaction makes a Covenant that pays with no oracle", async () => {
+  const [issuer, agent] = (await bsc.node.request({ method: "eth_accounts" })).map((key) =>
+    accountSigner(bsc.node, getAddress(key)),
+  );
+  const { type } = await deploy({
+    provider: bsc.node,
+    config: { requiredConfirmations: 1, blockPollingInterval: 5 },
+    ignitionModule: sharedCode,
+    accounts: [issuer.address],
+    deploymentParameters: {},
+    artifactResolver: {
+      loadArtifact: () => Promise.reject(new Error("It brings its own.")),
+      getBuildInfo: async () => {},
+    },
+  });
+  expect([type, await missingShared(bsc.node)]).toEqual(["SUCCESSFUL_DEPLOYMENT", []]);
+
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "mandate.json"), JSON.stringify(paying(agent.address)));
+  const words = ["deploy", "--rpc", bsc.url, "--no-oracle", "--mandate", "mandate.json", "--yes", "--json"];
+  const { status, json, stderr } = await covenant(words, { cwd, env: { COVENANT_OWNER_KEY: env.COVENANT_OWNER_KEY } });
+  expect([status, await sent(), json.oracle]).toEqual([0, 1, zeroAddress]);
+  expect(stderr).toMatch(/with no oracle.*Figma/s);
+  expect(json.gas).toBeLessThan((await plan({ updater: undefined, mandate: paying(agent.address) })).gas);
+
+  await transact(bsc.node, issuer, mintCall(USDT.address, json.vault, parseEther("100")));
+  const target = { covenant: json.covenant, rpc: [bsc.url] };
+  const connection = await connect(target);
+  const payFigma = (usd) => pay(connection, agent, { payouts: [{ payee: "Figma", usd }] });
+  expect([(await payFigma("45")).outcome, (await payFigma("1")).reasons]).toEqual(["allowed", ["BudgetExceeded"]]);
+  expect((await readState(connection)).names.map(({ name }) => name)).toEqual(["Figma", "ops-bot"]);
+  expect([(await judge(target)).verdict, (await verify(target)).verdict]).toEqual(["CLEAN", "CLEAN"]);
+});
+
+test("a first mandate that trades with no oracle, or that cannot fit, is refused before anything is sent", async () => {
+  const trading = {
+    tickers: ["NVDA"],
+    provider: "bstock",
+    maxSlippageBps: 1,
+    maxClosedDriftBps: 1,
+    maxPositionUsd: "1",
+  };
+  await expect(plan({ updater: undefined, mandate: paying(updater, { trading }) })).rejects.toMatchObject({
+    code: "NO_ORACLE",
+  });
+  const payees = Array.from({ length: 200 }, (_, index) => ({
+    name: `p${index}`,
+    address: getAddress(numberToHex(index + 99, { size: 20 })),
+  }));
+  const mandate = paying(updater, { payments: { payees, repeatWindowSeconds: 0 }, budgets: [] });
+  await expect(plan({ mandate })).rejects.toMatchObject({ code: "SETUP_TOO_LARGE" });
+});
+
+test("a chain without the CREATE2 deployer is given it, and no coin is lost on one that refuses it", async () => {
+  const chain = await startAnvil({ flags: ["--disable-default-create2-deployer"] });
+  onTestFinished(() => chain.stop());
+  const node = await openNode([chain.url]);
+  await createTestClient({ mode: "anvil", transport: custom(node) }).setBalance({
+    address: owner.address,
+    value: parseEther("1"),
+  });
+  const signer = accountSigner(node, owner);
+  const error = { code: -32000, message: "only replay-protected (EIP-155) transactions allowed over RPC" };
+  const strict = await proxyTo(chain.url, ({ params }, pass) =>
+    params?.[0] === CREATE2_DEPLOYER.transaction ? { error } : pass(),
+  );
+  await expect(requireDeployer(await openNode([strict]), signer)).rejects.toMatchObject({
+    code: "NO_CREATE2_DEPLOYER",
+  });
+  expect(await sent(node)).toBe(0);
+
+  await requireDeployer(node, signer);
+  expect(await node.getCode(CREATE2_DEPLOYER)).toBe(await bsc.node.getCode(CREATE2_DEPLOYER));
 });
