@@ -1,5 +1,5 @@
 // What each entry changes. It follows the record, even where the model would have decided otherwise.
-import { type Address, zeroAddress } from "viem";
+import { type Address, type Hex, zeroAddress } from "viem";
 import { compareAddresses } from "../core/address.ts";
 import { sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
@@ -15,6 +15,7 @@ import {
   basketKey,
   commitsOf,
   type Grant,
+  isHoldEnded,
   lineOf,
   mandateOf,
   nameKey,
@@ -63,14 +64,22 @@ function meetsHold(state: State, { intent, reasons, usd, subject, time }: Decide
   return isPriced(reasons) && Object.values(holdsOn(state, intent, usd, time)).includes(true);
 }
 
+function forgetEndedHold(state: State, hash: Hex): void {
+  if (!isHoldEnded(state, hash)) return;
+  state.holds.delete(hash);
+  state.approvals.delete(hash);
+}
+
 function applyDecision(state: State, entry: Decided & EntryHeader): void {
   const { subject, time: now } = entry;
   const { header } = entry.intent;
   const outcome = outcomeOf(entry.reasons);
   const grant = state.grants.get(header.grant);
+  forgetEndedHold(state, subject);
   if (outcome !== "held" && meetsHold(state, entry)) state.approvals.delete(subject);
   if (outcome !== "held") state.holds.delete(subject);
-  else if (!state.holds.has(subject)) state.holds.set(subject, { reasons: entry.reasons, key: grant?.terms.key });
+  else if (!state.holds.has(subject))
+    state.holds.set(subject, { reasons: entry.reasons, grant, key: grant?.terms.key });
   state.nonces.add(nonceKey(header));
   if (outcome !== "allowed") return;
 
@@ -276,6 +285,7 @@ export function apply(state: State, entry: Entry): void {
       changeGrant(state, entry);
       break;
     case "ApprovalSet":
+      forgetEndedHold(state, entry.intent);
       state.approvals.set(entry.intent, { until: entry.until, version: state.version });
       break;
     case "DeficitLatched":

@@ -24,10 +24,12 @@ import {
   type Grant,
   hasRight,
   isAscending,
+  isHoldEnded,
   isListed,
   isStablecoin,
   isStock,
   isUnlisted,
+  isWaiting,
   limitsOf,
   lineOf,
   mandateOf,
@@ -95,23 +97,19 @@ function passesGuard(state: State, { guardPass, guardSigned }: PaymentFacts, now
   return guardSigned && isCurrent && !state.disabledGuards.has(guard);
 }
 
-/** Whether the intent is held, under its grant's present key. */
-export const isWaiting = (state: State, grant: Grant, hash: Hex): boolean =>
-  state.holds.get(hash)?.key === grant.terms.key;
-
 function standingFailures(state: State, header: Header, { grant, hash, now }: Occasion): Failures {
   return {
     Frozen: state.frozenByOwner || state.frozenByGuardian,
     MandateExpired: now >= mandateOf(state).expiry,
     GrantInactive: now >= termsInForce(state, grant).expiry,
     IntentExpired: now >= header.deadline,
-    AlreadyUsed: state.nonces.has(nonceKey(header)) && !isWaiting(state, grant, hash),
+    AlreadyUsed: state.nonces.has(nonceKey(header)) && !isWaiting(state, hash),
     StaleMandateVersion: header.mandateVersion !== state.version,
   };
 }
 
 function isApproved(state: State, { hash, now }: Occasion): boolean {
-  const approval = state.approvals.get(hash);
+  const approval = isHoldEnded(state, hash) ? undefined : state.approvals.get(hash);
   return approval !== undefined && approval.version === state.version && now < approval.until;
 }
 
@@ -195,7 +193,7 @@ function verdictOf(state: State, intent: Intent, occasion: Occasion, form: Failu
   const named = (grounds?.causes ?? []).map((cause) => REASON_OF[cause]);
   if (priced) {
     failures.push(priced.failures, limitFailures(state, occasion, priced), holdsOn(state, intent, priced.usd, now));
-    if (isWaiting(state, grant, hash)) named.push(...(state.holds.get(hash)?.reasons ?? []));
+    if (isWaiting(state, hash)) named.push(...(state.holds.get(hash)?.reasons ?? []));
   }
   const failed = REASONS.filter((reason) => named.includes(reason) || failures.some((each) => each[reason]));
   return {

@@ -97,8 +97,8 @@ export interface State {
   rootGrants: Map<Address, number>;
   /** The `nonceKey` of every intent that was decided, held ones too. */
   nonces: Set<string>;
-  /** For each held intent, the reasons that it was first held for, and its grant's key at the time. */
-  holds: Map<Hex, { reasons: readonly Reason[]; key?: Address }>;
+  /** For each held intent, the reasons that it was first held for, and its grant with the key of that time. */
+  holds: Map<Hex, { reasons: readonly Reason[]; grant?: Grant; key?: Address }>;
   approvals: Map<Hex, { until: number; version: number }>;
   groups: Group[];
   totalUsd: bigint;
@@ -224,6 +224,14 @@ export function lineOf(grant: Grant): Grant[] {
 export const isEnded = ({ revoked, parent, issuedBy }: Grant): boolean => revoked || parent?.terms.key !== issuedBy;
 
 export const isRevoked = (grant: Grant): boolean => lineOf(grant).some(isEnded);
+
+/** Whether the intent was held under a key that has been rotated since. That ends the hold, and its approval. */
+export function isHoldEnded(state: State, hash: Hex): boolean {
+  const hold = state.holds.get(hash);
+  return hold !== undefined && hold.key !== hold.grant?.terms.key;
+}
+
+export const isWaiting = (state: State, hash: Hex): boolean => state.holds.has(hash) && !isHoldEnded(state, hash);
 
 export const commitsOf = (state: State, wallet: Address): Commit[] => state.commits.get(wallet) ?? [];
 

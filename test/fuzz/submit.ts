@@ -14,11 +14,20 @@ import {
 } from "../../src/core/intent.ts";
 import { isPriced, outcomeOf, reasonsIn } from "../../src/core/reasons.ts";
 import { FOLLOWS } from "../../src/core/terms.ts";
-import { decidePayment, decideTrade, isWaiting, type Occasion } from "../../src/model/decide.ts";
+import { decidePayment, decideTrade, type Occasion } from "../../src/model/decide.ts";
 import { portfolioOf, stablecoinsOf } from "../../src/model/holdings.ts";
 import { boundsOf, isBuy, isFreeSale, pendingUsdOf, stockOf } from "../../src/model/market.ts";
 import { lackOfStanding } from "../../src/model/objections.ts";
-import { commitsOf, type Grant, isUnlisted, lineOf, mandateOf, tokenOf } from "../../src/model/state.ts";
+import {
+  commitsOf,
+  type Grant,
+  isHoldEnded,
+  isUnlisted,
+  isWaiting,
+  lineOf,
+  mandateOf,
+  tokenOf,
+} from "../../src/model/state.ts";
 import { calls, wordsOf } from "./calls.ts";
 import type { Dice } from "./dice.ts";
 import { NO_BOUNDS, NO_FUNDS, NO_QUOTE } from "./ledger.ts";
@@ -167,9 +176,9 @@ function count({ tally, state }: World, decided: Decided, circumstances: Record<
 }
 
 /** The error that a relayer gets instead of this decision. */
-function relayError({ state }: World, decided: Decided, { grant, hash }: Occasion): string | undefined {
+function relayError({ state }: World, decided: Decided, hash: Hex): string | undefined {
   const outcome = outcomeOf(decided.reasons);
-  if (outcome === "denied" || (outcome === "held" && isWaiting(state, grant, hash))) return "RelayRefused";
+  if (outcome === "denied" || (outcome === "held" && isWaiting(state, hash))) return "RelayRefused";
   return executionOf(decided) === "failed" ? "RelayFailed" : undefined;
 }
 
@@ -239,9 +248,10 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
 
   if (relayed && (signature === "0x" || signer !== key)) return expectRevert("NotAgent");
   if (relayed && isCommit) return expectRevert("NotAgent", "RelayRefused");
-  const refusal = relayed && relayError(world, decided, occasion);
+  const refusal = relayed && relayError(world, decided, hash);
   if (refusal) return expectRevert(refusal);
 
+  if (isHoldEnded(state, hash) && state.approvals.has(hash)) world.tally.add("rotated/approved hold sent again");
   count(world, decided, {
     relayed,
     approved: state.approvals.has(hash) && decided.usd > decided.limits.approvalAbove,

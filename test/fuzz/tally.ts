@@ -54,6 +54,7 @@ const REQUIRED = [
     "relay",
     "relay in part",
   ]),
+  ...all("rotated", ["approved hold sent again"]),
   ...all("version 1", ["same decision", "repeat licence"]),
   ...["payment", "swap", "commit"].flatMap((action) => all(action, ["completed", "denied", "held"])),
   ...all("payment", ["partial", "failed"]),

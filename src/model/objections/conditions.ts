@@ -14,6 +14,9 @@ import { isPayable, isStablecoin, mandateOf, type State } from "../state.ts";
 const MINUTES_IN_DAY = DAY / MINUTE;
 const EVERY_WEEKDAY = 127;
 
+/** The decoder puts U+FFFD, of three bytes, where the contract had as little as one byte that is not UTF-8. */
+const bytesOf = (text: string): Uint8Array => stringToBytes(text.replaceAll("\uFFFD", "?"));
+
 const isRising = <T>(values: readonly T[]): boolean =>
   values.every((value, index) => index === 0 || (values[index - 1] as T) < value);
 
@@ -27,7 +30,7 @@ export function toBudgets(grant: number, budgets: readonly Budget[]): Objections
       budgets.length > BOUNDS.budgets ||
       slices.some((slice, index) => slice === slices[index + BOUNDS.budgetsPerSlice]),
     "The budgets are out of order.": !isRising(budgets.map((each) => sliceOf(each) + PERIODS.indexOf(each.period))),
-    "A budget is out of bounds.": budgets.some(({ amount }) => amount > BOUNDS.usd),
+    "A budget is out of bounds.": budgets.some(({ amount, spent }) => amount > BOUNDS.usd || spent > BOUNDS.usd),
     "A budget's slice does not suit the list that it is in.": budgets.some(
       ({ slice }) => (slice === "grant") !== (grant !== 0),
     ),
@@ -44,7 +47,7 @@ export function toConditions(state: State, conditions: Conditions): Objections {
   const isOwnersChoice = state.roles.governor === state.roles.owner || state.freeSalesPermitted;
   return {
     "The zone is out of bounds, or its changes are out of order.":
-      stringToBytes(zone.name).length > BOUNDS.nameBytes ||
+      bytesOf(zone.name).length > BOUNDS.nameBytes ||
       zone.changes.length > BOUNDS.clockChanges ||
       [zone, ...zone.changes].some(({ offset }) => offset < least || offset > most) ||
       !isRising(zone.changes.map(({ at }) => at)),
@@ -66,11 +69,11 @@ export function toPayee(state: State, payee: Address): Objections {
 }
 
 export function toName(state: State, account: Address, name: string): Objections {
-  const bytes = stringToBytes(name);
+  const bytes = bytesOf(name);
   return {
     "The zero address cannot be named.": account === zeroAddress,
     "The name is too long, has a control character or an outer space, or starts with 0x.":
-      bytes.length > BOUNDS.nameBytes || bytes.some((byte) => byte < 0x20 || byte === 0x7f) || /^0x|^ | $/.test(name),
+      bytes.length > BOUNDS.nameBytes || bytes.some((byte) => byte < 0x20 || byte === 0x7f) || /^0x|^ | $/i.test(name),
     "Too many addresses are named.": name !== "" && !state.names.has(account) && state.names.size >= BOUNDS.names,
   };
 }

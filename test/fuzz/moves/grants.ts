@@ -9,9 +9,10 @@ import { type Grant, hasRight, lineOf, reachesPayee, reachesToken, termsInForce 
 import { calls } from "../calls.ts";
 import type { Dice } from "../dice.ts";
 import { CAST, PAYEES, STRANGERS } from "../stage.ts";
+import { submit } from "../submit.ts";
 import type { World, Written } from "../world.ts";
 import { budgetsFor, listed } from "./conditions.ts";
-import { liveGrants } from "./intents.ts";
+import { approveIntent, liveGrants } from "./intents.ts";
 import { keyFor, senderFor } from "./roles.ts";
 import { usdFor } from "./rules.ts";
 
@@ -160,9 +161,15 @@ export async function rotate(world: World, dice: Dice, grant = grantToChange(wor
   await world.write(by, calls.covenant.rotateGrant(grant.id, key), { kind: "GrantRotated", id: grant.id, by, key });
 }
 
-/** Rotates the grant of the latest held intent. */
-export const rotateHolder = (world: World, dice: Dice): Promise<void> =>
-  rotate(world, dice, world.model.grant(world.held.at(-1)?.header.grant ?? 0));
+/** The latest held intent is sent again under a new key. The owner may have approved it before, or since. */
+export async function rotateUnderHold(world: World, dice: Dice): Promise<void> {
+  const intent = world.held.at(-1);
+  if (!intent) return;
+  if (dice.percent(70)) await approveIntent(world, dice, intent);
+  await rotate(world, dice, world.model.grant(intent.header.grant));
+  if (dice.percent(30)) await approveIntent(world, dice, intent);
+  await submit(world, dice, intent, 0);
+}
 
 export async function delegate(world: World, dice: Dice): Promise<void> {
   const able = liveGrants(world).filter(({ terms }) => hasRight(terms, "delegate"));

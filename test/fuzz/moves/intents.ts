@@ -241,16 +241,21 @@ export async function resend(world: World, dice: Dice): Promise<void> {
   if (intents.length > 0) await submit(world, dice, dice.pick(intents), FAULTS);
 }
 
-/** Approves a held intent or one not yet sent, or revokes an approval. Often the intent follows at once. */
-export async function approve(world: World, dice: Dice): Promise<void> {
+/** Now and then it revokes the approval instead. */
+export async function approveIntent(world: World, dice: Dice, intent: Intent): Promise<void> {
   const { state, now } = world;
-  const held = world.held.slice(-2).filter(({ header }) => header.mandateVersion === state.version);
-  const intent: Intent = held.length > 0 ? dice.pick(held) : paymentFor(world, dice, FAULTS);
   const hash = world.hashOf(intent);
   const until = dice.mostly(now + dice.pick([1, 60, HOUR, DAY]), 15, [0, now]);
   const [from, refused] = senderFor(dice, state.roles.owner);
   await world.write(from, calls.covenant.approve(hash, until), { kind: "ApprovalSet", intent: hash, until }, refused);
   world.edges.push(until, intent.header.deadline);
+}
+
+/** Approves a held intent or one not yet sent. Often the intent follows at once. */
+export async function approve(world: World, dice: Dice): Promise<void> {
+  const held = world.held.slice(-2).filter(({ header }) => header.mandateVersion === world.state.version);
+  const intent: Intent = held.length > 0 ? dice.pick(held) : paymentFor(world, dice, FAULTS);
+  await approveIntent(world, dice, intent);
   if (dice.percent(60)) await submit(world, dice, intent, FAULTS);
   else world.held.push(intent);
 }

@@ -22,7 +22,7 @@ import * as rules from "./rules.ts";
 function groupsFor(now: number, dice: Dice): Pick<Past, "groups" | "newestOpenedAt"> {
   const groups: SpendGroup[] = [];
   const newestOpenedAt = now - dice.pick([0, 1, HOUR - 1, HOUR, dice.below(DAY)]);
-  for (let [openedAt, left] = [newestOpenedAt, dice.pick([0, 1, 3, 26])]; left > 0; left--) {
+  for (let [openedAt, left] = [newestOpenedAt, dice.pick([0, 1, 3, 3, 25, 26])]; left > 0; left--) {
     const latestAt = Math.min(now, openedAt + dice.pick([0, HOUR - 1, dice.below(HOUR)]));
     groups.unshift({ endsAt: latestAt + DAY, usd: dice.upTo(100_000_000n), actions: 1 + dice.below(3) });
     openedAt -= dice.mostly(HOUR, 20, [HOUR + 1, 3 * HOUR]);
@@ -53,6 +53,8 @@ export async function importPast(world: World, dice: Dice, faults = 0): Promise<
       { governor: zeroAddress },
       { delisted: payees.slice(0, 1) },
       { totalUsd: totalUsd / 2n },
+      { totalUsd: BOUNDS.usd + 1n },
+      { groups: groups.map((group) => ({ ...group, actions: 1 + Math.floor(BOUNDS.actionsPerDay / groups.length) })) },
       { groups: groups.toReversed() },
       { groups: [...groups, ...groups.slice(-1)] },
       {
