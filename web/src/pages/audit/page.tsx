@@ -3,6 +3,7 @@ import type { JudgedDecision } from "../../../../src/audit/judge.ts";
 import type { Finding } from "../../../../src/audit/report.ts";
 import { covenantCall } from "../../../../src/client/connection.ts";
 import { quote } from "../../../../src/core/text.ts";
+import { isDecided } from "../../../../src/core/entry.ts";
 import { isoTime } from "../../../../src/core/time.ts";
 import { timeWords } from "../../../../src/mandate/readback.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
@@ -75,7 +76,7 @@ function Decisions({ decisions }: { decisions: JudgedDecision[] }) {
             <p>
               <Sentence brief>{words}</Sentence>
             </p>
-            <Reasons of={reasons} causes={entry.grounds?.causes} />
+            <Reasons of={reasons} causes={isDecided(entry) ? entry.grounds?.causes : []} />
             <More title="What it was decided on">
               <p>{basis}</p>
               <Hex>{tx}</Hex>

@@ -4,14 +4,9 @@ import { readMandateContext } from "../../../../src/client/mandates.ts";
 import { readState } from "../../../../src/client/state.ts";
 import { parseUsd } from "../../../../src/core/amounts.ts";
 import { secondsOf } from "../../../../src/core/time.ts";
-import {
-  type Compiled,
-  compileMandate,
-  type CompileOptions,
-  type Review,
-  reviewMandate,
-} from "../../../../src/mandate/compile.ts";
+import { type Compiled, compileMandate, type CompileOptions } from "../../../../src/mandate/compile.ts";
 import { usdWords } from "../../../../src/mandate/readback.ts";
+import { type Review, reviewMandate } from "../../../../src/mandate/review.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { Changes } from "../../ui/changes.tsx";
 import { Field } from "../../ui/forms.tsx";
