@@ -16,6 +16,7 @@ import {
   setMandate,
   submit,
 } from "../contracts/support/actions.ts";
+import { budget, edit, NO_PAST, rotate, setBudgets, setConditions } from "../contracts/support/conditions.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -56,6 +57,16 @@ describe("agrees with the contracts", () => {
     expect(complaintsAbout(entries())).toEqual([]);
   });
 
+  it("that a rotation ends a hold, and its approval", async () => {
+    await setLimits({ approvalAbove: usd(1) });
+    const intent = payment(5);
+    await expectReasons(intent, ["ApprovalRequired"]);
+    await approve(intent);
+    await rotate(owner, AGENT_GRANT, helper);
+    await expectReasons(intent, ["AlreadyUsed", "ApprovalRequired"], { from: helper });
+    expect(complaintsAbout(entries())).toEqual([]);
+  });
+
   it("that an approval is used up only where a hold applies, and never pays twice", async () => {
     await setMandate({ repeatWindow: HOUR });
     const intent = payment(5);
@@ -67,9 +78,9 @@ describe("agrees with the contracts", () => {
   });
 });
 
-describe("objects to a record that was changed", () => {
-  const withLast = (changes) => entries().with(-1, { ...entries().at(-1), ...changes });
+const withLast = (changes) => entries().with(-1, { ...entries().at(-1), ...changes });
 
+describe("objects to a record that was changed", () => {
   it("a denial passed off as allowed", async () => {
     await expectReasons(payment(101), ["NotionalExceeded"]);
     expect(complaintsAbout(withLast({ reasons: [] }))).toEqual(["reasons"]);
@@ -98,5 +109,71 @@ describe("objects to a record that was changed", () => {
     expect(complaintsAbout(withLast({ terms: { ...terms, budget: terms.budget + 1n } }))).toEqual([
       "The grant is wider than its parent.",
     ]);
+  });
+});
+
+describe("objects to grounds that were changed", () => {
+  const withGrounds = (changes) => withLast({ grounds: { ...entries().at(-1).grounds, ...changes } });
+
+  it("left out, or naming another figure", async () => {
+    await setBudgets(budget("everything", "month", 4));
+    const { grounds } = await expectReasons(payment(5), ["BudgetExceeded"]);
+    expect(complaintsAbout(entries())).toEqual([]);
+    expect(complaintsAbout(withLast({ grounds: undefined }))).toContain("grounds.causes");
+    expect(complaintsAbout(withGrounds({ budget: { ...grounds.budget, spent: 1n } }))).toEqual([
+      "grounds.budget.spent",
+    ]);
+  });
+
+  it("with sums where no rule needs them", async () => {
+    await expectAllowed(buy(5));
+    expect(complaintsAbout(withGrounds({ causes: [], stablecoinsUsd: 1n, portfolioUsd: 1n }))).toEqual([
+      "grounds.stablecoinsUsd",
+      "grounds.portfolioUsd",
+      "The grounds count stablecoins where no reserve applies.",
+      "The grounds count a portfolio where no share applies.",
+    ]);
+  });
+
+  it("with sums under the entry's own balances", async () => {
+    await setConditions({ reserve: usd(1), shareBps: 10_000 });
+    const { fundsIn } = await expectAllowed(buy(5));
+    const under = fundsIn.balance - 1n;
+    expect(complaintsAbout(entries())).toEqual([]);
+    expect(complaintsAbout(withGrounds({ stablecoinsUsd: under, portfolioUsd: under }))).toEqual([
+      "The stablecoins in the grounds do not fit the entry's own balance.",
+      "The portfolio in the grounds does not fit the entry's own balances.",
+    ]);
+  });
+});
+
+describe("objects to an entry out of its place", () => {
+  const renumbered = (record) => record.map((entry, index) => ({ ...entry, number: index + 1 }));
+
+  it("one of version 2 in a record of version 1", async () => {
+    await setConditions({});
+    const record = entries().with(0, { ...entries()[0], contractVersion: 1 });
+    expect(complaintsAbout(record)).toEqual(["Version 1 cannot write this entry."]);
+  });
+
+  it("an edit without its budgets, and budgets without an edit", async () => {
+    await edit(owner, AGENT_GRANT, agent, {});
+    await setConditions({});
+    const without = (index) => complaintsAbout(renumbered(entries().toSpliced(index, 1)));
+    expect(without(-2)).toEqual(["The edit before this entry lacks its budgets."]);
+    expect(without(-3)).toEqual(["A grant's budgets do not follow its issue or an edit."]);
+  });
+
+  it("a past that is imported late, twice, or before another call", () => {
+    const created = { ...entries()[0], tx: "0x01" };
+    const imported = { ...created, kind: "PastImported", past: { ...NO_PAST, grantsSpent: [] } };
+    const permit = { ...created, kind: "FreeSalesPermitted", permitted: true };
+    const after = (...record) => complaintsAbout(renumbered([created, ...record]));
+    const late = "A past is imported only once, by the calls that create the Covenant.";
+    expect(after(permit, imported, { ...permit, tx: "0x02" })).toEqual([]);
+    expect(after({ ...imported, time: created.time + 1 })).toEqual([late]);
+    expect(after(imported, imported)).toContain(late);
+    expect(after({ ...imported, tx: "0x02" })).toEqual(["The past is imported after the Covenant's creation."]);
+    expect(after(imported, permit)).toEqual(["The creation goes on after its import."]);
   });
 });
