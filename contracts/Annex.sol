@@ -10,30 +10,30 @@ import {Batches} from "./libraries/Batches.sol";
 import {Controls} from "./libraries/Controls.sol";
 import {Grants} from "./libraries/Grants.sol";
 import {Imports} from "./libraries/Imports.sol";
+import {Links, ViewsLink} from "./libraries/Links.sol";
 import {Mandates} from "./libraries/Mandates.sol";
 import {Names} from "./libraries/Names.sol";
-import {Nonces} from "./libraries/Nonces.sol";
-import {Repeats} from "./libraries/Repeats.sol";
-import {Trades} from "./libraries/Trades.sol";
-import {Views} from "./libraries/Views.sol";
 import {Wallets} from "./libraries/Wallets.sol";
-import {Window} from "./libraries/Window.sol";
-import {Budget, Conditions, Name} from "./types/Conditions.sol";
-import {Relayed, Settlement, Trade} from "./types/Intents.sol";
+import {Budget, Conditions} from "./types/Conditions.sol";
+import {Relayed, Settlement} from "./types/Intents.sol";
 import {Classification, GrantTerms, Limits, Mandate} from "./types/Mandate.sol";
 import {Past} from "./types/Past.sol";
-import {Commit, Role, Standing, State} from "./types/State.sol";
-import {GrantDetails, GrantView, MandateDetails, MarkView, Paid, Status, TokenView} from "./types/Views.sol";
+import {Role, State} from "./types/State.sol";
 
 /// @title Annex
-/// @notice The rest of ICovenant, which every Covenant on a chain shares and runs on its own storage.
+/// @notice ICovenant's other calls, which every Covenant on a chain shares and runs on its own storage. It hands the
+/// rest on to `Views`.
 /// @dev Called directly it has no owner, no grant and no Vault, so it does nothing. `multicall` and `relay` take no
 /// lock, since each call that they make takes it.
 contract Annex is Multicall, ReentrancyGuardTransient {
     using SafeERC20 for IERC20;
-    using Window for Window.Spends;
 
     State private s;
+
+    // solhint-disable-next-line payable-fallback
+    fallback() external {
+        Links.handOver(address(ViewsLink));
+    }
 
     function relay(Relayed[] calldata intents) external returns (bool[] memory decided) {
         return Batches.relay(intents);
@@ -174,77 +174,5 @@ contract Annex is Multicall, ReentrancyGuardTransient {
 
     function clearDeficit(address token) external nonReentrant {
         Controls.clearDeficit(s, token);
-    }
-
-    function previewDecision(
-        Trade calldata /* intent */
-    ) external view returns (bytes32 hash, uint32 reasons, uint256 usd) {
-        return Trades.preview(s, s.vault, msg.data[4:]);
-    }
-
-    function status() external view returns (Status memory) {
-        return Views.status(s);
-    }
-
-    function mandate() external view returns (Mandate memory) {
-        return s.mandate;
-    }
-
-    function mandateDetails() external view returns (MandateDetails memory) {
-        return Views.mandateDetails(s);
-    }
-
-    /// @return meter The running totals, and the part of them that has left the last 24 hours.
-    /// @return groups The groups that still count, oldest first, each with the running totals after it.
-    function usage() external view returns (Window.Meter memory meter, Window.Group[] memory groups) {
-        return s.spends.current();
-    }
-
-    function tokenOf(address token) external view returns (TokenView memory) {
-        return Views.tokenOf(s, token);
-    }
-
-    function standingOf(address payee) external view returns (Standing) {
-        return s.payees[payee].standing;
-    }
-
-    function grantOf(
-        uint32 id
-    ) external view returns (GrantView memory grant, address[] memory payees, address[] memory tokens) {
-        return (Views.grantOf(s, id), s.scopes[id].payees, s.scopes[id].tokens);
-    }
-
-    function grantDetails(uint32 id) external view returns (GrantDetails memory) {
-        return Views.grantDetails(s, id);
-    }
-
-    function isNonceUsed(uint32 grant, uint32 nonce) external view returns (bool) {
-        return Nonces.isUsed(s, s.grants[grant], grant, nonce);
-    }
-
-    /// @notice Every intent that was ever held, in order. `markOf` tells whether it still is.
-    function heldAt(uint256 index) external view returns (bytes32 intent) {
-        return s.heldList[index];
-    }
-
-    function markOf(bytes32 intent) external view returns (MarkView memory) {
-        return Views.markOf(s, intent);
-    }
-
-    /// @notice It may be forgotten once the repeat window that it was made under has passed.
-    function lastPaid(bytes32 fingerprint) external view returns (Paid memory) {
-        return Repeats.lastPaid(s, fingerprint);
-    }
-
-    function commitsOf(address wallet) external view returns (Commit memory latest, Commit[] memory cancelledBuys) {
-        return (Wallets.latestOf(s.commits[wallet]), s.commits[wallet].cancelledBuys);
-    }
-
-    function names() external view returns (Name[] memory) {
-        return Names.list(s);
-    }
-
-    function lastNamed(string calldata name) external view returns (address) {
-        return Names.lastNamed(s, name);
     }
 }

@@ -3,8 +3,8 @@ pragma solidity 0.8.39;
 
 import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/ReentrancyGuardTransient.sol";
 import {ICovenant} from "./interfaces/ICovenant.sol";
-import {AnnexLink} from "./libraries/AnnexLink.sol";
 import {Bounds} from "./libraries/Bounds.sol";
+import {AnnexLink, Links} from "./libraries/Links.sol";
 import {Payments} from "./libraries/Payments.sol";
 import {Record} from "./libraries/Record.sol";
 import {Trades} from "./libraries/Trades.sol";
@@ -40,20 +40,9 @@ contract Covenant is ReentrancyGuardTransient {
         s.head.append(Record.Kind.Created, abi.encode(block.chainid, this, vault, owner_, oracle, updater, VERSION));
     }
 
-    // solhint-disable-next-line payable-fallback, no-complex-fallback
+    // solhint-disable-next-line payable-fallback
     fallback() external {
-        address annex = address(AnnexLink);
-        // solhint-disable-next-line no-inline-assembly
-        assembly ("memory-safe") {
-            let free := mload(0x40)
-            calldatacopy(free, 0, calldatasize())
-            let succeeded := delegatecall(gas(), annex, free, calldatasize(), 0, 0)
-            returndatacopy(free, 0, returndatasize())
-            if iszero(succeeded) {
-                revert(free, returndatasize())
-            }
-            return(free, returndatasize())
-        }
+        Links.handOver(address(AnnexLink));
     }
 
     function pay(

@@ -3,7 +3,7 @@ pragma solidity 0.8.39;
 
 import {Address} from "@openzeppelin/contracts/utils/Address.sol";
 import {Covenant} from "./Covenant.sol";
-import {AnnexLink} from "./libraries/AnnexLink.sol";
+import {AnnexLink} from "./libraries/Links.sol";
 
 /// @title CovenantWithSetup
 /// @notice Leaves the same code as `Covenant`, with its first calls made, so that an owner needs one transaction.

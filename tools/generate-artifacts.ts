@@ -13,15 +13,15 @@ const SMALLEST_CODE = 64;
 
 await hre.tasks.getTask("build").run({ noTests: true, quiet: true });
 
-/** A Covenant answers for its Annex too, and throws the errors of its libraries, which ICovenant lists. */
+/** A Covenant answers for the Annex and Views too, and throws the errors of its libraries, which ICovenant lists. */
 async function wholeAbi(name: string) {
-  const parts = name.startsWith("Covenant") ? ["ICovenant", name, "Annex"] : [name];
+  const parts = name.startsWith("Covenant") ? ["ICovenant", name, "Annex", "Views"] : [name];
   const artifacts = await Promise.all(parts.map((part) => hre.artifacts.readArtifact(part)));
   const [declared = [], ...built] = artifacts.map(({ abi }) => abi.map((item) => ({ item, id: AbiItem.format(item) })));
   const signature = (id: string) => id.replace(/ (?!returns|view)\w+(?=[,)])/g, "");
   const answered = new Set(built.flat().map(({ id }) => signature(id)));
   const missing = declared.find(({ item, id }) => item.type === "function" && !answered.has(signature(id)));
-  if (missing && built.length > 0) throw new Error(`Neither ${name} nor its Annex has ${missing.id}.`);
+  if (missing && built.length > 0) throw new Error(`Neither ${name} nor its shared code has ${missing.id}.`);
   const all = [...declared, ...built.flat()];
   return all
     .filter(({ id }, index) => all.findIndex((first) => signature(first.id) === signature(id)) === index)

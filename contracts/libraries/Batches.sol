@@ -16,17 +16,18 @@ library Batches {
         decided = new bool[](intents.length);
         for (uint256 i; i < intents.length; ++i) {
             Relayed calldata intent = intents[i];
-            bytes calldata data = intent.data;
-            bytes4 selector = bytes4(data);
-            if (selector == ICovenant.pay.selector || selector == ICovenant.trade.selector) {
-                decided[i] = attempt(data, intent.gas);
-            }
+            decided[i] = attempt(intent.data, intent.gas);
         }
     }
 
     /// @dev With exactly its own gas, an intent cannot starve the rest, and an estimate cannot settle for skipping it.
     function attempt(bytes calldata data, uint256 limit) private returns (bool succeeded) {
-        Gas.reserve(limit + data.length);
+        bytes4 selector = bytes4(data);
+        if (selector != ICovenant.pay.selector && selector != ICovenant.trade.selector) return false;
+        // The length stands for the cost of copying, and is below 2^64.
+        unchecked {
+            Gas.reserve(limit + data.length);
+        }
         assembly ("memory-safe") {
             let free := mload(0x40)
             calldatacopy(free, data.offset, data.length)

@@ -58,10 +58,10 @@ library BudgetLists {
         if (grant == 0) return s.budgetList;
         uint256 periods = s.grants[grant].periods;
         uint256 count;
-        for (uint256 rest = periods; rest != 0; rest >>= 1) count += rest & 1;
+        for (uint256 rest = periods; rest != 0; rest &= rest - 1) ++count;
         keys = new uint176[](count);
-        for (uint256 i = uint256(Period.Life) + 1; count != 0;) {
-            if ((periods >> --i) & 1 != 0) keys[--count] = uint176(Budgets.keyOf(Slice.Grant, grant) + i);
+        for (uint256 i; i < count; (i, periods) = (i + 1, periods & (periods - 1))) {
+            keys[i] = uint176(Budgets.keyOf(Slice.Grant, grant) + Budgets.shortestIn(periods));
         }
     }
 

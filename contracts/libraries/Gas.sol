@@ -10,7 +10,10 @@ library Gas {
     error NotEnoughGas();
 
     /// @notice Reverts unless a call made next can be given all of `amount`. A call keeps back 1/64 (EIP-150).
+    /// @param amount Below 2^128.
     function reserve(uint256 amount) internal view {
-        require(gasleft() >= (amount * 64) / 63 + CALL_COST, NotEnoughGas());
+        unchecked {
+            require(gasleft() >= (amount * 64) / 63 + CALL_COST, NotEnoughGas());
+        }
     }
 }

@@ -23,12 +23,13 @@ library Lineage {
     /// @notice Fills in `reach`, which is blank.
     function trace(State storage s, uint32 id, Reach memory reach) internal view {
         Grant storage grant = s.grants[id];
-        (reach.key, reach.rights) = (grant.key, grant.rights);
+        (address key, uint256 flags, uint256 spent, uint32 above) = (grant.key, grant.flags, grant.spent, grant.parent);
+        (reach.key, reach.rights, reach.budgeted) = (key, grant.rights, grant.periods != 0);
         (reach.budget, reach.perAction, reach.expiry) = limitsOf(s, grant);
-        reach.room = Math.saturatingSub(reach.budget, grant.spent);
-        (reach.budgeted, reach.ended) = (grant.periods != 0, grant.key == address(0) || grant.flags & REVOKED != 0);
+        reach.room = Math.saturatingSub(reach.budget, spent);
+        reach.ended = key == address(0) || flags & REVOKED != 0;
 
-        for (uint32 above = grant.parent; above != 0; (id, above) = (above, grant.parent)) {
+        for (; above != 0; (id, above) = (above, grant.parent)) {
             grant = s.grants[above];
             (uint256 budget, uint256 perAction, uint256 expiry) = limitsOf(s, grant);
             if (budget < reach.budget) reach.budget = budget;

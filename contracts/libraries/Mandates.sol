@@ -119,7 +119,7 @@ library Mandates {
         }
         for (uint256 i; i < old.length; ++i) {
             Payee storage payee = s.payees[old[i]];
-            if (payee.standing == Standing.Delisted) Repeats.keepFindable(s, payee);
+            if (payee.standing == Standing.Delisted) Repeats.vacate(s, payee);
         }
     }
 

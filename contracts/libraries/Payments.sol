@@ -30,6 +30,7 @@ library Payments {
         address token;
         uint8 decimals;
         uint256 amount;
+        address firstPayee;
         /// The part of it for unlisted payees, where the mandate permits those.
         uint256 unlistedAmount;
         /// A payee has a budget of its own.
@@ -62,8 +63,8 @@ library Payments {
         Rules.checkStanding(s, decision, header, RIGHT_PAY);
 
         uint256 reasons = checkPayouts(s, vault, decision, facts, payouts);
-        facts.guarded = s.terms.switches & GUARDED != 0;
-        if (payouts.length > s.terms.payeesPerPayment) reasons |= Reasons.TOO_MANY_PAYEES;
+        facts.guarded = decision.switches & GUARDED != 0;
+        if (payouts.length > decision.payeesPerPayment) reasons |= Reasons.TOO_MANY_PAYEES;
         if (facts.guarded && !guardPassed(s, decision, guardPass)) reasons |= Reasons.GUARD_SIGNATURE_INVALID;
         if (!readToken(s, decision, facts)) reasons |= Reasons.TOKEN_NOT_ALLOWED;
         decision.reasons |= reasons;
@@ -74,9 +75,10 @@ library Payments {
         if (facts.budgeted) checkPayeeBudgets(s, decision, facts, payouts);
         if (facts.unlistedAmount != 0) checkUnlisted(s, decision, facts);
         Rules.checkReserve(s, decision);
-        if (s.terms.repeatWindow != 0) {
+        if (decision.repeatWindow != 0) {
             facts.print = Repeats.printOf(keccak256(abi.encode(facts.token, basket)));
-            if (Repeats.isRepeat(s, payouts[0].payee, facts.print)) decision.reasons |= Reasons.REPEAT;
+            if (Repeats.isRepeat(s, facts.firstPayee, facts.print, decision.repeatWindow))
+                decision.reasons |= Reasons.REPEAT;
         }
         Rules.checkApproval(s, decision);
     }
@@ -100,7 +102,7 @@ library Payments {
                 uint256 usd = amount == facts.amount ? decision.usd : Dollars.atPar(amount, facts.decimals);
                 Rules.charge(s, decision, uint56(usd));
                 if (facts.budgeted || facts.unlistedAmount != 0) chargePayees(s, facts, payouts);
-                if (facts.print != 0) Repeats.remember(s, payouts[0].payee, facts.print);
+                if (facts.print != 0) Repeats.remember(s, facts.firstPayee, facts.print, decision.repeatWindow);
             } else {
                 require(!relayed, ICovenant.RelayFailed());
             }
@@ -121,16 +123,19 @@ library Payments {
         uint256 total;
         address previous;
         for (uint256 i; i < payouts.length; ++i) {
-            (address account, uint256 amount) = (payouts[i].payee, payouts[i].amount);
+            Payout calldata payout = payouts[i];
+            (address account, uint256 amount) = (payout.payee, payout.amount);
+            if (i == 0) facts.firstPayee = account;
             if (amount == 0 || amount >= Bounds.AMOUNT || (i != 0 && account <= previous)) {
                 (reasons, amount) = (reasons | Reasons.INVALID_AMOUNT, 0);
             }
             Payee storage payee = s.payees[account];
-            if (payee.periods != 0) facts.budgeted = true;
+            (Standing standing, uint256 periods) = (payee.standing, payee.periods);
+            if (periods != 0) facts.budgeted = true;
             // Each is below 2^128, and calldata holds far fewer than 2^128 of them.
             unchecked {
                 total += amount;
-                if (payee.standing != Standing.Listed) {
+                if (standing != Standing.Listed) {
                     if (mayPayUnlisted(s, vault, account)) facts.unlistedAmount += amount;
                     else reasons |= Reasons.PAYEE_NOT_ALLOWED;
                 }

@@ -74,9 +74,10 @@ library Record {
     }
 
     function seal(Head storage head, bytes32 subject, bytes memory entry) internal {
-        bytes22 hash = bytes22(Words.hash(head.hash, uint256(subject), uint256(keccak256(entry))));
+        (bytes22 previous, uint40 count) = (head.hash, head.count);
+        bytes22 hash = bytes22(Words.hash(previous, uint256(subject), uint256(keccak256(entry))));
         unchecked {
-            (head.hash, head.count, head.lastBlock) = (hash, head.count + 1, uint40(block.number));
+            (head.hash, head.count, head.lastBlock) = (hash, count + 1, uint40(block.number));
         }
         emit ICovenant.Recorded(subject, entry);
     }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
-import {Payee, Standing, State, Terms} from "../types/State.sol";
+import {Payee, Standing, State} from "../types/State.sol";
 import {Paid} from "../types/Views.sol";
 
 /// @notice Remembers each payment for the repeat window that was in force when it was made.
@@ -15,38 +15,36 @@ library Repeats {
         return uint256(fingerprint) >> 160;
     }
 
-    function isRepeat(State storage s, address payee, uint256 print) internal view returns (bool) {
+    function isRepeat(State storage s, address payee, uint256 print, uint256 window) internal view returns (bool) {
         uint256 paid = s.payees[payee].latest;
         if (paid >> PRINT_SHIFT != print) paid = spilledOf(s, print);
         unchecked {
-            return block.timestamp < endOf(paid) && block.timestamp < timeOf(paid) + s.terms.repeatWindow;
+            return block.timestamp < endOf(paid) && block.timestamp < timeOf(paid) + window;
         }
     }
 
     /// @notice Remembers the payment that the record's next entry is for, in place of any earlier one with its print.
-    function remember(State storage s, address account, uint256 print) internal {
-        (Terms storage terms, Payee storage payee) = (s.terms, s.payees[account]);
+    function remember(State storage s, address account, uint256 print, uint256 window) internal {
         uint232 paid;
         unchecked {
             uint256 where = (block.number << 40) | (s.head.count + 1);
-            paid = uint232(
-                (print << PRINT_SHIFT) | (uint256(terms.repeatWindow) << 112) | (block.timestamp << 80) | where
-            );
+            paid = uint232((print << PRINT_SHIFT) | (window << 112) | (block.timestamp << 80) | where);
         }
-        uint256 latest = payee.latest;
+        Payee storage payee = s.payees[account];
+        (uint256 latest, Standing standing) = (payee.latest, payee.standing);
         // `lastPaid` looks in the slots of listed payees alone.
-        bool isFree = payee.standing == Standing.Listed && block.timestamp >= endOf(latest);
+        bool isFree = standing == Standing.Listed && block.timestamp >= endOf(latest);
         if (latest >> PRINT_SHIFT == print || (isFree && spilledOf(s, print) == 0)) {
             payee.latest = paid;
         } else {
-            s.spilled[print] = paid;
-            if (endOf(paid) > terms.spilledUntil) terms.spilledUntil = uint32(endOf(paid));
+            spill(s, paid);
         }
     }
 
-    /// @notice Keeps the payment in a delisted payee's slot where `lastPaid` can find it.
-    function keepFindable(State storage s, Payee storage payee) internal {
-        if (block.timestamp < endOf(payee.latest)) s.spilled[payee.latest >> PRINT_SHIFT] = payee.latest;
+    /// @notice Moves the payment in a delisted payee's slot to where `lastPaid` can find it.
+    function vacate(State storage s, Payee storage payee) internal {
+        if (block.timestamp < endOf(payee.latest)) spill(s, payee.latest);
+        delete payee.latest;
     }
 
     function lastPaid(State storage s, bytes32 fingerprint) internal view returns (Paid memory) {
@@ -58,6 +56,11 @@ library Repeats {
             if (latest >> PRINT_SHIFT == print) paid = latest;
         }
         return Paid(uint32(timeOf(paid)), uint40(paid >> 40), uint40(paid));
+    }
+
+    function spill(State storage s, uint232 paid) private {
+        s.spilled[paid >> PRINT_SHIFT] = paid;
+        if (endOf(paid) > s.terms.spilledUntil) s.terms.spilledUntil = uint32(endOf(paid));
     }
 
     function spilledOf(State storage s, uint256 print) private view returns (uint256) {

@@ -35,18 +35,22 @@ library Rules {
         uint56 everSpent;
         (decision.dayUsd, decision.dayActions, everSpent) = s.spends.usage();
         Terms storage terms = s.terms;
+        (uint256 version, uint256 expiry, uint56 freeUsd) = (terms.version, terms.expiry, terms.freeUsd);
+        (bool frozenByOwner, bool frozenByGuardian) = (terms.frozenByOwner, terms.frozenByGuardian);
+        (decision.switches, decision.periods, decision.deficits) = (terms.switches, terms.periods, terms.deficits);
+        (decision.repeatWindow, decision.payeesPerPayment) = (terms.repeatWindow, terms.payeesPerPayment);
         unchecked {
-            decision.totalUsd = everSpent - terms.freeUsd;
+            decision.totalUsd = everSpent - freeUsd;
         }
 
         uint256 reasons;
-        if (terms.frozenByOwner || terms.frozenByGuardian) reasons |= Reasons.FROZEN;
-        if (block.timestamp >= terms.expiry) reasons |= Reasons.MANDATE_EXPIRED;
+        if (frozenByOwner || frozenByGuardian) reasons |= Reasons.FROZEN;
+        if (block.timestamp >= expiry) reasons |= Reasons.MANDATE_EXPIRED;
         if (block.timestamp >= reach.expiry) reasons |= Reasons.GRANT_INACTIVE;
         if (reach.rights & right == 0) reasons |= Reasons.RIGHT_MISSING;
         if (block.timestamp >= header.deadline) reasons |= Reasons.INTENT_EXPIRED;
-        if (header.mandateVersion != terms.version) reasons |= Reasons.STALE_MANDATE_VERSION;
-        if (terms.switches & HAS_HOURS != 0 && !Calendar.isWithinHours(s)) {
+        if (header.mandateVersion != version) reasons |= Reasons.STALE_MANDATE_VERSION;
+        if (decision.switches & HAS_HOURS != 0 && !Calendar.isWithinHours(s)) {
             reasons |= Reasons.OUTSIDE_HOURS;
             decision.causes = Causes.HOURS;
         }
@@ -83,7 +87,7 @@ library Rules {
         if (decision.dayActions >= limits.actionsPerDay) reasons |= Reasons.DAILY_COUNT_EXCEEDED;
         if (usd > limits.approvalAbove && limits.approvalAbove != type(uint56).max)
             reasons |= Reasons.APPROVAL_REQUIRED;
-        if (s.terms.deficits != 0) reasons |= Reasons.DEFICIT;
+        if (decision.deficits != 0) reasons |= Reasons.DEFICIT;
         unchecked {
             if (usd + decision.dayUsd > limits.perDay) reasons |= Reasons.DAILY_NOTIONAL_EXCEEDED;
             if (!decision.free && (usd + decision.totalUsd > limits.total || usd > reach.room)) {
@@ -94,7 +98,7 @@ library Rules {
         decision.usd = usd;
         if (decision.free) return;
 
-        uint256 periods = s.terms.periods;
+        uint256 periods = decision.periods;
         if (periods != 0) Budgets.check(s, decision, Budgets.keyOf(Slice.Everything, 0), periods, usd);
         if (!reach.budgeted) return;
         for (uint32 id = decision.grant; id != 0; id = s.grants[id].parent) {
@@ -104,7 +108,7 @@ library Rules {
 
     /// @notice For an intent that takes its dollars out of the Vault's stablecoins.
     function checkReserve(State storage s, Decision memory decision) internal view {
-        if (s.terms.switches & HAS_RESERVE == 0) return;
+        if (decision.switches & HAS_RESERVE == 0) return;
         decision.stablecoinsUsd = Portfolio.stablecoinsUsd(s);
         if (decision.stablecoinsUsd < decision.usd + s.conditions.reserve) {
             fail(decision, Reasons.INSUFFICIENT_FUNDS, Causes.RESERVE);
@@ -150,7 +154,7 @@ library Rules {
                 s.terms.freeUsd += usd;
                 return;
             }
-            uint256 periods = s.terms.periods;
+            uint256 periods = decision.periods;
             if (periods != 0) Budgets.charge(s, Budgets.keyOf(Slice.Everything, 0), periods, usd);
             uint32 id = decision.grant;
             do {

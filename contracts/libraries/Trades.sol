@@ -122,7 +122,7 @@ library Trades {
         if (reasons & Reasons.UNPRICED != 0) return (decision, facts);
 
         decision.reasons |= checkMarket(s, trade, facts) | checkFunds(s, vault, trade, facts, wallet);
-        if (s.terms.switches & HAS_MARKET_HOURS != 0 && block.timestamp >= facts.quote.sessionEndsAt) {
+        if (decision.switches & HAS_MARKET_HOURS != 0 && block.timestamp >= facts.quote.sessionEndsAt) {
             Rules.fail(decision, Reasons.OUTSIDE_HOURS, Causes.MARKET_CLOSED);
         }
         Market.Pair memory pair = facts.pair;
@@ -219,7 +219,7 @@ library Trades {
         uint256 position = Dollars.valueUp(held, pair.decimalsOut, facts.quote.price) + facts.pendingUsd + decision.usd;
         if (position > pair.positionCap) decision.reasons |= Reasons.POSITION_LIMIT;
 
-        if (s.terms.switches & HAS_SHARE == 0) return;
+        if (decision.switches & HAS_SHARE == 0) return;
         // A buy swaps dollars for as much stock, so the portfolio is worth the same after it.
         decision.portfolioUsd = Portfolio.totalUsd(s);
         if (position * Dollars.BPS > decision.portfolioUsd * s.conditions.shareBps) {

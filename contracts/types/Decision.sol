@@ -33,6 +33,12 @@ struct Decision {
     uint32 mandateVersion;
     bytes32 evidence;
     Reach reach;
+    /// Of the `Terms`, which are dearer to read again.
+    uint256 switches;
+    uint256 periods;
+    uint256 deficits;
+    uint256 repeatWindow;
+    uint256 payeesPerPayment;
     uint256 dayUsd;
     uint256 dayActions;
     uint256 totalUsd;

@@ -22,11 +22,11 @@ export interface Artifact<ContractAbi extends Abi = Abi> {
   immutableReferences: Record<string, Span[]>;
 }
 
-/** Where the address of each linked library goes, and the Annex's, which Solidity knows as the library `AnnexLink`. */
+/** Where the address of each linked library goes, and of each shared contract, which Solidity knows as a library such as `AnnexLink`. */
 export const linksOf = (references: LinkReferences): [library: string, spans: Span[]][] =>
   Object.values(references)
     .flatMap((libraries) => Object.entries(libraries))
-    .map(([name, spans]) => [name === "AnnexLink" ? "Annex" : name, spans]);
+    .map(([name, spans]) => [name.replace(/Link$/, ""), spans]);
 
 /** Creation code with the libraries' addresses filled in. */
 export function linked(artifact: Artifact, libraries: Record<string, Address>): Hex {

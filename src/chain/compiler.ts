@@ -4,8 +4,8 @@ export const COMPILER = {
   settings: {
     evmVersion: "cancun",
     viaIR: true,
-    // More runs would save a little gas, and leave the Covenant under 2 KB of room for fixes.
-    optimizer: { enabled: true, runs: 2000 },
+    // The code is deployed once and run for every payment, so size gives way to gas.
+    optimizer: { enabled: true, runs: 1_000_000 },
     // Without a source hash in it, the bytecode changes only when the code does.
     metadata: { bytecodeHash: "none" },
   },

@@ -60,7 +60,9 @@ const weekdayOf = (local: number): number => (Math.floor(local / DAY) + 3) % 7;
 /** When the period that holds `time` starts, and when the next one does. */
 export function periodAround(zone: Zone, period: Period, time: number): { startsAt: number; endsAt: number } {
   if (period === "life") return { startsAt: 0, endsAt: NEVER };
-  const local = localTime(zone, time);
+  // Where clocks go back, the calendar waits for them.
+  const lastMoments = zone.changes.filter(({ at }) => at <= time).map(({ at }) => at - 1);
+  const local = Math.max(...[time, ...lastMoments].map((moment) => localTime(zone, moment)));
   const [midnight, date] = [local - (local % DAY), new Date(local * 1000)];
   const boundary = (ahead: number): number => {
     if (period === "day") return midnight + ahead * DAY;

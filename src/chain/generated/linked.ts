@@ -10,5 +10,6 @@ import { Mandates } from "./Mandates.ts";
 import { Names } from "./Names.ts";
 import { Portfolio } from "./Portfolio.ts";
 import { Trades } from "./Trades.ts";
+import { Views } from "./Views.ts";
 import { Wallets } from "./Wallets.ts";
-export const LINKED: Record<string, Artifact> = { Additions, Annex, Calendar, Controls, Grants, Imports, Mandates, Names, Portfolio, Trades, Wallets };
+export const LINKED: Record<string, Artifact> = { Additions, Annex, Calendar, Controls, Grants, Imports, Mandates, Names, Portfolio, Trades, Views, Wallets };
