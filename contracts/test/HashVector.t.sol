@@ -6,7 +6,7 @@ import {Reasons} from "../libraries/Reasons.sol";
 import {Header, Payment, Payout, Trade} from "../types/Intents.sol";
 import {GrantTerms, Mandate} from "../types/Mandate.sol";
 import {ContractSigner} from "./Mocks.sol";
-import {installAnnex} from "./Shared.t.sol";
+import {installSharedCode} from "./Shared.t.sol";
 import {deployCode, VM} from "./Vm.t.sol";
 
 /// @notice A Covenant at the vector's address and chain gives the hashes that the TypeScript tests assert too.
@@ -15,7 +15,7 @@ contract HashVectorTest {
 
     function setUp() external {
         VM.chainId(number(".domain.chainId"));
-        installAnnex();
+        installSharedCode();
         covenant = ICovenant(account(".domain.covenant"));
         address oracle = deployCode("Oracle.sol:Oracle", abi.encode(address(1)));
 

@@ -2,7 +2,7 @@
 pragma solidity 0.8.39;
 
 import {ICovenant} from "../interfaces/ICovenant.sol";
-import {AnnexLink} from "../libraries/AnnexLink.sol";
+import {AnnexLink, ViewsLink} from "../libraries/Links.sol";
 import {Window} from "../libraries/Window.sol";
 import {GrantView, MarkView, Status} from "../types/Views.sol";
 import {deployCode, VM} from "./Vm.t.sol";
@@ -16,7 +16,8 @@ interface IWholeCovenant is ICovenant {
     function markOf(bytes32 intent) external view returns (MarkView memory);
 }
 
-/// @notice The test runner links the empty library `AnnexLink`, so the Annex's code is put at that address.
-function installAnnex() {
+/// @notice The test runner links empty libraries where the shared contracts belong, so their code is put there.
+function installSharedCode() {
     VM.etch(address(AnnexLink), deployCode("Annex.sol:Annex", "").code);
+    VM.etch(address(ViewsLink), deployCode("contracts/Views.sol:Views", "").code);
 }

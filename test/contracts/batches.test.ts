@@ -130,11 +130,11 @@ describe("relay", () => {
 
   it("loses no more to a signer that burns its gas than that intent was given", async () => {
     const burner = await createMock("ContractSigner", 2n ** 200n);
-    const burning = relayed(payment(5, { grant: await issue(owner, 0, burner) }), "0x01", 300_000);
+    const burning = relayed(payment(5, { grant: await issue(owner, 0, burner) }), "0x01", 500_000);
     const data = covenant.encode("relay", [burning, burning, await signed(payment(1))]);
     const { gasUsed } = await transact({ from: relayer, to: covenant.address, data });
-    expect(Number(gasUsed)).toBeGreaterThan(500_000);
-    expect(Number(gasUsed)).toBeLessThan(2 * 300_000 + 350_000);
+    expect(Number(gasUsed)).toBeGreaterThan(2 * 400_000);
+    expect(Number(gasUsed)).toBeLessThan(2 * 500_000 + 250_000);
     expect(await balanceOf(usdc, alice)).toBe(usd(1));
   });
 

@@ -94,7 +94,7 @@ contract InvariantsTest {
                 Reasons.DEFICIT |
                 Reasons.HOLDS;
         require(handler.reasonsSeen() & wanted == wanted, "a cap was never reached");
-        require(handler.slicesFilled() != 0, "no budget was ever met exactly");
+        require(handler.overBudget() >= 5, "a budget was rarely reached");
     }
 
     function targetContracts() external view returns (address[] memory targets) {

@@ -37,8 +37,8 @@ abstract contract Ledger is World {
     uint256 public held;
     /// @notice Every reason that any decision gave.
     uint32 public reasonsSeen;
-    /// @notice A bit for each `Slice` whose budget a spend met exactly.
-    uint256 public slicesFilled;
+    /// @notice Payments that a budget denied. No other rule here gives a decision grounds.
+    uint256 public overBudget;
 
     Spend[] internal spends;
     /// @dev By id. The first is unused.
@@ -177,7 +177,6 @@ abstract contract Ledger is World {
             uint256 spent = tallies[tallyOf(slice, account, Period(i))] += usd;
             uint256 amount = budgetOn[slice][account][Period(i)];
             expect(9, amount == 0 || spent <= amount, "over a budget");
-            if (spent == amount) slicesFilled |= 1 << uint256(slice);
         }
     }
 
@@ -194,6 +193,7 @@ abstract contract Ledger is World {
             bytes memory entry = abi.decode(logs[i].data, (bytes));
             bytes14 opening = bytes14(abi.encodePacked(head.count + 1, head.lastBlock, clock));
             expect(8, bytes14(entry) == opening, "an entry has the wrong number, back-pointer or time");
+            if (uint8(entry[14]) == uint8(Record.Kind.PaymentWithGrounds)) overBudget += 1;
             bytes22 hash = bytes22(keccak256(abi.encode(head.hash, logs[i].topics[1], keccak256(entry))));
             head = Record.Head(hash, head.count + 1, height);
         }

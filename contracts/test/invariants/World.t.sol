@@ -6,7 +6,7 @@ import {Puppet} from "../../sandbox/Puppet.sol";
 import {TrickToken} from "../../sandbox/TrickToken.sol";
 import {Classification, Limits, Listing, Mandate, TokenKind} from "../../types/Mandate.sol";
 import {Vault} from "../../Vault.sol";
-import {installAnnex, IWholeCovenant} from "../Shared.t.sol";
+import {installSharedCode, IWholeCovenant} from "../Shared.t.sol";
 import {deployCode, VM} from "../Vm.t.sol";
 
 /// @notice A Covenant with every role filled, and a stream of choices. Contracts are deployed from their artifacts, so
@@ -38,7 +38,7 @@ abstract contract World {
 
     function deploy() internal {
         oracle = Oracle(deployCode("Oracle.sol:Oracle", abi.encode(UPDATER)));
-        installAnnex();
+        installSharedCode();
         covenant = IWholeCovenant(deployCode("Covenant.sol:Covenant", abi.encode(OWNER, oracle)));
         vault = Vault(covenant.vault());
         router = Puppet(deployCode("Puppet.sol:Puppet", ""));
