@@ -45,7 +45,7 @@ export { approveCall, findHold, revokeApprovalCall, submissionOf } from "./clien
 export { type Identity, readIdentity } from "./client/identity.ts";
 export { buildPayment, buildTrade, distantNonce, type PaymentRequest, type TradeRequest } from "./client/intents.ts";
 export type { Journal } from "./client/journal.ts";
-export { mandateContext, planMandate } from "./client/mandates.ts";
+export { mandateContext, type MandatePlan, planMandate, readMandateContext } from "./client/mandates.ts";
 export { type NamePlan, planName } from "./client/naming.ts";
 export type { SendOptions } from "./client/once.ts";
 export type { Venue } from "./client/pancake.ts";

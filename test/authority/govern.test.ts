@@ -84,6 +84,21 @@ describe("a Safe", () => {
     expect((await status()).mandate.trading.tickers).toEqual(["AAPL", "NVDA"]);
   });
 
+  it("makes sales free between the owner's permit and the owner's grant", async () => {
+    await seatCouncil(sandbox.connection, "safe");
+    const { mandate: old } = await status();
+    const agents = [{ name: "bot", address: sandbox.deployment.accounts.relayer }];
+    const mandate = { ...old, version: 2, trading: { ...old.trading, sales: "free" }, agents };
+    writeJson(join(cwd, "free.json"), mandate);
+    const asOwner = () => sandbox.cli("mandate apply free.json --only owner --yes --json".split(" "), { cwd });
+    await expect(planChange(sandbox.connection, { change: "mandate", mandate })).rejects.toThrow("--only owner");
+    expect((await asOwner()).json.txs).toHaveLength(1);
+    expectRefused(await asOwner(), 2, "OUT_OF_TURN");
+    await carry(sandbox.connection, { change: "mandate", mandate });
+    await asOwner();
+    expect(await status()).toMatchObject({ mandate: { trading: { sales: "free" } }, grants: { length: 3 } });
+  });
+
   it("freezes as the guardian, which has no key to do it with", async () => {
     const { connection } = sandbox;
     await seatGuardian("safe");

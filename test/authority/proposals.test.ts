@@ -1,4 +1,4 @@
-import { concat, keccak256, parseAbi, toHex, zeroHash } from "viem";
+import { concat, keccak256, parseAbi, toHex, zeroAddress, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
 import { Oracle } from "../../src/chain/generated/Oracle.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
@@ -23,6 +23,8 @@ import { TIMELOCK_ABI } from "../../src/client/governance/timelock.ts";
 import { issueGrant } from "../../src/client/grants.ts";
 import { readState } from "../../src/client/state.ts";
 import { readStatus } from "../../src/client/status.ts";
+import { rawBudgets, rawConditions } from "../../src/core/enums.ts";
+import { NEVER, NO_CONDITIONS } from "../../src/core/terms.ts";
 import { readJson } from "../../src/files/index.ts";
 import { carry, seatCouncil, skipDelay } from "../../src/sandbox/council.ts";
 import { useSandbox } from "../support/sandbox.ts";
@@ -62,6 +64,36 @@ describe.each(["safe", "timelock"] as const)("a %s", (kind) => {
     await carry(connection, { change: "accept", role: "owner" });
     await carry(connection, { change: "ownerLimits", limits: { totalUsd: "70" } });
     expect(await readStatus(connection)).toMatchObject({ roles: { owner: address }, limits: { totalUsd: "70" } });
+  });
+
+  it("as owner and governor sets budgets, conditions, names and grants in one proposal, in words", async () => {
+    const { connection, deployment } = sandbox;
+    const { address } = await seatCouncil(connection, kind);
+    await sendAs("owner", await plan({ change: "offer", role: "owner", account: address }));
+    await carry(connection, { change: "accept", role: "owner" });
+    const [{ mandate: old }, { relayer, stranger }] = [await readStatus(connection), deployment.accounts];
+    const mandate = {
+      ...old,
+      version: 2,
+      payments: { ...old.payments, payees: [...old.payments.payees, { name: "Figma", address: stranger }] },
+      budgets: [{ slice: "payee", payee: stranger, period: "month", usd: "45" }],
+      reserveUsd: "100",
+      agents: [{ name: "bot", address: relayer, totalUsd: "9", rights: ["pay"] }],
+    };
+    const request = { change: "mandate", mandate };
+    expect(textsOf(await reviewProposal(connection, draftProposal(connection, await plan(request))))).toEqual([
+      `The public name of ${relayer}: from none to "bot" (looser)`,
+      `The public name of ${stranger}: from none to "Figma" (looser)`,
+      `Agent bot (${relayer}): gets a grant, and may pay, with at most $9 in all (looser)`,
+      `Payees: adds Figma (${stranger}) (looser)`,
+      "Reserve: from $0 to $100 (tighter)",
+      `Budget for Figma (${stranger}), a month: from none to $45 (tighter)`,
+    ]);
+    await carry(connection, request);
+    await expect(plan(request)).rejects.toMatchObject({ code: "NO_CHANGE" });
+
+    await carry(connection, { change: "guard", guard: { account: "guard", rulesHash: zeroHash } });
+    expect((await readStatus(connection)).mandate).toMatchObject({ budgets: mandate.budgets, reserveUsd: "100" });
   });
 
   it("refuses a stranger's vote, a second vote, an edited proposal and a second execution", async () => {
@@ -175,9 +207,12 @@ describe("the before and after", () => {
     );
     expect(textsOf(await describeData(data))[0]).toContain(`${token}, which the owner has not classified`);
     const { mandate } = await readStatus(connection);
-    await expect(plan({ change: "mandate", mandate: { ...mandate, stablecoins: [token] } })).rejects.toThrow(
-      "govern classify",
-    );
+    const listing = { change: "mandate", mandate: { ...mandate, stablecoins: [token] } };
+    expect(textsOf(await plan(listing))).toContain(`${token}: from unclassified to a stablecoin, counted at $1`);
+    await sandbox.aside(async () => {
+      await seatCouncil(connection, "timelock");
+      await expect(plan(listing)).rejects.toThrow("govern classify");
+    });
     await sendAs("owner", await plan({ change: "classify", token, kind: "stablecoin" }));
     expect(textsOf(await describeData(data))).toEqual([`Tokens: adds the USDT at ${token}`]);
   });
@@ -188,6 +223,37 @@ describe("the before and after", () => {
     for (const bytes of ["0x", approval, concat([data, "0x00"]), data.slice(0, -2)]) {
       await expect(describeData(bytes)).rejects.toMatchObject({ code: "UNREADABLE_PROPOSAL" });
     }
+  });
+
+  it("reads a multicall only of a mandate's calls, and only where none overwrites another", async () => {
+    const call = (name, ...args) => covenantCall(sandbox.connection, name, args).data;
+    const [freeze, budgets] = [call("freeze"), call("setBudgets", [])];
+    const naming = (name) => call("setName", sandbox.deployment.accounts.stranger, name);
+    for (const calls of [
+      [],
+      [freeze, call("unfreeze")],
+      [budgets, budgets],
+      [naming("a"), naming("b")],
+      [call("multicall", [budgets])],
+    ]) {
+      await expect(describeData(call("multicall", calls))).rejects.toMatchObject({ code: "UNREADABLE_PROPOSAL" });
+    }
+  });
+
+  it("shows clocks that are not those of the zone's name, and a counter that is raised", async () => {
+    const { connection } = sandbox;
+    const zone = { name: "Europe/Paris", offset: -600, changes: [] };
+    const conditions = covenantCall(connection, "setConditions", [rawConditions({ ...NO_CONDITIONS, zone })]);
+    expect(textsOf(await describeData(conditions.data))).toEqual([
+      'Clocks: -600 minutes ahead of UTC, which are not those of "Europe/Paris" (looser)',
+      "Time zone: from UTC to Europe/Paris (looser)",
+    ]);
+    const budget = { slice: "everything", account: zeroAddress, period: "life", amount: 9_000_000n, endsAt: NEVER };
+    const spending = (spent) => covenantCall(connection, "setBudgets", [rawBudgets([{ ...budget, spent }])]);
+    await sendAs("owner", spending(0n));
+    expect(textsOf(await describeData(spending(9_000_000n).data))).toEqual([
+      "Spent of the budget for everything, in all: from $0 to $9 (tighter)",
+    ]);
   });
 
   it("names a new oracle's updater", async () => {

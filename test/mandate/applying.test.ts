@@ -1,19 +1,24 @@
 import { createServer } from "node:http";
 import { once } from "node:events";
 import { json } from "node:stream/consumers";
+import { zeroAddress } from "viem";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf } from "../../src/chain/transact.ts";
 import { connect, covenantCall, send } from "../../src/client/connection.ts";
 import { pay, submit, trade } from "../../src/client/decisions.ts";
+import { fileJournal } from "../../src/client/file-journal.ts";
 import { planChange } from "../../src/client/governance/index.ts";
 import { issueGrant, readGrant, readGrants } from "../../src/client/grants.ts";
 import { approveCall, findHold, submissionOf } from "../../src/client/holds.ts";
 import { currentMandate, planMandate, readMandateContext } from "../../src/client/mandates.ts";
+import { seedBudgets } from "../../src/client/spent.ts";
 import { readState } from "../../src/client/state.ts";
+import { upgrade } from "../../src/client/upgrade/index.ts";
 import { secondsOf } from "../../src/core/time.ts";
 import { formatOf } from "../../src/mandate/file.ts";
 import { mandateSchema, reviewMandate } from "../../src/mandate/index.ts";
+import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { version1World } from "../support/version1.ts";
 import { addressOf } from "./support.ts";
@@ -317,6 +322,30 @@ describe("a new budget's counter", () => {
 
     const lower = everySlice().map((budget) => ({ ...budget, usd: "70" }));
     expect((await plan({ budgets: lower }, blind)).transactions).toHaveLength(1);
+  });
+
+  test("after an upgrade counts what the earlier Covenant's record shows", async () => {
+    const { connection: old } = await version1World(sandbox, { enrol: false });
+    const spendOn = (connection, payee, usd, actor) =>
+      pay(connection, sandbox.as(actor), { payouts: [{ payee, usd }] });
+    await spendOn(old, "vendor-01", "1", "wallet");
+    await sandbox.warpTo(secondsOf("2027-01-04T15:00:00Z"));
+    await spendOn(old, "vendor-01", "2", "wallet");
+    await spendOn(old, "vendor-02", "4", "agent");
+    // The wallet's grant becomes the first.
+    await send(old, sandbox.as("owner"), covenantCall(old, "revokeGrant", [1]));
+    await sandbox.warpTo(secondsOf("2027-01-10T15:00:00Z"));
+    const { deployment } = await upgrade(old, sandbox.as("owner"), { journal: fileJournal(scratchFolder()) });
+    const connection = await connect(deployment);
+    await spendOn(connection, "vendor-01", "8", "wallet");
+
+    const wanted = [
+      ["everything", zeroAddress],
+      ["payee", at("vendor-01")],
+      ["grant", zeroAddress],
+    ].map(([slice, account]) => ({ slice, account, period: "month", amount: 0n }));
+    const budgets = await seedBudgets(connection, await readState(connection), wanted, { grant: 1 });
+    expect(counters({ budgets }).map(([, , spent]) => spent)).toEqual([14, 10, 10]);
   });
 
   test.each([

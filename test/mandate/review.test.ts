@@ -1,5 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { describeChanges, readBack, worstCaseOf } from "../../src/mandate/index.ts";
+import { checked } from "../../src/core/schemas.ts";
+import { budgetKey } from "../../src/mandate/file.ts";
+import { describeChanges, mandateSchema, readBack, reviewMandate, worstCaseOf } from "../../src/mandate/index.ts";
+import { limitsOf } from "../../src/mandate/terms.ts";
 import { addressOf, compile, NOW } from "./support.ts";
 
 const mandateOf = (text) => compile(text).mandate;
@@ -80,5 +83,130 @@ describe("changes", () => {
     const guarded = { ...before, guard: { address: addressOf(5), rulesHash: `0x${"ab".repeat(32)}` } };
     expect(describeChanges(guarded, { ...before, guard: null })).toMatchObject([{ field: "guard", effect: "looser" }]);
     expect(describeChanges(before, guarded)).toMatchObject([{ field: "guard", effect: "tighter" }]);
+  });
+});
+
+describe("format 2", () => {
+  const [figma, bot] = [addressOf(1), addressOf(2)];
+  const limits = {
+    perActionUsd: "5000",
+    perDayUsd: "20000",
+    actionsPerDay: 10,
+    totalUsd: "1000000",
+    approvalAboveUsd: null,
+    expires: "2027-03-01T00:00:00Z",
+  };
+  const payments = { payees: [{ name: "Figma", address: figma }], repeatWindowSeconds: 0 };
+  const trading = {
+    tickers: ["NVDA"],
+    provider: "bstock",
+    maxSlippageBps: 100,
+    maxClosedDriftBps: 100,
+    maxPositionUsd: "900",
+  };
+  const file = (more = {}) => ({ version: 2, limits, trading: null, payments, ...more });
+  const monthly = (usd, more = {}) => ({ slice: "everything", period: "month", usd, ...more });
+  const agent = { name: "bot", address: bot };
+  const hours = (from, to, days = ["mon"]) => file({ hours: { days, from, to } });
+
+  test("the read-back states every new rule, with each address beside its name", () => {
+    const mandate = file({
+      trading: { ...trading, sales: "ask", maxShareBps: 2000, marketHoursOnly: true },
+      payments: { ...payments, unlisted: { rule: "allowed", perPaymentUsd: "0.5" } },
+      zone: "Asia/Tokyo",
+      budgets: [
+        monthly("45", { slice: "payee", payee: figma }),
+        { slice: "stock", ticker: "NVDA", period: "week", usd: "7" },
+      ],
+      hours: { days: ["sat", "mon"], from: "22:00", to: "06:00" },
+      reserveUsd: "300",
+      agents: [{ ...agent, totalUsd: "9", budgets: [{ period: "day", usd: "2" }], rights: ["pay"], payees: [figma] }],
+    });
+    const plain = readBack(file({ trading }));
+    expect(readBack(mandate).filter((line) => !plain.includes(line))).toEqual([
+      "Every sale is held until the owner approves it, and then takes nothing from the total or any budget.",
+      "They may trade only while the market is open.",
+      "No purchase may take the holding of one stock past $900, or past 20% of the portfolio, stablecoins included.",
+      `Agents may pay Figma (${figma}).`,
+      "Agents may pay any address that was never listed, at most $0.50 in one payment.",
+      "They may spend at most $1,000,000 in all.",
+      `The budget for Figma (${figma}) is $45 a month.`,
+      "The budget for buys of NVDA is $7 a week.",
+      "Budgets renew by the calendar in Asia/Tokyo, with weeks from Monday, and room does not carry over.",
+      "Agents may act only on Monday and Saturday from 22:00 to 06:00 the next day, in Asia/Tokyo.",
+      "Agents must leave $300 of stablecoins in the Vault.",
+      `The agent bot (${bot}) may pay only Figma (${figma}), with at most $2 a calendar day and $9 in all.`,
+    ]);
+  });
+
+  test("the worst case has two periods in a day, and every period that the mandate touches", () => {
+    const budgets = [monthly("1000")];
+    expect(worstCaseOf(file({ budgets }), NOW)).toMatchObject({
+      perDayUsd: "2000",
+      totalUsd: "3000",
+      summary: expect.stringContaining("back to back, around their turn: $2,000 of the $1,000 a month for everything."),
+    });
+    // There, the mandate's last hours are in March.
+    expect(worstCaseOf(file({ budgets, zone: "Asia/Tokyo" }), NOW).totalUsd).toBe("4000");
+    expect(worstCaseOf(file({ budgets: [monthly("45", { slice: "payee", payee: figma })] }), NOW).totalUsd).toBe("135");
+  });
+
+  test("the worst case gives what a hostile agent can pay itself, and what free sales can cost", () => {
+    const open = file({
+      payments: { ...payments, unlisted: { rule: "allowed" } },
+      budgets: [monthly("20", { slice: "unlisted" })],
+    });
+    expect(worstCaseOf(open, NOW).summary).toContain("pay itself, as an unlisted payee, $40 in a day and $60 in all.");
+    const spentOut = worstCaseOf(file({ trading: { ...trading, sales: "free" } }), NOW, 10n ** 12n);
+    expect(spentOut).toMatchObject({
+      totalUsd: "0",
+      summary: expect.stringContaining("lose $200 in a day and $18,000 in all"),
+    });
+  });
+
+  test("a review counts the owner's own limits and what is spent", () => {
+    const budget = monthly("1000");
+    const { notes, worstCase } = reviewMandate(file({ budgets: [budget] }), {
+      now: NOW,
+      ownerLimits: limitsOf({ ...limits, perActionUsd: "300", perDayUsd: "300" }),
+      spentToday: 120_000_000n,
+      spentOn: { [budgetKey(budget)]: 400_000_000n },
+    });
+    expect(worstCase).toMatchObject({ perDayUsd: "300", totalUsd: "2600" });
+    expect(notes).toEqual([
+      "The owner's own limit is lower, and holds: $300 per action.",
+      "The owner's own limit is lower, and holds: $300 in any 24 hours.",
+      "$120 was spent in the last 24 hours, which leaves $180 of the daily limit for now.",
+      "$400 of the $1,000 a month for everything is spent already.",
+    ]);
+  });
+
+  test.each([
+    [hours("09:00", "18:00"), hours("10:00", "18:00"), "tighter"],
+    [hours("09:00", "18:00"), hours("10:00", "18:01"), "looser"],
+    [hours("00:00", "24:00", ["sun"]), hours("23:00", "01:00", ["sun"]), "looser"],
+    [file(), file({ payments: { ...payments, unlisted: { rule: "held" } } }), "looser"],
+    [file({ trading }), file({ trading: { ...trading, maxShareBps: 100 } }), "tighter"],
+    [file({ trading: { ...trading, marketHoursOnly: true } }), file({ trading }), "looser"],
+    [file({ agents: [agent] }), file({ agents: [{ ...agent, payees: [figma] }] }), "tighter"],
+    [file({ agents: [{ ...agent, totalUsd: "5" }] }), file({ agents: [agent] }), "looser"],
+    [file({ agents: [agent] }), file({ agents: [{ ...agent, rights: ["pay", "trade", "delegate"] }] }), "looser"],
+  ])("change %# has its effect", (before, after, effect) =>
+    expect(describeChanges(before, after)).toMatchObject([{ effect }]),
+  );
+
+  test.each([
+    [{ version: 1, reserveUsd: "5" }, 'Write "version": 2'],
+    [{ budgets: [monthly("1"), monthly("2")] }, "this slice and period"],
+    [{ budgets: ["day", "week", "month", "year"].map((period) => monthly("1", { period })) }, "3 budgets at most"],
+    [{ budgets: [monthly("1", { slice: "stock", ticker: "NVDA" })] }, "stock is not listed"],
+    [{ budgets: [monthly("1", { slice: "payee", payee: bot })] }, "payee is not listed"],
+    [{ budgets: [monthly("1", { slice: "unlisted" })] }, "Unlisted payees are denied"],
+    [{ agents: [{ ...agent, address: figma }] }, "also a payee"],
+    [{ agents: [agent, { ...agent, name: "twin" }] }, "Another agent has this address"],
+    [{ agents: [{ ...agent, name: "FIGMA" }] }, "Two addresses are called"],
+    [hours("09:00", "09:00"), "span is empty"],
+  ])("a file with %j is refused", (more, message) => {
+    expect(() => checked(mandateSchema, file(more), "The file")).toThrow(message);
   });
 });

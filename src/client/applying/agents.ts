@@ -196,7 +196,6 @@ export async function planGrants(
   requireSameKey(connection, state, roots, agents);
   const plan: GrantPlan = { narrowing: [], rest: [], changes: [], notes: [] };
   for (const agent of agents) {
-    requireFreeKey(state, rules.terms, agent);
     const grant = roots.get(agent.address);
     if (agent.expires && secondsOf(agent.expires) <= state.now) {
       if (grant) {
@@ -209,6 +208,7 @@ export async function planGrants(
       continue;
     }
     if (!grant) {
+      requireFreeKey(state, rules.terms, agent);
       plan.rest.push(issueStep(connection, agent, grantOf(agent, rules)));
       const last = grants.findLast(({ parent, key }) => parent === 0 && key === agent.address);
       if (last)
