@@ -8,6 +8,7 @@ import {
   expectAllowed,
   expectReasons,
   expectRevert,
+  hashOf,
   issue,
   payment,
   setGuard,
@@ -253,6 +254,15 @@ describe("rotateGrant", () => {
     await expectReasons(fresh, ["ApprovalRequired"], asStranger);
     await approve(fresh);
     await expectAllowed(fresh, asStranger);
+  });
+
+  it("drops the approvals of the old key's holds", async () => {
+    await setLimits({ approvalAbove: 0n });
+    const old = payment(1);
+    await expectReasons(old, ["ApprovalRequired"]);
+    await approve(old);
+    await rotate(owner, AGENT_GRANT, stranger);
+    expect((await covenant.read("markOf", hashOf(old))).approvedUntil).toBe(0);
   });
 
   it("ends all that the old key delegated, and the new key delegates afresh", async () => {

@@ -83,6 +83,7 @@ describe("a root that states no limit, under the owner's mandate", () => {
     for (let times = 0; times < 2; times++) await setMandate(WIDER);
     expect((await details()).governed).toBe(true);
     expect(await grantOf(id)).toMatchObject(AS_BUILT);
+    await edit(owner, id, helper, FOLLOWS);
     await expectHelper(100.000001, id, ["NotionalExceeded"]);
     await expectHelper(100, id, []);
     travelTo(MANDATE_EXPIRY);
@@ -118,13 +119,20 @@ describe("a root that states no limit, under the owner's mandate", () => {
 });
 
 describe("a root that states no limit, under a governor's mandate", () => {
-  it("stops at the values in force when it is issued, and again when it is edited", async () => {
+  it("stops at the values in force when it is issued, and an edit leaves it there", async () => {
     const id = await follower();
     await setMandate(WIDER);
     expect(await grantOf(id)).toMatchObject(AS_BUILT);
     expect(await grantOf(await follower())).toMatchObject(AS_WIDER);
     await edit(owner, id, helper, FOLLOWS);
-    expect(await grantOf(id)).toMatchObject(AS_WIDER);
+    expect(await grantOf(id)).toMatchObject(AS_BUILT);
+  });
+
+  it("stops a limit that an edit newly leaves unstated at the value then in force", async () => {
+    const id = await follower({ perAction: usd(5) });
+    await setMandate(WIDER);
+    await edit(owner, id, helper, FOLLOWS);
+    expect(await grantOf(id)).toMatchObject({ ...AS_BUILT, perAction: AS_WIDER.perAction });
   });
 
   it("is still bound by a narrower mandate", async () => {

@@ -134,6 +134,18 @@ describe("when the window changes", () => {
     expect(await repeatsAmong([1, 2, 3])).toEqual([1]);
   });
 
+  it("a delisting does not bring back a payment that a later one replaced", async () => {
+    await expectAllowed(payment(1));
+    await setWindow(1, { payees: [bob] });
+    await setWindow(1);
+    wait(1);
+    await expectAllowed(payment(1));
+    await setWindow(WINDOW);
+    wait(1);
+    for (const amount of [2, 3]) await expectAllowed(payment(amount));
+    expect(await repeatsAmong([1, 2, 3])).toEqual([2, 3]);
+  });
+
   it("the latest of two identical payments decides, though its window ends first", async () => {
     for (const amount of [1, 2]) await expectAllowed(payment(amount));
     await setWindow(1);

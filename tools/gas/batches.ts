@@ -1,7 +1,8 @@
 // Signed payments that a relayer sends together, under the everyday mandate.
 import type { Address } from "viem";
-import { intentTypedData, type Payout } from "../../src/core/intent.ts";
+import { intentTypedData } from "../../src/core/intent.ts";
 import type { Case, Deployment } from "./deployment.ts";
+import { everydayOn } from "./everyday.ts";
 import { Everyday, gasToPay, type Measured, type Pay, PAYEES } from "./method.ts";
 import { accountOf, addressOf, calldata, HOUR } from "./rig.ts";
 
@@ -24,21 +25,32 @@ const relaying =
     return rig.send(addressOf("relayer"), covenant, "relay", await Promise.all(intents));
   };
 
-/** The gas for each payment of the second batch, which comes over an hour after the first. */
-async function secondBatch(deployment: Deployment, payees: Address[]): Promise<Measured> {
-  const pay = relaying(deployment);
-  const amounts = new Everyday(deployment, pay);
-  const batch = (): Payout[] => payees.map((payee) => ({ payee, amount: amounts.newAmount() }));
-  await gasToPay(deployment, pay, batch());
-  deployment.rig.now += HOUR;
-  return { gas: Math.round((await gasToPay(deployment, pay, batch())) / payees.length) };
+/** The mean gas of a payment in the next batches, each of which comes over an hour after the last. */
+async function nextBatches(deployment: Deployment, amounts: Everyday, payees: Address[], count: number) {
+  let sum = 0;
+  for (let i = 0; i < count; i++) {
+    deployment.rig.now += HOUR;
+    const payouts = payees.map((payee) => ({ payee, amount: amounts.newAmount() }));
+    sum += await gasToPay(deployment, relaying(deployment), payouts);
+  }
+  return Math.round(sum / count / payees.length);
+}
+
+/** After the payments that `pay-everyday` leaves out. Eight batches hold one filing of a word of nonces. */
+const steadyBatches = (payees: Address[]) => async (deployment: Deployment) => {
+  const payments = everydayOn(deployment);
+  await payments.next(Everyday.UNCOUNTED);
+  return { gas: await nextBatches(deployment, payments, payees, 8) };
+};
+
+async function secondBatch(deployment: Deployment): Promise<Measured> {
+  const payments = everydayOn(deployment);
+  await nextBatches(deployment, payments, VENDORS, 1);
+  return { gas: await nextBatches(deployment, payments, VENDORS, 1) };
 }
 
 export const BATCH_CASES: Case[] = [
-  ["pay-batch-8", "each of eight signed payments to eight vendors", (deployment) => secondBatch(deployment, VENDORS)],
-  [
-    "pay-batch-8-to-4",
-    "each of eight signed payments to four vendors",
-    (deployment) => secondBatch(deployment, [...PAYEES, ...PAYEES]),
-  ],
+  ["pay-batch-8", "each of eight signed payments to eight vendors", steadyBatches(VENDORS)],
+  ["pay-batch-8-early", "the same, in a new Covenant's second batch", secondBatch],
+  ["pay-batch-8-to-4", "each of eight signed payments to four vendors", steadyBatches([...PAYEES, ...PAYEES])],
 ];

@@ -66,7 +66,7 @@ const payOn =
   (payouts) =>
     deployment.pay(payouts);
 
-const everydayOn = (deployment: Deployment, made = 0) => new Everyday(deployment, payOn(deployment), made);
+export const everydayOn = (deployment: Deployment, made = 0) => new Everyday(deployment, payOn(deployment), made);
 
 async function budgetsOf({ rig, covenant }: Deployment): Promise<Budget[]> {
   return (await rig.read<{ budgets: RawBudget[] }>(covenant, "mandateDetails")).budgets.map(namedBudget);
