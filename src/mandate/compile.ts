@@ -1,21 +1,27 @@
 import type { Address } from "viem";
+import { parseUsd } from "../core/amounts.ts";
+import { parseZone } from "../core/calendar.ts";
 import { InputError } from "../core/errors.ts";
+import { CONTRACT_VERSIONS, requireFeature, supports } from "../core/features.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import { type Default, withDefaults } from "./defaults.ts";
-import { Names } from "./english/names.ts";
-import { parse } from "./english/parse.ts";
+import { type Background, partiesOf, understand } from "./english/index.ts";
+import type { Wishes } from "./english/said.ts";
 import { refusal } from "./english/token.ts";
-import { normalise, tokenise } from "./english/tokenise.ts";
-import { type Wishes, wishesOf } from "./english/wishes.ts";
-import { symbolOf } from "./file.ts";
+import { formatOf, type Mandate, mandateSchema, symbolOf } from "./file.ts";
+import { usdWords } from "./readback.ts";
 import { type MandateContext, type Review, reviewMandate } from "./review.ts";
 
-/** Room for the most payees that a mandate can hold, each by name and address. */
-export const LONGEST_TEXT = 20_000;
+/** Room for the most payees and budgets that a mandate can hold, each payee by name and address. */
+export const LONGEST_TEXT = 60_000;
 
 export interface CompileOptions extends MandateContext {
   /** The payees that the text may name. */
   payees?: Readonly<Record<string, Address>>;
+  /** The agents that the text may name. */
+  agents?: Readonly<Record<string, Address>>;
+  /** The IANA zone of its dates, periods and hours, unless the text names one. UTC by default. */
+  zone?: string;
   /** The tokens that exist where the mandate is going, such as "NVDAB". A theme keeps to these. The catalogue's by default. */
   symbols?: readonly string[];
 }
@@ -24,44 +30,59 @@ export interface Compiled extends Review {
   defaults: Default[];
 }
 
-/** A line break inside a sentence that an editor wrapped. */
-const WRAP = /(?<=[^\n]{60})(?<![.;:!])\n(?![-+*•\n]|\d+[.)] )/g;
+const deployedAs = ({ contractVersion = CONTRACT_VERSIONS.at(-1)! }: CompileOptions) => ({ contractVersion });
 
-function understand(text: string, { now, payees = {}, symbols }: CompileOptions): Wishes {
-  const catalogued = CATALOGUE.tokens.map(({ ticker, provider }) => symbolOf(ticker, provider));
-  const known = [...catalogued, ...(symbols ?? [])];
-  const names = new Names(known, payees);
-  const read = (words: string) => {
-    const clauses = parse(words, tokenise(words, names, now), now);
-    if (clauses.every(({ facts }) => facts.length === 0)) {
-      throw refusal(words, 'it states no rule. Write, say, "NVDA only, $10 per trade, $50 a day".');
-    }
-    return wishesOf(clauses, { known, present: symbols ?? catalogued }, now);
-  };
-  try {
-    return read(text);
-  } catch (error) {
-    const unwrapped = text.replace(WRAP, " ");
-    if (!(error instanceof InputError) || unwrapped === text) throw error;
-    return read(unwrapped);
+/** What a text asks for. `amending` gives the wishes in force, and the names that they hold. */
+export function wishesIn(text: string, options: CompileOptions, amending?: Pick<Background, "base" | "parties">): Wishes {
+  if (text.length > LONGEST_TEXT) {
+    throw new InputError("MANDATE_TOO_LONG", `A mandate's text may have ${LONGEST_TEXT} characters at most. Shorten it.`);
   }
+  const { now, symbols, payees, agents } = options;
+  const catalogued = CATALOGUE.tokens.map(({ ticker, provider }) => symbolOf(ticker, provider));
+  const zone = options.zone === undefined ? amending?.base?.zone : parseZone(options.zone);
+  const given = [...partiesOf("payee", payees), ...partiesOf("agent", agents)];
+  const inForce = amending?.parties.filter(({ name }) => !given.some((party) => party.name === name)) ?? [];
+  const modern = supports(deployedAs(options), "conditions");
+  const wishes = understand(text, {
+    now,
+    known: [...catalogued, ...(symbols ?? []), ...(amending?.base?.tickers.map((ticker) => symbolOf(ticker, "bstock")) ?? [])],
+    present: symbols ?? catalogued,
+    modern,
+    parties: [...given, ...inForce],
+    zone,
+    base: amending?.base && { ...amending.base, zone },
+  });
+  // On version 1 a zone serves only to read dates.
+  return { ...wishes, zone: modern ? (wishes.zone ?? zone) : undefined };
+}
+
+/** Sales obey the cap on 24 hours, which an owner who meant it for buys may not expect. */
+function exitNotes({ trading, limits }: Mandate): string[] {
+  const slow = (trading?.sales === "free" || trading?.sales === "ask") && parseUsd(trading.maxPositionUsd) > 10n * parseUsd(limits.perDayUsd);
+  return slow ? [`Sales also count towards the ${usdWords(limits.perDayUsd)} in any 24 hours. To limit only the buys, write "per calendar day".`] : [];
+}
+
+/** Checks a mandate that came from `text`, and reviews it. */
+export function compiledFrom(text: string, mandate: Mandate, defaults: Default[], notes: string[], options: CompileOptions): Compiled {
+  const deployed = deployedAs(options);
+  if (mandate.budgets) requireFeature(deployed, "budgets");
+  if (mandate.agents) requireFeature(deployed, "grantChanges");
+  if (formatOf(mandate) > 1) requireFeature(deployed, "conditions");
+  const [issue] = mandateSchema.safeParse(mandate).error?.issues ?? [];
+  if (issue) throw refusal([text, `${issue.path.join(".")}: ${issue.message}.`]);
+  const review = reviewMandate(mandate, options);
+  return { ...review, defaults, notes: [...notes, ...review.notes] };
 }
 
 /**
- * Turns plain English into a mandate, by a grammar and with no model. Every word is either part of a rule or refused.
+ * Turns plain English into a mandate, by a grammar and with no model. Every word is part of a rule, is quoted in a note as
+ * no rule, or is refused.
  *
  * @example compileMandate("NVDA only, $10 per trade, $50 a day", { now }).mandate.limits.perDayUsd // "50"
- * @throws InputError that quotes the first clause that it did not understand.
+ * @throws InputError that quotes every clause that it did not understand.
  */
 export function compileMandate(text: string, options: CompileOptions): Compiled {
-  if (text.length > LONGEST_TEXT) {
-    throw new InputError(
-      "MANDATE_TOO_LONG",
-      `A mandate's text may have ${LONGEST_TEXT} characters at most. Shorten it.`,
-    );
-  }
-  const wishes = understand(normalise(text), options);
+  const wishes = wishesIn(text, options);
   const { mandate, defaults } = withDefaults(wishes, options.now, options.current ?? null, options.spent ?? 0n);
-  const review = reviewMandate(mandate, options);
-  return { ...review, defaults, notes: [...wishes.notes, ...review.notes] };
+  return compiledFrom(text, mandate, defaults, [...wishes.notes, ...exitNotes(mandate)], options);
 }

@@ -1,10 +1,13 @@
 import { divideUp, formatUsd, max, min, parseUsd } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
-import { DAY, isoTime, MINUTE } from "../core/time.ts";
+import { DAY, isoTime, MINUTE, secondsOf } from "../core/time.ts";
 import { PROVIDER_NAMES } from "./catalogue.ts";
 import { type ValueField, valueWords } from "./changes.ts";
-import { DEFAULT_PROVIDER, type Wishes } from "./english/wishes.ts";
-import type { Mandate } from "./file.ts";
+import { DEFAULT_PROVIDER } from "./english/members.ts";
+import type { Wishes } from "./english/said.ts";
+import type { LimitField } from "./english/span.ts";
+import { formatOf, isInUse, type Mandate } from "./file.ts";
+import { daysUntil, needOf } from "./needs.ts";
 
 /** A value that the text did not give. `field` is its path in the mandate file. */
 export interface Default {
@@ -14,83 +17,127 @@ export interface Default {
 }
 
 const PER_ACTION = parseUsd("10");
+const SMALLEST_CALL = parseUsd("0.01");
 const ACTIONS_PER_DAY = 10n;
 const FULL_ACTIONS_A_DAY = 3n;
 const FULL_DAYS_IN_ALL = 5n;
 const LIFETIME = 30 * DAY;
 const PRICE_BOUND_BPS = 100n;
 const REPEAT_WINDOW = 10 * MINUTE;
+/** A holding is valued at today's price, so its cap leaves room for a rise. */
+const GROWTH = 2n;
 
-/** Fills what the owner left unsaid with the least that keeps what they did say usable. */
-export function withDefaults(
-  wishes: Wishes,
-  now: number,
-  current: Mandate | null,
-  spent: bigint,
-): { mandate: Mandate; defaults: Default[] } {
+const SALE_WORDS = { ask: "held for the owner", charged: "counted as spending" };
+
+const aYearOn = (now: number): number => new Date(now * 1000).setUTCFullYear(new Date(now * 1000).getUTCFullYear() + 1) / 1000;
+
+/** A recurring budget lasts a year, and no agent outlives the mandate. */
+function expiryOf({ budgets, agents }: Wishes, now: number): number {
+  const recurs = [...budgets, ...agents.flatMap((agent) => agent.budgets ?? [])].some(({ period }) => period !== "life");
+  const usual = recurs ? aYearOn(now) : now + LIFETIME;
+  return agents.length === 0 ? usual : Math.max(...agents.map(({ expires }) => (expires ? secondsOf(expires) : usual)));
+}
+
+/** The limits that the text left out: wide enough for all that it did say, and otherwise cautious. */
+function limitsFor(wishes: Wishes, sells: boolean, now: number, spent: bigint): Record<string, bigint> {
+  const stated = (field: LimitField) => wishes.values.get(field) ?? undefined;
+  const [action, day, total, count] = [stated("limits.perActionUsd"), stated("limits.perDayUsd"), stated("limits.totalUsd"), stated("limits.actionsPerDay")];
+  const expires = Number(stated("limits.expires") ?? expiryOf(wishes, now));
+  const caps = [wishes.unlisted?.perPaymentUsd, ...wishes.agents.map(({ perActionUsd }) => perActionUsd)].flatMap((usd) => (usd ? [parseUsd(usd)] : []));
+
+  // A threshold means that the owner expects some actions above it.
+  const once = action ?? max(wishes.payees.length + wishes.tickers.length > 0 || caps.length === 0 ? PER_ACTION : 0n, 2n * (stated("limits.approvalAboveUsd") ?? 0n), ...caps);
+  const daily = once * (count ?? FULL_ACTIONS_A_DAY);
+  const budgets = needOf(wishes, now, expires, { once, daily, life: daily * FULL_DAYS_IN_ALL });
+  const days = daysUntil(expires, now);
+  const amounts = [budgets?.life, day === undefined ? undefined : day * days, total].filter((usd) => usd !== undefined);
+  if (amounts[0] === undefined) {
+    const life = daily * FULL_DAYS_IN_ALL;
+    return { expires: BigInt(expires), once, daily, count: ACTIONS_PER_DAY, total: spent + life, position: life };
+  }
+
+  // Only budgets that bound everything can hold the total below a stated daily amount.
+  const life = total ?? (day === undefined || budgets?.bounded ? min(amounts[0], ...amounts) : day * days);
+  const open = budgets && !budgets.bounded && (day ?? total);
+  const buying = { once: min(open || (budgets?.once ?? life), day ?? life, life), daily: min(open || (budgets?.daily ?? life), life) };
+  const position = stated("trading.maxPositionUsd") ?? GROWTH * life;
+  // Sales obey these two caps. Where budgets or the total bound the buys, the caps can be wide enough to sell a whole holding.
+  const exit = sells && (budgets?.bounded || (total !== undefined && !budgets)) ? min(position, GROWTH * life) : 0n;
+  const perDay = day ?? max(buying.daily, exit);
+  const onlyUnlisted = wishes.payees.length + wishes.tickers.length === 0 && wishes.unlisted?.perPaymentUsd;
+  const perAction = action ?? (onlyUnlisted ? parseUsd(onlyUnlisted) : min(max(buying.once, exit), perDay));
+  const smallest = wishes.byTheCall || wishes.unlisted?.rule === "allowed" ? min(SMALLEST_CALL, perAction, ...caps) : min(perAction, ...caps);
+  const needed = smallest > 0n ? divideUp(min(perDay, day ?? buying.daily), smallest) : 0n;
+  return {
+    expires: BigInt(expires),
+    once: perAction,
+    daily: perDay,
+    count: max(ACTIONS_PER_DAY, needed, 2n * BigInt(wishes.payees.length + wishes.tickers.length)),
+    // No mandate resets the total, so a default has to start from what is spent.
+    total: spent + life,
+    position,
+  };
+}
+
+/** Fills what the owner left unsaid. A default never defeats what the text says. */
+export function withDefaults(wishes: Wishes, now: number, current: Mandate | null, spent: bigint): { mandate: Mandate; defaults: Default[] } {
   const chosen: ValueField[] = [];
-  const stated = (field: ValueField) => wishes.values.get(field) ?? undefined;
-  const value = (field: ValueField, fallback: bigint): bigint => {
+  const stated = (field: LimitField) => wishes.values.get(field) ?? undefined;
+  const value = (field: ValueField, fallback = 0n): bigint => {
     if (!wishes.values.has(field)) chosen.push(field);
     return stated(field) ?? fallback;
   };
+  const usd = (field: ValueField, fallback = 0n) => formatUsd(value(field, min(fallback, BOUNDS.usd)));
 
-  const ceiling = min(BOUNDS.usd, stated("limits.totalUsd") ?? BOUNDS.usd);
-  // A threshold means that the owner expects some actions above it.
-  const room = max(PER_ACTION, 2n * (stated("limits.approvalAboveUsd") ?? 0n));
-  const perAction = value("limits.perActionUsd", min(room, stated("limits.perDayUsd") ?? ceiling, ceiling));
-  const perDay = value(
-    "limits.perDayUsd",
-    min(perAction * (stated("limits.actionsPerDay") ?? FULL_ACTIONS_A_DAY), ceiling),
-  );
-  const bothStated = stated("limits.perActionUsd") && stated("limits.perDayUsd");
-  const needed = bothStated ? min(divideUp(perDay, perAction), BigInt(BOUNDS.actionsPerDay)) : 0n;
-  const actions = value("limits.actionsPerDay", max(ACTIONS_PER_DAY, needed));
-  // No mandate resets the total, so a default has to start from what is spent.
-  const total = value("limits.totalUsd", min(spent + perDay * FULL_DAYS_IN_ALL, BOUNDS.usd));
+  // A spent budget must not lock the owner in.
+  const sales = wishes.sales ?? (wishes.budgets.length > 0 || wishes.agents.some(({ budgets }) => budgets) ? "ask" : "charged");
+  const usual = limitsFor(wishes, wishes.tickers.length > 0 && (sales === "free" || sales === "ask"), now, spent);
+  const limits = {
+    perActionUsd: usd("limits.perActionUsd", usual.once),
+    perDayUsd: usd("limits.perDayUsd", usual.daily),
+    actionsPerDay: Number(value("limits.actionsPerDay", min(usual.count!, BigInt(BOUNDS.actionsPerDay)))),
+    totalUsd: usd("limits.totalUsd", usual.total),
+  };
 
   // Silence never removes a threshold that is in force.
   const threshold = wishes.values.get("limits.approvalAboveUsd");
   if (threshold === undefined) chosen.push("limits.approvalAboveUsd");
-  const approvalAboveUsd =
-    threshold === undefined
-      ? (current?.limits.approvalAboveUsd ?? null)
-      : threshold === null
-        ? null
-        : formatUsd(threshold);
+  const approvalAboveUsd = threshold === undefined ? (current?.limits.approvalAboveUsd ?? null) : threshold === null ? null : formatUsd(threshold);
 
-  const [payeesPerPayment, oracleAge] = [stated("payeesPerPayment"), stated("oracleMaxAgeSeconds")];
-  const mandate: Mandate = {
-    version: 1,
-    limits: {
-      perActionUsd: formatUsd(perAction),
-      perDayUsd: formatUsd(perDay),
-      actionsPerDay: Number(actions),
-      totalUsd: formatUsd(total),
-      approvalAboveUsd,
-      expires: isoTime(value("limits.expires", BigInt(now + LIFETIME))),
-    },
+  const [payeesPerPayment, oracleAge, share, reserve] = [stated("payeesPerPayment"), stated("oracleMaxAgeSeconds"), stated("trading.maxShareBps"), stated("reserveUsd")];
+  const { tickers, payees, unlisted, stablecoins, zone, hours, agents, marketHoursOnly } = wishes;
+  const rules: Omit<Mandate, "version"> = {
+    limits: { ...limits, approvalAboveUsd, expires: isoTime(value("limits.expires", usual.expires)) },
     trading:
-      wishes.tickers.length === 0
+      tickers.length === 0
         ? null
         : {
-            tickers: wishes.tickers,
+            tickers,
             provider: wishes.provider ?? DEFAULT_PROVIDER,
             maxSlippageBps: Number(value("trading.maxSlippageBps", PRICE_BOUND_BPS)),
             maxClosedDriftBps: Number(value("trading.maxClosedDriftBps", PRICE_BOUND_BPS)),
-            maxPositionUsd: formatUsd(value("trading.maxPositionUsd", min(total, perDay * FULL_DAYS_IN_ALL))),
+            maxPositionUsd: usd("trading.maxPositionUsd", usual.position),
+            ...(sales !== "charged" && { sales }),
+            ...(share && { maxShareBps: Number(share) }),
+            ...(marketHoursOnly && { marketHoursOnly }),
           },
     payments:
-      wishes.payees.length === 0
+      payees.length === 0 && !unlisted
         ? null
         : {
-            payees: wishes.payees.map(({ name, address }) => ({ name, address })),
-            repeatWindowSeconds: Number(value("payments.repeatWindowSeconds", BigInt(REPEAT_WINDOW))),
+            payees,
+            // Calls to one API cost the same, and each would be a repeat of the last.
+            repeatWindowSeconds: Number(value("payments.repeatWindowSeconds", wishes.byTheCall ? 0n : BigInt(REPEAT_WINDOW))),
+            ...(unlisted && { unlisted }),
           },
-    ...(wishes.stablecoins.length > 0 && { stablecoins: wishes.stablecoins }),
+    ...(stablecoins?.length && { stablecoins }),
     ...(payeesPerPayment && { payeesPerPayment: Number(payeesPerPayment) }),
     ...(oracleAge && { oracleMaxAgeSeconds: Number(oracleAge) }),
+    ...(zone && zone !== "UTC" && { zone }),
   };
+  const budgets = wishes.budgets.filter((budget) => isInUse(budget, { version: 2, ...rules }));
+  Object.assign(rules, budgets.length > 0 && { budgets }, hours && { hours }, reserve && { reserveUsd: formatUsd(reserve) }, agents.length > 0 && { agents });
+  const mandate: Mandate = { version: formatOf(rules), ...rules };
 
   const values: Record<string, unknown> = { ...mandate.limits, ...mandate.trading, ...mandate.payments };
   const defaults = chosen.map((field): Default => ({
@@ -99,11 +146,11 @@ export function withDefaults(
     text: valueWords(field, mandate),
   }));
   if (mandate.trading && !wishes.provider) {
-    defaults.push({
-      field: "trading.provider",
-      value: DEFAULT_PROVIDER,
-      text: `Provider: ${PROVIDER_NAMES[DEFAULT_PROVIDER]}`,
-    });
+    defaults.push({ field: "trading.provider", value: DEFAULT_PROVIDER, text: `Provider: ${PROVIDER_NAMES[DEFAULT_PROVIDER]}` });
   }
+  if (mandate.trading && !wishes.sales) {
+    defaults.push({ field: "trading.sales", value: sales, text: `Sales: ${SALE_WORDS[sales as "ask"]}` });
+  }
+  if (hours && !zone) defaults.push({ field: "zone", value: "UTC", text: "Time zone: UTC" });
   return { mandate, defaults };
 }

@@ -1,3 +1,4 @@
+export { amendMandate } from "./amend.ts";
 export { CATALOGUE, type Catalogue, type Listing } from "./catalogue.ts";
 export { type Change, describeChanges } from "./changes.ts";
 export { type Compiled, compileMandate, type CompileOptions } from "./compile.ts";
@@ -5,4 +6,5 @@ export type { Default } from "./defaults.ts";
 export { type Mandate, mandateSchema, type Provider, PROVIDERS, symbolOf } from "./file.ts";
 export { readBack } from "./readback.ts";
 export { type MandateContext, type Review, reviewMandate } from "./review.ts";
+export { showMandate } from "./show.ts";
 export { type WorstCase, worstCaseOf } from "./worst-case.ts";

@@ -79,6 +79,11 @@ const amount = (tag: Tag, source: string, read: (...groups: (string | undefined)
 
 export const AMOUNTS: Lexeme[] = [
   amount("money", `(?:(?:usd?\\x20?)?\\$|usd[tc]?)\\x20?(${IN_DIGITS})(?: ${DOLLARS})?`, (n) => money(n)),
+  lexeme(`(?:between \\$(${IN_DIGITS}) and |(?:from )?\\$(${IN_DIGITS})(?: (?:up )?to |\\x20?-\\x20?))\\$(${IN_DIGITS})(?=[^.;\\n]*(?:approv|ask|sign|review|ok\\b))`, ([, first, same, last]) => ({
+    tag: "range",
+    value: money(first ?? same),
+    through: money(last),
+  })),
   amount("money", `(${IN_DIGITS})\\$`, (n) => money(n)),
   amount(
     "money",
@@ -86,9 +91,16 @@ export const AMOUNTS: Lexeme[] = [
     (whole, cents = "0") => money(whole) + money(cents, DOLLAR / 100n),
   ),
   amount("money", `(${NUMBER}|a) ?${CENTS}`, (n) => money(n, DOLLAR / 100n)),
+  amount("money", "a (penny|nickel|dime)", (coin = "") => (DOLLAR / 100n) * (/^p/i.test(coin) ? 1n : /^n/i.test(coin) ? 5n : 10n)),
+  amount("money", "(\\d\\d?)c", (n) => money(n, DOLLAR / 100n)),
+  // Nothing but dollars is counted in thousands.
+  amount("money", "(\\d+(?:\\.\\d+)?k)(?! (?:shares|tokens|units))", (n) => money(n)),
   amount("money", `\\$?(${NUMBER}|a) grand(?! total)`, (n) => money(n, DOLLAR * 1000n)),
   amount("percent", `(?:±|\\+/-)?(${NUMBER}) ?(?:%|per ?cent|pct)`, (n) => numberOf(n, 100n, "0.01%")),
   amount("percent", `(${NUMBER}) ?(?:bps?|bips|basis points?)`, (n) => numberOf(n, 1n, "1 basis point")),
+  amount("percent", "(?:a|one) (half|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account))|(half)(?= (?:of )?(?:my|the|our) portfolio)", (part, half) =>
+    10_000n / ({ half: 2n, quarter: 4n, fifth: 5n }[(part ?? half ?? "").toLowerCase()] ?? 10n),
+  ),
   amount("count", `(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`, (n) =>
     numberOf(n, 1n, "one action"),
   ),

@@ -5,7 +5,7 @@ import { messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { COMPANIES, splitSymbol } from "../catalogue.ts";
 import { type Provider, PROVIDERS, symbolOf } from "../file.ts";
-import { Fault, type Item } from "./token.ts";
+import { Fault, type Item, type Party } from "./token.ts";
 
 export interface Named {
   length: number;
@@ -24,17 +24,32 @@ const NAME_END = /(?![\p{L}\p{N}]|[_.@][\p{L}\p{N}]|-(?!(?:only|issued|related|f
 const COMPANY_SUFFIX = /^(?:'s|,? (?:inc|corp|corporation)\b(?:\.(?=,| [a-z]))?)/i;
 const ADDRESS = /^(?:([\p{L}][\p{L}\p{N}_.-]*)(?: at | ?[=:] ?| \(| ))?(0x[0-9a-z]*)/iu;
 
-const keyOf = (name: string): string => name.toLowerCase().replaceAll("-", " ");
+/** A name in quotes is a JSON string, so that it can hold any character. */
+const QUOTED_ADDRESS = /^("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-f]{4})+") \((0x[0-9a-z]*)\)/i;
 
-/** The stocks, themes, providers, stablecoins and payees that a text may name. */
+// The places in a sentence that only an agent can have.
+const ACTS = "(?:(?:only|also|not|never) )?(?:spend|pay|buy|trade|sell|invest|delegate)\\b";
+const BEFORE_AGENT = /(?<![\w-])(?:agent|bot)(?: key| address| at| is|:)? \(?$/i;
+const AFTER_AGENT = new RegExp(`^\\)? (?:(?:can|may|must|should|will|cannot|can't|is (?:allowed|authori[sz]ed) to) ${ACTS}|(?:spends|pays|buys|trades)\\b)`, "i");
+const LETS = new RegExp(`\\b(?:let|allow|authori[sz]e) \\0 (?:to )?${ACTS}`, "i");
+const BEFORE_PAYEE = /\b(?:pay|paying|(?:payments?|send|sent|transfers?) to) (?:only )?$/i;
+const LAST_VERB = /^.*\b(?:(pay|paying|payments?|vendors?|payees?|spend)|trade|trading|buy|buying|sell|invest|stocks?|shares)\b[^.]*$/is;
+
+const keyOf = (name: string): string => name.toLowerCase().replace(/[-_]/g, " ");
+
+type Role = "payee" | "agent";
+export type Known = Party & { kind: Role };
+
+/** The stocks, themes, providers, stablecoins, payees and agents that a text may name. */
 export class Names {
   readonly #anyCase = new Map<string, Item>();
   /** Other tickers count only as written here: in lower case, COST, LOW and NOW are words. */
   readonly #exactCase = new Map<string, Item>();
-  readonly #payees: Extract<Item, { kind: "payee" }>[];
+  readonly #parties: readonly Known[];
+  readonly #partiesByName = new Map<string, Known[]>();
   readonly #lengths: number[];
 
-  constructor(symbols: readonly string[], payees: Readonly<Record<string, Address>>) {
+  constructor(symbols: readonly string[], parties: readonly Known[]) {
     const add = (name: string, item: Item) => this.#anyCase.set(keyOf(name), item);
     for (const { ticker } of symbols.flatMap((symbol) => splitSymbol(symbol) ?? [])) {
       for (const provider of PROVIDERS) {
@@ -53,19 +68,25 @@ export class Names {
       for (const name of PROVIDER_WORDS[provider]) add(name, { kind: "provider", provider });
     for (const symbol of COINS) add(symbol, { kind: "coin", symbol });
 
-    this.#payees = Object.entries(payees).map(([name, address]) => ({ kind: "payee", name, address }));
-    for (const payee of this.#payees) {
-      add(payee.name, payee);
-      add(`"${payee.name}"`, payee);
+    this.#parties = parties;
+    for (const party of parties) {
+      // "The ops agent" is ops-bot.
+      const stem = party.kind === "agent" && /^(.+)[-_ ](?:bot|agent)$/i.exec(party.name)?.[1];
+      const spellings = [party.name, JSON.stringify(party.name), ...(stem ? [`${stem} agent`, `${stem} bot`] : [])];
+      for (const key of new Set(spellings.map(keyOf))) {
+        this.#partiesByName.set(key, [...(this.#partiesByName.get(key) ?? []), party]);
+      }
     }
-    const lengths = [...this.#anyCase.keys(), ...this.#exactCase.keys()].map((name) => name.length);
+    const lengths = [this.#anyCase, this.#exactCase, this.#partiesByName].flatMap((names) =>
+      [...names.keys()].map((name) => name.length),
+    );
     this.#lengths = [...new Set(lengths)].filter(Boolean).toSorted((a, b) => b - a);
   }
 
   /** The longest name that starts at `start`. `isWord` says that the grammar has a meaning for the word there. */
   at(text: string, start: number, isWord: boolean): Named | undefined {
-    const named = this.#addressAt(text.slice(start, start + 160), isWord) ?? this.#knownAt(text, start);
-    if (!named || named.item.kind === "payee") return named;
+    const named = this.#addressAt(text, start, isWord) ?? this.#knownAt(text, start);
+    if (!named || "address" in named.item) return named;
     named.length += COMPANY_SUFFIX.exec(text.slice(start + named.length, start + named.length + 20))?.[0].length ?? 0;
 
     // "Nvidia (NVDA)" names one stock.
@@ -82,40 +103,69 @@ export class Names {
       NAME_END.lastIndex = start + length;
       if (!NAME_END.test(text)) continue;
       const name = text.slice(start, start + length);
-      const item = this.#anyCase.get(keyOf(name)) ?? this.#exactCase.get(name);
-      if (item) return { length, item: item.kind === "payee" ? this.#payeeCalled(name.replace(/^"|"$/g, "")) : item };
+      const [item, parties] = [this.#anyCase.get(keyOf(name)) ?? this.#exactCase.get(name), this.#partiesByName.get(keyOf(name))];
+      // Amazon may be a payee and a stock.
+      const verb = item && parties && LAST_VERB.exec(text.slice(Math.max(start - 200, 0), start));
+      if (parties && !(verb && !verb[1])) return { length, item: partyCalled(name, parties, roleAt(text, start, length)) };
+      if (item) return { length, item };
     }
     return undefined;
   }
 
-  #payeeCalled(name: string): Item {
-    const alike = this.#payees.filter((payee) => keyOf(payee.name) === keyOf(name));
-    const payee = alike.length === 1 ? alike[0] : alike.find((candidate) => candidate.name === name);
-    if (!payee) throw new Fault(`more than one payee is called ${quote(name)}. Spell the name exactly.`);
-    return payee;
-  }
-
   /** A bare address, or a name with its address: "Alice (0x…)", "Alice at 0x…", "Alice=0x…". */
-  #addressAt(text: string, isWord: boolean): Named | undefined {
-    const [matched, name, digits] = ADDRESS.exec(text) ?? [];
-    if (!matched || !digits || (name && isWord)) return undefined;
-    const known = name ? this.#anyCase.get(keyOf(name)) : undefined;
+  #addressAt(text: string, start: number, isWord: boolean): Named | undefined {
+    const ahead = text.slice(start, start + 1_000);
+    const quoted = QUOTED_ADDRESS.exec(ahead);
+    const [matched, spelled, digits] = quoted ?? ADDRESS.exec(ahead) ?? [];
+    if (!matched || !digits || (spelled && isWord && !quoted)) return undefined;
+    const name: string | undefined = quoted ? JSON.parse(spelled!.replace(/\p{Cc}/gu, " ")) : spelled;
+    const namesakes = this.#partiesByName.get(keyOf(name ?? "")) ?? [];
     // With only a space between, an unknown word could be anything, such as "sans 0x…".
-    if (name && (known ? known.kind !== "payee" : matched === `${name} ${digits}`)) return undefined;
+    if (name && !quoted && namesakes.length === 0 && (this.#anyCase.has(keyOf(name)) ? !/[(=]/.test(matched) : matched === `${name} ${digits}`)) {
+      return undefined;
+    }
     let address: Address;
     try {
       address = parseAddress(digits);
     } catch (error) {
       throw new Fault(messageOf(error));
     }
-    if (known?.kind === "payee" && known.address !== address) {
-      throw new Fault(`${quote(known.name)} already stands for ${known.address}. Use that address, or another name.`);
+    const [namesake] = namesakes;
+    if (namesake && !namesakes.some((party) => party.address === address)) {
+      throw new Fault(`${quote(namesake.name)} already stands for ${namesake.address}. Use that address, or another name.`);
     }
-    const inBook = this.#payees.find((payee) => payee.address === address);
-    const closed = matched.includes("(") && text[matched.length] === ")";
-    return {
-      length: matched.length + Number(closed),
-      item: inBook ?? { kind: "payee", name: name ?? address, address },
-    };
+    const length = matched.length + Number(!quoted && matched.includes("(") && ahead[matched.length] === ")");
+    const known = this.#parties.filter((party) => party.address === address);
+    const placed = roleAt(text, start, length);
+    if (!placed && known.length === 0 && /^ (?:gets|has|is given)\b(?! paid)/i.test(ahead.slice(length))) {
+      throw new Fault('it is not clear whether that address spends or is paid. Write "agent" or "pay" before it.');
+    }
+    const kind = placed ?? known[0]?.kind ?? "payee";
+    const inBook = known.find((party) => party.kind === kind) ?? known[0];
+    return { length, item: { kind, name: (quoted ? name : (inBook?.name ?? name)) ?? address, address } };
   }
+}
+
+/** What a name's place in its sentence makes it, if that is plain. */
+function roleAt(text: string, start: number, length: number): Role | undefined {
+  const [before, after] = [text.slice(Math.max(start - 30, 0), start), text.slice(start + length, start + length + 40)];
+  if (BEFORE_PAYEE.test(before)) return "payee";
+  return BEFORE_AGENT.test(before) || AFTER_AGENT.test(after) || LETS.test(`${before}\0${after}`) ? "agent" : undefined;
+}
+
+function partyCalled(spelled: string, parties: readonly Known[], role: Role | undefined): Known {
+  const name = spelled.replace(/^"|"$/g, "");
+  const inRole = parties.filter(({ kind }) => kind === (role ?? kind));
+  if (inRole.length === 0) {
+    throw new Fault(`${quote(name)} stands where ${role === "agent" ? "an agent" : "a payee"} does, and is not known as one. Give its address, as in --${role} NAME=0x….`);
+  }
+  const exact = inRole.filter((party) => party.name === name || JSON.stringify(party.name) === spelled);
+  const [party, ...others] = exact.length > 0 ? exact : inRole;
+  if (others.some(({ kind }) => kind !== party?.kind)) {
+    throw new Fault(`${quote(name)} is both an agent and a payee. Write "agent" or "pay" before it.`);
+  }
+  if (!party || others.some(({ address }) => address !== party.address)) {
+    throw new Fault(`more than one ${party?.kind} is called ${quote(name)}. Spell the name exactly.`);
+  }
+  return party;
 }

@@ -1,31 +1,95 @@
-import type { ValueField } from "../changes.ts";
-import { isBreak, type Item, type Tag, type Token } from "./token.ts";
+import type { Period, Sales, Unlisted } from "../../core/terms.ts";
+import { isBreak, type Item, type Party, type Tag, type Token } from "./token.ts";
+
+/** The mandate's single values, by their paths in its file. */
+export type LimitField =
+  | `limits.${"perActionUsd" | "perDayUsd" | "actionsPerDay" | "totalUsd" | "approvalAboveUsd" | "expires"}`
+  | `trading.${"maxSlippageBps" | "maxClosedDriftBps" | "maxPositionUsd" | "maxShareBps"}`
+  | "payments.repeatWindowSeconds"
+  | "payeesPerPayment"
+  | "oracleMaxAgeSeconds"
+  | "reserveUsd";
+
+/** What an amount is counted over. The last two are a cap on everything, and a budget on any smaller slice. */
+export type Measure = Period | "24 hours" | "total";
 
 /** What one clause says. */
 export type Fact =
-  /** `unsure` marks words that hold only if one stock or payee is allowed: "$40 each", "hold at most $300". */
-  | { says: "limit"; field: ValueField; value: bigint | null; unsure?: "each" | "holding" }
+  /** `unsure` marks words that need their context: "$40 each", "hold at most $300", "up to $10 is fine". */
+  | { says: "limit"; field: LimitField; value: bigint | null; unsure?: "each" | "holding" | "threshold" }
+  | {
+      says: "amount";
+      usd: bigint;
+      measure: Measure | undefined;
+      /** With no measure beside it to take, it is a total. */
+      lasting?: boolean;
+      /** "For the month" may mean one month, or every month. */
+      once?: boolean;
+      each?: "each" | "perPayee" | "perStock" | "perAgent" | "evenly";
+      /** "Overall": not only for what was named last. */
+      wide?: boolean;
+      /** "The others": for what has no amount of its own. */
+      rest?: boolean;
+    }
   /** A list that is `mentioned` is what a limit is said of: "at most $10 a day on NVDA". */
-  | { says: "allowed" | "excluded" | "mentioned"; items: Item[]; only?: boolean }
-  | { says: "none"; family: "stock" | "payee" }
+  | { says: "allowed" | "excluded" | "mentioned"; items: Item[]; only?: boolean; exclusive?: boolean }
+  | { says: "none"; family: "stock" | "payee" | "delegate" }
+  | { says: "may"; right: "delegate" }
+  | { says: "unlisted"; rule: Unlisted | "mentioned"; vague?: "listed" | "others" }
+  /** What is `implied` gives way to what is stated. */
+  | { says: "sales"; sales: Sales; implied?: "strongly" }
+  | { says: "hours"; days?: bigint; notDays?: bigint; from?: bigint; to?: bigint; implied?: boolean }
+  | { says: "marketHours" }
+  | { says: "zone"; zone: string }
+  | { says: "heading"; measure: Measure }
+  /** Words that are true only if another clause gives the rule. */
+  | { says: "refers"; to: "threshold" | "stated threshold" | "threshold or unlisted" | "limits" | "hours" | "market hours" }
+  | { says: "lifts"; rule: "hours" | "marketHours" | "reserveUsd" | "trading.maxShareBps" | "budget" | "agent"; measure?: Measure }
   | { says: "note"; text: string };
+
+interface Setting {
+  before: Token | undefined;
+  after: Token | undefined;
+  /** The owner's own words, filler included. */
+  words: string;
+  /** Who the clause is about. */
+  agents: readonly Party[];
+  /** What it says the money is for. */
+  topics: readonly Token[];
+  /** Whether a colon follows. */
+  heads: Token["heads"];
+  now: number;
+}
 
 /** A run of tokens that might be one clause. */
 export class Span {
   readonly tokens: readonly Token[];
-  readonly before: Token | undefined;
-  readonly after: Token | undefined;
+  readonly before: Setting["before"];
+  readonly after: Setting["after"];
+  readonly words: string;
+  readonly agents: Setting["agents"];
+  readonly topics: Setting["topics"];
+  readonly heads: Setting["heads"];
   readonly now: number;
 
-  constructor(tokens: readonly Token[], before: Token | undefined, after: Token | undefined, now: number) {
+  constructor(tokens: readonly Token[], setting: Setting) {
     this.tokens = tokens;
-    this.before = before;
-    this.after = after;
-    this.now = now;
+    this.before = setting.before;
+    this.after = setting.after;
+    this.words = setting.words;
+    this.agents = setting.agents;
+    this.topics = setting.topics;
+    this.heads = setting.heads;
+    this.now = setting.now;
+  }
+
+  /** Other tokens in the same place. */
+  with(tokens: readonly Token[]): Span {
+    return new Span(tokens, this);
   }
 
   get alone(): boolean {
-    return isBreak(this.before) && isBreak(this.after);
+    return (isBreak(this.before) || this.before?.heads !== undefined) && isBreak(this.after);
   }
 
   find(...tags: Tag[]): Token | undefined {
@@ -36,10 +100,15 @@ export class Span {
     return this.find(...tags) !== undefined;
   }
 
+  count(tag: Tag): number {
+    return this.tokens.filter((token) => token.tag === tag).length;
+  }
+
   /** Whether the tags, less those in `ignoring`, match a pattern such as "not (trade|pay)? list". */
   is(pattern: string, ignoring: readonly Tag[] = []): boolean {
-    const tags = this.tokens.filter(({ tag }) => !ignoring.includes(tag)).map(({ tag }) => `${tag};`);
-    return compiled(pattern).test(tags.join(""));
+    let tags = "";
+    for (const { tag } of this.tokens) if (!ignoring.includes(tag)) tags += `${tag};`;
+    return compiled(pattern).test(tags);
   }
 }
 

@@ -1,8 +1,9 @@
+import { quote } from "../../core/text.ts";
 import { DAY, HOUR, MINUTE, secondsOf } from "../../core/time.ts";
 import { NUMBER, numberOf } from "./amounts.ts";
-import { Fault, type Lexeme, lexeme, type Meaning, type Tag } from "./token.ts";
+import { type Clock, Fault, type Lexeme, lexeme, type Meaning, type Tag } from "./token.ts";
 
-// Dates are read in UTC.
+// Dates are worked out in local time, and turned into Unix time last.
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const WEEKDAYS = "sunday monday tuesday wednesday thursday friday saturday".split(" ");
 const PERIODS = ["day", "week", "month", "quarter", "year"];
@@ -17,21 +18,36 @@ const SECONDS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: 7
 const MONTH = `(${MONTHS.join("|")}|(?:sept|${MONTHS.map((name) => name.slice(0, 3)).join("|")})(?:\\.(?= \\d))?)`;
 const DATE = "(\\d\\d?)(?:st|nd|rd|th)?";
 const YEAR = "(?:,? (\\d{4})(?![.,]?\\d| ?(?:dollars|usd|bucks|trades|payments)))?";
-const CLOCK = "(?:,? (?:at )?(\\d\\d?):(\\d\\d) ?(?:utc|gmt|z))?";
-const UNIT = "(sec(?:ond)?s?|min(?:ute)?s?|hours?|hrs?|h|days?|d|weeks?|wks?|fortnights?|months?|years?|yrs?)";
+const CLOCK = "(?:,? (?:at )?(\\d\\d?)(?::(\\d\\d)|(?= ?[ap]m))(?: ?([ap]m))?(?: ?(utc|gmt|z))?(?! ?(?:-|to\\b|\\d)))?";
+const UNIT = "(sec(?:ond)?s?|min(?:ute)?s?|hours?|hrs?|h|days?|d|weeks?|wks?|fortnights?|months?|mos?|quarters?|years?|yrs?)";
 const PERIOD = `(${PERIODS.join("|")})`;
-const END_OF = "(?:the )?end of (?:the |this )?";
+const END_OF = "(?:the )?(?:end|close) (?:of )?(?:the |this )?(?:current |calendar )?";
+const QUARTER = "(?:q([1-4])|(?:the )?(first|second|third|fourth) quarter)(?: of(?= 20))?";
+const DURING = "(?:for|in|during|throughout|over|across|covers?|covering)(?: (?:all|the whole|the month) of)?";
+/** How far ahead a named month, quarter or year may begin, since the mandate does not wait for it. */
+const LONGEST_LEAD = 62 * DAY;
 
 const dateAt = (seconds: number): Date => new Date(seconds * 1000);
 const midnight = (year: number, month: number, date = 1): number => Date.UTC(year, month, date) / 1000;
 const startOfDay = (seconds: number): number => seconds - (seconds % DAY);
 const monthOf = (name = ""): number => MONTHS.findIndex((month) => month.startsWith(name.slice(0, 3).toLowerCase()));
 
-const stretch = (start: number, length = 0): Meaning => ({
+const stretch = ({ timeOf }: Pick<Clock, "timeOf">, start: number, length = 0): Meaning => ({
   tag: "date",
-  value: BigInt(start),
-  through: BigInt(start + length),
+  value: BigInt(timeOf(start)),
+  through: BigInt(timeOf(start + length)),
 });
+
+const IN_UTC = { timeOf: (time: number) => time };
+
+/** "For January", "in Q1 2027". */
+function during(words: string, clock: Clock, [start, end]: [number, number]): Meaning {
+  if (start > clock.local + LONGEST_LEAD) {
+    throw new Fault('a mandate starts at once, and that time is far off. Apply it later, or write "until" and its end.');
+  }
+  const note = `A mandate starts when it is applied, so ${quote(words)} sets only its end.`;
+  return { tag: "forLength", value: BigInt(clock.timeOf(end)), ...(start > clock.local && { note }) };
+}
 
 /** The same date some months on, or the last day of a shorter month. */
 function addMonths(now: number, months: number): number {
@@ -40,9 +56,9 @@ function addMonths(now: number, months: number): number {
   return Math.min(midnight(year, month, today.getUTCDate()), midnight(year, month + 1, 0)) + (now % DAY);
 }
 
-function endOfLength(count: string | undefined, unit: string, now: number): bigint {
-  if (!/^(mo|y)/.test(unit)) return BigInt(now) + numberOf(count, BigInt(SECONDS[unit.charAt(0)] ?? 1), "one second");
-  const months = numberOf(count, unit.startsWith("y") ? 12n : 1n, "one month");
+function endOfLength(count: string | undefined, unit: string, { now }: Clock): bigint {
+  if (!/^(mo|y|q)/.test(unit)) return BigInt(now) + numberOf(count, BigInt(SECONDS[unit.charAt(0)] ?? 1), "one second");
+  const months = numberOf(count, unit.startsWith("y") ? 12n : unit.startsWith("q") ? 3n : 1n, "one month");
   if (months > 1200n) throw new Fault("that is longer than a mandate may last. Give a shorter time.");
   return BigInt(addMonths(now, Number(months)));
 }
@@ -56,13 +72,17 @@ function endOfPeriod(period: string, now: number): number {
 }
 
 /** A date with no year is the next one of its name. */
-function calendarDate(now: number, month: number, date: number, [year, hour, minute]: (string | undefined)[]): Meaning {
-  const thisYear = dateAt(now).getUTCFullYear();
-  const start = midnight(Number(year ?? thisYear + Number(midnight(thisYear, month, date) + DAY <= now)), month, date);
-  if (dateAt(start).getUTCMonth() !== month || Number(hour) > 23 || Number(minute) > 59) {
+function calendarDate(clock: Clock, month: number, date: number, rest: (string | undefined)[]): Meaning {
+  const [year, hour, minute = "0", half, utc] = rest;
+  const thisYear = dateAt(clock.local).getUTCFullYear();
+  const isPast = midnight(thisYear, month, date) + DAY <= clock.local;
+  const start = midnight(Number(year ?? thisYear + Number(isPast)), month, date);
+  if (dateAt(start).getUTCMonth() !== month || Number(hour) > (half ? 12 : 23) || Number(minute) > 59) {
     throw new Fault("there is no such date. Write it as year-month-day, such as 2027-03-01.");
   }
-  return hour ? stretch(start + Number(hour) * HOUR + Number(minute) * MINUTE) : stretch(start, DAY);
+  if (!hour) return stretch(clock, start, DAY);
+  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
+  return stretch(utc ? IN_UTC : clock, start + hours * HOUR + Number(minute) * MINUTE);
 }
 
 function wholeMonth(now: number, month: number, year?: string): [start: number, end: number] {
@@ -71,74 +91,95 @@ function wholeMonth(now: number, month: number, year?: string): [start: number, 
   return [midnight(inYear, month), midnight(inYear, month + 1)];
 }
 
+function wholeQuarter(now: number, [digit, word, year]: (string | undefined)[]): [start: number, end: number] {
+  const quarter = digit ? Number(digit) : ["first", "second", "third", "fourth"].indexOf(word?.toLowerCase() ?? "") + 1;
+  const [, end] = wholeMonth(now, 3 * quarter - 1, year);
+  return [addMonths(end, -3), end];
+}
+
+const between = (clock: Clock, [start, end]: [number, number]): Meaning => stretch(clock, start, end - start);
+
 const length = (tag: Tag, source: string): Lexeme =>
-  lexeme(`${source} ?${UNIT}`, ([, count, unit = ""], now) => ({
+  lexeme(`${source} ?${UNIT}`, ([, count, unit = ""], clock) => ({
     tag,
-    value: endOfLength(count, unit.toLowerCase(), now),
+    value: endOfLength(count, unit.toLowerCase(), clock),
   }));
+
+const AFTER_UNTIL = "(?<=(?:until|till|til|through|thru|before|after) )";
 
 export const TIMES: Lexeme[] = [
   length("length", `(${NUMBER})`),
-  length("length", "(?<=(?:lasts?|expiry|expires|duration|term|window):? )(an?(?= ))"),
-  length("forLength", `(?:for|over|within|during) (?:only |just |a period of )?(${NUMBER}|an?(?= ))`),
+  length("length", "(?<=(?:lasts?|expiry|expires|duration|term|window|runs?|valid|it):? )(an?(?= ))"),
+  length("forLength", `(?:for|over|within|during) (?:only |just |a period of |exactly )?(${NUMBER}|an?(?= ))(?: full| whole)?`),
   length("forLength", `(?:(?:for|over|within|during|in) the (?:next|coming)|next(?= ${NUMBER}))(?: (${NUMBER}))?`),
   length("inLength", `in (${NUMBER}|an?(?= ))`),
   length("afterLength", `after (${NUMBER}|an?(?= ))`),
-  lexeme(`today|(?:this|(?:the )?(?:rest|remainder) of (?:the|this)) ${PERIOD}`, ([, period = "day"], now) => ({
-    tag: "forLength",
-    value: BigInt(endOfPeriod(period.toLowerCase(), now)),
-  })),
+  lexeme(
+    `today|(?:(?:through|until) )?(?:the )?(?:rest|remainder) of (?:the|this) ${PERIOD}|this (?:calendar )?${PERIOD}(?:'s)?`,
+    ([, rest, period = rest ?? "day"], { local, timeOf }) => ({
+      tag: "forLength",
+      value: BigInt(timeOf(endOfPeriod(period.toLowerCase(), local))),
+    }),
+  ),
+  lexeme(`(?:${DURING}|(?:the )?(?:rest|remainder) of) ${MONTH}${YEAR}(?! (?:the )?\\d| (?:be|not|pay|spend|buy|trade)\\b)`, ([words, month, year], clock) =>
+    during(words, clock, wholeMonth(clock.local, monthOf(month), year)),
+  ),
+  lexeme(`${AFTER_UNTIL}${QUARTER}${YEAR}`, ([, ...quarter], clock) => between(clock, wholeQuarter(clock.local, quarter))),
+  lexeme(`(?:${DURING} )?${QUARTER}${YEAR}`, ([words, ...quarter], clock) => during(words, clock, wholeQuarter(clock.local, quarter))),
+  lexeme(`(?:${DURING}|(?:the )?(?:rest|remainder) of) (?:calendar (?:year )?)?(20[2-9]\\d)(?![.,/-]?\\d| ?(?:dollars|usd|bucks))`, ([words, year], clock) =>
+    during(words, clock, [midnight(Number(year), 0), midnight(Number(year) + 1, 0)]),
+  ),
 
-  lexeme(`${END_OF}${PERIOD}|${PERIOD} end|(?<=(?:until|till|at) )midnight(?: utc)?`, ([, period, same], now) =>
-    stretch(endOfPeriod((period ?? same ?? "day").toLowerCase(), now)),
+  lexeme(`${END_OF}${PERIOD}|${PERIOD} end|(?<=(?:until|till|at) )midnight( utc)?`, ([, period, same, utc], clock) =>
+    utc
+      ? stretch(IN_UTC, endOfPeriod("day", clock.now))
+      : stretch(clock, endOfPeriod((period ?? same ?? "day").toLowerCase(), clock.local)),
   ),
-  lexeme(`(?:during|throughout|(?:the )?(?:rest|remainder) of) ${MONTH}`, ([, month], now) => {
-    const [start, end] = wholeMonth(now, monthOf(month));
-    if (start > now) throw new Fault("a mandate starts at once, and that month has not begun. Give only its end.");
-    return { tag: "forLength", value: BigInt(end) };
+  lexeme(`${END_OF}next ${PERIOD}`, ([, period = ""], clock) =>
+    stretch(clock, endOfPeriod(period.toLowerCase(), endOfPeriod(period.toLowerCase(), clock.local))),
+  ),
+  lexeme("eo([dwmqy])", ([, initial = ""], clock) =>
+    stretch(clock, endOfPeriod(PERIODS.find((period) => period.startsWith(initial.toLowerCase())) ?? "", clock.local)),
+  ),
+  lexeme(`${END_OF}${QUARTER}${YEAR}`, ([, ...quarter], clock) => stretch(clock, wholeQuarter(clock.local, quarter)[1])),
+  ...NAMED_DAYS.map(([name, month, date]) => lexeme(name, (_match, clock) => calendarDate(clock, month, date, []))),
+  lexeme(`${END_OF}(?:next )?${MONTH}${YEAR}(?: next year)?`, ([words, month, year], clock) => {
+    const nextYear = /next year/i.test(words) ? String(dateAt(clock.local).getUTCFullYear() + 1) : undefined;
+    return stretch(clock, wholeMonth(clock.local, monthOf(month), year ?? nextYear)[1]);
   }),
-  lexeme(`${END_OF}next ${PERIOD}`, ([, period = ""], now) =>
-    stretch(endOfPeriod(period.toLowerCase(), endOfPeriod(period.toLowerCase(), now))),
+  lexeme(`${END_OF}(20\\d\\d)`, ([, year], clock) => stretch(clock, midnight(Number(year) + 1, 0))),
+  lexeme(`${AFTER_UNTIL}${MONTH}${YEAR}`, ([, month, year], clock) =>
+    between(clock, wholeMonth(clock.local, monthOf(month), year)),
   ),
-  lexeme("eo([dwmqy])", ([, initial = ""], now) =>
-    stretch(endOfPeriod(PERIODS.find((period) => period.startsWith(initial.toLowerCase())) ?? "", now)),
+  lexeme(`${AFTER_UNTIL}(20[2-9]\\d)(?![.,/-]?\\d)`, ([, year], clock) =>
+    between(clock, [midnight(Number(year), 0), midnight(Number(year) + 1, 0)]),
   ),
-  lexeme(`${END_OF}q([1-4])${YEAR}`, ([, quarter, year], now) =>
-    stretch(wholeMonth(now, 3 * Number(quarter) - 1, year)[1]),
-  ),
-  ...NAMED_DAYS.map(([name, month, date]) => lexeme(name, (_match, now) => calendarDate(now, month, date, []))),
-  lexeme(`${END_OF}${MONTH}${YEAR}`, ([, month, year], now) => stretch(wholeMonth(now, monthOf(month), year)[1])),
-  lexeme(`${END_OF}(20\\d\\d)`, ([, year]) => stretch(midnight(Number(year) + 1, 0))),
-  lexeme(`(?<=(?:until|till|through|before|after) )${MONTH}${YEAR}`, ([, month, year], now) => {
-    const [start, end] = wholeMonth(now, monthOf(month), year);
-    return stretch(start, end - start);
+  lexeme("tomorrow", (_match, clock) => stretch(clock, startOfDay(clock.local) + DAY, DAY)),
+  lexeme(`(?:this )?(${WEEKDAYS.join("|")})(?!')`, ([, name = ""], clock) => {
+    const ahead = (WEEKDAYS.indexOf(name.toLowerCase()) + 7 - dateAt(clock.local).getUTCDay()) % 7;
+    return stretch(clock, startOfDay(clock.local) + ahead * DAY, DAY);
   }),
-  lexeme("tomorrow", (_match, now) => stretch(startOfDay(now) + DAY, DAY)),
-  lexeme(`(?:this )?(${WEEKDAYS.join("|")})(?!')`, ([, name = ""], now) => {
-    const ahead = (WEEKDAYS.indexOf(name.toLowerCase()) + 7 - dateAt(now).getUTCDay()) % 7;
-    return stretch(startOfDay(now) + ahead * DAY, DAY);
-  }),
-  lexeme(`${MONTH} (?:the )?${DATE}${YEAR}${CLOCK}`, ([, month, date, ...rest], now) =>
-    calendarDate(now, monthOf(month), Number(date), rest),
+  lexeme(`${MONTH} (?:the )?${DATE}${YEAR}${CLOCK}`, ([, month, date, ...rest], clock) =>
+    calendarDate(clock, monthOf(month), Number(date), rest),
   ),
-  lexeme(`${DATE} (?:of )?${MONTH}${YEAR}${CLOCK}`, ([, date, month, ...rest], now) =>
-    calendarDate(now, monthOf(month), Number(date), rest),
+  lexeme(`${DATE} (?:of )?${MONTH}${YEAR}${CLOCK}`, ([, date, month, ...rest], clock) =>
+    calendarDate(clock, monthOf(month), Number(date), rest),
   ),
-  lexeme(`(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)${CLOCK}`, ([, year, month, date, ...clock], now) =>
-    calendarDate(now, Number(month) - 1, Number(date), [year, ...clock]),
+  lexeme(`(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)${CLOCK}`, ([, year, month, date, ...time], clock) =>
+    calendarDate(clock, Number(month) - 1, Number(date), [year, ...time]),
   ),
-  lexeme(`(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})${CLOCK}`, ([, first, second, ...rest], now) => {
+  lexeme(`(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})${CLOCK}`, ([, first, second, ...rest], clock) => {
     const [month, date] = [Math.min(Number(first), Number(second)), Math.max(Number(first), Number(second))];
     if (date <= 12 && date !== month) {
       throw new Fault("the day and the month could be either way round. Write year-month-day, such as 2027-03-01.");
     }
-    return calendarDate(now, month - 1, date, rest);
+    return calendarDate(clock, month - 1, date, rest);
   }),
   lexeme(
     "(\\d{4})-(\\d\\d)-(\\d\\d)T([0-2]\\d):([0-5]\\d)(?::[0-5]\\d)?(?:Z|[+-][01]\\d:[0-5]\\d)",
-    ([time, year, month, date, ...clock], now) => {
-      calendarDate(now, Number(month) - 1, Number(date), [year, ...clock]);
-      return stretch(secondsOf(time.toUpperCase()));
+    ([iso, year, month, date, ...time], clock) => {
+      calendarDate(clock, Number(month) - 1, Number(date), [year, ...time]);
+      return stretch(IN_UTC, secondsOf(iso.toUpperCase()));
     },
   ),
 ];

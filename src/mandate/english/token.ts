@@ -1,28 +1,41 @@
 import type { Address } from "viem";
 import { InputError } from "../../core/errors.ts";
+import type { Period } from "../../core/terms.ts";
 import { quote } from "../../core/text.ts";
 import type { Provider } from "../file.ts";
 import type { WordTag } from "./words.ts";
 
-/** Something that a mandate can allow or exclude. */
+export interface Party {
+  name: string;
+  address: Address;
+}
+
+/** Something that a text can name. */
 export type Item =
   | { kind: "stock"; ticker: string; provider?: Provider }
   | { kind: "theme"; name: string; tickers: readonly string[] }
-  | { kind: "payee"; name: string; address: Address }
+  | ({ kind: "payee" } & Party)
+  | ({ kind: "agent" } & Party)
   | { kind: "provider"; provider: Provider }
   | { kind: "coin"; symbol: string };
 
-type AmountTag = "money" | "percent" | "count" | "payeeCount" | "number";
-type TimeTag = "length" | "forLength" | "inLength" | "afterLength" | "date";
-export type Tag = WordTag | AmountTag | TimeTag | "list" | "refused";
+type AmountTag = "money" | "range" | "percent" | "count" | "payeeCount" | "number";
+type TimeTag = "length" | "forLength" | "inLength" | "afterLength" | "date" | "perPeriod";
+type HoursTag = "days" | "hours" | "time" | "zone";
+type IdleTag = "filler" | "topic" | "unknown" | "refused";
+export type Tag = WordTag | AmountTag | TimeTag | HoursTag | IdleTag | "list" | "agent";
 
 export interface Meaning {
   tag: Tag;
-  /** Micro-dollars, basis points, a count, or the Unix time at which a length ends or a date begins. */
+  /** Micro-dollars, basis points, a count, weekdays as bits, a minute of the day, or when a length ends or a date begins. */
   value?: bigint;
-  /** The Unix time at which a date is over. */
+  /** Where a date, a span of hours or a range of amounts ends. */
   through?: bigint;
+  period?: Period;
+  zone?: string;
   items?: Item[];
+  /** What the owner should know about how these words are enforced. */
+  note?: string;
   /** Why the words are refused. */
   fault?: string;
 }
@@ -35,15 +48,26 @@ export interface Place {
 
 export interface Token extends Meaning, Place {
   text: string;
+  /** A colon follows, and with it the end of the line if this heads a block. */
+  heads?: "line" | "block";
 }
 
 /** Whether clauses may part here. The two ends of the text count. */
 export const isBreak = (token: Token | undefined): boolean => !token || ["stop", "comma", "and"].includes(token.tag);
 
+export const isPunctuation = (token: Token | undefined): boolean => token?.tag !== "and" && isBreak(token);
+
+/** The present moment in the mandate's zone. A local time is Unix seconds plus the zone's offset. */
+export interface Clock {
+  now: number;
+  local: number;
+  timeOf: (local: number) => number;
+}
+
 /** One way to read words. In `pattern`, a space also stands for a hyphen or an underscore, and letter case does not matter. */
 export interface Lexeme {
   pattern: RegExp;
-  read: (match: RegExpExecArray, now: number) => Meaning;
+  read: (match: RegExpExecArray, clock: Clock) => Meaning;
 }
 
 const WORD_END = "(?:(?<![a-z0-9])|(?![a-z0-9]))";
@@ -53,9 +77,27 @@ export const lexeme = (source: string, read: Lexeme["read"]): Lexeme => ({
   read,
 });
 
+/** Phrases are set apart by a comma and white space. */
+export const phrases = (text: string): string[] => text.trim().split(/,\s+/);
+
+/** Lexemes that give one meaning to many phrases. Single words share a pattern, which is much quicker to try. */
+export function lexemes(sources: readonly string[], meaning: Meaning): Lexeme[] {
+  const isWord = (source: string) => /^[a-z]+\??$/.test(source);
+  const words = sources.filter(isWord).join("|");
+  return [...(words ? [words] : []), ...sources.filter((source) => !isWord(source))].map((source) =>
+    lexeme(source, () => meaning),
+  );
+}
+
 /** Thrown while reading words, where the clause around them is not known yet. */
 export class Fault extends Error {}
 
-/** The one error of the grammar. It always quotes the owner's own words. */
-export const refusal = (clause: string, fault: string): InputError =>
-  new InputError("MANDATE_NOT_UNDERSTOOD", `Cannot compile ${quote(clause)}: ${fault}`);
+/** A clause in the owner's own words, and why it cannot be compiled. */
+export type Objection = [clause: string, fault: string];
+
+/** The one error of the grammar. */
+export const refusal = (...objections: Objection[]): InputError =>
+  new InputError(
+    "MANDATE_NOT_UNDERSTOOD",
+    [...new Set(objections.map(([clause, fault]) => `Cannot compile ${quote(clause)}: ${fault}`))].join(" "),
+  );

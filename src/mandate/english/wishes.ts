@@ -1,210 +1,88 @@
-import { dollars, percent } from "../../core/amounts.ts";
-import { BOUNDS } from "../../core/bounds.ts";
+import { InputError } from "../../core/errors.ts";
 import { listOf, quote } from "../../core/text.ts";
-import { isoTime } from "../../core/time.ts";
-import { PROVIDER_NAMES, splitSymbol } from "../catalogue.ts";
-import type { ValueField } from "../changes.ts";
-import { type Provider, symbolOf } from "../file.ts";
-import { lengthWords } from "../readback.ts";
-import type { Clause } from "./parse.ts";
-import type { Fact } from "./span.ts";
-import { type Item, refusal } from "./token.ts";
-import { familyOf } from "./tokenise.ts";
+import { agreed, hoursOf, salesOf, unlistedOf } from "./conditions.ts";
+import { grantsOf } from "./grants.ts";
+import { Limits } from "./limits.ts";
+import { listedBy } from "./members.ts";
+import { refuse, said, type Setting, type Wishes } from "./said.ts";
+import type { Clause } from "./scope.ts";
 
-type Payee = Extract<Item, { kind: "payee" }>;
-type Family = ReturnType<typeof familyOf>;
-type Said<Says extends Fact["says"]> = Fact & { says: Says; clause: string };
+const NOTHING: Wishes = { tickers: [], payees: [], values: new Map(), budgets: [], agents: [], notes: [] };
 
-/** All that a text asked for, once its clauses are known to agree. */
-export interface Wishes {
-  tickers: string[];
-  provider: Provider | undefined;
-  payees: Payee[];
-  stablecoins: string[];
-  values: Map<ValueField, bigint | null>;
-  notes: string[];
-}
-
-/** Token symbols: all that are known, and those that exist where the mandate is going. */
-interface Symbols {
-  known: readonly string[];
-  present: readonly string[];
-}
-
-export const DEFAULT_PROVIDER: Provider = "bstock";
-
-function membersOf(item: Item): readonly string[] {
-  if (item.kind === "theme") return item.tickers;
-  if (item.kind === "stock") return [item.ticker];
-  return [item.kind === "payee" ? item.address : item.kind === "coin" ? item.symbol : item.provider];
-}
-
-const said = <Says extends Fact["says"]>(clauses: readonly Clause[], says: Says): Said<Says>[] =>
-  clauses.flatMap(({ text, facts }) =>
-    facts.filter((fact) => fact.says === says).map((fact) => ({ ...fact, clause: text }) as Said<Says>),
-  );
-
-/** The lists of one family in the clauses that say something of it. A symbol such as NVDAB also names its provider. */
-function listsOf(clauses: readonly Clause[], says: "allowed" | "excluded" | "mentioned", family: Family) {
-  return said(clauses, says).flatMap(({ items, clause, only }) => {
-    const implied = items.flatMap((item): Item[] =>
-      item.kind === "stock" && item.provider && says !== "excluded"
-        ? [{ kind: "provider", provider: item.provider }]
-        : [],
-    );
-    const own = [...items, ...implied].filter((item) => familyOf(item) === family);
-    return own.length > 0 ? { clause, items: own, members: new Set(own.flatMap(membersOf)), only } : [];
+/** Runs every step, and refuses with all their reasons. */
+function together(steps: (() => void)[]): void {
+  const errors = steps.flatMap((step) => {
+    try {
+      step();
+      return [];
+    } catch (error) {
+      if (error instanceof InputError) return [error];
+      throw error;
+    }
   });
+  if (errors[0]) throw new InputError(errors[0].code, [...new Set(errors.map(({ message }) => message))].join(" "));
 }
 
-/** The members of a family that are allowed and not excluded. */
-function allowedOf(clauses: readonly Clause[], family: Family): { members: string[]; items: Item[]; clause: string } {
-  const [allowed, mentioned] = [listsOf(clauses, "allowed", family), listsOf(clauses, "mentioned", family)];
-  const granted = allowed.length > 0 ? allowed : mentioned;
-  const items = granted.flatMap((list) => list.items);
-  const everything = new Set(items.flatMap(membersOf));
-  const members = new Set(everything);
-
-  const named = new Set(items.filter(({ kind }) => kind !== "theme").flatMap(membersOf));
-  for (const { clause, members: excluded } of listsOf(clauses, "excluded", family)) {
-    if ([...excluded].some((member) => named.has(member)))
-      throw refusal(clause, "it excludes what another clause names as allowed. Remove one of the two.");
-    if (everything.size === 0 && (family === "stock" || family === "coin")) {
-      throw refusal(
-        clause,
-        "a mandate allows only what it names, so there is nothing to exclude this from. List what is allowed.",
-      );
+/** "Nothing outside those hours" is true only if some clause gives hours. */
+function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly }: Wishes): void {
+  for (const { to, clause } of said(clauses, "refers")) {
+    if (to === "hours" && !marketHoursOnly && (!hours || (hours.from === "00:00" && hours.to === "24:00" && !/days|that|other/i.test(clause.text)))) {
+      refuse(clause, 'no clause says which hours are allowed. Write, say, "only from 9am to 5pm".');
     }
-    for (const member of excluded) members.delete(member);
-    if (everything.size > 0 && members.size === 0)
-      throw refusal(clause, "it excludes all that is allowed. Allow something else.");
-  }
-
-  const inThemes = new Set(items.filter(({ kind }) => kind === "theme").flatMap(membersOf));
-  for (const list of allowed) {
-    // "Chip stocks (NVDA, AMD)" may narrow the theme, and a union would ignore that.
-    const narrows = list.members.size < inThemes.size && [...list.members].every((member) => inThemes.has(member));
-    if ((list.only || narrows) && [...members].some((member) => !list.members.has(member))) {
-      throw refusal(list.clause, "another clause allows more than this one. Name all that is allowed in one list.");
+    if (to === "market hours" && !marketHoursOnly) {
+      refuse(clause, 'the contract knows no holidays but those of the stock market. Remove them, or write "trade only while the market is open".');
     }
   }
-  for (const list of mentioned) {
-    if ([...list.members].some((member) => !everything.has(member))) {
-      throw refusal(
-        list.clause,
-        "it names something that the other clauses do not allow. Name all that is allowed in one list.",
-      );
-    }
-    if ([...members].some((member) => !list.members.has(member))) {
-      throw refusal(
-        list.clause,
-        "each limit covers all stocks and payees together, and cannot be set for some of them. Give it in a clause of its own, or use a grant.",
-      );
-    }
+}
+
+/** The contract sees who is paid, and never what for. */
+function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, agents }: Wishes): string[] {
+  const spoken = clauses.filter(({ span }) => span.topics.length > 0);
+  const [first] = spoken;
+  if (!first) return [];
+  const asPayee = spoken.find(({ span }, _, __, previous = clauses[clauses.findIndex((clause) => clause.span === span) - 1]) =>
+    span.tokens.length + span.agents.length === 0 && span.before?.tag === "and" && previous?.span.tokens.at(-1)?.end === span.before.start - 1 && previous.span.tokens.at(-1)?.tag === "list");
+  if (asPayee || (tickers.length + payees.length + agents.length === 0 && !unlisted)) {
+    refuse(asPayee ?? first, `${quote((asPayee ?? first).span.topics[0]!.text)} is not a known payee. Give its address, as in --payee NAME=0x….`);
   }
-  const none = said(clauses, "none").find((fact) => fact.family === family);
-  if (none && members.size > 0)
-    throw refusal(none.clause, `it rules out what ${quote(granted[0]?.clause ?? "")} allows. Remove one of the two.`);
-  return { members: [...members].toSorted(), items, clause: granted.at(-1)?.clause ?? "" };
+  const topics = new Set(spoken.flatMap(({ span }) => span.topics.map(({ text }) => quote(text))));
+  return [`The contract sees who is paid and not what for, so nothing is limited by ${listOf([...topics])}.`];
 }
 
-function providerOf(clauses: readonly Clause[]): Provider | undefined {
-  const { members, clause } = allowedOf(clauses, "provider");
-  if (members.length > 1) throw refusal(clause, "a mandate takes all its stocks from one provider. Choose one.");
-  const noDefault = listsOf(clauses, "excluded", "provider").find((list) => list.members.has(DEFAULT_PROVIDER));
-  if (noDefault && members.length === 0)
-    throw refusal(noDefault.clause, 'name the provider to use, such as "from Ondo".');
-  return members[0] as Provider | undefined;
-}
-
-function boundsOf(
-  field: ValueField,
-  now: number,
-): [least: number | bigint, most: number | bigint, words: (value: bigint) => string] {
-  const length = (seconds: bigint) => lengthWords(Number(seconds));
-  if (field.endsWith("Usd")) return [0, BOUNDS.usd, dollars];
-  if (field === "trading.maxSlippageBps") return [0, BOUNDS.slippageBps, percent];
-  if (field === "trading.maxClosedDriftBps") return [0, BOUNDS.driftBps, percent];
-  if (field === "limits.expires") return [now + 1, now + BOUNDS.lifetimeSeconds, isoTime];
-  if (field === "limits.actionsPerDay") return [0, BOUNDS.actionsPerDay, String];
-  if (field === "payeesPerPayment") return [1, BOUNDS.payeesPerPayment, String];
-  if (field === "oracleMaxAgeSeconds") return [BOUNDS.oracleAgeSeconds.least, BOUNDS.oracleAgeSeconds.most, length];
-  return [0, BOUNDS.repeatWindowSeconds, length];
-}
-
-function valuesOf(clauses: readonly Clause[], tickers: number, payees: number, now: number): Wishes["values"] {
-  const limits = said(clauses, "limit");
-  const first = new Map<ValueField, Said<"limit">>();
-  for (const fact of limits) {
-    const { field, value, clause, unsure } = fact;
-    const [least, most, words] = boundsOf(field, now);
-    if (value !== null && (value < least || value > most)) {
-      throw refusal(clause, `it must be between ${words(BigInt(least))} and ${words(BigInt(most))}. Change the value.`);
-    }
-    const earlier = first.get(field) ?? fact;
-    if (earlier.value !== value) {
-      throw refusal(
-        clause,
-        `${quote(earlier.clause)} sets the same limit, and a mandate holds one value for all trades and payments. Keep one of the two.`,
-      );
-    }
-    if (field.startsWith("trading.") && tickers === 0)
-      throw refusal(clause, "it limits trading, but no stock is named. Name the stocks, or remove the clause.");
-    if (field.startsWith("payments.") && payees === 0)
-      throw refusal(clause, "it limits payments, but no payee is named. Name the payees, or remove the clause.");
-    if (unsure === "holding" && tickers > 1) {
-      throw refusal(
-        clause,
-        'a mandate caps the holding of each stock, not of all together. Write "per stock", or give a total to spend.',
-      );
-    }
-    // Only straight after a daily limit is "each" plainly each action: "$100 a day and $20 each".
-    const afterDaily = /perDay/i.test(limits[limits.indexOf(fact) - 1]?.field ?? "");
-    if (unsure === "each" && tickers + payees > 1 && !afterDaily)
-      throw refusal(clause, 'it is not clear what "each" means. Write "per trade", "per payment" or "per stock".');
-    first.set(field, earlier);
+/** Puts the clauses together, over `base` if they amend it. It refuses any that contradicts another or that one mandate cannot hold. */
+export function wishesOf(clauses: readonly Clause[], setting: Setting): Wishes {
+  const base = setting.base ?? NOTHING;
+  const notes = said(clauses, "note").map(({ text }) => text);
+  const wishes: Wishes = { ...base, ...listedBy(clauses, setting, notes), values: new Map(base.values), notes };
+  const lifts = said(clauses, "lifts");
+  for (const { rule } of lifts) {
+    if (rule === "hours") wishes.hours = undefined;
+    if (rule === "marketHours") wishes.marketHoursOnly = false;
+    if (rule === "reserveUsd" || rule === "trading.maxShareBps") wishes.values.delete(rule);
   }
-  return new Map([...first].map(([field, { value }]) => [field, value]));
-}
+  if (said(clauses, "none").some(({ family, clause }) => family === "payee" && clause.agents.length === 0)) wishes.unlisted = undefined;
+  wishes.unlisted = unlistedOf(clauses, wishes, setting);
+  wishes.agents = grantsOf(clauses, wishes);
 
-/** Leaves out the members of a theme that have no token. A stock that was named must have one. */
-function withTokens(
-  stocks: ReturnType<typeof allowedOf>,
-  provider: Provider,
-  symbols: Symbols,
-  notes: string[],
-): string[] {
-  const named = new Set(stocks.items.filter(({ kind }) => kind === "stock").flatMap(membersOf));
-  const known = new Set(symbols.known.map((symbol) => splitSymbol(symbol)?.ticker));
-  const unknown = [...named].find((ticker) => !known.has(ticker));
-  if (unknown)
-    throw refusal(
-      stocks.clause,
-      `no token for ${unknown} is known. Look for one with "covenant resolve ${unknown} --refresh".`,
-    );
-  const tickers = stocks.members.filter(
-    (ticker) => named.has(ticker) || symbols.present.includes(symbolOf(ticker, provider)),
-  );
-  const dropped = stocks.members.filter((ticker) => !tickers.includes(ticker));
-  const lack = `no ${PROVIDER_NAMES[provider]} token is known for ${listOf(dropped)}`;
-  if (dropped.length > 0 && tickers.length === 0) throw refusal(stocks.clause, `${lack}. Name other stocks.`);
-  if (dropped.length > 0) notes.push(`Left out of the theme, because ${lack}.`);
-  if (tickers.length > BOUNDS.tokens)
-    throw refusal(stocks.clause, `a mandate lists at most ${BOUNDS.tokens} tokens. Name fewer.`);
-  return tickers;
-}
-
-/** Puts the clauses together, and refuses any that contradicts another or that one mandate cannot hold. */
-export function wishesOf(clauses: readonly Clause[], symbols: Symbols, now: number): Wishes {
-  const notes = [...new Set(said(clauses, "note").map(({ text }) => text))];
-  const provider = providerOf(clauses);
-  const tickers = withTokens(allowedOf(clauses, "stock"), provider ?? DEFAULT_PROVIDER, symbols, notes);
-  const { members, items, clause } = allowedOf(clauses, "payee");
-  if (members.length > BOUNDS.payees)
-    throw refusal(clause, `a mandate lists at most ${BOUNDS.payees} payees. Name fewer.`);
-  const payees = members
-    .flatMap((address) => items.find((item): item is Payee => item.kind === "payee" && item.address === address) ?? [])
-    .toSorted((a, b) => a.name.localeCompare(b.name, "en"));
-  const values = valuesOf(clauses, tickers.length, payees.length, now);
-  return { tickers, provider, payees, stablecoins: allowedOf(clauses, "coin").members, values, notes };
+  const limits = new Limits(clauses, wishes, setting);
+  const [market] = said(clauses, "marketHours");
+  together([
+    ...said(clauses, "limit").map((fact) => () => limits.setLimit(fact)),
+    ...lifts.filter(({ rule }) => rule === "budget").map((fact) => () => limits.removeBudget(fact)),
+    ...said(clauses, "amount").map((fact) => () => limits.setAmount(fact)),
+    ...(["hours", "marketHours", "sales"] as const).flatMap((says) => said(clauses, says).filter((fact) => !("implied" in fact && fact.implied)).map(({ clause }) => () => limits.requireWhole(clause))),
+    () => limits.requirePlainTotal(),
+    () => (wishes.hours = hoursOf(clauses, wishes)),
+    () => (wishes.sales = salesOf(clauses, wishes, setting)),
+    () => (wishes.zone = agreed(said(clauses, "zone"), ({ zone }) => zone) ?? base.zone),
+    () => {
+      if (market && wishes.tickers.length === 0) refuse(market.clause, 'the market\'s hours hold for trades, and no stock is named. Write, say, "only on weekdays from 9am to 5pm".');
+      if (market) wishes.marketHoursOnly = true;
+    },
+  ]);
+  requireReferents(clauses, wishes);
+  if (wishes.agents.length > base.agents.length && wishes.tickers.length + wishes.payees.length === 0 && !wishes.unlisted) {
+    refuse(clauses.find(({ agents }) => agents.length > 0), 'no payee or stock is named, so the agent could spend nothing. Add, say, "pay AWS and Figma" or "pay any API".');
+  }
+  return { ...wishes, notes: [...new Set([...notes, ...topicNotes(clauses, wishes)])] };
 }

@@ -1,78 +1,54 @@
 // The grammar's vocabulary. Each phrase is a regular expression, and the longest match wins.
+import { phrases } from "./token.ts";
 
-/** Phrases are set apart by a comma and white space. */
-const phrases = (text: string): string[] => text.trim().split(/,\s+/);
-
-const KINDS = "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell";
+export const KINDS =
+  "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense";
 const ACTION = `(?:${KINDS})(?:(?: or | and |/)(?:${KINDS}))?`;
 export const ACTIONS = `(?:${KINDS})s?(?:(?: or | and |/)(?:${KINDS})s?)?`;
-export const PAYEE = "(?:payee|vendor|supplier|recipient|merchant|seller|address|person)";
+export const PAYEE = "(?:payee|vendor|supplier|recipient|merchant|seller|address|person|counterparty)";
 
 /** What makes "once" mean "after". */
 export const SUBJECT = "(?:you|it|the|i|we|my|total|daily|spending)\\b";
 
-const AGENT = "(?:you|it|(?:the|my|our) (?:ai |trading )?(?:agent|bot|assistant))";
-const STOCK = "(?:stock|ticker|name|symbol|company|position|holding|asset|security)";
-const SINGLE = "(?: (?:one|single|individual|given))?";
-const EVERY = `(?:(?:per|an?|each|every|any)${SINGLE} |/ ?)`;
+export const AGENT = "(?:you|it|(?:the|my|our) (?:ai |trading )?(?:agent|bot|assistant))";
+export const STOCK = "(?:stock|ticker|name|symbol|company|position|holding|asset|security|etf|fund)";
+const SINGLE = "(?: (?:one|single|individual|given|one single))?";
+export const EVERY = `(?:(?:per|an?|each|every|any)${SINGLE} |/ ?)`;
 const FULL_DAY = "(?:rolling )?(?:(?:calendar )?day|(?:24|twenty four) ?(?:hours?|hrs?|h))(?: (?:period|window))?";
 const MARKET = "(?:the )?(?:US )?(?:stock )?(?:markets?|exchanges?|nyse|nasdaq|wall street)";
-const HOURS = "(?:of )?(?:(?:the|regular|normal|US|market|trading|exchange|nyse) )+hours";
+const HOURS = "(?:of )?(?:(?:the|regular|normal|standard|US|u\\.s\\.|stock|market|trading|exchange|nyse|nasdaq) )+(?:hours|hrs|sessions?)";
 const CLOSE = "(?:the )?(?:(?:last|latest|previous|prior|official|friday's|yesterday's) )*(?:close|closing price)";
 const OFF_HOURS =
   "(?:week ?ends?|nights?|overnight|holidays?|(?:off|after|out of|extended) ?hours|(?:pre|post|off) ?market)";
 const ME = "(?: (?:me|us|the owner))?";
-const CONSENT = "(?:approvals?|confirmation|permission|sign ?off|consent|go ahead|say so|signature)";
+export const CONSENT = "(?:approvals?|confirmation|permission|sign ?offs?|consent|go ahead|say so|signatures?|thumbs up|green light|blessing|nod)";
 const NOT_AFTER_EXPIRY = "(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?):? )";
-const CLAUSE_END = "(?= ?(?:[,.;!?)\\n]|$))";
-const SENTENCE_START = "(?<=^|[.!;\\n]\\x20?)";
+export const CLAUSE_END = "(?= ?(?:[,.;!?)\\n]|$))";
+export const SENTENCE_START = "(?<=^|[.!;\\n]\\x20?)";
 const BUT = "(?:but|except|other than|apart from|aside from|besides|outside)\\b";
-const TO_SLIPPAGE = "[^.;$\\n]{1,20}(?:\\.\\d+)?(?:%| ?bps) (?:to|on|in|from) slippage";
-const BIGGER = "(?:more|higher|greater|larger|bigger)";
-
-/** Words that carry no restriction in any clause that the grammar accepts. A doubtful word does not belong here. */
-const FILLER = `
-  the, an?, my, our, your, its, their, this, that, these, those, them, it, it's, that's, there, there's, here, here's,
-  i, we, me, you, they, i'd, you're, i'm, (?:ai |trading )?(?:agent|bot|assistant)s?(?:'s)?, covenant, mandate, rules?,
-  please, thanks, thank you, hi, hello, ok, okay, fine, want, wants, would, like(?= (?:to|you|the|my|it)\\b), let's,
-  may, can, could, should, must, shall, will, is, are, be, being, been, gets?, go, goes, going, do, does, needs? to,
-  lets?, allow(?:s|ed)?, permit(?:s|ted)?, authori[sz]e[ds]?, free to, feel free to, able to, accept(?:s|ed|able)?,
-  tolerate, (?:white|allow) ?list(?:ed)?, approved(?= (?:${STOCK}|${PAYEE}|list)), list, following, make sure, ensure,
-  to, of, on, in, into, at, for, from, with, by, as, via, across, use, uses, using, set, give, given, always, still,
-  stocks?, shares, equit(?:y|ies), tickers?, symbols?, tokens?, tokeni[sz]ed, names, companies, assets?, sector, versions?,
-  ${PAYEE}(?:e?s)?, providers?, issuers?, issued(?: by)?, stablecoins?, money, funds, (?:on|from) (?:my|our) behalf,
-  amounts?, sizes?, sized, value, volume, notional, grows?, appl(?:y|ies), whatever happens, no matter what,
-  (?:everything|anything) (?:in|from)(?= the\\b), worth, strictly, strict, hard, absolute(?:ly)?, required?, requires, needs?, needed,
-  at (?:any|all) (?:times?|points?), from now(?: on)?, (?:from|starting) (?:now|today), (?:either|both)(?!${CLAUSE_END}),
-  rolling, (?<=\\d[^.;\\n]{0,80})whichever (?:is (?:lower|less|smaller|sooner|earlier)|comes first), through(?= (?:ondo|[bx] ?stocks?)\\b),
-  (?:any|all)(?: one)? of(?= ), all(?= (?:the|my)\\b), (?:and )?then (?:stop|expire)${CLAUSE_END}, focus on,
-  hey, dear, pls, plz, kindly, thx, cheers, regards, am, i've, we're, we'd, you'll, it'll, happy, comfortable, simply,
-  as you (?:see fit|like|wish), however you (?:like|want), at your discretion, what to, how much(?= per), auto(?=-expire),
-  use your (?:own |best )?(?:judge?ment|discretion), (?:large|big)(?= ${ACTIONS} \\(?(?:over|above)),
-  important(?:ly)?, (?:note|remember)(?=[:,]| that| to), finally, lastly, in addition, additionally, furthermore, moreover, to be (?:clear|safe),
-  of course, obviously, definitely, in any case, at all${CLAUSE_END}, whatsoever, (?:with )?no exceptions?${CLAUSE_END}, without exception,
-  (?<=,\\x20)(?:period|full stop)${CLAUSE_END}, under any circumstances, for any reason, for (?:now|safety), be sure, making sure,
-  ensuring, allowing, which, is (?:plenty|enough), (?:which|what)ever you (?:prefer|like|want)${CLAUSE_END}, valued,
-  priced(?=[^$.]{0,20}%), good luck, thats, (?:set up|create|write)(?= an? (?:mandate|policy)),
-  hereby, go ahead and, cleared, eligible, policy, universe, securities, company, related, focused,
-  subject to(?= (?:an?|the|these)\\b), effective (?:immediately|now|today), to (?:work|play) with, from (?:the|my) vault,
-  (?<=\\b(?:daily|day|${KINDS}) )basis, small(?= ${ACTIONS} (?:up to|under)), keep (?:it|things|${ACTIONS}) small(?=:),
-  whatever they (?:invoice|bill|charge), lose(?=${TO_SLIPPAGE}),
-  (?:th(?:is|e|ese)|its|your) (?:permissions?|access)(?= (?:expire|end|lapse|last|is|are)s?\\b),
-  (?:authority|authori[sz]ation)(?= (?:expire|end|lapse|last|run)s\\b),
-  ${SENTENCE_START}(?:${AGENT} ha(?:s|ve)|i (?:hereby )?(?:give|grant)(?: ${AGENT})?) (?:my )?(?:${CONSENT}|authority) to,
-  [*#"\`_], (?<![a-z0-9])'|'(?![a-z0-9]), \\[x\\], \\[(?=[a-z$"]), (?<=[a-z0-9"])\\], (?<=[a-z0-9%])-(?=[a-z]),
-  (?<=^|\\n)(?:[-+•·◦▪]|\\d\\d?\\.(?=\\x20)), ${SENTENCE_START}(?:\\(?(?:\\d\\d?|[a-h])\\)|rule \\d\\d?:)(?=\\x20)`;
+export const TO_SLIPPAGE = "[^.;$\\n]{1,20}(?:\\.\\d+)?(?:%| ?bps) (?:to|on|in|from) slippage";
+const BIGGER = "(?:more|higher|greater|larger|bigger|pricier)";
+const SMALLER = "(?:less|lower|smaller|cheaper)";
+const THAT = "(?:that|this)(?: (?:amount|size|limit|cap|threshold|level|line|number|figure))?";
+const VAULT = "(?:vault|account|wallet|treasury|balance|bank|pot)";
+const SELLER = `(?:${PAYEE}(?:e?s)?|counterparties|apis?|services?|providers?|endpoints?|sites?|websites?|tools?|contractors?|freelancers?|wallets?|people|part(?:y|ies)|ones)`;
+const API = "(?:(?:paid|pay per (?:call|use|request)|metered|x402|data|web|online|external|third party|search|public|other|random|small) )*(?:apis?|endpoints?|x402(?: (?:services?|sellers?))?|(?:data|web|online|paid|metered|pay per (?:call|use)) (?:services?|sources?|providers?|feeds?|tools?))(?: (?:providers?|endpoints?|services?|vendors?))?";
+const IT_NEEDS = "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|uses?|comes? across)(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
+const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allow|white) ?)*list";
+const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?)|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
+const OFFICER = "(?:(?:our|my|the|a) )?(?:cfo|ceo|coo|cto|controller|treasurer|co ?founder|(?:business )?partner|accountant|finance (?:lead|director|manager|team)|head of finance|manager|wife|husband|spouse)(?:'s)?";
+export const TITLE = "(?:polic(?:y|ies)|rules?|mandate|set ?up|plan|guardrails|deal|controls?|instructions|config(?:uration)?|settings|summary|notes?|brief|terms|guidelines|strategy|memo|authori[sz]ation|authority|programme|program)";
 
 export const WORDS = {
-  filler: phrases(FILLER),
-
   // Where clauses part.
-  stop: phrases(`\\.+(?!\\d), !+(?![a-z0-9$=]), ;, (?<=\\b(?:can|could|would) you[^.?]{0,200}|,\\x20ok)\\?`),
+  stop: phrases(`\\.+(?!\\d), !+(?![a-z0-9$=]), ;, (?<=\\b(?:can|could|would) you[^.?]{0,200}|,\\x20ok)\\?,
+    (?<=\\b(?:can|could|would) (?:we|i)[^.?]{0,200})\\?`),
   comma: [
     ",",
     ...phrases(
-      `\\n, [()|], (?<=\\x20)-+(?=\\x20), —, --, but, however, with(?= no\\b), so, (?:as|so) long as, provided(?: that)?, while(?= (?:keep|stay|mak|spend|limit|capp|ensur)ing)`,
+      `\\n, [()|], (?<=\\x20)-+(?=\\x20), —, --, but, however, with(?= no\\b), so, (?:as|so) long as, provided(?: that)?, while(?= (?:keep|stay|mak|spend|limit|capp|ensur|leav)ing),
+      because, since, (?<!\\b(?:such|much|long|well) )as(?= (?:i|we)(?:'m|'re| am| are)\\b), so that, in case, though, although, whereas, meaning, i\\.e\\.?, that is(?=,), →, ->, =>, (?<=\\x20)[·•](?=\\x20),
+      (?<![a-z] (?:is|are|to) )in which case`,
     ),
   ],
   and: phrases(`and, or, and/or, &, \\+, /, plus, also, as well as, along with`),
@@ -84,11 +60,14 @@ export const WORDS = {
     (?:do|does|ca|wo|must|should)n'?t(?: ever)?, not ever, under no circumstances, not (?:allowed|permitted) to,
     (?:is|are)n't (?:allowed|permitted) to, avoid(?:ing)?, skip, refuse, reject, deny, block, ban, forbid, prohibit,
     disallow, prevent, (?:cancel|abort)(?= (?:it |(?:the|any) ${ACTION} )?(?:if|when)\\b),
-    exclude, leave out, (?:stay|keep) (?:away from|out of|clear of|off), steer clear of, hands off`),
+    exclude, leave out, (?:stay|keep) (?:away from|out of|clear of|off), steer clear of, hands off,
+    (?:is|are|wo|need|may)n'?t, (?:do|does) not, no way, decline, (?:don't|do not|never) (?:let|allow)(?= )`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
-    (?<=(?<!approvals?): )none${CLAUSE_END}`),
+    (?<=(?<!approvals?): )none${CLAUSE_END},
+    declined, (?:an? )?(?:hard|flat|firm) no, a no(?: go)?${CLAUSE_END}, off the table, (?<=(?:is|are) )out${CLAUSE_END}, disallowed, bounce[ds]?, fails?, turned down, no go,
+    (?:not|never) (?:happen|go (?:out|through))${CLAUSE_END}, (?<=(?:sell(?:ing|s)?|sales|trading|vendors|payees|weekends)(?::| -) )(?:no|never|off)${CLAUSE_END}`),
   except: phrases(
     `
     except(?: for)?, excluding, other than, apart from, aside from, minus, ex(?=-), with the exception of,
@@ -98,10 +77,19 @@ export const WORDS = {
   unless: phrases(`unless`),
   over: phrases(`
     (?:more|higher|greater|larger|bigger|worse|wider|further|longer|later|more often) than, more(?= than), above, over,
-    beyond, past, exceed(?:s|ing)?, in excess of, >`),
+    beyond, past, exceed(?:s|ing)?, in excess of, >,
+    north of, (?:pricier|more expensive) than, tops(?= \\$), upwards of`),
   /** The rest of what an approval threshold divides: "up to $10 without asking, and above that, ask me". */
   overThat: phrases(`
-    (?:above|over|beyond|${BIGGER} than) that, anything (?:${BIGGER}|above|over)(?: (?=needs|requires|must|has)|${CLAUSE_END})`),
+    (?:above|over|beyond|past|${BIGGER} than) ${THAT}, (?:above|over) (?:it|the (?:threshold|line)),
+    (?:anything|everything) (?:${BIGGER}|above|over|beyond)(?= (?!than|[$\\d]|that|this|the|a\\b|an\\b|usd|one|two|five|ten)|${CLAUSE_END}),
+    (?:larger|bigger|higher) (?:ones|amounts|stuff|things|${ACTIONS})(?! (?:than|over|above|\\()), (?<=(?:it's|it is|for|goes) )${BIGGER}${CLAUSE_END}`),
+  underThat: phrases(`
+    (?:below|under|up to|at or (?:below|under)|within|${SMALLER} than) ${THAT}, (?:below|under) (?:it|the (?:threshold|line)),
+    (?:anything|everything) (?:${SMALLER}|below|under)(?= (?!than|[$\\d]|that|this|the|a\\b|an\\b|usd|one|two|five|ten)|${CLAUSE_END}),
+    (?:smaller|small|little) (?:ones|amounts|stuff|things|${ACTIONS})(?! (?:than|under|below|up|of|\\()),
+    (?:within|inside|under) (?:th[eo]se|the|its|their) (?:limits|caps|budgets?|rules|bounds)(?! (?:of|is)\\b)`),
+  rest: phrases(`the rest(?! of (?:the|this) (?:day|week|month|quarter|year)), the others, the (?:other|remaining) (?:two|three|four|ones|${PAYEE}s|stocks), otherwise`),
   reach: phrases(`reach(?:es|ed|ing)?, hits?, hitting, gets? to`),
   atLeast: phrases(
     `at least, (?:or|and) (?:more|above|over|higher|greater|up)(?! (?:than|to|[$\\d])), at or above, >=, ≥, (?<=\\d)\\+`,
@@ -111,70 +99,124 @@ export const WORDS = {
     max, max\\.(?= [$\\d]), maximum, at (?:the )?(?:very )?most, (?:the )?most, up ?to, limit(?:s|ed|ing)?, caps?, capp(?:ed|ing),
     without (?:exceeding|going (?:over|above|past)), ceiling, bound, tops, within, inside, tolerance, <=, ≤, (?:or|and) (?:less|lower|under|below|fewer)${CLAUSE_END},
     or (?:less|fewer)(?! than), at or (?:below|under), largest, biggest, highest, upper limit, stop at(?= \\$[\\d,.]+k? (?:a|per|each) ),
-    (?:(?:and )?(?:no|not a (?:cent|penny|dollar)|never)|nothing) (?:more|higher)${CLAUSE_END}`),
+    (?:(?:and )?(?:no|not a (?:cent|penny|dollar)|never)|nothing) (?:more|higher)${CLAUSE_END},
+    (?:hard )?(?:stop|cut ?off)(?= (?:at|of|is) \\$[\\d,.]+k?(?:/| (?:a|per|each) )), hard stop, max(?:es|ed)? out, tops? out, topping out, maxed, as much as(?= \\$),
+    (?:and )?not (?:a|one) (?:cent|penny|dollar|dime) (?:more|over|above)${CLAUSE_END}, not more${CLAUSE_END}, at max, nte, (?:or|and) (?:less|under|below)(?= (?:can|is|are|go|goes|should|gets?|needs?|do|does|don't|doesn't)\\b)`),
   only: phrases(`
     only(?: ever)?, just, solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to, limit yourself to,
-    (?:restrict(?:ed)?|confined?)(?: yourself)?(?: to)?`),
+    (?:restrict(?:ed)?|confined?)(?: yourself)?(?: to)?,
+    nothing but(?= pay| buy| trad), locked to, scoped to`),
   if: phrases(`(?:only )?(?:if|when|whenever), where`),
-  any: phrases(`any, anything, anyone, anybody, all, everything, everyone`),
-  fine: phrases(`(?:is|are) (?:fine|ok|okay|allowed|permitted)${CLAUSE_END}`),
+  any: phrases(`any, anything, anyone, anybody, all, everything, everyone,
+    whoever, whomever, whatever, every(?= (?:single )?(?:dollar|cent))`),
+  fine: phrases(`(?:is|are|'s) (?:(?:all|both|totally|also|always) )?(?:fine|ok|okay|allowed|permitted|good|fair game|welcome)(?: (?:too|by me|with me|as well))?${CLAUSE_END}`),
   else: phrases(`else, others?, (?:outside(?: of)?|not on) (?:this|that|the) list`),
+
+  /** Payees that the mandate does not name. */
+  unlisted: phrases(`
+    (?:any|whatever|whichever|arbitrary) (?:other |new )?${API}(?: (?:or|and) (?:${API}|${SELLER}))?${IT_NEEDS}, (?:whatever|whichever) ${SELLER}${IT_NEEDS},
+    (?:(?:any|all) )?(?:(?:other|new|brand new|unlisted|unknown|unapproved|unrecogni[sz]ed|unfamiliar|unnamed|non ?listed|off list|first time|outside|random|one off|ad hoc|open)(?: or | and |/| ))+(?:${SELLER}|${API})(?: ${UNLISTED})?${IT_NEEDS},
+    (?:any|every|some)(?:one|body) (?:else|new|unlisted|unknown)(?: ${UNLISTED})?, (?:(?:any|every|some)(?:one|body|thing)|(?:any )?${SELLER}|${ACTIONS}) ${UNLISTED},
+    (?:any )?${SELLER} (?:that )?(?:we|i)(?: haven't|'ve never| have never| have not) (?:paid|used) before, unlisted, strangers, off list,
+    any ${SELLER}(?= (?:it|they|you) (?:needs?|wants?|likes?))${IT_NEEDS}, (?:any ?one|whoever|whomever)(?= (?:it|they|you) (?:needs?|wants?|likes?))${IT_NEEDS}`),
+  /** APIs in general, which are unlisted payees only where the text names no seller of them. */
+  apis: phrases(`${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`),
 
   // What agents do.
   trade: phrases(`
     trade, trading, traded, swap, swapping, touch, (?:deal|dabble) in, manage, buy(?:ing)?(?: and | or |/| & | and/or )sell(?:ing)?,
-    sell(?:ing)? (?:and|or) buy(?:ing)?`),
-  buy: phrases(`buy, buying, purchase, purchasing, (?<=\\bbe )(?:purchased|bought), acquire, accumulate, dca`),
-  sell: phrases(`sell, selling`),
-  pay: phrases(`pay, pays, paying, paid, send, sending, sent, transfer, reimburse, settle`),
+    sell(?:ing)? (?:and|or) buy(?:ing)?,
+    rebalanc(?:e|ing), trades(?= (?:only|the)\\b), day trad(?:e|ing), swing trad(?:e|ing), play (?:around )?with, (?:buys|bought) (?:and|or) (?:sells|sold)(?= [a-z$]), (?:move|trade|get) in and out of, rotate (?:between|among)`),
+  buy: phrases(`buy, buying, purchase, purchasing, (?<=\\bbe )(?:purchased|bought), acquire, accumulate, dca,
+    buys(?= (?:\\$|up to)), accumulating, dca'?ing, dollar cost averag(?:e|ing), pick up, stack(?:ing)?, drip(?: feed)?, auto ?(?:buy|invest)`),
+  sell: phrases(`
+    sell, selling, sells, sales?, sold, sell (?:orders?|side|trades?), exit(?:s|ing)?, liquidat(?:e|ing), cash(?:ing)? out, sell(?:ing)? (?:off|out of)`),
+  buyOnly: phrases(`
+    (?:buy|long)-only, (?:buy|buys|buying|purchases?|long|accumulate|accumulation) only(?=${CLAUSE_END}| (?:mandate|account|please|for|and|with)\\b),
+    (?:only(?: ever)?|just) (?:buy|buys|buying|accumulate)${CLAUSE_END}, buy(?:ing)? (?:and|&) hold(?:ing)?, hodl(?:ing)?,
+    (?<=(?:just|and|,|\\.) )hold(?: (?:it|them|everything))?(?: (?:forever|long term|for the long (?:term|haul|run)))?${CLAUSE_END}`),
+  /** "Sales count against the budget." */
+  counts: phrases(`
+    (?:count(?:s|ed|ing)?|charged?) (?:against|towards?|as|to|in)(?: (?:the|my|its|that|this|any|a))?(?: (?:daily|weekly|monthly|total|buying|buy|spending))?(?: (?:budgets?|limits?|caps?|total|spend(?:ing)?|allowance|it|that))?,
+    (?:use up|uses up|eats? into|comes? out of|reduces?) (?:the|my|that|its)(?: (?:weekly|monthly|total|buying))? (?:budget|total|allowance)`),
+  pay: phrases(`pay, pays, paying, paid, send, sending, sent, transfer, reimburse, settle,
+    payable, reimbursing, settling, remit, disburse, pay (?:out|off|for), cover(?:s|ing)?(?= (?:our|the|my) ), renew(?= (?:our|the|my) ), top up`),
   spend: phrases(
     `
     spend, spends, spending, spent, invest, investing, investment, outlay, expenditure, allocate, deploy, giv(?:e|ing) ${AGENT},
-    (?:buy|order|purchase) from, shop at`,
+    (?:buy|order|purchase) from, shop at,
+    invests, allocat(?:ed|ion|ions), costs(?= (?:are|must|should|capped)), burn(?: through)?, outflows?, outgoings, contribut(?:e|ions?), usage, draw`,
   ),
   keep: phrases(
     `keep, keeping, kept, stay(?:s|ing)?, remains?, have, has, mak(?:e|es|ing), made, plac(?:e|es|ed|ing),
-    execut(?:e|es|ed|ing), put(?:s|ting)?, move, cost(?:s|ing)?, risk, chase, build(?: up)?, riding, go(?:es)? (?:out|through), you've`,
+    execut(?:e|es|ed|ing), put(?:s|ting)?, move, cost(?:s|ing)?, risk, chase, build(?: up)?, riding, go(?:es)? (?:out|through), you've,
+    keeps, having, maintain(?:s|ed|ing)?, leav(?:e|es|ing), left, sit(?:s|ting)?, makes? up, takes? up, accounts? for, represents?, becomes?, end up, process(?:es|ed|ing)?, going out, comes? in`,
   ),
   hold: phrases(
     `hold, holds, holdings?, held, own, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up`,
   ),
   action: phrases(`
     payment, transaction, txn?, action, order, invoice, payout, chunks?, clips?, increments?, instal?lments?, (?<=\\b(?:no|max|maximum|largest|biggest) )${ACTION},
-    (?:trade|purchase|swap|buy|ticket)(?= (?:size|limit|cap|amount|value))`),
+    (?:trade|purchase|swap|buy|ticket)(?= (?:size|limit|cap|amount|value)),
+    bill, charge, expense, purchase(?= (?:over|above|of|under|needs|requires|must|should|can)\\b), (?<=\\b(?:a|the) )(?:trade|transfer|buy)(?= (?:over|above|is|would|needs|exceeds)\\b), ticket`),
   actions: phrases(`
     (?:trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|fill)s,
     (?<=\\bno )(?:stocks|payees)${CLAUSE_END}, (?:stocks|payees)(?=: none),
-    (?:trades|payments|buys)(?: and | or |/)(?:trades|payments|sells), number of ${ACTIONS}, ${ACTION} count`),
+    (?:trades|payments|buys)(?: and | or |/)(?:trades|payments|sells), number of ${ACTIONS}, ${ACTION} count,
+    charges, expenses, calls, requests, (?:bill|invoice) payments, activity`),
 
   /** What no mandate ever allows. */
   ruledOut: phrases(`
     leverage, margin, short(?:s|ing| selling)?, options, derivatives, futures, borrow(?:ing)?, withdraw(?:als?)?,
     crypto(?:currenc(?:y|ies))?, meme ?coins?, nfts?, staking, lending, bridging, stale (?:prices|data|quotes),
     (?:fake|counterfeit|look ?alike) (?:tokens|stocks),
-    (?:(?:during|through) )?(?:a )?(?:trading )?halts?, (?:(?:when|while|if) (?:it's |(?:a|the) stock is |trading is )?)?halted`),
+    (?:(?:during|through) )?(?:a )?(?:trading )?halts?, (?:(?:when|while|if) (?:it's |(?:a|the) stock is |trading is )?)?halted,
+    penny stocks, (?:leveraged|inverse) (?:etfs|products|funds), short sales, meme stocks, individual stocks(?<=no individual stocks)`),
 
   // What a limit measures.
   perAction: phrases(
-    `${EVERY}${ACTION}, (?:single|individual) ${ACTIONS}, (?:each|every|per) (?:time|one), (?:in|on|into|for) one ${ACTION}`,
+    `${EVERY}${ACTION}, (?:single|individual) ${ACTIONS}, (?:each|every|per) (?:time|one), (?:in|on|into|for) one ${ACTION},
+    ${EVERY}(?:lookup|use|hit|ticket|item|charge), (?:in|on|for) (?:a|one) single ${ACTION}, one ${ACTION}(?= (?:can|may|should|must|over|above)\\b)`,
   ),
   atOnce: phrases(`at (?:a|one|any one) time, at once, (?:in|at) (?:one|a single) go, a (?:pop|go|time|shot)`),
-  each: phrases(`each, apiece`),
+  each: phrases(`each, apiece,
+    each (?:one )?of (?:them|these|those|the (?:two|three|four)), each one(?= (?:gets|is|has|can)\\b), a piece, (?:any (?:one|single one)|either(?: one)?|no one|no single one) of (?:them|these|those)(?= (?:more|over|above|can|should|may|gets?)\\b|${CLAUSE_END})`),
   perDay: phrases(`
     daily, (?:(?:in|over|within|during) )?(?:(?:per|each|every|any)${SINGLE} |a single |/ ?)${FULL_DAY}, a ${FULL_DAY}, / ?d,
     ${NOT_AFTER_EXPIRY}(?:in|within) (?:a |one )?${FULL_DAY}, (?:over )?(?:a )?rolling ${FULL_DAY}, per diem,
     (?:in|over) (?:the (?:last|past)|any trailing) ${FULL_DAY}, over the course of (?:an?|any|one) ${FULL_DAY},
     (?:day|24 ?(?:hour|hr|h))(?= (?:limit|cap|max|maximum|budget|spend)), (?<=^|\\n|- )day(?=:),
-    (?<=\\b(?:cap|limit) )the day`),
+    (?<=\\b(?:cap|limit) )the day,
+    ${EVERY}(?:trading|business|working|work|week) ?day(?: morning)?, (?:every|each) morning`),
   total: phrases(`
     totals?(?:,? ever)?, grand total, overall, in all(?! ${STOCK}), all (?:told|in all|together), all (?:in|up)${CLAUSE_END}, altogether, all time,
-    life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, ever`),
-  together: phrases(`combined, together, (?:between|across) (?:them|both|all(?: of them)?|everything)`),
-  budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?${CLAUSE_END})`),
-  position: phrases(`positions?, stake`),
+    life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, ever,
+    one (?:off|time)(?! ${SELLER}), for the (?:(?:whole|entire|full) )?(?:project|engagement|campaign|trial|pilot|duration|thing|term|contract|job|run|experiment)`),
+  together: phrases(`combined, together, (?:between|across) (?:them|both|all(?: of them)?|everything),
+    shared?, shares(?= (?:a|one|\\$)), sharing, pooled, collectively, jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
+    (?:between|across|among|for|over) (?:all|both|the)(?: of)?(?: (?:the|our|my))?(?: (?:two|three|four|five|six))?(?: of them| (?:${PAYEE}s|agents|bots|stocks|tickers)), (?:between|across|among) (?:the|all) (?:two|three|four|five|six|lot|board),
+    among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread)(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
+    in any (?:mix|combination|split|proportion)`),
+  evenly: phrases(`(?:split|divided|spread)(?: it)? (?:evenly|equally|50/50)(?: (?:between|across|among|over))?(?: them| the two)?, (?:evenly|equally) (?:split|divided)(?: (?:between|across|among))?`),
+  perPayee: phrases(`
+    (?:per|each|every)${SINGLE} (?:${PAYEE}|contractor|freelancer|service|tool|provider|subscription), (?:any|a) (?:one|single|individual) (?:${PAYEE}|contractor|freelancer), / ?${PAYEE}, to each(?: one)?(?: of them)?,
+    (?<=\\bno )(?:(?:one|single|individual) )?${PAYEE}(?= (?:gets|can|may|should|is|over|above|more|to)\\b), (?<=\\bto )any ${PAYEE}(?! ${BUT}), any ${PAYEE}(?= (?:more than|over|above)\\b)`),
+  perAgent: phrases(`(?:per|each|every)${SINGLE} (?:agent|bot), any (?:one|single) (?:agent|bot), (?<=\\bno )(?:one|single) (?:agent|bot), / ?(?:agent|bot)`),
+  budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?${CLAUSE_END}),
+    budgets, budgeted, allowances, envelope, capital, bankroll, pool, kitty, to (?:play|work|trade) with(?<=\\$.{0,40})`),
+  position: phrases(`positions?, stake,
+    concentration, weight(?:ing)?s?`),
   perStock: phrases(`
     (?:per|each|every|any|either)${SINGLE} ${STOCK}(?! ${BUT}), (?:an?|one) single ${STOCK}, (?<=\\b(?:in|of) )(?:one|a) ${STOCK},
-    (?<=\\d )a ${STOCK}, / ?${STOCK}, single ${STOCK}, (?:of|in) (?:each|either|any)(?: one)?(?: of (?:them|these|those))?${CLAUSE_END}`),
+    (?<=\\d )a ${STOCK}, / ?${STOCK}, single ${STOCK}, (?:of|in) (?:each|either|any)(?: one)?(?: of (?:them|these|those))?${CLAUSE_END},
+    (?<=\\bno )(?:one |individual )?${STOCK}(?= (?:can|may|should|must|gets?|is|over|above|more|to|bigger|larger|ever|exceeds?|goes)\\b), any one(?= (?:stock|name)), one ${STOCK}(?= (?:be|become|get|grow|go|make|take|exceed))`),
+  portfolio: phrases(`(?:(?:total|overall|whole|entire) )?portfolio(?:'s)?(?: value)?, of (?:the|my|our) (?:(?:total|overall|whole|entire) )?(?:holdings|${VAULT}|money|total|assets|book)(?:'s)?(?: value)?(?<=%.{0,40})`),
+  vault: phrases(`${VAULT}(?:'s)?(?: balance)?, (?:cash|stablecoin|usd[tc]) balance, on hand`),
+  reserve: phrases(`
+    reserves?, reserved, buffer, cushion, floor, untouched, untouchable, aside, unspent, uninvested, (?:minimum|min\\.?) (?:cash |vault |account |wallet |treasury )?(?:balance|cash),
+    safety net, (?:emergency|rainy day) fund, dry powder, (?:hold|held|keep|kept) back, (?<=\\$[\\d,.]+k? (?:in|of|as) |\\$[\\d,.]+k? )(?:cash|stables), cash(?= (?:reserve|buffer|floor|cushion)), the last(?= \\$), runway`),
+  minimum: phrases(`min, minimum, (?:no|not|never) less than(?= \\$[\\d,.]+k? (?:in|must|should|left))`),
+  falls: phrases(`(?:drop|fall|dip|sink)(?:s|ping|ing)?(?= (?:below|under|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never))`),
   slippage: phrases(
     `(?:price )?slippage, slips?, price impact, (?:worse than|of|from) the (?:quote|(?:quoted|expected|oracle(?:'s)?) price)`,
   ),
@@ -195,25 +237,66 @@ export const WORDS = {
     (?:(?:wait for|await|subject to) )?(?:(?:my|our|manual|human|owner|owner's|prior|explicit) )*${CONSENT}(?: first)?,
     (?:my|our) (?:ok|okay|review)(?: first)?, (?:i'll |manually )?(?:approve|confirm|review|sign off on)(?: first)?,
     be (?:manually )?(?:approved|confirmed)(?: by me)?(?: first)?(?! ?:), (?:approved|confirmed) by me, i say so,
-    (?<=\\bto )ok(?:ay)?, escalate, human in the loop, come to me(?: first)?, i(?:'ve| have) (?:approved|confirmed)`),
-  unasked: phrases(`auto(?:matically)? ?approved?`),
-  unaided: phrases(`automatically, autonomously, freely, on (?:your|its) own, by (?:yourself|itself)`),
+    (?<=\\bto )ok(?:ay)?, escalate, human in the loop, come to me(?: first)?, i(?:'ve| have) (?:approved|confirmed),
+    asks${ME}(?: first)?, (?:checks?|checking|clears?|confirms?)(?: (?:it|that|them|in|back))? with (?:me|us)(?: first)?, run(?:ning)? (?:it |that |them |those )?(?:by|past) (?:me|us)(?: first)?, (?:by|past) me first,
+    (?:come|go|goe|route|get routed|be routed|get sent|be sent|get kicked|be escalated|escalate)s?(?: back| up)? (?:to|through) (?:me|us)(?: first)?, (?:send|route|kick|bring|pass|forward)(?: (?:it|them|those|that))?(?: over| up)? to me(?= (?:for|to|first)\\b), (?:routed|sent) to me,
+    (?:wait|waits|waiting|held|hold(?: (?:it|them|those|that))?|queued?(?: (?:it|them))?|parked|paused?|on hold) for (?:me|us|(?:(?:my|our|manual|human) )*(?:review|ok|okay|${CONSENT})), (?:needs?|requires?) (?:me|a human|a yes from me|my yes),
+    (?:gets?|be|is|are) held${CLAUSE_END}, (?<=(?:vendors|payees|else|unlisted|list)(?::| -) )(?:held|hold)${CLAUSE_END}, hold (?:it|them|those|that)(?: payment)?(?=${CLAUSE_END}| and (?:ask|check|wait)), ping (?:me|us)(?: first)?, flag(?:ged)?(?: (?:it|them|those))?(?: (?:to|for) me)?, loop me in,
+    (?:notify|alert|tell|text|email|message|call) (?:me|us)(?= (?:first|before|for (?:my )?(?:approval|sign|ok)|to (?:approve|confirm|sign)|and wait)), (?:for|pending|needs?|requires?) (?:(?:my|our|manual|human) )*review, (?:manual|human) review, reviewed(?: by me)?,
+    (?:sign|signs|signed|signing) (?:it |them )?off(?: on)?(?: by me)?(?: first)?, (?:i|we) (?:personally )?(?:ok|okay|sign|say yes|give the ok)(?: first)?, (?:an?|the) (?:explicit )?(?:ok|okay|yes)(?= from), (?:my|our) (?:explicit |personal |written |prior )(?:ok|okay|${CONSENT}), my yes,
+    approving, approves, (?:ok|okay)'?e?d by me, (?<=\\b(?:want|like|need) to )see(?: (?:it|them))?(?: first)?, (?<=\\b(?:need|have) to )check(?: in)?, checking(?: in)?${CLAUSE_END}, (?:bother|bug)(?:g?ing)? me(?: (?:with|about))?, (?:is|are) my (?:call|decision)`),
+  /** Approvers besides the owner. */
+  approvers: phrases(`
+    (?:both )?(?:me|myself|i|mine) (?:and|&|plus) ${OFFICER}(?: both)?, (?:both )?${OFFICER} (?:and|&|plus) (?:me|myself|i|mine)(?: both)?, ${OFFICER}(?=(?: to| must| has to)? (?:${CONSENT}|approve|sign|ok\\b|review)), (?<=(?:from|by|with|ask|to) )${OFFICER},
+    (?:two|2|dual|a second|second|both) (?:approvers?|people|signers|founders|of us|(?=${CONSENT}))`),
+  unasked: phrases(`auto(?:matically)? ?approved?,
+    auto ?(?:pay|paid|approval|approves|execute), pre ?approved(?= (?:up|under|below)|${CLAUSE_END}), no questions asked`),
+  unaided: phrases(`automatically, autonomously, freely, on (?:your|its) own, by (?:yourself|itself),
+    automatic, auto${CLAUSE_END}, on (?:their|its|your) own(?: authority)?, by themselves, unattended, unsupervised, without me, at will, (?:go|goes|sail|sails) (?:straight|right) (?:through|out), just (?:go|goes) (?:through|out|ahead),
+    just (?:pay|do|send|handle) (?:it|them|those)${CLAUSE_END}, go ahead${CLAUSE_END}, free(?=${CLAUSE_END}), unrestricted, (?:whenever|when|as) (?:it|you|they) (?:likes?|wants?|sees? fit|needs?|thinks? (?:it's )?best)(?: to)?`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
+
+  // Hours.
+  market: phrases(`
+    (?:(?:during|in|within) )?${HOURS}, (?:when|while|if|whenever) ${MARKET}(?: is| are|'s)(?: actually)? open, ${MARKET} (?:must|has to|needs to) be open, (?:during )?open market hours, rth`),
+  office: phrases(`(?:(?:normal|regular|standard) )?(?:business|office|working|work|banking) hours`),
+  outside: phrases(`outside(?: of)?, out of(?= (?:business|office|working))`),
+  /** Points back to hours that another clause gave. */
+  otherTimes: phrases(`outside(?: of)? (?:th[eo]se (?:hours|times|days)|(?:that|this)(?: (?:window|time|range))?), (?:at )?(?:any )?other times?, evenings?`),
+  /** Budgets always renew with their period, and nothing carries over. */
+  renews: phrases(`
+    (?:reset|renew|refresh|refill)(?:s|ting|ing)?(?: (?:on|at) (?:the (?:1st|first|start|beginning)(?: day)?|mondays?|midnight)(?: of)?(?: the (?:month|week|quarter))?)?, recurring, ongoing,
+    (?:no|without) (?:roll ?overs?|carry ?overs?|carry forward), use it or lose it, calendar (?:months?|weeks?|quarters?),
+    (?:(?:unused|unspent|leftover|any unused|any unspent)(?: (?:budget|money|amounts?|funds|allowance))? )?(?:doesn't|does not|don't|do not|won't|never|shouldn't|should not|nothing) (?:rolls?|carry|carries) (?:over|forward)(?: (?:to|into) the next(?: (?:month|week|quarter))?)?,
+    weeks? (?:start|starts|starting|begin|begins) (?:on )?mondays?`),
+
+  // Changes to a mandate in force.
+  change: phrases(`(?:raise|increase|bump|lift(?=[^.;]* to )|up(?= (?:the|my|our) )|lower(?! than)|reduce|decrease|cut|drop(?=[^.;]* to \\$)|change|update|adjust|tighten|loosen|extend|shorten)(?: (?:it )?(?:up|down))?, instead${CLAUSE_END}`),
+  remove: phrases(`remove, drop, delete, lift, scrap, clear(?= the), get rid of, delist, no longer, no more(?= (?!than|often)[a-z"]), any ?more${CLAUSE_END}, stop(?= paying [^\\s]), take off`),
+  add: phrases(`add`),
+  delegate: phrases(`delegate(?: to (?:other|sub) ?agents)?`),
 
   // Time.
   expire: phrases(`
     expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?, lapses?, deadline,
-    terminates?, runs? out, done(?= after), revoke(?: (?:its |your )?(?:access|permission))?, (?:shut|switch|turn)(?: it)? (?:down|off)`),
+    terminates?, runs? out, done(?= after), revoke(?: (?:its |your )?(?:access|permission))?, (?:shut|switch|turn)(?: it)? (?:down|off),
+    ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b)`),
   valid: phrases(
-    `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?, active, duration, term, time limit`,
+    `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?, active, duration, term, time limit,
+    running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?`,
   ),
-  until: phrases(`until, till?, up until, from now to`),
-  through: phrases(`through, thru, (?:until|up to) and including`),
+  until: phrases(`until, till?, up until, from now to,
+    '?til`),
+  through: phrases(`through, thru, (?:until|up to) and including,
+    up (?:through|thru), through to`),
   before: phrases(`before, prior to`),
   after: phrases(`after, once(?= ${SUBJECT})`),
   repeat: phrases(`
     (?:repeat(?:s|ed)?|duplicates?|identical|double)(?: ${ACTIONS})?,
-    (?:the )?same (?:${ACTION}|thing|amount)(?: twice| again), repeat (?:the same|a) ${ACTION}`),
+    (?:the )?same (?:${ACTION}|thing|amount)(?: twice| again), repeat (?:the same|a) ${ACTION},
+    (?:the )?same (?:${ACTION}|thing|amount) (?:more than once|a second time|(?:be |get |gets )?paid twice), (?:an?|any|the) (?:invoice|bill) (?:twice|more than once), (?:invoice|bill)s? (?:(?:is|gets?|should be|may be|can be|be) )?paid (?:twice|more than once),
+    double (?:pay(?:ing|ments?)?|paid|billing)(?: (?:an? |any )?(?:invoices?|bills?|anything|anyone))?, dupes?, anything twice`),
+  onlyOnce: phrases(`(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice`),
   repeatWindow: phrases(`(?:repeat|duplicate)(?: payment)? (?:window|protection)`),
   priceAge: phrases(`(?:oracle|price|oracle price) (?:max )?(?:age|staleness)`),
   price: phrases(`(?:oracle |execution |fill )?prices?, oracle(?: data)?`),
@@ -222,76 +305,3 @@ export const WORDS = {
 };
 
 export type WordTag = keyof typeof WORDS;
-
-const PERIOD = "(?:week|wk|fortnight|month|mo|quarter|year|yr|annum|hour|hr|minute|min|session)";
-
-/** Wishes that a mandate cannot enforce, each with what to write instead. */
-export const UNENFORCEABLE: [phrases: string[], fault: string][] = [
-  [
-    phrases(`
-      ${EVERY}(?:calendar )?${PERIOD}, (?:per|each|every|any) (?:other|\\d+|two|three|seven|thirty) (?:day|${PERIOD})s?,
-      hourly, weekly, fortnightly, monthly, quarterly, yearly, annual(?:ly)?, ${EVERY}(?:trading|business|working|week) ?day`),
-    'a mandate counts per action, per day and in total, and over no other period. Write, say, "$40 a day" or "$300 in total for 7 days".',
-  ],
-  [
-    phrases(`${EVERY}${PAYEE}, to each(?: one)?(?: of them)?`),
-    "limits cover all payees together. Give one limit for all, or give each payee's agent its own grant.",
-  ],
-  [
-    phrases(`${EVERY}(?:share|token|unit), limit (?:price|orders?(?! (?:to|at)\\b)), stop loss(?:es)?, take profits?`),
-    "a mandate limits spending and cannot act on a stock's price. Put that in the agent's instructions.",
-  ],
-  [
-    phrases(
-      `(?:buy|long)-only, (?:buy|buys|buying|purchases|long) only${CLAUSE_END}, only (?:buy|buys|buying)${CLAUSE_END}`,
-    ),
-    "a stock that may be bought may also be sold, and a mandate cannot forbid that. Remove the clause.",
-  ],
-  [
-    phrases(`
-      (?:(?:during|in|within) )?${HOURS}, (?:when|while|if) ${MARKET}(?: is| are|'s) open, weekdays?, business (?:hours|days)`),
-    'a mandate cannot stop trading by the clock, only bound the price while the market is closed. Write, say, "off-hours premium at most 0.5%".',
-  ],
-  [
-    phrases(`unlimited, uncapped, no (?:daily |total |spending )?(?:limits?|caps?|max(?:imum)?), as much as`),
-    "every limit needs a number. Give one, or leave the clause out for a tight default.",
-  ],
-  [
-    phrases(
-      `forever, indefinitely, permanently, (?:no|never|doesn't|does not) (?:expir[a-z]+|end date), until (?:further notice|revoked)`,
-    ),
-    'every mandate ends. Write, say, "for 90 days".',
-  ],
-  [phrases(`for the day`), 'it could mean every day or only today. Write "a day" or "today only".'],
-  [
-    phrases(
-      `lose(?!${TO_SLIPPAGE}), los(?:es|ing|s|ses), profits?, draw ?down, mak(?:e|ing) \\$[\\d,.]+k?(?= (?:a|per|each|in) )`,
-    ),
-    'a mandate limits what is spent, not what is gained or lost. Write, say, "$300 in total".',
-  ],
-  [
-    phrases(
-      `(?:pay|send|give|transfer)(?: it| them| money| funds)?(?: to)? (?:me|us|yourself|itself), pay (?:the|my) (?:agent|bot)`,
-    ),
-    "only a named payee can be paid. Give its address, as in --payee NAME=0x….",
-  ],
-  [
-    phrases(`bsc, bnb(?: smart)? chain, pancake ?swap`),
-    "the deployment decides the chain, and the mandate file's routers the exchange. Remove those words.",
-  ],
-  [
-    phrases(`(?<!\\b(?:once|after|if|when) )(?:i|we)(?:'ve| have| had| already)* (?:paid|sent|made|spent|traded)`),
-    "it says what happened, and a mandate holds only rules. Remove it.",
-  ],
-  [phrases(`min, minimum`), "a mandate sets upper limits only. Remove the minimum."],
-  [
-    phrases(`(?:notify|alert|tell|warn|text|email|ping|message) (?:me|us), let (?:me|us) know`),
-    'a mandate sends no messages. To hold an action until you approve it, write "ask me above $25".',
-  ],
-  [
-    phrases(`
-      [€£¥₹₩₿] ?[\\d.,]*\\d, (?!us\\$)(?:[acrs]|ca|au|nz|hk|sg|mx|nt)\\$[\\d.,]*\\d,
-      \\$?\\d[\\d.,]*k? ?(?:[€£¥₹₩]|euros?|eur|pounds?|gbp|quid|yen|jpy|yuan|cny|rmb|chf|cad|aud|hkd|sgd|inr|w?bnb|eth|btc)`),
-    "limits are counted in US dollars only. Convert the amount.",
-  ],
-];

@@ -1,0 +1,54 @@
+import { toJson } from "../../core/json.ts";
+import { isBreak, type Item, type Token } from "./token.ts";
+
+export const familyOf = ({ kind }: Item): Exclude<Item["kind"], "theme"> => (kind === "theme" ? "stock" : kind);
+
+const WITHIN_LIST = /^(?:the|to|from|in|of|stocks?|shares|tokens?|compan(?:y|ies)|names|our|my|etfs?|agent|bills?|invoices?|both|[^a-z]+)$/i;
+
+const qualifies = (item: Item) => item.kind === "provider" || item.kind === "coin";
+
+/** Whether `next` goes on with `list`, given what stands between them. */
+function continues(list: Item[], between: Token[], next: Item, underHeading: boolean): boolean {
+  const [first = next] = list;
+  if (list.some((item) => toJson(item) === toJson(next) && !qualifies(item))) return false;
+  const joints = between.filter(({ tag }) => tag !== "filler" && tag !== "topic").map(({ text }) => text.toLowerCase());
+  if (joints.length === 0 && first.kind !== next.kind && (qualifies(next) || list.every(qualifies))) {
+    // "NVDA from Ondo" and "vendor-01 in USDC" qualify. "NVDA for USDC" is a sale.
+    return next.kind !== "coin" || !between.some(({ text }) => /^(?:for|to|into)$/i.test(text));
+  }
+  // In "no Apple, use Microsoft", the second name is not part of the list.
+  if (between.some(({ tag, text }) => tag === "filler" && !WITHIN_LIST.test(text))) return false;
+  if (familyOf(list.find((item) => !qualifies(item)) ?? first) !== familyOf(next)) return false;
+  if (joints.length === 0) return between.length === 0 && next.kind !== "theme" && list.at(-1)?.kind !== "theme";
+  if (joints.every((joint) => joint === "\n")) return underHeading && joints.length === 1;
+  return joints.every((joint) => /^(?:[,\n/&+]|and|or|and\/or|as well as|plus)$/.test(joint));
+}
+
+/** Whether an amount is the next thing that these tokens say, within one clause. */
+function reachesAmount(tokens: readonly Token[]): boolean {
+  const next = tokens.find((token) => token.tag === "money" || token.items || isBreak(token));
+  return next?.tag === "money";
+}
+
+/** Joins "NVDA, AAPL and TSLA" into one token, so that a "not" before it covers the whole list. */
+export function joinLists(tokens: Token[], text: string): Token[] {
+  const joined: Token[] = [];
+  let listAt = -1;
+  for (const [index, token] of tokens.entries()) {
+    const [list, next] = [joined[listAt], token.items?.[0]];
+    const underHeading =
+      list && /:\n[^a-z0-9]*(?:\d+[.)] )?$/i.test(text.slice(Math.max(list.start - 12, 0), list.start));
+    // In "$50 for AWS, Figma $45", each name has its own amount.
+    const apart =
+      next && !qualifies(next) && reachesAmount(tokens.slice(index + 1, index + 9)) && reachesAmount(joined.slice(Math.max(listAt - 8, 0), listAt).toReversed());
+    if (next && list?.items && !apart && continues(list.items, joined.slice(listAt + 1), next, Boolean(underHeading))) {
+      joined.length = listAt + 1;
+      list.items.push(next);
+      list.end = token.end;
+    } else {
+      if (next) listAt = joined.length;
+      joined.push(token);
+    }
+  }
+  return joined;
+}

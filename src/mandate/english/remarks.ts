@@ -1,0 +1,47 @@
+// People explain themselves. Words that can hold no rule are passed over, and a note quotes them.
+import type { Tag, Token } from "./token.ts";
+import { TITLE } from "./words.ts";
+
+/** A remark names no amount, time or stock. */
+const VALUES: Tag[] = ["money", "range", "percent", "count", "days", "hours", "time", "date", "forLength", "inLength", "afterLength", "unlisted", "market", "office", "zone"];
+
+const WE = "(?:i|we)";
+const REASON = new RegExp(
+  `^(?:because|since|as|in case|so that|so (?:${WE}|it|nothing|there|payroll|the|my|our)(?!(?: \\w+'t| do not| also| really| just)? (?:want|need|would|'d|must|should|can only|may)\\b|'d))\\b`,
+  "i",
+);
+const STORY = new RegExp(
+  `^(?:(?:ok|okay|so|hi|hey|honestly|basically|just|but|and|also|fyi) )*(?:${[
+    `${WE}(?:'m|'re|'ve| am| are| was| were| have| had| run| own| use| got| keep| think| believe| like| love| trust| know| hate| work| live| travel| do)`,
+    `${WE} (?:just|recently|finally|already|all|really|still|\\w+ed)`,
+    `${WE}(?:'ll| will) (?:be|revisit|review|reassess|renew|re-?evaluate|see|check|decide|write|set|look|take|handle|do|extend|redo)`,
+    `${WE}(?:'d| would)? (?:just )?(?:want|like|need) to`,
+    "(?:this|that|it|here|there|these|those|they)(?:'s|'re| is| are| was| has been)",
+    "(?:my|our|the) (?:\\w+ ){1,3}(?:is|are|was|were|has|have|keeps?|got|said|says|wants|asked)",
+    "(?:setting|trying|starting|testing|looking|going|getting|saving|building|giving|moving|heading|thinking|dipping|putting together)",
+    "(?:quick|new|small|simple|total|first|long[- ]term|just an?|time to|let's|thanks|thank|sorry|last (?:time|month|year|quarter)|context|background|set (?:it )?and forget)",
+  ].join("|")})\\b`,
+  "i",
+);
+/** A "not" that is about the owner, and not about the agent. */
+const OF_ONESELF = new RegExp(
+  `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:think|babysit|worry|watch|be|wake|deal|look|micromanage)|want (?:any )?(?:surprises|a surprise)))\\b`,
+  "i",
+);
+/** Any of these could make a rule of a story. */
+const DIRECTIVE =
+  /\b(?:not|no|never|none|nothing|nobody|only|just (?:buy|pay)|except|unless|if|when|whenever|until|before|after|during|without|avoid|must|should|shall|cannot|rather|prefer|allowed|forbidden|banned|off.limits|excluded|fine|ok|okay|comfortable|max|maximum|least|most|more|less|half|double|twice|wait|pause|stop|ask|approv\w+|sign|sell|selling|sold|limit|cap|capped|ignore|keep it|sure)\b|n't\b|[$€£%]/i;
+
+const TITLED = new RegExp(`\\b(?:${TITLE}|budgets?|limits|caps|spend(?:ing)?|account|portfolio)\\b[^a-z]*(?:for\\b.*|\\(.*)?$`, "i");
+
+/**
+ * Whether words that make no rule are a reason, a story or a title. `joint` is what joins them to the words before.
+ */
+export function isRemark(tokens: readonly Token[], joint: string, words: string, isTitle: boolean): boolean {
+  const names = ({ items }: Token) => items?.some(({ kind }) => kind !== "payee" && kind !== "agent");
+  if (tokens.some((token) => VALUES.includes(token.tag) || /\p{Cf}|0x|[€£¥]/u.test(token.text))) return false;
+  if (REASON.test(`${joint.replace(/^[^a-z]+/i, "")} ${words}`.trim())) return true;
+  if (tokens.some(names)) return false;
+  if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));
+  return !DIRECTIVE.test(words) && (STORY.test(words) || (isTitle && TITLED.test(words)));
+}

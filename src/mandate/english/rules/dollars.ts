@@ -1,0 +1,167 @@
+// Limits in dollars, and counts of actions.
+import type { Fact, Measure, Span } from "../span.ts";
+import { isBreak, type Tag } from "../token.ts";
+import { all, DIRECTION, FRAME, limit, NOUNS, type Rule, upperBound, valueOf, VALUES, VERBS } from "./frame.ts";
+
+const SHARING: Tag[] = ["each", "perPayee", "perStock", "perAgent", "evenly", "together", "rest"];
+
+const allowance = (span: Span, measure: Measure | undefined, more = {}): Fact[] | false => {
+  const usd = valueOf(span, "money");
+  return usd !== undefined && [{ says: "amount", measure, usd, ...more }];
+};
+
+/** The periods that a span names. "Buy $100 on Mondays" is weekly. */
+export function measuresOf({ tokens }: Span): Measure[] {
+  const measures = tokens.flatMap(({ tag, period, text }): Measure | [] => {
+    if (tag === "perDay") return /calendar/i.test(text) ? "day" : "24 hours";
+    return period ?? [];
+  });
+  return [...new Set(measures)];
+}
+
+function sharingOf(span: Span): Pick<Extract<Fact, { says: "amount" }>, "each" | "wide" | "rest"> {
+  const each = span.find("perPayee", "perStock", "perAgent", "evenly") ?? span.find("each");
+  const wide = span.has("together") || /overall|aggregate|grand/i.test(span.find("total")?.text ?? "") || /^(?:all|everything)$/i.test(span.find("any")?.text ?? "");
+  return { each: each?.tag as "each", wide, rest: span.has("rest") };
+}
+
+const AMOUNT: Tag[] = [...FRAME, ...NOUNS, ...SHARING, "budget", "any", "total", "renews", "vault", "else"];
+
+/** "$50 a day", "AWS up to $2,000 a month", "$100 per stock per week". */
+export const recurring = upperBound((span) => {
+  const [measure, another] = measuresOf(span);
+  const invests = /invested|accumulate/i.test(span.find("hold")?.text ?? "");
+  const frame: Tag[] = [...AMOUNT, "perDay", "perPeriod", ...(invests ? (["hold"] as const) : [])];
+  // "One payment of $45 a month" is no more than its amount.
+  if (!measure || another || !(span.is("money", frame) || (span.is("count money", frame) && valueOf(span, "count") === 1n && measure !== "24 hours"))) return false;
+  if (span.has("else") || (span.has("vault") && span.has("keep", "only"))) return false;
+  const period = span.find("perDay", "perPeriod")?.text ?? "";
+  return all(
+    allowance(span, measure, { ...sharingOf(span), wide: sharingOf(span).wide || span.has("total"), once: /^for the/i.test(period) && !span.has("renews") }),
+    /(?:trading|business|work(?:ing)?|week).?day/i.test(period) ? [{ says: "hours", days: 0b11111n, implied: true }] : [],
+  );
+});
+
+/** "Buy $100 of SPY on Mondays." */
+export const onOneDay = upperBound((span) => {
+  const days = valueOf(span, "days") ?? 0n;
+  return (
+    days > 0n && (days & (days - 1n)) === 0n && span.has("buy", "pay", "spend") && span.is("money days | days money", [...VERBS, "list", "cap", "perPeriod"]) &&
+    measuresOf(span).every((measure) => measure === "week") &&
+    all(allowance(span, "week"), [{ says: "note", text: "A mandate permits, and does not act: a day of the week gives a weekly budget, and an agent must still ask." }])
+  );
+});
+
+export const inTotal = upperBound(
+  (span) => span.is("total+ money total* | money total+", AMOUNT.filter((tag) => !["total", "else", "vault", "renews"].includes(tag))) && !(span.has("perStock", "each") && !span.has("spend", "buy", "pay", "agent") && span.agents.length === 0 && span.has("perStock")) && allowance(span, "total", sharingOf(span)),
+);
+
+export const perAction = upperBound((span) => {
+  const usd = valueOf(span, "money");
+  // "Payments up to $10 are fine" may be where approval begins.
+  const soft = span.has("fine") || /go(?:es)? (?:out|through)/i.test(span.find("keep")?.text ?? "");
+  const cap = all(limit("limits.perActionUsd", usd, soft && !span.has("not") ? "threshold" : undefined));
+  const frame: Tag[] = [...FRAME, ...NOUNS, "budget", "any", "perStock", "perPayee", "together", "price"];
+  if (span.is("(perAction|atOnce)+ money (each|perAction|atOnce)? | money (perAction|atOnce)+", frame)) return cap;
+  if (span.is("money perAction and perDay | money perDay and perAction", FRAME)) return all(cap, allowance(span, "24 hours"));
+  if (span.is("(action|actions) money each? | money (action|actions) | each action money", [...FRAME, "any", "perPayee"])) {
+    // "$100 of trades" and "all trades up to $100" may be sums, of which a cap on each is the looser reading.
+    const [amount, noun] = [span.find("money"), span.find(...NOUNS)];
+    const apart = amount && noun?.tag === "actions" && noun.start > amount.end + 1;
+    return !apart && !/^all$/i.test(span.find("any")?.text ?? "") && cap;
+  }
+  const anything = /thing$/i.test(span.find("not", "any")?.text ?? "") || /thing$/i.test(span.find("any")?.text ?? "");
+  if (anything && !span.has("list") && span.is("not any? over money | any over money banned | any (under|cap) money fine", VERBS)) return cap;
+  // "Pay A and B $40 each" is for each payee.
+  const several = (span.find("list")?.items?.length ?? 0) > 1 || span.agents.length > 1;
+  return !several && span.is("each money | money each", FRAME) && limit("limits.perActionUsd", usd, "each");
+});
+
+/**
+ * An amount with no period of its own. It takes one from its neighbours if it can, and is otherwise a total if `lasting`.
+ * "Spend at most $500 on NVDA" is a total. "Buy NVDA under $500" is a price, and matches nothing.
+ */
+export const bareAmount = upperBound((span) => {
+  const timed = ["forLength", "until", "through", "before", "valid"].includes(span.after?.tag ?? "") || span.before?.tag === "forLength";
+  const frame: Tag[] = [...DIRECTION, ...SHARING, "only", "keep", "fine", "change", "add", "renews", "any"];
+  if (!span.is("money", [...frame, ...VERBS, "list", "unlisted", "apis", "budget", "actions"])) return false;
+  const [list, money] = [span.find("list"), span.find("money")];
+  const stocks = list?.items?.some(({ kind }) => kind === "stock" || kind === "theme");
+  const isPrice = stocks && list!.start < money!.start && (span.has("under") || /\b(?:at|for|to) \$/i.test(span.words.replace(/(?:up|limited|capped) (?:to|at)/i, ""))) && !span.has("spend", "budget", "change");
+  if (isPrice || !(isBreak(span.after) || timed || span.has("budget")) || (span.has("perStock") && !span.has("spend", "buy", "budget"))) return false;
+  const ordinary = (pattern: string) => span.is(pattern, [...frame, "unlisted", "apis"]);
+  const lasting =
+    span.has("budget") ||
+    ordinary("spend+ list? money (trade|buy|spend)? list? | list spend money | money spend list?") ||
+    (ordinary("(buy|trade) money list") && !span.has("under")) ||
+    (/^put/i.test(span.find("keep")?.text ?? "") && ordinary("money list")) ||
+    (!stocks && !span.has("actions") && (timed || span.agents.length > 0 || span.has("together") || (list !== undefined && span.has("cap") && !span.has("each"))));
+  const named = list ?? span.find("unlisted", "rest", "perPayee", "perAgent", "change") ?? span.agents[0];
+  return (lasting || named !== undefined) && allowance(span, undefined, { ...sharingOf(span), lasting });
+});
+
+/** "Stop once you have spent $900", "when the position reaches $500, stop buying". */
+export const stopAt: Rule = (span) => {
+  const usd = valueOf(span, "money");
+  const stop = "expire (trade|buy|pay|spend)?";
+  const when = (what: string) =>
+    span.is(`${stop} (after|if) (${what}) | (after|if) (${what}) comma? ${stop}`, ["reach", "over", "keep"]);
+  if (when("spend? perDay spend? total? money | spend? money spend? perDay")) return allowance(span, "24 hours");
+  if (when("(hold|position) money") && span.has("buy")) return limit("trading.maxPositionUsd", usd, "holding");
+  const total = "(spend|total)+ money total? | money (spend|total)+";
+  return (when(total) || span.is(`${stop} (money total | total money)`)) && allowance(span, "total");
+};
+
+export const position = upperBound((span) => {
+  const frame: Tag[] = [...FRAME, "atOnce", "any", "total", "together"];
+  if (!span.is("(hold|position|perStock|each)* money (hold|position|perStock|each)*", frame)) return false;
+  if (span.has("pay") || (span.has("spend", "trade", "buy", "atOnce") && !span.has("hold", "position"))) return false;
+  const holds = span.has("hold", "position", "perStock") || span.is("not keep over money list");
+  const perStock = span.has("perStock", "each", "position") && !span.has("total", "together");
+  return holds && limit("trading.maxPositionUsd", valueOf(span, "money"), perStock ? undefined : "holding");
+});
+
+/** "5 trades of up to $20 each a day." */
+export const countOfSize: Rule = (span) =>
+  span.is("(cap|not over)? count (cap|under|not over)? money (each|perAction) perDay", VERBS) &&
+  all(limit("limits.actionsPerDay", valueOf(span, "count")), limit("limits.perActionUsd", valueOf(span, "money")));
+
+/** "At most $50 and at most 10 trades a day." */
+export const twoDailyCaps: Rule = (span) =>
+  span.is("(cap|not over) (money and (cap|not over) count | count and (cap|not over) money) perDay") &&
+  all(limit("limits.actionsPerDay", valueOf(span, "count")), allowance(span, "24 hours"));
+
+/** "Fewer than 5" is at most 4. */
+function countOf(span: Span, ...tags: Tag[]): bigint | undefined {
+  const [count, first] = [span.find(...tags), span.find(...VALUES)];
+  return count?.value && count === first && span.has("under") ? count.value - 1n : count?.value;
+}
+
+export const counts = upperBound((span) => {
+  const count = countOf(span, "count", "number");
+  const perDay = limit("limits.actionsPerDay", count);
+  if (span.is("count perDay | perDay count | (actions perDay | perDay actions) number", [...FRAME, "total", "together"]))
+    return perDay;
+  if (span.is("actions (count|number) perDay | number perDay actions", FRAME)) return perDay;
+  // "$75 and 5 trades a day": two limits share one period.
+  const pair = "(money (and|comma) count | count (and|comma) money)";
+  const lead = `(${[...VERBS, ...DIRECTION, "list", "only"].join("|")})*`;
+  const shared = `${lead} (money and count | count and money) perDay cap? | ${lead} perDay ${lead} ${pair}`;
+  if (span.is(shared)) return all(perDay, allowance(span, "24 hours"));
+  return span.is("payeeCount (perAction|atOnce)", FRAME) && limit("payeesPerPayment", countOf(span, "payeeCount"));
+});
+
+/** "Keep at least $5,000 in the account", "never let the balance fall below $500", "a $2,000 reserve". */
+export const reserve: Rule = (span) => {
+  const frame: Tag[] = [...VERBS, ...NOUNS, "hold", "vault", "reserve", "falls", "any", "change", "add", "if", "total", "atOnce"];
+  const coins = span.find("list")?.items?.every(({ kind }) => kind === "coin") ?? false;
+  const is = (pattern: string) => span.is(pattern, coins ? [...frame, "list"] : frame);
+  const keeps = /\b(?:keep|kept|leav|left|maintain|stay|remain|hold|always|must|need)/i.test(span.words);
+  const floor =
+    (is("money") && (span.has("reserve") || (span.has("vault") && keeps) || /^(?:always )?leave/i.test(span.words))) ||
+    (is("(atLeast|minimum)+ money | money (atLeast|minimum)") && (span.has("vault", "reserve") || (keeps && !span.has("buy", "pay", "spend", "trade", ...NOUNS, "total")))) ||
+    (is("over money") && span.has("vault", "reserve") && keeps) ||
+    (is("not under money | under money banned | expire under money | under money comma? (expire|not)") && span.has("vault", "reserve", "falls")) ||
+    (is("not money | money banned") && span.has("reserve") && span.has("trade", "spend", "banned"));
+  return floor && limit("reserveUsd", valueOf(span, "money"));
+};

@@ -1,0 +1,77 @@
+// What the rules share.
+import type { Unlisted } from "../../../core/terms.ts";
+import type { Fact, LimitField, Span } from "../span.ts";
+import { isBreak, type Item, type Tag } from "../token.ts";
+
+export type Rule = (span: Span) => Fact[] | false;
+
+export const VERBS: Tag[] = ["trade", "buy", "pay", "spend", "keep"];
+export const DIRECTION: Tag[] = ["not", "over", "under", "cap", "banned", "unless"];
+export const NOUNS: Tag[] = ["action", "actions"];
+/** What may stand anywhere in a limit without changing which limit it is. */
+export const FRAME: Tag[] = [...VERBS, ...DIRECTION, "list", "unlisted", "apis", "only", "fine", "change", "add"];
+export const VALUES: Tag[] = ["money", "percent", "count", "payeeCount", "number", "length"];
+const VALUE = `(${VALUES.join("|")})+`;
+
+const UPPER_BOUND = `(cap|under)* ${VALUE} cap* | cap* not over cap* ${VALUE} cap* | over ${VALUE} banned
+  | cap* banned over ${VALUE} | cap* ${VALUE} not over | not unless (cap|under) ${VALUE} cap?`;
+
+const directionOf = (span: Span): Span =>
+  span.with(span.tokens.filter(({ tag }) => DIRECTION.includes(tag) || VALUES.includes(tag)));
+
+/** "…or hold more than $300" is an upper bound only under an earlier "not", which the parser looks for. */
+export const borrowsNegation = (span: Span): boolean =>
+  isBreak(span.before) && !span.has("ask", "threshold") && directionOf(span).is(`over ${VALUE}`);
+
+/** "Keep $100 in total" asks for a reserve. */
+const isReserve = ({ tokens }: Span): boolean =>
+  tokens.some(
+    ({ text }, index) =>
+      /^(?:keep|leave|maintain)/i.test(text) &&
+      tokens[index + 1]?.tag === "money" &&
+      tokens[index + 1]?.start === (tokens[index]?.end ?? 0) + 1,
+  );
+
+/** A minimum, or a limit under a double negative, matches nothing here. */
+const isUpperBound = (span: Span): boolean =>
+  !isReserve(span) && (directionOf(span).is(UPPER_BOUND) || borrowsNegation(span));
+
+export const limit = (field: LimitField, value: bigint | null | undefined, unsure?: "each" | "holding" | "threshold"): Fact[] | false =>
+  value !== undefined && [{ says: "limit", field, value, unsure }];
+
+export const valueOf = (span: Span, ...tags: Tag[]): bigint | undefined => span.find(...tags)?.value;
+
+export const all = (...facts: (Fact[] | false)[]): Fact[] | false => facts.every((some) => some !== false) && facts.flat();
+
+export const note = (when: boolean, text: string): Fact[] => (when ? [{ says: "note", text }] : []);
+
+/** A rule for a limit, which may name the stocks or payees that it is about. */
+export const about =
+  (rule: Rule): Rule =>
+  (span) => {
+    const list = span.find("list");
+    const facts = span.count("list") + Number(span.has("unlisted")) <= 1 && rule(span);
+    if (!facts) return facts;
+    if (!list?.items) return span.has("unlisted", "apis") ? [...facts, unlistedFact(span, "mentioned")] : facts;
+    // "Don't pay more than 1% extra for NVDA" is no payment.
+    if (!span.has("percent") && !suitsVerb(span, list.items)) return false;
+    return [...facts, { says: "mentioned", items: list.items }];
+  };
+
+/** "APIs" and "any vendor" may be the listed payees, and "other vendors" those that have no budget yet. */
+export function unlistedFact(span: Span, rule: Unlisted | "mentioned"): Fact {
+  const words = span.find("unlisted")?.text;
+  if (!words) return { says: "unlisted", rule, vague: "listed" };
+  return { says: "unlisted", rule, vague: /^(?!.*(?:list|new|api)).*(?:other|else)/i.test(words) ? "others" : undefined };
+}
+
+export const upperBound = (rule: Rule): Rule => about((span) => isUpperBound(span) && rule(span));
+
+export function suitsVerb(span: Span, items: Item[]): boolean {
+  const verb = span.tokens.findLast(
+    ({ tag, start }) => ["trade", "buy", "pay"].includes(tag) && start < (span.find("list")?.start ?? 0),
+  );
+  const stocks = items.some(({ kind }) => kind === "stock" || kind === "theme");
+  return !verb || (verb.tag === "pay" ? !stocks : !items.some(({ kind }) => kind === "payee"));
+}
+

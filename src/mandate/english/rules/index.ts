@@ -1,0 +1,75 @@
+import type { Fact, Span } from "../span.ts";
+import type { Token } from "../token.ts";
+import { everyAction, otherSide, threshold, unlisted } from "./approval.ts";
+import { bareAmount, countOfSize, counts, inTotal, onOneDay, perAction, position, recurring, reserve, stopAt, twoDailyCaps } from "./dollars.ts";
+import { all, type Rule, upperBound } from "./frame.ts";
+import { heading, lifting, lists, restatements } from "./lists.ts";
+import { noPremium, priceBound, priceCondition, sales, share } from "./stocks.ts";
+import { expiry, hours, windows } from "./times.ts";
+
+/** Every kind of clause. A span is read by the first rule that takes all of its tokens. */
+const RULES: Rule[] = [
+  lists,
+  reserve,
+  recurring,
+  onOneDay,
+  inTotal,
+  perAction,
+  stopAt,
+  position,
+  bareAmount,
+  counts,
+  countOfSize,
+  twoDailyCaps,
+  upperBound(priceBound),
+  priceCondition,
+  noPremium,
+  share,
+  sales,
+  unlisted,
+  threshold,
+  otherSide,
+  everyAction,
+  expiry,
+  windows,
+  hours,
+  lifting,
+  restatements,
+  heading,
+];
+
+function byOneRule(span: Span): Fact[] | false {
+  for (const rule of RULES) {
+    const facts = rule(span);
+    if (facts) return facts;
+  }
+  return false;
+}
+
+const restricts = (fact: Fact): boolean =>
+  (fact.says === "limit" && fact.field === "limits.approvalAboveUsd" && Boolean(fact.value)) ||
+  (fact.says === "unlisted" && (fact.rule === "held" || fact.rule === "denied")) ||
+  (fact.says === "sales" && (fact.sales === "ask" || fact.sales === "never"));
+
+/** One "ask me" or "never" for several things: "ask me before selling or paying anyone new". */
+function byOneVerb(span: Span): Fact[] | false {
+  const parts: Token[][] = [[]];
+  for (const token of span.tokens) {
+    if (token.tag === "and" || token.tag === "comma") parts.push([]);
+    else parts.at(-1)?.push(token);
+  }
+  const [first = [], last = []] = [parts[0], parts.at(-1)];
+  const isVerb = ({ tag }: Token) => tag === "ask" || tag === "before";
+  const lead = first[0]?.tag === "not" && /\bor\b/i.test(span.words) ? first.slice(0, 1) : first.slice(0, Math.max(first.findIndex((token) => !isVerb(token)), 0));
+  const trail = lead.length > 0 ? [] : last.slice(last.findLastIndex((token) => !isVerb(token)) + 1);
+  const others = lead.length > 0 ? parts.slice(1) : parts.slice(0, -1);
+  // "Ask me above $500, and pay any API" has a verb of its own.
+  const ownVerb = others.some((part) => part.some(({ tag, text }) => /^(?:pay|sell|spend)$/i.test(text) || ["not", "fine", "only", "ask"].includes(tag)) && !(/\bor\b/i.test(span.words) && !part.some(({ tag }) => tag === "ask" || tag === "not")));
+  const joined = span.has("and") || (lead.at(-1)?.heads !== undefined);
+  if (parts.length < 2 || lead.length + trail.length === 0 || ownVerb || !joined || /\b(?:can|may)\b/i.test(span.words)) return false;
+  const facts = parts.map((part) => byOneRule(span.with(others.includes(part) ? [...lead, ...part, ...trail] : part)));
+  return facts.every((some) => some && some.some(restricts)) && all(...facts);
+}
+
+/** What a span says, if a rule takes every one of its tokens. */
+export const factsOf = (span: Span): Fact[] | false => byOneRule(span) || byOneVerb(span);

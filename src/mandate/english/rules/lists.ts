@@ -1,0 +1,97 @@
+// What is allowed and excluded, and clauses that set no value.
+import type { Fact, Span } from "../span.ts";
+import type { Tag } from "../token.ts";
+import { measuresOf } from "./dollars.ts";
+import { about, NOUNS, type Rule, suitsVerb, VERBS } from "./frame.ts";
+
+const headingOf = (span: Span): Fact[] => measuresOf(span).map((measure) => ({ says: "heading", measure }));
+
+export const lists: Rule = (span) => {
+  const items = span.find("list")?.items;
+  const verb = "(trade|buy|pay|spend|actions|keep)";
+  if (!items || !suitsVerb(span, items) || span.after?.tag === "list") return false;
+  const onlyThese = `not ${verb}* any? else? except ${verb}? list`;
+  const these = `only? cap? ${verb}* only? any? list only? (fine|unaided)? | only? list (trade|actions) only? | only list (buy|pay)
+    | list only (trade|buy|pay)`;
+  // "Pay our monthly AWS bills."
+  const described = `only? (${verb}|perPeriod|apis|renews|any|action|add)* only? cap? list (actions|action|apis|spend|perPeriod)* only? (fine|unaided)?`;
+  const periodic = span.has("perPeriod") && (span.has("actions", "action") || span.topics.length > 0);
+  const payable = span.is("only? list only? pay only?") && /\b(?:can|may|should|get|gets|payable)\b/i.test(span.words);
+  if (payable || span.is(these) || span.is(onlyThese) || (span.is(described) && (periodic || !span.has("perPeriod")))) {
+    if (span.has("keep") && !span.has("trade", "actions", "pay", "spend", "buy") && !/^put/i.test(span.find("keep")?.text ?? "")) return false;
+    // "Only ops-bot may pay AWS" keeps the others from it.
+    const exclusive = span.agents.length > 0 && /^(?:\W|but|and)*only (?!pay|trade|buy|spend|let|allow)/i.test(span.words);
+    const only = !exclusive && span.has("only", "except", "cap");
+    return [{ says: "allowed", items, only, exclusive }, ...headingOf(span)];
+  }
+  const excluded = `(not|except|without|banned|remove) (trade|buy|pay|spend|actions)* any? list (actions|remove)? | list (actions|pay)? (banned | not trade) | expire (trade|buy) list`;
+  // "Not TSLA from Ondo" could exclude the stock, the provider or just the pair.
+  const oneKind = items.every(({ kind }) => kind === "provider") || items.every(({ kind }) => kind !== "provider");
+  // In "TSLA banned NVDA", the word could belong to either.
+  if ((span.has("banned") || span.is("list not trade")) && !span.alone) return false;
+  return span.is(excluded) && oneKind && span.topics.length === 0 && [{ says: "excluded", items }];
+};
+
+/** Clauses with no list and no number: "no payments", "nothing else", "trade for me". */
+export const restatements: Rule = (span) => {
+  if (!span.alone || (span.topics.length > 0 && span.has("not", "banned", "only"))) return false;
+  if (span.is("not? delegate")) return [span.has("not") ? { says: "none", family: "delegate" } : { says: "may", right: "delegate" }];
+  // "Resets each month", "pay our bills".
+  if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"])) return headingOf(span);
+  if (span.is("(pay|spend|keep)+ any? perPeriod? (actions|apis)* unaided? | buy")) return !span.is("keep+") && headingOf(span);
+  if (span.is("not (pay|spend|trade|buy|actions)* any? else (pay|keep|actions)* fine? | (else|rest) (banned|not) | only", ["any"])) {
+    return !span.is("only") || /\b(?:these|those|them|that)\b/i.test(span.words) ? [] : false;
+  }
+  if (
+    span.is(
+      "not (trade|buy|pay|actions)? (any? else (actions|trade|buy|pay|fine)? | else any) | any else (actions)? banned | trade | pay | spend",
+    )
+  )
+    return [];
+  if (span.is("not (trade|buy)? any? ruledOut ((and|comma) ruledOut)*")) return [];
+  if (span.is("cap") && /hard|firm|strict/i.test(span.words)) return [];
+  if (span.is("cap")) return /nothing more/i.test(span.tokens[0]?.text ?? "") && [];
+  const subject = span.find("trade", "pay", "actions")?.text ?? "";
+  const family = /^(?:pay(?:ing|ments|outs|ees)?|send(?:ing)?|transfers?)$/i.test(subject)
+    ? "payee"
+    : /^(?:trad(?:e|es|ing)|stocks)$/i.test(subject)
+      ? "stock"
+      : undefined;
+  if (!family) return false;
+  if (span.is("(not|remove|expire) keep? any? (trade|pay|actions) any? | (trade|actions) banned")) return [{ says: "none", family }];
+  return (
+    span.is("only (trade|actions|pay) | (trade|actions) only") && [
+      { says: "none", family: family === "stock" ? "payee" : "stock" },
+    ]
+  );
+};
+
+/** "Monthly budgets:", "all per month", or only an agent's name. Its period goes to the amounts beside it that have none. */
+export const heading: Rule = (span) => {
+  const labels: Tag[] = [...VERBS, ...NOUNS, "budget", "cap", "apis", "perPayee", "perAgent", "perStock", "each", "any", "renews"];
+  if (span.tokens.length === 0) return span.alone || span.heads ? [] : false;
+  if (span.is("(perPeriod|perDay)?", labels) && span.heads) return headingOf(span);
+  if (span.is("ask+ | reserve | expire | valid | sell | threshold | position | total", ["cap"]) && span.heads === "block") return !span.has("ask", "total") && [];
+  const isTitle = span.is("perPeriod? (budget|cap|spend|actions)+ perPeriod?", ["perPayee", "perAgent"]) && (/\n/.test(span.after?.text ?? "") || span.topics.length > 0);
+  return span.alone && (isTitle || /^all (?:per |a )?\w+$/i.test(span.words)) && span.is("(perPeriod|perDay)?", labels) && headingOf(span);
+};
+
+const LIFTED: [Tag, Extract<Fact, { says: "lifts" }>["rule"]][] = [
+  ["market", "marketHours"],
+  ["office", "hours"],
+  ["days", "hours"],
+  ["reserve", "reserveUsd"],
+  ["portfolio", "trading.maxShareBps"],
+  ["perPeriod", "budget"],
+  ["perDay", "budget"],
+  ["budget", "budget"],
+];
+
+/** "No more hours limit", "remove the reserve", "drop AWS's monthly budget", "remove ops-bot". */
+export const lifting = about((span) => {
+  const words: Tag[] = ["cap", "only", "list", "unlisted", ...LIFTED.map(([tag]) => tag), "trade"];
+  if (!span.alone || !span.is("remove+", words)) return false;
+  const [, tagged] = LIFTED.find(([tag]) => span.has(tag)) ?? [];
+  const rule = tagged ?? (/\bhours\b/i.test(span.words) ? "hours" : span.has("cap") ? "budget" : span.is("remove") && span.agents.length > 0 && "agent");
+  return rule && [{ says: "lifts", rule, measure: measuresOf(span)[0] }];
+});
