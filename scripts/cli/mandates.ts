@@ -1,11 +1,11 @@
 // How the commands show a mandate, and put it in force.
-import { type MandatePlan, type PlannedCall, planMandate } from "../../src/client/mandates.ts";
+import type { MandatePlan, PlannedCall } from "../../src/client/mandates.ts";
 import { readNames } from "../../src/client/connection.ts";
 import { sameName } from "../../src/client/names.ts";
 import { readState, type State } from "../../src/client/state.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { looserFirst } from "../../src/mandate/changes.ts";
-import type { Catalogue, Compiled, Mandate, Review } from "../../src/mandate/index.ts";
+import type { Compiled, Mandate, Review } from "../../src/mandate/index.ts";
 import { confirm, progress, report } from "./output.ts";
 import { moveLocalName, rememberPayees, sendAndReport, type Session, type SessionOptions } from "./session.ts";
 
@@ -71,12 +71,12 @@ export async function putInForce(
   session: Session,
   state: State,
   read: Review,
-  catalogue: Catalogue,
+  planner: (state: State) => Promise<MandatePlan>,
   options: ApplyOptions,
 ): Promise<void> {
   const { connection } = session;
   const { mandate } = read;
-  const plan = await planMandate(connection, state, mandate, catalogue);
+  const plan = await planner(state);
   let due = await dueNow(session, state, plan.transactions, options);
   const left = plan.transactions.filter((call) => !due.includes(call));
   const later = left.map(({ role, description }) => `Left for the ${role} to send: ${description}.`);
@@ -91,7 +91,7 @@ export async function putInForce(
     await confirm("Set this mandate?", options);
     // Agents go on spending while the owner reads, and a new budget must count that too.
     const now = await readState(connection);
-    const fresh = await planMandate(connection, now, mandate, catalogue);
+    const fresh = await planner(now);
     if (summaryOf(now, fresh) !== summaryOf(state, plan)) {
       throw new InputError("RULES_CHANGED", "The rules changed while you read, so nothing was sent. Run this again.");
     }

@@ -10,7 +10,13 @@ import { printable, quote } from "../../src/core/text.ts";
 import { readJson, readText, writeJson } from "../../src/files/index.ts";
 import { mandateFileSchema, symbolOf } from "../../src/mandate/file.ts";
 import * as english from "../../src/mandate/index.ts";
-import { type Compiled, compileMandate, type CompileOptions, reviewMandate } from "../../src/mandate/index.ts";
+import {
+  type Compiled,
+  compileMandate,
+  type CompileOptions,
+  type Review,
+  reviewMandate,
+} from "../../src/mandate/index.ts";
 import { modelReworder, proposeRewording } from "../../src/mandate/reword.ts";
 import { type ApplyOptions, putInForce, reviewInWords, withPlan } from "../cli/mandates.ts";
 import { catalogueOption, type CatalogueOptions, loadCatalogue } from "../cli/market.ts";
@@ -101,23 +107,27 @@ async function compileAndReport(text: string, flags: TextFlags, known: CompileOp
 }
 
 /** Runs `work` with the Covenant as it stands. */
-function usingCovenant(flags: ApplyOptions & CatalogueOptions, work: (present: Present) => Promise<void>) {
+function usingCovenant(
+  flags: ApplyOptions & CatalogueOptions,
+  work: (present: Present) => Promise<void>,
+  { amending = false } = {},
+) {
   const catalogue = loadCatalogue(flags);
   return usingSession(flags, async (session) => {
     const { connection } = session;
     const state = await readState(connection);
-    return work({
-      context: await readMandateContext(connection, state, catalogue),
-      planner: ({ mandate }) => planMandate(connection, state, mandate, catalogue),
-      apply: (review) => putInForce(session, state, review, catalogue, flags),
-    });
+    const context = await readMandateContext(connection, state, catalogue);
+    const planner = ({ mandate }: Review, at = state) =>
+      planMandate(connection, at, mandate, catalogue, { amends: amending ? context.current : null });
+    const apply = (review: Review) => putInForce(session, state, review, (at) => planner(review, at), flags);
+    return work({ context, planner, apply });
   });
 }
 
 interface Present {
   context: CompileOptions;
   planner: Planner;
-  apply: (review: english.Review) => Promise<void>;
+  apply: (review: Review) => Promise<void>;
 }
 
 function compile(words: string[], flags: TextFlags): Promise<void> {
@@ -136,13 +146,17 @@ function applyFile(file: string, options: ApplyOptions & CatalogueOptions): Prom
 
 function amend(words: string[], flags: TextFlags & ApplyOptions): Promise<void> {
   const text = textOf(words, flags);
-  return usingCovenant(flags, ({ context, planner, apply }) => {
-    const amended = english.amendMandate(text, withFlags(context, flags));
-    if (flags.out === undefined) return apply(amended);
-    if (!flags.yes && !flags.unsigned) return reportCompiled(amended, flags, planner);
-    writeJson(flags.out, amended.mandate);
-    return apply(amended);
-  });
+  return usingCovenant(
+    flags,
+    ({ context, planner, apply }) => {
+      const amended = english.amendMandate(text, withFlags(context, flags));
+      if (flags.out === undefined) return apply(amended);
+      if (!flags.yes && !flags.unsigned) return reportCompiled(amended, flags, planner);
+      writeJson(flags.out, amended.mandate);
+      return apply(amended);
+    },
+    { amending: true },
+  );
 }
 
 const show = (flags: TargetOptions & { out?: string }): Promise<void> =>

@@ -139,6 +139,17 @@ describe("a plan", () => {
     expect(planned.notes[0]).toMatch(/gets no name on the record.*longer than 64 bytes/);
   });
 
+  test("gives many names in transactions of their own, which a block can hold", async () => {
+    const payees = Array.from({ length: 65 }, (_, index) => ({
+      name: `supplier ${index}`,
+      address: addressOf(100 + index),
+    }));
+    const { transactions } = await plan({ payments: { payees } });
+    expect(transactions.map(({ role, optional }) => optional ?? role)).toEqual(["governor", true, true]);
+    const gas = await sandbox.connection.node.estimateGas({ account: at("owner"), ...transactions[1] });
+    expect(gas).toBeLessThan(2n ** 23n);
+  });
+
   test("lists each grant that gains by following", async () => {
     await issueGrant(sandbox.connection, sandbox.as("owner"), { key: "relayer", budgetUsd: "10" });
     expect(texts(await plan({ limits: { totalUsd: "6000", perActionUsd: "50" } }))).toEqual(
@@ -209,6 +220,16 @@ describe("under another governor", () => {
     ]);
     expect((await readGrant(sandbox.connection, 2)).budget).toBe(9_000_000_000n);
     expect((await plan(changes)).transactions).toEqual([]);
+  });
+
+  test("an amendment does not raise the grants that the governor's mandate left behind", async () => {
+    await handOver();
+    await apply({ limits: { totalUsd: "9000" } });
+    const now = await state();
+    const { current } = await readMandateContext(sandbox.connection, now);
+    const sent = async (options) =>
+      (await planMandate(sandbox.connection, now, current, undefined, options)).transactions;
+    expect([await sent({ amends: current }), await sent({})]).toMatchObject([[], [{ role: "owner" }]]);
   });
 
   test("a later expiry carries the zone's table on, and keeps budgets and conditions", async () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { checked } from "../../src/core/schemas.ts";
 import { budgetKey } from "../../src/mandate/file.ts";
@@ -108,6 +109,11 @@ describe("format 2", () => {
   const monthly = (usd, more = {}) => ({ slice: "everything", period: "month", usd, ...more });
   const agent = { name: "bot", address: bot };
   const hours = (from, to, days = ["mon"]) => file({ hours: { days, from, to } });
+
+  test("the manual's file is a mandate", () => {
+    const page = readFileSync(new URL("../../docs/applying.md", import.meta.url), "utf8");
+    expect(mandateSchema.parse(JSON.parse(/```json\n(.*?)```/s.exec(page)[1])).budgets).toHaveLength(1);
+  });
 
   test("the read-back states every new rule, with each address beside its name", () => {
     const mandate = file({

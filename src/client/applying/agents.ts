@@ -15,8 +15,8 @@ import type { Grant } from "../grants.ts";
 import { nameAndAddress, sameName } from "../names.ts";
 import { seedBudgets, type SeedOptions } from "../spent.ts";
 import { type State, tokenIn } from "../state.ts";
-import { namesIn, type Resolved } from "./rules.ts";
-import { type PlannedCall, sameAllowances, step } from "./steps.ts";
+import { namesIn, onlyIf, type Resolved } from "./rules.ts";
+import { type PlannedCall, step } from "./steps.ts";
 
 /** A grant as it was stated. */
 export interface Stated {
@@ -181,6 +181,69 @@ interface Setting extends Pick<SeedOptions, "zone"> {
   grants: readonly Grant[];
   /** Whether the governor's mandate will be in force, under which a grant follows only as far as its last edit. */
   governed: boolean;
+  /** An amendment leaves alone each agent that it does not change. */
+  amended: boolean;
+}
+
+function issuing(
+  connection: Connection,
+  state: State,
+  rules: Resolved,
+  { grants }: Setting,
+  agent: Agent,
+): Partial<GrantPlan> {
+  if (agent.expires && secondsOf(agent.expires) <= state.now) {
+    return { notes: [`The agent ${payeeWords(agent)} gets no grant, since its expiry has passed.`] };
+  }
+  requireFreeKey(state, rules.terms, agent);
+  const last = grants.findLast(({ parent, key }) => parent === 0 && key === agent.address);
+  const ended = last && `${holderOf(connection, state, last)} ${last.revoked ? "was revoked" : "has expired"}`;
+  return {
+    rest: [issueStep(connection, agent, grantOf(agent, rules))],
+    notes: ended ? [`${ended}. This gives it a new one, with nothing spent.`] : [],
+  };
+}
+
+async function editing(
+  connection: Connection,
+  state: State,
+  mandate: Mandate,
+  rules: Resolved,
+  setting: Setting,
+  agent: Agent,
+  grant: Grant,
+): Promise<Partial<GrantPlan>> {
+  const { governed, zone, amended } = setting;
+  if (agent.expires && secondsOf(agent.expires) <= state.now) {
+    throw new InputError(
+      "BAD_EXPIRY",
+      `The agent ${payeeWords(agent)} has an expiry that has passed. Give a later one, or run \`covenant grant revoke ${grant.id}\`.`,
+    );
+  }
+  const inFileForm = (each: Stated) => agentOf(each, rules.terms, namesIn(connection, state));
+  if (amended && grantChanges(inFileForm(grant), agent, mandate).length === 0) return {};
+  const stablecoins = stablecoinsFor(state, grant, rules.stablecoins);
+  const { stated, budgets } = grantOf(agent, { ...rules, stablecoins });
+  const unspoken = otherTokenChanges(connection, state, grant, stated, rules.terms);
+  const follows = grant.follows.filter((limit) => stated[limit] === FOLLOWS[limit]);
+  const gains = governed ? followingChanges(connection, state, [{ ...grant, follows }], rules.terms) : [];
+  const edits = [...grantChanges(inFileForm(grant), inFileForm({ stated, budgets }), mandate), ...unspoken];
+  if (edits.length + gains.length === 0) return {};
+
+  const seeded = await seedBudgets(connection, state, budgets, { grant: grant.id, zone });
+  const edit = step(
+    "owner",
+    `Change grant ${grant.id} of ${payeeWords(agent)}`,
+    editGrantCall(connection, grant.id, stated, seeded),
+  );
+  // A budget that is set before a new zone would keep the old zone's period.
+  const narrows = !zone && edits.length > 0 && edits.every(({ effect }) => effect === "tighter");
+  return {
+    narrowing: onlyIf(narrows, edit),
+    rest: onlyIf(!narrows || gains.length > 0, edit),
+    changes: [...unspoken, ...gains],
+    notes: seedNotes(seeded, grant.budgets, () => `the agent ${payeeWords(agent)}`),
+  };
 }
 
 /** The calls that make each agent's grant what the mandate says. */
@@ -189,64 +252,30 @@ export async function planGrants(
   state: State,
   mandate: Mandate,
   rules: Resolved,
-  { grants, governed, zone }: Setting,
+  setting: Setting,
 ): Promise<GrantPlan> {
   const { agents = [] } = mandate;
-  const roots = rootsByKey(grants, state.now);
+  const roots = rootsByKey(setting.grants, state.now);
   requireSameKey(connection, state, roots, agents);
-  const plan: GrantPlan = { narrowing: [], rest: [], changes: [], notes: [] };
+  const parts: Partial<GrantPlan>[] = [];
   for (const agent of agents) {
     const grant = roots.get(agent.address);
-    if (agent.expires && secondsOf(agent.expires) <= state.now) {
-      if (grant) {
-        throw new InputError(
-          "BAD_EXPIRY",
-          `The agent ${payeeWords(agent)} has an expiry that has passed. Give a later one, or run \`covenant grant revoke ${grant.id}\`.`,
-        );
-      }
-      plan.notes.push(`The agent ${payeeWords(agent)} gets no grant, since its expiry has passed.`);
-      continue;
-    }
-    if (!grant) {
-      requireFreeKey(state, rules.terms, agent);
-      plan.rest.push(issueStep(connection, agent, grantOf(agent, rules)));
-      const last = grants.findLast(({ parent, key }) => parent === 0 && key === agent.address);
-      if (last)
-        plan.notes.push(
-          `${holderOf(connection, state, last)} ${last.revoked ? "was revoked" : "has expired"}. This gives it a new one, with nothing spent.`,
-        );
-      continue;
-    }
-    const { stated, budgets } = grantOf(agent, {
-      ...rules,
-      stablecoins: stablecoinsFor(state, grant, rules.stablecoins),
-    });
-    const edit = (seeded: readonly Budget[]) => editGrantCall(connection, grant.id, stated, seeded);
-    const isSame =
-      edit([]).data === editGrantCall(connection, grant.id, grant.stated, []).data &&
-      sameAllowances(grant.budgets, budgets);
-    const follows = grant.follows.filter((limit) => stated[limit] === FOLLOWS[limit]);
-    const gains = governed ? followingChanges(connection, state, [{ ...grant, follows }], rules.terms) : [];
-    if (isSame && gains.length === 0) continue;
-
-    const seeded = await seedBudgets(connection, state, budgets, { grant: grant.id, zone });
-    const unspoken = otherTokenChanges(connection, state, grant, stated, rules.terms);
-    const spoken = grantChanges(agentOf(grant, rules.terms, namesIn(connection, state)), agent, mandate);
-    // A budget that is set before a new zone would keep the old zone's period.
-    const narrows = !zone && [...spoken, ...unspoken, ...gains].every(({ effect }) => effect === "tighter");
-    plan[narrows ? "narrowing" : "rest"].push(
-      step("owner", `Change grant ${grant.id} of ${payeeWords(agent)}`, edit(seeded)),
-    );
-    plan.changes.push(...unspoken, ...gains);
-    plan.notes.push(...seedNotes(seeded, grant.budgets, () => `the agent ${payeeWords(agent)}`));
-  }
-  const unnamed = liveRoots(grants, state.now).filter(
-    (grant) => roots.get(grant.key) !== grant || !agents.some(({ address }) => address === grant.key),
-  );
-  for (const grant of unnamed) {
-    plan.notes.push(
-      `${holderOf(connection, state, grant)} stays, though this mandate does not give it. To end it: covenant grant revoke ${grant.id}`,
+    parts.push(
+      grant
+        ? await editing(connection, state, mandate, rules, setting, agent, grant)
+        : issuing(connection, state, rules, setting, agent),
     );
   }
-  return plan;
+  const others = liveRoots(setting.grants, state.now)
+    .filter((grant) => roots.get(grant.key) !== grant || !agents.some(({ address }) => address === grant.key))
+    .map(
+      (grant) =>
+        `${holderOf(connection, state, grant)} stays, though this mandate does not give it. To end it: covenant grant revoke ${grant.id}`,
+    );
+  return {
+    narrowing: parts.flatMap((part) => part.narrowing ?? []),
+    rest: parts.flatMap((part) => part.rest ?? []),
+    changes: parts.flatMap((part) => part.changes ?? []),
+    notes: [...parts.flatMap((part) => part.notes ?? []), ...others],
+  };
 }

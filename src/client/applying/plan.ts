@@ -39,6 +39,9 @@ export interface MandatePlan extends Rules {
 }
 
 const MOST_HOLDS_NAMED = 5;
+/** A name takes about 107,000 gas, and a chain may cap a transaction at 2^24. */
+const NAMES_BESIDE_A_MANDATE = 16;
+const NAMES_IN_A_TRANSACTION = 64;
 
 /** What a rise of the mandate version would end. */
 async function holdNotes(connection: Connection, state: State): Promise<string[]> {
@@ -110,12 +113,15 @@ function requireFeatures(connection: Connection, mandate: Mandate): void {
  * The transactions that put a mandate in force, with its names and its agents' grants. Where one account is the owner and
  * the governor, that is one transaction. Otherwise the owner's word on new tokens, the permit for free sales and whatever
  * narrows a grant come before the governor's, and names and other grants after it.
+ *
+ * @param amends The mandate in force, where this is an amendment of it. The agents and names that both have are left alone.
  */
 export async function planMandate(
   connection: Connection,
   state: State,
   mandate: Mandate,
   catalogue = CATALOGUE,
+  { amends }: { amends?: Mandate | null } = {},
 ): Promise<MandatePlan> {
   const { now, roles } = state;
   requireFeatures(connection, mandate);
@@ -149,6 +155,7 @@ export async function planMandate(
   const granting = await planGrants(connection, state, mandate, rules, {
     grants,
     zone,
+    amended: Boolean(amends),
     governed: added ? state.governed : !isOneKey,
   });
   const following =
@@ -156,17 +163,26 @@ export async function planMandate(
       ? followingChanges(connection, state, stillFollowing(liveRoots(grants, now), mandate), terms)
       : [];
 
-  const { names, notes: nameNotes } = namesToGive(mandate, state.names);
+  const { names, notes: nameNotes } = namesToGive(mandate, [
+    ...state.names,
+    ...(amends ? namesToGive(amends, []).names : []),
+  ]);
   const moves = await Promise.all(names.map((name) => nameMoves(connection, name)));
   const naming = names.map((name, index): PlannedCall => ({
     ...nameStep(connection, name),
     ...(moves[index]!.length === 0 && { optional: true }),
   }));
 
+  const fresh = naming.filter(({ optional }) => optional);
+  const apart = fresh.length > NAMES_BESIDE_A_MANDATE ? fresh : [];
+  const pages = Array.from({ length: Math.ceil(apart.length / NAMES_IN_A_TRANSACTION) }, (_, page) =>
+    apart.slice(page * NAMES_IN_A_TRANSACTION, (page + 1) * NAMES_IN_A_TRANSACTION),
+  );
+
   const stages = [
     [...classifying, ...onlyIf(needsPermit, permit), ...granting.narrowing],
     [...(listing ?? [setting]), ...conditioning, ...(seeded ? [budgetStep(connection, seeded)] : [])],
-    [...naming, ...granting.rest],
+    [...naming.filter((each) => !apart.includes(each)), ...granting.rest],
   ];
   const isOneSender = isOneKey || stages[1]!.length === 0;
   const raisesVersion = !added || conditioning.length > 0 || moves.flat().length > 0;
@@ -174,7 +190,9 @@ export async function planMandate(
     terms,
     conditions,
     budgets,
-    transactions: (isOneSender ? [stages.flat()] : stages).flatMap((steps) => together(connection, steps)),
+    transactions: [...(isOneSender ? [stages.flat()] : stages), ...pages].flatMap((steps) =>
+      together(connection, steps),
+    ),
     changes: looserFirst([...uneven, ...moves.flat(), ...following, ...granting.changes]),
     notes: [
       ...seedNotes(seeded ?? [], state.budgets, (budget) => sliceIn(state, mandate, budget)),

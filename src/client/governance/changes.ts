@@ -87,7 +87,7 @@ async function mandateCall(
   const { terms, transactions } = await planMandate(connection, state, mandate, catalogue);
   const [first, next] = transactions;
   const isOneKey = state.roles.owner === state.roles.governor;
-  if (first && (first.role === "governor" || (isOneKey && !next))) {
+  if (first && (first.role === "governor" || isOneKey)) {
     return ["governor", first, next ? [`Then the owner runs ${OWNERS_PART}, which will: ${next.description}.`] : []];
   }
   if (!first || first.optional) throw noChange();
