@@ -13,7 +13,7 @@ import {
   type TransactionReceipt,
 } from "viem";
 import { min } from "../core/amounts.ts";
-import { UnavailableError } from "../core/errors.ts";
+import { InputError, UnavailableError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
 import { NONCE_TAKEN } from "./broadcast.ts";
 import { detailsOf, rethrowExplained } from "./failures.ts";
@@ -23,7 +23,7 @@ import type { Call, Signer } from "./signer.ts";
 const ATTEMPTS = 8;
 const RECEIPT_WAIT_MS = 120_000;
 /** The most that BSC and Ethereum allow one transaction. */
-const MOST_GAS = 2n ** 24n;
+export const MOST_GAS = 2n ** 24n;
 
 type Writes = "nonpayable" | "payable";
 
@@ -38,6 +38,12 @@ export const callOf = <const ContractAbi extends Abi, Name extends ContractFunct
 /** Tries the call, so that one that would revert is never sent, and returns a gas limit for it. */
 export async function gasFor(node: Node, from: Address, call: Call): Promise<bigint> {
   const estimate = await node.estimateGas({ ...call, account: from, prepare: false }).catch(rethrowExplained);
+  if (estimate > MOST_GAS) {
+    throw new InputError(
+      "TOO_MUCH_GAS",
+      `This needs ${estimate.toLocaleString("en-US")} gas, and one transaction may use ${MOST_GAS.toLocaleString("en-US")}. Do it with fewer payees, grants or intents, and add the rest afterwards.`,
+    );
+  }
   // Another transaction may land first and leave this one more to do. Unused gas costs nothing.
   return min(estimate + estimate / 4n + 50_000n, MOST_GAS);
 }

@@ -1,8 +1,8 @@
 // A new Covenant on any EVM chain: first what it would take, and then the doing.
-import { type Address, formatEther, getAddress, type Hex, type LocalAccount, size, zeroAddress } from "viem";
+import { type Address, formatEther, getAddress, type Hex, type LocalAccount, zeroAddress } from "viem";
 import { COMPILER } from "../chain/compiler.ts";
 import { checkBuild, checkCancun, checkCode, checkToken, type ExpectedToken } from "../chain/deploy/checks.ts";
-import { type Creation, creationCall, setUpCall } from "../chain/deploy/creation.ts";
+import { type Creation, creationCall, gasToCreate, setUpCall } from "../chain/deploy/creation.ts";
 import { checkCeiling, type GasQuote, quoteGas } from "../chain/deploy/gas-price.ts";
 import { RELEASED } from "../chain/deploy/released.ts";
 import { openSequence, type Sequence, type SequenceOptions } from "../chain/deploy/sequence.ts";
@@ -78,7 +78,7 @@ export interface Deployed {
 }
 
 /** Measured on a real EVM and rounded up. A test holds them to it. */
-const GAS = { creation: 6_000_000n, byteOfSetUp: 1_000n, standIns: 64_000_000n, transfer: 21_000n };
+const GAS = { standIns: 64_000_000n, standInsSetUp: 1_200_000n, letterOfMandate: 2_500n, transfer: 21_000n };
 const STOCK_DECIMALS = 18;
 const STAND_IN_STABLECOINS = ["USDT", "USDC"];
 
@@ -140,13 +140,15 @@ async function setUpCalls(
   return transactions.map(({ data }) => data);
 }
 
-/** The stand-ins' addresses are not known yet, so a mandate that lists them is measured by its text. */
-async function setUpBytes(request: DeployRequest & Pick<DeployPlan, "node" | "chainId" | "now">): Promise<number> {
-  if (request.standIns) return 800 + 2 * JSON.stringify(request.mandate ?? "").length;
-  const calls = await setUpCalls(request, request, request.now);
+/** The stand-ins' addresses are not known yet, so a set-up that lists them is measured by its mandate's text. */
+async function creationGas(request: DeployRequest & Pick<DeployPlan, "node" | "chainId" | "now">): Promise<bigint> {
+  const { standIns, mandate = "", owner, now } = request;
+  if (standIns)
+    return gasToCreate([]) + GAS.standInsSetUp + GAS.letterOfMandate * BigInt(JSON.stringify(mandate).length);
+  const calls = await setUpCalls(request, request, now);
   // Throws if they do not fit.
-  creationCall({ owner: request.owner, oracle: zeroAddress, calls });
-  return calls.reduce((bytes, call) => bytes + size(call), 0);
+  creationCall({ owner, oracle: zeroAddress, calls });
+  return gasToCreate(calls);
 }
 
 /** Checks the build, the chain and its tokens, and prices the work. It sends nothing. */
@@ -176,7 +178,7 @@ export async function planDeployment(request: DeployRequest): Promise<DeployPlan
   const now = await chainTime(node);
   const missing = await missingShared(node);
   const gas = sum([
-    GAS.creation + GAS.byteOfSetUp * BigInt(await setUpBytes({ ...request, ...market, node, chainId, now })),
+    await creationGas({ ...request, ...market, node, chainId, now }),
     ...missing.map(({ artifact }) => gasToDeploy(artifact)),
     updater ? gasToDeploy(Oracle) : 0n,
     standIns ? GAS.standIns : 0n,

@@ -11,9 +11,11 @@ import { startAnvil } from "../../src/chain/anvil.ts";
 import { linked } from "../../src/chain/artifact.ts";
 import { COMPILER } from "../../src/chain/compiler.ts";
 import { checkBuild } from "../../src/chain/deploy/checks.ts";
+import { creationCall } from "../../src/chain/deploy/creation.ts";
 import { RELEASED } from "../../src/chain/deploy/released.ts";
 import {
   CREATE2_DEPLOYER,
+  deployShared,
   missingShared,
   requireDeployer,
   SHARED,
@@ -279,7 +281,7 @@ test("once Ignition has deployed the shared code, one transaction makes a Covena
   const connection = await connect(target);
   const payFigma = (usd) => pay(connection, agent, { payouts: [{ payee: "Figma", usd }] });
   expect([(await payFigma("45")).outcome, (await payFigma("1")).reasons]).toEqual(["allowed", ["BudgetExceeded"]]);
-  expect((await readState(connection)).names.map(({ name }) => name)).toEqual(["Figma", "ops-bot"]);
+  expect((await readState(connection)).names.map(({ name }) => name).toSorted()).toEqual(["Figma", "ops-bot"]);
   expect([(await judge(target)).verdict, (await verify(target)).verdict]).toEqual(["CLEAN", "CLEAN"]);
 });
 
@@ -322,4 +324,16 @@ test("a chain without the CREATE2 deployer is given it, and no coin is lost on o
 
   await requireDeployer(node, signer);
   expect(await node.getCode(CREATE2_DEPLOYER)).toBe(await bsc.node.getCode(CREATE2_DEPLOYER));
+});
+
+test("a constructor that ran its set-up through other code than the Covenant's own Annex is not a released one", async () => {
+  const signer = accountSigner(bsc.node, owner);
+  await deployShared(bsc.node, signer);
+  await bsc.anvil.setCode({ address: payee, bytecode: await bsc.node.getCode({ address: SHARED_ADDRESSES.Annex }) });
+  const { data } = creationCall({ owner: owner.address, oracle: zeroAddress, calls: [] });
+  // The constructor comes before the code that it leaves, so the first link is its own.
+  const bent = data.replace(SHARED_ADDRESSES.Annex.slice(2).toLowerCase(), payee.slice(2).toLowerCase());
+  const { contractAddress, transactionHash: tx } = await transact(bsc.node, signer, { data: bent });
+  const { build, findings } = await judge({ covenant: getAddress(contractAddress), rpc: [bsc.url] });
+  expect([build.every(({ released }) => released), findings]).toMatchObject([true, [{ kind: "UNKNOWN_BUILD", tx }]]);
 });

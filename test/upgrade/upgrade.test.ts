@@ -125,7 +125,7 @@ test("rules, roles, grants, names, spending and money carry over, and no cap is 
     grantsSpent: [240_000_000n, 0n, 100_000_000n],
   });
 
-  expect((await paying(old, "agent", "1")).reasons).toEqual(["Frozen"]);
+  expect((await paying(old, "agent", "1")).reasons).toEqual(["Frozen", "InsufficientFunds"]);
   expect((await paying(connection, "stranger", "20.01")).reasons).toEqual(["BudgetExceeded"]);
   expect((await paying(connection, "agent", "60.01")).reasons).toEqual(["DailyNotionalExceeded"]);
   expect((await paying(connection, "agent", "60")).execution).toBe("completed");
@@ -183,6 +183,21 @@ test("an expired mandate stays behind, with a warning about its Guard, and what 
   expect(done.notes.join()).toMatch(/mandate has expired.*The Guard/);
   expect(state).toMatchObject({ terms: { expiry: 0 }, usage: { totalUsd: 30_000_000n, dayUsd: 0n } });
   await expectClean(done.deployment);
+});
+
+test("names give way to a long list of payees, and one that is too long is refused before the freeze", async () => {
+  const addresses = Array.from({ length: 256 }, (_, index) => getAddress(numberToHex(index + 99, { size: 20 })));
+  const payees = Object.fromEntries(addresses.slice(0, 60).map((payee, index) => [`p${index}`, payee]));
+  const old = await connect({ ...world.deployment, payees });
+  const run = () => upgrade(old, world.as("owner"), { journal: memoryJournal() });
+  await changeMandate({ payees: addresses });
+  await expect(run()).rejects.toMatchObject({ code: "TOO_MUCH_GAS" });
+  expect((await old.read.status()).terms.frozenByOwner).toBe(false);
+
+  await changeMandate({ payees: Object.values(payees) });
+  const { names, notes, deployment } = await run();
+  expect([names[0].name, deployment.payees]).toEqual(["p0", payees]);
+  expect(notes.join()).toMatch(/stay in the deployment file alone.*"p59"/);
 });
 
 test("a token that refuses to move is reported, and a later run moves it to the same Vault", async () => {

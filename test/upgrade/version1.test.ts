@@ -31,11 +31,11 @@ describe("a version 1 Covenant", () => {
     await run(0, "grant", "issue", "stranger", "--budget", "20");
     expect(await run(0, "pay", "vendor-01", "10", "--as", "stranger")).toMatchObject({ execution: "completed" });
     const held = await run(4, "pay", "vendor-01", "60");
-    await run(0, "approve", held.hash, "--yes");
-    expect(await run(0, "submit", held.hash)).toMatchObject({ execution: "completed" });
+    await run(0, "approve", held.intent, "--yes");
+    expect(await run(0, "submit", held.intent)).toMatchObject({ execution: "completed" });
     expect(await run(0, "trade", "buy", "NVDAB", "25")).toMatchObject({ execution: "completed" });
     const [status, judged, verified] = await Promise.all([run(0, "status"), run(0, "judge"), run(0, "verify")]);
-    expect(status).toMatchObject({ contractVersion: 1, usage: { totalUsd: "95" } });
+    expect(status).toMatchObject({ contractVersion: 1, spent: { totalUsd: "95" } });
     expect([judged.verdict, judged.decisions.length, verified.verdict]).toEqual(["CLEAN", 4, "CLEAN"]);
   });
 
@@ -101,7 +101,7 @@ test("the release's own sandbox, mandate, signed intent and bundle open, and the
   expect(await run("status")).toMatchObject({
     covenant: successor,
     contractVersion: 2,
-    usage: { totalUsd: "42" },
+    spent: { totalUsd: "42" },
     limits: { perActionUsd: "40" },
   });
   expect((await run("verify")).verdict).toBe("CLEAN");

@@ -10,17 +10,20 @@ import {
   type Hex,
   parseAbiParameters,
   size,
+  toFunctionSelector,
   type TransactionReceipt,
   zeroAddress,
 } from "viem";
+import { sum } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
 import { linked } from "../artifact.ts";
 import { Covenant } from "../generated/Covenant.ts";
 import { CovenantWithSetup } from "../generated/CovenantWithSetup.ts";
+import { Vault } from "../generated/Vault.ts";
 import type { Node } from "../node.ts";
 import type { Call, Signer } from "../signer.ts";
 import { callOf, transact } from "../transact.ts";
-import { deployShared, SHARED_ADDRESSES } from "./shared.ts";
+import { deployShared, gasToDeploy, SHARED_ADDRESSES } from "./shared.ts";
 
 /** EIP-3860: the most that a creation may carry, with its arguments. */
 const LARGEST_CREATION = 49_152;
@@ -45,6 +48,17 @@ export const creationArguments = ({ owner, oracle, calls }: Creation): Hex =>
 /** How many more bytes of set-up would fit. */
 export const roomIn = (creation: Creation): number =>
   LARGEST_CREATION - size(CovenantWithSetup.bytecode) - size(creationArguments(creation));
+
+/** Measured on a real EVM and rounded up: the constructors' own work, a name, and a word that is stored and recorded. */
+const GAS = { constructors: 400_000n, name: 110_000n, word: 50_000n };
+const SET_NAME = toFunctionSelector("setName(address,string)");
+
+/** More than it takes, worked out without a chain, since the shared code may not be there yet. */
+export function gasToCreate(calls: readonly Hex[]): bigint {
+  const filledWords = (call: Hex) => (call.slice(10).match(/.{64}/g) ?? []).filter((word) => /[^0]/.test(word)).length;
+  const setUp = calls.map((call) => (call.startsWith(SET_NAME) ? GAS.name : GAS.word * BigInt(filledWords(call))));
+  return sum([gasToDeploy(CovenantWithSetup), 200n * BigInt(size(Vault.deployedBytecode)), GAS.constructors, ...setUp]);
+}
 
 export function creationCall(creation: Creation): Call {
   const room = roomIn(creation);

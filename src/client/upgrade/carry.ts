@@ -1,7 +1,8 @@
 // What of a version 1 Covenant goes into the creation of its successor, and what stays behind. It reads no chain.
 import { type Address, type Hex, zeroAddress } from "viem";
 import { z } from "zod";
-import { type Creation, roomIn, setUpCall } from "../../chain/deploy/creation.ts";
+import { type Creation, gasToCreate, roomIn, setUpCall } from "../../chain/deploy/creation.ts";
+import { MOST_GAS } from "../../chain/transact.ts";
 import { compareAddresses } from "../../core/address.ts";
 import { formatUsd, sum } from "../../core/amounts.ts";
 import type { Deployment } from "../../core/deployment.ts";
@@ -149,7 +150,8 @@ export function carry(
     return { owner: roles.owner, oracle: roles.oracle, calls: calls.filter((call) => call !== false) };
   };
   // Names give way first, since the deployment file still has them.
-  while (names.length > 0 && roomIn(creationWith(names)) < 0) unfit.push(names.pop()?.name ?? "");
+  const isTight = (creation: Creation) => roomIn(creation) < 0 || gasToCreate(creation.calls) > MOST_GAS;
+  while (names.length > 0 && isTight(creationWith(names))) unfit.push(names.pop()?.name ?? "");
   const creation = creationWith(names);
   if (roomIn(creation) < 0) {
     throw new InputError(

@@ -127,10 +127,10 @@ async function onceFinal<T>(
 /** Nothing is frozen until the creation is seen to work. Gives what would be carried, if the owner has yet to freeze. */
 async function freeze(run: Run): Promise<Carried | undefined> {
   const { old, signer, notes } = run;
-  if (!(await freezing(old)())) return undefined;
   const { estate, creation, carried } = await readToCarry(old, notes);
-  await gasFor(old.node, signer.address, creationCall(creation));
+  await share(old.node, signer);
   if (estate.terms.frozenByOwner) return undefined;
+  await gasFor(old.node, signer.address, creationCall(creation));
   notes.freeze = { after: estate.head.count, at: estate.now };
   run.save();
   if (!run.isOwner) return carried;
@@ -207,7 +207,6 @@ export async function upgrade(old: Connection, signer: Signer, options: UpgradeO
       const successor = await onceFinal(run, "the new Covenant", (block) => findSuccessor(old, notes, block));
       if (successor) return handOver(run, successor);
       if (attempt === ATTEMPTS) throw keptFailing("The creation");
-      await share(old.node, signer);
       const awaiting = await freeze(run);
       const call = awaiting && (await freezing(old)());
       if (call) return { from: old.covenant, ...awaiting, money: [], stranded: [], transactions: [call] };
