@@ -35,11 +35,17 @@ const addsTo = (terms: GrantTerms, bound: GrantTerms): boolean =>
 
 const isPastOwnExpiry = ({ expiry }: GrantTerms, now: number): boolean => expiry !== FOLLOWS.expiry && now >= expiry;
 
+const toKey = (state: State, key: Address): Objections => ({
+  "The grant's key has another role.": isKeyInUse(state, key, "root"),
+  "The grant's key is the Covenant's address.": state.contractVersion > 1 && key === state.domain.covenant,
+});
+
 /** The bounds of issuing and of editing. */
 function toTerms(state: State, parent: Grant | undefined, terms: GrantTerms, now: number): Objections {
   const stated = reachOf(terms, NO_REACH);
   return {
     "The grant has no key, or is already expired.": terms.key === zeroAddress || isPastOwnExpiry(terms, now),
+    ...toKey(state, terms.key),
     "The grant's terms are out of bounds.":
       stated.budget > BOUNDS.usd ||
       stated.perAction > BOUNDS.usd ||
@@ -54,19 +60,18 @@ function toTerms(state: State, parent: Grant | undefined, terms: GrantTerms, now
   };
 }
 
-const toKey = (state: State, key: Address): Objections => ({
-  "The grant's key has another role.": isKeyInUse(state, key, "root"),
-  "The grant's key is the Covenant's address.": state.contractVersion > 1 && key === state.domain.covenant,
-});
-
 function toParent(state: State, parent: Grant, now: number): Objections {
   const terms = termsInForce(state, parent);
   return {
     "The parent is revoked or expired.": isRevoked(parent) || now >= terms.expiry,
     "The parent may not delegate.": !hasRight(terms, "delegate"),
-    "The parent's key has since taken a role.": isKeyInUse(state, terms.key, "root"),
   };
 }
+
+const toDelegator = (state: State, parent: Grant, now: number): Objections => ({
+  ...toParent(state, parent, now),
+  "The parent's key has since taken a role.": isKeyInUse(state, parent.terms.key, "root"),
+});
 
 export function toGrant(state: State, id: number, parentId: number, terms: GrantTerms, now: number): Objections {
   const parent = state.grants.get(parentId);
@@ -74,15 +79,14 @@ export function toGrant(state: State, id: number, parentId: number, terms: Grant
     "The grant's number is out of turn.": id !== state.grants.size + 1,
     "The parent does not exist.": parentId !== 0 && !parent,
     "The grant is too deep.": parent !== undefined && lineOf(parent).length >= BOUNDS.grantDepth,
-    ...toKey(state, terms.key),
-    ...(parent && toParent(state, parent, now)),
+    ...(parent && toDelegator(state, parent, now)),
     ...toTerms(state, parent, terms, now),
   };
 }
 
 function toEditor(state: State, grant: Grant, by: Address, now: number): Objections {
   const isAbleAncestor = (each: Grant): boolean =>
-    each.terms.key === by && !Object.values(toParent(state, each, now)).includes(true);
+    each.terms.key === by && !Object.values(toDelegator(state, each, now)).includes(true);
   return {
     "The grant, or an ancestor, is revoked.": isRevoked(grant),
     "Only the owner, or the key of an ancestor that can delegate, may change a grant, and never its own key.":
@@ -99,6 +103,7 @@ export function toEdit(state: State, { id, by, terms }: Body<"GrantEdited">, now
   return {
     ...toEditor(state, grant, by, now),
     ...toTerms(state, grant.parent, terms, now),
+    ...(grant.parent && toParent(state, grant.parent, now)),
     "An edit changes the grant's key.": terms.key !== grant.terms.key,
     "The grant is past an expiry of its own.": isPastOwnExpiry(grant.terms, now),
     "An ancestor widens what the owner set.":

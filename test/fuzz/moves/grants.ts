@@ -127,6 +127,12 @@ const editorFor = ({ state }: World, dice: Dice, grant: Grant): Address =>
     ...lineOf(dice.percent(15) ? grant : (grant.parent ?? grant)).map(({ terms }) => terms.key),
   )[0];
 
+const editTo = (world: World, by: Address, id: number, terms: GrantTerms, budgets: Budget[]): Promise<boolean> =>
+  world.write(by, calls.covenant.editGrant(id, terms, budgets.map(rawBudget)), [
+    { kind: "GrantEdited", id, by, terms },
+    { kind: "BudgetsSet", grant: id, budgets },
+  ]);
+
 export async function edit(
   world: World,
   dice: Dice,
@@ -142,10 +148,7 @@ export async function edit(
     amount: dice.percent(30) ? dice.around(budget.amount) : budget.amount,
   }));
   const budgets = dice.percent(60) ? dice.some(kept, 90) : grantBudgets(world, dice, parent);
-  await world.write(by, calls.covenant.editGrant(id, terms, budgets.map(rawBudget)), [
-    { kind: "GrantEdited", id, by, terms },
-    { kind: "BudgetsSet", grant: id, budgets },
-  ]);
+  await editTo(world, by, id, terms, budgets);
 }
 
 /** The owner edits a child, and then its parent's key does. */
@@ -154,6 +157,32 @@ export async function editInTurn(world: World, dice: Dice): Promise<void> {
   if (!grant?.parent) return;
   const { key } = grant.parent.terms;
   for (const by of [world.state.roles.owner, key, key, key]) await edit(world, dice, grant, by);
+}
+
+/** The owner narrows an ancestor of the newest grant, which then delegates and is edited. */
+export async function narrowAbove(world: World, dice: Dice): Promise<void> {
+  const { state } = world;
+  const grant = world.model.grant(state.grants.size);
+  if (!grant?.parent) return;
+  const { id, terms: stated } = dice.pick(lineOf(grant).slice(1));
+  const terms = {
+    ...stated,
+    ...dice.pick<Partial<GrantTerms>>([
+      { rights: stated.rights & ~dice.pick([RIGHTS.pay, RIGHTS.trade, RIGHTS.delegate]) },
+      { rights: stated.rights & ~RIGHTS.anyPayee, payees: dice.some(ALL_PAYEES, 60) },
+      {
+        rights: stated.rights & ~RIGHTS.anyToken,
+        tokens: dice.some(world.stage.tokens, 60).map(({ address }) => address),
+      },
+      { budget: grant.spent + dice.upTo(1_000_000n) },
+      { perAction: dice.upTo(1_000_000n) },
+      { expiry: world.now + 1 },
+    ]),
+  };
+  await editTo(world, state.roles.owner, id, terms, budgetsOf(state, id, world.now));
+  world.now += dice.below(2);
+  await edit(world, dice, grant);
+  await delegateFrom(world, dice, grant, 1);
 }
 
 export async function rotate(world: World, dice: Dice, grant = grantToChange(world, dice)): Promise<void> {

@@ -157,6 +157,7 @@ export const MOVES = {
   setName: [30, ...times(4, added(conditions.setName))],
   edit: [90, added(grants.edit)],
   editInTurn: [20, added(grants.editInTurn)],
+  narrowAbove: [30, ...times(2, grants.deepen), added(grants.narrowAbove), ...times(2, intents.payFromNewestGrant)],
   rotate: [30, added(grants.rotate)],
   rotateUnderHold: [25, added(grants.rotateUnderHold), intents.resend],
   multicall: [40, added(together.multicall)],
