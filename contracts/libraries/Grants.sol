@@ -91,24 +91,43 @@ library Grants {
 
     function write(State storage s, uint32 id, GrantTerms calldata terms, Budget[] calldata budgets) private {
         Grant storage grant = s.grants[id];
-        bool isRoot = grant.parent == 0;
-        if (!isRoot) requireWithin(s, grant.parent, terms, budgets);
+        if (grant.parent != 0) requireWithin(s, grant.parent, terms, budgets);
         requireAgentKey(s, terms.key);
         requireInBounds(terms);
 
         uint8 flags = grant.flags & ~FOLLOWS_ANY;
-        (uint56 budget, uint56 perAction, uint32 expiry) = (terms.budget, terms.perAction, terms.expiry);
-        if (budget == UNSTATED) (flags, budget) = (flags | FOLLOWS_BUDGET, isRoot ? s.limits.total : Bounds.USD);
-        if (perAction == UNSTATED)
-            (flags, perAction) = (flags | FOLLOWS_PER_ACTION, isRoot ? s.limits.perAction : Bounds.USD);
-        if (expiry == 0) (flags, expiry) = (flags | FOLLOWS_EXPIRY, isRoot ? s.terms.expiry : type(uint32).max);
-        (grant.budget, grant.flags, grant.ceilingNumber) = (budget, flags, s.ceiling.number);
-        (grant.key, grant.perAction, grant.expiry, grant.rights) = (terms.key, perAction, expiry, terms.rights);
+        (uint256 budget, uint256 perAction, uint256 expiry) = followedBy(s, grant);
+        if (terms.budget == UNSTATED) flags |= FOLLOWS_BUDGET;
+        else budget = terms.budget;
+        if (terms.perAction == UNSTATED) flags |= FOLLOWS_PER_ACTION;
+        else perAction = terms.perAction;
+        if (terms.expiry == 0) flags |= FOLLOWS_EXPIRY;
+        else expiry = terms.expiry;
+        (grant.budget, grant.flags, grant.ceilingNumber) = (uint56(budget), flags, s.ceiling.number);
+        (grant.key, grant.perAction, grant.expiry, grant.rights) = (
+            terms.key,
+            uint56(perAction),
+            uint32(expiry),
+            terms.rights
+        );
 
         Scope storage scope = s.scopes[id];
         relist(scope.has[RIGHT_ANY_PAYEE], scope.payees, terms.payees);
         relist(scope.has[RIGHT_ANY_TOKEN], scope.tokens, terms.tokens);
         (scope.payees, scope.tokens) = (terms.payees, terms.tokens);
+    }
+
+    /// @dev What to store for each limit if it is unstated. One that was following already stays where it stopped, or
+    /// an edit of something else would hand the grant whatever a governor had just set.
+    function followedBy(
+        State storage s,
+        Grant storage grant
+    ) private view returns (uint256 budget, uint256 perAction, uint256 expiry) {
+        if (grant.parent != 0) return (Bounds.USD, Bounds.USD, type(uint32).max);
+        (budget, perAction, expiry) = Lineage.limitsOf(s, grant);
+        if (grant.flags & FOLLOWS_BUDGET == 0) budget = s.limits.total;
+        if (grant.flags & FOLLOWS_PER_ACTION == 0) perAction = s.limits.perAction;
+        if (grant.flags & FOLLOWS_EXPIRY == 0) expiry = s.terms.expiry;
     }
 
     function relist(mapping(address => bool) storage has, address[] storage old, address[] calldata accounts) private {

@@ -63,26 +63,24 @@ library Lineage {
         return true;
     }
 
-    /// @dev One grant's own limits, with those that a root leaves unstated filled in.
+    /// @notice One grant's own limits, with those that a root leaves unstated filled in.
     function limitsOf(
         State storage s,
         Grant storage grant
-    ) private view returns (uint256 budget, uint256 perAction, uint256 expiry) {
+    ) internal view returns (uint256 budget, uint256 perAction, uint256 expiry) {
         (budget, perAction, expiry) = (grant.budget, grant.perAction, grant.expiry);
         uint256 flags = grant.flags;
         if (flags & FOLLOWS_ANY == 0 || grant.parent != 0) return (budget, perAction, expiry);
 
-        if (s.terms.switches & GOVERNED == 0) {
-            if (flags & FOLLOWS_BUDGET != 0) budget = s.limits.total;
-            if (flags & FOLLOWS_PER_ACTION != 0) perAction = s.limits.perAction;
-            if (flags & FOLLOWS_EXPIRY != 0) expiry = s.terms.expiry;
-            return (budget, perAction, expiry);
+        (uint256 total, uint256 cap, uint256 end) = (s.limits.total, s.limits.perAction, s.terms.expiry);
+        if (s.terms.switches & GOVERNED != 0) {
+            // A grant that was written since the ceiling has a later copy of its own.
+            Ceiling storage ceiling = s.ceiling;
+            if (grant.ceilingNumber == ceiling.number) return (budget, perAction, expiry);
+            (total, cap, end) = (ceiling.total, ceiling.perAction, ceiling.expiry);
         }
-        // A grant that was written since the ceiling has a later copy of its own.
-        Ceiling storage ceiling = s.ceiling;
-        if (grant.ceilingNumber == ceiling.number) return (budget, perAction, expiry);
-        if (flags & FOLLOWS_BUDGET != 0) budget = ceiling.total;
-        if (flags & FOLLOWS_PER_ACTION != 0) perAction = ceiling.perAction;
-        if (flags & FOLLOWS_EXPIRY != 0) expiry = ceiling.expiry;
+        if (flags & FOLLOWS_BUDGET != 0) budget = total;
+        if (flags & FOLLOWS_PER_ACTION != 0) perAction = cap;
+        if (flags & FOLLOWS_EXPIRY != 0) expiry = end;
     }
 }

@@ -77,8 +77,7 @@ library Payments {
         Rules.checkReserve(s, decision);
         if (decision.repeatWindow != 0) {
             facts.print = Repeats.printOf(keccak256(abi.encode(facts.token, basket)));
-            if (Repeats.isRepeat(s, facts.firstPayee, facts.print, decision.repeatWindow))
-                decision.reasons |= Reasons.REPEAT;
+            if (Repeats.isRepeat(s, decision, facts.firstPayee, facts.print)) decision.reasons |= Reasons.REPEAT;
         }
         Rules.checkApproval(s, decision);
     }
@@ -102,7 +101,7 @@ library Payments {
                 uint256 usd = amount == facts.amount ? decision.usd : Dollars.atPar(amount, facts.decimals);
                 Rules.charge(s, decision, uint56(usd));
                 if (facts.budgeted || facts.unlistedAmount != 0) chargePayees(s, facts, payouts);
-                if (facts.print != 0) Repeats.remember(s, facts.firstPayee, facts.print, decision.repeatWindow);
+                if (facts.print != 0) Repeats.remember(s, decision, facts.firstPayee, facts.print);
             } else {
                 require(!relayed, ICovenant.RelayFailed());
             }

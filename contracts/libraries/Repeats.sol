@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
+import {Decision} from "../types/Decision.sol";
 import {Payee, Standing, State} from "../types/State.sol";
 import {Paid} from "../types/Views.sol";
 
@@ -15,26 +16,31 @@ library Repeats {
         return uint256(fingerprint) >> 160;
     }
 
-    function isRepeat(State storage s, address payee, uint256 print, uint256 window) internal view returns (bool) {
+    function isRepeat(
+        State storage s,
+        Decision memory decision,
+        address payee,
+        uint256 print
+    ) internal view returns (bool) {
         uint256 paid = s.payees[payee].latest;
-        if (paid >> PRINT_SHIFT != print) paid = spilledOf(s, print);
+        if (paid >> PRINT_SHIFT != print) paid = spilledOf(s, decision, print);
         unchecked {
-            return block.timestamp < endOf(paid) && block.timestamp < timeOf(paid) + window;
+            return block.timestamp < endOf(paid) && block.timestamp < timeOf(paid) + decision.repeatWindow;
         }
     }
 
     /// @notice Remembers the payment that the record's next entry is for, in place of any earlier one with its print.
-    function remember(State storage s, address account, uint256 print, uint256 window) internal {
+    function remember(State storage s, Decision memory decision, address account, uint256 print) internal {
         uint232 paid;
         unchecked {
             uint256 where = (block.number << 40) | (s.head.count + 1);
-            paid = uint232((print << PRINT_SHIFT) | (window << 112) | (block.timestamp << 80) | where);
+            paid = uint232((print << PRINT_SHIFT) | (decision.repeatWindow << 112) | (block.timestamp << 80) | where);
         }
         Payee storage payee = s.payees[account];
         (uint256 latest, Standing standing) = (payee.latest, payee.standing);
         // `lastPaid` looks in the slots of listed payees alone.
         bool isFree = standing == Standing.Listed && block.timestamp >= endOf(latest);
-        if (latest >> PRINT_SHIFT == print || (isFree && spilledOf(s, print) == 0)) {
+        if (latest >> PRINT_SHIFT == print || (isFree && spilledOf(s, decision, print) == 0)) {
             payee.latest = paid;
         } else {
             spill(s, paid);
@@ -63,8 +69,8 @@ library Repeats {
         if (endOf(paid) > s.terms.spilledUntil) s.terms.spilledUntil = uint32(endOf(paid));
     }
 
-    function spilledOf(State storage s, uint256 print) private view returns (uint256) {
-        return block.timestamp < s.terms.spilledUntil ? s.spilled[print] : 0;
+    function spilledOf(State storage s, Decision memory decision, uint256 print) private view returns (uint256) {
+        return block.timestamp < decision.spilledUntil ? s.spilled[print] : 0;
     }
 
     function timeOf(uint256 paid) private pure returns (uint256) {

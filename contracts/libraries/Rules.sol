@@ -38,7 +38,8 @@ library Rules {
         (uint256 version, uint256 expiry, uint56 freeUsd) = (terms.version, terms.expiry, terms.freeUsd);
         (bool frozenByOwner, bool frozenByGuardian) = (terms.frozenByOwner, terms.frozenByGuardian);
         (decision.switches, decision.periods, decision.deficits) = (terms.switches, terms.periods, terms.deficits);
-        (decision.repeatWindow, decision.payeesPerPayment) = (terms.repeatWindow, terms.payeesPerPayment);
+        (decision.repeatWindow, decision.spilledUntil) = (terms.repeatWindow, terms.spilledUntil);
+        decision.payeesPerPayment = terms.payeesPerPayment;
         unchecked {
             decision.totalUsd = everSpent - freeUsd;
         }

@@ -38,6 +38,7 @@ struct Decision {
     uint256 periods;
     uint256 deficits;
     uint256 repeatWindow;
+    uint256 spilledUntil;
     uint256 payeesPerPayment;
     uint256 dayUsd;
     uint256 dayActions;

@@ -18,9 +18,9 @@ struct Past {
     bool frozenByGuardian;
     address[] disabledGuards;
     address[] delisted;
-    /// At least the sum of the groups.
+    /// At least the sum of the groups, even those that have ended.
     uint56 totalUsd;
-    /// Oldest first, and spaced as a Covenant would have made them. Those that have ended by now are left out.
+    /// Oldest first, and spaced as a Covenant would have made them.
     SpendGroup[] groups;
     uint32 newestOpenedAt;
     /// For each grant so far, from grant 1. None is above the total.
