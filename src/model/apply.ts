@@ -5,7 +5,7 @@ import { sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import type { Decided, Entry, EntryHeader } from "../core/entry.ts";
 import { isPriced, outcomeOf } from "../core/reasons.ts";
-import type { Conditions, MandateTerms, Past } from "../core/terms.ts";
+import { type Conditions, FOLLOWS, type MandateTerms, type Past } from "../core/terms.ts";
 import { DAY } from "../core/time.ts";
 import { buyCharge, type Charge, chargeBudgets, commonCharges, payoutCharges, setBudgets, turnOf } from "./budgets.ts";
 import { holdsOn } from "./decide.ts";
@@ -21,6 +21,8 @@ import {
   nameKey,
   nonceKey,
   outstanding,
+  ownReach,
+  type Reach,
   reachInForce,
   type State,
   tokenOf,
@@ -116,6 +118,14 @@ function countRootGrant(state: State, key: Address, change: 1 | -1): void {
 
 const inForceNow = (state: State): Grant["stated"] => ({ ...reachInForce(state), entry: state.count });
 
+/** A limit that was following already stays where it stopped. */
+function statedOnEdit(state: State, grant: Grant): Grant["stated"] {
+  const [before, now] = [ownReach(state, grant), inForceNow(state)];
+  const kept = <Field extends keyof Reach>(field: Field) =>
+    (grant.terms[field] === FOLLOWS[field] ? before : now)[field];
+  return { budget: kept("budget"), perAction: kept("perAction"), expiry: kept("expiry"), entry: now.entry };
+}
+
 function changeGrant(state: State, entry: Entry & { kind: "GrantRevoked" | "GrantEdited" | "GrantRotated" }): void {
   const grant = state.grants.get(entry.id);
   if (!grant || grant.revoked) return;
@@ -123,8 +133,8 @@ function changeGrant(state: State, entry: Entry & { kind: "GrantRevoked" | "Gran
   if (entry.kind === "GrantRevoked") grant.revoked = true;
   else if (entry.kind === "GrantRotated") grant.terms = { ...grant.terms, key: entry.key };
   else {
+    grant.stated = statedOnEdit(state, grant);
     grant.terms = entry.terms;
-    grant.stated = inForceNow(state);
     grant.editedByOwner ||= entry.by === state.roles.owner;
   }
   grant.keys.add(grant.terms.key);

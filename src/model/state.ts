@@ -41,7 +41,7 @@ export interface Grant {
   /** Its parent's key when it was issued. A rotation never returns to a key. */
   issuedBy?: Address;
   editedByOwner: boolean;
-  /** What was in force when it was issued or last edited, and the number of that entry. */
+  /** Where its unstated limits stop, as of the entry that issued or last edited it, and that entry's number. */
   stated: Reach & { entry: number };
 }
 

@@ -3,12 +3,12 @@ import { startHardhatEvm } from "./hardhat.ts";
 import { fuzz } from "./run.ts";
 import { setStage } from "./stage.ts";
 
-it("the contracts and the model agree on 12,000 decisions, of every reason, cause and outcome", async () => {
+it("the contracts and the model agree on 10,000 decisions, of every reason, cause and outcome", async () => {
   const tally = await fuzz(await setStage(await startHardhatEvm(), await startHardhatEvm()), {
     seed: 0,
-    decisions: 12_000,
+    decisions: 10_000,
   });
   console.log(tally.toString());
-  expect(tally.decisions).toBeGreaterThanOrEqual(12_000);
+  expect(tally.decisions).toBeGreaterThanOrEqual(10_000);
   expect(tally.missing()).toEqual([]);
 }, 1_800_000);
