@@ -26,7 +26,7 @@ import type { SharedCode } from "./shared.ts";
 export const UPDATER = addressOf("updater");
 const EXPIRY = START + 90 * DAY;
 const BUDGET = 50_000n * 10n ** 6n;
-export const EVERY_RIGHT = Object.values(RIGHTS).reduce((all, right) => all | right, 0);
+const EVERY_RIGHT = Object.values(RIGHTS).reduce((all, right) => all | right, 0);
 
 export const dollars = (amount: bigint): bigint => amount / 10n ** 12n;
 

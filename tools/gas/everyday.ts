@@ -1,12 +1,13 @@
 // Covenant under the mandate that a user gets from one sentence, and what each further rule adds to it.
-import { type Address, zeroAddress, zeroHash } from "viem";
-import { Covenant } from "../../src/chain/generated/Covenant.ts";
-import { compareAddresses } from "../../src/core/address.ts";
+import { type Address, zeroAddress } from "viem";
+import type { Node } from "../../src/chain/node.ts";
+import { planFirstMandate } from "../../src/client/mandates.ts";
 import { parseUsd } from "../../src/core/amounts.ts";
 import { zoneOf } from "../../src/core/calendar.ts";
 import { namedBudget, type RawBudget, rawBudgets } from "../../src/core/enums.ts";
-import { type Budget, FOLLOWS, NO_THRESHOLD, TOKEN_KINDS } from "../../src/core/terms.ts";
-import { type Case, Deployment, dollars, entryOf, EVERY_RIGHT } from "./deployment.ts";
+import { type Budget, type GrantTerms, RIGHTS } from "../../src/core/terms.ts";
+import { compileMandate } from "../../src/mandate/compile.ts";
+import { type Case, Deployment, dollars, entryOf } from "./deployment.ts";
 import {
   AGENT,
   AMOUNT,
@@ -20,7 +21,7 @@ import {
   PAYEES,
   STRANGER,
 } from "./method.ts";
-import { calldata, DAY, START } from "./rig.ts";
+import { DAY, START } from "./rig.ts";
 import type { SharedCode } from "./shared.ts";
 
 const FEBRUARY = START + 31 * DAY;
@@ -36,29 +37,20 @@ const monthly = (slice: Budget["slice"], account: Address = zeroAddress): Budget
   endsAt: 0,
 });
 
-export function everydayDeployment(bench: Bench, shared: SharedCode, payees: Address[]): Promise<Deployment> {
-  const token = bench.token.address;
-  const usd = parseUsd("5000");
-  const mandate = {
-    limits: { perAction: usd, perDay: usd, total: 13n * usd, approvalAbove: NO_THRESHOLD, actionsPerDay: 100 },
-    expiry: START + 365 * DAY,
-    repeatWindow: 600,
-    oracleMaxAge: 900,
-    payeesPerPayment: 8,
-    guard: zeroAddress,
-    guardRules: zeroHash,
-    tokens: [{ token, slippageBps: 0, driftBps: 0, positionCap: 0n }],
-    payees: payees.toSorted(compareAddresses),
-    routers: [],
-  };
-  return Deployment.create(bench, shared, [
-    calldata(Covenant, "classifyTokens", [{ token, kind: TOKEN_KINDS.indexOf("stablecoin") }]),
-    calldata(Covenant, "setMandate", mandate),
-    calldata(Covenant, "setBudgets", rawBudgets([monthly("everything")])),
-    ...payees.map((payee, i) => calldata(Covenant, "setName", payee, `vendor-${i + 1}`)),
-    calldata(Covenant, "setName", AGENT, "agent"),
-    calldata(Covenant, "issueGrant", 0, { key: AGENT, ...FOLLOWS, rights: EVERY_RIGHT, payees: [], tokens: [] }),
-  ]);
+/** Made as `covenant deploy` makes it, from a text that leaves all but the budget and the count to the compiler. */
+export async function everydayDeployment(bench: Bench, shared: SharedCode, vendors: Address[]): Promise<Deployment> {
+  const { rig, token } = bench;
+  const payees = Object.fromEntries(vendors.map((vendor, i) => [`vendor-0${i + 1}`, vendor]));
+  const text = `Pay ${Object.keys(payees).join(", ")}. Spend at most $5,000 a month, 100 payments a day.`;
+  const { mandate } = compileMandate(text, { now: rig.now, payees });
+  const deployment = { chainId: rig.node.chain.id, payees, accounts: {}, tokens: {} };
+  const site = { node: rig.node as unknown as Node, deployment, stablecoins: [token.address], now: rig.now };
+  const { transactions } = await planFirstMandate(site, { ...mandate, agents: [{ name: "ops-bot", address: AGENT }] });
+  return Deployment.create(
+    bench,
+    shared,
+    transactions.map(({ data }) => data),
+  );
 }
 
 const payOn =
@@ -115,9 +107,9 @@ const withRule =
     return { gas: await everydayOn(deployment, BEFORE_A_RULE).mean(payee) };
   };
 
-async function giveTheAgentABudget({ rig, covenant, agent }: Deployment): Promise<void> {
-  const { terms } = await rig.read<{ terms: unknown }>(covenant, "grantDetails", agent.grant);
-  await rig.send(OWNER, covenant, "editGrant", agent.grant, terms, rawBudgets([monthly("grant")]));
+async function editGrant({ rig, covenant, agent }: Deployment, changes: Partial<GrantTerms>, ...budgets: Budget[]) {
+  const { terms } = await rig.read<{ terms: GrantTerms }>(covenant, "grantDetails", agent.grant);
+  await rig.send(OWNER, covenant, "editGrant", agent.grant, { ...terms, ...changes }, rawBudgets(budgets));
 }
 
 async function allowUnlisted(deployment: Deployment): Promise<void> {
@@ -146,7 +138,16 @@ export const RULE_CASES: Case[] = [
     "as pay-everyday, with a budget for the payee",
     withRule((deployment) => addBudget(deployment, monthly("payee", PAYEES[0]))),
   ],
-  ["everyday-agent-budget", "as pay-everyday, with a budget for the agent", withRule(giveTheAgentABudget)],
+  [
+    "everyday-agent-budget",
+    "as pay-everyday, with a budget for the agent",
+    withRule((deployment) => editGrant(deployment, {}, monthly("grant"))),
+  ],
+  [
+    "everyday-scoped",
+    "as pay-everyday, by a grant with its own list of payees",
+    withRule((deployment) => editGrant(deployment, { rights: RIGHTS.pay | RIGHTS.anyToken, payees: PAYEES })),
+  ],
   ["everyday-hours", "as pay-everyday, with hours in New York", withRule(setHours)],
   [
     "everyday-reserve",

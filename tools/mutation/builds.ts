@@ -1,4 +1,9 @@
-// Compiles a mutant in about a second: without the optimizer, and only the contracts that its file is part of.
+// Compiles a mutant quickly: without the optimizer, and only the contracts that its file is part of.
+import { Covenant } from "../../src/chain/generated/Covenant.ts";
+import { CovenantWithSetup } from "../../src/chain/generated/CovenantWithSetup.ts";
+import { LINKED } from "../../src/chain/generated/linked.ts";
+import { Oracle } from "../../src/chain/generated/Oracle.ts";
+import { Vault } from "../../src/chain/generated/Vault.ts";
 import {
   type Compiled,
   compile,
@@ -9,7 +14,6 @@ import {
 } from "../../test/contracts/support/compile.ts";
 
 interface Code {
-  object: string;
   sourceMap: string;
 }
 
@@ -23,24 +27,22 @@ interface Unit {
   settings: object;
   /** The files that its code comes from. */
   parts: Set<string>;
-  code: string;
 }
 
-/** A library with only internal functions has less code than this, and is never deployed. */
-const SMALLEST_DIGITS = 256;
+const DEPLOYED = [Covenant, CovenantWithSetup, Vault, Oracle, ...Object.values(LINKED)];
 /** A contract that another creates is inside that one's code, though not in its source map. */
 const CREATORS: Record<string, string[] | undefined> = {
-  "contracts/Vault.sol": ["contracts/Covenant.sol", "contracts/CovenantWithSetup.sol"],
+  [Vault.sourceName]: [Covenant.sourceName, CovenantWithSetup.sourceName],
 };
 
 function unitOf(path: string, settings: object): Unit {
-  const wanted = ["evm.bytecode.object", "evm.bytecode.sourceMap", "evm.deployedBytecode.sourceMap"];
+  const wanted = ["evm.bytecode.sourceMap", "evm.deployedBytecode.sourceMap"];
   const output = runSolc<Output>([path], { ...settings, outputSelection: { [path]: { "*": wanted } } });
   const built = Object.values(output.contracts[path] ?? {}).map(({ evm }) => evm);
   const spans = built.flatMap((evm) => `${evm.bytecode.sourceMap};${evm.deployedBytecode.sourceMap}`.split(";"));
   const ids = new Set(spans.map((span) => span.split(":")[2]));
   const parts = Object.entries(output.sources).flatMap(([source, { id }]) => (ids.has(String(id)) ? source : []));
-  return { path, settings, parts: new Set(parts), code: built.map((evm) => evm.bytecode.object).join("") };
+  return { path, settings, parts: new Set(parts) };
 }
 
 function quickestUnitOf(path: string): Unit {
@@ -53,8 +55,8 @@ function quickestUnitOf(path: string): Unit {
 }
 
 /** Returns a function that builds all that is deployed, with or without one changed file. */
-export function builderFor(paths: string[]): (mutant?: Source) => Record<string, Compiled> {
-  const units = paths.map(quickestUnitOf).filter(({ code }) => code.length > SMALLEST_DIGITS);
+export function builder(): (mutant?: Source) => Record<string, Compiled> {
+  const units = DEPLOYED.map(({ sourceName }) => quickestUnitOf(sourceName));
   const build = (wanted: Unit[], mutant?: Source): Record<string, Compiled> =>
     Object.assign({}, ...wanted.map(({ path, settings }) => compile([path], settings, mutant)));
   const original = build(units);

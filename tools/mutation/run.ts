@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { z } from "zod";
 import { readJson, writeJson } from "../../src/files/index.ts";
 import { CompileError, readSource } from "../../test/contracts/support/compile.ts";
-import { builderFor } from "./builds.ts";
+import { builder } from "./builds.ts";
 import { type Mutant, mutantsOf } from "./mutants.ts";
 import { loadSuite, type Test } from "./suite.ts";
 
@@ -36,7 +36,7 @@ const drawn = new Set(
 );
 const mutants = all.filter(({ name }) => drawn.has(hash("sha256", name)));
 
-const build = builderFor(paths);
+const build = builder();
 const suite = await loadSuite();
 
 async function requireOriginalPasses(): Promise<void> {
