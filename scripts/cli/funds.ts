@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import type { FundsRequest } from "../../src/client/funds.ts";
 import { InputError } from "../../src/core/errors.ts";
-import { withSendOptions } from "./session.ts";
+import { withConsentOptions } from "./session.ts";
 
 export const withFundsArguments = (command: Command): Command =>
-  withSendOptions(command)
+  withConsentOptions(command)
     .argument("<amount>", 'in whole tokens, such as 12.5, or "all"')
     .argument("[token]", "a symbol or address (default: USDT)")
     .option("--token <token>", "the same, as `pay` takes it");

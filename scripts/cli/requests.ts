@@ -2,9 +2,12 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
 import type { PayOptions } from "../../src/client/decisions.ts";
+import { describeIntent } from "../../src/client/holds.ts";
 import type { PaymentRequest, TradeRequest } from "../../src/client/intents.ts";
+import { readState } from "../../src/client/state.ts";
 import { type SignedIntent, signAsGuard } from "../../src/client/submit.ts";
 import { InputError } from "../../src/core/errors.ts";
+import { hashIntent } from "../../src/core/intent.ts";
 import { quote } from "../../src/core/text.ts";
 import { writeJson } from "../../src/files/index.ts";
 import { parseBps, parseCount, parseHash } from "./arguments.ts";
@@ -76,7 +79,10 @@ export async function guardFor({ connection }: Session, { withGuard }: RequestOp
   return (payment) => signAsGuard(connection, guard, payment);
 }
 
-export function reportSigned(file: string, hash: Hex, signed: SignedIntent): void {
+export async function reportSigned({ connection }: Session, file: string, signed: SignedIntent): Promise<void> {
+  const intent = hashIntent(connection, signed.intent);
+  const description = describeIntent(connection, await readState(connection), signed.intent);
   writeJson(file, signed);
-  report({ intent: hash, file }, () => `Signed intent ${hash}. Anyone with gas can send it: covenant submit ${file}`);
+  const headline = `Signed intent ${intent}. Anyone with gas can send it: covenant submit ${file}`;
+  report({ intent, file, description }, () => [headline, ...description].join("\n  "));
 }

@@ -35,7 +35,7 @@ export const withSignerOptions = (command: Command): Command =>
 export const withSendOptions = (command: Command): Command =>
   withSignerOptions(command).option("--unsigned", "print the transactions for a wallet or Safe, and send nothing");
 
-/** The same, for a command that may ask first. */
+/** The same, with `--yes`, which a script can pass whether or not the command would ask. */
 export const withConsentOptions = (command: Command): Command => withSendOptions(command).option("--yes", "do not ask");
 
 /** For `confirm`. With play money, a script's command is consent enough. */

@@ -2,10 +2,10 @@ import type { Command } from "commander";
 import type { Hex } from "viem";
 import { covenantCall } from "../../src/client/connection.ts";
 import { parseHash } from "../cli/arguments.ts";
-import { type SessionOptions, sendAndReport, usingSession, withSendOptions } from "../cli/session.ts";
+import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 
 export default (command: Command): void => {
-  withSendOptions(command)
+  withConsentOptions(command)
     .description("as the owner, put on record that you have seen a finding; the finding and the verdict stand")
     .argument("<finding>", "the finding's id from `verify`, which is its transaction's hash", parseHash)
     .option("--note <text>", "what you have to say of it, which is public", "")

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { covenantCall } from "../../src/client/connection.ts";
 import { report } from "../cli/output.ts";
-import { type SessionOptions, sendAndReport, usingSession, withSendOptions } from "../cli/session.ts";
+import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";
 
 export default (command: Command): void => {
-  withSendOptions(command)
+  withConsentOptions(command)
     .description("stop every agent at once, as the owner or with --as guardian; withdrawals still work")
     .action((options: SessionOptions) =>
       usingSession(options, async (session) => {

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { pay } from "../../src/client/decisions.ts";
 import { buildPayment, distantNonce } from "../../src/client/intents.ts";
 import { signIntent } from "../../src/client/submit.ts";
-import { hashIntent } from "../../src/core/intent.ts";
 import { reportDecision } from "../cli/decision.ts";
 import {
   guardFor,
@@ -27,7 +26,7 @@ export default (command: Command): void => {
 
         const intent = await buildPayment(connection, agent.address, { ...request, nonce: distantNonce() });
         const signed = { ...(await signIntent(connection, agent, intent)), guardPass: await guard?.(intent) };
-        reportSigned(options.sign, hashIntent(connection, intent), signed);
+        await reportSigned(session, options.sign, signed);
       });
     });
 };

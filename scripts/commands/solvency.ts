@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { checkSolvency, clearDeficitCalls, type Solvency } from "../../src/client/funds.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { EXIT, report, table } from "../cli/output.ts";
-import { type Session, type SessionOptions, sendAndReport, usingSession, withSendOptions } from "../cli/session.ts";
+import { type Session, type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 
 interface Options extends SessionOptions {
   clear?: boolean;
@@ -23,7 +23,7 @@ async function clear(session: Session, token?: string) {
 }
 
 export default (command: Command): void => {
-  withSendOptions(command)
+  withConsentOptions(command)
     .description("compare the Vault's balances with its books, and latch a deficit; anyone may, with --as")
     .argument("[token]", "one listed token (default: all)")
     .option("--clear", "as the governor, accept each deficit as lost and let the agents go on")

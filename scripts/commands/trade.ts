@@ -4,7 +4,6 @@ import { buildTrade, distantNonce } from "../../src/client/intents.ts";
 import { signIntent } from "../../src/client/submit.ts";
 import { tradeFromWallet } from "../../src/client/wallet.ts";
 import { InputError } from "../../src/core/errors.ts";
-import { hashIntent } from "../../src/core/intent.ts";
 import { reportDecision } from "../cli/decision.ts";
 import { reportSigned, type RequestOptions, tradeRequest, withSignOption, withTradeOptions } from "../cli/requests.ts";
 import { usingSession } from "../cli/session.ts";
@@ -17,7 +16,8 @@ export default (command: Command): void => {
       if (options.wallet && options.sign !== undefined) {
         throw new InputError("USAGE", "A wallet sends its own commits, so they cannot be relayed. Drop --sign.");
       }
-      return usingSession(options, async ({ connection, journal, signer }) => {
+      return usingSession(options, async (session) => {
+        const { connection, journal, signer } = session;
         if (options.wallet) {
           return reportDecision(await tradeFromWallet(connection, await signer("wallet"), request, { journal }));
         }
@@ -25,7 +25,7 @@ export default (command: Command): void => {
         if (options.sign === undefined) return reportDecision(await trade(connection, agent, request, { journal }));
 
         const intent = await buildTrade(connection, agent.address, { ...request, nonce: distantNonce() });
-        reportSigned(options.sign, hashIntent(connection, intent), await signIntent(connection, agent, intent));
+        await reportSigned(session, options.sign, await signIntent(connection, agent, intent));
       });
     });
 };

@@ -28,7 +28,7 @@ import {
   type SessionOptions,
   sendAndReport,
   usingSession,
-  withSendOptions,
+  withConsentOptions,
   withSignerOptions,
 } from "../cli/session.ts";
 import { addressFor, signerFor } from "../cli/signers.ts";
@@ -136,12 +136,12 @@ async function stayAlive({ connection, signer, options }: Session, ifDue?: boole
 export default (command: Command): void => {
   command.description("observed mode, step by step: the money stays in the agent's own wallet");
 
-  withBawOption(withSendOptions(command.command("enrol")))
+  withBawOption(withConsentOptions(command.command("enrol")))
     .description("as the owner, offer enrolment to a wallet")
     .argument("[wallet]", 'a name or an address, or "none" to end enrolment (default: the key named wallet)')
     .action((who: string | undefined, options: SessionOptions) => usingSession(options, (s) => enrol(s, who)));
 
-  withBawOption(withSendOptions(command.command("accept")))
+  withBawOption(withConsentOptions(command.command("accept")))
     .description("as that wallet, accept")
     .action((options: SessionOptions) => usingSession(options, accept));
 
@@ -165,7 +165,7 @@ export default (command: Command): void => {
       return usingSession(options, (session) => settleCommit(session, options.swap ? hash : null, options.commit));
     });
 
-  withBawOption(withSendOptions(command.command("cancel")))
+  withBawOption(withConsentOptions(command.command("cancel")))
     .description("close the open commit with no swap")
     .action((options: SessionOptions) => usingSession(options, cancel));
 

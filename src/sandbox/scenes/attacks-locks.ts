@@ -4,9 +4,7 @@ import { StandInToken } from "../../chain/generated/StandInToken.ts";
 import { Vault } from "../../chain/generated/Vault.ts";
 import { callOf, deployContract, transact } from "../../chain/transact.ts";
 import { type Connection, connect, covenantCall } from "../../client/connection.ts";
-import { issueGrant } from "../../client/grants.ts";
 import { approveCall } from "../../client/holds.ts";
-import { classifyCall } from "../../client/mandates.ts";
 import { type Submission, signAsGuard, signIntent } from "../../client/submit.ts";
 import type { Payment } from "../../core/intent.ts";
 import type { Actor } from "../cast.ts";
@@ -37,12 +35,10 @@ async function deployTwin(arena: Arena): Promise<Connection> {
   const twin = await connect({ rpc: deployment.rpc, covenant: getAddress(contractAddress ?? "") });
 
   const [{ terms }, mandate] = await Promise.all([read.status(), read.mandate()]);
-  // Each classification raises the version by one, and the mandate by one more.
-  const words = Array.from({ length: terms.version - 1 }, () => ({ token: usdt, kind: "stablecoin" as const }));
-  await arena.send("owner", classifyCall(twin, words));
-  const tokens = mandate.tokens.filter(({ token }) => token === usdt);
-  await arena.send("owner", covenantCall(twin, "setMandate", [{ ...mandate, tokens }]));
-  await issueGrant(twin, sandbox.as("owner"), { key: arena.addressOf("agent") });
+  // The creation has set it up and issued its grants. Each mandate raises its version by one.
+  for (let { version } = (await twin.read.status()).terms; version < terms.version; version++) {
+    await arena.send("owner", covenantCall(twin, "setMandate", [mandate]));
+  }
   await arena.send("issuer", mintCall(usdt, twin.deployment.vault, coins(1_000)));
   arena.watch("accounts", "second vault", twin.deployment.vault);
   return twin;
