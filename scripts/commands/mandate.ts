@@ -9,13 +9,14 @@ import { InputError, messageOf } from "../../src/core/errors.ts";
 import { printable, quote } from "../../src/core/text.ts";
 import { readJson, readText, writeJson } from "../../src/files/index.ts";
 import { mandateFileSchema, symbolOf } from "../../src/mandate/file.ts";
-import * as english from "../../src/mandate/index.ts";
 import {
+  amendMandate,
   type Compiled,
   compileMandate,
   type CompileOptions,
   type Review,
   reviewMandate,
+  showMandate,
 } from "../../src/mandate/index.ts";
 import { modelReworder, proposeRewording } from "../../src/mandate/reword.ts";
 import { type ApplyOptions, putInForce, reviewInWords, withPlan } from "../cli/mandates.ts";
@@ -149,7 +150,7 @@ function amend(words: string[], flags: TextFlags & ApplyOptions): Promise<void> 
   return usingCovenant(
     flags,
     ({ context, planner, apply }) => {
-      const amended = english.amendMandate(text, withFlags(context, flags));
+      const amended = amendMandate(text, withFlags(context, flags));
       if (flags.out === undefined) return apply(amended);
       if (!flags.yes && !flags.unsigned) return reportCompiled(amended, flags, planner);
       writeJson(flags.out, amended.mandate);
@@ -162,7 +163,7 @@ function amend(words: string[], flags: TextFlags & ApplyOptions): Promise<void> 
 const show = (flags: TargetOptions & { out?: string }): Promise<void> =>
   usingCovenant(flags, async ({ context: { current: mandate } }) => {
     if (!mandate) throw new InputError("NO_MANDATE", "No mandate is set. Write one with `mandate compile`.");
-    const text = english.showMandate(mandate);
+    const text = showMandate(mandate);
     if (flags.out !== undefined) writeJson(flags.out, mandate);
     report({ text, mandate }, () => text);
   });

@@ -201,6 +201,8 @@ describe("an agent's grant", () => {
     const { current } = await readMandateContext(sandbox.connection, await state());
     const [call] = (await planMandate(sandbox.connection, await state(), current)).transactions;
     expect(call.description).toBe(`Name ${at("relayer")} "relayer", in public`);
+    const amendment = await planMandate(sandbox.connection, await state(), current, undefined, { amends: current });
+    expect(amendment.transactions).toEqual([]);
   });
 });
 
@@ -209,27 +211,28 @@ describe("under another governor", () => {
     await handOver();
     const agents = [
       { name: "agent", address: at("agent"), totalUsd: "10", rights: ["pay"] },
-      { name: "wallet", address: at("wallet"), rights: ["pay", "trade", "delegate"] },
+      { name: "wallet", address: at("wallet"), totalUsd: "9000", rights: ["pay", "trade", "delegate"] },
+      { name: "bot", address: at("relayer") },
     ];
     const changes = { limits: { totalUsd: "9000" }, trading: { tickers: ["SPY"], sales: "free" }, agents };
     const { transactions } = await apply(changes);
     expect(transactions.map(({ role, description }) => [role, description])).toEqual([
       ["owner", expect.stringMatching(/^Accept .* Let the governor make sales free. Change grant 1 of agent/)],
       ["governor", expect.stringMatching(/^Set the mandate .* Set the conditions$/)],
-      ["owner", `Change grant 2 of wallet (${at("wallet")})`],
+      ["owner", expect.stringMatching(/^Name .* Change grant 2 of wallet .* Issue a grant to bot/)],
     ]);
     expect((await readGrant(sandbox.connection, 2)).budget).toBe(9_000_000_000n);
     expect((await plan(changes)).transactions).toEqual([]);
   });
 
-  test("an amendment does not raise the grants that the governor's mandate left behind", async () => {
+  test("a grant that does not follow is named, with the remedy", async () => {
     await handOver();
-    await apply({ limits: { totalUsd: "9000" } });
-    const now = await state();
-    const { current } = await readMandateContext(sandbox.connection, now);
-    const sent = async (options) =>
-      (await planMandate(sandbox.connection, now, current, undefined, options)).transactions;
-    expect([await sent({ amends: current }), await sent({})]).toMatchObject([[], [{ role: "owner" }]]);
+    const { changes, notes } = await apply({ limits: { totalUsd: "9000" } });
+    expect([changes, notes.at(-1)]).toEqual([
+      [],
+      expect.stringMatching(/^Grant 2 of wallet .* does not follow .* from \$5,000 to \$9,000.*grant edit 2/),
+    ]);
+    expect((await readGrant(sandbox.connection, 2)).budget).toBe(5_000_000_000n);
   });
 
   test("a later expiry carries the zone's table on, and keeps budgets and conditions", async () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { send } from "../../src/client/connection.ts";
+import { covenantCall, send } from "../../src/client/connection.ts";
 import { previewPayment } from "../../src/client/decisions.ts";
 import { currentMandate } from "../../src/client/mandates.ts";
 import { readState } from "../../src/client/state.ts";
@@ -81,10 +81,18 @@ describe("compile and apply", () => {
     const cwd = scratchFolder();
     const file = saved("mandate.txt", "\uFEFF• Only NVDA\r\n• Don’t spend more than $75\u00A0a day\r\n\r\n");
     const { status, stdout } = await covenant(["mandate", "compile", "--file", file, "--out", "m.json"], { cwd });
-    expect([status, stdout]).toEqual([0, expect.stringContaining("Per action: $10")]);
+    expect([status, stdout]).toEqual([0, expect.stringContaining("Per action: $75")]);
     expect(stdout).not.toContain("Changes");
     expect(readJson(join(cwd, "m.json"), mandateFileSchema).limits.perDayUsd).toBe("75");
     expect(existsSync(join(cwd, ".covenant"))).toBe(false);
+  });
+
+  test("the sample of format 2 is applied whole, and only once", async () => {
+    const file = SAMPLE.replace("v1", "v2");
+    const apply = async () => (await sandbox.cli(["mandate", "apply", file, "--yes", "--json"])).json.txs.length;
+    expect([await apply(), await apply()]).toEqual([1, 0]);
+    const { agents: _agents, budgets, ...rest } = readJson(file, mandateFileSchema);
+    expect(await inForce()).toMatchObject({ ...rest, budgets: budgets.toReversed() });
   });
 
   test("a mandate file reads the same however an editor saved it", () => {
@@ -97,6 +105,39 @@ describe("compile and apply", () => {
     expect(readJson(saved("edited.json", edited), mandateFileSchema)).toEqual(readJson(SAMPLE, mandateFileSchema));
     const misspelt = saved("misspelt.json", clean.replace("approvalAboveUsd", "approveAboveUsd"));
     expect(() => readJson(misspelt, mandateFileSchema)).toThrow(/approveAboveUsd/);
+  });
+});
+
+describe("amend and show", () => {
+  test("an amendment changes only what it says, and what is shown compiles to what is in force", async () => {
+    const before = await readState(sandbox.connection);
+    const amend = (...words) => sandbox.cli(["mandate", "amend", ...words, "--json"]);
+    const added = await amend("Also pay Vercel", "--payee", `Vercel=${addressOf(7)}`, "--yes");
+    expect(added.json.changes.map(({ text }) => text)).toEqual([`Payees: adds Vercel (${addressOf(7)}) (looser)`]);
+    expect(await readState(sandbox.connection)).toMatchObject({ terms: before.terms, grantCount: 2 });
+
+    const flags = ["--agent", `ops-bot=${addressOf(8)}`, "--zone", "asia/tokyo"];
+    const text = "Vercel $20 a month. ops-bot can spend $9 a week.";
+    const applied = await sandbox.cli(["mandate", "amend", text, ...flags], { input: "y\n" });
+    expect([applied.status, await inForce()]).toMatchObject([0, { zone: "Asia/Tokyo", budgets: [{ usd: "20" }] }]);
+
+    const { stdout: shown } = await sandbox.cli(["mandate", "show"]);
+    expect(shown).toContain(addressOf(8));
+    const again = await sandbox.cli(["mandate", "compile", shown, "--json"]);
+    expect(again.json).toMatchObject({ changes: [], transactions: [], mandate: { agents: { length: 3 } } });
+  });
+
+  test("a governor without the owner's key applies a file, and leaves its new names to the owner", async () => {
+    const { connection } = sandbox;
+    const governor = sandbox.as("council-1");
+    await send(connection, sandbox.as("owner"), covenantCall(connection, "proposeGovernor", [governor.address]));
+    await send(connection, governor, covenantCall(connection, "acceptGovernor", []));
+    const mandate = await inForce();
+    mandate.payments.payees.push({ name: "Vercel", address: addressOf(7) });
+    const file = saved("more.json", JSON.stringify(mandate));
+    const { json: result } = await sandbox.cli(["mandate", "apply", file, "--as", "council-1", "--yes", "--json"]);
+    expect([result.txs.length, result.notes.at(-1)]).toEqual([1, expect.stringMatching(/^Left for the owner.*Vercel/)]);
+    expect(readJson(sandbox.file, deploymentSchema).payees.Vercel).toBe(addressOf(7));
   });
 });
 
@@ -125,7 +166,7 @@ describe("a model's rewording", () => {
     expect(existsSync(join(cwd, "m.json"))).toBe(false);
   });
 
-  test.each(["trade NVDA", "trade NVDA; $200 per action", "trade NVDA; $20 a week", "CANNOT"])(
+  test.each(["trade NVDA", "trade NVDA; $200 per action", "trade NVDA; $20 a smacker", "CANNOT"])(
     "%j is no proposal",
     async (reply) => expect(await proposeRewording(TEXT, { now: NOW }, async () => reply)).toBeNull(),
   );

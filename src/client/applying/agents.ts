@@ -101,22 +101,43 @@ export const followingChanges = (
     return gains.length > 0 ? change("grants", true, words) : [];
   });
 
-/** How a scope of tokens changes in what a file has no words for: stablecoins, and stocks that are not listed. */
-export function otherTokenChanges(
+/** Each of `roots` that would gain by following `terms`, and does not, since the governor sets them. */
+export const leftBehindNotes = (
+  connection: Connection,
+  state: State,
+  roots: readonly Grant[],
+  terms: MandateTerms,
+): string[] =>
+  roots.flatMap((grant) => {
+    const gains = gainsOf(grant, state, terms);
+    const remedy = `The owner can state the new values, in the mandate or with \`covenant grant edit ${grant.id}\`.`;
+    const words = `${holderOf(connection, state, grant)} does not follow a governor's mandate, which would raise ${listOf(gains)}`;
+    return gains.length > 0 ? `${words}. ${remedy}` : [];
+  });
+
+/**
+ * What an edit changes that the file's form does not show: stablecoins and stocks that are not listed in a scope, and a
+ * limit that is stated above where it stood while it followed.
+ */
+export function unspokenChanges(
   connection: Connection,
   state: State,
   grant: Grant,
   stated: GrantTerms,
   terms: MandateTerms,
 ): Change[] {
+  const holder = holderOf(connection, state, grant);
   const [old, next] = [grant.stated, stated].map((each) => statedTerms(each).tokens);
-  if (!old || !next) return [];
   const listed = listedIn(terms, namesIn(connection, state)).stocks.map(({ token }) => token);
   const others = (tokens: readonly Address[]) =>
     new Map(
       tokens.filter((token) => !listed.includes(token)).map((token) => [token, tokenIn(state, token)?.symbol ?? token]),
     );
-  return memberChanges("agents", `${holderOf(connection, state, grant)}, other tokens`, others(old), others(next));
+  const outgrows = grant.follows.some((limit) => stated[limit] !== FOLLOWS[limit] && stated[limit] > grant[limit]);
+  return [
+    ...(old && next ? memberChanges("agents", `${holder}, other tokens`, others(old), others(next)) : []),
+    ...onlyIf(outgrows, change("agents", true, `${holder}: states a limit above the one that it has followed`)),
+  ];
 }
 
 function requireFreeKey({ roles }: State, { guard }: MandateTerms, agent: Agent): void {
@@ -179,8 +200,6 @@ export interface GrantPlan {
 
 interface Setting extends Pick<SeedOptions, "zone"> {
   grants: readonly Grant[];
-  /** Whether the governor's mandate will be in force, under which a grant follows only as far as its last edit. */
-  governed: boolean;
   /** An amendment leaves alone each agent that it does not change. */
   amended: boolean;
 }
@@ -213,7 +232,7 @@ async function editing(
   agent: Agent,
   grant: Grant,
 ): Promise<Partial<GrantPlan>> {
-  const { governed, zone, amended } = setting;
+  const { zone, amended } = setting;
   if (agent.expires && secondsOf(agent.expires) <= state.now) {
     throw new InputError(
       "BAD_EXPIRY",
@@ -224,11 +243,9 @@ async function editing(
   if (amended && grantChanges(inFileForm(grant), agent, mandate).length === 0) return {};
   const stablecoins = stablecoinsFor(state, grant, rules.stablecoins);
   const { stated, budgets } = grantOf(agent, { ...rules, stablecoins });
-  const unspoken = otherTokenChanges(connection, state, grant, stated, rules.terms);
-  const follows = grant.follows.filter((limit) => stated[limit] === FOLLOWS[limit]);
-  const gains = governed ? followingChanges(connection, state, [{ ...grant, follows }], rules.terms) : [];
+  const unspoken = unspokenChanges(connection, state, grant, stated, rules.terms);
   const edits = [...grantChanges(inFileForm(grant), inFileForm({ stated, budgets }), mandate), ...unspoken];
-  if (edits.length + gains.length === 0) return {};
+  if (edits.length === 0) return {};
 
   const seeded = await seedBudgets(connection, state, budgets, { grant: grant.id, zone });
   const edit = step(
@@ -237,11 +254,11 @@ async function editing(
     editGrantCall(connection, grant.id, stated, seeded),
   );
   // A budget that is set before a new zone would keep the old zone's period.
-  const narrows = !zone && edits.length > 0 && edits.every(({ effect }) => effect === "tighter");
+  const narrows = !zone && edits.every(({ effect }) => effect === "tighter");
   return {
     narrowing: onlyIf(narrows, edit),
-    rest: onlyIf(!narrows || gains.length > 0, edit),
-    changes: [...unspoken, ...gains],
+    rest: onlyIf(!narrows, edit),
+    changes: unspoken,
     notes: seedNotes(seeded, grant.budgets, () => `the agent ${payeeWords(agent)}`),
   };
 }

@@ -15,7 +15,7 @@ import { describeIntent, readHolds } from "../holds.ts";
 import { nameOf, sameName, withNames } from "../names.ts";
 import { seedBudgets } from "../spent.ts";
 import { type State, tokenIn } from "../state.ts";
-import { followingChanges, grantOf, issueStep, liveRoots, planGrants, seedNotes } from "./agents.ts";
+import { followingChanges, grantOf, issueStep, leftBehindNotes, liveRoots, planGrants, seedNotes } from "./agents.ts";
 import { listingChanges, newTokens, onlyIf, type Resolved, rulesFor, type Site } from "./rules.ts";
 import {
   budgetStep,
@@ -156,12 +156,10 @@ export async function planMandate(
     grants,
     zone,
     amended: Boolean(amends),
-    governed: added ? state.governed : !isOneKey,
   });
-  const following =
-    !added && isOneKey
-      ? followingChanges(connection, state, stillFollowing(liveRoots(grants, now), mandate), terms)
-      : [];
+  const followers = stillFollowing(liveRoots(grants, now), mandate);
+  const following = !added && isOneKey ? followingChanges(connection, state, followers, terms) : [];
+  const isGoverned = added ? state.governed : !isOneKey;
 
   const { names, notes: nameNotes } = namesToGive(mandate, [
     ...state.names,
@@ -199,6 +197,7 @@ export async function planMandate(
       ...nameNotes,
       ...localNameNotes(connection, state, mandate),
       ...granting.notes,
+      ...(isGoverned ? leftBehindNotes(connection, state, followers, terms) : []),
       ...(raisesVersion ? await holdNotes(connection, state) : []),
     ],
   };

@@ -6,7 +6,7 @@ import { parseZone } from "../../core/calendar.ts";
 import { namedBudget, namedConditions } from "../../core/enums.ts";
 import { InputError } from "../../core/errors.ts";
 import { supports } from "../../core/features.ts";
-import { type Budget, type Conditions, FOLLOWS, TOKEN_KINDS, type Zone } from "../../core/terms.ts";
+import { type Budget, type Conditions, TOKEN_KINDS, type Zone } from "../../core/terms.ts";
 import { listOf, quote } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import { type Change, change, describeChanges, grantChanges, looserFirst } from "../../mandate/changes.ts";
@@ -14,7 +14,14 @@ import { type Mandate, nameKey } from "../../mandate/file.ts";
 import { periodWords } from "../../mandate/readback.ts";
 import { ownerLimitNotes } from "../../mandate/review.ts";
 import { allowanceKey, clocksAgree, type Rules, zoneFor } from "../../mandate/terms.ts";
-import { agentOf, followingChanges, liveRoots, otherTokenChanges, seedNotes } from "../applying/agents.ts";
+import {
+  agentOf,
+  followingChanges,
+  leftBehindNotes,
+  liveRoots,
+  unspokenChanges,
+  seedNotes,
+} from "../applying/agents.ts";
 import { nameMoves, sliceIn } from "../applying/plan.ts";
 import { describeRules, listingChanges, looser, namesIn, onlyIf, rulesIn, tighter } from "../applying/rules.ts";
 import type { Connection } from "../connection.ts";
@@ -190,13 +197,17 @@ async function describeOne(
       return { changes: onlyIf(permitted !== state.freeSalesPermitted, change("trading.sales", permitted, words)) };
     }
     case "setMandate": {
-      const follow = sender === state.roles.owner && supports(connection, "grantChanges");
+      const [isOwner, follow] = [sender === state.roles.owner, supports(connection, "grantChanges")];
       const roots = follow ? liveRoots(await readGrants(connection, GRANTS_READ), state.now) : [];
       const keepsDisabledGuard = state.guardDisabled && terms.guard === state.mandate.guard;
       return {
-        changes: [...listingChanges(state, terms), ...followingChanges(connection, state, roots, terms)],
+        changes: [
+          ...listingChanges(state, terms),
+          ...(isOwner ? followingChanges(connection, state, roots, terms) : []),
+        ],
         notes: [
           ...ownerLimitNotes(terms.limits, state.ownerLimits),
+          ...(isOwner ? [] : leftBehindNotes(connection, state, roots, terms)),
           ...onlyIf(keepsDisabledGuard, "Its Guard is disabled for good, so no payment will pass."),
           ENDS_APPROVALS,
         ],
@@ -236,12 +247,10 @@ async function describeOne(
       const [id, stated, raw] = call.args;
       const [grant, budgets] = [await readGrant(connection, id), raw.map(namedBudget)];
       const { changes, notes } = counters(grant.budgets, budgets, state.now, () => `grant ${id}`);
-      const follows = grant.follows.filter((limit) => stated[limit] === FOLLOWS[limit]);
       return {
         changes: [
           ...grantChanges(asAgent(grant), asAgent({ stated, budgets }), mandate),
-          ...otherTokenChanges(connection, state, grant, stated, terms),
-          ...followingChanges(connection, state, onlyIf(grant.parent === 0, { ...grant, follows }), terms),
+          ...unspokenChanges(connection, state, grant, stated, terms),
           ...changes,
         ],
         notes,
