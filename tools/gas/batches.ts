@@ -36,7 +36,7 @@ async function nextBatches(deployment: Deployment, amounts: Everyday, payees: Ad
   return Math.round(sum / count / payees.length);
 }
 
-/** After the payments that `pay-everyday` leaves out. Eight batches hold one filing of a word of nonces. */
+/** After the payments that `pay-everyday` leaves out. Eight batches go through a whole word of nonces. */
 const steadyBatches = (payees: Address[]) => async (deployment: Deployment) => {
   const payments = everydayOn(deployment);
   await payments.next(Everyday.UNCOUNTED);

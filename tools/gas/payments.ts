@@ -87,8 +87,11 @@ async function afterHourlyPayments(deployment: Deployment, hours: number): Promi
   return { gas: await gasOf(deployment) };
 }
 
+/** A word is filed only once the grant has left a nonce out. */
 async function firstOfANonceWord(deployment: Deployment): Promise<Measured> {
-  for (let i = 0; i < NONCES_IN_WORD; i++) await deployment.pay(ONE);
+  const first = await deployment.payment(ONE);
+  await deployment.submit(AGENT, { ...first, header: { ...first.header, nonce: 1 } });
+  for (let i = 2; i < NONCES_IN_WORD; i++) await deployment.pay(ONE);
   return { gas: await gasOf(deployment) };
 }
 
@@ -127,6 +130,6 @@ export const PAYMENT_CASES: Case[] = [
   ["pay-denied", "a payment to a stranger, refused and recorded", denied],
   ["pay-new-hour", "as pay, the first of a new hour", (deployment) => afterHourlyPayments(deployment, 30)],
   ["pay-new-hour-early", "the same, the first 24 times", (deployment) => afterHourlyPayments(deployment, 1)],
-  ["pay-new-nonce-word", `as pay, once in ${NONCES_IN_WORD} intents`, firstOfANonceWord],
+  ["pay-new-nonce-word", `as pay, once in ${NONCES_IN_WORD} intents, after a skipped nonce`, firstOfANonceWord],
   ["pay-full-window", "as pay, when 24 hourly groups expire at once", afterAFullWindow],
 ];
