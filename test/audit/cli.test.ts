@@ -79,7 +79,7 @@ describe("on a running sandbox", () => {
     expect(stdout).toContain(
       `UNEXPLAINED_OUTFLOW  The wallet sent 25 USDT, outside the record.\n    transaction ${tx}`,
     );
-    expect(stdout).toMatch(/went unused[^]*\nVIOLATION: 20 records through block \d+, 1 finding, 0 gaps.\n$/);
+    expect(stdout).toMatch(/went unused[^]*\nVIOLATION: 27 records through block \d+, 1 finding, 0 gaps.\n$/);
     expect(stdout + stderr).not.toContain("SECRET");
   });
 
@@ -112,11 +112,11 @@ describe("on a running sandbox", () => {
     const tx = await bypass(world);
     expect(await covenant(["judge", "--bundle", "bundle.json", "--json"], { cwd })).toMatchObject({
       status: 0,
-      json: { records: 20 },
+      json: { records: 27 },
     });
     const live = await covenant(["verify", "--bundle", "bundle.json", "--rpc", world.url, "--json"], { cwd });
     expect(live).toMatchObject({ status: 1, json: { findings: [{ tx }] } });
-    expect((await world.cli(["export", "--csv"])).stdout.trimEnd().split("\r\n")).toHaveLength(21);
+    expect((await world.cli(["export", "--csv"])).stdout.trimEnd().split("\r\n")).toHaveLength(28);
   });
 
   it("judge takes a link, and the JSON and the table that other commands write", async () => {
@@ -125,8 +125,8 @@ describe("on a running sandbox", () => {
       (await world.cli(["judge", ...args, "--json"], { cwd })).json.decisions.map(({ number }) => number);
     writeFileSync(join(cwd, "paid.json"), JSON.stringify(paid[1]));
     await world.cli(["export", "--csv", "--out", "record.csv"], { cwd });
-    expect(await numbers(`https://bscscan.com/tx/${paid[0].tx}#eventlog`, "--file", "paid.json")).toEqual([17, 18]);
-    expect(await numbers("--file", "record.csv")).toEqual([17, 18, 19]);
+    expect(await numbers(`https://bscscan.com/tx/${paid[0].tx}#eventlog`, "--file", "paid.json")).toEqual([24, 25]);
+    expect(await numbers("--file", "record.csv")).toEqual([24, 25, 26]);
   });
 
   it("export puts nothing worse in place of a bundle", async () => {
@@ -207,11 +207,11 @@ it("with no arguments, audits the saved sandbox, although its chain was put back
   for (const command of ["verify", "judge"]) {
     expect(await covenant([command, "--json"], { cwd })).toMatchObject({
       status: 0,
-      json: { verdict: "CLEAN", records: 19 },
+      json: { verdict: "CLEAN", records: 26 },
     });
   }
   const [file] = readdirSync(join(cwd, ".covenant/checkpoints"));
-  expect(JSON.parse(readFileSync(join(cwd, ".covenant/checkpoints", file), "utf8")).evidence.head.count).toBe(19);
+  expect(JSON.parse(readFileSync(join(cwd, ".covenant/checkpoints", file), "utf8")).evidence.head.count).toBe(26);
 });
 
 it.each([

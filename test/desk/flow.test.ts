@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf } from "../../src/chain/transact.ts";
-import { send } from "../../src/client/connection.ts";
+import { covenantCall, send } from "../../src/client/connection.ts";
 import { submit } from "../../src/client/decisions.ts";
 import { findIntent, submissionOf } from "../../src/client/holds.ts";
 import { readState } from "../../src/client/state.ts";
@@ -192,6 +192,14 @@ describe("the Guard", () => {
     expect(guardPass === null).toBe(findings.length > 0);
     return findings.map(({ rule }) => rule);
   };
+
+  it("pays a vendor at the address that its name has on the record", async () => {
+    const [{ seller }, address] = [sample.offer("vps-02"), world.deployment.payees["vendor-06"]];
+    await send(world.connection, world.as("owner"), covenantCall(world.connection, "setName", [address, seller]));
+    expect((await guardOf().checkBasket(await basketOf("vps-02"))).intent).toBeNull();
+    await send(world.connection, world.as("owner"), covenantCall(world.connection, "addPayee", [address]));
+    expect((await guardOf().checkBasket(await basketOf("vps-02"))).intent.payouts).toMatchObject([{ payee: address }]);
+  });
 
   it("signs only what passes every rule on the chain as it now is", async () => {
     await setLocks(world);

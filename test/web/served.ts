@@ -234,7 +234,7 @@ export function servedApp(sandbox, browser) {
     await openAs("owner", "audit");
     await expectText(card(page, "Verify"), "CLEAN");
     await expectText(card(page, "Judge"), "CLEAN");
-    await expectText(card(page, "Decisions"), /400 USDT to vendor-01.*over the limit for one action/);
+    await expectText(card(page, "Decisions"), /400 USDT to 0x\S+ \("vendor-01"\).*over the limit for one action/);
     await page.getByRole("img", { name: "2 trades outside market hours, at most 3% from the last close" }).waitFor();
 
     const swap = await bypass(sandbox);
@@ -271,7 +271,7 @@ export function servedApp(sandbox, browser) {
     await page.goto(`${server.url}/#/replay`);
     const [twin, current] = [card(page, "The unguarded twin"), page.locator("[aria-current=step]")];
     await expectText(twin, "Spent here$130By the twin$632.50Kept back$502.50");
-    await page.getByRole("slider").fill("19");
+    await page.getByRole("slider").fill("26");
     await expectText(current, /denied.*400 USDT to vendor-01.*The twin spent \$400/);
     await expectText(twin, "Spent here$25By the twin$425");
     await page.getByRole("slider").press("End");
