@@ -190,9 +190,11 @@ test("names give way to a long list of payees, and one that is too long is refus
   const payees = Object.fromEntries(addresses.slice(0, 60).map((payee, index) => [`p${index}`, payee]));
   const old = await connect({ ...world.deployment, payees });
   const run = () => upgrade(old, world.as("owner"), { journal: memoryJournal() });
-  await changeMandate({ payees: addresses });
-  await expect(run()).rejects.toMatchObject({ code: "TOO_MUCH_GAS" });
-  expect((await old.read.status()).terms.frozenByOwner).toBe(false);
+  await world.aside(async () => {
+    await changeMandate({ payees: addresses });
+    await expect(run()).rejects.toMatchObject({ code: "TOO_MUCH_GAS" });
+    expect((await old.read.status()).terms.frozenByOwner).toBe(false);
+  });
 
   await changeMandate({ payees: Object.values(payees) });
   const { names, notes, deployment } = await run();
