@@ -126,6 +126,11 @@ function defineOwnersChanges(govern: Command): void {
     .action((token: string, kind: TokenKind, options: GovernOptions) =>
       change({ change: "classify", token, kind }, options),
     );
+  changeCommand(govern, "free-sales", "let the governor make sales free, or end free sales and hold each for approval")
+    .addArgument(new Argument("<permit>").choices(["on", "off"]))
+    .action((permit: string, options: GovernOptions) =>
+      change({ change: "freeSales", permitted: permit === "on" }, options),
+    );
 
   govern.commandsGroup("The guardian's changes:");
   changeCommand(govern, "freeze", "stop every agent, until the governor unfreezes").action((options: GovernOptions) =>

@@ -97,6 +97,9 @@ describe("a Safe", () => {
     await carry(sandbox.connection, { change: "mandate", mandate });
     await asOwner();
     expect(await status()).toMatchObject({ mandate: { trading: { sales: "free" } }, grants: { length: 3 } });
+
+    expect((await govern("free-sales off --yes")).stderr).toContain("Sales: from free to held for the owner");
+    expect((await status()).mandate.trading.sales).toBe("ask");
   });
 
   it("freezes as the guardian, which has no key to do it with", async () => {

@@ -221,7 +221,7 @@ describe("under another governor", () => {
       ["governor", expect.stringMatching(/^Set the mandate .* Set the conditions$/)],
       ["owner", expect.stringMatching(/^Name .* Change grant 2 of wallet .* Issue a grant to bot/)],
     ]);
-    expect((await readGrant(sandbox.connection, 2)).budget).toBe(9_000_000_000n);
+    for (const id of [2, 3]) expect((await readGrant(sandbox.connection, id)).budget).toBe(9_000_000_000n);
     expect((await plan(changes)).transactions).toEqual([]);
   });
 

@@ -202,13 +202,31 @@ interface Setting extends Pick<SeedOptions, "zone"> {
   grants: readonly Grant[];
   /** An amendment leaves alone each agent that it does not change. */
   amended: boolean;
+  /** The mandate is, or is about to be, that of a governor who is not the owner. */
+  governed: boolean;
+}
+
+/** A root cannot start to follow such a governor's mandate, so it states that mandate's figures instead. */
+function withFigures(
+  agent: Agent,
+  { ownerLimits }: State,
+  { limits, expiry }: MandateTerms,
+  follows: Grant["follows"] = [],
+): Agent {
+  const figure = (limit: Grant["follows"][number], value: string) => (follows.includes(limit) ? undefined : value);
+  return {
+    ...agent,
+    totalUsd: agent.totalUsd ?? figure("budget", formatUsd(min(limits.total, ownerLimits.total))),
+    perActionUsd: agent.perActionUsd ?? figure("perAction", formatUsd(min(limits.perAction, ownerLimits.perAction))),
+    expires: agent.expires ?? figure("expiry", isoTime(expiry)),
+  };
 }
 
 function issuing(
   connection: Connection,
   state: State,
   rules: Resolved,
-  { grants }: Setting,
+  { grants, governed }: Setting,
   agent: Agent,
 ): Partial<GrantPlan> {
   if (agent.expires && secondsOf(agent.expires) <= state.now) {
@@ -218,7 +236,7 @@ function issuing(
   const last = grants.findLast(({ parent, key }) => parent === 0 && key === agent.address);
   const ended = last && `${holderOf(connection, state, last)} ${last.revoked ? "was revoked" : "has expired"}`;
   return {
-    rest: [issueStep(connection, agent, grantOf(agent, rules))],
+    rest: [issueStep(connection, agent, grantOf(governed ? withFigures(agent, state, rules.terms) : agent, rules))],
     notes: ended ? [`${ended}. This gives it a new one, with nothing spent.`] : [],
   };
 }
@@ -232,7 +250,7 @@ async function editing(
   agent: Agent,
   grant: Grant,
 ): Promise<Partial<GrantPlan>> {
-  const { zone, amended } = setting;
+  const { zone, amended, governed } = setting;
   if (agent.expires && secondsOf(agent.expires) <= state.now) {
     throw new InputError(
       "BAD_EXPIRY",
@@ -242,7 +260,8 @@ async function editing(
   const inFileForm = (each: Stated) => agentOf(each, rules.terms, namesIn(connection, state));
   if (amended && grantChanges(inFileForm(grant), agent, mandate).length === 0) return {};
   const stablecoins = stablecoinsFor(state, grant, rules.stablecoins);
-  const { stated, budgets } = grantOf(agent, { ...rules, stablecoins });
+  const wanted = governed ? withFigures(agent, state, rules.terms, grant.follows) : agent;
+  const { stated, budgets } = grantOf(wanted, { ...rules, stablecoins });
   const unspoken = unspokenChanges(connection, state, grant, stated, rules.terms);
   const edits = [...grantChanges(inFileForm(grant), inFileForm({ stated, budgets }), mandate), ...unspoken];
   if (edits.length === 0) return {};

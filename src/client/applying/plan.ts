@@ -150,16 +150,17 @@ export async function planMandate(
     !isOneKey && conditions.sales === "free" && state.conditions.sales !== "free" && !state.freeSalesPermitted;
   const permit = step("owner", "Let the governor make sales free", covenantCall(connection, "permitFreeSales", [true]));
 
+  const governed = added ? state.governed : !isOneKey;
   // An agent's grant must be found however many there are, or it would be issued twice.
   const grants = await readGrants(connection, mandate.agents?.length ? Infinity : GRANTS_READ);
   const granting = await planGrants(connection, state, mandate, rules, {
     grants,
     zone,
     amended: Boolean(amends),
+    governed,
   });
   const followers = stillFollowing(liveRoots(grants, now), mandate);
   const following = !added && isOneKey ? followingChanges(connection, state, followers, terms) : [];
-  const isGoverned = added ? state.governed : !isOneKey;
 
   const { names, notes: nameNotes } = namesToGive(mandate, [
     ...state.names,
@@ -197,7 +198,7 @@ export async function planMandate(
       ...nameNotes,
       ...localNameNotes(connection, state, mandate),
       ...granting.notes,
-      ...(isGoverned ? leftBehindNotes(connection, state, followers, terms) : []),
+      ...(governed ? leftBehindNotes(connection, state, followers, terms) : []),
       ...(raisesVersion ? await holdNotes(connection, state) : []),
     ],
   };

@@ -4,6 +4,7 @@ import { explainFailure } from "../../chain/failures.ts";
 import { presentOf } from "../../chain/node.ts";
 import type { Call } from "../../chain/signer.ts";
 import { InputError, RefusedError } from "../../core/errors.ts";
+import { requireFeature } from "../../core/features.ts";
 import { checked } from "../../core/schemas.ts";
 import type { Limits, MandateTerms, TokenKind } from "../../core/terms.ts";
 import type { Catalogue } from "../../mandate/catalogue.ts";
@@ -32,6 +33,7 @@ export type ChangeRequest =
   | { change: "accept"; role: "owner" | "governor" }
   | { change: "oracle"; oracle: Address }
   | { change: "classify"; token: string; kind: TokenKind }
+  | { change: "freeSales"; permitted: boolean }
   | { change: "clearDeficit"; token: string }
   | { change: "freeze" | "unfreeze" | "disableGuard" };
 
@@ -134,6 +136,9 @@ async function callFor(connection: Connection, state: State, request: ChangeRequ
       return ["owner", covenantCall(connection, "setOracle", [request.oracle])];
     case "classify":
       return ["owner", classifyCall(connection, [{ token: token(request.token), kind: request.kind }])];
+    case "freeSales":
+      requireFeature(connection, "conditions");
+      return ["owner", covenantCall(connection, "permitFreeSales", [request.permitted])];
     case "clearDeficit":
       return ["governor", covenantCall(connection, "clearDeficit", [token(request.token)])];
     case "freeze":

@@ -70,6 +70,9 @@ function targetsOf(call: RuleCall): string[] {
       return [`account ${call.args[0]}`, ...onlyIf(call.args[1] !== "", `name ${nameKey(call.args[1])}`)];
     case "editGrant":
       return [`grant ${call.args[0]}`];
+    case "permitFreeSales":
+      // Taking the permit back changes the rule on sales too.
+      return [call.functionName, ...onlyIf(!call.args[0], "setConditions")];
     case "addPayee":
     case "issueGrant":
     case "issueGrantWithBudgets":
@@ -194,7 +197,14 @@ async function describeOne(
     case "permitFreeSales": {
       const [permitted] = call.args;
       const words = `The governor may make sales free: from ${permitted ? "no to yes" : "yes to no"}`;
-      return { changes: onlyIf(permitted !== state.freeSalesPermitted, change("trading.sales", permitted, words)) };
+      const ends = !permitted && state.conditions.sales === "free";
+      return {
+        changes: [
+          ...onlyIf(permitted !== state.freeSalesPermitted, change("trading.sales", permitted, words)),
+          ...onlyIf(ends, change("trading.sales", false, "Sales: from free to held for the owner")),
+        ],
+        notes: onlyIf(ends, ENDS_APPROVALS),
+      };
     }
     case "setMandate": {
       const [isOwner, follow] = [sender === state.roles.owner, supports(connection, "grantChanges")];
