@@ -15,7 +15,8 @@ import { agreeableOwner, attend } from "../../src/desk/owner.ts";
 import { moved, type Scene, type Stage } from "../../src/sandbox/story.ts";
 import { startGuard } from "./desk-guard.ts";
 
-function expectVerdict({ verdicts }: DeskRequest, offer: string, grade: string, rule: string): string {
+function expectVerdict({ verdicts, message }: DeskRequest, offer: string, grade: string, rule: string): string {
+  assert.ok(verdicts.length > 0, `No offer was assessed. ${message}`);
   const { verdict, findings: [worst] = [] } = verdicts.find((judged) => judged.offer === offer) ?? {};
   assert.deepEqual([verdict, worst?.rule], [grade, rule]);
   return `${offer}, ${rule}: ${worst?.reason}`;

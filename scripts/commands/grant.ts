@@ -50,6 +50,10 @@ async function edit(session: Session, id: number, options: TermsOptions) {
   const { connection } = session;
   const now = await chainTime(connection.node);
   const changes = editFrom(options, now);
+  const { parent } = await readGrant(connection, id);
+  if (parent !== 0) {
+    progress(`Grant ${parent}'s key can still delegate anew, on other terms. Only narrowing grant ${parent} binds it.`);
+  }
   if (options.unsigned) {
     await sendAndReport(session, [{ role: "owner", ...(await grantEditCall(connection, id, changes)) }], "");
     return;

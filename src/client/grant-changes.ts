@@ -15,6 +15,7 @@ import {
   grantDollars,
   readGrant,
   readGrants,
+  rootsFollow,
   scopeFrom,
   statedExpiry,
 } from "./grants.ts";
@@ -43,8 +44,12 @@ async function readLive(connection: Connection, id: number): Promise<[State, Gra
   throw new InputError("GRANT_REVOKED", `Grant ${id}, or one above it, has ended for good. Issue a new one.`);
 }
 
-const changed = <Given, Value>(given: Given | null | undefined, parse: (given: Given) => Value, kept?: Value) =>
-  given === undefined ? kept : given === null ? undefined : parse(given);
+const changed = <Given, Value>(
+  given: Given | null | undefined,
+  parse: (given: Given) => Value,
+  kept?: Value,
+  unset?: Value,
+) => (given === undefined ? kept : given === null ? unset : parse(given));
 
 /** The call that changes only what `edit` gives. A new budget starts from what the record shows for the running period. */
 export async function grantEditCall(connection: Connection, id: number, edit: GrantEdit): Promise<Required<Call>> {
@@ -53,11 +58,13 @@ export async function grantEditCall(connection: Connection, id: number, edit: Gr
   // The scope and rights in force, since the contract refuses what an ancestor has lost since it delegated.
   const [stated, inForce] = [statedTerms(grant.stated), statedTerms(grant)];
   const scope = scopeFrom(connection, state, edit, parent);
+  // Under another governor's mandate, a root's limit that is unset takes today's value.
+  const copied = parent || rootsFollow(state) ? undefined : { ...state.limits, expiry: state.terms.expiry };
   const terms = grantTerms({
     key: grant.key,
-    budget: changed(edit.budgetUsd, grantDollars, stated.budget),
-    perAction: changed(edit.perActionUsd, grantDollars, stated.perAction),
-    expiry: changed(edit.expiry, statedExpiry, stated.expiry),
+    budget: changed(edit.budgetUsd, grantDollars, stated.budget, copied?.total),
+    perAction: changed(edit.perActionUsd, grantDollars, stated.perAction, copied?.perAction),
+    expiry: changed(edit.expiry, statedExpiry, stated.expiry, copied?.expiry),
     rights: edit.rights ?? inForce.rights,
     payees: edit.payees === undefined ? inForce.payees : scope.payees,
     tokens: edit.tokens === undefined ? inForce.tokens : scope.tokens,

@@ -147,7 +147,10 @@ export async function grantOfKey(connection: Connection, key: Address, now: numb
   throw new RefusedError("NOT_AGENT", `NotAgent: ${key} holds no grant, or a revoked one. Ask the owner for a grant.`);
 }
 
-/** A limit that is left out follows the parent, or for a root the mandate. Version 1 copies today's value instead. */
+/**
+ * A limit that is left out follows the parent, or for a root the mandate. On version 1, and for a root under another
+ * governor's mandate, it takes today's value instead.
+ */
 export interface GrantRequest {
   /** An address, or a name from the record or the deployment. */
   key: string;
@@ -209,7 +212,11 @@ export function scopeFrom(
   };
 }
 
-/** On version 1 a grant states every limit, so those that are left out are copied. */
+/** A root cannot follow a mandate that is another governor's, or whose first will be. */
+export const rootsFollow = ({ governed, terms, roles }: State): boolean =>
+  !governed && (terms.expiry !== 0 || roles.governor === roles.owner);
+
+/** For a grant that cannot follow: the limits that are left out take today's values. */
 function withLimitsCopied(stated: StatedTerms, { limits, terms, now }: State, parent?: Grant): StatedTerms {
   if (!parent && terms.expiry <= now && (stated.budget === undefined || !stated.expiry)) {
     throw new InputError(
@@ -239,7 +246,8 @@ export async function grantCall(connection: Connection, request: GrantRequest): 
     rights: request.rights ?? (parent && statedTerms(parent).rights.filter((right) => right !== "delegate")),
     ...scopeFrom(connection, state, request, parent),
   };
-  const terms = grantTerms(supports(connection, "grantChanges") ? stated : withLimitsCopied(stated, state, parent));
+  const follows = supports(connection, "grantChanges") && (parent !== undefined || rootsFollow(state));
+  const terms = grantTerms(follows ? stated : withLimitsCopied(stated, state, parent));
   return issueGrantCall(connection, request.parent ?? 0, terms, budgets);
 }
 

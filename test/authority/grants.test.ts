@@ -75,6 +75,24 @@ it("leaves unstated limits to follow the owner's next mandate", async () => {
   expect(stdout).toContain("follows the mandate in its cap per action and expiry");
 });
 
+it("states a root's limits under another governor's mandate, which it cannot follow", async () => {
+  const { connection } = sandbox;
+  const [owner, governor] = [sandbox.as("owner"), sandbox.as("council-3")];
+  await send(connection, owner, covenantCall(connection, "proposeGovernor", [governor.address]));
+  await send(connection, governor, covenantCall(connection, "acceptGovernor", []));
+  const mandate = await connection.read.mandate();
+  const wider = { ...mandate, limits: { ...mandate.limits, perAction: 200_000_000n } };
+  await send(connection, governor, covenantCall(connection, "setMandate", [wider]));
+  const { id } = await issueGrant(connection, owner, { key: "council-1", perActionUsd: "5" });
+  await editGrant(connection, owner, id, { perActionUsd: null });
+  expect(await readGrant(connection, id)).toMatchObject({
+    follows: [],
+    perAction: 200_000_000n,
+    expiry: mandate.expiry,
+  });
+  expect((await readGrant(connection, 1)).perAction).toBe(100_000_000n);
+});
+
 it("edits only what is given, starts a new budget from the record, and narrows what is below", async () => {
   const { connection } = sandbox;
   const [owner, lead] = [sandbox.as("owner"), sandbox.as("council-1")];
