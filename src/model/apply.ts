@@ -5,7 +5,7 @@ import { sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import type { Decided, Entry, EntryHeader } from "../core/entry.ts";
 import { isPriced, outcomeOf } from "../core/reasons.ts";
-import { type Conditions, FOLLOWS, type MandateTerms, type Past } from "../core/terms.ts";
+import type { Conditions, MandateTerms, Past } from "../core/terms.ts";
 import { DAY } from "../core/time.ts";
 import { buyCharge, type Charge, chargeBudgets, commonCharges, payoutCharges, setBudgets, turnOf } from "./budgets.ts";
 import { holdsOn } from "./decide.ts";
@@ -21,8 +21,6 @@ import {
   nameKey,
   nonceKey,
   outstanding,
-  ownReach,
-  type Reach,
   reachInForce,
   type State,
   tokenOf,
@@ -116,16 +114,6 @@ function countRootGrant(state: State, key: Address, change: 1 | -1): void {
   state.rootGrants.set(key, (state.rootGrants.get(key) ?? 0) + change);
 }
 
-const inForceNow = (state: State): Grant["stated"] => ({ ...reachInForce(state), entry: state.count });
-
-/** A limit that was following already stays where it stopped. */
-function statedOnEdit(state: State, grant: Grant): Grant["stated"] {
-  const [before, now] = [ownReach(state, grant), inForceNow(state)];
-  const kept = <Field extends keyof Reach>(field: Field) =>
-    (grant.terms[field] === FOLLOWS[field] ? before : now)[field];
-  return { budget: kept("budget"), perAction: kept("perAction"), expiry: kept("expiry"), entry: now.entry };
-}
-
 function changeGrant(state: State, entry: Entry & { kind: "GrantRevoked" | "GrantEdited" | "GrantRotated" }): void {
   const grant = state.grants.get(entry.id);
   if (!grant || grant.revoked) return;
@@ -133,7 +121,6 @@ function changeGrant(state: State, entry: Entry & { kind: "GrantRevoked" | "Gran
   if (entry.kind === "GrantRevoked") grant.revoked = true;
   else if (entry.kind === "GrantRotated") grant.terms = { ...grant.terms, key: entry.key };
   else {
-    grant.stated = statedOnEdit(state, grant);
     grant.terms = entry.terms;
     grant.editedByOwner ||= entry.by === state.roles.owner;
   }
@@ -142,7 +129,7 @@ function changeGrant(state: State, entry: Entry & { kind: "GrantRevoked" | "Gran
 }
 
 function setMandate(state: State, mandate: MandateTerms): void {
-  state.governed = state.roles.governor === state.roles.owner ? undefined : (state.governed ?? inForceNow(state));
+  state.governed = state.roles.governor === state.roles.owner ? undefined : (state.governed ?? reachInForce(state));
   state.mandate = mandate;
   for (const payee of mandate.payees) state.everListed.add(payee);
 }
@@ -241,6 +228,9 @@ export function apply(state: State, entry: Entry): void {
       break;
     case "FreeSalesPermitted":
       state.freeSalesPermitted = entry.permitted;
+      if (entry.permitted || state.conditions.sales !== "free") break;
+      state.conditions = { ...state.conditions, sales: "ask" };
+      state.version += 1;
       break;
     case "Named":
       setName(state, entry.account, entry.name);
@@ -284,7 +274,7 @@ export function apply(state: State, entry: Entry): void {
     case "GrantIssued": {
       const { id, terms } = entry;
       const parent = state.grants.get(entry.parent);
-      const origin = { keys: new Set([terms.key]), issuedBy: parent?.terms.key, stated: inForceNow(state) };
+      const origin = { keys: new Set([terms.key]), issuedBy: parent?.terms.key };
       state.grants.set(id, { id, parent, terms, spent: 0n, revoked: false, editedByOwner: false, ...origin });
       if (!parent) countRootGrant(state, terms.key, 1);
       break;

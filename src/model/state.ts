@@ -41,8 +41,6 @@ export interface Grant {
   /** Its parent's key when it was issued. A rotation never returns to a key. */
   issuedBy?: Address;
   editedByOwner: boolean;
-  /** Where its unstated limits stop, as of the entry that issued or last edited it, and that entry's number. */
-  stated: Reach & { entry: number };
 }
 
 export interface Commit {
@@ -66,8 +64,8 @@ export interface State {
   vault: Address;
   version: number;
   mandate?: MandateTerms;
-  /** While the mandate is a governor's: what was in force before the first of them, and the number of that entry. */
-  governed?: Reach & { entry: number };
+  /** While the mandate is a governor's: what was in force before the first of them. */
+  governed?: Reach;
   conditions: Conditions;
   freeSalesPermitted: boolean;
   /** Every payee that is listed, or ever was. */
@@ -268,12 +266,8 @@ export const reachOf = ({ budget, perAction, expiry }: GrantTerms, unstated: Rea
 });
 
 /** A grant's own limits, without its ancestors'. */
-export function ownReach(state: State, { terms, parent, stated }: Grant): Reach {
-  const { governed } = state;
-  if (parent) return reachOf(terms, UNLIMITED);
-  if (!governed) return reachOf(terms, reachInForce(state));
-  return reachOf(terms, stated.entry > governed.entry ? stated : governed);
-}
+export const ownReach = (state: State, { terms, parent }: Grant): Reach =>
+  reachOf(terms, parent ? UNLIMITED : (state.governed ?? reachInForce(state)));
 
 const RIGHTS_TO_ACT = RIGHTS.pay | RIGHTS.trade | RIGHTS.delegate;
 

@@ -54,6 +54,7 @@ const REQUIRED = [
     "relay",
     "relay in part",
   ]),
+  ...all("sales", ["no longer free"]),
   ...all("rotated", ["approved hold sent again"]),
   ...all("version 1", ["same decision", "repeat licence"]),
   ...["payment", "swap", "commit"].flatMap((action) => all(action, ["completed", "denied", "held"])),

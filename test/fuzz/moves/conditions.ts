@@ -103,8 +103,10 @@ export async function setConditions(world: World, dice: Dice, changes: Partial<C
 }
 
 export async function permitFreeSales(world: World, dice: Dice): Promise<void> {
-  const permitted = dice.percent(80);
+  const isFree = world.state.conditions.sales === "free";
+  const permitted = dice.percent(isFree ? 30 : 80);
   const [from, refused] = senderFor(dice, world.state.roles.owner);
+  if (isFree && !permitted && !refused) world.tally.add("sales/no longer free");
   await world.write(
     from,
     calls.covenant.permitFreeSales(permitted),

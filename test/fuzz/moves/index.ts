@@ -152,7 +152,7 @@ export const MOVES = {
   acknowledge: [5, wallet.acknowledge],
   setConditions: [110, added(conditions.setConditions)],
   setBudgets: [80, added(conditions.setBudgets)],
-  permitFreeSales: [20, added(conditions.permitFreeSales)],
+  permitFreeSales: [40, added(conditions.permitFreeSales)],
   addPayee: [30, added(conditions.addPayee)],
   setName: [30, ...times(4, added(conditions.setName))],
   edit: [90, added(grants.edit)],
