@@ -4,7 +4,7 @@ pragma solidity 0.8.39;
 import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/ReentrancyGuardTransient.sol";
 import {ICovenant} from "./interfaces/ICovenant.sol";
 import {Bounds} from "./libraries/Bounds.sol";
-import {AnnexLink, Links} from "./libraries/Links.sol";
+import {AnnexLink, Links, ViewsLink} from "./libraries/Links.sol";
 import {Payments} from "./libraries/Payments.sol";
 import {Record} from "./libraries/Record.sol";
 import {Trades} from "./libraries/Trades.sol";
@@ -31,7 +31,7 @@ contract Covenant is ReentrancyGuardTransient {
     /// @notice The owner starts as the governor too. Until a mandate is set, every intent is denied.
     /// @param oracle Zero for a Covenant that only pays.
     constructor(address owner_, address oracle) {
-        require(address(AnnexLink).code.length != 0, ICovenant.NoSharedCode());
+        require(address(AnnexLink).code.length != 0 && address(ViewsLink).code.length != 0, ICovenant.NoSharedCode());
         address updater = oracle == address(0) ? address(0) : Oracle(oracle).updater();
         require(owner_ != address(0) && owner_ != updater, ICovenant.KeyInUse(owner_));
         (s.roles.owner, s.roles.governor, s.roles.oracle, s.roles.updater) = (owner_, owner_, oracle, updater);

@@ -137,7 +137,7 @@ interface ICovenant {
     /// @notice Names an address in public, or with an empty name stops doing so. Moving a name raises the version.
     function setName(address account, string calldata name) external;
 
-    /// @notice Lets the governor's next conditions make sales free.
+    /// @notice Lets the governor's next conditions make sales free. With `false`, sales that are free become `Ask`.
     function permitFreeSales(bool permitted) external;
 
     /// @notice Carries an earlier Covenant's roles and spending over. It is the last of the calls made at creation.

@@ -45,6 +45,11 @@ library Additions {
     function permitFreeSales(State storage s, bool permitted) external {
         Keys.requireOwner(s);
         s.freeSalesPermitted = permitted;
+        // No total limits free sales, so the owner must be able to end them whoever governs.
+        if (!permitted && s.conditions.sales == Sales.Free) {
+            s.conditions.sales = Sales.Ask;
+            s.terms.version += 1;
+        }
         s.head.append(Record.Kind.FreeSalesPermitted, abi.encode(permitted));
     }
 

@@ -52,7 +52,7 @@ library Grants {
         address by = requireSuperior(s, id);
         // An edit that was drawn up before a rotation may not suit the new key.
         require(terms.key == grant.key, ICovenant.OutOfBounds("key"));
-        require(grant.flags & FOLLOWS_EXPIRY != 0 || block.timestamp < grant.expiry, ICovenant.GrantExpired());
+        require(block.timestamp < grant.expiry, ICovenant.GrantExpired());
         if (by == s.roles.owner) grant.flags |= EDITED_BY_OWNER;
         else if (grant.flags & EDITED_BY_OWNER != 0) requireNoWider(s, id, terms, budgets);
 
@@ -96,38 +96,17 @@ library Grants {
         requireInBounds(terms);
 
         uint8 flags = grant.flags & ~FOLLOWS_ANY;
-        (uint256 budget, uint256 perAction, uint256 expiry) = followedBy(s, grant);
-        if (terms.budget == UNSTATED) flags |= FOLLOWS_BUDGET;
-        else budget = terms.budget;
-        if (terms.perAction == UNSTATED) flags |= FOLLOWS_PER_ACTION;
-        else perAction = terms.perAction;
-        if (terms.expiry == 0) flags |= FOLLOWS_EXPIRY;
-        else expiry = terms.expiry;
-        (grant.budget, grant.flags, grant.ceilingNumber) = (uint56(budget), flags, s.ceiling.number);
-        (grant.key, grant.perAction, grant.expiry, grant.rights) = (
-            terms.key,
-            uint56(perAction),
-            uint32(expiry),
-            terms.rights
-        );
+        (uint56 budget, uint56 perAction, uint32 expiry) = (terms.budget, terms.perAction, terms.expiry);
+        if (budget == UNSTATED) (flags, budget) = (flags | FOLLOWS_BUDGET, Bounds.USD);
+        if (perAction == UNSTATED) (flags, perAction) = (flags | FOLLOWS_PER_ACTION, Bounds.USD);
+        if (expiry == 0) (flags, expiry) = (flags | FOLLOWS_EXPIRY, type(uint32).max);
+        (grant.budget, grant.flags) = (budget, flags);
+        (grant.key, grant.perAction, grant.expiry, grant.rights) = (terms.key, perAction, expiry, terms.rights);
 
         Scope storage scope = s.scopes[id];
         relist(scope.has[RIGHT_ANY_PAYEE], scope.payees, terms.payees);
         relist(scope.has[RIGHT_ANY_TOKEN], scope.tokens, terms.tokens);
         (scope.payees, scope.tokens) = (terms.payees, terms.tokens);
-    }
-
-    /// @dev What to store for each limit if it is unstated. One that was following already stays where it stopped, or
-    /// an edit of something else would hand the grant whatever a governor had just set.
-    function followedBy(
-        State storage s,
-        Grant storage grant
-    ) private view returns (uint256 budget, uint256 perAction, uint256 expiry) {
-        if (grant.parent != 0) return (Bounds.USD, Bounds.USD, type(uint32).max);
-        (budget, perAction, expiry) = Lineage.limitsOf(s, grant);
-        if (grant.flags & FOLLOWS_BUDGET == 0) budget = s.limits.total;
-        if (grant.flags & FOLLOWS_PER_ACTION == 0) perAction = s.limits.perAction;
-        if (grant.flags & FOLLOWS_EXPIRY == 0) expiry = s.terms.expiry;
     }
 
     function relist(mapping(address => bool) storage has, address[] storage old, address[] calldata accounts) private {
@@ -199,7 +178,6 @@ library Grants {
         }
     }
 
-    /// @dev For a child, whose unstated limits are stored as the widest.
     function requireNoWider(
         State storage s,
         uint32 id,

@@ -26,6 +26,7 @@ library Imports {
             s.payees[payee].standing = Standing.Delisted;
         }
 
+        require(Window.couldHold(past.totalUsd, past.groups, past.newestOpenedAt), ICovenant.OutOfBounds("groups"));
         s.spends.restore(past.totalUsd, past.groups, past.newestOpenedAt);
         require(past.grantsSpent.length == s.grantCount, ICovenant.OutOfBounds("grantsSpent"));
         for (uint32 i; i < past.grantsSpent.length; ++i) {

@@ -63,20 +63,18 @@ library Lineage {
         return true;
     }
 
-    /// @notice One grant's own limits, with those that a root leaves unstated filled in.
+    /// @dev One grant's own limits, with those that a root leaves unstated filled in.
     function limitsOf(
         State storage s,
         Grant storage grant
-    ) internal view returns (uint256 budget, uint256 perAction, uint256 expiry) {
+    ) private view returns (uint256 budget, uint256 perAction, uint256 expiry) {
         (budget, perAction, expiry) = (grant.budget, grant.perAction, grant.expiry);
         uint256 flags = grant.flags;
         if (flags & FOLLOWS_ANY == 0 || grant.parent != 0) return (budget, perAction, expiry);
 
         (uint256 total, uint256 cap, uint256 end) = (s.limits.total, s.limits.perAction, s.terms.expiry);
         if (s.terms.switches & GOVERNED != 0) {
-            // A grant that was written since the ceiling has a later copy of its own.
             Ceiling storage ceiling = s.ceiling;
-            if (grant.ceilingNumber == ceiling.number) return (budget, perAction, expiry);
             (total, cap, end) = (ceiling.total, ceiling.perAction, ceiling.expiry);
         }
         if (flags & FOLLOWS_BUDGET != 0) budget = total;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
+// solhint-disable one-contract-per-file
 pragma solidity 0.8.39;
 
-// solhint-disable no-empty-blocks, one-contract-per-file, no-inline-assembly
+// solhint-disable no-empty-blocks, no-inline-assembly
 
 // Names for the linker, which is given the addresses of the chain's `Annex` and `Views`. Nothing of theirs is deployed.
 // So a Covenant's code says which of those it uses, as it does its libraries, and nobody can change that.

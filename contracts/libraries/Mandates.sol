@@ -30,7 +30,7 @@ library Mandates {
         Terms storage terms = s.terms;
         bool governed = s.roles.governor != s.roles.owner;
         if (governed && terms.switches & GOVERNED == 0) {
-            s.ceiling = Ceiling(s.limits.total, s.limits.perAction, terms.expiry, s.ceiling.number + 1);
+            s.ceiling = Ceiling(s.limits.total, s.limits.perAction, terms.expiry);
         }
         terms.expiry = mandate.expiry;
         terms.repeatWindow = uint24(mandate.repeatWindow);

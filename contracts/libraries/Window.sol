@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
-import {ICovenant} from "../interfaces/ICovenant.sol";
 import {SpendGroup} from "../types/Past.sol";
 import {Bounds} from "./Bounds.sol";
 
@@ -81,40 +80,44 @@ library Window {
         meter.oldestEndsAt = groups[0].endsAt;
     }
 
-    /// @notice Starts a meter that has counted nothing from another's total and groups.
-    /// @dev The ring holds only as many groups as can be live, so these must be spaced as `add` would have left them.
+    /// @notice Starts a meter that has counted nothing from another's total and groups, which `couldHold` accepts.
     function restore(
         Spends storage spends,
         uint56 total,
         SpendGroup[] calldata groups,
         uint32 newestOpenedAt
     ) internal {
-        require(total <= Bounds.USD && groups.length <= RING + 1, ICovenant.OutOfBounds("groups"));
         Meter memory meter;
-        meter.spent = total;
+        meter.spentExpired = total;
+        for (uint256 i; i < groups.length; ++i) meter.spentExpired -= groups[i].usd;
+        meter.spent = meter.spentExpired;
         for (uint256 i; i < groups.length; ++i) {
-            require(groups[i].usd <= meter.spent, ICovenant.OutOfBounds("groups"));
-            meter.spent -= groups[i].usd;
-        }
-        meter.spentExpired = meter.spent;
-
-        for (uint256 i; i < groups.length; ++i) {
-            SpendGroup calldata group = groups[i];
-            uint256 later = groups.length - 1 - i;
-            require(
-                group.endsAt > meter.newestEndsAt &&
-                    group.endsAt + later * GROUP_SPAN < newestOpenedAt + GROUP_SPAN + LENGTH &&
-                    (later != 0 ||
-                        (group.endsAt >= newestOpenedAt + LENGTH && group.endsAt <= block.timestamp + LENGTH)) &&
-                    uint256(meter.actions) + group.actions <= Bounds.ACTIONS_PER_DAY,
-                ICovenant.OutOfBounds("groups")
-            );
-            (meter.spent, meter.actions) = (meter.spent + group.usd, meter.actions + group.actions);
-            (meter.newestOpenedAt, meter.newestEndsAt) = (newestOpenedAt, group.endsAt);
-            if (later != 0) spends.ring[meter.closed++] = pack(group.endsAt, meter.spent, meter.actions);
+            if (i != 0) spends.ring[meter.closed++] = pack(meter.newestEndsAt, meter.spent, meter.actions);
+            (meter.spent, meter.actions) = (meter.spent + groups[i].usd, meter.actions + groups[i].actions);
+            (meter.newestOpenedAt, meter.newestEndsAt) = (newestOpenedAt, groups[i].endsAt);
         }
         meter.oldestEndsAt = endOf(spends.ring[0]);
         spends.meter = meter;
+    }
+
+    /// @notice Whether these are spaced as `add` would have left them. The ring holds only as many as can then be live.
+    function couldHold(
+        uint256 total,
+        SpendGroup[] calldata groups,
+        uint256 newestOpenedAt
+    ) internal view returns (bool) {
+        if (total > Bounds.USD || groups.length > RING + 1) return false;
+        if (groups.length == 0) return true;
+        (uint256 usd, uint256 actions, uint256 endsAt) = (0, 0, 0);
+        for (uint256 i; i < groups.length; ++i) {
+            SpendGroup calldata group = groups[i];
+            uint256 laterSpans = (groups.length - 1 - i) * GROUP_SPAN;
+            if (group.endsAt <= endsAt || group.endsAt + laterSpans >= newestOpenedAt + GROUP_SPAN + LENGTH)
+                return false;
+            (usd, actions, endsAt) = (usd + group.usd, actions + group.actions, group.endsAt);
+        }
+        bool newestIsSound = endsAt >= newestOpenedAt + LENGTH && endsAt <= block.timestamp + LENGTH;
+        return newestIsSound && usd <= total && actions <= Bounds.ACTIONS_PER_DAY;
     }
 
     /// @dev Drops the groups that have ended and, if `opensGroup`, closes the newest and opens another.

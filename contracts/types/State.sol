@@ -98,9 +98,10 @@ uint8 constant EDITED_BY_OWNER = 4;
 uint8 constant FOLLOWS_BUDGET = 8;
 uint8 constant FOLLOWS_PER_ACTION = 16;
 uint8 constant FOLLOWS_EXPIRY = 32;
+uint8 constant SKIPPED_NONCES = 64;
 uint8 constant FOLLOWS_ANY = FOLLOWS_BUDGET | FOLLOWS_PER_ACTION | FOLLOWS_EXPIRY;
 
-/// @notice Where a limit is unstated, a child stores the widest value, and a root the one in force when it was written.
+/// @notice A limit that is unstated is stored as the widest. `Lineage` puts the mandate's in its place for a root.
 struct Grant {
     uint56 spent;
     uint56 budget;
@@ -119,8 +120,8 @@ struct Grant {
     uint32 rotations;
     /// How many grants had been issued at the last rotation. A child among them has ended.
     uint32 grantsBeforeRotation;
-    /// `Ceiling.number` when the terms were written.
-    uint32 ceilingNumber;
+    /// The words of nonces that were full when one was first skipped.
+    uint32 fullWords;
 }
 
 /// @notice The limits in force before a governor's mandate replaced the owner's, where following grants stop.
@@ -128,8 +129,6 @@ struct Ceiling {
     uint56 total;
     uint56 perAction;
     uint32 expiry;
-    /// Counts such replacements.
-    uint32 number;
 }
 
 struct Scope {
