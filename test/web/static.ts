@@ -38,7 +38,10 @@ export function staticSite(sandbox, browser) {
     await expectText(card(page, "Balances"), "9,877.5");
     await expectText(page.getByLabel("Source"), sandbox.url);
     await goTo(page, "Desk");
-    await expectText(card(page, "Held for the owner"), `12.5 USDT to ${sandbox.deployment.payees["vendor-02"]}`);
+    await expectText(
+      card(page, "Held for the owner"),
+      `12.5 USDT to vendor-02 (${sandbox.deployment.payees["vendor-02"]})`,
+    );
     await goTo(page, "Audit");
     await expectText(card(page, "Verify"), "CLEAN");
 
