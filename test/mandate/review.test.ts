@@ -14,6 +14,7 @@ test("the read-back states every value of a mandate", () => {
     Slippage 0.3%, drift 2%, $900 per stock. Ask me above $20. Repeat window 2 hours. Until 2027-03-01.`;
   expect(readBack({ ...mandateOf(text), guard: null, stablecoins: ["USDT"], oracleMaxAgeSeconds: 300 })).toEqual([
     "Agents may buy and sell AAPL and NVDA from Ondo (AAPLon, NVDAon), and no other stock.",
+    "A sale takes nothing from the total or any budget. It still counts in the last 24 hours.",
     "A trade may fill at most 0.3% worse than its quote or the oracle's price.",
     "While the market is closed, they may buy at most 2% above the last close, and sell at most that far below it.",
     "No purchase may take the holding of one stock past $900.",
@@ -21,7 +22,7 @@ test("the read-back states every value of a mandate", () => {
     "The same payment made again within 2 hours is held for the owner.",
     "One trade or payment may be at most $25.",
     "In any 24 hours, all agents together may spend at most $1,200.50, in at most 7 actions.",
-    "They may spend at most $5,000 in all, and a sale counts as spending.",
+    "They may spend at most $5,000 in all.",
     "Every trade or payment above $20 is held until the owner approves it.",
     "Stablecoins: USDT.",
     "There is no Guard.",
