@@ -119,26 +119,28 @@ describe("a root that states no limit, under the owner's mandate", () => {
 });
 
 describe("a root that states no limit, under a governor's mandate", () => {
-  it("stops at the values in force when it is issued, and an edit leaves it there", async () => {
-    const id = await follower();
-    await setMandate(WIDER);
-    expect(await grantOf(id)).toMatchObject(AS_BUILT);
-    expect(await grantOf(await follower())).toMatchObject(AS_WIDER);
-    await edit(owner, id, helper, FOLLOWS);
-    expect(await grantOf(id)).toMatchObject(AS_BUILT);
+  async function ownerThenGovernor(changes) {
+    await ownerGoverns();
+    await handOver(owner, governor);
+    await setMandate(changes);
+  }
+
+  it("has the values of the owner's last mandate, whenever it is issued or edited", async () => {
+    await ownerThenGovernor(WIDER);
+    const [issued, edited] = [await follower(), await follower({ perAction: usd(5) })];
+    await edit(owner, edited, helper, FOLLOWS);
+    for (const id of [issued, edited]) expect(await grantOf(id)).toMatchObject(AS_BUILT);
+    await expectHelper(100.000001, edited, ["NotionalExceeded"]);
+    await expectHelper(100, edited, []);
   });
 
-  it("stops a limit that an edit newly leaves unstated at the value then in force", async () => {
-    const id = await follower({ perAction: usd(5) });
-    await setMandate(WIDER);
-    await edit(owner, id, helper, FOLLOWS);
-    expect(await grantOf(id)).toMatchObject({ ...AS_BUILT, perAction: AS_WIDER.perAction });
+  it("has nothing if the owner never set one", async () => {
+    await expectHelper(MICRO, await follower(), ["GrantInactive", "NotionalExceeded", "BudgetExceeded"]);
   });
 
   it("is still bound by a narrower mandate", async () => {
-    const id = await follower();
-    await setLimits({ perAction: usd(5) });
-    await expectHelper(6, id, ["NotionalExceeded"]);
+    await ownerThenGovernor({ limits: { ...LIMITS, perAction: usd(5) } });
+    await expectHelper(6, await follower(), ["NotionalExceeded"]);
   });
 });
 
@@ -162,6 +164,7 @@ describe("a child that states no limit", () => {
     ["perAction", 1n],
     ["expiry", 1],
   ])("passes on the %s in force, which no grant below may exceed", async (field, unit) => {
+    await ownerGoverns();
     const child = await issue(helper, await follower(), relayer, FOLLOWS);
     const below = (value) => issue(relayer, child, stranger, { ...FOLLOWS, [field]: value });
     await below(AS_BUILT[field]);

@@ -163,6 +163,24 @@ describe("switching free sales on", () => {
     await expectRefused();
   });
 
+  it("is undone by the owner alone, which leaves sales to be asked for and ends earlier intents", async () => {
+    await freeSales();
+    const earlier = payment(1);
+    await permit();
+    await expectAllowed(sell(1));
+    await permit(false);
+    await expectReasons(earlier, ["StaleMandateVersion"]);
+    await expectCause(sell(1), "ApprovalRequired", "SaleHeld");
+    await expectRefused();
+  });
+
+  it("leaves any other rule on sales, and the version, when the permit is withdrawn", async () => {
+    await setConditions({ sales: "never" });
+    const earlier = sell(1);
+    await permit(false);
+    await expectCause(earlier, "RightMissing", "NoSales");
+  });
+
   it.each([
     ["is withdrawn", () => permit(false)],
     ["is followed by other conditions", () => setConditions()],

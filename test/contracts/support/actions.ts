@@ -51,7 +51,14 @@ export function version(of = covenant) {
     lastNamed.set(folded, account);
     return before !== account;
   };
-  return recordOf(of).filter(({ entry }) => RULE_CHANGES.includes(entry.kind) || movesAName(entry)).length;
+  let salesAreFree = false;
+  const endsFreeSales = ({ kind, conditions, permitted }) => {
+    const ends = salesAreFree && kind === "FreeSalesPermitted" && !permitted;
+    salesAreFree = kind === "ConditionsSet" ? conditions.sales === "free" : salesAreFree && !ends;
+    return ends;
+  };
+  const raises = ({ entry }) => endsFreeSales(entry) || movesAName(entry) || RULE_CHANGES.includes(entry.kind);
+  return recordOf(of).filter(raises).length;
 }
 
 let nonce = 10_000;
