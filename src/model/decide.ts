@@ -34,7 +34,6 @@ import {
   lineOf,
   mandateOf,
   nonceKey,
-  ownReach,
   reachesPayee,
   reachesToken,
   type State,
@@ -159,12 +158,11 @@ export const shareApplies = (state: State, trade: Trade, { price }: TradeFacts["
 /** The rules on dollars that all intents share. */
 function limitFailures(state: State, { grant, now }: Occasion, { usd, charges }: Priced): Failures {
   const [limits, usage] = [limitsOf(state), usageOf(state, grant, now)];
-  const isOverGrant = lineOf(grant).some((each) => each.spent + usd > ownReach(state, each).budget);
   return {
     NotionalExceeded: usd > limits.perAction || usd > termsInForce(state, grant).perAction,
     DailyNotionalExceeded: usage.dayUsd + usd > limits.perDay,
     DailyCountExceeded: usage.dayActions + 1 > limits.actionsPerDay,
-    BudgetExceeded: charges !== "free" && (usage.totalUsd + usd > limits.total || isOverGrant),
+    BudgetExceeded: charges !== "free" && (usage.totalUsd + usd > limits.total || usd > usage.grantRoom),
     Deficit: state.latched.size > 0,
   };
 }

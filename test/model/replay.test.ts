@@ -12,6 +12,7 @@ import {
   expectReasons,
   issue,
   payment,
+  sell,
   setLimits,
   setMandate,
   submit,
@@ -54,6 +55,14 @@ describe("agrees with the contracts", () => {
     await expectAllowed(asCommit(buy(30)));
     await covenant.send(owner, "setOracle", (await create("Oracle", updater.address)).address);
     expect((await expectReasons(buy(1), ["OracleStale"])).pendingUsd).toBe(usd(30));
+    expect(complaintsAbout(entries())).toEqual([]);
+  });
+
+  it("that a sale with no price, worth $0, fits a grant that is already over its budget", async () => {
+    await expectAllowed(payment(5));
+    await edit(owner, AGENT_GRANT, agent, { budget: usd(1) });
+    await covenant.send(owner, "setOracle", (await create("Oracle", updater.address)).address);
+    await expectReasons(sell(1), ["OracleStale"]);
     expect(complaintsAbout(entries())).toEqual([]);
   });
 
