@@ -55,34 +55,62 @@ const CAPS = [
 function obstacles(before: Mandate, after: Mandate, spent: bigint): string[] {
   const isNew = (value: unknown, old: unknown) => value !== undefined && value !== old;
   const agentBefore = (address: string) => before.agents?.find((agent) => agent.address === address);
-  const budgets = (after.budgets ?? []).filter((budget) => isNew(budget.usd, before.budgets?.find((old) => budgetKey(old) === budgetKey(budget))?.usd));
+  const budgets = (after.budgets ?? []).filter((budget) =>
+    isNew(budget.usd, before.budgets?.find((old) => budgetKey(old) === budgetKey(budget))?.usd),
+  );
   const allowances = [
     ...budgets,
     ...(after.agents ?? []).flatMap(({ address, budgets: own = [], totalUsd }) => [
-      ...own.filter(({ period, usd }) => isNew(usd, agentBefore(address)?.budgets?.find((old) => old.period === period)?.usd)),
-      ...(totalUsd && isNew(totalUsd, agentBefore(address)?.totalUsd) ? [{ period: "life" as const, usd: totalUsd }] : []),
+      ...own.filter(({ period, usd }) =>
+        isNew(usd, agentBefore(address)?.budgets?.find((old) => old.period === period)?.usd),
+      ),
+      ...(totalUsd && isNew(totalUsd, agentBefore(address)?.totalUsd)
+        ? [{ period: "life" as const, usd: totalUsd }]
+        : []),
     ]),
   ];
-  const changed = (name: keyof Mandate["limits"]) => (isNew(after.limits[name], before.limits[name]) && after.limits[name] !== null ? [parseUsd(String(after.limits[name]))] : []);
+  const changed = (name: keyof Mandate["limits"]) =>
+    isNew(after.limits[name], before.limits[name]) && after.limits[name] !== null
+      ? [parseUsd(String(after.limits[name]))]
+      : [];
   const sizes = [
     ...allowances.map(({ usd }) => parseUsd(usd)),
-    ...(after.agents ?? []).flatMap(({ address, perActionUsd }) => (perActionUsd && isNew(perActionUsd, agentBefore(address)?.perActionUsd) ? [parseUsd(perActionUsd)] : [])),
-    ...changed("approvalAboveUsd").map((usd) => 2n * usd).filter((usd) => usd >= 2n * parseUsd(after.limits.perActionUsd)),
+    ...(after.agents ?? []).flatMap(({ address, perActionUsd }) =>
+      perActionUsd && isNew(perActionUsd, agentBefore(address)?.perActionUsd) ? [parseUsd(perActionUsd)] : [],
+    ),
+    ...changed("approvalAboveUsd")
+      .map((usd) => 2n * usd)
+      .filter((usd) => usd >= 2n * parseUsd(after.limits.perActionUsd)),
   ];
-  const wanted = { perActionUsd: sizes, perDayUsd: [...sizes, ...changed("perActionUsd")], totalUsd: [...sizes, ...changed("perActionUsd"), ...changed("perDayUsd")].map((usd) => spent + usd) };
+  const wanted = {
+    perActionUsd: sizes,
+    perDayUsd: [...sizes, ...changed("perActionUsd")],
+    totalUsd: [...sizes, ...changed("perActionUsd"), ...changed("perDayUsd")].map((usd) => spent + usd),
+  };
   const caps = CAPS.flatMap(([name, words]) => {
     const [most] = wanted[name].filter((usd) => usd > parseUsd(after.limits[name])).toSorted((a, b) => Number(b - a));
     if (most === undefined || changed(name).length > 0) return [];
     return `The limit of ${usdWords(after.limits[name])} ${words} is unchanged, and is too low for this. To lift it, add "${dollars(most)} ${words} overall".`;
   });
-  const wider = (after.budgets ?? []).filter((budget) => budget.slice === "everything" && !budgets.includes(budget)).flatMap((whole) => {
-    const part = allowances.find(({ period, usd }) => period === whole.period && parseUsd(usd) > parseUsd(whole.usd));
-    return part ? `The budget of ${allowanceWords(whole)} for everything is unchanged, and is too low for this. To lift it, add "${allowanceWords(part)} overall".` : [];
-  });
-  const added = (after.payments?.payees ?? []).filter(({ address }) => !before.payments?.payees.some((old) => old.address === address));
+  const wider = (after.budgets ?? [])
+    .filter((budget) => budget.slice === "everything" && !budgets.includes(budget))
+    .flatMap((whole) => {
+      const part = allowances.find(({ period, usd }) => period === whole.period && parseUsd(usd) > parseUsd(whole.usd));
+      return part
+        ? `The budget of ${allowanceWords(whole)} for everything is unchanged, and is too low for this. To lift it, add "${allowanceWords(part)} overall".`
+        : [];
+    });
+  const added = (after.payments?.payees ?? []).filter(
+    ({ address }) => !before.payments?.payees.some((old) => old.address === address),
+  );
   const unreached = added.flatMap((payee) => {
-    const reached = after.agents?.some(({ payees, rights }) => (rights?.includes("pay") ?? true) && (payees?.includes(payee.address) ?? true)) ?? true;
-    return reached ? [] : `No named agent may pay ${payeeWords(payee)}. To let one, add "${after.agents?.[0]?.name} may also pay ${payee.name}".`;
+    const reached =
+      after.agents?.some(
+        ({ payees, rights }) => (rights?.includes("pay") ?? true) && (payees?.includes(payee.address) ?? true),
+      ) ?? true;
+    return reached
+      ? []
+      : `No named agent may pay ${payeeWords(payee)}. To let one, add "${after.agents?.[0]?.name} may also pay ${payee.name}".`;
   });
   return [...caps, ...wider, ...unreached];
 }
@@ -94,7 +122,8 @@ function obstacles(before: Mandate, after: Mandate, spent: bigint): string[] {
  */
 export function amendMandate(text: string, options: CompileOptions): Compiled {
   const { current, now, spent = 0n } = options;
-  if (!current) throw new InputError("NO_MANDATE", "There is no mandate to amend. Write one with `covenant mandate compile`.");
+  if (!current)
+    throw new InputError("NO_MANDATE", "There is no mandate to amend. Write one with `covenant mandate compile`.");
   const parties = [
     ...(current.payments?.payees ?? []).map((payee) => ({ kind: "payee" as const, ...payee })),
     ...(current.agents ?? []).map(({ name, address }) => ({ kind: "agent" as const, name, address })),

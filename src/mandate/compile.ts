@@ -33,9 +33,16 @@ export interface Compiled extends Review {
 const deployedAs = ({ contractVersion = CONTRACT_VERSIONS.at(-1)! }: CompileOptions) => ({ contractVersion });
 
 /** What a text asks for. `amending` gives the wishes in force, and the names that they hold. */
-export function wishesIn(text: string, options: CompileOptions, amending?: Pick<Background, "base" | "parties">): Wishes {
+export function wishesIn(
+  text: string,
+  options: CompileOptions,
+  amending?: Pick<Background, "base" | "parties">,
+): Wishes {
   if (text.length > LONGEST_TEXT) {
-    throw new InputError("MANDATE_TOO_LONG", `A mandate's text may have ${LONGEST_TEXT} characters at most. Shorten it.`);
+    throw new InputError(
+      "MANDATE_TOO_LONG",
+      `A mandate's text may have ${LONGEST_TEXT} characters at most. Shorten it.`,
+    );
   }
   const { now, symbols, payees, agents } = options;
   const catalogued = CATALOGUE.tokens.map(({ ticker, provider }) => symbolOf(ticker, provider));
@@ -45,7 +52,11 @@ export function wishesIn(text: string, options: CompileOptions, amending?: Pick<
   const modern = supports(deployedAs(options), "conditions");
   const wishes = understand(text, {
     now,
-    known: [...catalogued, ...(symbols ?? []), ...(amending?.base?.tickers.map((ticker) => symbolOf(ticker, "bstock")) ?? [])],
+    known: [
+      ...catalogued,
+      ...(symbols ?? []),
+      ...(amending?.base?.tickers.map((ticker) => symbolOf(ticker, "bstock")) ?? []),
+    ],
     present: symbols ?? catalogued,
     modern,
     parties: [...given, ...inForce],
@@ -58,12 +69,24 @@ export function wishesIn(text: string, options: CompileOptions, amending?: Pick<
 
 /** Sales obey the cap on 24 hours, which an owner who meant it for buys may not expect. */
 function exitNotes({ trading, limits }: Mandate): string[] {
-  const slow = (trading?.sales === "free" || trading?.sales === "ask") && parseUsd(trading.maxPositionUsd) > 10n * parseUsd(limits.perDayUsd);
-  return slow ? [`Sales also count towards the ${usdWords(limits.perDayUsd)} in any 24 hours. To limit only the buys, write "per calendar day".`] : [];
+  const slow =
+    (trading?.sales === "free" || trading?.sales === "ask") &&
+    parseUsd(trading.maxPositionUsd) > 10n * parseUsd(limits.perDayUsd);
+  return slow
+    ? [
+        `Sales also count towards the ${usdWords(limits.perDayUsd)} in any 24 hours, so selling a large holding will take days. A budget, such as "$50 per calendar day", limits only the buys.`,
+      ]
+    : [];
 }
 
 /** Checks a mandate that came from `text`, and reviews it. */
-export function compiledFrom(text: string, mandate: Mandate, defaults: Default[], notes: string[], options: CompileOptions): Compiled {
+export function compiledFrom(
+  text: string,
+  mandate: Mandate,
+  defaults: Default[],
+  notes: string[],
+  options: CompileOptions,
+): Compiled {
   const deployed = deployedAs(options);
   if (mandate.budgets) requireFeature(deployed, "budgets");
   if (mandate.agents) requireFeature(deployed, "grantChanges");

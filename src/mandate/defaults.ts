@@ -29,11 +29,14 @@ const GROWTH = 2n;
 
 const SALE_WORDS = { ask: "held for the owner", charged: "counted as spending" };
 
-const aYearOn = (now: number): number => new Date(now * 1000).setUTCFullYear(new Date(now * 1000).getUTCFullYear() + 1) / 1000;
+const aYearOn = (now: number): number =>
+  new Date(now * 1000).setUTCFullYear(new Date(now * 1000).getUTCFullYear() + 1) / 1000;
 
 /** A recurring budget lasts a year, and no agent outlives the mandate. */
 function expiryOf({ budgets, agents }: Wishes, now: number): number {
-  const recurs = [...budgets, ...agents.flatMap((agent) => agent.budgets ?? [])].some(({ period }) => period !== "life");
+  const recurs = [...budgets, ...agents.flatMap((agent) => agent.budgets ?? [])].some(
+    ({ period }) => period !== "life",
+  );
   const usual = recurs ? aYearOn(now) : now + LIFETIME;
   return agents.length === 0 ? usual : Math.max(...agents.map(({ expires }) => (expires ? secondsOf(expires) : usual)));
 }
@@ -41,12 +44,25 @@ function expiryOf({ budgets, agents }: Wishes, now: number): number {
 /** The limits that the text left out: wide enough for all that it did say, and otherwise cautious. */
 function limitsFor(wishes: Wishes, sells: boolean, now: number, spent: bigint): Record<string, bigint> {
   const stated = (field: LimitField) => wishes.values.get(field) ?? undefined;
-  const [action, day, total, count] = [stated("limits.perActionUsd"), stated("limits.perDayUsd"), stated("limits.totalUsd"), stated("limits.actionsPerDay")];
+  const [action, day, total, count] = [
+    stated("limits.perActionUsd"),
+    stated("limits.perDayUsd"),
+    stated("limits.totalUsd"),
+    stated("limits.actionsPerDay"),
+  ];
   const expires = Number(stated("limits.expires") ?? expiryOf(wishes, now));
-  const caps = [wishes.unlisted?.perPaymentUsd, ...wishes.agents.map(({ perActionUsd }) => perActionUsd)].flatMap((usd) => (usd ? [parseUsd(usd)] : []));
+  const caps = [wishes.unlisted?.perPaymentUsd, ...wishes.agents.map(({ perActionUsd }) => perActionUsd)].flatMap(
+    (usd) => (usd ? [parseUsd(usd)] : []),
+  );
 
   // A threshold means that the owner expects some actions above it.
-  const once = action ?? max(wishes.payees.length + wishes.tickers.length > 0 || caps.length === 0 ? PER_ACTION : 0n, 2n * (stated("limits.approvalAboveUsd") ?? 0n), ...caps);
+  const once =
+    action ??
+    max(
+      wishes.payees.length + wishes.tickers.length > 0 || caps.length === 0 ? PER_ACTION : 0n,
+      2n * (stated("limits.approvalAboveUsd") ?? 0n),
+      ...caps,
+    );
   const daily = once * (count ?? FULL_ACTIONS_A_DAY);
   const budgets = needOf(wishes, now, expires, { once, daily, life: daily * FULL_DAYS_IN_ALL });
   const days = daysUntil(expires, now);
@@ -59,14 +75,24 @@ function limitsFor(wishes: Wishes, sells: boolean, now: number, spent: bigint): 
   // Only budgets that bound everything can hold the total below a stated daily amount.
   const life = total ?? (day === undefined || budgets?.bounded ? min(amounts[0], ...amounts) : day * days);
   const open = budgets && !budgets.bounded && (day ?? total);
-  const buying = { once: min(open || (budgets?.once ?? life), day ?? life, life), daily: min(open || (budgets?.daily ?? life), life) };
-  const position = stated("trading.maxPositionUsd") ?? GROWTH * life;
+  const buying = {
+    once: min(open || (budgets?.once ?? life), day ?? life, life),
+    daily: min(open || (budgets?.daily ?? life), life),
+  };
+  const invested = min(budgets?.stocks ?? life, life);
+  const position = stated("trading.maxPositionUsd") ?? GROWTH * invested;
   // Sales obey these two caps. Where budgets or the total bound the buys, the caps can be wide enough to sell a whole holding.
-  const exit = sells && (budgets?.bounded || (total !== undefined && !budgets)) ? min(position, GROWTH * life) : 0n;
+  const exit =
+    sells && (budgets?.bounded || (total !== undefined && !budgets))
+      ? min(position, max(invested, GROWTH * buying.once))
+      : 0n;
   const perDay = day ?? max(buying.daily, exit);
   const onlyUnlisted = wishes.payees.length + wishes.tickers.length === 0 && wishes.unlisted?.perPaymentUsd;
   const perAction = action ?? (onlyUnlisted ? parseUsd(onlyUnlisted) : min(max(buying.once, exit), perDay));
-  const smallest = wishes.byTheCall || wishes.unlisted?.rule === "allowed" ? min(SMALLEST_CALL, perAction, ...caps) : min(perAction, ...caps);
+  const smallest =
+    wishes.byTheCall || wishes.unlisted?.rule === "allowed"
+      ? min(SMALLEST_CALL, perAction, ...caps)
+      : min(perAction, ...caps);
   const needed = smallest > 0n ? divideUp(min(perDay, day ?? buying.daily), smallest) : 0n;
   return {
     expires: BigInt(expires),
@@ -80,7 +106,12 @@ function limitsFor(wishes: Wishes, sells: boolean, now: number, spent: bigint): 
 }
 
 /** Fills what the owner left unsaid. A default never defeats what the text says. */
-export function withDefaults(wishes: Wishes, now: number, current: Mandate | null, spent: bigint): { mandate: Mandate; defaults: Default[] } {
+export function withDefaults(
+  wishes: Wishes,
+  now: number,
+  current: Mandate | null,
+  spent: bigint,
+): { mandate: Mandate; defaults: Default[] } {
   const chosen: ValueField[] = [];
   const stated = (field: LimitField) => wishes.values.get(field) ?? undefined;
   const value = (field: ValueField, fallback = 0n): bigint => {
@@ -90,7 +121,8 @@ export function withDefaults(wishes: Wishes, now: number, current: Mandate | nul
   const usd = (field: ValueField, fallback = 0n) => formatUsd(value(field, min(fallback, BOUNDS.usd)));
 
   // A spent budget must not lock the owner in.
-  const sales = wishes.sales ?? (wishes.budgets.length > 0 || wishes.agents.some(({ budgets }) => budgets) ? "ask" : "charged");
+  const sales =
+    wishes.sales ?? (wishes.budgets.length > 0 || wishes.agents.some(({ budgets }) => budgets) ? "ask" : "charged");
   const usual = limitsFor(wishes, wishes.tickers.length > 0 && (sales === "free" || sales === "ask"), now, spent);
   const limits = {
     perActionUsd: usd("limits.perActionUsd", usual.once),
@@ -102,9 +134,19 @@ export function withDefaults(wishes: Wishes, now: number, current: Mandate | nul
   // Silence never removes a threshold that is in force.
   const threshold = wishes.values.get("limits.approvalAboveUsd");
   if (threshold === undefined) chosen.push("limits.approvalAboveUsd");
-  const approvalAboveUsd = threshold === undefined ? (current?.limits.approvalAboveUsd ?? null) : threshold === null ? null : formatUsd(threshold);
+  const approvalAboveUsd =
+    threshold === undefined
+      ? (current?.limits.approvalAboveUsd ?? null)
+      : threshold === null
+        ? null
+        : formatUsd(threshold);
 
-  const [payeesPerPayment, oracleAge, share, reserve] = [stated("payeesPerPayment"), stated("oracleMaxAgeSeconds"), stated("trading.maxShareBps"), stated("reserveUsd")];
+  const [payeesPerPayment, oracleAge, share, reserve] = [
+    stated("payeesPerPayment"),
+    stated("oracleMaxAgeSeconds"),
+    stated("trading.maxShareBps"),
+    stated("reserveUsd"),
+  ];
   const { tickers, payees, unlisted, stablecoins, zone, hours, agents, marketHoursOnly } = wishes;
   const rules: Omit<Mandate, "version"> = {
     limits: { ...limits, approvalAboveUsd, expires: isoTime(value("limits.expires", usual.expires)) },
@@ -127,7 +169,9 @@ export function withDefaults(wishes: Wishes, now: number, current: Mandate | nul
         : {
             payees,
             // Calls to one API cost the same, and each would be a repeat of the last.
-            repeatWindowSeconds: Number(value("payments.repeatWindowSeconds", wishes.byTheCall ? 0n : BigInt(REPEAT_WINDOW))),
+            repeatWindowSeconds: Number(
+              value("payments.repeatWindowSeconds", wishes.byTheCall ? 0n : BigInt(REPEAT_WINDOW)),
+            ),
             ...(unlisted && { unlisted }),
           },
     ...(stablecoins?.length && { stablecoins }),
@@ -136,7 +180,13 @@ export function withDefaults(wishes: Wishes, now: number, current: Mandate | nul
     ...(zone && zone !== "UTC" && { zone }),
   };
   const budgets = wishes.budgets.filter((budget) => isInUse(budget, { version: 2, ...rules }));
-  Object.assign(rules, budgets.length > 0 && { budgets }, hours && { hours }, reserve && { reserveUsd: formatUsd(reserve) }, agents.length > 0 && { agents });
+  Object.assign(
+    rules,
+    budgets.length > 0 && { budgets },
+    hours && { hours },
+    reserve && { reserveUsd: formatUsd(reserve) },
+    agents.length > 0 && { agents },
+  );
   const mandate: Mandate = { version: formatOf(rules), ...rules };
 
   const values: Record<string, unknown> = { ...mandate.limits, ...mandate.trading, ...mandate.payments };
@@ -146,7 +196,11 @@ export function withDefaults(wishes: Wishes, now: number, current: Mandate | nul
     text: valueWords(field, mandate),
   }));
   if (mandate.trading && !wishes.provider) {
-    defaults.push({ field: "trading.provider", value: DEFAULT_PROVIDER, text: `Provider: ${PROVIDER_NAMES[DEFAULT_PROVIDER]}` });
+    defaults.push({
+      field: "trading.provider",
+      value: DEFAULT_PROVIDER,
+      text: `Provider: ${PROVIDER_NAMES[DEFAULT_PROVIDER]}`,
+    });
   }
   if (mandate.trading && !wishes.sales) {
     defaults.push({ field: "trading.sales", value: sales, text: `Sales: ${SALE_WORDS[sales as "ask"]}` });

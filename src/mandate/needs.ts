@@ -19,7 +19,8 @@ const DAYS_IN = { week: 7, month: 365.25 / 12, quarter: 365.25 / 4, year: 365.25
 function timesOf(period: Period, { zone = "UTC", forLength }: Wishes, now: number, expiry: number): bigint {
   if (period === "life") return 1n;
   // A year is 52 weeks, and not 53.
-  if (forLength && period !== "day") return BigInt(Math.max(Math.ceil((expiry - now) / DAY / DAYS_IN[period] - 0.15), 1));
+  if (forLength && period !== "day")
+    return BigInt(Math.max(Math.ceil((expiry - now) / DAY / DAYS_IN[period] - 0.15), 1));
   const clock = zoneOf(zone, now, expiry);
   let times = 0n;
   for (let time = now; time < expiry; time = periodAround(clock, period, time).endsAt) times++;
@@ -41,7 +42,12 @@ const present = (needs: (Need | undefined)[]) => needs.filter((need) => need !==
  * What the stated budgets need, and whether they bound all spending. `cautious` stands in for whatever has no budget. Nothing
  * if the text has no budget at all.
  */
-export function needOf(wishes: Wishes, now: number, expiry: number, cautious: Need): (Need & { bounded: boolean }) | undefined {
+export function needOf(
+  wishes: Wishes,
+  now: number,
+  expiry: number,
+  cautious: Need,
+): (Need & { bounded: boolean; stocks?: bigint }) | undefined {
   const counted = new Map<string, bigint>();
   const ofBudget = ({ period, usd }: { period: Period; usd: string }, until = expiry): Need => {
     const [amount, key] = [parseUsd(usd), `${period} ${until}`];
@@ -50,12 +56,25 @@ export function needOf(wishes: Wishes, now: number, expiry: number, cautious: Ne
     // Two periods can be spent back to back.
     return { once: amount, daily: min(2n * amount, life), life };
   };
-  const ofSlice = (key: string) => combine(wishes.budgets.filter((budget) => sliceKey(budget) === key).map((budget) => ofBudget(budget)), least);
+  const ofSlice = (key: string) =>
+    combine(
+      wishes.budgets.filter((budget) => sliceKey(budget) === key).map((budget) => ofBudget(budget)),
+      least,
+    );
   const ofAgent = ({ budgets = [], totalUsd, expires }: Agent) => {
     const until = Math.min(expires ? secondsOf(expires) : expiry, expiry);
-    return combine([...budgets, ...(totalUsd ? [{ period: "life" as const, usd: totalUsd }] : [])].map((budget) => ofBudget(budget, until)), least);
+    return combine(
+      [...budgets, ...(totalUsd ? [{ period: "life" as const, usd: totalUsd }] : [])].map((budget) =>
+        ofBudget(budget, until),
+      ),
+      least,
+    );
   };
-  const slices = [...wishes.payees.map(({ address }) => `payee ${address}`), ...wishes.tickers.map((ticker) => `stock ${ticker}`), ...(wishes.unlisted ? ["unlisted "] : [])];
+  const slices = [
+    ...wishes.payees.map(({ address }) => `payee ${address}`),
+    ...wishes.tickers.map((ticker) => `stock ${ticker}`),
+    ...(wishes.unlisted ? ["unlisted "] : []),
+  ];
 
   const everything = ofSlice("everything ");
   if (everything) return { ...everything, bounded: true };
@@ -63,10 +82,19 @@ export function needOf(wishes: Wishes, now: number, expiry: number, cautious: Ne
   const bounded = parts.length > 0 && !parts.includes(undefined);
   const sums = [parts, agents].map((some) => {
     const stated = present(some);
-    return stated.length > 0 ? combine(stated.length < some.length ? [...stated, cautious] : stated, sum, most) : undefined;
+    return stated.length > 0
+      ? combine(stated.length < some.length ? [...stated, cautious] : stated, sum, most)
+      : undefined;
   });
   const need = combine(present(sums), most);
-  return need && { ...need, bounded };
+  const stocks = wishes.tickers.map((ticker) => ofSlice(`stock ${ticker}`));
+  return (
+    need && {
+      ...need,
+      bounded,
+      stocks: stocks.includes(undefined) ? undefined : sum(present(stocks).map(({ life }) => life)),
+    }
+  );
 }
 
 export const daysUntil = (expiry: number, now: number): bigint => max(divideUp(BigInt(expiry - now), BigInt(DAY)), 1n);

@@ -21,8 +21,9 @@ const SALES = {
 
 /** A JSON string, with an escape for every character that tidying a text would change or that a terminal would act on. */
 const quoted = (name: string): string =>
-  JSON.stringify(name).replace(name === name.normalize("NFC") ? /[^\p{L}\p{N}!-~ ]|ʼ| (?= )/gu : /[^!-~]/gu, (character) =>
-    character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  JSON.stringify(name).replace(
+    name === name.normalize("NFC") ? /[^\p{L}\p{N}!-~ ]|ʼ| (?= )/gu : /[^!-~]/gu,
+    (character) => character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
   );
 
 const inFull = ({ name, address }: Party): string => (name === address ? address : `${quoted(name)} (${address})`);
@@ -46,7 +47,9 @@ const allowance = ({ usd, period }: { usd: string; period: Period }): string =>
 function budgetLine(budget: MandateBudget, short: (address: Address) => string): string {
   if (budget.slice === "payee") return `Pay ${short(budget.payee)} at most ${allowance(budget)}.`;
   if (budget.slice === "stock") return `Spend at most ${allowance(budget)} on ${stocks([budget.ticker])}.`;
-  return budget.slice === "unlisted" ? `Unlisted payees get at most ${allowance(budget)}.` : `Overall, spend at most ${allowance(budget)}.`;
+  return budget.slice === "unlisted"
+    ? `Unlisted payees get at most ${allowance(budget)}.`
+    : `Overall, spend at most ${allowance(budget)}.`;
 }
 
 function tradingLines({ trading }: Mandate): Line[] {
@@ -97,7 +100,17 @@ function agentLines(agent: Agent, mandate: Mandate): Line[] {
  * that is known only by its address, and a mandate that leaves those out keeps them as they are.
  */
 export function showMandate(mandate: Mandate): string {
-  const { limits, hours, zone, reserveUsd, stablecoins, payeesPerPayment, oracleMaxAgeSeconds, budgets = [], agents = [] } = mandate;
+  const {
+    limits,
+    hours,
+    zone,
+    reserveUsd,
+    stablecoins,
+    payeesPerPayment,
+    oracleMaxAgeSeconds,
+    budgets = [],
+    agents = [],
+  } = mandate;
   const short = shortIn(mandate);
   const threshold = limits.approvalAboveUsd;
   const days = hours && DAY_NAMES.filter((_, day) => hours.days.includes(WEEKDAYS[day]!));
@@ -110,7 +123,9 @@ export function showMandate(mandate: Mandate): string {
     zone && `The time zone is ${zone}.`,
     days && `Only on ${listOf(days)}, from ${hours.from} to ${hours.to}.`,
     reserveUsd && `Keep at least ${usdWords(reserveUsd)} in the vault.`,
-    stablecoins?.length && stablecoins.every((coin) => /^USD[TC]$/i.test(coin)) && `Stablecoins: ${listOf(stablecoins)}.`,
+    stablecoins?.length &&
+      stablecoins.every((coin) => /^USD[TC]$/i.test(coin)) &&
+      `Stablecoins: ${listOf(stablecoins)}.`,
     payeesPerPayment && `At most ${plural(payeesPerPayment, "payee")} per payment.`,
     oracleMaxAgeSeconds && `Oracle age: at most ${lengthWords(oracleMaxAgeSeconds)}.`,
     ...tradingLines(mandate),

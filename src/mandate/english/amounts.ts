@@ -1,7 +1,7 @@
 import { parseAmount, USD_DECIMALS } from "../../core/amounts.ts";
 import { quote } from "../../core/text.ts";
 import { Fault, type Lexeme, lexeme, type Tag } from "./token.ts";
-import { ACTIONS, PAYEE, SUBJECT } from "./words.ts";
+import { ACTIONS, PAYEE, SUBJECT, THINGS } from "./words.ts";
 
 /** Numbers are read with room for more decimal places than any limit can hold, so that none is ever rounded. */
 const PLACES = 18;
@@ -29,7 +29,7 @@ const NUMERAL = `(?:a (?=hundred|thousand|million))?${NUMBER_WORD}(?:(?:(?<=hund
 const IN_WORDS = `${NUMERAL}(?: and a half| point(?: ${DIGIT_WORD})+)?`;
 // Every separator is taken in, so that a number is judged whole and never cut short at a comma.
 const IN_DIGITS = "(?:\\d+(?:[.,']\\d+)*|\\.\\d+)(?![.,']?\\d)(?:\\x20?(?:k|m|thousand|million)\\b)?";
-const FRACTION = "(?:a |one )?(?:half|quarter)(?: (?:of )?(?:an?|one))?";
+const FRACTION = "(?:a |one )?(?:half|quarter)(?: (?:of )?(?:an?|one)\\b)?";
 
 export const NUMBER = `(?:${IN_DIGITS}|${FRACTION}|${IN_WORDS})`;
 
@@ -79,11 +79,14 @@ const amount = (tag: Tag, source: string, read: (...groups: (string | undefined)
 
 export const AMOUNTS: Lexeme[] = [
   amount("money", `(?:(?:usd?\\x20?)?\\$|usd[tc]?)\\x20?(${IN_DIGITS})(?: ${DOLLARS})?`, (n) => money(n)),
-  lexeme(`(?:between \\$(${IN_DIGITS}) and |(?:from )?\\$(${IN_DIGITS})(?: (?:up )?to |\\x20?-\\x20?))\\$(${IN_DIGITS})(?=[^.;\\n]*(?:approv|ask|sign|review|ok\\b))`, ([, first, same, last]) => ({
-    tag: "range",
-    value: money(first ?? same),
-    through: money(last),
-  })),
+  lexeme(
+    `(?:between \\$(${IN_DIGITS}) and |(?:from )?\\$(${IN_DIGITS})(?: (?:up )?to |\\x20?-\\x20?))\\$(${IN_DIGITS})(?=[^.;\\n]*(?:approv|ask|sign|review|ok\\b))`,
+    ([, first, same, last]) => ({
+      tag: "range",
+      value: money(first ?? same),
+      through: money(last),
+    }),
+  ),
   amount("money", `(${IN_DIGITS})\\$`, (n) => money(n)),
   amount(
     "money",
@@ -91,25 +94,51 @@ export const AMOUNTS: Lexeme[] = [
     (whole, cents = "0") => money(whole) + money(cents, DOLLAR / 100n),
   ),
   amount("money", `(${NUMBER}|a) ?${CENTS}`, (n) => money(n, DOLLAR / 100n)),
-  amount("money", "a (penny|nickel|dime)", (coin = "") => (DOLLAR / 100n) * (/^p/i.test(coin) ? 1n : /^n/i.test(coin) ? 5n : 10n)),
+  amount(
+    "money",
+    "a (penny|nickel|dime)",
+    (coin = "") => (DOLLAR / 100n) * (/^p/i.test(coin) ? 1n : /^n/i.test(coin) ? 5n : 10n),
+  ),
   amount("money", "(\\d\\d?)c", (n) => money(n, DOLLAR / 100n)),
+  amount("money", `(${IN_WORDS})(?<=thousand|hundred)(?= (?:a|per|each) (?:week|month|quarter|year)\\b)`, (n) =>
+    money(n),
+  ),
+  // Nor is anything else approved by size, or spent by the hundred each month.
+  amount(
+    "money",
+    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|>) ?)(${IN_DIGITS})(?=$|[,.;\\n])`,
+    (n) => money(n),
+  ),
+  amount(
+    "money",
+    `(?=[\\d,]{3})(${IN_DIGITS})(?= ?(?:/ ?|(?:a|per|each) )(?:week|wk|month|mo|quarter|year|yr|payment|invoice)\\b| (?:weekly|monthly)(?:$|[,.;\\n]))`,
+    (n) => money(n),
+  ),
   // Nothing but dollars is counted in thousands.
   amount("money", "(\\d+(?:\\.\\d+)?k)(?! (?:shares|tokens|units))", (n) => money(n)),
   amount("money", `\\$?(${NUMBER}|a) grand(?! total)`, (n) => money(n, DOLLAR * 1000n)),
   amount("percent", `(?:±|\\+/-)?(${NUMBER}) ?(?:%|per ?cent|pct)`, (n) => numberOf(n, 100n, "0.01%")),
   amount("percent", `(${NUMBER}) ?(?:bps?|bips|basis points?)`, (n) => numberOf(n, 1n, "1 basis point")),
-  amount("percent", "(?:a|one) (half|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account))|(half)(?= (?:of )?(?:my|the|our) portfolio)", (part, half) =>
-    10_000n / ({ half: 2n, quarter: 4n, fifth: 5n }[(part ?? half ?? "").toLowerCase()] ?? 10n),
+  amount(
+    "percent",
+    "(?:a|one) (half|third|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account))|(half)(?= (?:of )?(?:my|the|our) portfolio)",
+    (part, half) =>
+      10_000n / ({ half: 2n, third: 3n, quarter: 4n, fifth: 5n }[(part ?? half ?? "").toLowerCase()] ?? 10n),
   ),
-  amount("count", `(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`, (n) =>
+  amount("count", `(?!a quarter|one-time)(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`, (n) =>
     numberOf(n, 1n, "one action"),
   ),
   amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
   amount("count", `once(?! ${SUBJECT})|(twice)`, (twice) => (twice ? 2n : 1n)),
-  amount("payeeCount", `(${NUMBER}) ${PAYEE}(?:e?s)?`, (n) => numberOf(n, 1n, "one payee")),
-  lexeme(NUMBER, ([text]) => {
-    // A bare number is only ever a count; a fraction is left without a value, for the parser to refuse.
-    const scaled = numberOf(text, ONE, "0.000001");
-    return { tag: "number", value: scaled % ONE === 0n ? scaled / ONE : undefined };
-  }),
+  amount("payeeCount", `(${NUMBER}) ${PAYEE}(?:e?s)?(?![:,]| (?:only|are|and)\\b)`, (n) =>
+    numberOf(n, 1n, "one payee"),
+  ),
+  lexeme(
+    `(?!(?:a |one )?quarter|two identical|(?<=(?:until|through|thru) )20[2-9]\\d\\b|(?<=the only )(?:two|three|four|five)|one (?:budget|bigger|larger|over|above|for more|of more|worth|that)|(?:two|three|four|five|six|[2-6]) (?:\\w+ )?(?:${THINGS})\\b(?! (?:per|a|at)\\b))${NUMBER}`,
+    ([text]) => {
+      // A bare number is only ever a count; a fraction is left without a value, for the parser to refuse.
+      const scaled = numberOf(text, ONE, "0.000001");
+      return { tag: "number", value: scaled % ONE === 0n ? scaled / ONE : undefined };
+    },
+  ),
 ];

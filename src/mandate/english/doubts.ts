@@ -8,7 +8,12 @@ import { isBreak } from "./token.ts";
 const says = (reading: Reading | undefined, what: Fact["says"]) => reading?.facts.some((fact) => fact.says === what);
 const joinedByOr = ({ span }: Reading) => /\bor\b/i.test(span.before?.text ?? "") && isBreak(span.before);
 const allows = ({ facts }: Reading) =>
-  facts.some((fact) => fact.says === "allowed" || (fact.says === "unlisted" && fact.rule === "allowed") || (fact.says === "sales" && fact.sales === "free"));
+  facts.some(
+    (fact) =>
+      fact.says === "allowed" ||
+      (fact.says === "unlisted" && fact.rule === "allowed") ||
+      (fact.says === "sales" && fact.sales === "free"),
+  );
 
 /** The colon in or before a span, with the line break after it if it has one. */
 const labelOf = ({ before, tokens }: Span, text: string): string | undefined =>
@@ -31,10 +36,28 @@ export function doubtAbout(readings: readonly Reading[], index: number, text: st
 
   if (borrowsNegation(span) && !negated) return 'a mandate sets upper limits only. Write "at most" or "no more than".';
   // "Ask me above $100 on Fridays" is no rule on hours.
-  const conditional = (other: Reading | undefined) => other?.span.has("ask", "unasked", "threshold", "sell") && other.sentence === reading.sentence;
-  const leans = (!isBreak(span.before) && conditional(previous)) || (conditional(readings[index + 1]) && (!isBreak(span.after) || (span.before?.tag !== "comma" && !span.has("only", "not", "pay", "trade", "buy", "list"))));
+  const conditional = (other: Reading | undefined) =>
+    other?.span.has("ask", "unasked", "threshold", "sell") && other.sentence === reading.sentence;
+  const leans =
+    (!isBreak(span.before) && conditional(previous)) ||
+    (conditional(readings[index + 1]) &&
+      (!isBreak(span.after) ||
+        (span.before?.tag !== "comma" && !span.has("only", "not", "pay", "trade", "buy", "list"))));
   if ((says(reading, "hours") || says(reading, "marketHours")) && leans) return ON_APPROVAL;
-  if (span.is("ask+ before?") && !/always|every|all|each/i.test(span.words) && previous && ["unlisted", "sales", "hours"].some((what) => says(previous, what as "sales"))) {
+  if (
+    span.is("hours", ["zone"]) &&
+    previous?.sentence === reading.sentence &&
+    previous.span.has("not", "banned") &&
+    says(previous, "refers")
+  ) {
+    return 'it is not clear whether these hours are allowed or forbidden. Write "only from 6am to 10pm" or "nothing from 10pm to 6am".';
+  }
+  if (
+    span.is("ask+ before?") &&
+    !/always|every|all|each/i.test(span.words) &&
+    previous &&
+    ["unlisted", "sales", "hours"].some((what) => says(previous, what as "sales"))
+  ) {
     return 'it is not clear what needs approval. Write, say, "ask me before paying anyone else" or "I approve every payment".';
   }
   if (says(reading, "excluded") && span.has("except") && says(previous, "excluded") && span.before?.tag !== "and") {
@@ -42,14 +65,21 @@ export function doubtAbout(readings: readonly Reading[], index: number, text: st
   }
   if (!allows(reading) || span.has("only", "except") || span.agents.length > 0) return undefined;
   const runsOn =
-    (says(previous, "excluded") && (joinedByOr(reading) || (span.is("list") && !labelOf(span, text) && !/^[.!]$|\)/.test(span.before?.text ?? "")))) ||
+    (says(previous, "excluded") &&
+      (joinedByOr(reading) ||
+        (span.is("list") && !labelOf(span, text) && !/^[.!]$|\)/.test(span.before?.text ?? "")))) ||
     (previous?.span.has("ask") && joinedByOr(reading));
   // Under a heading such as "Never:", every later line may be a prohibition, until one has a label of its own.
   const heading = readings.slice(0, index + 1).findLast((other) => labelOf(other.span, text) !== undefined);
   const label = (heading && heading !== reading && labelOf(heading.span, text)) || "";
-  const forbids = heading?.span.has("not", "banned", "except") && (label.endsWith("\n") || (sentence.includes(heading) && (heading.sentence === reading.sentence || span.is("list"))));
+  const forbids =
+    heading?.span.has("not", "banned", "except") &&
+    (label.endsWith("\n") ||
+      (sentence.includes(heading) && (heading.sentence === reading.sentence || span.is("list"))));
   const asks = heading?.span.tokens[0]?.tag === "ask" && label.endsWith("\n") && !span.has("fine");
-  const namesOnly = says(reading, "allowed") && span.tokens.every(({ tag, items }) => tag !== "list" || items?.every(({ kind }) => kind === "provider"));
+  const namesOnly =
+    says(reading, "allowed") &&
+    span.tokens.every(({ tag, items }) => tag !== "list" || items?.every(({ kind }) => kind === "provider"));
   if (runsOn || (negated && !namesOnly) || (label && (forbids || asks))) {
     return "it is not clear whether this is allowed or excluded. Put what is allowed first, in a sentence of its own.";
   }

@@ -15,11 +15,12 @@ const TO = "(?:\\x20?[-—]\\x20?| (?:to|through|thru|until|till?) )";
 const AND = "(?:,? (?:and|or|&) |,\\x20?|\\x20?/\\x20?)";
 const DAY_RANGE = `${DAY_NAME}(?:${TO}${DAY_NAME})?`;
 const PART_OF_DAY = "(?: (?:morning|afternoon|evening))?";
-const NTH = "(?:(?:\\d\\d?(?:st|nd|rd|th)|first|last|fifteenth)(?: (?:business |working |trading )?day)?|start|beginning|end)";
+const NTH =
+  "(?:(?:\\d\\d?(?:st|nd|rd|th)|first|last|fifteenth)(?: (?:business |working |trading )?day)?|start|beginning|end)";
 
 const PERIOD_WORDS: [Period, noun: string, adverb: string][] = [
-  ["week", "week|wk", "weekly"],
-  ["month", "month|mo|mth", "monthly|pcm|p/m"],
+  ["week", "week|wk", "weekly|/w"],
+  ["month", "month|mo|mth", "monthly|pcm|p/m|/m"],
   ["quarter", "quarter|qtr", "quarterly"],
   ["year", "year|yr|annum", "yearly|annual(?:ly)?"],
 ];
@@ -38,6 +39,11 @@ const PERIODS: Lexeme[] = [
         `(?:(?:in|over|during) (?:any|each|every|a single|a given|any one|any single|any given|a calendar|the same)|over the course of an?) (?:calendar )?(?:${noun})`,
         `(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?|twice|again|duplicates?|repeats?|(?:duplicate|repeat) payments?):? )in (?:a|one) (?:${noun})`,
         `(?:${adverb})(?: basis)?`,
+        `(?:the|each|any) (?:${noun})'s`,
+        `(?:the|one|any one|a single|a whole|the whole) (?:calendar )?(?:${noun})(?= (?:at|to|under|below|should|must|can|may|is|total|max|cap|limit|budget)(?:n't|not|'t)?\\b)(?<!\\b(?:of|for|in|after|lasts?|next|within) (?:the|one|a whole|the whole) \\w+)`,
+        `(?:${noun})(?= (?:total|max|cap|limit|budget)\\b)`,
+        `(?<=\\bno )(?:one |single |calendar |given )*(?:${noun})`,
+        `(?<=^|\\n|[-*•] )(?:${noun})(?=:)`,
         `for the (?:whole |entire |full )?(?:${noun})`,
       ],
       { tag: "perPeriod", period },
@@ -45,10 +51,15 @@ const PERIODS: Lexeme[] = [
   ),
   lexeme("(?:on a budget )?that never renews", () => ({ tag: "perPeriod", period: "life" })),
   lexeme(`(?:every|each) ${DAY_NAME}${PART_OF_DAY}(?!${TO}${DAY_NAME})`, ([words]) => schedule("week", words)),
-  lexeme(`(?:(?:on|at) )?(?:the )?${NTH} of (?:(?:each|every) month|(?<!end of )the month)`, ([words]) => schedule("month", words)),
-  lexeme("(?<!(?:expir[a-z]+|ends?|stops?) )on the (?:\\d\\d?(?:st|nd|rd|th)|first)(?! (?:of|day|week|month|[a-z]+ \\d))", ([words]) => ({
-    ...schedule("month", words),
-  })),
+  lexeme(`(?:(?:on|at) )?(?:the )?${NTH} of (?:(?:each|every) month|(?<!end of )the month)`, ([words]) =>
+    schedule("month", words),
+  ),
+  lexeme(
+    "(?<!(?:expir[a-z]+|ends?|stops?) )on the (?:\\d\\d?(?:st|nd|rd|th)|first)(?! (?:of|day|week|month|[a-z]+ \\d))",
+    ([words]) => ({
+      ...schedule("month", words),
+    }),
+  ),
 ];
 
 const dayOf = (name: string): number => WEEKDAYS.findIndex((day) => name.toLowerCase().startsWith(day));
@@ -71,8 +82,17 @@ const DAYS: Lexeme[] = [
   namedDays(`${DAY_NAME}(?:${AND}${DAY_RANGE})+`),
   namedDays("(?:mon|tues|wednes|thurs|fri|satur|sun)days"),
   namedDays(`(?<=(?<!(?:expir[a-z]+|ends?|ending|stops?|lapses?|terminates?|out|off|down) )\\bon )${DAY_NAME}`),
+  lexeme(
+    `(?:every ?day|any day|daily|all days) (?:except|but)(?: on| for)? ${DAY_RANGE}(?:${AND}${DAY_RANGE})*`,
+    ([words]) => ({
+      tag: "days",
+      value: ALL_WEEK & ~daysOf(words),
+    }),
+  ),
   ...lexemes(
-    phrases(`week ?days?, (?:business|working|work|trading) ?days?, (?:during )?the (?:work|working|business) ?week, during the week, m ?f`),
+    phrases(
+      `week ?days?, (?:business|working|work|trading) ?days?, (?:during )?the (?:work|working|business) ?week, during the week, m ?f, (?:tak(?:e|es|ing) )?(?:the )?weekends off`,
+    ),
     { tag: "days", value: WORKING_WEEK },
   ),
   ...lexemes(phrases(`(?:any|every) day of the week, (?:7|seven) days a week, all week, 24/7, around the clock`), {
@@ -84,7 +104,8 @@ const DAYS: Lexeme[] = [
 const HALF = "(?:[ap]\\.m\\.(?= [a-z]|,)|[ap]\\.?m\\b|o'clock|in the (?:morning|afternoon|evening)|at night)";
 const TIME = `(?:\\d\\d?(?:[:.]\\d\\d)?(?: ?${HALF})?|noon|midday|midnight)`;
 const SURE_TIME = `(?:\\d\\d?(?:[:.]\\d\\d)? ?${HALF}|\\d\\d?:\\d\\d|noon|midday)`;
-const NO_UNIT = "(?![.,:/-]?\\d| ?(?:%|k\\b|dollars|usd|bucks|trades|payments|orders|times|days?\\b|weeks?\\b|months?\\b|(?:a|per) ))";
+const NO_UNIT =
+  "(?![.,:/-]?\\d| ?(?:%|k\\b|dollars|usd|bucks|trades|payments|orders|times|days?\\b|weeks?\\b|months?\\b|(?:a|per) ))";
 
 /** Minutes after midnight, and whether the words said which half of the day. */
 function minuteOf(words: string): [minute: bigint, sure: boolean] {
@@ -104,12 +125,15 @@ function spanOfDay(first: string, last: string): Meaning {
   let [[from, fromSure], [to, toSure]] = [minuteOf(first), minuteOf(last)];
   if (!toSure && to <= from && to + 720n > from) to += 720n;
   if (!fromSure && toSure && /pm/i.test(last) && from < 360n && from + 720n < to) from += 720n;
-  if (!fromSure && !toSure && from < 300n) throw new Fault('it could be morning or afternoon. Write, say, "1pm to 5pm".');
+  if (!fromSure && !toSure && from < 300n)
+    throw new Fault('it could be morning or afternoon. Write, say, "1pm to 5pm".');
   return { tag: "hours", value: from, through: to === 0n ? MINUTES_A_DAY : to };
 }
 
 const CLOCK_TIMES: Lexeme[] = [
-  lexeme(`between (?:the hours of )?(${TIME}) (?:and|&) (${TIME})${NO_UNIT}`, ([, from = "", to = ""]) => spanOfDay(from, to)),
+  lexeme(`between (?:the hours of )?(${TIME}) (?:and|&) (${TIME})${NO_UNIT}`, ([, from = "", to = ""]) =>
+    spanOfDay(from, to),
+  ),
   lexeme(`(?:between )?(${TIME})${TO}(${TIME})${NO_UNIT}`, ([, from = "", to = ""]) => spanOfDay(from, to)),
   lexeme("nine to (five|six)", ([, last = ""]) => spanOfDay("9", /v/i.test(last) ? "5" : "6")),
   lexeme(SURE_TIME, ([words]) => {
@@ -138,7 +162,10 @@ const ZONE_WORDS: Record<string, string> = {
 };
 
 const CITIES = new Map(
-  Intl.supportedValuesOf("timeZone").map((zone) => [zone.replace(/.*\//, "").replace(/[_-]/g, " ").toLowerCase(), zone]),
+  Intl.supportedValuesOf("timeZone").map((zone) => [
+    zone.replace(/.*\//, "").replace(/[_-]/g, " ").toLowerCase(),
+    zone,
+  ]),
 );
 const CITY = `(${[...CITIES.keys()].toSorted((a, b) => b.length - a.length).join("|")})`;
 const ZONE_END = "(?: (?:standard |daylight |local )?time(?: ?zone)?)?";
@@ -163,7 +190,9 @@ const ZONES: Lexeme[] = [
     ([, name = ""]) => zone(name),
   ),
   // IANA's names for fixed offsets have the opposite sign.
-  lexeme("(?:utc|gmt)\\x20?([+-])0?(\\d\\d?)(?::00)?(?!:)", ([, sign, hours]) => zone(`Etc/GMT${sign === "+" ? "-" : "+"}${hours}`)),
+  lexeme("(?:utc|gmt)\\x20?([+-])0?(\\d\\d?)(?::00)?(?!:)", ([, sign, hours]) =>
+    zone(`Etc/GMT${sign === "+" ? "-" : "+"}${hours}`),
+  ),
   lexeme("(?<=time zone is )[+-]\\d\\d:\\d\\d", ([offset]) => zone(offset)),
 ];
 

@@ -33,16 +33,36 @@ function tokensOf(text: string, { known, parties, zone, now }: Background): Toke
   const ownZone = tokens.find(({ tag }) => tag === "zone")?.zone;
   const declared = tokens
     .flatMap(({ items = [] }) => items)
-    .filter((item): item is Known => "address" in item && !parties.some(({ name, kind }) => name === item.name && kind === item.kind));
+    .filter(
+      (item): item is Known =>
+        "address" in item && !parties.some(({ name, kind }) => name === item.name && kind === item.kind),
+    );
   if (!ownZone && declared.length === 0) return tokens;
   return tokenise(text, new Names(known, [...parties, ...declared]), clockIn(ownZone ?? zone, now));
 }
 
 /** A new mandate replaces the old one whole, so words that change only a part of it are not one. */
 function requireWholeMandate(clauses: readonly Clause[], text: string): void {
-  const opening = /^\W*(?:(?:please|ok|okay|and|can you|you (?:can|may)|(?:the|my) agent (?:can|may)),? )*(?:also|additionally|in addition|add)\b/i.test(text);
-  const change = opening ? clauses[0] : clauses.find(({ span }, index) => span.has("change", "remove") && (index === 0 || !span.has("remove") || /^(?:remove|delete)/i.test(span.find("remove")!.text) || span.is("remove+", ["cap", "budget", "reserve", "list", "perPeriod"]) && span.has("cap", "budget", "reserve")));
-  if (change) refuse(change, "it reads as a change to the mandate in force, and a new mandate would drop every other rule. Use `covenant mandate amend`.");
+  const opening =
+    /^\W*(?:(?:please|ok|okay|and|can you|you (?:can|may)|(?:the|my) agent (?:can|may)),? )*(?:also|additionally|in addition|add(?! (?:up to|\$)))\b/i.test(
+      text,
+    );
+  const change = opening
+    ? clauses[0]
+    : clauses.find(
+        ({ span }, index) =>
+          span.has("change", "remove") &&
+          (index === 0 ||
+            !span.has("remove") ||
+            /^(?:remove|delete)/i.test(span.find("remove")!.text) ||
+            (span.is("remove+", ["cap", "budget", "reserve", "list", "perPeriod"]) &&
+              span.has("cap", "budget", "reserve"))),
+      );
+  if (change)
+    refuse(
+      change,
+      "it reads as a change to the mandate in force, and a new mandate would drop every other rule. Use `covenant mandate amend`.",
+    );
 }
 
 /** A line break inside a sentence that an editor wrapped. */
@@ -51,7 +71,11 @@ const WRAP = /(?<=[^\n]{60})(?<![.;:!])\n(?![-+*•\n]|\d+[.)] )/g;
 export function understand(written: string, background: Background): Wishes {
   const read = (text: string) => {
     const clauses = clausesOf(parse(text, tokensOf(text, background), background.now), text);
-    if (clauses.every(({ facts, agents }) => agents.length === 0 && facts.every(({ says }) => says === "note"))) {
+    if (
+      clauses.every(
+        ({ facts, agents }) => agents.length === 0 && facts.every(({ says }) => says === "note" || says === "remarked"),
+      )
+    ) {
       throw refusal([text, 'it states no rule. Write, say, "NVDA only, $10 per trade, $50 a day".']);
     }
     if (!background.base) requireWholeMandate(clauses, text);

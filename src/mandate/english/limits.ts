@@ -13,7 +13,8 @@ import { refuse, type Said, said, type Setting, type Wishes } from "./said.ts";
 import type { Clause } from "./scope.ts";
 import type { LimitField, Measure } from "./span.ts";
 
-type Slice = { slice: "everything" | "unlisted" } | { slice: "payee"; payee: Address } | { slice: "stock"; ticker: string };
+type Slice =
+  { slice: "everything" | "unlisted" } | { slice: "payee"; payee: Address } | { slice: "stock"; ticker: string };
 /** A slice, or the agent whose grant it is. */
 type Holder = Slice | Agent;
 
@@ -21,7 +22,20 @@ const EVERYTHING: Slice = { slice: "everything" };
 
 const keyOf = (holder: Holder): string => ("slice" in holder ? sliceKey(holder as MandateBudget) : holder.address);
 
-function boundsOf(field: LimitField, now: number): [least: number | bigint, most: number | bigint, words: (value: bigint) => string] {
+/** The slices that a clause names, and all those of their family that its agents can reach. */
+interface Reach {
+  named: Slice[];
+  reached: Slice[];
+}
+
+const isWhole = ({ named, reached }: Reach): boolean => reached.every((slice) => named.includes(slice));
+
+const isRolling = ({ span }: Clause): boolean => /24|twenty|rolling/i.test(span.find("perDay")?.text ?? "");
+
+function boundsOf(
+  field: LimitField,
+  now: number,
+): [least: number | bigint, most: number | bigint, words: (value: bigint) => string] {
   const length = (seconds: bigint) => lengthWords(Number(seconds));
   if (field.endsWith("Usd")) return [0, BOUNDS.usd, dollars];
   if (field === "trading.maxSlippageBps") return [0, BOUNDS.slippageBps, percent];
@@ -55,7 +69,10 @@ export class Limits {
     }
     const earlier = this.#set.get(key) ?? { value, clause };
     if (earlier.value !== value) {
-      refuse(clause, `${quote(earlier.clause.text)} sets the same limit, and a mandate holds one value for it. Keep one of the two, or say whose each is.`);
+      refuse(
+        clause,
+        `${quote(earlier.clause.text)} sets the same limit, and a mandate holds one value for it. Keep one of the two, or say whose each is.`,
+      );
     }
     this.#set.set(key, earlier);
   }
@@ -71,11 +88,12 @@ export class Limits {
 
   #slices(family: "payee" | "stock"): Slice[] {
     const { payees, tickers } = this.#wishes;
-    return family === "payee" ? payees.map(({ address }) => ({ slice: "payee", payee: address })) : tickers.map((ticker) => ({ slice: "stock", ticker }));
+    return family === "payee"
+      ? payees.map(({ address }) => ({ slice: "payee", payee: address }))
+      : tickers.map((ticker) => ({ slice: "stock", ticker }));
   }
 
-  /** The slices that a clause is about, and all those of their family that its agents can reach. */
-  #targetOf(clause: Clause): { named: Slice[]; reached: Slice[] } | undefined {
+  #targetOf(clause: Clause): Reach | undefined {
     const { target } = clause;
     const [first] = target === "unlisted" ? [] : (target ?? []);
     if (!first || target === "unlisted" || !target) return undefined;
@@ -83,14 +101,18 @@ export class Limits {
     const within = (members: readonly string[] | undefined) => (slice: Slice) =>
       members?.includes("payee" in slice ? slice.payee : "ticker" in slice ? slice.ticker : "") ?? true;
     const [slices, agents] = [this.#slices(family), this.#agentsOf(clause)];
-    const reaches = (slice: Slice) => agents.length === 0 || agents.some((agent) => within(family === "payee" ? agent.payees : agent.tickers)(slice));
+    const reaches = (slice: Slice) =>
+      agents.length === 0 || agents.some((agent) => within(family === "payee" ? agent.payees : agent.tickers)(slice));
     return { named: slices.filter(within(target.flatMap(membersOf))), reached: slices.filter(reaches) };
   }
 
   #requireWholeTarget(clause: Clause): void {
     const target = clause.names ? this.#targetOf(clause) : undefined;
-    if (target && target.named.length < target.reached.length) {
-      refuse(clause, "this rule covers all stocks or payees together, and cannot be set for some of them. Give it in a clause of its own.");
+    if (target && !isWhole(target)) {
+      refuse(
+        clause,
+        "this rule covers all stocks or payees together, and cannot be set for some of them. Give it in a clause of its own.",
+      );
     }
   }
 
@@ -98,8 +120,15 @@ export class Limits {
   requireWhole(clause: Clause): void {
     this.#requireWholeTarget(clause);
     if (clause.agents.length === 0 || clause.agents.length === this.#wishes.agents.length) return;
-    const ofStocks = clause.facts.every((fact) => fact.says === "sales" || fact.says === "marketHours" || (fact.says === "limit" && fact.field.startsWith("trading.")));
-    const othersTrade = this.#wishes.agents.some((agent) => !this.#agentsOf(clause).includes(agent) && (agent.rights?.includes("trade") ?? true));
+    const ofStocks = clause.facts.every(
+      (fact) =>
+        fact.says === "sales" ||
+        fact.says === "marketHours" ||
+        (fact.says === "limit" && fact.field.startsWith("trading.")),
+    );
+    const othersTrade = this.#wishes.agents.some(
+      (agent) => !this.#agentsOf(clause).includes(agent) && (agent.rights?.includes("trade") ?? true),
+    );
     if (ofStocks && !othersTrade) return;
     if (clause.facts.some((fact) => fact.says === "limit" && fact.value === null)) {
       refuse(clause, "there is one approval threshold for all agents. Give it in a sentence of its own.");
@@ -110,22 +139,44 @@ export class Limits {
   setLimit(fact: Said<"limit">): void {
     const { field, value, clause, unsure } = fact;
     const { tickers, payees, unlisted } = this.#wishes;
-    if (field.startsWith("trading.") && tickers.length === 0) refuse(clause, "it limits trading, but no stock is named. Name the stocks, or remove the clause.");
-    if (field.startsWith("payments.") && payees.length === 0 && !unlisted) refuse(clause, "it limits payments, but no payee is named. Name the payees, or remove the clause.");
+    if (unsure === "absence" && said(this.#clauses, "limit").some((other) => other.field === field && !other.unsure))
+      return;
+    if (field.startsWith("trading.") && tickers.length === 0)
+      refuse(clause, "it limits trading, but no stock is named. Name the stocks, or remove the clause.");
+    if (field.startsWith("payments.") && payees.length === 0 && !unlisted)
+      refuse(clause, "it limits payments, but no payee is named. Name the payees, or remove the clause.");
     if (unsure === "holding" && tickers.length > 1) {
-      refuse(clause, 'a mandate caps the holding of each stock, not of all together. Write "per stock", or give a total to spend.');
+      refuse(
+        clause,
+        'a mandate caps the holding of each stock, not of all together. Write "per stock", or give a total to spend.',
+      );
     }
     // Only straight after a daily limit is "each" plainly each action: "$100 a day and $20 each".
-    const previous = this.#clauses.slice(0, this.#clauses.indexOf(clause)).findLast(({ facts }) => facts.some(({ says }) => says === "limit" || says === "amount"));
-    const afterDaily = previous?.span.has("perDay") || clause.target === "unlisted";
+    const previous = this.#clauses
+      .slice(0, this.#clauses.indexOf(clause))
+      .findLast(({ facts }) => facts.some(({ says }) => says === "limit" || says === "amount"));
+    const afterDaily =
+      previous?.span.has("perDay") ||
+      clause.target === "unlisted" ||
+      this.#clauses.some(({ span, sentence }) => sentence === clause.sentence && span.has("actions", "count"));
     if (unsure === "each" && tickers.length + payees.length > 1 && !afterDaily) {
       refuse(clause, 'it is not clear what "each" means. Write "per trade", "per payment" or "per stock".');
     }
     const agents = clause.span.has("perAgent") ? this.#wishes.agents : this.#agentsOf(clause);
     const perAction = field === "limits.perActionUsd";
     if (perAction && /\b(?:call|request|query|lookup)\b/i.test(clause.text)) this.#wishes.byTheCall = true;
-    if (field === "limits.expires") this.#wishes.forLength = !clause.span.has("date") && /^(?!.*(?:this|rest|remainder|q\d|20\d\d)).*(?:week|month|quarter|year|days|mo|yr)/i.test(clause.span.find("length", "forLength", "inLength", "afterLength")?.text ?? "");
-    if (perAction && clause.target === "unlisted" && unlisted && (agents.length === 0 || this.#onlyOpenAgents(clause))) {
+    if (field === "limits.expires")
+      this.#wishes.forLength =
+        !clause.span.has("date") &&
+        /^(?!.*(?:this|rest|remainder|q\d|20\d\d)).*(?:week|month|quarter|year|days|mo|yr)/i.test(
+          clause.span.find("length", "forLength", "inLength", "afterLength")?.text ?? "",
+        );
+    if (
+      perAction &&
+      clause.target === "unlisted" &&
+      unlisted &&
+      (agents.length === 0 || this.#onlyOpenAgents(clause))
+    ) {
       this.#claim("unlisted per payment", field, value, clause);
       this.#wishes.unlisted = { ...unlisted, perPaymentUsd: formatUsd(value!) };
     } else if (agents.length > 0 && (perAction || field === "limits.expires")) {
@@ -135,7 +186,11 @@ export class Limits {
         Object.assign(agent, perAction ? { perActionUsd: formatUsd(value!) } : { expires: isoTime(value!) });
       }
     } else {
-      if (clause.names && clause.target === "unlisted") refuse(clause, "unlisted payees can have a budget and a cap per payment, and no other limit of their own. Give it in a clause of its own.");
+      if (clause.names && clause.target === "unlisted")
+        refuse(
+          clause,
+          "unlisted payees can have a budget and a cap per payment, and no other limit of their own. Give it in a clause of its own.",
+        );
       this.requireWhole(clause);
       this.#value(field, value, clause);
     }
@@ -143,29 +198,51 @@ export class Limits {
 
   /** Whether the text opens unlisted payees to this clause's agents alone. */
   #onlyOpenAgents({ agents }: Clause): boolean {
-    return this.#clauses.every((other) => other.target !== "unlisted" || other.agents.every((agent) => agents.some(({ address }) => address === agent.address)));
+    return this.#clauses.every(
+      (other) =>
+        other.target !== "unlisted" ||
+        other.agents.every((agent) => agents.some(({ address }) => address === agent.address)),
+    );
   }
 
   /** Those that each get an amount of "$50 each", "per vendor" or "split evenly". */
   #eachOf({ each, rest, clause }: Said<"amount">): Holder[] {
     const [target, agents, { payees, tickers }] = [this.#targetOf(clause), this.#agentsOf(clause), this.#wishes];
-    if (each === "perAgent" || (each === "each" && agents.length > 1)) return agents.length > 1 ? agents : this.#wishes.agents;
+    if (each === "perAgent" || (each === "each" && agents.length > 1)) {
+      const named = agents.length > 1 ? agents : this.#wishes.agents;
+      if (named.length === 0) this.#wishes.notes.push(`No agent is named, so all agents share ${quote(clause.text)}.`);
+      return named.length > 0 ? named : [EVERYTHING];
+    }
     const family = each === "perPayee" ? "payee" : each === "perStock" ? "stock" : undefined;
-    if (clause.target === "unlisted" && (clause.names || !family)) refuse(clause, 'unlisted payees share one budget. Write, say, "$200 a month for all unlisted payees".');
+    if (clause.target === "unlisted" && (clause.names || !family))
+      refuse(clause, 'unlisted payees share one budget. Write, say, "$200 a month for all unlisted payees".');
     if (rest) return this.#withoutBudget();
     if (target && (!family || target.named[0]?.slice === family)) return target.named;
     if (family) return this.#slices(family);
-    if (agents.length === 1 && agents[0]?.payees) return this.#slices("payee").filter((slice) => "payee" in slice && agents[0]?.payees?.includes(slice.payee));
-    const kinds = [this.#slices("payee"), this.#slices("stock"), ...(this.#wishes.agents.length > 1 ? [this.#wishes.agents] : [])].filter((some) => some.length > 0);
+    if (agents.length === 1 && agents[0]?.payees)
+      return this.#slices("payee").filter((slice) => "payee" in slice && agents[0]?.payees?.includes(slice.payee));
+    const kinds = [
+      this.#slices("payee"),
+      this.#slices("stock"),
+      ...(this.#wishes.agents.length > 1 ? [this.#wishes.agents] : []),
+    ].filter((some) => some.length > 0);
     const previous = this.#clauses[this.#clauses.indexOf(clause) - 1];
     if (kinds.length === 1 || payees.length + tickers.length === 1) return kinds[0] ?? [];
-    return previous && previous.span.agents.length > 1 ? this.#agentsOf(previous) : refuse(clause, 'it is not clear what "each" means. Write "per vendor", "per stock" or "per agent".');
+    return previous && previous.span.agents.length > 1
+      ? this.#agentsOf(previous)
+      : refuse(clause, 'it is not clear what "each" means. Write "per vendor", "per stock" or "per agent".');
   }
 
   /** The listed payees and stocks that no clause gives an amount of their own. */
   #withoutBudget(): Slice[] {
-    const own = said(this.#clauses, "amount").flatMap(({ clause, rest }) => (rest ? [] : (this.#targetOf(clause)?.named ?? [])).filter((_, __, named) => named.length < (this.#targetOf(clause)?.reached.length ?? 0)));
-    return [...this.#slices("payee"), ...this.#slices("stock")].filter((slice) => !own.some((other) => keyOf(other) === keyOf(slice)));
+    const own = said(this.#clauses, "amount").flatMap(({ clause, rest }) =>
+      (rest ? [] : (this.#targetOf(clause)?.named ?? [])).filter(
+        (_, __, named) => named.length < (this.#targetOf(clause)?.reached.length ?? 0),
+      ),
+    );
+    return [...this.#slices("payee"), ...this.#slices("stock")].filter(
+      (slice) => !own.some((other) => keyOf(other) === keyOf(slice)),
+    );
   }
 
   #holdersOf(fact: Said<"amount">, measure: Measure | undefined): Holder[] {
@@ -179,51 +256,97 @@ export class Limits {
     const whole: Holder = agents.length === 1 ? agents[0]! : EVERYTHING;
     if (clause.target === "unlisted") {
       const others = said([clause], "unlisted").some(({ vague }) => vague === "others") && payees.length > 0;
-      if (others && this.#withoutBudget().length > 0 && this.#withoutBudget().length < payees.length + tickers.length && !this.#setting.base) {
+      if (
+        others &&
+        this.#withoutBudget().length > 0 &&
+        this.#withoutBudget().length < payees.length + tickers.length &&
+        !this.#setting.base
+      ) {
         refuse(clause, 'it could mean the other named payees or any at all. Name them, or write "unlisted payees".');
       }
-      if (whole === EVERYTHING) return [{ slice: "unlisted" }];
-      const hasOthers = this.#clauses.some((other) => other.agents[0]?.address === agents[0]?.address && other.target && other.target !== "unlisted");
-      return [...(hasOthers ? [] : [whole]), ...(hasOthers || this.#onlyOpenAgents(clause) ? [{ slice: "unlisted" as const }] : [])];
+      const isAll = payees.length + tickers.length === 0 && !this.#setting.base;
+      if (whole === EVERYTHING)
+        return [isAll && (measure === "total" || isRolling(clause)) ? EVERYTHING : { slice: "unlisted" }];
+      const hasOthers = this.#clauses.some(
+        (other) => other.agents[0]?.address === agents[0]?.address && other.target && other.target !== "unlisted",
+      );
+      return [
+        ...(hasOthers ? [] : [whole]),
+        ...(hasOthers || this.#onlyOpenAgents(clause) ? [{ slice: "unlisted" as const }] : []),
+      ];
     }
     if (!target) return [whole];
     const isCap = measure === "24 hours" || measure === "total";
-    const covers = target.named.length === target.reached.length;
+    const covers = isWhole(target);
     const otherFamily = target.named[0]?.slice === "payee" ? tickers.length > 0 : payees.length > 0;
     if (target.named.length === 1) {
-      const sole = covers && (whole === EVERYTHING ? isCap && !otherFamily && !this.#wishes.unlisted && !this.#setting.base : !(otherFamily && !agents[0]?.rights));
+      const sole =
+        covers &&
+        (whole === EVERYTHING
+          ? isCap && !otherFamily && !this.#wishes.unlisted && !this.#setting.base
+          : !(otherFamily && !agents[0]?.rights));
       return sole || (isCap && !this.#setting.modern && (covers || !clause.names)) ? [whole] : target.named;
     }
     if (!covers && (clause.names || !isCap || this.#setting.modern) && !(wide && !clause.names)) refuse(clause, shared);
     const rivals = whole === EVERYTHING && (otherFamily || this.#wishes.unlisted);
     if (rivals && !isCap && otherFamily) refuse(clause, shared);
-    if (rivals && !otherFamily) this.#wishes.notes.push(`What unlisted payees get also counts towards ${quote(clause.text)}.`);
+    if (rivals && !otherFamily)
+      this.#wishes.notes.push(`What unlisted payees get also counts towards ${quote(clause.text)}.`);
     return [whole];
   }
 
   /** The measures of the amounts that a holder has now. */
   #measuresOf(holder: Holder): Measure[] {
-    if (!("slice" in holder)) return [...(holder.budgets ?? []).map(({ period }) => period), ...(holder.totalUsd ? ["total" as const] : [])];
+    if (!("slice" in holder))
+      return [...(holder.budgets ?? []).map(({ period }) => period), ...(holder.totalUsd ? ["total" as const] : [])];
     return this.#wishes.budgets.filter((budget) => sliceKey(budget) === keyOf(holder)).map(({ period }) => period);
   }
 
   setAmount(fact: Said<"amount">): void {
     const { clause, each, lasting, once } = fact;
     const holders = this.#holdersOf(fact, fact.measure ?? "total");
-    if (holders.length === 0) refuse(clause, "nothing is named that it could be for. Name the payees, stocks or agents.");
+    if (holders.length === 0)
+      refuse(clause, "nothing is named that it could be for. Name the payees, stocks or agents.");
     const others = said(this.#clauses, "amount").filter((other) => other.clause !== clause);
-    if (once && !this.#wishes.values.has("limits.expires") && !others.some((other) => other.measure && other.measure !== "total" && other.measure !== "24 hours")) {
-      refuse(clause, `it could mean one ${fact.measure} or every ${fact.measure}. Write "a ${fact.measure}", or "in total" with an end.`);
+    if (
+      once &&
+      !this.#wishes.values.has("limits.expires") &&
+      !others.some((other) => other.measure && other.measure !== "total" && other.measure !== "24 hours")
+    ) {
+      refuse(
+        clause,
+        `it could mean one ${fact.measure} or every ${fact.measure}. Write "a ${fact.measure}", or "in total" with an end.`,
+      );
     }
     const [topic] = clause.span.topics;
-    if (topic && !clause.target && clause.agents.length === 0 && !fact.wide && !each && others.some((other) => !other.wide && (other.clause.span.topics.length > 0 || (other.clause.target && other.measure === fact.measure && other.usd > fact.usd)))) {
-      refuse(clause, `the contract cannot tell what is spent on ${quote(topic.text)}. Give the amount to a payee or an agent, or write "overall".`);
+    if (
+      topic &&
+      !clause.target &&
+      clause.agents.length === 0 &&
+      !fact.wide &&
+      !each &&
+      others.some(
+        (other) =>
+          !other.wide &&
+          (other.clause.span.topics.length > 0 ||
+            (other.clause.target && other.measure === fact.measure && other.usd > fact.usd)),
+      )
+    ) {
+      refuse(
+        clause,
+        `the contract cannot tell what is spent on ${quote(topic.text)}. Give the amount to a payee or an agent, or write "overall".`,
+      );
     }
     for (const holder of holders) {
       // "Raise AWS to $3,000" keeps the period of AWS's one budget.
       const [kept, ...more] = this.#setting.base && !fact.measure ? this.#measuresOf(holder) : [];
-      const measure = fact.measure ?? (more.length === 0 ? kept : undefined) ?? (lasting && more.length === 0 ? "total" : undefined);
-      if (!measure) refuse(clause, `say what the amount limits. Write, say, "${dollars(fact.usd)} a month", "${dollars(fact.usd)} per payment" or "${dollars(fact.usd)} in total".`);
+      const measure =
+        fact.measure ?? (more.length === 0 ? kept : undefined) ?? (lasting && more.length === 0 ? "total" : undefined);
+      if (!measure)
+        refuse(
+          clause,
+          `say what the amount limits. Write, say, "${dollars(fact.usd)} a month", "${dollars(fact.usd)} per payment" or "${dollars(fact.usd)} in total".`,
+        );
       this.#put(holder, measure, each === "evenly" ? fact.usd / BigInt(holders.length) : fact.usd, clause);
     }
   }
@@ -234,26 +357,54 @@ export class Limits {
     }
     const period: Period = measure === "24 hours" ? "day" : measure === "total" ? "life" : measure;
     const usd = formatUsd(value);
-    this.#claim(`${keyOf(holder)} ${"slice" in holder || measure !== "total" ? period : measure}`, "limits.totalUsd", value, clause);
+    if (measure === "24 hours" && isRolling(clause)) {
+      this.#wishes.notes.push(
+        `Only the cap on everything counts any 24 hours, so ${quote(clause.text)} is a budget for each calendar day.`,
+      );
+    }
+    this.#claim(
+      `${keyOf(holder)} ${"slice" in holder || measure !== "total" ? period : measure}`,
+      "limits.totalUsd",
+      value,
+      clause,
+    );
     if ("slice" in holder) {
       const budget = { ...holder, period, usd } as MandateBudget;
       const at = this.#wishes.budgets.findIndex((other) => budgetKey(other) === budgetKey(budget));
       this.#wishes.budgets = at < 0 ? [...this.#wishes.budgets, budget] : this.#wishes.budgets.with(at, budget);
     } else if (measure === "total") holder.totalUsd = usd;
     else holder.budgets = [...(holder.budgets ?? []).filter((other) => other.period !== period), { period, usd }];
-    if (this.#measuresOf(holder).filter((each) => each !== "total").length > BOUNDS.budgetsPerSlice || this.#wishes.budgets.length > BOUNDS.budgets) {
-      refuse(clause, `a slice may have ${BOUNDS.budgetsPerSlice} budgets, and a mandate ${BOUNDS.budgets}. Remove one.`);
+    if (
+      this.#measuresOf(holder).filter((each) => each !== "total").length > BOUNDS.budgetsPerSlice ||
+      this.#wishes.budgets.length > BOUNDS.budgets
+    ) {
+      refuse(
+        clause,
+        `a slice may have ${BOUNDS.budgetsPerSlice} budgets, and a mandate ${BOUNDS.budgets}. Remove one.`,
+      );
     }
   }
 
   /** "Remove AWS's monthly budget." */
   removeBudget({ clause, measure }: Said<"lifts">): void {
     const period = measure === "24 hours" ? "day" : measure;
-    const holders = clause.target === "unlisted" ? [{ slice: "unlisted" as const }] : (this.#targetOf(clause)?.named ?? (clause.agents.length > 0 ? this.#agentsOf(clause) : [EVERYTHING]));
+    const holders =
+      clause.target === "unlisted"
+        ? [{ slice: "unlisted" as const }]
+        : (this.#targetOf(clause)?.named ?? (clause.agents.length > 0 ? this.#agentsOf(clause) : [EVERYTHING]));
     for (const holder of holders) {
       const found = this.#measuresOf(holder).filter((each) => each === (period ?? each));
-      if (found.length !== 1) refuse(clause, found.length === 0 ? "there is no such budget. The caps per action, per day and in total can be changed, and not removed." : 'there is more than one such budget. Give its period, as in "remove the monthly budget".');
-      if ("slice" in holder) this.#wishes.budgets = this.#wishes.budgets.filter((budget) => sliceKey(budget) !== keyOf(holder) || budget.period !== found[0]);
+      if (found.length !== 1)
+        refuse(
+          clause,
+          found.length === 0
+            ? "there is no such budget. The caps per action, per day and in total can be changed, and not removed."
+            : 'there is more than one such budget. Give its period, as in "remove the monthly budget".',
+        );
+      if ("slice" in holder)
+        this.#wishes.budgets = this.#wishes.budgets.filter(
+          (budget) => sliceKey(budget) !== keyOf(holder) || budget.period !== found[0],
+        );
       else if (found[0] === "total") delete holder.totalUsd;
       else holder.budgets = holder.budgets?.filter((budget) => budget.period !== found[0]);
     }
@@ -262,10 +413,16 @@ export class Limits {
   /** "AWS $2,000 a month, Figma $45 a month, $2,500 overall" may be the month's or the mandate's. */
   requirePlainTotal(): void {
     const { clause, value } = this.#set.get("limits.totalUsd") ?? {};
-    const parts = [...this.#wishes.budgets.filter(({ slice }) => slice !== "everything"), ...this.#wishes.agents.flatMap(({ budgets = [] }) => budgets)].filter(({ period }) => period !== "life" && period !== "day");
+    const parts = [
+      ...this.#wishes.budgets.filter(({ slice }) => slice !== "everything"),
+      ...this.#wishes.agents.flatMap(({ budgets = [] }) => budgets),
+    ].filter(({ period }) => period !== "life" && period !== "day");
     const ends = this.#wishes.values.has("limits.expires") || /life|ever|all.time/i.test(clause?.text ?? "");
     if (clause && value && parts.length > 1 && !ends && 2n * value <= 3n * sum(parts.map(({ usd }) => parseUsd(usd)))) {
-      refuse(clause, `it could be for each ${parts[0]?.period} or for the mandate's life. Write "a ${parts[0]?.period} overall" or "lifetime".`);
+      refuse(
+        clause,
+        `it could be for each ${parts[0]?.period} or for the mandate's life. Write "a ${parts[0]?.period} overall" or "lifetime".`,
+      );
     }
   }
 }

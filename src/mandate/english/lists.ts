@@ -3,7 +3,8 @@ import { isBreak, type Item, type Token } from "./token.ts";
 
 export const familyOf = ({ kind }: Item): Exclude<Item["kind"], "theme"> => (kind === "theme" ? "stock" : kind);
 
-const WITHIN_LIST = /^(?:the|to|from|in|of|stocks?|shares|tokens?|compan(?:y|ies)|names|our|my|etfs?|agent|bills?|invoices?|both|[^a-z]+)$/i;
+const WITHIN_LIST =
+  /^(?:the|to|from|in|of|stocks?|shares|tokens?|compan(?:y|ies)|names|our|my|etfs?|agent|bills?|invoices?|both|[^a-z]+)$/i;
 
 const qualifies = (item: Item) => item.kind === "provider" || item.kind === "coin";
 
@@ -40,7 +41,10 @@ export function joinLists(tokens: Token[], text: string): Token[] {
       list && /:\n[^a-z0-9]*(?:\d+[.)] )?$/i.test(text.slice(Math.max(list.start - 12, 0), list.start));
     // In "$50 for AWS, Figma $45", each name has its own amount.
     const apart =
-      next && !qualifies(next) && reachesAmount(tokens.slice(index + 1, index + 9)) && reachesAmount(joined.slice(Math.max(listAt - 8, 0), listAt).toReversed());
+      next &&
+      !qualifies(next) &&
+      reachesAmount(tokens.slice(index + 1, index + 9)) &&
+      reachesAmount(joined.slice(Math.max(listAt - 8, 0), listAt).toReversed());
     if (next && list?.items && !apart && continues(list.items, joined.slice(listAt + 1), next, Boolean(underHeading))) {
       joined.length = listAt + 1;
       list.items.push(next);

@@ -22,7 +22,9 @@ export function membersOf(item: Item): readonly string[] {
 export function listsOf(clauses: readonly Clause[], says: "allowed" | "excluded" | "mentioned", family: Family) {
   return said(clauses, says).flatMap(({ items, clause, only, exclusive }) => {
     const implied = items.flatMap((item): Item[] =>
-      item.kind === "stock" && item.provider && says !== "excluded" ? [{ kind: "provider", provider: item.provider }] : [],
+      item.kind === "stock" && item.provider && says !== "excluded"
+        ? [{ kind: "provider", provider: item.provider }]
+        : [],
     );
     const own = [...items, ...implied].filter((item) => familyOf(item) === family);
     return own.length > 0 ? { clause, items: own, members: new Set(own.flatMap(membersOf)), only, exclusive } : [];
@@ -37,20 +39,31 @@ function allowedOf(clauses: readonly Clause[], family: Family, before: readonly 
   const closed = allowed.filter((list) => list.only && forAll(list));
   const none = said(clauses, "none").find((fact) => fact.family === family && forAll(fact));
   // An amount for a payee allows it. A rule on sales or hours allows nothing that a list leaves out.
-  const spentOn = mentioned.filter(({ clause }) => clause.facts.some(({ says }) => says === "amount") || clause.agents.length > 0);
-  const granted = closed.length > 0 ? allowed : allowed.length + before.length > 0 ? [...allowed, ...spentOn] : mentioned;
+  const spentOn = mentioned.filter(
+    ({ clause }) => clause.facts.some(({ says }) => says === "amount") || clause.agents.length > 0,
+  );
+  const granted =
+    closed.length > 0 ? allowed : allowed.length + before.length > 0 ? [...allowed, ...spentOn] : mentioned;
   const items = granted.flatMap((list) => list.items);
   const everything = new Set([...(closed.length > 0 || none ? [] : before), ...items.flatMap(membersOf)]);
   const members = new Set(everything);
 
   const named = new Set(items.filter(({ kind }) => kind !== "theme").flatMap(membersOf));
-  for (const { clause, members: excluded } of listsOf(clauses, "excluded", family).filter((list) => forAll(list) || family === "stock" && list.clause.span.agents.length === 0 && agentsIn(clauses) < 2)) {
-    if ([...excluded].some((member) => named.has(member))) refuse(clause, "it excludes what another clause names as allowed. Remove one of the two.");
+  for (const { clause, members: excluded } of listsOf(clauses, "excluded", family).filter(
+    (list) =>
+      forAll(list) || (before.length === 0 && granted.every(({ clause }) => clause.agents === list.clause.agents)),
+  )) {
+    if ([...excluded].some((member) => named.has(member)))
+      refuse(clause, "it excludes what another clause names as allowed. Remove one of the two.");
     if (everything.size === 0 && (family === "stock" || family === "coin")) {
-      refuse(clause, "a mandate allows only what it names, so there is nothing to exclude this from. List what is allowed.");
+      refuse(
+        clause,
+        "a mandate allows only what it names, so there is nothing to exclude this from. List what is allowed.",
+      );
     }
     for (const member of excluded) members.delete(member);
-    if (everything.size > 0 && members.size === 0 && (before.length === 0 || family === "coin")) refuse(clause, "it excludes all that is allowed. Allow something else.");
+    if (everything.size > 0 && members.size === 0 && (before.length === 0 || family === "coin"))
+      refuse(clause, "it excludes all that is allowed. Allow something else.");
   }
 
   const inThemes = new Set(items.filter(({ kind }) => kind === "theme").flatMap(membersOf));
@@ -63,14 +76,19 @@ function allowedOf(clauses: readonly Clause[], family: Family, before: readonly 
   }
   for (const list of mentioned) {
     if ([...list.members].some((member) => !everything.has(member))) {
-      refuse(list.clause, "it names something that the other clauses do not allow. Name all that is allowed in one list.");
+      refuse(
+        list.clause,
+        "it names something that the other clauses do not allow. Name all that is allowed in one list.",
+      );
     }
   }
-  if (none && members.size > 0) refuse(none.clause, `it rules out what ${quote(granted[0]?.clause.text ?? "")} allows. Remove one of the two.`);
+  if (none && members.size > 0)
+    refuse(none.clause, `it rules out what ${quote(granted[0]?.clause.text ?? "")} allows. Remove one of the two.`);
   return { members: [...members].toSorted(), items, clause: granted.at(-1)?.clause };
 }
 
-export const agentsIn = (clauses: readonly Clause[]): number => new Set(clauses.flatMap(({ agents }) => agents.map(({ address }) => address))).size;
+export const agentsIn = (clauses: readonly Clause[]): number =>
+  new Set(clauses.flatMap(({ agents }) => agents.map(({ address }) => address))).size;
 
 function providerOf(clauses: readonly Clause[]): Provider | undefined {
   const { members, clause } = allowedOf(clauses, "provider");
@@ -87,8 +105,11 @@ function tickersOf(clauses: readonly Clause[], provider: Provider, setting: Sett
   const named = new Set(items.filter(({ kind }) => kind === "stock").flatMap(membersOf));
   const known = new Set(setting.known.map((symbol) => splitSymbol(symbol)?.ticker));
   const unknown = [...named].find((ticker) => !known.has(ticker));
-  if (unknown) refuse(clause, `no token for ${unknown} is known. Look for one with "covenant resolve ${unknown} --refresh".`);
-  const tickers = members.filter((ticker) => named.has(ticker) || before.includes(ticker) || setting.present.includes(symbolOf(ticker, provider)));
+  if (unknown)
+    refuse(clause, `no token for ${unknown} is known. Look for one with "covenant resolve ${unknown} --refresh".`);
+  const tickers = members.filter(
+    (ticker) => named.has(ticker) || before.includes(ticker) || setting.present.includes(symbolOf(ticker, provider)),
+  );
   const dropped = members.filter((ticker) => !tickers.includes(ticker));
   const lack = `no ${PROVIDER_NAMES[provider]} token is known for ${listOf(dropped)}`;
   if (dropped.length > 0 && tickers.length === 0) refuse(clause, `${lack}. Name other stocks.`);
@@ -98,7 +119,11 @@ function tickersOf(clauses: readonly Clause[], provider: Provider, setting: Sett
 }
 
 function payeesOf(clauses: readonly Clause[], before: readonly Party[] = []): Party[] {
-  const { members, items, clause } = allowedOf(clauses, "payee", before.map(({ address }) => address));
+  const { members, items, clause } = allowedOf(
+    clauses,
+    "payee",
+    before.map(({ address }) => address),
+  );
   if (members.length > BOUNDS.payees) refuse(clause, `a mandate lists at most ${BOUNDS.payees} payees. Name fewer.`);
   const parties = [...items.filter((item) => item.kind === "payee"), ...before];
   return members
@@ -107,10 +132,16 @@ function payeesOf(clauses: readonly Clause[], before: readonly Party[] = []): Pa
     .toSorted((a, b) => a.name.localeCompare(b.name, "en"));
 }
 
-export function listedBy(clauses: readonly Clause[], setting: Setting, notes: string[]): Pick<Wishes, "provider" | "tickers" | "payees" | "stablecoins"> {
+export function listedBy(
+  clauses: readonly Clause[],
+  setting: Setting,
+  notes: string[],
+): Pick<Wishes, "provider" | "tickers" | "payees" | "stablecoins"> {
   const { base } = setting;
   const provider = providerOf(clauses) ?? base?.provider;
-  const saysCoins = (["allowed", "mentioned", "excluded"] as const).some((says) => listsOf(clauses, says, "coin").length > 0);
+  const saysCoins = (["allowed", "mentioned", "excluded"] as const).some(
+    (says) => listsOf(clauses, says, "coin").length > 0,
+  );
   return {
     provider,
     tickers: tickersOf(clauses, provider ?? DEFAULT_PROVIDER, setting, notes),

@@ -30,10 +30,14 @@ const QUOTED_ADDRESS = /^("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-f]{4})+") \((0x[0-
 // The places in a sentence that only an agent can have.
 const ACTS = "(?:(?:only|also|not|never) )?(?:spend|pay|buy|trade|sell|invest|delegate)\\b";
 const BEFORE_AGENT = /(?<![\w-])(?:agent|bot)(?: key| address| at| is|:)? \(?$/i;
-const AFTER_AGENT = new RegExp(`^\\)? (?:(?:can|may|must|should|will|cannot|can't|is (?:allowed|authori[sz]ed) to) ${ACTS}|(?:spends|pays|buys|trades)\\b)`, "i");
+const AFTER_AGENT = new RegExp(
+  `^\\)? (?:(?:can|may|must|should|will|cannot|can't|is (?:allowed|authori[sz]ed) to) ${ACTS}|(?:spends|pays|buys|trades)\\b)`,
+  "i",
+);
 const LETS = new RegExp(`\\b(?:let|allow|authori[sz]e) \\0 (?:to )?${ACTS}`, "i");
 const BEFORE_PAYEE = /\b(?:pay|paying|(?:payments?|send|sent|transfers?) to) (?:only )?$/i;
-const LAST_VERB = /^.*\b(?:(pay|paying|payments?|vendors?|payees?|spend)|trade|trading|buy|buying|sell|invest|stocks?|shares)\b[^.]*$/is;
+const LAST_VERB =
+  /^.*\b(?:(pay|paying|payments?|vendors?|payees?|spend)|trade|trading|buy|buying|sell|invest|stocks?|shares)\b[^.]*$/is;
 
 const keyOf = (name: string): string => name.toLowerCase().replace(/[-_]/g, " ");
 
@@ -103,10 +107,14 @@ export class Names {
       NAME_END.lastIndex = start + length;
       if (!NAME_END.test(text)) continue;
       const name = text.slice(start, start + length);
-      const [item, parties] = [this.#anyCase.get(keyOf(name)) ?? this.#exactCase.get(name), this.#partiesByName.get(keyOf(name))];
+      const [item, parties] = [
+        this.#anyCase.get(keyOf(name)) ?? this.#exactCase.get(name),
+        this.#partiesByName.get(keyOf(name)),
+      ];
       // Amazon may be a payee and a stock.
       const verb = item && parties && LAST_VERB.exec(text.slice(Math.max(start - 200, 0), start));
-      if (parties && !(verb && !verb[1])) return { length, item: partyCalled(name, parties, roleAt(text, start, length)) };
+      if (parties && !(verb && !verb[1]))
+        return { length, item: partyCalled(name, parties, roleAt(text, start, length)) };
       if (item) return { length, item };
     }
     return undefined;
@@ -121,7 +129,12 @@ export class Names {
     const name: string | undefined = quoted ? JSON.parse(spelled!.replace(/\p{Cc}/gu, " ")) : spelled;
     const namesakes = this.#partiesByName.get(keyOf(name ?? "")) ?? [];
     // With only a space between, an unknown word could be anything, such as "sans 0x…".
-    if (name && !quoted && namesakes.length === 0 && (this.#anyCase.has(keyOf(name)) ? !/[(=]/.test(matched) : matched === `${name} ${digits}`)) {
+    if (
+      name &&
+      !quoted &&
+      namesakes.length === 0 &&
+      (this.#anyCase.has(keyOf(name)) ? !/[(=]/.test(matched) : matched === `${name} ${digits}`)
+    ) {
       return undefined;
     }
     let address: Address;
@@ -132,7 +145,9 @@ export class Names {
     }
     const [namesake] = namesakes;
     if (namesake && !namesakes.some((party) => party.address === address)) {
-      throw new Fault(`${quote(namesake.name)} already stands for ${namesake.address}. Use that address, or another name.`);
+      throw new Fault(
+        `${quote(namesake.name)} already stands for ${namesake.address}. Use that address, or another name.`,
+      );
     }
     const length = matched.length + Number(!quoted && matched.includes("(") && ahead[matched.length] === ")");
     const known = this.#parties.filter((party) => party.address === address);
@@ -157,7 +172,9 @@ function partyCalled(spelled: string, parties: readonly Known[], role: Role | un
   const name = spelled.replace(/^"|"$/g, "");
   const inRole = parties.filter(({ kind }) => kind === (role ?? kind));
   if (inRole.length === 0) {
-    throw new Fault(`${quote(name)} stands where ${role === "agent" ? "an agent" : "a payee"} does, and is not known as one. Give its address, as in --${role} NAME=0x….`);
+    throw new Fault(
+      `${quote(name)} stands where ${role === "agent" ? "an agent" : "a payee"} does, and is not known as one. Give its address, as in --${role} NAME=0x….`,
+    );
   }
   const exact = inRole.filter((party) => party.name === name || JSON.stringify(party.name) === spelled);
   const [party, ...others] = exact.length > 0 ? exact : inRole;

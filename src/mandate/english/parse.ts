@@ -2,7 +2,8 @@ import { toJson } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { adviceOn } from "./advice.ts";
 import { doubtAbout } from "./doubts.ts";
-import { isRemark } from "./remarks.ts";
+import { absenceIn, isRemark } from "./remarks.ts";
+import { headingOf } from "./rules/lists.ts";
 import { factsOf } from "./rules/index.ts";
 import { type Fact, Span } from "./span.ts";
 import { isBreak, isPunctuation, type Objection, type Party, refusal, type Tag, type Token } from "./token.ts";
@@ -32,9 +33,37 @@ const LONGEST_CLAUSE = 16;
 const MOST_VALUES = 3;
 
 /** Words that say which limit is meant, and that may stand across a comma from it: "At weekends, 1% drift". */
-const LABELS: Tag[] = ["perAction", "perDay", "perPeriod", "total", "closed", "slippage", "drift", "position", "cap", "together", "evenly", "perPayee", "each", "renews"];
+const LABELS: Tag[] = [
+  "perAction",
+  "perDay",
+  "perPeriod",
+  "total",
+  "closed",
+  "slippage",
+  "drift",
+  "position",
+  "cap",
+  "together",
+  "evenly",
+  "perPayee",
+  "each",
+  "renews",
+];
 /** These do so only before a dash: "Valid for - 14 days". */
-const HEADINGS: Tag[] = [...LABELS, "valid", "expire", "budget", "threshold", "perStock", "actions", "action", "reserve", "ask", "unlisted", "spend"];
+const HEADINGS: Tag[] = [
+  ...LABELS,
+  "valid",
+  "expire",
+  "budget",
+  "threshold",
+  "perStock",
+  "actions",
+  "action",
+  "reserve",
+  "ask",
+  "unlisted",
+  "spend",
+];
 
 const OTHER_APPROVERS =
   "The contract asks the owner alone for an approval. For two signatures, or someone else's, make the owner a Safe that needs them.";
@@ -44,19 +73,32 @@ function withLabels(tokens: Token[], before: Token | undefined, after: Token | u
   // "$100 in total, daily" is not a daily total.
   const periods = tokens.filter(({ tag }) => tag === "perDay" || tag === "total" || tag === "perPeriod").length;
   const isLabel = (part: Token[], tags: Tag[]) =>
-    part.every(({ tag }) => tags.includes(tag)) && (periods < 2 || !part.some(({ tag, note }) => (tag === "perDay" || tag === "perPeriod") && !note));
+    part.every(({ tag }) => tags.includes(tag)) &&
+    (periods < 2 || !part.some(({ tag, note }) => (tag === "perDay" || tag === "perPeriod") && !note));
   const lead = tokens.findIndex(({ tag }) => tag === "comma");
-  const leading = /^[-—|]+$/.test(tokens[lead]?.text ?? "") ? HEADINGS : LABELS;
-  const inner = lead > 0 && isBreak(before) && isLabel(tokens.slice(0, lead), leading) ? tokens.toSpliced(lead, 1) : tokens;
+  const leading = /^[-—|]+$/.test(tokens[lead]?.text ?? "")
+    ? HEADINGS
+    : [...LABELS, "unlisted" as const, "apis" as const];
+  const inner =
+    lead > 0 && isBreak(before) && isLabel(tokens.slice(0, lead), leading) ? tokens.toSpliced(lead, 1) : tokens;
   const trail = inner.findLastIndex(({ tag }) => tag === "comma");
   const labels = inner.slice(trail + 1);
-  return trail > 0 && isBreak(after) && labels.length > 0 && !inner[trail]?.text.includes("\n") && isLabel(labels, LABELS) ? inner.toSpliced(trail, 1) : inner;
+  return trail > 0 &&
+    isBreak(after) &&
+    labels.length > 0 &&
+    !inner[trail]?.text.includes("\n") &&
+    isLabel(labels, LABELS)
+    ? inner.toSpliced(trail, 1)
+    : inner;
 }
 
 function spanOf(text: string, tokens: readonly Token[], from: number, to: number, now: number): Span {
   const [before, after, all] = [tokens[from - 1], tokens[to], tokens.slice(from, to)];
+  // "Otherwise, trade as you like" adds nothing to the rules before it.
+  const acts =
+    all.some(({ tag }) => tag === "trade" || tag === "buy") && !all.some(({ tag }) => tag === "not" || tag === "ask");
   const inner = all
-    .filter(({ tag }) => tag !== "agent" && tag !== "topic")
+    .filter(({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)))
     .map((token): Token => (token.tag === "approvers" ? { ...token, tag: "ask", note: OTHER_APPROVERS } : token));
   return new Span(withLabels(inner, before, after), {
     before,
@@ -82,7 +124,7 @@ const unwind = (last: Path | undefined): Path[] => {
 const gistOf = (path: Path): string =>
   unwind(path)
     .flatMap(({ facts }) => facts)
-    .filter(({ says }) => !["allowed", "mentioned", "note", "heading", "zone"].includes(says))
+    .filter(({ says }) => !["allowed", "mentioned", "note", "heading", "zone", "remarked"].includes(says))
     .map((fact) => toJson(fact.says === "amount" ? [fact.usd, fact.measure] : fact))
     .join();
 
@@ -90,7 +132,9 @@ function costOf({ before, tokens }: Span, facts: readonly Fact[]): number {
   const marked = isBreak(before) || before?.heads;
   const noPeriod = facts.some((fact) => fact.says === "amount" && !fact.measure);
   const heading = tokens.length === 0 || facts.some(({ says }) => says === "heading");
-  return COSTS.clause + (marked ? 0 : COSTS.unmarkedStart) + (noPeriod ? COSTS.noPeriod : 0) + (heading ? COSTS.heading : 0);
+  return (
+    COSTS.clause + (marked ? 0 : COSTS.unmarkedStart) + (noPeriod ? COSTS.noPeriod : 0) + (heading ? COSTS.heading : 0)
+  );
 }
 
 /** Divides the tokens into the fewest spans that each match a rule. What is left over is a remark or a fault. */
@@ -112,7 +156,9 @@ function divide(text: string, tokens: readonly Token[], now: number): Path[] {
     }
     for (let to = from + 1; to <= Math.min(from + LONGEST_CLAUSE, tokens.length); to++) {
       const run = tokens.slice(from, to);
-      const tooMany = run.filter(({ value }) => value !== undefined).length > MOST_VALUES || run.filter(({ tag }) => tag === "agent").length > 1;
+      const tooMany =
+        run.filter(({ value }) => value !== undefined).length > MOST_VALUES ||
+        run.filter(({ tag }) => tag === "agent").length > 1;
       if (["stop", "unknown", "refused"].includes(run.at(-1)!.tag) || tooMany) break;
       if (isBreak(run.at(-1))) continue;
       const span = spanOf(text, tokens, from, to, now);
@@ -128,8 +174,26 @@ function divide(text: string, tokens: readonly Token[], now: number): Path[] {
       const span = spanOf(text, tokens, from, to, now);
       const isTitle = span.heads !== undefined || (from === 0 && ends);
       if (isRemark(run(), isBreak(before) ? (before?.text ?? "") : "", span.words, isTitle)) {
-        read(to, span.with([]), [{ says: "note", text: `Read as a remark, and not as a rule: ${quote(span.words)}.` }], COSTS.remark + to - from);
+        const period = span.heads ? headingOf(span) : [];
+        read(
+          to,
+          span.with([]),
+          [
+            { says: "note", text: `Read as a remark, and not as a rule: ${quote(span.words)}.` },
+            ...period,
+            { says: "remarked", items: span.tokens.flatMap(({ items = [] }) => items) },
+          ],
+          COSTS.remark + to - from,
+        );
       }
+      const absence = absenceIn(run(), span.words);
+      if (absence)
+        read(
+          to,
+          span.with([]),
+          [{ says: "limit", field: "limits.expires", value: absence, unsure: "absence" }],
+          COSTS.remark,
+        );
       if (!ends) continue;
       if (isPunctuation(before)) read(to, span, [], COSTS.fault, adviceOn(run()));
       break;
@@ -151,12 +215,21 @@ export function parse(text: string, tokens: readonly Token[], now: number): Read
   let sentence = 0;
   const paths = divide(text, tokens, now);
   const readings = paths.map(({ span, facts, start, fault }): Reading => {
-    if (span.before?.tag === "stop" || span.before?.heads === "block" || (isBreak(span.before) && span.before?.text.includes("\n"))) sentence++;
+    if (
+      span.before?.tag === "stop" ||
+      span.before?.heads === "block" ||
+      (isBreak(span.before) && span.before?.text.includes("\n"))
+    )
+      sentence++;
     const notes = span.tokens.flatMap(({ note }): Fact[] => (note ? [{ says: "note", text: note }] : []));
     return { span, facts: [...facts, ...notes], start, sentence, fault };
   });
   for (const [index, { span, fault }] of readings.entries()) {
-    const objection = fault ?? (paths[index]?.ambiguous ? "it can be read in two ways. Put a comma between its rules." : doubtAbout(readings, index, text));
+    const objection =
+      fault ??
+      (paths[index]?.ambiguous
+        ? "it can be read in two ways. Put a comma between its rules."
+        : doubtAbout(readings, index, text));
     if (objection) objections.push([span.words, objection]);
   }
   if (objections.length > 0) throw refusal(...objections);

@@ -3,7 +3,23 @@ import type { Tag, Token } from "./token.ts";
 import { TITLE } from "./words.ts";
 
 /** A remark names no amount, time or stock. */
-const VALUES: Tag[] = ["money", "range", "percent", "count", "days", "hours", "time", "date", "forLength", "inLength", "afterLength", "unlisted", "market", "office", "zone"];
+const VALUES: Tag[] = [
+  "money",
+  "range",
+  "percent",
+  "count",
+  "days",
+  "hours",
+  "time",
+  "date",
+  "forLength",
+  "inLength",
+  "afterLength",
+  "unlisted",
+  "market",
+  "office",
+  "zone",
+];
 
 const WE = "(?:i|we)";
 const REASON = new RegExp(
@@ -14,34 +30,68 @@ const STORY = new RegExp(
   `^(?:(?:ok|okay|so|hi|hey|honestly|basically|just|but|and|also|fyi) )*(?:${[
     `${WE}(?:'m|'re|'ve| am| are| was| were| have| had| run| own| use| got| keep| think| believe| like| love| trust| know| hate| work| live| travel| do)`,
     `${WE} (?:just|recently|finally|already|all|really|still|\\w+ed)`,
-    `${WE}(?:'ll| will) (?:be|revisit|review|reassess|renew|re-?evaluate|see|check|decide|write|set|look|take|handle|do|extend|redo)`,
+    `${WE}(?:'ll| will) (?:be|revisit|review|reassess|renew|re-?evaluate|see|check|decide|write|set|look|take|handle|do|extend|redo|adjust|raise|increase|change|update)`,
     `${WE}(?:'d| would)? (?:just )?(?:want|like|need) to`,
     "(?:this|that|it|here|there|these|those|they)(?:'s|'re| is| are| was| has been)",
     "(?:my|our|the) (?:\\w+ ){1,3}(?:is|are|was|were|has|have|keeps?|got|said|says|wants|asked)",
+    "[\\w-]+(?: [A-Z]\\w+)? (?:is|are|was|has been) (?:still |just )?(?:our|my|the|an?|new|experimental|where|what|how)",
+    "(?:it|(?:the|our|my) (?:agent|bot)|[\\w-]+-(?:bot|agent)) (?:runs|needs|does|handles|manages|calls|uses|helps|works|looks|takes|answers|writes|builds|collects|gathers|buys data|is (?:temporary|brand|just|here|there|for))",
+    "(?:play it safe|be (?:careful|cautious|conservative|gentle)|go (?:slow|easy)|take it (?:slow|easy)|slow and steady|easy does it)",
+    "(?:then|and then) (?:i|we)(?:'ll| will)",
+    "(?:can|could|would) you (?:please )?(?:help|set|sort|take care)",
     "(?:setting|trying|starting|testing|looking|going|getting|saving|building|giving|moving|heading|thinking|dipping|putting together)",
     "(?:quick|new|small|simple|total|first|long[- ]term|just an?|time to|let's|thanks|thank|sorry|last (?:time|month|year|quarter)|context|background|set (?:it )?and forget)",
   ].join("|")})\\b`,
   "i",
 );
+const PAST = new RegExp(
+  `^(?:${WE}(?: just| recently| once| accidentally)? (?:got|had|were|was|lost|used to|[a-z]+(?<!ne)ed)|${WE}(?:'ve| have) (?:been|had|seen)|last (?:time|month|year|quarter|week))\\b`,
+  "i",
+);
+const USUALLY =
+  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically))\b/i;
 /** A "not" that is about the owner, and not about the agent. */
 const OF_ONESELF = new RegExp(
-  `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:think|babysit|worry|watch|be|wake|deal|look|micromanage)|want (?:any )?(?:surprises|a surprise)))\\b`,
+  `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the |much |a lot of )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:think|babysit|worry|watch|be|wake|deal|look|micromanage)|want (?:any )?(?:surprises|a surprise)))\\b`,
   "i",
 );
 /** Any of these could make a rule of a story. */
 const DIRECTIVE =
   /\b(?:not|no|never|none|nothing|nobody|only|just (?:buy|pay)|except|unless|if|when|whenever|until|before|after|during|without|avoid|must|should|shall|cannot|rather|prefer|allowed|forbidden|banned|off.limits|excluded|fine|ok|okay|comfortable|max|maximum|least|most|more|less|half|double|twice|wait|pause|stop|ask|approv\w+|sign|sell|selling|sold|limit|cap|capped|ignore|keep it|sure)\b|n't\b|[$€£%]/i;
 
-const TITLED = new RegExp(`\\b(?:${TITLE}|budgets?|limits|caps|spend(?:ing)?|account|portfolio)\\b[^a-z]*(?:for\\b.*|\\(.*)?$`, "i");
+const TITLED = new RegExp(
+  `\\b(?:${TITLE}|budgets?|limits|caps|spend(?:ing)?|account|portfolio)\\b[^a-z]*(?:for\\b.*|\\(.*)?$`,
+  "i",
+);
 
 /**
  * Whether words that make no rule are a reason, a story or a title. `joint` is what joins them to the words before.
  */
 export function isRemark(tokens: readonly Token[], joint: string, words: string, isTitle: boolean): boolean {
   const names = ({ items }: Token) => items?.some(({ kind }) => kind !== "payee" && kind !== "agent");
+  if (/long as|provid|whil|condition/i.test(joint)) return false;
+  // "It usually runs about $200" is what things cost, and no limit.
+  if (USUALLY.test(words) && !/\b(?:not|no|never|only|max|limit|cap|must|should|keep|allow|pay)\b|n't/i.test(words))
+    return !tokens.some(names);
   if (tokens.some((token) => VALUES.includes(token.tag) || /\p{Cf}|0x|[€£¥]/u.test(token.text))) return false;
   if (REASON.test(`${joint.replace(/^[^a-z]+/i, "")} ${words}`.trim())) return true;
   if (tokens.some(names)) return false;
+  if (PAST.test(words) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
+  if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));
   return !DIRECTIVE.test(words) && (STORY.test(words) || (isTitle && TITLED.test(words)));
+}
+
+const AWAY =
+  /^(?:(?:ok|so|hi|hey) )*(?:i|we)(?:'m|'re|'ll be| am| are| will be) (?:(?:going|heading|off) )?(?:away|out(?: of (?:the )?(?:office|town|country))?|off(?:line)?|travell?ing|on (?:vacation|holiday|(?:\w+ )?leave)) (?:for|until|till|through) /i;
+
+/** When the owner is back, in "I'm away for two weeks". */
+export function absenceIn(tokens: readonly Token[], words: string): bigint | undefined {
+  const last = tokens.at(-1);
+  const isPlain = AWAY.test(words) && tokens.filter(({ value }) => value !== undefined).length === 1;
+  return isPlain && (last?.tag === "forLength" || last?.tag === "date")
+    ? / through /i.test(words)
+      ? last.through
+      : last.value
+    : undefined;
 }

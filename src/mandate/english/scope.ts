@@ -1,16 +1,23 @@
 // Who and what each clause is about, where it leaves that to its neighbours.
 import { toJson } from "../../core/json.ts";
-import { ON_APPROVAL } from "./advice.ts";
+import {
+  type Amount,
+  amountOf,
+  ownAgents,
+  ownTarget,
+  settleMeasures,
+  settleThresholds,
+  type Target,
+} from "./neighbours.ts";
 import type { Reading } from "./parse.ts";
-import type { Fact, Measure, Span } from "./span.ts";
-import { isBreak, type Item, type Party, refusal } from "./token.ts";
-
-export type Target = readonly Item[] | "unlisted";
+import type { Fact, Span } from "./span.ts";
+import { isBreak, type Party } from "./token.ts";
 
 export interface Clause {
   text: string;
   span: Span;
   facts: Fact[];
+  sentence: number;
   /** None for all agents. */
   agents: readonly Party[];
   /** The payees or stocks that its amounts are for. */
@@ -19,138 +26,163 @@ export interface Clause {
   names: boolean;
 }
 
-type Amount = Extract<Fact, { says: "amount" }>;
-
-const amountOf = ({ facts }: Pick<Reading, "facts">) => facts.find((fact): fact is Amount => fact.says === "amount");
-
-function ownTarget({ facts }: Reading): Target | undefined {
-  for (const fact of facts) {
-    if (fact.says === "unlisted" && fact.rule !== "denied") return "unlisted";
-    if (fact.says !== "allowed" && fact.says !== "mentioned") continue;
-    const items = fact.items.filter(({ kind }) => kind !== "provider" && kind !== "coin");
-    if (items.length > 0) return items;
-  }
-  return undefined;
-}
-
-const ownAgents = ({ span }: Reading) => (span.agents.length > 0 ? span.agents : undefined);
-
 /** Which limit a clause sets. No slice has two of one kind. */
 function kindOf({ facts }: Reading): string | undefined {
   const fact = facts.find(({ says }) => says === "amount" || says === "limit" || says === "allowed");
   return fact?.says === "amount" ? (fact.measure ?? "total") : fact?.says === "limit" ? fact.field : fact?.says;
 }
 
-const IT_ACTS = /^(?:(?:and|but|also|so) )?(?:its?|it's|they|their|he|she|his|her|th(?:at|is) (?:one|agent|bot))\b|\b(?:give|let) (?:it|them)\b/i;
-const OF_THOSE = /\b(?:cap|limit|keep|hold) (?:those|these|them|that)\b|\b(?:cap|limit) it\b|\b(?:for|on|to|of) (?:those|these|them)\b|^(?:those|these|they|that one)\b/i;
-const OF_ALL = /\b(?:agents|bots|global(?:ly)?|company|team|everyone|everybody|everything|whole|\w+-wide|mandate)\b/i;
+/** How a clause that names no subject stands to the last one that did. */
+interface Link {
+  span: Span;
+  amount: Amount | undefined;
+  kind: string | undefined;
+  /** The subject is named in this sentence, or was carried into it. */
+  sameSentence: boolean;
+  carriedIn: boolean;
+  nextSentence: boolean;
+  /** The subject heads the line or the block that this is in. */
+  underIt: boolean;
+  /** The sentence named another subject before it. */
+  crowded: boolean;
+  /** Another subject comes later: in this sentence, or in this paragraph. */
+  followed: "sentence" | "paragraph" | undefined;
+  /** The subject has a limit of this kind already. */
+  taken: boolean;
+  /** Another subject has such a clause after it too, or has an amount while this one has none yet. */
+  parallel: boolean;
+  awaited: boolean;
+}
+
+/** Whether a subject is the label of the line or of the bulleted block that reaches to `end`. */
+function isLabelOf(text: string, start: number, end: number): boolean {
+  const line = text.lastIndexOf("\n", start) + 1;
+  const [lead, rest] = [text.slice(line, start), text.slice(start, end)];
+  if (!rest.includes("\n")) return /^[^:.]{0,70}$/.test(lead) && /^[^:.]{0,70}(?::| [-—] )/.test(rest);
+  const bulletsUnder = /^[^\n.$]{0,60}\n(?:[-*•+] [^\n]*\n)*[-*•+] [^\n]*$/.test(rest);
+  return bulletsUnder && /^[\W\d]*$/.test(lead) && !(/^[-*•+] /.test(lead) && !/^[^\n]*:\n/.test(rest));
+}
+
+const isTight = ({ before }: Span): boolean =>
+  before?.tag === "and" || !isBreak(before) || /\(|but/i.test(before?.text ?? "");
+
+const IT_ACTS =
+  /^(?:(?:and|but|also|so) )?(?:its?|it's|they|their|he|she|his|her|th(?:at|is) (?:one|agent|bot))\b|\b(?:give|let|cap|limit) (?:it|them)\b/i;
+const OF_THOSE =
+  /\b(?:cap|limit|keep|hold) (?:those|these|them|that)\b|\b(?:cap|limit) it\b|\b(?:for|on|to|of) (?:those|these|them)\b|^(?:those|these|they|that one)\b/i;
+const OF_ALL =
+  /\b(?:agents|bots|global(?:ly)?|company|team|everyone|everybody|everything|whole|\w+-wide|mandate|each of them)\b/i;
+
+function carriesAgent(link: Link): boolean {
+  const { span, amount, sameSentence, crowded, taken, parallel, underIt } = link;
+  if (amount?.each === "perAgent" || OF_ALL.test(span.words)) return false;
+  if (amount?.wide && (taken || ((crowded || !sameSentence) && !parallel && !underIt))) return false;
+  if (sameSentence)
+    return (
+      !crowded || link.followed === "sentence" || isTight(span) || parallel || link.awaited || link.kind === "allowed"
+    );
+  const implied = link.nextSentence && (IT_ACTS.test(span.words) || link.followed !== undefined || link.awaited);
+  return link.carriedIn || underIt || (!taken && (parallel || implied));
+}
+
+function carriesTarget(link: Link, target: Target): boolean {
+  const { span, amount, sameSentence, crowded, taken, parallel } = link;
+  const perCall = target === "unlisted" && /\b(?:call|request|query)\b/i.test(span.words);
+  if (amount?.each === "perPayee" || amount?.each === "perStock") return sameSentence && !crowded;
+  if (amount?.wide) {
+    // "Combined" may sum up the list before it, and "in total" may be one payee's.
+    const sumsUp =
+      target === "unlisted"
+        ? !/overall|everything/i.test(span.words)
+        : !crowded && (target.length > 1 || amount.measure === "total");
+    if (taken || !sameSentence || !sumsUp) return false;
+  }
+  if (sameSentence)
+    return (
+      !crowded ||
+      link.followed === "sentence" ||
+      isTight(span) ||
+      parallel ||
+      link.awaited ||
+      perCall ||
+      (target === "unlisted" && !taken)
+    );
+  const underIt = link.underIt && (target === "unlisted" || target.length === 1 || !span.before?.text.includes("\n"));
+  const implied = link.nextSentence && (OF_THOSE.test(span.words) || (target === "unlisted" && link.awaited));
+  return link.carriedIn || underIt || perCall || (!taken && (parallel || implied));
+}
 
 /**
  * Gives each reading the subject that it names, or else the last one named if the words carry it on. Any other clause is
- * about everything, which is the tighter reading.
+ * about everything, which is the tighter reading. After a reading that `resets`, there is no subject.
  */
-function carry<Subject>(readings: readonly Reading[], text: string, own: (reading: Reading) => Subject | undefined, ofAgents: boolean): (Subject | undefined)[] {
-  const owns = readings.map(own);
+function carry<Subject>(
+  readings: readonly Reading[],
+  text: string,
+  own: (reading: Reading) => Subject | undefined,
+  carries: (link: Link, subject: Subject) => boolean,
+  resets: (reading: Reading) => unknown = () => false,
+): (Subject | undefined)[] {
+  const [owns, kinds] = [readings.map(own), readings.map(kindOf)];
+  const keys = owns.map((subject) => subject && toJson(subject));
   const lastNamed: number[] = [];
-  for (const [index, reading] of readings.entries()) {
-    // A new agent starts with no target.
-    lastNamed.push(owns[index] ? index : !ofAgents && ownAgents(reading) ? -1 : (lastNamed[index - 1] ?? -1));
-  }
-  const kinds = readings.map(kindOf);
+  for (const [index, reading] of readings.entries())
+    lastNamed.push(owns[index] ? index : resets(reading) ? -1 : (lastNamed[index - 1] ?? -1));
+
   const found = [...owns];
   for (const [index, reading] of readings.entries()) {
     const at = lastNamed[index]!;
-    const [source, { span }, subject] = [readings[at], reading, owns[at]];
+    const [source, subject] = [readings[at], owns[at]];
     if (!source || at === index || !subject) continue;
-    const amount = amountOf(reading);
     const inSentence = (other: number) => readings[other]?.sentence === reading.sentence;
-    const others = [...owns.keys()].filter((other) => owns[other] && toJson(owns[other]) !== toJson(subject));
-    const hasAmount = (named: number) => readings.some((other, i) => i < index && lastNamed[i] === named && found[i] && amountOf(other));
-    const between = text.slice(source.start, reading.start);
-
-    const taken = kinds.some((kind, other) => other >= at && other < index && found[other] && kind === kinds[index]);
-    const parallel = kinds.some((kind, other) => kind === kinds[index] && !owns[other] && others.includes(lastNamed[other]!));
-    const awaited = !hasAmount(at) && others.some((other) => other < at && hasAmount(other));
-    const crowded = others.some((other) => other < at && inSentence(other) && (ofAgents || !readings.slice(other + 1, at + 1).some(ownAgents)));
-    const followed = others.some((other) => other > index && (ofAgents || inSentence(other)));
-    const tight = span.before?.tag === "and" || !isBreak(span.before) || /\(|but/i.test(span.before?.text ?? "");
-    const label = text.slice(text.lastIndexOf("\n", source.start) + 1, reading.start);
-    const labelled = /^[^:.\n]{0,70}(?::| [-—] )[^\n]*$/.test(label) ? source.start < reading.start - label.length + label.search(/:| [-—] /) : /^[^\n.$]{0,60}\n(?:(?:[-*•+] [^\n]*)\n)*[-*•+] [^\n]*$/.test(between) && !/^[-*•+] [^:\n]*\n/.test(label) && (ofAgents || subject === "unlisted" || (subject as Item[]).length === 1) && /^[\W\d]*$/.test(label.slice(0, label.length - between.length)) && (followed || others.length > 0);
-    const next = reading.sentence - readings[index - 1]!.sentence <= 1 && found[index - 1] !== undefined;
-    const perCall = subject === "unlisted" && /\b(?:call|request|query)\b/i.test(span.words);
-
-    let carries: boolean;
-    if (amount?.each?.startsWith("per") && (amount.each === "perAgent") === ofAgents) carries = !ofAgents && inSentence(at) && !crowded;
-    else if (ofAgents ? OF_ALL.test(span.words) || (amount?.wide && (taken || crowded || !inSentence(at)) && !parallel && !labelled) || (amount?.wide && taken) : amount?.wide && (subject !== "unlisted" || taken || !inSentence(at) || /overall|everything/i.test(span.words)) && (taken || !(inSentence(at) && !crowded && ((subject as Item[]).length > 1 || amount.measure === "total")))) carries = false;
-    else if (inSentence(at)) carries = !crowded || followed || tight || parallel || awaited || perCall || (ofAgents && kinds[index] === "allowed") || (subject === "unlisted" && !taken);
-    else if (inSentence(index - 1) && found[index - 1]) carries = true;
-    else {
-      const pronoun = next && (OF_THOSE.test(span.words) ? !ofAgents || (subject as Party[]).length > 1 || /\bit\b/i.test(span.words) : ofAgents && IT_ACTS.test(span.words));
-      carries = labelled || perCall || (!taken && (pronoun || parallel || (next && (ofAgents || subject === "unlisted") && ((followed && !between.includes("\n")) || (awaited && !between.includes("\n"))))));
-    }
-    if (carries) found[index] = subject;
+    const onOneLine = (from: number, to: number) =>
+      !text.slice(readings[from]!.start, readings[to]!.start).includes("\n");
+    const others = new Set([...keys.keys()].filter((other) => keys[other] && keys[other] !== keys[at]));
+    const withAmounts = new Set(
+      lastNamed.filter((_, other) => other < index && found[other] && amountOf(readings[other]!)),
+    );
+    const next = [...others].find((other) => other > index);
+    const link: Link = {
+      span: reading.span,
+      amount: amountOf(reading),
+      kind: kinds[index],
+      sameSentence: inSentence(at),
+      carriedIn: inSentence(index - 1) && found[index - 1] !== undefined,
+      nextSentence: readings.some(
+        (other, before) =>
+          before < index && found[before] && lastNamed[before] === at && other.sentence === reading.sentence - 1,
+      ),
+      underIt: isLabelOf(text, source.start, reading.start) && (onOneLine(at, index) || others.size > 0),
+      crowded: [...others].some(
+        (other) => other < at && inSentence(other) && !readings.slice(other + 1, at + 1).some(resets),
+      ),
+      followed:
+        next === undefined ? undefined : inSentence(next) ? "sentence" : onOneLine(at, index) ? "paragraph" : undefined,
+      taken: kinds.some((kind, other) => other >= at && other < index && found[other] && kind === kinds[index]),
+      parallel: kinds.some((kind, other) => kind === kinds[index] && !owns[other] && others.has(lastNamed[other]!)),
+      awaited:
+        onOneLine(at, index) &&
+        !withAmounts.has(at) &&
+        [...others].some((other) => other < at && withAmounts.has(other)),
+    };
+    if (carries(link, subject)) found[index] = subject;
   }
   return found;
 }
 
-/** "AWS $2,000 a month, Figma $45": an amount with no period takes that of its heading, or of the amounts beside it. */
-function withMeasures(readings: readonly Reading[]): void {
-  for (const [index, reading] of readings.entries()) {
-    const amount = amountOf(reading);
-    if (!amount || (amount.measure && amount.measure !== "total")) continue;
-    const heading = (other: Reading) => other.facts.find((fact) => fact.says === "heading")?.measure;
-    const named = (other: Reading) => ownTarget(other) ?? ownAgents(other);
-    const recurs = (other: Reading): Measure | undefined => (amountOf(other)?.measure === "total" ? undefined : amountOf(other)?.measure);
-    const headed = (other: Reading) => other.span.tokens.some(({ heads }) => heads) && other.span.tokens.findIndex(({ heads }) => heads) >= other.span.tokens.findIndex(({ tag }) => tag === "perPeriod") && !other.span.tokens.some(({ tag, heads }) => heads && tag === "list") && other.span.has("perPeriod");
-    const [earlier, later] = [readings.slice(0, index).toReversed(), readings.slice(index + 1)];
-    const near = (other: Reading) => other.sentence === reading.sentence;
-    if (amount.measure) {
-      // Under "Monthly budgets:", "$3,000 in total" is the month's.
-      const above = earlier.find((other) => heading(other) ?? headed(other));
-      const borrowed = readings[index - 1] && above && !readings[index - 1]!.span.has("perPeriod") && amountOf(readings[index - 1]!);
-      if (borrowed) Object.assign(amount, { measure: heading(above) ?? recurs(above), wide: true });
-      continue;
-    }
-    const sibling = (other: Reading) => (named(reading) ?? amount.rest ?? amount.wide) && (named(other) || headed(other) || other.span.heads) && recurs(other);
-    const lenders = [...earlier.filter(near), ...later.filter(near)];
-    // A list of lines carries its period on from one line to the next.
-    const listed = earlier[0] && !amount.lasting && earlier[0].span.after?.text.includes("\n") ? [earlier[0]] : [];
-    amount.measure =
-      [...lenders, ...listed].map((other) => sibling(other)).find(Boolean) ||
-      [...earlier.map((other) => heading(other) ?? (headed(other) ? recurs(other) : undefined)), ...later.map(heading)].find(Boolean) ||
-      undefined;
-  }
-}
-
-/** "$20 a trade, and anything above that needs my approval": the $20 is where approval begins. */
-function withThresholds(readings: readonly Reading[]): void {
-  const limits = readings.flatMap(({ facts }) => facts.filter((fact) => fact.says === "limit"));
-  const thresholds = () => limits.filter(({ field, value }) => field === "limits.approvalAboveUsd" && value);
-  for (const limit of limits) {
-    // "Under $250 is fine; $250 or more needs approval" is one threshold.
-    const same = thresholds().find(({ value }) => limit.value && (limit.value - value! === 1n || limit.value === value));
-    if (same && (limit.unsure === "threshold" || limit.field === same.field)) Object.assign(limit, { field: same.field, value: same.value });
-  }
-  for (const [index, { facts, span }] of readings.entries()) {
-    const refers = facts.find((fact) => fact.says === "refers");
-    if (!refers?.to.includes("threshold")) continue;
-    const last = readings.slice(0, index).flatMap((other) => other.facts).findLast(({ says }) => says === "limit" || says === "amount" || says === "allowed");
-    const size = last?.says === "limit" && (last.field === "limits.approvalAboveUsd" || last.field === "limits.perActionUsd") ? last : undefined;
-    if (refers.to === "stated threshold" && thresholds().length > 0) continue;
-    if (size?.field === "limits.approvalAboveUsd" && size.value) continue;
-    if (size && thresholds().length === 0 && (refers.to === "threshold" || (refers.to === "threshold or unlisted" && size.unsure))) size.field = "limits.approvalAboveUsd";
-    else throw refusal([span.words, refers.to === "threshold or unlisted" ? 'it could mean larger amounts or other payees. Write "ask me above $25" or "ask me before paying anyone else".' : ON_APPROVAL]);
-  }
-}
-
 export function clausesOf(readings: readonly Reading[], text: string): Clause[] {
-  withMeasures(readings);
-  withThresholds(readings);
-  const [agents, targets] = [carry(readings, text, ownAgents, true), carry(readings, text, ownTarget, false)];
+  settleMeasures(readings);
+  settleThresholds(readings);
+  // A new agent starts with no target.
+  const [agents, targets] = [
+    carry(readings, text, ownAgents, carriesAgent),
+    carry(readings, text, ownTarget, carriesTarget, ownAgents),
+  ];
   return readings.map((reading, index) => ({
     text: reading.span.words,
     span: reading.span,
     facts: reading.facts,
+    sentence: reading.sentence,
     agents: agents[index] ?? [],
     target: targets[index],
     names: ownTarget(reading) !== undefined,

@@ -16,13 +16,15 @@ export type Measure = Period | "24 hours" | "total";
 /** What one clause says. */
 export type Fact =
   /** `unsure` marks words that need their context: "$40 each", "hold at most $300", "up to $10 is fine". */
-  | { says: "limit"; field: LimitField; value: bigint | null; unsure?: "each" | "holding" | "threshold" }
+  | { says: "limit"; field: LimitField; value: bigint | null; unsure?: "each" | "holding" | "threshold" | "absence" }
   | {
       says: "amount";
       usd: bigint;
       measure: Measure | undefined;
       /** With no measure beside it to take, it is a total. */
       lasting?: boolean;
+      /** "As long as it is under $90": with no measure beside it to take, it caps one action. */
+      single?: boolean;
       /** "For the month" may mean one month, or every month. */
       once?: boolean;
       each?: "each" | "perPayee" | "perStock" | "perAgent" | "evenly";
@@ -35,7 +37,7 @@ export type Fact =
   | { says: "allowed" | "excluded" | "mentioned"; items: Item[]; only?: boolean; exclusive?: boolean }
   | { says: "none"; family: "stock" | "payee" | "delegate" }
   | { says: "may"; right: "delegate" }
-  | { says: "unlisted"; rule: Unlisted | "mentioned"; vague?: "listed" | "others" }
+  | { says: "unlisted"; rule: Unlisted | "mentioned"; vague?: "listed" | "others" | "anything" }
   /** What is `implied` gives way to what is stated. */
   | { says: "sales"; sales: Sales; implied?: "strongly" }
   | { says: "hours"; days?: bigint; notDays?: bigint; from?: bigint; to?: bigint; implied?: boolean }
@@ -43,8 +45,17 @@ export type Fact =
   | { says: "zone"; zone: string }
   | { says: "heading"; measure: Measure }
   /** Words that are true only if another clause gives the rule. */
-  | { says: "refers"; to: "threshold" | "stated threshold" | "threshold or unlisted" | "limits" | "hours" | "market hours" }
-  | { says: "lifts"; rule: "hours" | "marketHours" | "reserveUsd" | "trading.maxShareBps" | "budget" | "agent"; measure?: Measure }
+  | {
+      says: "refers";
+      to: "threshold" | "stated threshold" | "threshold or unlisted" | "limits" | "hours" | "market hours";
+    }
+  /** Names in a remark, which allows nothing. */
+  | { says: "remarked"; items: Item[] }
+  | {
+      says: "lifts";
+      rule: "hours" | "marketHours" | "reserveUsd" | "trading.maxShareBps" | "budget" | "agent";
+      measure?: Measure;
+    }
   | { says: "note"; text: string };
 
 interface Setting {

@@ -19,7 +19,8 @@ const MONTH = `(${MONTHS.join("|")}|(?:sept|${MONTHS.map((name) => name.slice(0,
 const DATE = "(\\d\\d?)(?:st|nd|rd|th)?";
 const YEAR = "(?:,? (\\d{4})(?![.,]?\\d| ?(?:dollars|usd|bucks|trades|payments)))?";
 const CLOCK = "(?:,? (?:at )?(\\d\\d?)(?::(\\d\\d)|(?= ?[ap]m))(?: ?([ap]m))?(?: ?(utc|gmt|z))?(?! ?(?:-|to\\b|\\d)))?";
-const UNIT = "(sec(?:ond)?s?|min(?:ute)?s?|hours?|hrs?|h|days?|d|weeks?|wks?|fortnights?|months?|mos?|quarters?|years?|yrs?)";
+const UNIT =
+  "(sec(?:ond)?s?|min(?:ute)?s?|hours?|hrs?|h|days?|d|weeks?|wks?|fortnights?|months?|mos?|quarters?|years?|yrs?)";
 const PERIOD = `(${PERIODS.join("|")})`;
 const END_OF = "(?:the )?(?:end|close) (?:of )?(?:the |this )?(?:current |calendar )?";
 const QUARTER = "(?:q([1-4])|(?:the )?(first|second|third|fourth) quarter)(?: of(?= 20))?";
@@ -43,7 +44,9 @@ const IN_UTC = { timeOf: (time: number) => time };
 /** "For January", "in Q1 2027". */
 function during(words: string, clock: Clock, [start, end]: [number, number]): Meaning {
   if (start > clock.local + LONGEST_LEAD) {
-    throw new Fault('a mandate starts at once, and that time is far off. Apply it later, or write "until" and its end.');
+    throw new Fault(
+      'a mandate starts at once, and that time is far off. Apply it later, or write "until" and its end.',
+    );
   }
   const note = `A mandate starts when it is applied, so ${quote(words)} sets only its end.`;
   return { tag: "forLength", value: BigInt(clock.timeOf(end)), ...(start > clock.local && { note }) };
@@ -110,8 +113,15 @@ const AFTER_UNTIL = "(?<=(?:until|till|til|through|thru|before|after) )";
 export const TIMES: Lexeme[] = [
   length("length", `(${NUMBER})`),
   length("length", "(?<=(?:lasts?|expiry|expires|duration|term|window|runs?|valid|it):? )(an?(?= ))"),
-  length("forLength", `(?:for|over|within|during) (?:only |just |a period of |exactly )?(${NUMBER}|an?(?= ))(?: full| whole)?`),
+  length(
+    "forLength",
+    `(?:for|over|within|during) (?:only |just |a period of |exactly |an? (?=\\d))?(${NUMBER}|an?(?= ))(?: full| whole)?`,
+  ),
   length("forLength", `(?:(?:for|over|within|during|in) the (?:next|coming)|next(?= ${NUMBER}))(?: (${NUMBER}))?`),
+  length(
+    "inLength",
+    `(?<=(?:duplicat|repeat|same|identical|match)[^.;]{0,80})(?:from|in|within|over|during) the (?:last|past|previous|prior|preceding|same)(?: (${NUMBER}))?`,
+  ),
   length("inLength", `in (${NUMBER}|an?(?= ))`),
   length("afterLength", `after (${NUMBER}|an?(?= ))`),
   lexeme(
@@ -121,13 +131,22 @@ export const TIMES: Lexeme[] = [
       value: BigInt(timeOf(endOfPeriod(period.toLowerCase(), local))),
     }),
   ),
-  lexeme(`(?:${DURING}|(?:the )?(?:rest|remainder) of) ${MONTH}${YEAR}(?! (?:the )?\\d| (?:be|not|pay|spend|buy|trade)\\b)`, ([words, month, year], clock) =>
-    during(words, clock, wholeMonth(clock.local, monthOf(month), year)),
+  lexeme(
+    `(?:${DURING}|(?:the )?(?:rest|remainder) of) ${MONTH}${YEAR}(?! (?:the )?\\d| (?:be|not|pay|spend|buy|trade)\\b)`,
+    ([words, month, year], clock) => during(words, clock, wholeMonth(clock.local, monthOf(month), year)),
   ),
-  lexeme(`${AFTER_UNTIL}${QUARTER}${YEAR}`, ([, ...quarter], clock) => between(clock, wholeQuarter(clock.local, quarter))),
-  lexeme(`(?:${DURING} )?${QUARTER}${YEAR}`, ([words, ...quarter], clock) => during(words, clock, wholeQuarter(clock.local, quarter))),
-  lexeme(`(?:${DURING}|(?:the )?(?:rest|remainder) of) (?:calendar (?:year )?)?(20[2-9]\\d)(?![.,/-]?\\d| ?(?:dollars|usd|bucks))`, ([words, year], clock) =>
-    during(words, clock, [midnight(Number(year), 0), midnight(Number(year) + 1, 0)]),
+  lexeme(`${AFTER_UNTIL}${QUARTER}${YEAR}`, ([, ...quarter], clock) =>
+    between(clock, wholeQuarter(clock.local, quarter)),
+  ),
+  lexeme(`(?:${DURING} )?${QUARTER}${YEAR}`, ([words, ...quarter], clock) =>
+    during(words, clock, wholeQuarter(clock.local, quarter)),
+  ),
+  lexeme(`(?:${DURING}|through) (?:the first half of|h1) (20[2-9]\\d)`, ([words, year], clock) =>
+    during(words, clock, [midnight(Number(year), 0), midnight(Number(year), 6)]),
+  ),
+  lexeme(
+    `(?:${DURING}|(?:the )?(?:rest|remainder) of) (?:calendar (?:year )?)?(20[2-9]\\d)(?![.,/-]?\\d| ?(?:dollars|usd|bucks))`,
+    ([words, year], clock) => during(words, clock, [midnight(Number(year), 0), midnight(Number(year) + 1, 0)]),
   ),
 
   lexeme(`${END_OF}${PERIOD}|${PERIOD} end|(?<=(?:until|till|at) )midnight( utc)?`, ([, period, same, utc], clock) =>
@@ -141,14 +160,18 @@ export const TIMES: Lexeme[] = [
   lexeme("eo([dwmqy])", ([, initial = ""], clock) =>
     stretch(clock, endOfPeriod(PERIODS.find((period) => period.startsWith(initial.toLowerCase())) ?? "", clock.local)),
   ),
-  lexeme(`${END_OF}${QUARTER}${YEAR}`, ([, ...quarter], clock) => stretch(clock, wholeQuarter(clock.local, quarter)[1])),
+  lexeme(`${END_OF}${QUARTER}${YEAR}`, ([, ...quarter], clock) =>
+    stretch(clock, wholeQuarter(clock.local, quarter)[1]),
+  ),
   ...NAMED_DAYS.map(([name, month, date]) => lexeme(name, (_match, clock) => calendarDate(clock, month, date, []))),
   lexeme(`${END_OF}(?:next )?${MONTH}${YEAR}(?: next year)?`, ([words, month, year], clock) => {
     const nextYear = /next year/i.test(words) ? String(dateAt(clock.local).getUTCFullYear() + 1) : undefined;
     return stretch(clock, wholeMonth(clock.local, monthOf(month), year ?? nextYear)[1]);
   }),
-  lexeme(`${END_OF}(20\\d\\d)`, ([, year], clock) => stretch(clock, midnight(Number(year) + 1, 0))),
-  lexeme(`${AFTER_UNTIL}${MONTH}${YEAR}`, ([, month, year], clock) =>
+  lexeme(`(?:${END_OF}(?:(?:the )?year )?|year end |eoy )(20\\d\\d)`, ([, year], clock) =>
+    stretch(clock, midnight(Number(year) + 1, 0)),
+  ),
+  lexeme(`${AFTER_UNTIL}(?:next )?${MONTH}${YEAR}`, ([, month, year], clock) =>
     between(clock, wholeMonth(clock.local, monthOf(month), year)),
   ),
   lexeme(`${AFTER_UNTIL}(20[2-9]\\d)(?![.,/-]?\\d)`, ([, year], clock) =>

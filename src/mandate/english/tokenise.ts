@@ -5,7 +5,17 @@ import { CALENDAR } from "./hours.ts";
 import { joinLists } from "./lists.ts";
 import type { Names } from "./names.ts";
 import { TIMES } from "./times.ts";
-import { type Clock, Fault, isBreak, type Lexeme, lexeme, lexemes, type Meaning, type Tag, type Token } from "./token.ts";
+import {
+  type Clock,
+  Fault,
+  isBreak,
+  type Lexeme,
+  lexeme,
+  lexemes,
+  type Meaning,
+  type Tag,
+  type Token,
+} from "./token.ts";
 import { UNENFORCEABLE } from "./unenforceable.ts";
 import { WORDS, type WordTag } from "./words.ts";
 
@@ -16,7 +26,10 @@ const unknownAgent = (name: string): string =>
 const YIELDING = new Set([
   ...lexemes(CHATTER, { tag: "filler" }),
   ...lexemes(TOPICS, { tag: "topic" }),
-  lexeme("(?!(?:the|ai|per|sub)\\b)\\w+(?:-\\w+)*-(?:bot|agent)", ([name]) => ({ tag: "refused", fault: unknownAgent(name) })),
+  lexeme("(?!(?:the|ai|per|sub)\\b)\\w+(?:-\\w+)*-(?:bot|agent)", ([name]) => ({
+    tag: "refused",
+    fault: unknownAgent(name),
+  })),
 ]);
 
 /** Of two matches that are equally long, the earlier here wins. */
@@ -65,10 +78,16 @@ function unknownWord(word: string, after: string, earlier: readonly Token[]): Me
   const last = earlier.findLast(({ tag }) => tag !== "filler" && tag !== "only")?.tag;
   const isName = /^\p{Lu}|[-\d]/u.test(word);
   const inCapitals = /^\$?[A-Z.]{1,6}$/.test(word);
-  if (last === "pay" || (isName && (verb === "pay" || verb === "spend" || (!inCapitals && /^:? (?:up to |max )?\$/.test(after))))) {
+  if (
+    last === "pay" ||
+    (isName && (verb === "pay" || verb === "spend" || (!inCapitals && /^:? (?:up to |max )?\$/.test(after))))
+  ) {
     return unknown("is not a known payee. Give its address, as in --payee NAME=0x…, or reword the clause.");
   }
-  if (inCapitals) return unknown('is not a known ticker or payee. Check its spelling with "covenant resolve", or give its address, as in --payee NAME=0x….');
+  if (inCapitals)
+    return unknown(
+      'is not a known ticker or payee. Check its spelling with "covenant resolve", or give its address, as in --payee NAME=0x….',
+    );
   return unknown("is not a word, stock or payee that a mandate knows.");
 }
 
@@ -83,11 +102,13 @@ function tokenAt(text: string, start: number, names: Names, clock: Clock, earlie
   const unknown = UNKNOWN.exec(text)?.[0] ?? "";
   try {
     const named = names.at(text, start, !yields && wordLength >= unknown.length);
-    if (named && (named.length > wordLength || (named.length === wordLength && yields))) {
+    // Accounts are called "agent" and "wallet", and those stay words. "trading-agent" is a name if one is given.
+    const generic = /^(?:agent|bot|assistant|wallet|vault)$/i.test(word?.match[0] ?? "");
+    const wins = named?.length === wordLength && !generic && (yields || /-(?:agent|bot)$/i.test(word?.match[0] ?? ""));
+    if (named && (named.length > wordLength || wins)) {
       return token(named.length, { tag: named.item.kind === "agent" ? "agent" : "list", items: [named.item] });
     }
-    // Accounts are called "agent" and "wallet", and those stay words.
-    if (named?.length === wordLength && !/^(?:agent|bot|assistant|wallet|vault)$/i.test(word?.match[0] ?? "")) {
+    if (named?.length === wordLength && !generic) {
       const escaped = "address" in named.item ? "in double quotes" : "with a $ before it";
       throw new Fault(
         `${quote(word?.match[0] ?? "")} is both a word and a name. Write the name ${escaped}, or use another word.`,
@@ -107,14 +128,16 @@ function themesAsTopics(tokens: Token[], text: string): Token[] {
   const pays = tokens.some(({ tag, items }) => tag === "unlisted" || tag === "apis" || items?.[0]?.kind === "payee");
   if (!pays || /\b(?:trad(?:e|es|ing)|invest|stocks?|shares)\b/i.test(text)) return tokens;
   return tokens.map((token) =>
-    /^(?:cloud|ai$|tech$)/i.test(token.text) && token.items?.[0]?.kind === "theme" ? { ...token, tag: "topic", items: undefined } : token,
+    /^(?:cloud|ai$|tech$)/i.test(token.text) && token.items?.[0]?.kind === "theme"
+      ? { ...token, tag: "topic", items: undefined }
+      : token,
   );
 }
 
 const STRENGTH: Tag[] = ["and", "comma", "stop"];
 
 /** Drops what has no meaning, and makes one break of several in a row. */
-function tidy(tokens: Token[]): Token[] {
+function tidy(tokens: Token[], text: string): Token[] {
   const kept: Token[] = [];
   let afterColon = false;
   for (const token of tokens.filter(({ tag }) => tag !== "filler")) {
@@ -131,6 +154,15 @@ function tidy(tokens: Token[]): Token[] {
       // "Anything but TSLA": straight before a name, "but" means "except".
       kept.push({ ...last, tag: "except" }, token);
       if (/^but$/i.test(last.text)) kept.splice(-3, 1);
+    } else if (
+      /^(?:trades|buys)$/i.test(token.text) &&
+      (last?.tag === "agent" ||
+        /\b(?:agent|bot|it)(?: only)? $/i.test(text.slice(Math.max(token.start - 12, 0), token.start)))
+    ) {
+      kept.push({ ...token, tag: /^t/i.test(token.text) ? "trade" : "buy" });
+    } else if (token.items && /^thr(?:ough|u)$/i.test(last?.text ?? "")) {
+      // "Pay contractors through Upwork."
+      kept.splice(-1, 1, token);
     } else if (token.tag === "topic" && last?.tag === "and" && kept.at(-2)?.tag === "topic") {
       // "Hosting and storage" is one topic.
       kept.pop();
@@ -138,7 +170,12 @@ function tidy(tokens: Token[]): Token[] {
       if (/^nor$/i.test(token.text) && !isBreak(last)) kept.push({ ...token, tag: "and", text: "", end: token.start });
       kept.push(token);
       // "None above $25" speaks of each of something, as "$25 each" does.
-      if (token.tag === "not" && /^none$/i.test(token.text))
+      if (
+        token.tag === "not" &&
+        /^(?:none(?: of \w+)?$|neither (?:one|of|vendor|can|may|should|gets?|must|is)\b)/i.test(
+          token.text + (/^neither$/i.test(token.text) ? text.slice(token.end, token.end + 8) : ""),
+        )
+      )
         kept.push({ ...token, tag: "each", text: "", start: token.end });
     }
   }
@@ -151,5 +188,5 @@ export function tokenise(text: string, names: Names, clock: Clock): Token[] {
   for (let start = 0; start < text.length; start = tokens.at(-1)?.end ?? text.length) {
     tokens.push(tokenAt(text, text[start] === " " ? start + 1 : start, names, clock, tokens.slice(-12)));
   }
-  return tidy(joinLists(themesAsTopics(tokens, text), text));
+  return tidy(joinLists(themesAsTopics(tokens, text), text), text);
 }

@@ -10,14 +10,19 @@ export const UNENFORCEABLE: [phrases: string[], fault: string][] = [
     'a budget is for a calendar day, week, month, quarter or year. Write, say, "$300 a week".',
   ],
   [
-    phrases(`stop loss(?:es)?, trailing stops?, take profits?, (?:drop|fall|dip|rise|gain|crash|tank)s?(?: by)?(?: more than| over)? \\d+(?:\\.\\d+)? ?(?:%|percent)`),
-    "a mandate permits and does not act, so it cannot sell when a price moves, as a stop-loss must. Put that in the agent's instructions, and write \"trade\" so that it may sell.",
+    phrases(
+      `stop loss(?:es)?, trailing stops?, take profits?, (?:drop|fall|dip|rise|gain|crash|tank)s?(?: by)?(?: more than| over)? \\d+(?:\\.\\d+)? ?(?:%|percent)`,
+    ),
+    'a mandate permits and does not act, so it cannot sell when a price moves, as a stop-loss must. Put that in the agent\'s instructions, and write "trade" so that it may sell.',
   ],
   [
     phrases(`(?:i'm|i am|we're|we are|it's|is|are) down(?= (?:by |more than |over )*[$\\d]), draw ?down`),
     'a mandate limits what is spent, and does not know what was gained or lost, so it cannot stop at a drawdown. Write what you can afford to lose as a total, such as "$300 in total".',
   ],
-  [phrases(`(?<=\\b(?:raise|increase|bump|lower|reduce|decrease|cut|extend|shorten)\\b[^.;]{0,60})by(?= [$\\da])`), 'give the new value itself. Write, say, "raise AWS to $3,000 a month".'],
+  [
+    phrases(`(?<=\\b(?:raise|increase|bump|lower|reduce|decrease|cut|extend|shorten)\\b[^.;]{0,60})by(?= [$\\da])`),
+    'give the new value itself. Write, say, "raise AWS to $3,000 a month".',
+  ],
   [
     phrases(`${EVERY}(?:share|token|unit), limit (?:price|orders?(?! (?:to|at)\\b))`),
     "a mandate limits spending and cannot act on a stock's price. Put that in the agent's instructions.",
@@ -34,9 +39,7 @@ export const UNENFORCEABLE: [phrases: string[], fault: string][] = [
   ],
   [phrases(`for the day`), 'it could mean every day or only today. Write "a day" or "today only".'],
   [
-    phrases(
-      `lose(?!${TO_SLIPPAGE}), los(?:es|ing|s|ses), profits?, mak(?:e|ing) \\$[\\d,.]+k?(?= (?:a|per|each|in) )`,
-    ),
+    phrases(`lose(?!${TO_SLIPPAGE}), los(?:es|ing|s|ses), profits?, mak(?:e|ing) \\$[\\d,.]+k?(?= (?:a|per|each|in) )`),
     'a mandate limits what is spent, not what is gained or lost. Write, say, "$300 in total".',
   ],
   [

@@ -3,7 +3,7 @@ import { listOf, quote } from "../../core/text.ts";
 import { agreed, hoursOf, salesOf, unlistedOf } from "./conditions.ts";
 import { grantsOf } from "./grants.ts";
 import { Limits } from "./limits.ts";
-import { listedBy } from "./members.ts";
+import { listedBy, membersOf } from "./members.ts";
 import { refuse, said, type Setting, type Wishes } from "./said.ts";
 import type { Clause } from "./scope.ts";
 
@@ -24,13 +24,29 @@ function together(steps: (() => void)[]): void {
 }
 
 /** "Nothing outside those hours" is true only if some clause gives hours. */
-function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly }: Wishes): void {
+function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, payees, tickers }: Wishes): void {
+  const listed = [...tickers, ...payees.map(({ address }) => address)];
+  for (const { items, clause } of said(clauses, "remarked")) {
+    if (items.flatMap(membersOf).some((member) => !listed.includes(member))) {
+      refuse(
+        clause,
+        'it names something that no rule allows. Write "pay" or "trade" and the name, or remove the clause.',
+      );
+    }
+  }
   for (const { to, clause } of said(clauses, "refers")) {
-    if (to === "hours" && !marketHoursOnly && (!hours || (hours.from === "00:00" && hours.to === "24:00" && !/days|that|other/i.test(clause.text)))) {
+    if (
+      to === "hours" &&
+      !marketHoursOnly &&
+      (!hours || (hours.from === "00:00" && hours.to === "24:00" && !/days|that|other/i.test(clause.text)))
+    ) {
       refuse(clause, 'no clause says which hours are allowed. Write, say, "only from 9am to 5pm".');
     }
     if (to === "market hours" && !marketHoursOnly) {
-      refuse(clause, 'the contract knows no holidays but those of the stock market. Remove them, or write "trade only while the market is open".');
+      refuse(
+        clause,
+        'the contract knows no holidays but those of the stock market. Remove them, or write "trade only while the market is open".',
+      );
     }
   }
 }
@@ -40,10 +56,18 @@ function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, age
   const spoken = clauses.filter(({ span }) => span.topics.length > 0);
   const [first] = spoken;
   if (!first) return [];
-  const asPayee = spoken.find(({ span }, _, __, previous = clauses[clauses.findIndex((clause) => clause.span === span) - 1]) =>
-    span.tokens.length + span.agents.length === 0 && span.before?.tag === "and" && previous?.span.tokens.at(-1)?.end === span.before.start - 1 && previous.span.tokens.at(-1)?.tag === "list");
+  const asPayee = spoken.find(
+    ({ span }, _, __, previous = clauses[clauses.findIndex((clause) => clause.span === span) - 1]) =>
+      span.tokens.length + span.agents.length === 0 &&
+      span.before?.tag === "and" &&
+      previous?.span.tokens.at(-1)?.end === span.before.start - 1 &&
+      previous.span.tokens.at(-1)?.tag === "list",
+  );
   if (asPayee || (tickers.length + payees.length + agents.length === 0 && !unlisted)) {
-    refuse(asPayee ?? first, `${quote((asPayee ?? first).span.topics[0]!.text)} is not a known payee. Give its address, as in --payee NAME=0x….`);
+    refuse(
+      asPayee ?? first,
+      `${quote((asPayee ?? first).span.topics[0]!.text)} is not a known payee. Give its address, as in --payee NAME=0x….`,
+    );
   }
   const topics = new Set(spoken.flatMap(({ span }) => span.topics.map(({ text }) => quote(text))));
   return [`The contract sees who is paid and not what for, so nothing is limited by ${listOf([...topics])}.`];
@@ -60,7 +84,8 @@ export function wishesOf(clauses: readonly Clause[], setting: Setting): Wishes {
     if (rule === "marketHours") wishes.marketHoursOnly = false;
     if (rule === "reserveUsd" || rule === "trading.maxShareBps") wishes.values.delete(rule);
   }
-  if (said(clauses, "none").some(({ family, clause }) => family === "payee" && clause.agents.length === 0)) wishes.unlisted = undefined;
+  if (said(clauses, "none").some(({ family, clause }) => family === "payee" && clause.agents.length === 0))
+    wishes.unlisted = undefined;
   wishes.unlisted = unlistedOf(clauses, wishes, setting);
   wishes.agents = grantsOf(clauses, wishes);
 
@@ -70,19 +95,38 @@ export function wishesOf(clauses: readonly Clause[], setting: Setting): Wishes {
     ...said(clauses, "limit").map((fact) => () => limits.setLimit(fact)),
     ...lifts.filter(({ rule }) => rule === "budget").map((fact) => () => limits.removeBudget(fact)),
     ...said(clauses, "amount").map((fact) => () => limits.setAmount(fact)),
-    ...(["hours", "marketHours", "sales"] as const).flatMap((says) => said(clauses, says).filter((fact) => !("implied" in fact && fact.implied)).map(({ clause }) => () => limits.requireWhole(clause))),
+    ...(["hours", "marketHours", "sales"] as const).flatMap((says) =>
+      said(clauses, says)
+        .filter((fact) => !("implied" in fact && fact.implied))
+        .map(
+          ({ clause }) =>
+            () =>
+              limits.requireWhole(clause),
+        ),
+    ),
     () => limits.requirePlainTotal(),
     () => (wishes.hours = hoursOf(clauses, wishes)),
     () => (wishes.sales = salesOf(clauses, wishes, setting)),
     () => (wishes.zone = agreed(said(clauses, "zone"), ({ zone }) => zone) ?? base.zone),
     () => {
-      if (market && wishes.tickers.length === 0) refuse(market.clause, 'the market\'s hours hold for trades, and no stock is named. Write, say, "only on weekdays from 9am to 5pm".');
+      if (market && wishes.tickers.length === 0)
+        refuse(
+          market.clause,
+          'the market\'s hours hold for trades, and no stock is named. Write, say, "only on weekdays from 9am to 5pm".',
+        );
       if (market) wishes.marketHoursOnly = true;
     },
   ]);
   requireReferents(clauses, wishes);
-  if (wishes.agents.length > base.agents.length && wishes.tickers.length + wishes.payees.length === 0 && !wishes.unlisted) {
-    refuse(clauses.find(({ agents }) => agents.length > 0), 'no payee or stock is named, so the agent could spend nothing. Add, say, "pay AWS and Figma" or "pay any API".');
+  if (
+    wishes.agents.length > base.agents.length &&
+    wishes.tickers.length + wishes.payees.length === 0 &&
+    !wishes.unlisted
+  ) {
+    refuse(
+      clauses.find(({ agents }) => agents.length > 0),
+      'no payee or stock is named, so the agent could spend nothing. Add, say, "pay AWS and Figma" or "pay any API".',
+    );
   }
   return { ...wishes, notes: [...new Set([...notes, ...topicNotes(clauses, wishes)])] };
 }

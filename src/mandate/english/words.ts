@@ -2,13 +2,13 @@
 import { phrases } from "./token.ts";
 
 export const KINDS =
-  "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense";
+  "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense|top ?up|refill|reload|recharge|shipment|milestone|renewal|gig|disbursement|remittance|investment|contribution|lookup";
 const ACTION = `(?:${KINDS})(?:(?: or | and |/)(?:${KINDS}))?`;
 export const ACTIONS = `(?:${KINDS})s?(?:(?: or | and |/)(?:${KINDS})s?)?`;
 export const PAYEE = "(?:payee|vendor|supplier|recipient|merchant|seller|address|person|counterparty)";
 
 /** What makes "once" mean "after". */
-export const SUBJECT = "(?:you|it|the|i|we|my|total|daily|spending)\\b";
+export const SUBJECT = "(?:(?:you|it|the|i|we|my|total|daily|spending|they|that)\\b|\\$)";
 
 export const AGENT = "(?:you|it|(?:the|my|our) (?:ai |trading )?(?:agent|bot|assistant))";
 export const STOCK = "(?:stock|ticker|name|symbol|company|position|holding|asset|security|etf|fund)";
@@ -16,12 +16,14 @@ const SINGLE = "(?: (?:one|single|individual|given|one single))?";
 export const EVERY = `(?:(?:per|an?|each|every|any)${SINGLE} |/ ?)`;
 const FULL_DAY = "(?:rolling )?(?:(?:calendar )?day|(?:24|twenty four) ?(?:hours?|hrs?|h))(?: (?:period|window))?";
 const MARKET = "(?:the )?(?:US )?(?:stock )?(?:markets?|exchanges?|nyse|nasdaq|wall street)";
-const HOURS = "(?:of )?(?:(?:the|regular|normal|standard|US|u\\.s\\.|stock|market|trading|exchange|nyse|nasdaq) )+(?:hours|hrs|sessions?)";
+const HOURS =
+  "(?:of )?(?:(?:the|regular|normal|standard|mkt|US|u\\.s\\.|stock|market|trading|exchange|nyse|nasdaq) )+(?:hours|hrs|sessions?)";
 const CLOSE = "(?:the )?(?:(?:last|latest|previous|prior|official|friday's|yesterday's) )*(?:close|closing price)";
 const OFF_HOURS =
-  "(?:week ?ends?|nights?|overnight|holidays?|(?:off|after|out of|extended) ?hours|(?:pre|post|off) ?market)";
+  "(?:week ?ends?|nights?|overnight|holidays?|(?:off|after|out of|extended) ?hours|(?:pre- or post|pre|post|off) ?market)";
 const ME = "(?: (?:me|us|the owner))?";
-export const CONSENT = "(?:approvals?|confirmation|permission|sign ?offs?|consent|go ahead|say so|signatures?|thumbs up|green light|blessing|nod)";
+export const CONSENT =
+  "(?:approvals?|confirmation|permission|sign ?offs?|consent|go ahead|say so|signatures?|thumbs up|green light|blessing|nod)";
 const NOT_AFTER_EXPIRY = "(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?):? )";
 export const CLAUSE_END = "(?= ?(?:[,.;!?)\\n]|$))";
 export const SENTENCE_START = "(?<=^|[.!;\\n]\\x20?)";
@@ -29,15 +31,23 @@ const BUT = "(?:but|except|other than|apart from|aside from|besides|outside)\\b"
 export const TO_SLIPPAGE = "[^.;$\\n]{1,20}(?:\\.\\d+)?(?:%| ?bps) (?:to|on|in|from) slippage";
 const BIGGER = "(?:more|higher|greater|larger|bigger|pricier)";
 const SMALLER = "(?:less|lower|smaller|cheaper)";
+export const AFTER_JUST =
+  "(?:keep|make|don't|do not|never|ask|check|leave|stay|remember|cap|be|let|no|not|so|in case|hold it|want|need|run|flag|ping)\\b";
+/** Counting these limits nothing: "we have three agents". */
+export const THINGS = "agents|bots|subscriptions|tools|etfs|contractors|freelancers|vendors|payees|suppliers|services";
 const THAT = "(?:that|this)(?: (?:amount|size|limit|cap|threshold|level|line|number|figure))?";
 const VAULT = "(?:vault|account|wallet|treasury|balance|bank|pot)";
 const SELLER = `(?:${PAYEE}(?:e?s)?|counterparties|apis?|services?|providers?|endpoints?|sites?|websites?|tools?|contractors?|freelancers?|wallets?|people|part(?:y|ies)|ones)`;
-const API = "(?:(?:paid|pay per (?:call|use|request)|metered|x402|data|web|online|external|third party|search|public|other|random|small) )*(?:apis?|endpoints?|x402(?: (?:services?|sellers?))?|(?:data|web|online|paid|metered|pay per (?:call|use)) (?:services?|sources?|providers?|feeds?|tools?))(?: (?:providers?|endpoints?|services?|vendors?))?";
-const IT_NEEDS = "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|uses?|comes? across)(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
+const API =
+  "(?:(?:paid|pay per (?:call|use|request)|metered|x402|data|web|online|external|third party|search|public|other|random|small) )*(?:apis?|endpoints?|x402(?: (?:services?|sellers?))?|(?:data|web|online|paid|metered|pay per (?:call|use)) (?:services?|sources?|providers?|feeds?|tools?))(?: (?:providers?|endpoints?|services?|vendors?))?";
+const IT_NEEDS =
+  "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|uses?|requires?|encounters?|discovers?|sees? fit|deems? (?:necessary|useful)|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
 const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allow|white) ?)*list";
 const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?)|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
-const OFFICER = "(?:(?:our|my|the|a) )?(?:cfo|ceo|coo|cto|controller|treasurer|co ?founder|(?:business )?partner|accountant|finance (?:lead|director|manager|team)|head of finance|manager|wife|husband|spouse)(?:'s)?";
-export const TITLE = "(?:polic(?:y|ies)|rules?|mandate|set ?up|plan|guardrails|deal|controls?|instructions|config(?:uration)?|settings|summary|notes?|brief|terms|guidelines|strategy|memo|authori[sz]ation|authority|programme|program)";
+const OFFICER =
+  "(?:(?:our|my|the|a) )?(?:cfo|ceo|coo|cto|controller|treasurer|co ?founder|(?:business )?partner|accountant|finance (?:lead|director|manager|team)|head of finance|manager|wife|husband|spouse)(?:'s)?";
+export const TITLE =
+  "(?:polic(?:y|ies)|rules?|mandate|set ?up|plan|guardrails|deal|controls?|instructions|config(?:uration)?|settings|summary|notes?|brief|terms|guidelines|strategy|memo|authori[sz]ation|authority|programme|program)";
 
 export const WORDS = {
   // Where clauses part.
@@ -46,22 +56,26 @@ export const WORDS = {
   comma: [
     ",",
     ...phrases(
-      `\\n, [()|], (?<=\\x20)-+(?=\\x20), —, --, but, however, with(?= no\\b), so, (?:as|so) long as, provided(?: that)?, while(?= (?:keep|stay|mak|spend|limit|capp|ensur|leav)ing),
+      `\\n, [()|], (?<=\\x20)-+(?=\\x20), —, --, but, however, with(?= no\\b), so, (?:as|so) long as, provided(?: that)?, while, whilst, providing(?: that)?, on (?:the )?condition that,
       because, since, (?<!\\b(?:such|much|long|well) )as(?= (?:i|we)(?:'m|'re| am| are)\\b), so that, in case, though, although, whereas, meaning, i\\.e\\.?, that is(?=,), →, ->, =>, (?<=\\x20)[·•](?=\\x20),
       (?<![a-z] (?:is|are|to) )in which case`,
     ),
   ],
-  and: phrases(`and, or, and/or, &, \\+, /, plus, also, as well as, along with`),
+  and: phrases(
+    `and, or, and/or, &, \\+, /, plus, (?<!\\b(?:can|may|should|must|is|are|will|could|it's|it) )also, as well as, along with`,
+  ),
   colon: phrases(`:, =`),
 
   // Which way a limit points.
   not: phrases(`
-    not, no, never(?:,? ever)?, neither, nor, none(?: of)?, nothing, nobody, no one, at no (?:time|point), cannot,
+    not, no, never(?:,? ever)?, neither, nor, none(?: of)?, nothing, nobody, no one(?! (?:stock|name|position|holding|vendor|payee|payment|trade|transaction|agent|month|week|day)\\b), at no (?:time|point), cannot,
     (?:do|does|ca|wo|must|should)n'?t(?: ever)?, not ever, under no circumstances, not (?:allowed|permitted) to,
     (?:is|are)n't (?:allowed|permitted) to, avoid(?:ing)?, skip, refuse, reject, deny, block, ban, forbid, prohibit,
-    disallow, prevent, (?:cancel|abort)(?= (?:it |(?:the|any) ${ACTION} )?(?:if|when)\\b),
+    disallow, prevent, (?:cancel|abort)(?= (?:it |(?:the|any) ${ACTION} )?(?:if|when|with|where)\\b),
     exclude, leave out, (?:stay|keep) (?:away from|out of|clear of|off), steer clear of, hands off,
-    (?:is|are|wo|need|may)n'?t, (?:do|does) not, no way, decline, (?:don't|do not|never) (?:let|allow)(?= )`),
+    (?:is|are|wo|need|may)n'?t, (?:do|does) not, no way, decline, (?:don't|do not|never) (?:let|allow)(?= ),
+    n(?:either|one) (?:one|of (?:them|these|those)),
+    nowhere`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
@@ -78,7 +92,8 @@ export const WORDS = {
   over: phrases(`
     (?:more|higher|greater|larger|bigger|worse|wider|further|longer|later|more often) than, more(?= than), above, over,
     beyond, past, exceed(?:s|ing)?, in excess of, >,
-    north of, (?:pricier|more expensive) than, tops(?= \\$), upwards of`),
+    north of, (?:pricier|more expensive) than, tops(?= \\$), upwards of,
+    pass(?:es)?(?= \\$), surpass(?:es)?, breach(?:es)?, cross(?:es)?(?= \\$), top(?= \\$), overshoot`),
   /** The rest of what an approval threshold divides: "up to $10 without asking, and above that, ask me". */
   overThat: phrases(`
     (?:above|over|beyond|past|${BIGGER} than) ${THAT}, (?:above|over) (?:it|the (?:threshold|line)),
@@ -87,12 +102,15 @@ export const WORDS = {
   underThat: phrases(`
     (?:below|under|up to|at or (?:below|under)|within|${SMALLER} than) ${THAT}, (?:below|under) (?:it|the (?:threshold|line)),
     (?:anything|everything) (?:${SMALLER}|below|under)(?= (?!than|[$\\d]|that|this|the|a\\b|an\\b|usd|one|two|five|ten)|${CLAUSE_END}),
-    (?:smaller|small|little) (?:ones|amounts|stuff|things|${ACTIONS})(?! (?:than|under|below|up|of|\\()),
+    (?:smaller|small|little) (?:ones|amounts|stuff|things|${ACTIONS})(?![a-z]| (?:than|under|below|up|of|to|\\()),
     (?:within|inside|under) (?:th[eo]se|the|its|their) (?:limits|caps|budgets?|rules|bounds)(?! (?:of|is)\\b)`),
-  rest: phrases(`the rest(?! of (?:the|this) (?:day|week|month|quarter|year)), the others, the (?:other|remaining) (?:two|three|four|ones|${PAYEE}s|stocks), otherwise`),
+  rest: phrases(
+    `the rest(?! of (?:the|this) (?:day|week|month|quarter|year)), the others, the (?:other|remaining) (?:two|three|four|ones|${PAYEE}s|stocks), otherwise`,
+  ),
   reach: phrases(`reach(?:es|ed|ing)?, hits?, hitting, gets? to`),
   atLeast: phrases(
-    `at least, (?:or|and) (?:more|above|over|higher|greater|up)(?! (?:than|to|[$\\d])), at or above, >=, ≥, (?<=\\d)\\+`,
+    `at least, (?:or|and) (?:more|above|over|higher|greater|up)(?! (?:than|to|[$\\d])), at or above, >=, ≥, (?<=\\d)\\+,
+    (?:kicks? in|start(?:s|ing)?|begin(?:s|ning)?) (?:at|from)(?= \\$)(?<=(?:approv|sign|ask|review)[^.;]*)`,
   ),
   under: phrases(`under, below, (?:less|lower|fewer|smaller) than, <`),
   cap: phrases(`
@@ -101,34 +119,52 @@ export const WORDS = {
     or (?:less|fewer)(?! than), at or (?:below|under), largest, biggest, highest, upper limit, stop at(?= \\$[\\d,.]+k? (?:a|per|each) ),
     (?:(?:and )?(?:no|not a (?:cent|penny|dollar)|never)|nothing) (?:more|higher)${CLAUSE_END},
     (?:hard )?(?:stop|cut ?off)(?= (?:at|of|is) \\$[\\d,.]+k?(?:/| (?:a|per|each) )), hard stop, max(?:es|ed)? out, tops? out, topping out, maxed, as much as(?= \\$),
-    (?:and )?not (?:a|one) (?:cent|penny|dollar|dime) (?:more|over|above)${CLAUSE_END}, not more${CLAUSE_END}, at max, nte, (?:or|and) (?:less|under|below)(?= (?:can|is|are|go|goes|should|gets?|needs?|do|does|don't|doesn't)\\b)`),
+    (?:and )?not (?:a|one) (?:cent|penny|dollar|dime) (?:more|over|above)${CLAUSE_END}, not more${CLAUSE_END}, at max, nte, (?:or|and) (?:less|under|below)(?= (?:can|is|are|go|goes|should|gets?|needs?|do|does|don't|doesn't)\\b),
+    hold (?:spend(?:ing)?|it|costs?) (?:to|at), or smaller, or under,
+    as (?:often|many) as,
+    (?:held|kept) to`),
   only: phrases(`
-    only(?: ever)?, just, solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to, limit yourself to,
+    only(?: ever)?, just(?! ${AFTER_JUST}), solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to, limit yourself to,
     (?:restrict(?:ed)?|confined?)(?: yourself)?(?: to)?,
     nothing but(?= pay| buy| trad), locked to, scoped to`),
   if: phrases(`(?:only )?(?:if|when|whenever), where`),
   any: phrases(`any, anything, anyone, anybody, all, everything, everyone,
     whoever, whomever, whatever, every(?= (?:single )?(?:dollar|cent))`),
-  fine: phrases(`(?:is|are|'s) (?:(?:all|both|totally|also|always) )?(?:fine|ok|okay|allowed|permitted|good|fair game|welcome)(?: (?:too|by me|with me|as well))?${CLAUSE_END}`),
-  else: phrases(`else, others?, (?:outside(?: of)?|not on) (?:this|that|the) list`),
+  fine: phrases(
+    `(?:is|are|'s) (?:(?:all|both|totally|also|always) )?(?:fine|ok|okay|allowed|permitted|good|fair game|welcome)(?: (?:too|by me|with me|as well))?${CLAUSE_END}`,
+  ),
+  else: phrases(`else, others?, (?:outside(?: of)?|not on) (?:this|that|the) list,
+    anywhere else, elsewhere, third part(?:y|ies)(?! api)`),
 
   /** Payees that the mandate does not name. */
   unlisted: phrases(`
     (?:any|whatever|whichever|arbitrary) (?:other |new )?${API}(?: (?:or|and) (?:${API}|${SELLER}))?${IT_NEEDS}, (?:whatever|whichever) ${SELLER}${IT_NEEDS},
-    (?:(?:any|all) )?(?:(?:other|new|brand new|unlisted|unknown|unapproved|unrecogni[sz]ed|unfamiliar|unnamed|non ?listed|off list|first time|outside|random|one off|ad hoc|open)(?: or | and |/| ))+(?:${SELLER}|${API})(?: ${UNLISTED})?${IT_NEEDS},
+    (?:(?:any|all) )?(?:(?:other|different|misc(?:ellaneous)?|additional|new|brand new|unlisted|unknown|unapproved|unrecogni[sz]ed|unfamiliar|unnamed|non ?listed|off list|first time|outside|random|one off|ad hoc|open(?! to))(?: or | and |/| ))+(?:${SELLER}|${API})(?: ${UNLISTED})?${IT_NEEDS},
     (?:any|every|some)(?:one|body) (?:else|new|unlisted|unknown)(?: ${UNLISTED})?, (?:(?:any|every|some)(?:one|body|thing)|(?:any )?${SELLER}|${ACTIONS}) ${UNLISTED},
     (?:any )?${SELLER} (?:that )?(?:we|i)(?: haven't|'ve never| have never| have not) (?:paid|used) before, unlisted, strangers, off list,
-    any ${SELLER}(?= (?:it|they|you) (?:needs?|wants?|likes?))${IT_NEEDS}, (?:any ?one|whoever|whomever)(?= (?:it|they|you) (?:needs?|wants?|likes?))${IT_NEEDS}`),
+    any ${SELLER}(?= (?:it|they|you) (?:needs?|wants?|likes?))${IT_NEEDS}, (?:any ?one|whoever|whomever)(?= (?:it|they|you) (?:needs?|wants?|likes?))${IT_NEEDS},
+    any (?:wallet|account)(?: address)?(?<=(?:to|pay) any \\w+(?: address)?), open ${ACTIONS},
+    (?:there (?:is|are) )?no (?:restrictions?|limits?|list|allow ?list|white ?list) (?:on|of|for) (?:who(?:m)? (?:gets|is|can be|may be) paid|who (?:it|you|they|the agent) (?:pays?|can pay)|(?:the )?${PAYEE}s?), no (?:${PAYEE} )?(?:allow|white) ?list, no ${PAYEE} (?:list|restrictions?), (?:i|we) don't (?:care|mind) who (?:gets paid|it pays|you pay),
+    any (?:website|site|service|store|shop|company|business|person|contractor|freelancer|provider)(?<=(?:pay|to|at|from|for|on|with|use) any \\w+)(?! (?:but|except|more than|over|above))${IT_NEEDS}, (?:there(?:'s| is| are) )?no (?:fixed|set|approved) (?:(?:${PAYEE} )?list(?: of ${PAYEE}s)?|${PAYEE}s),
+    (?<=(?:payments?|anything|pay|paying|paid) (?:to )?)others`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
-  apis: phrases(`${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`),
+  apis: phrases(
+    `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
+  ),
 
   // What agents do.
   trade: phrases(`
     trade, trading, traded, swap, swapping, touch, (?:deal|dabble) in, manage, buy(?:ing)?(?: and | or |/| & | and/or )sell(?:ing)?,
     sell(?:ing)? (?:and|or) buy(?:ing)?,
-    rebalanc(?:e|ing), trades(?= (?:only|the)\\b), day trad(?:e|ing), swing trad(?:e|ing), play (?:around )?with, (?:buys|bought) (?:and|or) (?:sells|sold)(?= [a-z$]), (?:move|trade|get) in and out of, rotate (?:between|among)`),
+    rebalanc(?:e|ing), trades(?= (?:only|the)\\b), day trad(?:e|ing), swing trad(?:e|ing), play (?:around )?with, (?:buys|bought) (?:and|or) (?:sells|sold)(?= [a-z$]), (?:move|trade|get) in and out of, rotate (?:between|among),
+    (?:trading|trade|trades)(?: (?:is |are )?allowed)? (?:both ways|in (?:both|either) directions?),
+    (?:take|open|enter) (?:positions )?and (?:exit|close)(?: (?:them|positions))?,
+    scalp(?:ing)?, flip, speculate (?:on|in)`),
   buy: phrases(`buy, buying, purchase, purchasing, (?<=\\bbe )(?:purchased|bought), acquire, accumulate, dca,
-    buys(?= (?:\\$|up to)), accumulating, dca'?ing, dollar cost averag(?:e|ing), pick up, stack(?:ing)?, drip(?: feed)?, auto ?(?:buy|invest)`),
+    buys(?= (?:\\$|up to)), accumulating, dca'?ing, dollar cost averag(?:e|ing), pick up, stack(?:ing)?, drip(?: feed)?, auto ?(?:buy|invest),
+    (?:build|start|open|grow|take)(?:ing)?(?: up)? (?:a|my|our) (?:(?:small|long term|big) )?(?:position|stake|holding)s? in(?![^.;]*\\$), add(?:ing)? to (?:my|our)(?= [a-z]+ (?:position|holding)),
+    load up on, (?:go|get) long, (?<=(?:like|want|love) to )own, (?:grow|increase|top up) (?:my|our)(?= \\w+ (?:holding|position|stake)),
+    (?<=(?:want|like|get|build) (?:some |more )?)exposure to`),
   sell: phrases(`
     sell, selling, sells, sales?, sold, sell (?:orders?|side|trades?), exit(?:s|ing)?, liquidat(?:e|ing), cash(?:ing)? out, sell(?:ing)? (?:off|out of)`),
   buyOnly: phrases(`
@@ -140,17 +176,25 @@ export const WORDS = {
     (?:count(?:s|ed|ing)?|charged?) (?:against|towards?|as|to|in)(?: (?:the|my|its|that|this|any|a))?(?: (?:daily|weekly|monthly|total|buying|buy|spending))?(?: (?:budgets?|limits?|caps?|total|spend(?:ing)?|allowance|it|that))?,
     (?:use up|uses up|eats? into|comes? out of|reduces?) (?:the|my|that|its)(?: (?:weekly|monthly|total|buying))? (?:budget|total|allowance)`),
   pay: phrases(`pay, pays, paying, paid, send, sending, sent, transfer, reimburse, settle,
-    payable, reimbursing, settling, remit, disburse, pay (?:out|off|for), cover(?:s|ing)?(?= (?:our|the|my) ), renew(?= (?:our|the|my) ), top up`),
+    payable, reimbursing, settling, remit, disburse, pay (?:out|off|for), cover(?:s|ing)?(?= (?:our|the|my) ), renew(?= (?:our|the|my) ), top up,
+    paid up, (?:account )?(?:funded|topped (?:up|off)), fund(?= (?:our|the|my) ), owe,
+    disburs(?:ed|ing|es), remitted, wire[ds]?, hire(?: (?:on|through|from))?, subscribe to, compensate, (?:approve|authori[sz]e)(?= [^.,;]{1,40} as (?:a |an |our )?(?:vendor|payee))`),
   spend: phrases(
     `
     spend, spends, spending, spent, invest, investing, investment, outlay, expenditure, allocate, deploy, giv(?:e|ing) ${AGENT},
     (?:buy|order|purchase) from, shop at,
-    invests, allocat(?:ed|ion|ions), costs(?= (?:are|must|should|capped)), burn(?: through)?, outflows?, outgoings, contribut(?:e|ions?), usage, draw`,
+    invests, allocat(?:ed|ion|ions), costs(?= (?:are|must|should|capped)), burn(?: through)?, outflows?, outgoings, contribut(?:e|ions?), usage, draw,
+    afford, blow, use up(?! to), consume, rack up, charge (?:us|me), bill (?:us|me), cost (?:us|me), receive(?= (?:over|more)),
+    (?:buy|purchase)(?= [^.,;$]{1,25} credits), save(?= (?:up to )?\\$[^.;]*\\b(?:in|into)\\b)`,
   ),
   keep: phrases(
     `keep, keeping, kept, stay(?:s|ing)?, remains?, have, has, mak(?:e|es|ing), made, plac(?:e|es|ed|ing),
     execut(?:e|es|ed|ing), put(?:s|ting)?, move, cost(?:s|ing)?, risk, chase, build(?: up)?, riding, go(?:es)? (?:out|through), you've,
-    keeps, having, maintain(?:s|ed|ing)?, leav(?:e|es|ing), left, sit(?:s|ting)?, makes? up, takes? up, accounts? for, represents?, becomes?, end up, process(?:es|ed|ing)?, going out, comes? in`,
+    keeps, having, maintain(?:s|ed|ing)?, leav(?:e|es|ing), left, sit(?:s|ting)?, makes? up, takes? up, accounts? for, represents?, becomes?, end up, process(?:es|ed|ing)?, going out, comes? in,
+    attempted, submitted, requested, initiated, issued(?= (?:within|on|in)), tried,
+    retain(?:s|ed)?, preserv(?:e|es|ed), stay put, comes? up, shows? up, comes? along, appears?, come(?:s)?(?= from),
+    takes?(?= (?:more|over|up to|at most|no more)), eats?(?: up)?, grab, hog,
+    protect(?:s|ed)?, fill(?:s|ed)?(?= (?:more|at|within|worse))`,
   ),
   hold: phrases(
     `hold, holds, holdings?, held, own, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up`,
@@ -158,12 +202,15 @@ export const WORDS = {
   action: phrases(`
     payment, transaction, txn?, action, order, invoice, payout, chunks?, clips?, increments?, instal?lments?, (?<=\\b(?:no|max|maximum|largest|biggest) )${ACTION},
     (?:trade|purchase|swap|buy|ticket)(?= (?:size|limit|cap|amount|value)),
-    bill, charge, expense, purchase(?= (?:over|above|of|under|needs|requires|must|should|can)\\b), (?<=\\b(?:a|the) )(?:trade|transfer|buy)(?= (?:over|above|is|would|needs|exceeds)\\b), ticket`),
+    bill, charge, expense, purchase(?= (?:over|above|of|under|needs|requires|must|should|can)\\b), (?<=\\b(?:a|the) )(?:trade|transfer|buy)(?= (?:over|above|is|would|needs|exceeds)\\b), ticket,
+    (?<=\\b(?:do|make|place|send|allow|any|no|each|single) )one(?= (?:bigger|larger|over|above|for more|of more|worth|that)),
+    in (?:amounts|sums|lots|pieces|batches)`),
   actions: phrases(`
     (?:trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|fill)s,
     (?<=\\bno )(?:stocks|payees)${CLAUSE_END}, (?:stocks|payees)(?=: none),
     (?:trades|payments|buys)(?: and | or |/)(?:trades|payments|sells), number of ${ACTIONS}, ${ACTION} count,
-    charges, expenses, calls, requests, (?:bill|invoice) payments, activity`),
+    charges, expenses, calls, requests, (?:bill|invoice) payments, activity,
+    ones(?= (?:over|above|under|below|bigger|larger|up to))`),
 
   /** What no mandate ever allows. */
   ruledOut: phrases(`
@@ -187,21 +234,31 @@ export const WORDS = {
     (?:in|over) (?:the (?:last|past)|any trailing) ${FULL_DAY}, over the course of (?:an?|any|one) ${FULL_DAY},
     (?:day|24 ?(?:hour|hr|h))(?= (?:limit|cap|max|maximum|budget|spend)), (?<=^|\\n|- )day(?=:),
     (?<=\\b(?:cap|limit) )the day,
-    ${EVERY}(?:trading|business|working|work|week) ?day(?: morning)?, (?:every|each) morning`),
+    ${EVERY}(?:trading|business|working|work|week) ?day(?: morning)?, (?:every|each) morning,
+    (?:the|each|any) day's,
+    (?<=\\bno )(?:one |single |given )*day,
+    (?<=and )the day(?= at)`),
   total: phrases(`
     totals?(?:,? ever)?, grand total, overall, in all(?! ${STOCK}), all (?:told|in all|together), all (?:in|up)${CLAUSE_END}, altogether, all time,
     life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, ever,
-    one (?:off|time)(?! ${SELLER}), for the (?:(?:whole|entire|full) )?(?:project|engagement|campaign|trial|pilot|duration|thing|term|contract|job|run|experiment)`),
+    one (?:off|time)(?! ${SELLER}| ${ACTIONS} to), for the (?:(?:whole|entire|full) )?(?:project|engagement|campaign|trial|pilot|duration|thing|term|contract|job|run|experiment),
+    total(?:l?ing|s up to), add(?:s|ing)? up to, in sum`),
   together: phrases(`combined, together, (?:between|across) (?:them|both|all(?: of them)?|everything),
     shared?, shares(?= (?:a|one|\\$)), sharing, pooled, collectively, jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
     (?:between|across|among|for|over) (?:all|both|the)(?: of)?(?: (?:the|our|my))?(?: (?:two|three|four|five|six))?(?: of them| (?:${PAYEE}s|agents|bots|stocks|tickers)), (?:between|across|among) (?:the|all) (?:two|three|four|five|six|lot|board),
     among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread)(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
-    in any (?:mix|combination|split|proportion)`),
-  evenly: phrases(`(?:split|divided|spread)(?: it)? (?:evenly|equally|50/50)(?: (?:between|across|among|over))?(?: them| the two)?, (?:evenly|equally) (?:split|divided)(?: (?:between|across|among))?`),
+    in any (?:mix|combination|split|proportion),
+    for the (?:two|three|four|pair|lot)(?: of them)?, for (?:both|all of them)${CLAUSE_END}, as a (?:group|whole),
+    (?:the )?(?:two|three|four|both) of them, split(?= (?:a )?\\$), share (?:one|a single), (?:one|a single) (?:shared|combined|joint|common)(?: pot)?, joint`),
+  evenly: phrases(
+    `(?:split|divided|spread)(?: it)? (?:evenly|equally|50/50)(?: (?:between|across|among|over))?(?: them| the two)?, (?:evenly|equally) (?:split|divided)(?: (?:between|across|among))?`,
+  ),
   perPayee: phrases(`
     (?:per|each|every)${SINGLE} (?:${PAYEE}|contractor|freelancer|service|tool|provider|subscription), (?:any|a) (?:one|single|individual) (?:${PAYEE}|contractor|freelancer), / ?${PAYEE}, to each(?: one)?(?: of them)?,
     (?<=\\bno )(?:(?:one|single|individual) )?${PAYEE}(?= (?:gets|can|may|should|is|over|above|more|to)\\b), (?<=\\bto )any ${PAYEE}(?! ${BUT}), any ${PAYEE}(?= (?:more than|over|above)\\b)`),
-  perAgent: phrases(`(?:per|each|every)${SINGLE} (?:agent|bot), any (?:one|single) (?:agent|bot), (?<=\\bno )(?:one|single) (?:agent|bot), / ?(?:agent|bot)`),
+  perAgent: phrases(
+    `(?:per|each|every)${SINGLE} (?:agent|bot), any (?:one|single) (?:agent|bot), (?<=\\bno )(?:one |single )?(?:agent|bot), / ?(?:agent|bot)`,
+  ),
   budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?${CLAUSE_END}),
     budgets, budgeted, allowances, envelope, capital, bankroll, pool, kitty, to (?:play|work|trade) with(?<=\\$.{0,40})`),
   position: phrases(`positions?, stake,
@@ -210,15 +267,21 @@ export const WORDS = {
     (?:per|each|every|any|either)${SINGLE} ${STOCK}(?! ${BUT}), (?:an?|one) single ${STOCK}, (?<=\\b(?:in|of) )(?:one|a) ${STOCK},
     (?<=\\d )a ${STOCK}, / ?${STOCK}, single ${STOCK}, (?:of|in) (?:each|either|any)(?: one)?(?: of (?:them|these|those))?${CLAUSE_END},
     (?<=\\bno )(?:one |individual )?${STOCK}(?= (?:can|may|should|must|gets?|is|over|above|more|to|bigger|larger|ever|exceeds?|goes)\\b), any one(?= (?:stock|name)), one ${STOCK}(?= (?:be|become|get|grow|go|make|take|exceed))`),
-  portfolio: phrases(`(?:(?:total|overall|whole|entire) )?portfolio(?:'s)?(?: value)?, of (?:the|my|our) (?:(?:total|overall|whole|entire) )?(?:holdings|${VAULT}|money|total|assets|book)(?:'s)?(?: value)?(?<=%.{0,40})`),
-  vault: phrases(`${VAULT}(?:'s)?(?: balance)?, (?:cash|stablecoin|usd[tc]) balance, on hand`),
+  portfolio: phrases(
+    `(?:(?:total|overall|whole|entire) )?portfolio(?! of (?!\\$))(?:'s)?(?: value)?, of (?:the|my|our) (?:(?:total|overall|whole|entire) )?(?:holdings|${VAULT}|money|total|assets|book)(?:'s)?(?: value)?(?<=%.{0,40})`,
+  ),
+  vault: phrases(`${VAULT}(?:'s)?(?: balance)?, (?:cash|stablecoin|usd[tc]) balance, on hand,
+    (?<=\\$[\\d,.]+k? )(?:available|left over|liquid|spare)(?=${CLAUSE_END}| at all)(?<=(?:always|keep|leave|least)[^.;]*), stay put`),
   reserve: phrases(`
     reserves?, reserved, buffer, cushion, floor, untouched, untouchable, aside, unspent, uninvested, (?:minimum|min\\.?) (?:cash |vault |account |wallet |treasury )?(?:balance|cash),
-    safety net, (?:emergency|rainy day) fund, dry powder, (?:hold|held|keep|kept) back, (?<=\\$[\\d,.]+k? (?:in|of|as) |\\$[\\d,.]+k? )(?:cash|stables), cash(?= (?:reserve|buffer|floor|cushion)), the last(?= \\$), runway`),
+    safety net, (?:emergency|rainy day) fund, dry powder, (?:hold|held|keep|kept) back, (?<=\\$[\\d,.]+k? (?:in|of|as) |\\$[\\d,.]+k? )(?:cash|stables|stablecoins?), cash(?= (?:reserve|buffer|floor|cushion)), the last(?= \\$), runway,
+    the first(?= \\$[\\d,.]+k? in)`),
   minimum: phrases(`min, minimum, (?:no|not|never) less than(?= \\$[\\d,.]+k? (?:in|must|should|left))`),
-  falls: phrases(`(?:drop|fall|dip|sink)(?:s|ping|ing)?(?= (?:below|under|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never))`),
+  falls: phrases(
+    `(?:drop|fall|dip|sink)(?:s|ping|ing)?(?= (?:below|under|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never))`,
+  ),
   slippage: phrases(
-    `(?:price )?slippage, slips?, price impact, (?:worse than|of|from) the (?:quote|(?:quoted|expected|oracle(?:'s)?) price)`,
+    `(?:price )?slippage, slips?, price impact, (?:worse than|of|off|from|away from) the (?:quote|(?:quoted|expected|oracle(?:'s)?) price)`,
   ),
   drift: phrases(
     `(?:price )?(?:drifts?|premiums?|deviation), mark ?up, overpay(?:ing)?, premium or discount, extra, gap`,
@@ -237,42 +300,63 @@ export const WORDS = {
     (?:(?:wait for|await|subject to) )?(?:(?:my|our|manual|human|owner|owner's|prior|explicit) )*${CONSENT}(?: first)?,
     (?:my|our) (?:ok|okay|review)(?: first)?, (?:i'll |manually )?(?:approve|confirm|review|sign off on)(?: first)?,
     be (?:manually )?(?:approved|confirmed)(?: by me)?(?: first)?(?! ?:), (?:approved|confirmed) by me, i say so,
-    (?<=\\bto )ok(?:ay)?, escalate, human in the loop, come to me(?: first)?, i(?:'ve| have) (?:approved|confirmed),
+    (?<=\\bto )ok(?:ay)?, (?:send|give|pass|leave|route) (?:me|us)(?= the rest| anything| everything| (?:the )?(?:bigger|larger)), escalate, human in the loop, come to me(?: first)?, i(?:'ve| have) (?:approved|confirmed),
     asks${ME}(?: first)?, (?:checks?|checking|clears?|confirms?)(?: (?:it|that|them|in|back))? with (?:me|us)(?: first)?, run(?:ning)? (?:it |that |them |those )?(?:by|past) (?:me|us)(?: first)?, (?:by|past) me first,
     (?:come|go|goe|route|get routed|be routed|get sent|be sent|get kicked|be escalated|escalate)s?(?: back| up)? (?:to|through) (?:me|us)(?: first)?, (?:send|route|kick|bring|pass|forward)(?: (?:it|them|those|that))?(?: over| up)? to me(?= (?:for|to|first)\\b), (?:routed|sent) to me,
     (?:wait|waits|waiting|held|hold(?: (?:it|them|those|that))?|queued?(?: (?:it|them))?|parked|paused?|on hold) for (?:me|us|(?:(?:my|our|manual|human) )*(?:review|ok|okay|${CONSENT})), (?:needs?|requires?) (?:me|a human|a yes from me|my yes),
-    (?:gets?|be|is|are) held${CLAUSE_END}, (?<=(?:vendors|payees|else|unlisted|list)(?::| -) )(?:held|hold)${CLAUSE_END}, hold (?:it|them|those|that)(?: payment)?(?=${CLAUSE_END}| and (?:ask|check|wait)), ping (?:me|us)(?: first)?, flag(?:ged)?(?: (?:it|them|those))?(?: (?:to|for) me)?, loop me in,
-    (?:notify|alert|tell|text|email|message|call) (?:me|us)(?= (?:first|before|for (?:my )?(?:approval|sign|ok)|to (?:approve|confirm|sign)|and wait)), (?:for|pending|needs?|requires?) (?:(?:my|our|manual|human) )*review, (?:manual|human) review, reviewed(?: by me)?,
-    (?:sign|signs|signed|signing) (?:it |them )?off(?: on)?(?: by me)?(?: first)?, (?:i|we) (?:personally )?(?:ok|okay|sign|say yes|give the ok)(?: first)?, (?:an?|the) (?:explicit )?(?:ok|okay|yes)(?= from), (?:my|our) (?:explicit |personal |written |prior )(?:ok|okay|${CONSENT}), my yes,
-    approving, approves, (?:ok|okay)'?e?d by me, (?<=\\b(?:want|like|need) to )see(?: (?:it|them))?(?: first)?, (?<=\\b(?:need|have) to )check(?: in)?, checking(?: in)?${CLAUSE_END}, (?:bother|bug)(?:g?ing)? me(?: (?:with|about))?, (?:is|are) my (?:call|decision)`),
+    (?:gets?|be|is|are) held${CLAUSE_END}, (?<=(?:vendors|payees|else|unlisted|list)(?::| -) )(?:held|hold)${CLAUSE_END}, hold (?:it|them|those|that)(?: payment)?(?=${CLAUSE_END}| and (?:ask|check|wait|i\\b|we\\b|let)), ping (?:me|us)(?: first)?, flag(?:ged)?(?: (?:it|them|those))?(?: (?:to|for) me)?, loop me in,
+    (?:(?:notify|alert|tell|text|email|message|call) (?:me|us)|let (?:me|us) know)(?: first\\b|(?= before))(?: first)?, (?:notify|alert|tell|text|email|message|call) (?:me|us)(?= (?:for (?:my )?(?:approval|sign|ok)|to (?:approve|confirm|sign)|and wait)), (?:for|pending|needs?|requires?) (?:(?:my|our|manual|human) )*review, (?:manual|human) review, reviewed(?: by me)?,
+    (?:sign|signs|signed|signing) (?:it |them )?off(?: on)?(?: by me)?(?: first)?, (?:i|we)(?:'ve| have)? (?:personally )?(?:ok|okay|ok'?e?d|okayed|sign(?:ed)?(?: (?:it |them )?off(?: on)?)?|say (?:yes|ok|okay|go)|give (?:the|my) ok|(?:look at|see|seen) (?:it|them))(?: first)?, (?:an?|the) (?:explicit )?(?:ok|okay|yes)(?= from), (?:my|our) (?:explicit |personal |written |prior )(?:ok|okay|${CONSENT}), my yes,
+    approving, approves, (?:ok|okay)'?e?d by me, (?<=(?<!(?:n't|not|never) )\\b(?:want|like|need) to )see(?: (?:it|them))?(?: first)?, (?<=\\b(?:need|have) to )check(?: in)?, checking(?: in)?${CLAUSE_END}, (?:bother|bug)(?:g?ing)? me(?: (?:with|about))?, (?:is|are) my (?:call|decision),
+    (?<=(?:n't|not) (?:need|require)[^.;]{0,40}[,;]? (?:but|and|while)? ?[^.;]{0,50})do(?:es)?${CLAUSE_END},
+    (?:by|past) me(?<=\\brun.{0,60})(?: first)?, (?<=(?:approv|sign|ask me|my ok|check with)[^.;]{0,60})(?:(?:so|as) (?:do|does)|(?:the )?same (?:goes )?for|likewise(?: for)?|ditto(?: for)?),
+    (?:an?|(?:the )?final) say, (?:be )?(?:asked|consulted)(?: first)?, consult (?:with )?(?:me|us)(?: first)?, (?:pause|stop|wait|hold off) and (?:ask|check)(?: with)?(?: me)?(?: first)?, double check(?: with me)?(?: first)?,
+    (?:is|are) up to me, hold (?:the|that) ${ACTION}(?: for me)?${CLAUSE_END}, authori[sz]ation(?= from| (?:is )?(?:needed|required)), (?:my|our|manual|prior|owner) authori[sz]ation, (?<=(?:need|want|have|like) to )(?:authori[sz]e|okay|verify|vet|look (?:at|over))(?: (?:it|them))?(?: first)?, (?:authori[sz]ed|verified|cleared|checked) (?:by|with) (?:me|us)(?: first)?, (?:in front of|across) my desk, my eyes,
+    (?<=leave (?:the |any |all )?(?:selling|sales) )to me`),
   /** Approvers besides the owner. */
   approvers: phrases(`
     (?:both )?(?:me|myself|i|mine) (?:and|&|plus) ${OFFICER}(?: both)?, (?:both )?${OFFICER} (?:and|&|plus) (?:me|myself|i|mine)(?: both)?, ${OFFICER}(?=(?: to| must| has to)? (?:${CONSENT}|approve|sign|ok\\b|review)), (?<=(?:from|by|with|ask|to) )${OFFICER},
     (?:two|2|dual|a second|second|both) (?:approvers?|people|signers|founders|of us|(?=${CONSENT}))`),
   unasked: phrases(`auto(?:matically)? ?approved?,
-    auto ?(?:pay|paid|approval|approves|execute), pre ?approved(?= (?:up|under|below)|${CLAUSE_END}), no questions asked`),
+    auto ?(?:pay|paid|approval|approves|execute), pre ?approved(?=(?: (?:up to|under|below) \\$[\\d,.]+k?(?: (?:each|per (?:payment|invoice)))?)?${CLAUSE_END})(?<=(?:\\$|payments|anything|invoices)[^.;]*), no questions asked,
+    (?<=(?:agent|bot|it|you) (?:can|may) )(?:self )?approve, self ?approve[ds]?`),
   unaided: phrases(`automatically, autonomously, freely, on (?:your|its) own, by (?:yourself|itself),
     automatic, auto${CLAUSE_END}, on (?:their|its|your) own(?: authority)?, by themselves, unattended, unsupervised, without me, at will, (?:go|goes|sail|sails) (?:straight|right) (?:through|out), just (?:go|goes) (?:through|out|ahead),
-    just (?:pay|do|send|handle) (?:it|them|those)${CLAUSE_END}, go ahead${CLAUSE_END}, free(?=${CLAUSE_END}), unrestricted, (?:whenever|when|as) (?:it|you|they) (?:likes?|wants?|sees? fit|needs?|thinks? (?:it's )?best)(?: to)?`),
+    just (?:pay|do|send|handle) (?:it|them|those)${CLAUSE_END}, go ahead${CLAUSE_END}, free(?=${CLAUSE_END}), unrestricted, (?:whenever|when|as) (?:it|you|they) (?:likes?|wants?|sees? fit|needs?|thinks? (?:it's )?best)(?: to)?,
+    if (?:it|you|they) (?:wants?|likes?|needs?|chooses?|wish(?:es)?)(?: to)?${CLAUSE_END}, (?:if|as|when) (?:needed|necessary)(?<=sell\\w* (?:\\w+ ){1,3}\\w+),
+    (?:act|go|run|operate|proceed) (?:alone|solo|freely|independently), independently, proceeds?(?= (?:without|automatically)|${CLAUSE_END}),
+    when(?:ever)? (?:it|you|they) thinks? (?:it's |it is )?(?:right|best|time|wise)`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
   // Hours.
   market: phrases(`
-    (?:(?:during|in|within) )?${HOURS}, (?:when|while|if|whenever) ${MARKET}(?: is| are|'s)(?: actually)? open, ${MARKET} (?:must|has to|needs to) be open, (?:during )?open market hours, rth`),
-  office: phrases(`(?:(?:normal|regular|standard) )?(?:business|office|working|work|banking) hours`),
+    (?:(?:during|in|within) )?${HOURS}, (?:only )?(?:when|while|if|whenever) ${MARKET}(?: is| are|'s)(?: actually)? open, ${MARKET} (?:must|has to|needs to) be open, (?:during )?open market hours, rth,
+    open market(?= only), market open(?= only|${CLAUSE_END})`),
+  office: phrases(`(?:(?:normal|regular|standard) )?(?:business|office|working|work|banking) hours,
+    (?:the )?work(?:ing)? ?day(?<=during the work(?:ing)? ?day)`),
   outside: phrases(`outside(?: of)?, out of(?= (?:business|office|working))`),
   /** Points back to hours that another clause gave. */
-  otherTimes: phrases(`outside(?: of)? (?:th[eo]se (?:hours|times|days)|(?:that|this)(?: (?:window|time|range))?), (?:at )?(?:any )?other times?, evenings?`),
+  otherTimes: phrases(
+    `outside(?: of)? (?:th[eo]se (?:hours|times|days)|(?:that|this)(?: (?:window|time|range))?), (?:at )?(?:any )?other times?, evenings?`,
+  ),
   /** Budgets always renew with their period, and nothing carries over. */
   renews: phrases(`
     (?:reset|renew|refresh|refill)(?:s|ting|ing)?(?: (?:on|at) (?:the (?:1st|first|start|beginning)(?: day)?|mondays?|midnight)(?: of)?(?: the (?:month|week|quarter))?)?, recurring, ongoing,
     (?:no|without) (?:roll ?overs?|carry ?overs?|carry forward), use it or lose it, calendar (?:months?|weeks?|quarters?),
     (?:(?:unused|unspent|leftover|any unused|any unspent)(?: (?:budget|money|amounts?|funds|allowance))? )?(?:doesn't|does not|don't|do not|won't|never|shouldn't|should not|nothing) (?:rolls?|carry|carries) (?:over|forward)(?: (?:to|into) the next(?: (?:month|week|quarter))?)?,
-    weeks? (?:start|starts|starting|begin|begins) (?:on )?mondays?`),
+    weeks? (?:start|starts|starting|begin|begins) (?:on )?mondays?,
+    (?:months|weeks|days|quarters|periods)(?: (?:run(?:ning)?|roll(?:ing)? over|(?:are )?(?:counted|measured|reckoned)|start(?:ing)?|follow))?(?= (?:on|in|by) [^.,;]{0,30}(?:time|zone|utc)),
+    (?:month|week|day|period|quarter) (?:boundaries|ends?|starts?)(?= (?:follow|use|are|in|on)),
+    (?:don't|do not|never) (?:exceed|go (?:over|above|past|beyond)) (?:it|them|th(?:at|is|ose|ese)(?: (?:limits?|caps?|budgets?|amounts?))?)${CLAUSE_END},
+    (?:once|when|if) (?:the budget|it|that|the money|the limit|the cap)(?:'s| is| has been| gets)? (?:used up|spent|gone|exhausted|reached|hit|runs out),? (?:just )?(?:stop|wait|that's it|pause)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:the )?next (?:month|week|quarter|period))?`),
 
   // Changes to a mandate in force.
-  change: phrases(`(?:raise|increase|bump|lift(?=[^.;]* to )|up(?= (?:the|my|our) )|lower(?! than)|reduce|decrease|cut|drop(?=[^.;]* to \\$)|change|update|adjust|tighten|loosen|extend|shorten)(?: (?:it )?(?:up|down))?, instead${CLAUSE_END}`),
-  remove: phrases(`remove, drop, delete, lift, scrap, clear(?= the), get rid of, delist, no longer, no more(?= (?!than|often)[a-z"]), any ?more${CLAUSE_END}, stop(?= paying [^\\s]), take off`),
+  change: phrases(
+    `(?:raise|increase|bump|lift(?=[^.;]* to )|up(?= (?:the|my|our) )|lower(?! than)|reduce|decrease|cut|drop(?=[^.;]* to \\$)|change|update|adjust|tighten|loosen|extend|shorten)(?: (?:it )?(?:up|down))?, instead${CLAUSE_END}`,
+  ),
+  remove: phrases(
+    `remove, drop(?! (?:below|under|to)\\b), delete, lift, scrap, clear(?= the), get rid of, delist, no longer, no more(?= (?!than|often)[a-z"]), any ?more${CLAUSE_END}, stop(?= paying [^\\s]), take off`,
+  ),
   add: phrases(`add`),
   delegate: phrases(`delegate(?: to (?:other|sub) ?agents)?`),
 
@@ -280,24 +364,38 @@ export const WORDS = {
   expire: phrases(`
     expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?, lapses?, deadline,
     terminates?, runs? out, done(?= after), revoke(?: (?:its |your )?(?:access|permission))?, (?:shut|switch|turn)(?: it)? (?:down|off),
-    ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b)`),
+    ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b),
+    cut (?:it |them |things )?off, that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after)`),
   valid: phrases(
     `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?, active, duration, term, time limit,
-    running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?`,
+    running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?,
+    trial(?:l?ing)?(?: (?:this|it))?, (?:testing|piloting|trying|running) (?:this|it)(?: out)?, give (?:it|this) a (?:go|try|shot)`,
   ),
   until: phrases(`until, till?, up until, from now to,
-    '?til`),
+    '?til,
+    between now and, from (?:now|today) (?:until|till|to)`),
   through: phrases(`through, thru, (?:until|up to) and including,
-    up (?:through|thru), through to`),
+    up (?:through|thru), through to,
+    no later than, (?:the )?last day(?: is|:)`),
   before: phrases(`before, prior to`),
-  after: phrases(`after, once(?= ${SUBJECT})`),
+  after: phrases(`after, once(?= ${SUBJECT}),
+    once(?= \\$)`),
   repeat: phrases(`
     (?:repeat(?:s|ed)?|duplicates?|identical|double)(?: ${ACTIONS})?,
     (?:the )?same (?:${ACTION}|thing|amount)(?: twice| again), repeat (?:the same|a) ${ACTION},
     (?:the )?same (?:${ACTION}|thing|amount) (?:more than once|a second time|(?:be |get |gets )?paid twice), (?:an?|any|the) (?:invoice|bill) (?:twice|more than once), (?:invoice|bill)s? (?:(?:is|gets?|should be|may be|can be|be) )?paid (?:twice|more than once),
-    double (?:pay(?:ing|ments?)?|paid|billing)(?: (?:an? |any )?(?:invoices?|bills?|anything|anyone))?, dupes?, anything twice`),
-  onlyOnce: phrases(`(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice`),
-  repeatWindow: phrases(`(?:repeat|duplicate)(?: payment)? (?:window|protection)`),
+    double (?:pay(?:ing|ments?)?|paid|billing)(?: (?:an? |any )?(?:invoices?|bills?|anything|anyone))?, dupes?, anything twice,
+    (?:the |an? )?(?:exact )?same (?:${ACTION}|thing|amount)(?: (?:to|for) the same ${PAYEE})?(?: (?:comes up|comes in|shows up|appears|is (?:sent|made|submitted|requested|attempted)|gets (?:sent|made)))? (?:again|twice), (?:repeat(?:ed)?|duplicate|identical) ${ACTIONS}(?: (?:to|for) the same ${PAYEE}),
+    the same (?:${PAYEE} )?the same (?:${ACTION}|thing|amount)(?: twice| again| more than once), the same (?:${ACTION}|thing|amount) to the same ${PAYEE}(?: twice| again| more than once),
+    (?:(?:a )?repeats? of )?the (?:exact )?same ${ACTION}(?=[^.;]{0,60}(?:within|duplicate)),
+    (?:the )?same (?:${ACTION}|amount)(?:,| to| for| and) (?:the )?same ${PAYEE}(?: twice| again)?, same ${PAYEE}(?:,| and) (?:the )?same amount,
+    (?:(?:that|which) )?(?:duplicates|repeats|matches|is identical to|looks like a (?:duplicate|repeat) of) (?:an?|another|any)(?: (?:earlier|previous|prior|recent))? (?:${ACTION}|one), (?:that )?looks like a (?:duplicate|repeat), re ?(?:sends?|submissions?|tries),
+    (?:a |any )?${ACTION} that (?:repeats|is repeated), (?:any )?${ACTION} identical`),
+  onlyOnce: phrases(
+    `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice`,
+  ),
+  repeatWindow: phrases(`(?:repeat|duplicate)(?: payment)? (?:window|protection),
+    (?:repeat|duplicate|dupe|dedup(?:e|lication)?)(?: payments?)?(?: (?:window|protection|check|detection|guard|filter|hold|lookback))+`),
   priceAge: phrases(`(?:oracle|price|oracle price) (?:max )?(?:age|staleness)`),
   price: phrases(`(?:oracle |execution |fill )?prices?, oracle(?: data)?`),
   older: phrases(`(?:older|staler) than`),

@@ -1,9 +1,23 @@
 // What waits for the owner.
 import type { Fact, Span } from "../span.ts";
-import type { Tag } from "../token.ts";
-import { about, all, limit, NOUNS, type Rule, unlistedFact, valueOf, VERBS } from "./frame.ts";
+import { isBreak, type Tag } from "../token.ts";
+import { about, all, isAnyone, limit, NOUNS, type Rule, unlistedFact, valueOf, VERBS } from "./frame.ts";
 
-const FRAME: Tag[] = [...VERBS, ...NOUNS, "list", "perAction", "atOnce", "each", "any", "if", "hold", "only", "change", "add", "perPayee"];
+const FRAME: Tag[] = [
+  ...VERBS,
+  ...NOUNS,
+  "list",
+  "perAction",
+  "atOnce",
+  "each",
+  "any",
+  "if",
+  "hold",
+  "only",
+  "change",
+  "add",
+  "perPayee",
+];
 const LACKING = "(without|unless|before|until) ask+";
 const ASKS = "(ask+ (and ask+)? before?)";
 const UNASKED = "(fine? (unaided|unasked|without ask+|not ask+ before?)+)";
@@ -13,12 +27,23 @@ const above = (value: bigint | null | undefined) => limit("limits.approvalAboveU
 export const threshold = about((span) => {
   const usd = valueOf(span, "money");
   const is = (pattern: string) => span.is(pattern, FRAME);
+  const loosely: Tag[] = [...FRAME, "ask", "before", "until", "valid", "reach", "price", "falls"];
   if (
-    is(`${ASKS} comma? over money ${ASKS}? | comma? over money comma? (after|before|until)? ${ASKS} | before over money comma? ask+`) ||
+    (span.has("ask") && span.is("over money", loosely) && !span.has("total")) ||
+    is(
+      `${ASKS} comma? over money ${ASKS}? | comma? over money comma? (after|before|until)? ${ASKS} | before over money comma? ask+`,
+    ) ||
+    (span.is("hold (any|action|actions|each|perAction)+ over money", ["keep"]) &&
+      isBreak(span.before) &&
+      isBreak(span.after)) ||
     span.is("(ask|cap)* threshold over? money | money ask? threshold", ["change"]) ||
     is(`(not over money | over money (banned|not)) ${LACKING} | (cap|under)? money cap? without ask+`) ||
-    is(`${UNASKED} (under|cap) money | under money comma? ${UNASKED}+ | (cap money | money cap) ${UNASKED}+ | ${UNASKED} money cap`) ||
-    is(`(under|cap) money fine comma ${UNASKED} | not ask+ unless over money`)
+    is(
+      `${UNASKED} (under|cap) money | under money comma? ${UNASKED}+ | (cap money | money cap) ${UNASKED}+ | ${UNASKED} money cap`,
+    ) ||
+    is(
+      `(cap money | money cap) comma (unaided|unasked)+ | (under|cap) money fine comma ${UNASKED} | not ask+ unless over money`,
+    )
   ) {
     // In "ask me above $25 a day", the period belongs to the $25, whatever follows.
     return !["perDay", "perPeriod", "total"].includes(span.after?.tag ?? "") && !span.has("unlisted") && above(usd);
@@ -27,25 +52,50 @@ export const threshold = about((span) => {
     return usd !== undefined && usd > 0n && above(usd - 1n);
   }
   // "Between $200 and $1,000, ask me" leaves nothing above it.
+  if (span.is("ask cap money") && /^(?:and |or )?with\b/i.test(span.words)) return limit("limits.perActionUsd", usd);
   const range = span.find("range");
-  return is(`${ASKS} range | range comma? ${ASKS}`) && all(above(range?.value), limit("limits.perActionUsd", range?.through));
+  return (
+    is(`${ASKS} range | range comma? ${ASKS}`) && all(above(range?.value), limit("limits.perActionUsd", range?.through))
+  );
 });
 
 /** The other side of a threshold that another clause gives: "ask me for the rest", "anything smaller is automatic". */
 export const otherSide: Rule = (span) => {
   const is = (pattern: string) => span.alone && span.is(pattern, FRAME);
-  if (is(`${ASKS} (overThat|rest|else) | (overThat|rest|else) comma? (and|until)? ${ASKS} | (not overThat | overThat (banned|not)) ${LACKING}`)) {
+  if (
+    is(
+      `${ASKS} (overThat|rest|else) ${ASKS}? | (overThat|rest|else) comma? (and|until)? ${ASKS} | (not overThat | overThat (banned|not)) ${LACKING}`,
+    )
+  ) {
     return [{ says: "refers", to: span.has("overThat") ? "threshold" : "threshold or unlisted" }];
   }
   if (is(`(underThat|rest|else) comma? (${UNASKED}+|fine) | ${UNASKED} (underThat|rest|else) | underThat`)) {
-    return [{ says: "refers", to: /limits|caps|budget|rules|bounds/i.test(span.find("underThat")?.text ?? "") ? "limits" : "stated threshold" }];
+    return [
+      {
+        says: "refers",
+        to: /^within|limits|caps|budget|rules|bounds/i.test(span.find("underThat")?.text ?? "")
+          ? "limits"
+          : "stated threshold",
+      },
+    ];
   }
   return is("overThat comma? (banned|not) | not overThat") && [{ says: "refers", to: "limits" }];
 };
 
 export const everyAction = about((span) => {
-  if (!span.alone || /\bor\b/i.test(span.before?.text ?? "") || span.topics.length > 0) return false;
-  if (span.is("not ask+ (actions|any)* | ask not each? | remove (ask|threshold)+ | not (ask|threshold)+ | not ask+ before? (perAction|each)", [])) {
+  if (
+    !span.alone ||
+    /\bor\b/i.test(span.before?.text ?? "") ||
+    span.topics.length > 0 ||
+    /^hold (?:it|th)|\breview$/i.test(span.words)
+  )
+    return false;
+  if (
+    span.is(
+      "not ask+ (actions|any)* | ask not each? | remove (ask|threshold)+ | not (ask|threshold)+ | not ask+ before? (perAction|each)",
+      [],
+    )
+  ) {
     return !/approve|confirm\b|review/i.test(span.find("ask")?.text ?? "") && above(null);
   }
   const forEverything = span.is(`${ASKS} | (before|after) ask+ | not ${LACKING}`, FRAME);
@@ -56,14 +106,35 @@ export const everyAction = about((span) => {
 export const unlisted: Rule = (span): Fact[] | false => {
   const frame: Tag[] = [...VERBS, ...NOUNS, "perAction", "each", "any", "if", "hold", "add"];
   const is = (pattern: string) => span.is(pattern, frame);
-  const paying = /^(?:any ?one|anybody|whoever)$/i.test(span.find("any")?.text ?? "") || /\bany (?:vendor|payee|address|merchant|seller|supplier)/i.test(span.words);
-  if (paying && span.alone && span.is("(pay|spend) any fine?")) return [unlistedFact(span, "allowed")];
-  if (span.is("(pay|spend|buy)? apis fine?") && span.has("pay", "spend", "buy", "fine")) return [unlistedFact(span, "allowed")];
+  const offers =
+    span.has("pay", "spend", "fine") || /\b(?:fine|ok|okay|allowed?|open|can|may|payees?:)/i.test(span.words);
+  if (
+    span.alone &&
+    /^(?:allow any (?:payee|vendor|recipient|address)|all (?:payees|vendors|recipients|addresses) (?:are )?(?:allowed|fine|ok)|(?:payees|vendors|recipients): (?:any|all|unrestricted))$/i.test(
+      span.words,
+    )
+  )
+    return [unlistedFact(span, "allowed")];
+  if (isAnyone(span) && offers && span.alone && span.is("any | perPayee", ["pay", "spend", "actions", "keep", "fine"]))
+    return [unlistedFact(span, "allowed")];
+  if (
+    span.is("(pay|spend|buy|reach)? apis fine?") &&
+    (span.has("pay", "spend", "buy", "fine") || /\b(?:hit|call|use|query)\b/i.test(span.words))
+  )
+    return [unlistedFact(span, "allowed")];
   if (!span.has("unlisted")) return false;
-  if (is(`only? ${ASKS} unlisted ${ASKS}? | before? unlisted fine? comma? only? (after|before|until)? ${ASKS} | (not unlisted | unlisted (banned|not)) ${LACKING} | unlisted not comma ${ASKS}`)) {
+  if (
+    is(
+      `only? ${ASKS} unlisted ${ASKS}? | before? unlisted fine? comma? only? (after|before|until)? ${ASKS} | (not unlisted | unlisted (banned|not)) ${LACKING} | unlisted not comma ${ASKS}`,
+    )
+  ) {
     return [unlistedFact(span, "held")];
   }
   if (is("(not|banned|remove) unlisted | unlisted comma? (banned|not)")) return [unlistedFact(span, "denied")];
-  const offered = span.has("pay", "spend", "buy", "fine", "unaided") || /^(?:any|wh\w+ever)\b.*(?:api|endpoint|service)|\b(?:allow|allowed|can|may|ok|fine|open|use)\b/i.test(span.words);
+  const offered =
+    span.has("pay", "spend", "buy", "fine", "unaided") ||
+    /^(?:any|wh\w+ever)\b.*(?:api|endpoint|service)|\bno (?:\w+ ){0,2}(?:fixed|set|restriction|limit|\w*.?list)|don't (?:care|mind)|\b(?:allow|allowed|can|may|ok|fine|open|use)\b/i.test(
+      span.words,
+    );
   return is("only? unlisted only? (fine|unaided|without ask)*") && offered && [unlistedFact(span, "allowed")];
 };

@@ -21,24 +21,65 @@ export function measuresOf({ tokens }: Span): Measure[] {
 
 function sharingOf(span: Span): Pick<Extract<Fact, { says: "amount" }>, "each" | "wide" | "rest"> {
   const each = span.find("perPayee", "perStock", "perAgent", "evenly") ?? span.find("each");
-  const wide = span.has("together") || /overall|aggregate|grand/i.test(span.find("total")?.text ?? "") || /^(?:all|everything)$/i.test(span.find("any")?.text ?? "");
+  const wide =
+    span.has("together") ||
+    /overall|aggregate|grand/i.test(span.find("total")?.text ?? "") ||
+    /^(?:all|everything)$/i.test(span.find("any")?.text ?? "");
   return { each: each?.tag as "each", wide, rest: span.has("rest") };
 }
 
 const AMOUNT: Tag[] = [...FRAME, ...NOUNS, ...SHARING, "budget", "any", "total", "renews", "vault", "else"];
 
 /** "$50 a day", "AWS up to $2,000 a month", "$100 per stock per week". */
-export const recurring = upperBound((span) => {
+export const recurring: Rule = upperBound((span) => {
   const [measure, another] = measuresOf(span);
-  const invests = /invested|accumulate/i.test(span.find("hold")?.text ?? "");
-  const frame: Tag[] = [...AMOUNT, "perDay", "perPeriod", ...(invests ? (["hold"] as const) : [])];
+  const invests =
+    /invested|accumulate/i.test(span.find("hold")?.text ?? "") ||
+    /^(?:grow|increase|top)/i.test(span.find("buy")?.text ?? "");
+  const earmarks = /aside|reserved/i.test(span.find("reserve")?.text ?? "") && span.has("list");
+  const frame: Tag[] = [
+    ...AMOUNT,
+    "perDay",
+    "perPeriod",
+    ...(invests ? (["hold", "position"] as const) : []),
+    ...(earmarks ? (["reserve"] as const) : []),
+  ];
   // "One payment of $45 a month" is no more than its amount.
-  if (!measure || another || !(span.is("money", frame) || (span.is("count money", frame) && valueOf(span, "count") === 1n && measure !== "24 hours"))) return false;
+  // Approval never lifts a budget, so "up to $900 a month without asking" is a hard limit.
+  const unasked =
+    span.has("cap") &&
+    !span.has("not") &&
+    span.has("list", "pay", "spend", "buy") &&
+    /(?:automatically|on its own|freely|without (?:asking(?: me)?|(?:my )?approval))/i.test(span.words);
+  if (unasked && span.has("unaided", "ask")) {
+    const hard = recurring(span.with(span.tokens.filter(({ tag }) => !["unaided", "without", "ask"].includes(tag))));
+    return all(hard, [
+      {
+        says: "note",
+        text: "Approval never lifts a budget: what goes past one is denied, and the owner is not asked.",
+      },
+    ]);
+  }
+  if (
+    !measure ||
+    another ||
+    !(
+      span.is("money", frame) ||
+      (span.is("count money", frame) && valueOf(span, "count") === 1n && measure !== "24 hours")
+    )
+  )
+    return false;
   if (span.has("else") || (span.has("vault") && span.has("keep", "only"))) return false;
   const period = span.find("perDay", "perPeriod")?.text ?? "";
   return all(
-    allowance(span, measure, { ...sharingOf(span), wide: sharingOf(span).wide || span.has("total"), once: /^for the/i.test(period) && !span.has("renews") }),
-    /(?:trading|business|work(?:ing)?|week).?day/i.test(period) ? [{ says: "hours", days: 0b11111n, implied: true }] : [],
+    allowance(span, measure, {
+      ...sharingOf(span),
+      wide: sharingOf(span).wide || span.has("total"),
+      once: /^for the/i.test(period) && !span.has("renews"),
+    }),
+    /(?:trading|business|work(?:ing)?|week).?day/i.test(period)
+      ? [{ says: "hours", days: 0b11111n, implied: true }]
+      : [],
   );
 });
 
@@ -46,14 +87,33 @@ export const recurring = upperBound((span) => {
 export const onOneDay = upperBound((span) => {
   const days = valueOf(span, "days") ?? 0n;
   return (
-    days > 0n && (days & (days - 1n)) === 0n && span.has("buy", "pay", "spend") && span.is("money days | days money", [...VERBS, "list", "cap", "perPeriod"]) &&
+    days > 0n &&
+    (days & (days - 1n)) === 0n &&
+    span.has("buy", "pay", "spend") &&
+    span.is("money days | days money", [...VERBS, "list", "cap", "perPeriod"]) &&
     measuresOf(span).every((measure) => measure === "week") &&
-    all(allowance(span, "week"), [{ says: "note", text: "A mandate permits, and does not act: a day of the week gives a weekly budget, and an agent must still ask." }])
+    all(allowance(span, "week"), [
+      {
+        says: "note",
+        text: "A mandate permits, and does not act: a day of the week gives a weekly budget, and an agent must still ask.",
+      },
+    ])
   );
 });
 
 export const inTotal = upperBound(
-  (span) => span.is("total+ money total* | money total+", AMOUNT.filter((tag) => !["total", "else", "vault", "renews"].includes(tag))) && !(span.has("perStock", "each") && !span.has("spend", "buy", "pay", "agent") && span.agents.length === 0 && span.has("perStock")) && allowance(span, "total", sharingOf(span)),
+  (span) =>
+    span.is(
+      "total+ money total* | money total+",
+      AMOUNT.filter((tag) => !["total", "else", "vault", "renews"].includes(tag)),
+    ) &&
+    !(
+      span.has("perStock", "each") &&
+      !span.has("spend", "buy", "pay", "agent") &&
+      span.agents.length === 0 &&
+      span.has("perStock")
+    ) &&
+    allowance(span, "total", sharingOf(span)),
 );
 
 export const perAction = upperBound((span) => {
@@ -61,17 +121,27 @@ export const perAction = upperBound((span) => {
   // "Payments up to $10 are fine" may be where approval begins.
   const soft = span.has("fine") || /go(?:es)? (?:out|through)/i.test(span.find("keep")?.text ?? "");
   const cap = all(limit("limits.perActionUsd", usd, soft && !span.has("not") ? "threshold" : undefined));
-  const frame: Tag[] = [...FRAME, ...NOUNS, "budget", "any", "perStock", "perPayee", "together", "price"];
-  if (span.is("(perAction|atOnce)+ money (each|perAction|atOnce)? | money (perAction|atOnce)+", frame)) return cap;
-  if (span.is("money perAction and perDay | money perDay and perAction", FRAME)) return all(cap, allowance(span, "24 hours"));
-  if (span.is("(action|actions) money each? | money (action|actions) | each action money", [...FRAME, "any", "perPayee"])) {
+  const frame: Tag[] = [...FRAME, ...NOUNS, "budget", "any", "perStock", "perPayee", "perAgent", "together", "price"];
+  if (span.is("each? ((perAction|atOnce)+ money (each|perAction|atOnce)? | money (perAction|atOnce)+)", frame))
+    return cap;
+  if (span.is("money perAction and perDay | money perDay and perAction", FRAME))
+    return all(cap, allowance(span, "24 hours"));
+  if (
+    span.is("(action|actions) money each? | money (action|actions) | each action money", [...FRAME, "any", "perPayee"])
+  ) {
     // "$100 of trades" and "all trades up to $100" may be sums, of which a cap on each is the looser reading.
     const [amount, noun] = [span.find("money"), span.find(...NOUNS)];
     const apart = amount && noun?.tag === "actions" && noun.start > amount.end + 1;
     return !apart && !/^all$/i.test(span.find("any")?.text ?? "") && cap;
   }
   const anything = /thing$/i.test(span.find("not", "any")?.text ?? "") || /thing$/i.test(span.find("any")?.text ?? "");
-  if (anything && !span.has("list") && span.is("not any? over money | any over money banned | any (under|cap) money fine", VERBS)) return cap;
+  if (span.alone && span.is("over money banned")) return cap;
+  if (
+    anything &&
+    !span.has("list") &&
+    span.is("not any? over money | any over money banned | any (under|cap) money fine", VERBS)
+  )
+    return cap;
   // "Pay A and B $40 each" is for each payee.
   const several = (span.find("list")?.items?.length ?? 0) > 1 || span.agents.length > 1;
   return !several && span.is("each money | money each", FRAME) && limit("limits.perActionUsd", usd, "each");
@@ -82,22 +152,45 @@ export const perAction = upperBound((span) => {
  * "Spend at most $500 on NVDA" is a total. "Buy NVDA under $500" is a price, and matches nothing.
  */
 export const bareAmount = upperBound((span) => {
-  const timed = ["forLength", "until", "through", "before", "valid"].includes(span.after?.tag ?? "") || span.before?.tag === "forLength";
+  const timed =
+    ["forLength", "until", "through", "before", "valid"].includes(span.after?.tag ?? "") ||
+    span.before?.tag === "forLength";
   const frame: Tag[] = [...DIRECTION, ...SHARING, "only", "keep", "fine", "change", "add", "renews", "any"];
   if (!span.is("money", [...frame, ...VERBS, "list", "unlisted", "apis", "budget", "actions"])) return false;
   const [list, money] = [span.find("list"), span.find("money")];
   const stocks = list?.items?.some(({ kind }) => kind === "stock" || kind === "theme");
-  const isPrice = stocks && list!.start < money!.start && (span.has("under") || /\b(?:at|for|to) \$/i.test(span.words.replace(/(?:up|limited|capped) (?:to|at)/i, ""))) && !span.has("spend", "budget", "change");
-  if (isPrice || !(isBreak(span.after) || timed || span.has("budget")) || (span.has("perStock") && !span.has("spend", "buy", "budget"))) return false;
+  const isPrice =
+    stocks &&
+    list!.start < money!.start &&
+    (span.has("under") || /\b(?:at|for|to) \$/i.test(span.words.replace(/(?:up|limited|capped) (?:to|at)/i, ""))) &&
+    !span.has("spend", "budget", "change");
+  if (
+    isPrice ||
+    !(isBreak(span.after) || timed || span.has("budget")) ||
+    (span.has("perStock") && !span.has("spend", "buy", "budget"))
+  )
+    return false;
   const ordinary = (pattern: string) => span.is(pattern, [...frame, "unlisted", "apis"]);
   const lasting =
     span.has("budget") ||
     ordinary("spend+ list? money (trade|buy|spend)? list? | list spend money | money spend list?") ||
     (ordinary("(buy|trade) money list") && !span.has("under")) ||
-    (/^put/i.test(span.find("keep")?.text ?? "") && ordinary("money list")) ||
-    (!stocks && !span.has("actions") && (timed || span.agents.length > 0 || span.has("together") || (list !== undefined && span.has("cap") && !span.has("each"))));
+    (span.tokens.some(({ text }) => /^put/i.test(text)) && ordinary("money list")) ||
+    (/^(?:i|we)(?: have|'ve got)/i.test(span.words) && span.is("keep* money (keep|spend|buy|trade)+ list?")) ||
+    (!stocks &&
+      !span.has("actions") &&
+      (timed ||
+        span.agents.length > 0 ||
+        span.has("together") ||
+        (list !== undefined && span.has("cap") && !span.has("each"))));
   const named = list ?? span.find("unlisted", "rest", "perPayee", "perAgent", "change") ?? span.agents[0];
-  return (lasting || named !== undefined) && allowance(span, undefined, { ...sharingOf(span), lasting });
+  const single =
+    /^(?:it|they|each|that)(?:'s|'re| is| are)\b/i.test(span.words) &&
+    /long as|provided/i.test(span.before?.text ?? "") &&
+    span.has("under", "cap", "over");
+  return (
+    (lasting || single || named !== undefined) && allowance(span, undefined, { ...sharingOf(span), lasting, single })
+  );
 });
 
 /** "Stop once you have spent $900", "when the position reaches $500, stop buying". */
@@ -106,10 +199,24 @@ export const stopAt: Rule = (span) => {
   const stop = "expire (trade|buy|pay|spend)?";
   const when = (what: string) =>
     span.is(`${stop} (after|if) (${what}) | (after|if) (${what}) comma? ${stop}`, ["reach", "over", "keep"]);
+  const [measure] = measuresOf(span);
+  if (span.has("perPeriod") && when("(spend|total)* (money spend? perPeriod | perPeriod (spend|total)* money)"))
+    return allowance(span, measure);
   if (when("spend? perDay spend? total? money | spend? money spend? perDay")) return allowance(span, "24 hours");
-  if (when("(hold|position) money") && span.has("buy")) return limit("trading.maxPositionUsd", usd, "holding");
+  if (when("(hold|position) money") && (span.has("buy") || /\bonce\b/i.test(span.words)))
+    return limit("trading.maxPositionUsd", usd, /\b(?:a|any) stock/i.test(span.words) ? undefined : "holding");
+  if (span.is("until (hold|position) money", ["reach"])) return limit("trading.maxPositionUsd", usd, "holding");
+  if (
+    span.is("until (spend|total|hold)+ money total?", ["reach", "keep"]) ||
+    (span.is("until keep+ money total?") && /put/i.test(span.words)) ||
+    span.is("until money (spend|total)+", ["keep"])
+  )
+    return allowance(span, "total");
   const total = "(spend|total)+ money total? | money (spend|total)+";
-  return (when(total) || span.is(`${stop} (money total | total money)`)) && allowance(span, "total");
+  return (
+    (when(total) || span.is(`${stop} (money spend? total | total spend? money | money spend)`)) &&
+    allowance(span, "total")
+  );
 };
 
 export const position = upperBound((span) => {
@@ -123,7 +230,10 @@ export const position = upperBound((span) => {
 
 /** "5 trades of up to $20 each a day." */
 export const countOfSize: Rule = (span) =>
-  span.is("(cap|not over)? count (cap|under|not over)? money (each|perAction) perDay", VERBS) &&
+  (span.is("(cap|not over)? count (cap|under|not over)? money (each|perAction) perDay", VERBS) ||
+    (valueOf(span, "count") === 1n &&
+      isBreak(span.after) &&
+      span.is("(only|cap|not over)? count perDay comma? ((cap|under|not over) money | money cap)", VERBS))) &&
   all(limit("limits.actionsPerDay", valueOf(span, "count")), limit("limits.perActionUsd", valueOf(span, "money")));
 
 /** "At most $50 and at most 10 trades a day." */
@@ -140,7 +250,9 @@ function countOf(span: Span, ...tags: Tag[]): bigint | undefined {
 export const counts = upperBound((span) => {
   const count = countOf(span, "count", "number");
   const perDay = limit("limits.actionsPerDay", count);
-  if (span.is("count perDay | perDay count | (actions perDay | perDay actions) number", [...FRAME, "total", "together"]))
+  if (
+    span.is("count perDay | perDay count | (actions perDay | perDay actions) number", [...FRAME, "total", "together"])
+  )
     return perDay;
   if (span.is("actions (count|number) perDay | number perDay actions", FRAME)) return perDay;
   // "$75 and 5 trades a day": two limits share one period.
@@ -153,15 +265,38 @@ export const counts = upperBound((span) => {
 
 /** "Keep at least $5,000 in the account", "never let the balance fall below $500", "a $2,000 reserve". */
 export const reserve: Rule = (span) => {
-  const frame: Tag[] = [...VERBS, ...NOUNS, "hold", "vault", "reserve", "falls", "any", "change", "add", "if", "total", "atOnce"];
+  const frame: Tag[] = [
+    ...VERBS,
+    ...NOUNS,
+    "hold",
+    "vault",
+    "reserve",
+    "falls",
+    "any",
+    "change",
+    "add",
+    "if",
+    "total",
+    "atOnce",
+  ];
   const coins = span.find("list")?.items?.every(({ kind }) => kind === "coin") ?? false;
   const is = (pattern: string) => span.is(pattern, coins ? [...frame, "list"] : frame);
-  const keeps = /\b(?:keep|kept|leav|left|maintain|stay|remain|hold|always|must|need)/i.test(span.words);
+  const keeps = /\b(?:keep|kept|leav|left|retain|preserve|maintain|stay|remain|hold|always|must|need)/i.test(
+    span.words,
+  );
   const floor =
-    (is("money") && (span.has("reserve") || (span.has("vault") && keeps) || /^(?:always )?leave/i.test(span.words))) ||
-    (is("(atLeast|minimum)+ money | money (atLeast|minimum)") && (span.has("vault", "reserve") || (keeps && !span.has("buy", "pay", "spend", "trade", ...NOUNS, "total")))) ||
+    (is("money") &&
+      (span.has("reserve") ||
+        (coins && /\b(?:keep|leave|maintain)/i.test(span.words)) ||
+        (span.has("vault") && keeps) ||
+        (/\b(?:leave|left|remain(?:s|ing)?)\b/i.test(span.words) &&
+          !span.has("list", ...NOUNS, "pay", "buy", "spend") &&
+          !/^(?:i|we) /i.test(span.words)))) ||
+    (is("(atLeast|minimum)+ money | money (atLeast|minimum)") &&
+      (span.has("vault", "reserve") || (keeps && !span.has("buy", "pay", "spend", "trade", ...NOUNS, "total")))) ||
     (is("over money") && span.has("vault", "reserve") && keeps) ||
-    (is("not under money | under money banned | expire under money | under money comma? (expire|not)") && span.has("vault", "reserve", "falls")) ||
+    (is("not under money | under money banned | expire under money | under money comma? (expire|not)") &&
+      span.has("vault", "reserve", "falls")) ||
     (is("not money | money banned") && span.has("reserve") && span.has("trade", "spend", "banned"));
   return floor && limit("reserveUsd", valueOf(span, "money"));
 };

@@ -21,7 +21,10 @@ const directionOf = (span: Span): Span =>
 
 /** "…or hold more than $300" is an upper bound only under an earlier "not", which the parser looks for. */
 export const borrowsNegation = (span: Span): boolean =>
-  isBreak(span.before) && !span.has("ask", "threshold") && directionOf(span).is(`over ${VALUE}`);
+  isBreak(span.before) &&
+  !span.has("ask", "threshold", "vault", "reserve") &&
+  !span.is("hold (any|action|actions|each|perAction)+ over money", ["keep"]) &&
+  directionOf(span).is(`over ${VALUE}`);
 
 /** "Keep $100 in total" asks for a reserve. */
 const isReserve = ({ tokens }: Span): boolean =>
@@ -36,12 +39,16 @@ const isReserve = ({ tokens }: Span): boolean =>
 const isUpperBound = (span: Span): boolean =>
   !isReserve(span) && (directionOf(span).is(UPPER_BOUND) || borrowsNegation(span));
 
-export const limit = (field: LimitField, value: bigint | null | undefined, unsure?: "each" | "holding" | "threshold"): Fact[] | false =>
-  value !== undefined && [{ says: "limit", field, value, unsure }];
+export const limit = (
+  field: LimitField,
+  value: bigint | null | undefined,
+  unsure?: "each" | "holding" | "threshold",
+): Fact[] | false => value !== undefined && [{ says: "limit", field, value, unsure }];
 
 export const valueOf = (span: Span, ...tags: Tag[]): bigint | undefined => span.find(...tags)?.value;
 
-export const all = (...facts: (Fact[] | false)[]): Fact[] | false => facts.every((some) => some !== false) && facts.flat();
+export const all = (...facts: (Fact[] | false)[]): Fact[] | false =>
+  facts.every((some) => some !== false) && facts.flat();
 
 export const note = (when: boolean, text: string): Fact[] => (when ? [{ says: "note", text }] : []);
 
@@ -52,26 +59,50 @@ export const about =
     const list = span.find("list");
     const facts = span.count("list") + Number(span.has("unlisted")) <= 1 && rule(span);
     if (!facts) return facts;
-    if (!list?.items) return span.has("unlisted", "apis") ? [...facts, unlistedFact(span, "mentioned")] : facts;
+    const toAnyone =
+      isAnyone(span) &&
+      span.has("pay", "spend") &&
+      span.has("money") &&
+      !span.has("not", "ask", "banned", "without", "threshold");
+    if (
+      !list &&
+      span.has("money") &&
+      /\bon (?:whatever|anything)\b/i.test(span.words) &&
+      !span.has("not", "ask", "unlisted")
+    ) {
+      return [...facts, { says: "unlisted", rule: "mentioned", vague: "anything" }];
+    }
+    if (!list?.items)
+      return span.has("unlisted", "apis") || toAnyone ? [...facts, unlistedFact(span, "mentioned")] : facts;
     // "Don't pay more than 1% extra for NVDA" is no payment.
     if (!span.has("percent") && !suitsVerb(span, list.items)) return false;
     return [...facts, { says: "mentioned", items: list.items }];
   };
 
+/** "Anyone", "any vendor". */
+export const isAnyone = (span: Span): boolean =>
+  /^(?:any ?one|anybody|whoever|whomever)$/i.test(span.find("any")?.text ?? "") ||
+  (span.has("any", "perPayee") &&
+    /\bany (?:vendor|payee|address|merchant|seller|supplier|recipient)/i.test(span.words));
+
 /** "APIs" and "any vendor" may be the listed payees, and "other vendors" those that have no budget yet. */
 export function unlistedFact(span: Span, rule: Unlisted | "mentioned"): Fact {
   const words = span.find("unlisted")?.text;
   if (!words) return { says: "unlisted", rule, vague: "listed" };
-  return { says: "unlisted", rule, vague: /^(?!.*(?:list|new|api)).*(?:other|else)/i.test(words) ? "others" : undefined };
+  return {
+    says: "unlisted",
+    rule,
+    vague: /^(?!.*(?:list|new|api)).*(?:other|else)/i.test(words) ? "others" : undefined,
+  };
 }
 
 export const upperBound = (rule: Rule): Rule => about((span) => isUpperBound(span) && rule(span));
 
 export function suitsVerb(span: Span, items: Item[]): boolean {
   const verb = span.tokens.findLast(
-    ({ tag, start }) => ["trade", "buy", "pay"].includes(tag) && start < (span.find("list")?.start ?? 0),
+    ({ tag, start, text }) =>
+      !/^touch/i.test(text) && ["trade", "buy", "pay"].includes(tag) && start < (span.find("list")?.start ?? 0),
   );
   const stocks = items.some(({ kind }) => kind === "stock" || kind === "theme");
   return !verb || (verb.tag === "pay" ? !stocks : !items.some(({ kind }) => kind === "payee"));
 }
-

@@ -1,7 +1,19 @@
 import type { Fact, Span } from "../span.ts";
 import type { Token } from "../token.ts";
 import { everyAction, otherSide, threshold, unlisted } from "./approval.ts";
-import { bareAmount, countOfSize, counts, inTotal, onOneDay, perAction, position, recurring, reserve, stopAt, twoDailyCaps } from "./dollars.ts";
+import {
+  bareAmount,
+  countOfSize,
+  counts,
+  inTotal,
+  onOneDay,
+  perAction,
+  position,
+  recurring,
+  reserve,
+  stopAt,
+  twoDailyCaps,
+} from "./dollars.ts";
 import { all, type Rule, upperBound } from "./frame.ts";
 import { heading, lifting, lists, restatements } from "./lists.ts";
 import { noPremium, priceBound, priceCondition, sales, share } from "./stocks.ts";
@@ -60,13 +72,28 @@ function byOneVerb(span: Span): Fact[] | false {
   }
   const [first = [], last = []] = [parts[0], parts.at(-1)];
   const isVerb = ({ tag }: Token) => tag === "ask" || tag === "before";
-  const lead = first[0]?.tag === "not" && /\bor\b/i.test(span.words) ? first.slice(0, 1) : first.slice(0, Math.max(first.findIndex((token) => !isVerb(token)), 0));
+  const lead =
+    first[0]?.tag === "not" && /\bor\b/i.test(span.words)
+      ? first.slice(0, 1)
+      : first.slice(
+          0,
+          Math.max(
+            first.findIndex((token) => !isVerb(token)),
+            0,
+          ),
+        );
   const trail = lead.length > 0 ? [] : last.slice(last.findLastIndex((token) => !isVerb(token)) + 1);
   const others = lead.length > 0 ? parts.slice(1) : parts.slice(0, -1);
   // "Ask me above $500, and pay any API" has a verb of its own.
-  const ownVerb = others.some((part) => part.some(({ tag, text }) => /^(?:pay|sell|spend)$/i.test(text) || ["not", "fine", "only", "ask"].includes(tag)) && !(/\bor\b/i.test(span.words) && !part.some(({ tag }) => tag === "ask" || tag === "not")));
-  const joined = span.has("and") || (lead.at(-1)?.heads !== undefined);
-  if (parts.length < 2 || lead.length + trail.length === 0 || ownVerb || !joined || /\b(?:can|may)\b/i.test(span.words)) return false;
+  const ownVerb = others.some(
+    (part) =>
+      part.some(
+        ({ tag, text }) => /^(?:pay|sell|spend)$/i.test(text) || ["not", "fine", "only", "ask"].includes(tag),
+      ) && !(/\bor\b/i.test(span.words) && !part.some(({ tag }) => tag === "ask" || tag === "not")),
+  );
+  const joined = span.has("and") || lead.at(-1)?.heads !== undefined;
+  if (parts.length < 2 || lead.length + trail.length === 0 || ownVerb || !joined || /\b(?:can|may)\b/i.test(span.words))
+    return false;
   const facts = parts.map((part) => byOneRule(span.with(others.includes(part) ? [...lead, ...part, ...trail] : part)));
   return facts.every((some) => some && some.some(restricts)) && all(...facts);
 }

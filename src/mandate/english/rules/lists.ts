@@ -4,7 +4,7 @@ import type { Tag } from "../token.ts";
 import { measuresOf } from "./dollars.ts";
 import { about, NOUNS, type Rule, suitsVerb, VERBS } from "./frame.ts";
 
-const headingOf = (span: Span): Fact[] => measuresOf(span).map((measure) => ({ says: "heading", measure }));
+export const headingOf = (span: Span): Fact[] => measuresOf(span).map((measure) => ({ says: "heading", measure }));
 
 export const lists: Rule = (span) => {
   const items = span.find("list")?.items;
@@ -17,10 +17,49 @@ export const lists: Rule = (span) => {
   const described = `only? (${verb}|perPeriod|apis|renews|any|action|add)* only? cap? list (actions|action|apis|spend|perPeriod)* only? (fine|unaided)?`;
   const periodic = span.has("perPeriod") && (span.has("actions", "action") || span.topics.length > 0);
   const payable = span.is("only? list only? pay only?") && /\b(?:can|may|should|get|gets|payable)\b/i.test(span.words);
-  if (payable || span.is(these) || span.is(onlyThese) || (span.is(described) && (periodic || !span.has("perPeriod")))) {
-    if (span.has("keep") && !span.has("trade", "actions", "pay", "spend", "buy") && !/^put/i.test(span.find("keep")?.text ?? "")) return false;
+  // Whatever else stands by the list, it neither limits nor denies.
+  const harmless: Tag[] = [
+    "trade",
+    "buy",
+    "pay",
+    "spend",
+    "actions",
+    "action",
+    "any",
+    "fine",
+    "unaided",
+    "only",
+    "add",
+    "apis",
+    "renews",
+    "together",
+    "each",
+  ];
+  const plain =
+    span.is("list", [
+      ...harmless,
+      ...(span.has("pay", "trade", "buy") ? (["keep", "vault", "valid", "position", "hold"] as const) : []),
+    ]) &&
+    span.has("trade", "buy", "pay", "spend", "fine") &&
+    !/\bis paid\b/i.test(span.words);
+  if (
+    plain ||
+    payable ||
+    span.is(these) ||
+    (items.every(({ kind }) => kind === "coin") &&
+      span.is("list", [...VERBS, ...NOUNS, "any", "only", "each", "perAction"])) ||
+    span.is(onlyThese) ||
+    (span.is(described) && (periodic || !span.has("perPeriod")))
+  ) {
+    if (
+      span.has("keep") &&
+      !span.has("trade", "actions", "pay", "spend", "buy") &&
+      !/^(?:put|come)/i.test(span.find("keep")?.text ?? "")
+    )
+      return false;
     // "Only ops-bot may pay AWS" keeps the others from it.
-    const exclusive = span.agents.length > 0 && /^(?:\W|but|and)*only (?!pay|trade|buy|spend|let|allow)/i.test(span.words);
+    const exclusive =
+      span.agents.length > 0 && /^(?:\W|but|and)*only (?!pay|trade|buy|spend|let|allow)/i.test(span.words);
     const only = !exclusive && span.has("only", "except", "cap");
     return [{ says: "allowed", items, only, exclusive }, ...headingOf(span)];
   }
@@ -35,12 +74,32 @@ export const lists: Rule = (span) => {
 /** Clauses with no list and no number: "no payments", "nothing else", "trade for me". */
 export const restatements: Rule = (span) => {
   if (!span.alone || (span.topics.length > 0 && span.has("not", "banned", "only"))) return false;
-  if (span.is("not? delegate")) return [span.has("not") ? { says: "none", family: "delegate" } : { says: "may", right: "delegate" }];
+  if (span.agents.length > 0 && span.is("only (spend|pay|trade|buy)") && /^only/i.test(span.words)) {
+    return [
+      {
+        says: "note",
+        text: "A mandate gives grants and ends none. If other agents hold one, end it with `covenant grant revoke`.",
+      },
+    ];
+  }
+  if (span.is("not? delegate"))
+    return [span.has("not") ? { says: "none", family: "delegate" } : { says: "may", right: "delegate" }];
   // "Resets each month", "pay our bills".
-  if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"])) return headingOf(span);
-  if (span.is("(pay|spend|keep)+ any? perPeriod? (actions|apis)* unaided? | buy")) return !span.is("keep+") && headingOf(span);
-  if (span.is("not (pay|spend|trade|buy|actions)* any? else (pay|keep|actions)* fine? | (else|rest) (banned|not) | only", ["any"])) {
-    return !span.is("only") || /\b(?:these|those|them|that)\b/i.test(span.words) ? [] : false;
+  if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"]))
+    return headingOf(span);
+  if (span.is("(pay|spend|keep)+ any? perPeriod? (actions|apis)* unaided? | (buy|trade)+ (unaided|fine)?"))
+    return !span.is("keep+") && headingOf(span);
+  if (
+    span.is(
+      "not (pay|spend|trade|buy|actions|keep)* any? else (pay|keep|actions)* fine? | (else|rest) (banned|not) | not rest | only | total",
+      ["any"],
+    )
+  ) {
+    return !span.is("only | total") ||
+      /^ever$/i.test(span.words) ||
+      /\b(?:these|those|them|that|they)\b/i.test(span.words)
+      ? []
+      : false;
   }
   if (
     span.is(
@@ -51,6 +110,8 @@ export const restatements: Rule = (span) => {
   if (span.is("not (trade|buy)? any? ruledOut ((and|comma) ruledOut)*")) return [];
   if (span.is("cap") && /hard|firm|strict/i.test(span.words)) return [];
   if (span.is("cap")) return /nothing more/i.test(span.tokens[0]?.text ?? "") && [];
+  if (span.is("not any? (buy|spend) any?") && /\b(?:investing|stocks)$/i.test(span.words))
+    return [{ says: "none", family: "stock" }];
   const subject = span.find("trade", "pay", "actions")?.text ?? "";
   const family = /^(?:pay(?:ing|ments|outs|ees)?|send(?:ing)?|transfers?)$/i.test(subject)
     ? "payee"
@@ -58,9 +119,10 @@ export const restatements: Rule = (span) => {
       ? "stock"
       : undefined;
   if (!family) return false;
-  if (span.is("(not|remove|expire) keep? any? (trade|pay|actions) any? | (trade|actions) banned")) return [{ says: "none", family }];
+  if (span.is("(not|remove|expire) keep? any? (trade|pay|actions) any? | (trade|actions) banned"))
+    return [{ says: "none", family }];
   return (
-    span.is("only (trade|actions|pay) | (trade|actions) only") && [
+    span.is("only keep? (trade|actions|pay) | (trade|actions) only") && [
       { says: "none", family: family === "stock" ? "payee" : "stock" },
     ]
   );
@@ -68,12 +130,35 @@ export const restatements: Rule = (span) => {
 
 /** "Monthly budgets:", "all per month", or only an agent's name. Its period goes to the amounts beside it that have none. */
 export const heading: Rule = (span) => {
-  const labels: Tag[] = [...VERBS, ...NOUNS, "budget", "cap", "apis", "perPayee", "perAgent", "perStock", "each", "any", "renews"];
+  const labels: Tag[] = [
+    ...VERBS,
+    ...NOUNS,
+    "budget",
+    "cap",
+    "apis",
+    "perPayee",
+    "perAgent",
+    "perStock",
+    "each",
+    "any",
+    "renews",
+  ];
   if (span.tokens.length === 0) return span.alone || span.heads ? [] : false;
   if (span.is("(perPeriod|perDay)?", labels) && span.heads) return headingOf(span);
-  if (span.is("ask+ | reserve | expire | valid | sell | threshold | position | total", ["cap"]) && span.heads === "block") return !span.has("ask", "total") && [];
-  const isTitle = span.is("perPeriod? (budget|cap|spend|actions)+ perPeriod?", ["perPayee", "perAgent"]) && (/\n/.test(span.after?.text ?? "") || span.topics.length > 0);
-  return span.alone && (isTitle || /^all (?:per |a )?\w+$/i.test(span.words)) && span.is("(perPeriod|perDay)?", labels) && headingOf(span);
+  if (
+    span.is("ask+ | reserve | expire | valid | sell | threshold | position | total", ["cap"]) &&
+    span.heads === "block"
+  )
+    return !span.has("ask", "total") && [];
+  const isTitle =
+    span.is("perPeriod? (budget|cap|spend|actions)+ perPeriod?", ["perPayee", "perAgent"]) &&
+    (/\n/.test(span.after?.text ?? "") || span.topics.length > 0);
+  return (
+    span.alone &&
+    (isTitle || /^all (?:per |a )?\w+$/i.test(span.words)) &&
+    span.is("(perPeriod|perDay)?", labels) &&
+    headingOf(span)
+  );
 };
 
 const LIFTED: [Tag, Extract<Fact, { says: "lifts" }>["rule"]][] = [
@@ -92,6 +177,12 @@ export const lifting = about((span) => {
   const words: Tag[] = ["cap", "only", "list", "unlisted", ...LIFTED.map(([tag]) => tag), "trade"];
   if (!span.alone || !span.is("remove+", words)) return false;
   const [, tagged] = LIFTED.find(([tag]) => span.has(tag)) ?? [];
-  const rule = tagged ?? (/\bhours\b/i.test(span.words) ? "hours" : span.has("cap") ? "budget" : span.is("remove") && span.agents.length > 0 && "agent");
+  const rule =
+    tagged ??
+    (/\bhours\b/i.test(span.words)
+      ? "hours"
+      : span.has("cap")
+        ? "budget"
+        : span.is("remove") && span.agents.length > 0 && "agent");
   return rule && [{ says: "lifts", rule, measure: measuresOf(span)[0] }];
 });

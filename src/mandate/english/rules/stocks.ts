@@ -45,29 +45,103 @@ export const noPremium: Rule = (span) =>
   all(limit("trading.maxClosedDriftBps", 0n), premiumNote(span));
 
 /** "Never put more than 20% of my portfolio in any one stock." */
-export const share = upperBound((span) => {
-  const holdings: Tag[] = ["hold", "position", "perStock", "each", "portfolio", "vault", "total", "any", "atOnce", "reach"];
-  const ofOne = span.has("position", "perStock", "each", "list") || /\bno(?:thing|ne)\b/i.test(span.words) || (span.has("hold", "any") && span.has("portfolio"));
+export const share: Rule = (span) =>
+  // "Stop buying if it would be over 20%" is an upper bound.
+  shareCap(
+    span.is("expire buy? (if|after) (hold|position|perStock|list|reach|keep|portfolio|over|percent)+")
+      ? span.with([
+          { ...span.tokens[0]!, tag: "cap" },
+          ...span.tokens.filter(({ tag }) => !["expire", "if", "after", "over"].includes(tag)),
+        ])
+      : span,
+  );
+
+const shareCap = upperBound((span) => {
+  const holdings: Tag[] = [
+    "hold",
+    "position",
+    "perStock",
+    "each",
+    "portfolio",
+    "vault",
+    "total",
+    "any",
+    "atOnce",
+    "reach",
+  ];
+  const ofOne =
+    span.has("position", "perStock", "each", "list") ||
+    /\b(?:nothing|none|n?either)\b/i.test(span.words) ||
+    (span.has("hold", "any") && span.has("portfolio"));
+  const ofIt =
+    /^(?:it|that|this)\b|\b(?:let|keep|if|once|when) it\b/i.test(span.words) ||
+    (span.before?.tag === "and" && span.has("portfolio") && !span.has("keep", "buy", "spend", "trade"));
   const bps = valueOf(span, "percent");
   const several = (span.find("list")?.items?.length ?? 0) > 1 && !span.has("position", "perStock", "each");
   const isShare = span.has("portfolio", "position", "perStock", "hold", "each");
-  return span.is("percent", [...FRAME, ...holdings]) && ofOne && isShare && !several && limit("trading.maxShareBps", bps);
+  return (
+    span.is("percent", [...FRAME, ...holdings]) &&
+    (ofOne || ofIt) &&
+    isShare &&
+    !several &&
+    limit("trading.maxShareBps", bps, ofOne ? undefined : "holding")
+  );
 });
 
 const LACKING = "(without|unless|before|until) ask+";
 
-export const sales = about((span) => {
+export const sales = about((whole) => {
+  // "Every sale" is otherwise a kind of action.
+  const span = whole.with(
+    whole.tokens.map((token) =>
+      /^(?:(?:any|every|each|a) (?:single )?)?s(?:ale|ell)$/i.test(token.text) ? { ...token, tag: "sell" } : token,
+    ),
+  );
   const kind = (sales: Sales): Fact[] => [{ says: "sales", sales }];
-  const frame: Tag[] = [...NOUNS, "any", "list", "perAction", "hold", "position", "keep", "if", "each", "only", "total", "perStock", "add"];
+  const frame: Tag[] = [
+    ...NOUNS,
+    "any",
+    "list",
+    "perAction",
+    "hold",
+    "position",
+    "keep",
+    "if",
+    "each",
+    "only",
+    "total",
+    "perStock",
+    "add",
+    "valid",
+  ];
   const is = (pattern: string) => span.is(pattern, frame);
-  if (span.is("only? buyOnly list? only? | list buyOnly", ["any", "keep"])) return [{ says: "sales", sales: "never", implied: "strongly" }];
+  if (
+    span.is("only? buyOnly list? only? | list buyOnly", ["any", "keep"]) ||
+    (span.alone && span.is("only (buy|actions)") && /buy|purchas/i.test(span.words))
+  )
+    return [{ says: "sales", sales: "never", implied: "strongly" }];
+  if (span.alone && span.is("ask") && /^hold (?:it|them)$/i.test(span.words))
+    return [{ says: "sales", sales: "never", implied: "strongly" }];
+  if (/sell|exit/i.test(span.find("trade")?.text ?? "") && span.alone && span.is("trade (fine|unaided)"))
+    return kind("free");
   if (!span.has("sell")) return false;
   if (is("not sell+ | sell banned | sell not | remove sell") && !span.has("only", "if")) return kind("never");
-  if (is(`ask+ (before|after)? sell | sell comma? (before|after|until)? ask+ before? | before sell comma? ask+ | not sell ${LACKING} | sell banned ${LACKING} | not sell (unaided|unasked)`)) {
+  if (
+    is(
+      `ask+ (before|after)? sell | sell comma? (before|after|until)? ask+ before? | before sell comma? ask+ | not sell ${LACKING} | sell banned ${LACKING} | not sell (unaided|unasked)`,
+    )
+  ) {
     return kind("ask");
   }
   if (is("sell counts (spend|budget)? (buy|trade)?")) return kind("charged");
-  const freely = "(fine|unaided|unasked|without ask+|comma? not ask+|(comma|and)? not counts budget?|comma? without counts)";
-  const offered = /\b(?:can|may|free|allow|allowed|ok|okay|fine|permitted|let|any ?time|welcome|able)\b/i.test(span.words);
-  return (is(`sell ${freely}+ | not ask+ before? sell | unaided sell`) || (is("sell") && offered && !span.has("only", "if"))) && kind("free");
+  const freely =
+    "(fine|unaided|unasked|without ask+|comma? not ask+|(comma|and)? not counts budget?|comma? without counts)";
+  const offered = /\b(?:can|may|free|allow|allowed|ok|okay|fine|permitted|let|any ?time|welcome|able)\b/i.test(
+    span.words,
+  );
+  return (
+    (is(`sell ${freely}+ | not ask+ before? sell | unaided sell`) ||
+      (is("sell") && offered && !span.has("only", "if"))) &&
+    kind("free")
+  );
 });

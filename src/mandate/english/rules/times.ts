@@ -3,7 +3,7 @@ import { BOUNDS } from "../../../core/bounds.ts";
 import { DAY } from "../../../core/time.ts";
 import { ALL_WEEK, MINUTES_A_DAY, WORKING_WEEK } from "../hours.ts";
 import type { Fact, Span } from "../span.ts";
-import { isBreak, type Tag, type Token } from "../token.ts";
+import { isBreak, isPunctuation, type Tag, type Token } from "../token.ts";
 import { about, all, limit, note, NOUNS, type Rule, valueOf, VERBS } from "./frame.ts";
 
 const ON_REPEATS =
@@ -15,9 +15,23 @@ export const expiry: Rule = (span) => {
   // "Pay vendor-01 within 30 days" says when to pay.
   if (/^within/i.test(time?.text ?? "") && (span.has(...VERBS) || span.before?.tag === "list")) return false;
   const lasts = "(until|before|through|cap) date | cap? forLength cap? | cap length | length cap";
-  if (span.is(`(valid|expire)? valid* (trade|buy|pay|spend|budget)? (${lasts}) valid? | valid+ length | length valid+`, ["only", "change", "any"]) && !span.is("expire forLength")) return ends;
+  if (
+    span.is(`(valid|expire)? valid* (trade|buy|pay|spend|budget)? (${lasts}) valid? | valid+ length | length valid+`, [
+      "only",
+      "change",
+      "any",
+    ]) &&
+    !span.is("expire forLength")
+  )
+    return ends;
+  if (span.is("date") && span.before?.tag === "comma" && /^by\b/i.test(span.words))
+    return limit("limits.expires", time?.through);
   if (span.is("change (valid|expire)? date")) return limit("limits.expires", time?.value);
-  if (span.is("(any|budget|valid|vault)* expire unaided? (trade|buy|pay|spend|actions|any)? (length|inLength|afterLength|(after|before)? date) unaided?"))
+  if (
+    span.is(
+      "(any|budget|valid|vault)* expire unaided? (trade|buy|pay|spend|actions|any)? (length|inLength|afterLength|(after|before)? date) unaided?",
+    )
+  )
     return ends;
   if (
     span.is("length expire | (afterLength | after date) comma? expire (trade|buy|pay|spend)?") ||
@@ -33,11 +47,43 @@ export const windows: Rule = (span) => {
   const seconds = end === undefined ? end : end - BigInt(span.now);
   const time = "(length|forLength|inLength)";
   const frame: Tag[] = ["pay", "keep", "any", "total", "actions"];
-  if (span.alone && (span.is("not repeat | repeat banned | onlyOnce", frame) || span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))) {
+  if (
+    span.alone &&
+    (span.is("not repeat | repeat (banned|not) | onlyOnce", frame) ||
+      span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))
+  ) {
     return all(limit("payments.repeatWindowSeconds", BigInt(BOUNDS.repeatWindowSeconds)), note(true, ON_REPEATS));
   }
   if (
-    span.is(`repeatWindow ${time} | length repeatWindow | (not|hold|ask before?) repeat (${time}|perDay) | repeat ${time} (banned|ask|hold)`, [...frame, "change"])
+    span.is(
+      `repeatWindow ${time} | (${time}|perDay) repeatWindow | repeatWindow perDay | (not|hold|ask before?) repeat (${time}|perDay) | repeat ${time} (banned|ask|hold)`,
+      [...frame, "change"],
+    )
+  ) {
+    return limit("payments.repeatWindowSeconds", seconds);
+  }
+  const holds =
+    span.has("not", "hold", "ask", "banned") ||
+    (span.has("repeat") && /\b(?:treat|count|catch|watch|guard|look out|check)/i.test(span.words));
+  const loosely: Tag[] = [
+    ...frame,
+    "action",
+    "if",
+    "comma",
+    "hold",
+    "ask",
+    "each",
+    "else",
+    "cap",
+    "and",
+    "counts",
+    "before",
+  ];
+  if (
+    holds &&
+    span.is(`(not|banned)? repeat* (${time}|perDay) repeat* banned? | repeat (${time}|perDay) repeat* not`, loosely) &&
+    span.has("repeat") &&
+    !(span.has("not") && span.has("hold", "ask") && !span.has("without"))
   ) {
     return limit("payments.repeatWindowSeconds", seconds);
   }
@@ -56,7 +102,12 @@ function during(tokens: readonly Token[]): Fact[] | false {
       const previous = tokens[index - 1]?.tag;
       if (tag === "days") return [{ says: "hours", days: value }];
       if (tag === "hours") return [{ says: "hours", from: value, to: through }];
-      if (tag === "time") return (previous === "after" || previous === "before") && [{ says: "hours", [previous === "after" ? "from" : "to"]: value }];
+      if (tag === "time")
+        return (
+          (previous === "after" || previous === "before") && [
+            { says: "hours", [previous === "after" ? "from" : "to"]: value },
+          ]
+        );
       if (tag === "office") return [{ says: "hours", days: WORKING_WEEK, from: 540n, to: 1_020n, implied: true }];
       return tag === "market" ? [{ says: "marketHours" }] : !WHEN.includes(tag) && [];
     }),
@@ -64,16 +115,31 @@ function during(tokens: readonly Token[]): Fact[] | false {
 }
 
 /** The times that are left when one token's are forbidden. */
-function avoiding({ tag, text, value = 0n, through = 0n }: Token, previous: Tag | undefined, trades: boolean): Fact[] | false {
+function avoiding(
+  { tag, text, value = 0n, through = 0n }: Token,
+  previous: Tag | undefined,
+  trades: boolean,
+): Fact[] | false {
   if (tag === "days") return [{ says: "hours", notDays: value }];
   if (tag === "hours") return [{ says: "hours", from: through % MINUTES_A_DAY, to: value || MINUTES_A_DAY }];
-  if (tag === "time") return (previous === "after" || previous === "before") && [{ says: "hours", [previous === "after" ? "to" : "from"]: value }];
+  if (tag === "time")
+    return (
+      (previous === "after" || previous === "before") && [
+        { says: "hours", [previous === "after" ? "to" : "from"]: value },
+      ]
+    );
   if (tag === "otherTimes") return [{ says: "refers", to: "hours" }];
   if (tag !== "closed") return false;
   const market = /market|closed|shut|extended|trading|exchange|nyse/i.test(text) || (trades && /hours/i.test(text));
   return all(
     /week.?end/i.test(text) ? [{ says: "hours", notDays: ALL_WEEK - WORKING_WEEK }] : [],
-    market ? [{ says: "marketHours" }] : /holiday/i.test(text) ? [{ says: "refers", to: "market hours" }] : /night|hours/i.test(text) ? [{ says: "refers", to: "hours" }] : [],
+    market
+      ? [{ says: "marketHours" }]
+      : /holiday/i.test(text)
+        ? [{ says: "refers", to: "market hours" }]
+        : /night|hours/i.test(text)
+          ? [{ says: "refers", to: "hours" }]
+          : [],
   );
 }
 
@@ -81,20 +147,32 @@ function avoiding({ tag, text, value = 0n, through = 0n }: Token, previous: Tag 
 export const hours = about((span) => {
   const zone = span.find("zone")?.zone;
   const inZone: Fact[] = zone ? [{ says: "zone", zone }] : [];
-  if (!span.has(...WHEN)) return span.is("zone", ["any", "budget", "renews", "change", "perPeriod"]) && !span.has("list") && inZone;
+  if (!span.has(...WHEN))
+    return span.is("zone", ["any", "budget", "renews", "change", "perPeriod"]) && !span.has("list") && inZone;
   const one = `(${WHEN.join("|")}|(after|before) time)`;
   const tokens = span.tokens.filter(({ tag }) => !FRAME.includes(tag));
   if (span.has("sell") && !span.has("buy", "trade")) return false;
-  if (span.is(`(not (outside|unless|except) ${one}+ | outside ${one}+ comma? (banned|not))`, FRAME)) return all(during(tokens), inZone);
+  if (span.is(`(not (outside|unless|except) ${one}+ | outside ${one}+ comma? (banned|not))`, FRAME))
+    return all(during(tokens), inZone);
   if (span.is(`(not|except|without) ${one} (and not? ${one})* | ${one} (and ${one})* comma? (banned|not)`, FRAME)) {
-    const forbidden = tokens.flatMap((token, index) => (WHEN.includes(token.tag) ? [avoiding(token, tokens[index - 1]?.tag, span.has("trade", "buy"))] : []));
+    const forbidden = tokens.flatMap((token, index) =>
+      WHEN.includes(token.tag) ? [avoiding(token, tokens[index - 1]?.tag, span.has("trade", "buy"))] : [],
+    );
     return all(...forbidden, inZone);
   }
   if (!span.is(`${one}+`, [...FRAME, "only", "cap", "perDay"])) return false;
   // "On Fridays, $100 a day" may be one day's limit, and not the only day.
   const someDays = span.has("days") && ![WORKING_WEEK, ALL_WEEK].includes(valueOf(span, "days") ?? 0n);
-  const plain = span.has("only", "hours", ...VERBS, ...NOUNS, "list") || span.before?.tag === "list" || /-|\bto\b|thr/i.test(span.find("days")?.text ?? "");
-  if (span.is("only closed | closed only", FRAME) && span.alone && /^(?:(?:over|during) (?:the )?)?week.?ends?$/i.test(span.find("closed")?.text ?? "")) {
+  const plain =
+    span.has("only", "hours", ...VERBS, ...NOUNS, "list") ||
+    span.before?.tag === "list" ||
+    (span.before?.tag === "comma" && isPunctuation(span.after) && span.after?.tag !== "comma") ||
+    /-|\bto\b|thr/i.test(span.find("days")?.text ?? "");
+  if (
+    span.is("only closed | closed only", FRAME) &&
+    span.alone &&
+    /^(?:(?:over|during) (?:the )?)?week.?ends?$/i.test(span.find("closed")?.text ?? "")
+  ) {
     return [{ says: "hours", days: ALL_WEEK - WORKING_WEEK }];
   }
   return (plain || !someDays) && (!span.has("perDay") || span.has("hours")) && all(during(tokens), inZone);

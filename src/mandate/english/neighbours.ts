@@ -1,0 +1,132 @@
+// What a clause leaves to its neighbours to say: its period, or what its amount is.
+import { ON_APPROVAL } from "./advice.ts";
+import type { Reading } from "./parse.ts";
+import type { Fact, Measure } from "./span.ts";
+import { isBreak, type Item, refusal } from "./token.ts";
+
+export type Target = readonly Item[] | "unlisted";
+
+export type Amount = Extract<Fact, { says: "amount" }>;
+
+export const amountOf = ({ facts }: Pick<Reading, "facts">) =>
+  facts.find((fact): fact is Amount => fact.says === "amount");
+
+export function ownTarget({ facts }: Reading): Target | undefined {
+  for (const fact of facts) {
+    if (fact.says === "unlisted" && fact.rule !== "denied") return "unlisted";
+    if (fact.says !== "allowed" && fact.says !== "mentioned") continue;
+    const items = fact.items.filter(({ kind }) => kind !== "provider" && kind !== "coin");
+    if (items.length > 0) return items;
+  }
+  return undefined;
+}
+
+export const ownAgents = ({ span }: Reading) => (span.agents.length > 0 ? span.agents : undefined);
+
+const isNamed = (reading: Reading) => (ownTarget(reading) ?? ownAgents(reading)) !== undefined;
+
+const periodOf = (reading: Reading): Measure | undefined =>
+  amountOf(reading)?.measure === "total" ? undefined : amountOf(reading)?.measure;
+
+/** The period of a heading, alone or run into the first line under it: "Monthly caps: AWS $2,000". */
+function headingOf(reading: Reading): Measure | undefined {
+  const { tokens } = reading.span;
+  const label = tokens.slice(0, tokens.findIndex(({ heads }) => heads) + 1);
+  const isHeading =
+    label.some(({ tag }) => tag === "perPeriod" || tag === "perDay") &&
+    !label.some(({ tag }) => tag === "list") &&
+    isNamed(reading);
+  return reading.facts.find((fact) => fact.says === "heading")?.measure ?? (isHeading ? periodOf(reading) : undefined);
+}
+
+const OF_THAT = /\b(?:of|within|from) (?:that|it|which|this)\b/i;
+
+/** "AWS $2,000 a month, Figma $45": an amount with no period takes that of the amounts beside it, or of its heading. */
+export function settleMeasures(readings: readonly Reading[]): void {
+  for (const [index, reading] of readings.entries()) {
+    const amount = amountOf(reading);
+    if (!amount || periodOf(reading)) continue;
+    const [earlier, later] = [readings.slice(0, index).toReversed(), readings.slice(index + 1)];
+    const near = (other: Reading) => other.sentence === reading.sentence;
+    const [previous, heading] = [earlier[0], earlier.map(headingOf).find(Boolean)];
+    if (amount.measure) {
+      // Under "Monthly budgets:", "$3,000 in total" is the month's.
+      if (heading && previous && amountOf(previous) && !previous.span.has("perPeriod"))
+        Object.assign(amount, { measure: heading, wide: true });
+      continue;
+    }
+    const lineAbove = previous?.span.after?.text.includes("\n") && !amount.lasting ? [previous] : [];
+    const siblings =
+      isNamed(reading) || amount.rest || amount.wide
+        ? [...earlier.filter(near), ...later.filter(near), ...lineAbove]
+        : [];
+    const whole = earlier.map(periodOf).find(Boolean);
+    amount.measure =
+      siblings
+        .filter((other) => isNamed(other) || other.span.heads)
+        .map(periodOf)
+        .find(Boolean) ??
+      heading ??
+      later.map(({ facts }) => facts.find((fact) => fact.says === "heading")?.measure).find(Boolean) ??
+      // "Of that, ops-bot gets $600" is a part of the same period.
+      (isNamed(reading) && [reading, ...earlier.filter(near)].some(({ span }) => OF_THAT.test(span.words))
+        ? whole
+        : undefined);
+    if (amount.measure) continue;
+    if (amount.single) reading.facts = [{ says: "limit", field: "limits.perActionUsd", value: amount.usd }];
+    // After a recurring amount, "ops-bot gets $600" could be for that period or a total, unless it is given an end.
+    const ends =
+      !isBreak(reading.span.after) ||
+      later
+        .filter(near)
+        .some(({ facts }) => facts.some((fact) => fact.says === "limit" && fact.field === "limits.expires"));
+    if (whole && ownAgents(reading) && !ends) amount.lasting = false;
+  }
+}
+
+/** "$20 a trade, and anything above that needs my approval": the $20 is where approval begins. */
+export function settleThresholds(readings: readonly Reading[]): void {
+  const limits = readings.flatMap(({ facts }) => facts.filter((fact) => fact.says === "limit"));
+  const thresholds = () => limits.filter(({ field, value }) => field === "limits.approvalAboveUsd" && value);
+  for (const limit of limits) {
+    // "Under $250 is fine; $250 or more needs approval" is one threshold.
+    const same = thresholds().find(
+      ({ value }) => limit.value && (limit.value - value! === 1n || limit.value === value),
+    );
+    if (same && (limit.unsure === "threshold" || limit.field === same.field))
+      Object.assign(limit, { field: same.field, value: same.value });
+  }
+  for (const [index, { facts, span }] of readings.entries()) {
+    const refers = facts.find((fact) => fact.says === "refers");
+    if (!refers?.to.includes("threshold")) continue;
+    const last = readings
+      .slice(0, index)
+      .flatMap((other) => other.facts)
+      .findLast(({ says }) => says === "limit" || says === "amount" || says === "allowed");
+    const size =
+      last?.says === "limit" && (last.field === "limits.approvalAboveUsd" || last.field === "limits.perActionUsd")
+        ? last
+        : undefined;
+    if (refers.to === "stated threshold" && thresholds().length > 0) continue;
+    if (size?.field === "limits.approvalAboveUsd" && size.value) continue;
+    if (
+      size &&
+      thresholds().length === 0 &&
+      (refers.to === "threshold" || (refers.to === "threshold or unlisted" && size.unsure))
+    )
+      size.field = "limits.approvalAboveUsd";
+    else if (
+      span.has("else") &&
+      !size &&
+      readings.slice(0, index).some((other) => other.span.find("list")?.items?.[0]?.kind === "payee")
+    )
+      facts.push({ says: "unlisted", rule: "held" });
+    else
+      throw refusal([
+        span.words,
+        refers.to === "threshold or unlisted"
+          ? 'it could mean larger amounts or other payees. Write "ask me above $25" or "ask me before paying anyone else".'
+          : ON_APPROVAL,
+      ]);
+  }
+}
