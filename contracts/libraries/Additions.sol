@@ -75,7 +75,7 @@ library Additions {
         for (uint256 i; i < zone.changes.length; ++i) {
             ClockChange calldata change = zone.changes[i];
             require(
-                isOffset(change.offset) && (i == 0 || change.at > zone.changes[i - 1].at),
+                isOffset(change.offset) && (i == 0 || change.since > zone.changes[i - 1].since),
                 ICovenant.OutOfBounds("zone")
             );
         }

@@ -64,8 +64,8 @@ library Calendar {
         int256 offset = zone.offset;
         for (uint256 i; i < zone.changes.length; ++i) {
             ClockChange storage change = zone.changes[i];
-            if (block.timestamp < change.at) break;
-            latest = Math.max(latest, shifted(change.at, offset));
+            if (block.timestamp < change.since) break;
+            latest = Math.max(latest, shifted(change.since, offset));
             offset = change.offset;
         }
         local = shifted(block.timestamp, offset);
@@ -78,8 +78,8 @@ library Calendar {
         time = shifted(local, -zone.offset);
         for (uint256 i; i < zone.changes.length; ++i) {
             ClockChange storage change = zone.changes[i];
-            if (time < change.at) break;
-            time = Math.max(change.at, shifted(local, -change.offset));
+            if (time < change.since) break;
+            time = Math.max(change.since, shifted(local, -change.offset));
         }
     }
 

@@ -19,6 +19,7 @@ import {Record} from "./Record.sol";
 import {Repeats} from "./Repeats.sol";
 import {Rules} from "./Rules.sol";
 import {Signatures} from "./Signatures.sol";
+import {Words} from "./Words.sol";
 import {Cursor} from "./Writer.sol";
 
 /// @notice Decides, pays and records a basket. Compiled into the Covenant, since it is the path most used.
@@ -76,7 +77,7 @@ library Payments {
         if (facts.unlistedAmount != 0) checkUnlisted(s, decision, facts);
         Rules.checkReserve(s, decision);
         if (decision.repeatWindow != 0) {
-            facts.print = Repeats.printOf(keccak256(abi.encode(facts.token, basket)));
+            facts.print = Repeats.printOf(Words.hash(uint160(facts.token), basket));
             if (Repeats.isRepeat(s, decision, facts.firstPayee, facts.print)) decision.reasons |= Reasons.REPEAT;
         }
         Rules.checkApproval(s, decision);

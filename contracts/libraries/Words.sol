@@ -5,6 +5,14 @@ pragma solidity 0.8.39;
 
 /// @notice `keccak256(abi.encode(a, b, ...))`, worked out in free memory without allocating it.
 library Words {
+    function hash(uint256 a, bytes32 b) internal pure returns (bytes32 result) {
+        assembly ("memory-safe") {
+            mstore(0, a)
+            mstore(32, b)
+            result := keccak256(0, 64)
+        }
+    }
+
     function hash(bytes32 a, uint256 b, uint256 c) internal pure returns (bytes32 result) {
         assembly ("memory-safe") {
             let free := mload(0x40)

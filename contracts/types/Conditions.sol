@@ -30,9 +30,9 @@ struct Budget {
     uint32 endsAt;
 }
 
-/// @notice From `at` on, local time is `offset` minutes ahead of UTC.
+/// @notice From `since` on, local time is `offset` minutes ahead of UTC.
 struct ClockChange {
-    uint32 at;
+    uint32 since;
     int16 offset;
 }
 

@@ -39,18 +39,18 @@ export function zoneOf(name: string, from: number, to: number): Zone {
       if (offsetOn(middle) === offset) at = middle;
       else before = middle;
     }
-    changes.push({ at, offset });
+    changes.push({ since: at, offset });
   }
   return { name, offset: offsetOn(from), changes };
 }
 
 export const localTime = (zone: Zone, time: number): number =>
-  time + MINUTE * (zone.changes.findLast(({ at }) => at <= time) ?? zone).offset;
+  time + MINUTE * (zone.changes.findLast(({ since }) => since <= time) ?? zone).offset;
 
 /** The first moment at which the zone's clocks show `local` or later. */
 export function timeOfLocal({ offset, changes }: Zone, local: number): number {
   let time = local - offset * MINUTE;
-  for (const change of changes) if (time >= change.at) time = Math.max(change.at, local - change.offset * MINUTE);
+  for (const change of changes) if (time >= change.since) time = Math.max(change.since, local - change.offset * MINUTE);
   return time;
 }
 
@@ -61,7 +61,7 @@ const weekdayOf = (local: number): number => (Math.floor(local / DAY) + 3) % 7;
 export function periodAround(zone: Zone, period: Period, time: number): { startsAt: number; endsAt: number } {
   if (period === "life") return { startsAt: 0, endsAt: NEVER };
   // Where clocks go back, the calendar waits for them.
-  const lastMoments = zone.changes.filter(({ at }) => at <= time).map(({ at }) => at - 1);
+  const lastMoments = zone.changes.filter(({ since }) => since <= time).map(({ since }) => since - 1);
   const local = Math.max(...[time, ...lastMoments].map((moment) => localTime(zone, moment)));
   const [midnight, date] = [local - (local % DAY), new Date(local * 1000)];
   const boundary = (ahead: number): number => {
@@ -85,6 +85,6 @@ export function nextOpening(zone: Zone, hours: Hours, time: number): number {
   const today = local - (local % DAY) + hours.from * MINUTE;
   // Two weeks, since a change of clocks can skip one opening, or bring it back.
   const openings = Array.from({ length: 15 }, (_, days) => timeOfLocal(zone, today + days * DAY));
-  const moments = [time, ...openings, ...zone.changes.map(({ at }) => at)];
+  const moments = [time, ...openings, ...zone.changes.map(({ since }) => since)];
   return Math.min(...moments.filter((moment) => moment >= time && isWithinHours(zone, hours, moment)));
 }

@@ -167,7 +167,7 @@ function readCreated(packed: Packed): EntryBody {
 
 const STRUCTS = [
   "struct Budget { uint8 slice; address account; uint8 period; uint56 amount; uint56 spent; uint32 endsAt; }",
-  "struct ClockChange { uint32 at; int16 offset; }",
+  "struct ClockChange { uint32 since; int16 offset; }",
   "struct Zone { string name; int16 offset; ClockChange[] changes; }",
   "struct Hours { uint8 weekdays; uint16 from; uint16 to; }",
   "struct Conditions { Zone zone; Hours openHours; bool marketHoursOnly; uint8 unlisted; uint56 unlistedPerPayment; uint56 reserve; uint16 shareBps; uint8 sales; }",

@@ -65,7 +65,7 @@ export interface Zone {
   name: string;
   /** Until the first change. */
   offset: number;
-  changes: readonly { at: number; offset: number }[];
+  changes: readonly { since: number; offset: number }[];
 }
 
 /** Bit 0 of `weekdays` is Monday, and no bit is no rule. `from` and `to` are minutes after local midnight. */

@@ -8,7 +8,10 @@ const INSTRUCTIONS = `You restate an owner's spending mandate in the plain wordi
 Reply with the restated mandate alone. Use only clauses of these forms, separated by semicolons:
 trade NVDA and AAPL; from Ondo; not TSLA; pay NAME and NAME; $10 per action; $50 a day; 5 actions a day; $500 in total;
 slippage 0.5%; off-hours premium 1%; $300 per stock; ask me above $25; I approve every payment; repeat window 10 minutes;
-for 30 days; until 2027-03-01.
+for 30 days; until 2027-03-01; $900 a month overall; pay NAME up to $45 a month; buy up to $100 of SPY a week; never sell;
+ask me before selling; AGENT may pay NAME up to $300 a month; ask me before paying anyone else;
+pay any API, $0.50 a call and $20 a day; only on weekdays from 9am to 5pm Eastern; only while the market is open;
+keep at least $500 in the vault; at most 20% of the portfolio in one stock.
 Keep every restriction, number and name. Add none, and guess none. If any part is vague or fits no form, reply CANNOT.`;
 
 /** Proposes other words for a text. */

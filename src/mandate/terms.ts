@@ -92,7 +92,7 @@ export const zoneFor = (name: string | undefined, now: number, expiry: number): 
 
 /** Whether two zones' clocks agree from one time until another. */
 export const clocksAgree = (a: Zone, b: Zone, from: number, to: number): boolean =>
-  [from, ...[...a.changes, ...b.changes].map(({ at }) => at).filter((at) => from < at && at < to)].every(
+  [from, ...[...a.changes, ...b.changes].map(({ since }) => since).filter((since) => from < since && since < to)].every(
     (time) => localTime(a, time) === localTime(b, time),
   );
 

@@ -63,7 +63,7 @@ function budgetReach({ limits, zone: name }: Mandate, now: number) {
     counts.set(period, periods);
     const total = roomUnder(amount * periods, min(spent, amount));
     // A day that a change of clocks shortens fits inside 24 hours, with an end of each neighbour.
-    const touched = period === "day" && zone.changes.some(({ at }) => at < expiry) ? 3n : 2n;
+    const touched = period === "day" && zone.changes.some(({ since }) => since < expiry) ? 3n : 2n;
     return { day: min(amount * touched, total), total };
   };
 }

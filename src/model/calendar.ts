@@ -10,9 +10,9 @@ export interface Turn {
 
 /** The stretches of time over which the zone's clocks run evenly. `ahead` is in seconds. */
 const stretchesOf = ({ offset, changes }: Zone) =>
-  [{ at: -Infinity, offset }, ...changes].map((change, index) => ({
-    from: change.at,
-    until: changes[index]?.at ?? Infinity,
+  [{ since: -Infinity, offset }, ...changes].map((change, index) => ({
+    from: change.since,
+    until: changes[index]?.since ?? Infinity,
     ahead: change.offset * MINUTE,
   }));
 

@@ -57,7 +57,7 @@ describe("a period ends when Intl says that the next begins", () => {
       const table = zone(name, 3 * 365);
       expect(table.changes).toHaveLength(6);
       await setConditions({ zone: table });
-      for (const { at } of table.changes) {
+      for (const { since: at } of table.changes) {
         for (const offset of [-DAY, -HOUR - 1, -HOUR, -1, 0, HOUR]) await expectEndsAt(at + offset, table);
       }
     },
@@ -110,7 +110,7 @@ describe("a budget", () => {
 
   it("is not had again when the clocks go back across midnight", async () => {
     const midnight = START + 12 * HOUR;
-    const table = { name: "", offset: 0, changes: [{ at: midnight + 30 * MINUTE, offset: -60 }] };
+    const table = { name: "", offset: 0, changes: [{ since: midnight + 30 * MINUTE, offset: -60 }] };
     await setConditions({ zone: table });
     await setBudgets(budget("everything", "day", 50));
     travelTo(midnight + 45 * MINUTE);
@@ -167,7 +167,7 @@ describe("a change of zone", () => {
 });
 
 describe("setConditions", () => {
-  const changesOf = (count) => Array.from({ length: count }, (_, index) => ({ at: START + index, offset: index }));
+  const changesOf = (count) => Array.from({ length: count }, (_, index) => ({ since: START + index, offset: index }));
   const inZone = (changes) => ({ zone: { name: "", offset: 0, changes: [], ...changes } });
   const during = (from, to, weekdays = 1) => ({ openHours: { weekdays, from, to } });
 
@@ -194,7 +194,7 @@ describe("setConditions", () => {
   it.each([
     ["zone", inZone({ offset: 840 }), inZone({ offset: 841 })],
     ["zone", inZone({ offset: -720 }), inZone({ offset: -721 })],
-    ["zone", inZone({ changes: [{ at: 1, offset: 840 }] }), inZone({ changes: [{ at: 1, offset: 841 }] })],
+    ["zone", inZone({ changes: [{ since: 1, offset: 840 }] }), inZone({ changes: [{ since: 1, offset: 841 }] })],
     ["zone", inZone({ changes: changesOf(32) }), inZone({ changes: changesOf(33) })],
     ["zone", inZone({ changes: changesOf(2) }), inZone({ changes: [...changesOf(1), ...changesOf(1)] })],
     ["zone", inZone({ name: "z".repeat(64) }), inZone({ name: "z".repeat(65) })],

@@ -61,7 +61,7 @@ describe("hours", () => {
       const [table, openHours] = [zone(timeZone), { weekdays: 127, from: 23 * 60 + 30, to: 105 }];
       const clock = new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "short" });
       await setConditions({ zone: table, openHours });
-      for (const { at } of table.changes) {
+      for (const { since: at } of table.changes) {
         for (const minutes of [-150, -90, -45, -30, -15, -1, 0, 15, 30, 45, 105]) {
           const time = at + minutes * MINUTE;
           const shown = clock.format(time * 1000);

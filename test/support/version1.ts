@@ -11,7 +11,7 @@ import { issueGrant } from "../../src/client/grants.ts";
 import { planMandate } from "../../src/client/mandates.ts";
 import { readState } from "../../src/client/state.ts";
 import { firstMandate } from "../../src/sandbox/genesis.ts";
-import type { Sandbox } from "../../src/sandbox/index.ts";
+import type { Actor, Sandbox } from "../../src/sandbox/index.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
 
 /** A compressed file in test/samples. */
@@ -23,9 +23,9 @@ export const VERSION_1: Record<string, Artifact> = JSON.parse(unpacked("contract
 
 /** A bare Covenant, with libraries of its own. */
 export async function deployVersion1(node: Node, deployer: Signer, owner: Address, oracle: Address): Promise<Address> {
-  const libraries = {};
+  const libraries: Record<string, Address> = {};
   async function deploy(name: string, args: unknown[] = []): Promise<Address> {
-    const artifact = VERSION_1[name];
+    const artifact = VERSION_1[name] as Artifact;
     for (const [library] of linksOf(artifact.linkReferences)) libraries[library] ??= await deploy(library);
     return deployContract(node, deployer, { abi: artifact.abi, bytecode: linked(artifact, libraries) }, args);
   }
@@ -42,20 +42,25 @@ export async function version1World(sandbox: Sandbox, { locks = false, enrol = t
   const { node } = sandbox.connection;
   const { vault: _vault, fromBlock: _fromBlock, ...shared } = sandbox.deployment;
   const { accounts, payees, oracle, tokens } = shared;
+  const cast = { ...accounts, ...payees } as Record<Actor, Address>;
   const owner = sandbox.as("owner");
   const covenant = await deployVersion1(node, owner, owner.address, oracle);
   const connection = await connect({ ...shared, covenant });
   const { deployment } = connection;
-  await transact(node, sandbox.as("issuer"), mintCall(tokens.USDT, deployment.vault, parseUnits("10000", 18)));
+  await transact(
+    node,
+    sandbox.as("issuer"),
+    mintCall(tokens.USDT as Address, deployment.vault, parseUnits("10000", 18)),
+  );
 
-  const mandate = firstMandate({ ...accounts, ...payees }, locks);
+  const mandate = firstMandate(cast, locks);
   const { transactions } = await planMandate(connection, await readState(connection), mandate);
   for (const call of transactions) await send(connection, owner, call);
-  await send(connection, owner, covenantCall(connection, "setGuardian", [accounts.guardian]));
+  await send(connection, owner, covenantCall(connection, "setGuardian", [cast.guardian]));
   for (const key of ["agent", "wallet"])
     await issueGrant(connection, owner, { key, rights: ["pay", "trade", "delegate"] });
   if (enrol) {
-    await send(connection, owner, covenantCall(connection, "enrolWallet", [accounts.wallet]));
+    await send(connection, owner, covenantCall(connection, "enrolWallet", [cast.wallet]));
     await send(connection, sandbox.as("wallet"), covenantCall(connection, "acceptEnrolment", []));
   }
   return { connection, deployment };

@@ -143,7 +143,7 @@ function clockChanges({ now, conditions: before }: State, { zone }: Conditions, 
   }
   const offsets = [
     `${zone.offset} minutes ahead of UTC`,
-    ...zone.changes.map(({ at, offset }) => `${offset} from ${isoTime(at)}`),
+    ...zone.changes.map(({ since, offset }) => `${offset} from ${isoTime(since)}`),
   ];
   const words = `Clocks: ${listOf(offsets)}, which are not those of ${quote(zone.name || "UTC")}`;
   return onlyIf(!isSame || zone.name !== before.zone.name, change("zone", true, words));

@@ -50,7 +50,7 @@ export function toConditions(state: State, conditions: Conditions): Objections {
       bytesOf(zone.name).length > BOUNDS.nameBytes ||
       zone.changes.length > BOUNDS.clockChanges ||
       [zone, ...zone.changes].some(({ offset }) => offset < least || offset > most) ||
-      !isRising(zone.changes.map(({ at }) => at)),
+      !isRising(zone.changes.map(({ since }) => since)),
     "The hours are empty or out of bounds.":
       weekdays !== 0 && (weekdays > EVERY_WEEKDAY || from >= MINUTES_IN_DAY || to > MINUTES_IN_DAY || from === to),
     "A condition is out of bounds.": unlistedPerPayment > BOUNDS.usd || reserve > BOUNDS.usd || shareBps > BPS,

@@ -48,7 +48,7 @@ function hostileZone({ state, now }: World, dice: Dice): Zone {
     dice.mostly(dice.pick([least, most, 0, 60, least + dice.below(most - least)]), 0.5, [least - 1, most + 1]);
   let at = dice.pick([now, turnOf(state, dice.pick(["day", "week", "month"]), now).at]) - dice.pick([0, 1, HOUR, DAY]);
   const changes = Array.from({ length: numberFor(dice, [0, 1, 2, 3, 8], BOUNDS.clockChanges) }, () => {
-    const change = { at, offset: offsetFor() };
+    const change = { since: at, offset: offsetFor() };
     at += dice.mostly(dice.pick([1, HOUR, DAY, 1 + dice.below(2 * DAY)]), 1, [0, -1]);
     return change;
   });

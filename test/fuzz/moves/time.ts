@@ -37,7 +37,7 @@ export function hourEdges({ state, now }: World): number[] {
 }
 
 const clockChanges = ({ state, now }: World): number[] =>
-  state.conditions.zone.changes.map(({ at }) => at).filter((at) => at > now);
+  state.conditions.zone.changes.map(({ since }) => since).filter((since) => since > now);
 
 /** To the last second of a period, of the hours or of an offset, however far off. */
 export function leap(world: World, dice: Dice): void {
