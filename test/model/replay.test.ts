@@ -59,7 +59,7 @@ describe("agrees with the contracts", () => {
   });
 
   it("that a sale with no price, worth $0, fits a grant that is already over its budget", async () => {
-    await expectAllowed(payment(5));
+    await expectAllowed(buy(5));
     await edit(owner, AGENT_GRANT, agent, { budget: usd(1) });
     await covenant.send(owner, "setOracle", (await create("Oracle", updater.address)).address);
     await expectReasons(sell(1), ["OracleStale"]);
