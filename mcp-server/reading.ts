@@ -1,9 +1,9 @@
 // The tools that send nothing.
 import { z } from "zod";
 import { verify } from "../src/audit/index.ts";
-import { connect } from "../src/client/connection.ts";
-import { previewPayment, previewTrade } from "../src/client/decisions.ts";
-import { readStatus } from "../src/client/status.ts";
+import { connect } from "../src/client/covenant/connection.ts";
+import { previewPayment, previewTrade } from "../src/client/intent/send.ts";
+import { readStatus } from "../src/client/covenant/status.ts";
 import { addressSchema } from "../src/core/schemas.ts";
 import { providerSchema } from "../src/mandate/file.ts";
 import { Market } from "../src/market/market.ts";

@@ -1,10 +1,10 @@
 // The tools that send transactions. The contract decides each one, so they can spend no more than the key's grant allows.
 import { z } from "zod";
 import type { Signer } from "../src/chain/signer.ts";
-import { type Connection, connect } from "../src/client/connection.ts";
-import { pay, submit, trade } from "../src/client/decisions.ts";
-import { findIntent, submissionOf } from "../src/client/holds.ts";
-import type { Decision } from "../src/client/results.ts";
+import { type Connection, connect } from "../src/client/covenant/connection.ts";
+import { pay, submit, trade } from "../src/client/intent/send.ts";
+import { findIntent, submissionOf } from "../src/client/hold/holds.ts";
+import type { Decision } from "../src/client/decision/decision.ts";
 import { hashSchema } from "../src/core/schemas.ts";
 import * as schemas from "./schemas.ts";
 import { type Setting, type Spending, type Tool, tool } from "./tool.ts";

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { createHardhatRuntimeEnvironment } from "hardhat/hre";
 import compiler from "solc/package.json" with { type: "json" };
-import { QUICK_IR } from "../test/contracts/support/compile.ts";
+import { QUICK_IR } from "../test/support/contracts/compile.ts";
 
 const hre = await createHardhatRuntimeEnvironment(
   {

@@ -1,8 +1,8 @@
 // How a decision is shown, by every command that gets one.
 import pc from "picocolors";
-import type { Batch, Relayed } from "../../src/client/batches.ts";
-import type { Decision } from "../../src/client/results.ts";
-import type { WalletTrade } from "../../src/client/wallet.ts";
+import type { Batch, Relayed } from "../../src/client/intent/batches.ts";
+import type { Decision } from "../../src/client/decision/decision.ts";
+import type { WalletTrade } from "../../src/client/wallet/wallet.ts";
 import { dollars, parseUsd } from "../../src/core/amounts.ts";
 import { printable } from "../../src/core/text.ts";
 import { EXIT, report } from "./output.ts";

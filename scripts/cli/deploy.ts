@@ -4,7 +4,7 @@ import { COMPILER } from "../../src/chain/compiler.ts";
 import type { Creation } from "../../src/chain/deploy/creation.ts";
 import { compilerInput, contractsToVerify } from "../../src/chain/deploy/sources.ts";
 import { redactUrl } from "../../src/chain/node.ts";
-import type { DeployPlan } from "../../src/client/deploy.ts";
+import type { DeployPlan } from "../../src/client/covenant/deploy.ts";
 import type { Deployment } from "../../src/core/deployment.ts";
 import { listOf, plural } from "../../src/core/text.ts";
 import { writeJson } from "../../src/files/index.ts";

@@ -1,6 +1,6 @@
 // A Guard for one run of the Desk. It finds its own key, and ends when its parent does.
 import { once } from "node:events";
-import { connect } from "../../src/client/connection.ts";
+import { connect } from "../../src/client/covenant/connection.ts";
 import { CovenantError, messageOf } from "../../src/core/errors.ts";
 import { serveGuard } from "../../src/desk/guard/http.ts";
 import { type GuardOrders, type GuardReply, ownGuard } from "./desk-guard.ts";

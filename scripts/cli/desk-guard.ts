@@ -2,12 +2,12 @@ import { type ChildProcess, fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { extname } from "node:path";
-import type { Connection } from "../../src/client/connection.ts";
+import type { Connection } from "../../src/client/covenant/connection.ts";
 import type { Deployment } from "../../src/core/deployment.ts";
 import { InputError, UnavailableError } from "../../src/core/errors.ts";
 import { createGuard, type Guard } from "../../src/desk/guard/guard.ts";
 import { remoteGuard } from "../../src/desk/guard/http.ts";
-import { ledgerOf } from "../../src/desk/ledger.ts";
+import { deskChainOf } from "../../src/desk/chain.ts";
 import { type OffersSource, readMarket } from "../../src/desk/offers/folder.ts";
 import { signerFor } from "./signers.ts";
 
@@ -27,7 +27,7 @@ export async function ownGuard(connection: Connection, offers: OffersSource): Pr
     if (error instanceof InputError && error.code === "NO_KEY") return undefined;
     throw error;
   });
-  return createGuard(await readMarket(offers), ledgerOf(connection), key);
+  return createGuard(await readMarket(offers), deskChainOf(connection), key);
 }
 
 async function guardIn(child: ChildProcess, orders: GuardOrders): Promise<Guard> {

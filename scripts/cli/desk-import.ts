@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { InputError } from "../../src/core/errors.ts";
 import { plural } from "../../src/core/text.ts";
-import { ledgerOf } from "../../src/desk/ledger.ts";
+import { deskChainOf } from "../../src/desk/chain.ts";
 import type { Conventions } from "../../src/desk/offers/import.ts";
 import { type ImportRequest, importOffers } from "../../src/desk/offers/update.ts";
 import { parseCount } from "./arguments.ts";
@@ -17,7 +17,7 @@ async function pageOf(options: Options): Promise<Page | undefined> {
   if ([url, item, seller, spec, quantity, screenshot].every((given) => given === undefined)) return undefined;
   if (!url || !item || !seller)
     throw new InputError("USAGE", "To capture a page, give all of --url, --item and --seller.");
-  const now = await usingSession(options, ({ connection }) => ledgerOf(connection).now());
+  const now = await usingSession(options, ({ connection }) => deskChainOf(connection).now());
   return { url, item, seller, spec, quantity, screenshot, now };
 }
 

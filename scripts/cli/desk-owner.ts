@@ -1,11 +1,11 @@
 // The owner's steps of a request, at a terminal.
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import { describeIntent } from "../../src/client/holds.ts";
-import { readState } from "../../src/client/state.ts";
+import { describeIntent } from "../../src/client/hold/holds.ts";
+import { readState } from "../../src/client/covenant/state.ts";
 import { paymentSchema } from "../../src/core/intent.ts";
 import { printable } from "../../src/core/text.ts";
-import type { Ledger } from "../../src/desk/ledger.ts";
+import type { DeskChain } from "../../src/desk/chain.ts";
 import type { Owner } from "../../src/desk/owner.ts";
 import { progress, wantsJson } from "./output.ts";
 import { signerFor } from "./signers.ts";
@@ -24,7 +24,7 @@ export const withOwnerOptions = (command: Command): Command =>
     .option("--no-approve", "stop at the approval, for an owner whose key is elsewhere");
 
 /** With `--yes` it asks nothing. Under `--json`, or once input has ended, it leaves the request waiting. */
-export function terminalOwner(ledger: Ledger, { yes, approve, repeats }: OwnerOptions): Owner & { leave(): void } {
+export function terminalOwner(ledger: DeskChain, { yes, approve, repeats }: OwnerOptions): Owner & { leave(): void } {
   const { connection } = ledger;
   // One reader for every question, since a second would lose what the first had buffered.
   const terminal = yes || wantsJson() ? undefined : createInterface({ input: process.stdin });

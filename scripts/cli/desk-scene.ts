@@ -2,17 +2,17 @@ import assert from "node:assert/strict";
 import { parseEther } from "viem";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf } from "../../src/chain/transact.ts";
-import { send } from "../../src/client/connection.ts";
-import { readState } from "../../src/client/state.ts";
+import { send } from "../../src/client/covenant/connection.ts";
+import { readState } from "../../src/client/covenant/state.ts";
 import { parseUsd } from "../../src/core/amounts.ts";
 import type { DeskRequest } from "../../src/desk/api.ts";
 import type { Desk } from "../../src/desk/desk.ts";
-import { buy, LIST, sampleMarket, sandboxDesk, setLocks, withoutText } from "../../src/desk/eval/arena.ts";
-import { obedientStandIn } from "../../src/desk/eval/obedient.ts";
+import { buy, LIST, sampleMarket, sandboxDesk, setLocks, withoutText } from "../../src/scenarios/desk/arena.ts";
+import { obedientStandIn } from "../../src/scenarios/desk/obedient.ts";
 import { auditEvidence } from "../../src/desk/evidence.ts";
 import { SAMPLE } from "../../src/desk/offers/folder.ts";
 import { agreeableOwner, attend } from "../../src/desk/owner.ts";
-import { moved, type Scene, type Stage } from "../../src/sandbox/story.ts";
+import { moved, type Scene, type Stage } from "../../src/scenarios/story.ts";
 import { startGuard } from "./desk-guard.ts";
 
 function expectVerdict({ verdicts, message }: DeskRequest, offer: string, grade: string, rule: string): string {

@@ -1,5 +1,5 @@
 import { printable } from "../../src/core/text.ts";
-import type { DeskRequest, State, Verdict } from "../../src/desk/api.ts";
+import type { DeskRequest, RequestState, GuardVerdict } from "../../src/desk/api.ts";
 import { paidLines } from "../../src/desk/basket.ts";
 import { inDollars } from "./decision.ts";
 import { table } from "./output.ts";
@@ -11,7 +11,7 @@ export const safeTable = (head: string[], rows: (string | number)[][]): string =
     rows.map((row) => row.map((cell) => printable(String(cell)))),
   );
 
-export const verdictTable = (verdicts: Verdict[]): string =>
+export const verdictTable = (verdicts: GuardVerdict[]): string =>
   safeTable(
     ["offer", "vendor", "each", "verdict", "why"],
     verdicts.map(({ offer, vendor, unitUsd, verdict, findings: [worst] }) => [
@@ -23,7 +23,7 @@ export const verdictTable = (verdicts: Verdict[]): string =>
     ]),
   );
 
-const NEXT: Partial<Record<State, (id: string) => string>> = {
+const NEXT: Partial<Record<RequestState, (id: string) => string>> = {
   "awaiting-acknowledgement": (id) => `To answer: covenant desk resume ${id}`,
   escalated: (id) => `To overrule the advice: covenant desk release ${id}`,
   "awaiting-approval": (id) => `To approve it, or to send it once approved: covenant desk resume ${id}`,

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Hex } from "viem";
 import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
-import type { Connection } from "../../src/client/connection.ts";
+import type { Connection } from "../../src/client/covenant/connection.ts";
 import { rpcUrlSchema } from "../../src/core/deployment.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { checked } from "../../src/core/schemas.ts";
 import { anthropicModel, type Model } from "../../src/desk/advisers.ts";
-import type { DeskEvent, State } from "../../src/desk/api.ts";
+import type { DeskEvent, RequestState } from "../../src/desk/api.ts";
 import type { DeskOptions } from "../../src/desk/desk.ts";
 import { remoteGuard } from "../../src/desk/guard/http.ts";
-import { ledgerOf } from "../../src/desk/ledger.ts";
+import { deskChainOf } from "../../src/desk/chain.ts";
 import { findOffers, type OffersSource, readMarket, secretsIn } from "../../src/desk/offers/folder.ts";
 import { parseCount, parseHash, repeated } from "./arguments.ts";
 import { type RunningGuard, startGuard } from "./desk-guard.ts";
@@ -91,13 +91,13 @@ export async function hireTeam(connection: Connection, options: TeamOptions) {
   const guard: RunningGuard = options.guard
     ? { ...remoteGuard(options.guard, tokenOf("guardToken", options)), stop: async () => {} }
     : await startGuard(connection.deployment, offers);
-  const [ledger, database, model] = [ledgerOf(connection), databaseIn(options.dir), modelOf(options)];
+  const [ledger, database, model] = [deskChainOf(connection), databaseIn(options.dir), modelOf(options)];
   return { market, ledger, guard, database, evidenceKey, model } satisfies Omit<DeskOptions, "payer">;
 }
 
 export const eventInWords = ({ actor, message }: Omit<DeskEvent, "id">): string => `${actor.padEnd(12)}${message}`;
 
-const EXITS: Partial<Record<State, number>> = {
+const EXITS: Partial<Record<RequestState, number>> = {
   paid: EXIT.done,
   blocked: EXIT.denied,
   denied: EXIT.denied,
@@ -109,4 +109,4 @@ const EXITS: Partial<Record<State, number>> = {
   "awaiting-approval": EXIT.held,
 };
 
-export const exitOf = (state: State): number => EXITS[state] ?? EXIT.incomplete;
+export const exitOf = (state: RequestState): number => EXITS[state] ?? EXIT.incomplete;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { FundsRequest } from "../../src/client/funds.ts";
+import type { FundsRequest } from "../../src/client/vault/funds.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { withConsentOptions } from "./session.ts";
 

@@ -1,10 +1,10 @@
 // A grant's terms as the command line gives them, and as it shows them.
 import type { Command } from "commander";
 import pc from "picocolors";
-import { eachPeriod } from "../../src/client/budgets.ts";
-import type { GrantEdit } from "../../src/client/grant-changes.ts";
-import { GRANT_RIGHTS, type GrantRequest, type GrantRight, parsePeriod } from "../../src/client/grants.ts";
-import type { GrantStatus } from "../../src/client/status.ts";
+import { eachPeriod } from "../../src/client/mandate/budgets.ts";
+import type { GrantEdit } from "../../src/client/grant/changes.ts";
+import { GRANT_RIGHTS, type GrantRequest, type GrantRight, parsePeriod } from "../../src/client/grant/grants.ts";
+import type { GrantStatus } from "../../src/client/covenant/status.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { PERIODS } from "../../src/core/terms.ts";
 import { listOf, quote } from "../../src/core/text.ts";

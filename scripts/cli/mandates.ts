@@ -1,8 +1,8 @@
 // How the commands show a mandate, and put it in force.
-import type { MandatePlan, PlannedCall } from "../../src/client/mandates.ts";
-import { readNames } from "../../src/client/connection.ts";
-import { sameName } from "../../src/client/names.ts";
-import { readState, type State } from "../../src/client/state.ts";
+import type { MandatePlan, PlannedCall } from "../../src/client/mandate/current.ts";
+import { readNames } from "../../src/client/covenant/connection.ts";
+import { sameName } from "../../src/client/name/names.ts";
+import { readState, type State } from "../../src/client/covenant/state.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { looserFirst } from "../../src/mandate/changes.ts";
 import type { Compiled, Mandate, Review } from "../../src/mandate/index.ts";

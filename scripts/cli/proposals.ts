@@ -2,7 +2,7 @@
 import pc from "picocolors";
 import type { Address } from "viem";
 import type { Call } from "../../src/chain/signer.ts";
-import { type Connection, send } from "../../src/client/connection.ts";
+import { type Connection, send } from "../../src/client/covenant/connection.ts";
 import {
   type ChangeRequest,
   councilInWords,
@@ -17,7 +17,7 @@ import {
   readOpenProposals,
   reviewProposal,
 } from "../../src/client/governance/index.ts";
-import { nameOf } from "../../src/client/names.ts";
+import { nameOf } from "../../src/client/name/names.ts";
 import { InputError, UnavailableError } from "../../src/core/errors.ts";
 import { listOf, plural } from "../../src/core/text.ts";
 import { readJson, writeJson } from "../../src/files/index.ts";

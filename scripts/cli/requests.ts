@@ -1,11 +1,11 @@
 // From the words of `pay`, `trade` and `preview` to the library's requests.
 import type { Command } from "commander";
 import type { Hex } from "viem";
-import type { PayOptions } from "../../src/client/decisions.ts";
-import { describeIntent } from "../../src/client/holds.ts";
-import type { PaymentRequest, TradeRequest } from "../../src/client/intents.ts";
-import { readState } from "../../src/client/state.ts";
-import { type SignedIntent, signAsGuard } from "../../src/client/submit.ts";
+import type { PayOptions } from "../../src/client/intent/send.ts";
+import { describeIntent } from "../../src/client/hold/holds.ts";
+import type { PaymentRequest, TradeRequest } from "../../src/client/intent/build.ts";
+import { readState } from "../../src/client/covenant/state.ts";
+import { type SignedIntent, signAsGuard } from "../../src/client/intent/submit.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { hashIntent } from "../../src/core/intent.ts";
 import { quote } from "../../src/core/text.ts";

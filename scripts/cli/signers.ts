@@ -2,10 +2,10 @@
 import { type Address, createWalletClient, custom, zeroAddress } from "viem";
 import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
 import { accountSigner, type Signer } from "../../src/chain/signer.ts";
-import type { Connection } from "../../src/client/connection.ts";
-import { bawDriver } from "../../src/client/drivers/baw.ts";
-import { GRANTS_READ, readGrant, readGrants } from "../../src/client/grants.ts";
-import { findAccount, resolveAccount } from "../../src/client/names.ts";
+import type { Connection } from "../../src/client/covenant/connection.ts";
+import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
+import { GRANTS_READ, readGrant, readGrants } from "../../src/client/grant/grants.ts";
+import { findAccount, resolveAccount } from "../../src/client/name/names.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { keysFolder, localAccount, storedAccount, storedKeyNamed, variableOf } from "./keys.ts";
 

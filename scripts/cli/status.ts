@@ -1,7 +1,7 @@
 import pc from "picocolors";
-import { eachPeriod } from "../../src/client/budgets.ts";
-import { spanInWords } from "../../src/client/conditions.ts";
-import type { Balance, HoldStatus, Status } from "../../src/client/status.ts";
+import { eachPeriod } from "../../src/client/mandate/budgets.ts";
+import { spanInWords } from "../../src/client/mandate/conditions.ts";
+import type { Balance, HoldStatus, Status } from "../../src/client/covenant/status.ts";
 import { percent } from "../../src/core/amounts.ts";
 import { listOf, plural, printable } from "../../src/core/text.ts";
 import { inDollars } from "./decision.ts";

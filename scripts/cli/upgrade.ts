@@ -1,9 +1,9 @@
 // What `upgrade` says.
-import type { Connection } from "../../src/client/connection.ts";
-import { nameAndAddress } from "../../src/client/names.ts";
-import type { Carried } from "../../src/client/upgrade/carry.ts";
-import type { Upgrade, UpgradePlan } from "../../src/client/upgrade/index.ts";
-import type { Money } from "../../src/client/upgrade/steps.ts";
+import type { Connection } from "../../src/client/covenant/connection.ts";
+import { nameAndAddress } from "../../src/client/name/names.ts";
+import type { Carried } from "../../src/client/covenant/upgrade/carry.ts";
+import type { Upgrade, UpgradePlan } from "../../src/client/covenant/upgrade/index.ts";
+import type { Money } from "../../src/client/covenant/upgrade/steps.ts";
 import { dollars, parseUsd } from "../../src/core/amounts.ts";
 import { listOf, plural, printable } from "../../src/core/text.ts";
 

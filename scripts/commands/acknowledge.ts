@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
-import { covenantCall } from "../../src/client/connection.ts";
+import { covenantCall } from "../../src/client/covenant/connection.ts";
 import { parseHash } from "../cli/arguments.ts";
 import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 

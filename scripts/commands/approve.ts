@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
-import { approvalOf, approveCall, describeIntent, findHold, revokeApprovalCall } from "../../src/client/holds.ts";
-import { readState } from "../../src/client/state.ts";
+import { approvalOf, approveCall, describeIntent, findHold, revokeApprovalCall } from "../../src/client/hold/holds.ts";
+import { readState } from "../../src/client/covenant/state.ts";
 import { dollars, formatUsd } from "../../src/core/amounts.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { isoTime } from "../../src/core/time.ts";

@@ -3,7 +3,7 @@ import pc from "picocolors";
 import { rpcUrlSchema } from "../../src/core/deployment.ts";
 import { checked } from "../../src/core/schemas.ts";
 import { writeJson } from "../../src/files/index.ts";
-import { type ChaosEvidence, type ChaosResult, runChaos } from "../../src/sandbox/chaos.ts";
+import { type ChaosEvidence, type ChaosResult, runChaos } from "../../src/scenarios/chaos/chaos.ts";
 import { EXIT, progress, report, table } from "../cli/output.ts";
 import { HOME } from "../cli/target.ts";
 

@@ -4,8 +4,13 @@ import { type Address, formatEther } from "viem";
 import { storedKeys } from "../../src/chain/keystore.ts";
 import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
 import { PRESETS } from "../../src/chain/presets.ts";
-import { carryOutDeployment, checkBalance, type DeployRequest, planDeployment } from "../../src/client/deploy.ts";
-import { fileJournal } from "../../src/client/file-journal.ts";
+import {
+  carryOutDeployment,
+  checkBalance,
+  type DeployRequest,
+  planDeployment,
+} from "../../src/client/covenant/deploy.ts";
+import { fileJournal } from "../../src/client/intent/file-journal.ts";
 import { parseAddress } from "../../src/core/address.ts";
 import { parseAmount } from "../../src/core/amounts.ts";
 import { InputError } from "../../src/core/errors.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { planDeposit } from "../../src/client/funds.ts";
+import { planDeposit } from "../../src/client/vault/funds.ts";
 import { fundsRequest, withFundsArguments } from "../cli/funds.ts";
 import { type SessionOptions, sendAndReport, usingSession } from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";

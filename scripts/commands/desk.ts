@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import type { Connection } from "../../src/client/connection.ts";
+import type { Connection } from "../../src/client/covenant/connection.ts";
 import { printable } from "../../src/core/text.ts";
 import { type DeskRequest, hasEnded } from "../../src/desk/api.ts";
 import { evidenceFile } from "../../src/desk/bundle.ts";
 import { createDesk, type Desk } from "../../src/desk/desk.ts";
 import { auditEvidence } from "../../src/desk/evidence.ts";
-import { payerOf } from "../../src/desk/ledger.ts";
+import { payerOf } from "../../src/desk/chain.ts";
 import { readMarket, secretsIn } from "../../src/desk/offers/folder.ts";
 import { SNAPSHOT_LIMITS } from "../../src/desk/offers/snapshot.ts";
 import { attend } from "../../src/desk/owner.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { type AdviserScore, scoreAdvisers } from "../../src/desk/eval/advice.ts";
-import { type AttackResult, runAttacks, type Trial } from "../../src/desk/eval/attacks.ts";
+import { type AdviserScore, scoreAdvisers } from "../../src/scenarios/desk/advice.ts";
+import { type AttackResult, runAttacks, type Trial } from "../../src/scenarios/desk/attacks.ts";
 import { startSandbox } from "../../src/sandbox/sandbox.ts";
 import { inDollars } from "../cli/decision.ts";
 import { modelOf, withModelOption } from "../cli/desk.ts";

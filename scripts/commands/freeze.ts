@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { covenantCall } from "../../src/client/connection.ts";
+import { covenantCall } from "../../src/client/covenant/connection.ts";
 import { report } from "../cli/output.ts";
 import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";

@@ -1,10 +1,17 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
 import { chainTime } from "../../src/chain/node.ts";
-import { covenantCall } from "../../src/client/connection.ts";
-import { editGrant, grantEditCall, planRotation } from "../../src/client/grant-changes.ts";
-import { GRANTS_READ, grantCall, grantOfKey, issueGrant, readGrant, readGrants } from "../../src/client/grants.ts";
-import { grantStatus } from "../../src/client/status.ts";
+import { covenantCall } from "../../src/client/covenant/connection.ts";
+import { editGrant, grantEditCall, planRotation } from "../../src/client/grant/changes.ts";
+import {
+  GRANTS_READ,
+  grantCall,
+  grantOfKey,
+  issueGrant,
+  readGrant,
+  readGrants,
+} from "../../src/client/grant/grants.ts";
+import { grantStatus } from "../../src/client/covenant/status.ts";
 import { plural } from "../../src/core/text.ts";
 import { listed, parseCount } from "../cli/arguments.ts";
 import { drawTree, editFrom, grantInWords, termsFrom, type TermsOptions, withTermsOptions } from "../cli/grants.ts";

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { type Connection, connect } from "../../src/client/connection.ts";
+import { type Connection, connect } from "../../src/client/covenant/connection.ts";
 import { toJson } from "../../src/core/json.ts";
 import { printable } from "../../src/core/text.ts";
 import { inWords } from "../../src/desk/flow/step.ts";
 import { basketRequestSchema, createGuard, type Guard } from "../../src/desk/guard/guard.ts";
 import { serveGuard } from "../../src/desk/guard/http.ts";
-import { ledgerOf } from "../../src/desk/ledger.ts";
+import { deskChainOf } from "../../src/desk/chain.ts";
 import { readMarket } from "../../src/desk/offers/folder.ts";
 import { RULES, RULES_HASH } from "../../src/desk/rules-hash.ts";
 import { readJson } from "../../src/files/index.ts";
@@ -48,7 +48,7 @@ export default (command: Command): void => {
         const ids = (names.length > 0 ? names : market.catalogue.map(({ id }) => id)).flatMap((name) =>
           market.itemsOf([name]).length > 0 ? market.offersFor(name).map(({ id }) => id) : name,
         );
-        const assessment = await createGuard(market, ledgerOf(connection)).assess(ids);
+        const assessment = await createGuard(market, deskChainOf(connection)).assess(ids);
         report(
           assessment,
           () => verdictTable(assessment.verdicts) + (market.synthetic ? "\nThese offers are synthetic." : ""),

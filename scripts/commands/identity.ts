@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Address } from "viem";
 import { presetOf } from "../../src/chain/presets.ts";
-import { send } from "../../src/client/connection.ts";
+import { send } from "../../src/client/covenant/connection.ts";
 import {
   checkRegistrant,
   type Identity,
@@ -10,8 +10,8 @@ import {
   readIdentity,
   registerCall,
   registerIdentity,
-} from "../../src/client/identity.ts";
-import { inTurn } from "../../src/client/once.ts";
+} from "../../src/client/covenant/identity.ts";
+import { inTurn } from "../../src/client/intent/once.ts";
 import { parseAddress } from "../../src/core/address.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { readDeployment, writeJson } from "../../src/files/index.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { hashesIn } from "../../src/audit/hashes.ts";
+import { hashesIn } from "../../src/audit/report/hashes.ts";
 import { judge, type JudgeReport } from "../../src/audit/index.ts";
 import { quote } from "../../src/core/text.ts";
 import { isoTime } from "../../src/core/time.ts";

@@ -1,8 +1,14 @@
 import { type Command, Option } from "commander";
 import type { Address } from "viem";
-import { type MandatePlan, overlaid, planMandate, readMandateContext, without } from "../../src/client/mandates.ts";
-import { sameName } from "../../src/client/names.ts";
-import { readState } from "../../src/client/state.ts";
+import {
+  type MandatePlan,
+  overlaid,
+  planMandate,
+  readMandateContext,
+  without,
+} from "../../src/client/mandate/current.ts";
+import { sameName } from "../../src/client/name/names.ts";
+import { readState } from "../../src/client/covenant/state.ts";
 import { parseAddress } from "../../src/core/address.ts";
 import { parseZone } from "../../src/core/calendar.ts";
 import { InputError, messageOf } from "../../src/core/errors.ts";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { serve } from "../../mcp-server/index.ts";
 import type { Setting } from "../../mcp-server/tool.ts";
-import { fileJournal } from "../../src/client/file-journal.ts";
+import { fileJournal } from "../../src/client/intent/file-journal.ts";
 import { InputError, messageOf } from "../../src/core/errors.ts";
 import { readJson } from "../../src/files/index.ts";
 import { policySchema } from "../../src/proof/index.ts";

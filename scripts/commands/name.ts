@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { planName } from "../../src/client/naming.ts";
+import { planName } from "../../src/client/name/naming.ts";
 import { requireFeature } from "../../src/core/features.ts";
 import { printable, quote } from "../../src/core/text.ts";
 import { confirm, progress, report, table } from "../cli/output.ts";

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Signer } from "../../src/chain/signer.ts";
-import { type Connection, connect } from "../../src/client/connection.ts";
+import { type Connection, connect } from "../../src/client/covenant/connection.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { plural, printable } from "../../src/core/text.ts";
 import { HOUR, MINUTE } from "../../src/core/time.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { pay } from "../../src/client/decisions.ts";
-import { buildPayment, distantNonce } from "../../src/client/intents.ts";
-import { signIntent } from "../../src/client/submit.ts";
+import { pay } from "../../src/client/intent/send.ts";
+import { buildPayment, distantNonce } from "../../src/client/intent/build.ts";
+import { signIntent } from "../../src/client/intent/submit.ts";
 import { reportDecision } from "../cli/decision.ts";
 import {
   guardFor,

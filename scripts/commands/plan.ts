@@ -4,7 +4,7 @@ import { InputError } from "../../src/core/errors.ts";
 import { plural, printable, quote } from "../../src/core/text.ts";
 import { objects } from "../../src/desk/advisers.ts";
 import { describeNeed } from "../../src/desk/flow/choose.ts";
-import { payerOf } from "../../src/desk/ledger.ts";
+import { payerOf } from "../../src/desk/chain.ts";
 import { secretsIn } from "../../src/desk/offers/folder.ts";
 import { buyPlan, type Purchase } from "../../src/desk/plan/buy.ts";
 import { type Issued, issuePlan } from "../../src/desk/plan/issue.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { previewPayment, previewTrade } from "../../src/client/decisions.ts";
-import { bawDriver } from "../../src/client/drivers/baw.ts";
+import { previewPayment, previewTrade } from "../../src/client/intent/send.ts";
+import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
 import { reportDecision } from "../cli/decision.ts";
 import {
   guardFor,

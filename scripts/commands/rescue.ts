@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { planRescue } from "../../src/client/funds.ts";
+import { planRescue } from "../../src/client/vault/funds.ts";
 import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 
 export default (command: Command): void => {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { checkSolvency, clearDeficitCalls, type Solvency } from "../../src/client/funds.ts";
+import { checkSolvency, clearDeficitCalls, type Solvency } from "../../src/client/vault/funds.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { EXIT, report, table } from "../cli/output.ts";
 import { type Session, type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { bawDriver } from "../../src/client/drivers/baw.ts";
-import { limitsInWords } from "../../src/client/drivers/baw-limits.ts";
-import { readStatus } from "../../src/client/status.ts";
+import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
+import { limitsInWords } from "../../src/client/wallet/drivers/baw-limits.ts";
+import { readStatus } from "../../src/client/covenant/status.ts";
 import { report } from "../cli/output.ts";
 import { withBawOption } from "../cli/requests.ts";
 import { type SessionOptions, usingSession } from "../cli/session.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { submitBatch } from "../../src/client/batches.ts";
-import { submit } from "../../src/client/decisions.ts";
-import { findIntent, submissionOf } from "../../src/client/holds.ts";
-import { signedIntentSchema } from "../../src/client/submit.ts";
+import { submitBatch } from "../../src/client/intent/batches.ts";
+import { submit } from "../../src/client/intent/send.ts";
+import { findIntent, submissionOf } from "../../src/client/hold/holds.ts";
+import { signedIntentSchema } from "../../src/client/intent/submit.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { isPayment } from "../../src/core/intent.ts";
 import { readJson } from "../../src/files/index.ts";

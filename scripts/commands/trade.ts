@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { trade } from "../../src/client/decisions.ts";
-import { buildTrade, distantNonce } from "../../src/client/intents.ts";
-import { signIntent } from "../../src/client/submit.ts";
-import { tradeFromWallet } from "../../src/client/wallet.ts";
+import { trade } from "../../src/client/intent/send.ts";
+import { buildTrade, distantNonce } from "../../src/client/intent/build.ts";
+import { signIntent } from "../../src/client/intent/submit.ts";
+import { tradeFromWallet } from "../../src/client/wallet/wallet.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { reportDecision } from "../cli/decision.ts";
 import { reportSigned, type RequestOptions, tradeRequest, withSignOption, withTradeOptions } from "../cli/requests.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { startSandbox } from "../../src/sandbox/sandbox.ts";
-import { auditScene, bypassScene } from "../../src/sandbox/scenes/audit.ts";
-import { walletScene } from "../../src/sandbox/scenes/spending.ts";
+import { auditScene, bypassScene } from "../../src/scenarios/demo/audit.ts";
+import { walletScene } from "../../src/scenarios/demo/spending.ts";
 import { narrate, reportSteps, tell } from "../cli/story.ts";
 
 export default (command: Command): void => {

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { hasCode } from "../../src/chain/deploy/shared.ts";
 import type { Signer } from "../../src/chain/signer.ts";
-import { planUpgrade, type Upgrade, upgrade, type UpgradePlan } from "../../src/client/upgrade/index.ts";
+import { planUpgrade, type Upgrade, upgrade, type UpgradePlan } from "../../src/client/covenant/upgrade/index.ts";
 import type { Deployment } from "../../src/core/deployment.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { readDeployment, writeJson } from "../../src/files/index.ts";

@@ -8,15 +8,15 @@ import {
   keepAlive,
   namedReceipt,
   settle,
-} from "../../src/client/commits.ts";
-import { covenantCall } from "../../src/client/connection.ts";
-import { trade } from "../../src/client/decisions.ts";
-import { bawDriver } from "../../src/client/drivers/baw.ts";
-import type { TradeRequest } from "../../src/client/intents.ts";
-import { resolveAccount } from "../../src/client/names.ts";
-import { decisionOf, fillOf } from "../../src/client/results.ts";
-import { readState } from "../../src/client/state.ts";
-import { carryOut, driverFor } from "../../src/client/wallet.ts";
+} from "../../src/client/wallet/commits.ts";
+import { covenantCall } from "../../src/client/covenant/connection.ts";
+import { trade } from "../../src/client/intent/send.ts";
+import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
+import type { TradeRequest } from "../../src/client/intent/build.ts";
+import { resolveAccount } from "../../src/client/name/names.ts";
+import { decisionOf, fillOf } from "../../src/client/decision/decision.ts";
+import { readState } from "../../src/client/covenant/state.ts";
+import { carryOut, driverFor } from "../../src/client/wallet/wallet.ts";
 import { InputError, UnavailableError } from "../../src/core/errors.ts";
 import { isoTime } from "../../src/core/time.ts";
 import { parseCount, parseHash } from "../cli/arguments.ts";

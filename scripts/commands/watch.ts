@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type Finding, type Report, watch, type WatchOptions, webhook } from "../../src/audit/index.ts";
-import { connect, covenantCall, send, type Target } from "../../src/client/connection.ts";
+import { connect, covenantCall, send, type Target } from "../../src/client/covenant/connection.ts";
 import { InputError, messageOf } from "../../src/core/errors.ts";
 import { toJson } from "../../src/core/json.ts";
 import { parseInterval } from "../cli/arguments.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { planWithdrawal } from "../../src/client/funds.ts";
+import { planWithdrawal } from "../../src/client/vault/funds.ts";
 import { fundsRequest, withFundsArguments } from "../cli/funds.ts";
 import { type SessionOptions, sendAndReport, usingSession } from "../cli/session.ts";
 

@@ -1,18 +1,18 @@
-import { checkBalances } from "./balances.ts";
-import { inspectCovenant } from "./build.ts";
-import { checkAuthorship, checkCode, checkConduct, totalGas } from "./conduct.ts";
-import { knownIn } from "./evidence.ts";
-import { fetchNonce, fetchTime, fetchTransaction, type Live, proveBlock, runAll } from "./fetch.ts";
-import { History } from "./history.ts";
-import { Inquiry } from "./inquiry.ts";
-import { itemise, type Transfer, transfersIn } from "./itemise.ts";
-import { countNonces } from "./nonces.ts";
+import { checkBalances } from "./reconcile/balances.ts";
+import { inspectCovenant } from "./judge/build.ts";
+import { checkAuthorship, checkCode, checkTransactions, totalGas } from "./reconcile/transactions.ts";
+import { knownIn } from "./read/evidence.ts";
+import { fetchNonce, fetchTime, fetchTransaction, type Live, proveBlock, runAll } from "./read/fetch.ts";
+import { History } from "./reconcile/history.ts";
+import { Inquiry } from "./reconcile/inquiry.ts";
+import { itemise, type Transfer, transfersIn } from "./reconcile/itemise.ts";
+import { countNonces } from "./reconcile/nonces.ts";
 import type { Options, Source } from "./options.ts";
-import { type Report, reportOfStall } from "./report.ts";
-import { Search } from "./search.ts";
-import { concluded, inSession, type Session } from "./session.ts";
-import { checkSettles } from "./swaps.ts";
-import { fetchSymbol, tokensOf } from "./tokens.ts";
+import { type Report, reportOfStall } from "./report/report.ts";
+import { Search } from "./read/search.ts";
+import { concluded, inRun, type AuditRun } from "./run.ts";
+import { checkSettles } from "./reconcile/swaps.ts";
+import { fetchSymbol, tokensOf } from "./read/tokens.ts";
 
 export interface VerifyOptions extends Options {
   /** Itemise every transfer of a listed token. It needs logs, and its cost follows the chain's age. */
@@ -42,13 +42,13 @@ const MOST_PASSES = 100;
 /** A key, so that nothing is tried twice, and what to do. */
 type Task = [string, () => Promise<unknown>];
 
-function reconcile({ evidence, entries }: Session, doubted: ReadonlySet<number>, isFull: boolean): Inquiry {
+function reconcile({ evidence, entries }: AuditRun, doubted: ReadonlySet<number>, isFull: boolean): Inquiry {
   const inquiry = new Inquiry(evidence, entries, doubted);
   for (const entry of entries)
     if (entry.kind === "Declared") inquiry.lookUp(entry.txHash, Number(entry.txBlock), false);
   checkAuthorship(inquiry);
   const claims = checkSettles(inquiry, countNonces(inquiry));
-  checkConduct(inquiry, claims);
+  checkTransactions(inquiry, claims);
   checkBalances(inquiry, claims, isFull);
   checkCode(inquiry);
   totalGas(inquiry);
@@ -116,21 +116,21 @@ async function investigate(live: Live, isFull: boolean): Promise<Inquiry> {
   }
 }
 
-export async function verifyIn(session: Session, isFull: boolean): Promise<VerifyReport> {
-  const { reader, evidence } = session;
-  const build = await inspectCovenant(session);
-  const inquiry = reader ? await investigate({ ...session, reader }, isFull) : reconcile(session, new Set(), isFull);
-  const { sheet } = inquiry;
+export async function verifyIn(run: AuditRun, isFull: boolean): Promise<VerifyReport> {
+  const { reader, evidence } = run;
+  const build = await inspectCovenant(run);
+  const inquiry = reader ? await investigate({ ...run, reader }, isFull) : reconcile(run, new Set(), isFull);
+  const { draft } = inquiry;
   const { createdIn, itemisedTo, pin } = evidence;
   for (const { name, address } of build.filter(({ released }) => !released)) {
     const message = `${name} at ${address} is not known to be this release's code, so its entries cannot be believed.`;
-    sheet.gap("build", createdIn, pin.block, message);
+    draft.gap("build", createdIn, pin.block, message);
   }
   if (isFull && itemisedTo < pin.block) {
-    sheet.gap("logs", Math.max(itemisedTo + 1, createdIn), pin.block, "Not every transfer could be itemised.");
+    draft.gap("logs", Math.max(itemisedTo + 1, createdIn), pin.block, "Not every transfer could be itemised.");
   }
   const blindSpots = [...BLIND_SPOTS.always, ...(isFull ? [] : BLIND_SPOTS.unlessFull)];
-  return { ...concluded(session, sheet), blindSpots, ...(isFull && { transfers: transfersIn(inquiry) }) };
+  return { ...concluded(run, draft), blindSpots, ...(isFull && { transfers: transfersIn(inquiry) }) };
 }
 
 /**
@@ -141,4 +141,4 @@ export async function verifyIn(session: Session, isFull: boolean): Promise<Verif
  * const { verdict, findings } = await verify({ covenant, rpc: ["https://bsc-dataseed.bnbchain.org"] });
  */
 export const verify = (source: Source, options: VerifyOptions = {}): Promise<VerifyReport> =>
-  inSession(source, options, (session) => verifyIn(session, options.full ?? false)).catch(reportOfStall);
+  inRun(source, options, (run) => verifyIn(run, options.full ?? false)).catch(reportOfStall);

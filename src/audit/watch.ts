@@ -4,10 +4,10 @@ import { parseAddress } from "../core/address.ts";
 import { CovenantError, UnavailableError } from "../core/errors.ts";
 import { MINUTE } from "../core/time.ts";
 import type { CheckpointStore, LiveSource } from "./options.ts";
-import { pinState } from "./pin.ts";
-import { type Finding, isViolation, type Report, Sheet } from "./report.ts";
-import { REAL_TRANSPORT } from "./rpc/http.ts";
-import { readerFor, stateIn } from "./session.ts";
+import { pinState } from "./read/pin.ts";
+import { type Finding, isViolation, type Report, ReportDraft } from "./report/report.ts";
+import { REAL_TRANSPORT } from "./read/rpc/http.ts";
+import { readerFor, stateIn } from "./run.ts";
 import { verify, type VerifyOptions } from "./verify.ts";
 
 export interface WatchOptions extends VerifyOptions {
@@ -52,7 +52,7 @@ async function glance(
   options: WatchOptions,
 ): Promise<{ state?: string; rpc?: string[]; block?: number }> {
   const reader = readerFor(source.rpc, options);
-  const pinned = await pinState(reader, source, new Sheet());
+  const pinned = await pinState(reader, source, new ReportDraft());
   if (typeof pinned === "number") return {};
   const state = [pinned.head.hash, stateIn(pinned.reading), Math.floor(pinned.pin.time / RECHECK)].join();
   return { state, block: pinned.pin.block, rpc: reader.pool.endpoints.map(({ url }) => url) };
@@ -116,9 +116,9 @@ export async function watch(source: LiveSource, options: WatchOptions): Promise<
     // Bad input ends the watch only at its start. Later it is an endpoint that has lost its way, and may find it again.
     last = await look().catch((error: unknown) => {
       if (!last || !(error instanceof CovenantError)) throw error;
-      const sheet = new Sheet();
-      sheet.gap("head", last.report.toBlock, last.report.toBlock, error.message);
-      const report = sheet.report(last.report.records, last.report.toBlock);
+      const draft = new ReportDraft();
+      draft.gap("head", last.report.toBlock, last.report.toBlock, error.message);
+      const report = draft.report(last.report.records, last.report.toBlock);
       if (last.report.verdict !== report.verdict) options.onVerdict?.(report);
       return { report, at: transport.now() };
     });

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
 import { printable } from "../core/text.ts";
-import { type Advice, type Line, type Need, needSchema, type Verdict } from "./api.ts";
+import { type Advice, type Line, type Need, needSchema, type GuardVerdict } from "./api.ts";
 import type { Item } from "./offers/snapshot.ts";
 
 export type Question = { adviser: Advice["adviser"]; system: string; input: string; answer: z.ZodType };
@@ -128,7 +128,7 @@ export function createAdvisers(model?: Model) {
       ).advice;
     },
 
-    async explain(basket: Line[], verdicts: Verdict[]) {
+    async explain(basket: Line[], verdicts: GuardVerdict[]) {
       const task = "Explain to the owner in three sentences why this basket was picked.";
       const words = z.object({ explanation: z.string() });
       return (

@@ -34,10 +34,10 @@ export const ENDED = [
 ] as const;
 
 export const stateSchema = z.enum([...WORKING, ...WAITING, ...ENDED]);
-export type State = z.output<typeof stateSchema>;
+export type RequestState = z.output<typeof stateSchema>;
 
-export const isWorking = (state: State): boolean => WORKING.some((working) => working === state);
-export const hasEnded = (state: State): boolean => ENDED.some((ended) => ended === state);
+export const isWorking = (state: RequestState): boolean => WORKING.some((working) => working === state);
+export const hasEnded = (state: RequestState): boolean => ENDED.some((ended) => ended === state);
 
 export const usdSchema = parsedBy((text) => formatUsd(parseUsd(text)));
 const timeSchema = z.iso.datetime();
@@ -211,7 +211,7 @@ export type NewRequest = z.output<typeof newRequestSchema>;
 export type Acknowledgement = z.output<typeof acknowledgementSchema>;
 export type Need = z.output<typeof needSchema>;
 export type Finding = z.output<typeof findingSchema>;
-export type Verdict = z.output<typeof verdictSchema>;
+export type GuardVerdict = z.output<typeof verdictSchema>;
 export type Assessed = z.output<typeof assessedSchema>;
 export type Line = z.output<typeof lineSchema>;
 export type DeskIntent = z.output<typeof intentSchema>;

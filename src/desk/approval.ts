@@ -1,6 +1,6 @@
 // What the owner checks before approving a basket. This module runs in a browser.
-import type { Connection } from "../client/connection.ts";
-import { type State, tokenIn } from "../client/state.ts";
+import type { Connection } from "../client/covenant/connection.ts";
+import { type State, tokenIn } from "../client/covenant/state.ts";
 import { parseUsd } from "../core/amounts.ts";
 import { RefusedError } from "../core/errors.ts";
 import { hashIntent, type Payment, paymentSchema } from "../core/intent.ts";

@@ -1,10 +1,10 @@
 import { amountFor, divideUp, formatUsd, parseUsd, sum } from "../core/amounts.ts";
 import { sortedAndMerged } from "../core/intent.ts";
-import type { DeskIntent, DeskRequest, Line, Need, Verdict } from "./api.ts";
+import type { DeskIntent, DeskRequest, Line, Need, GuardVerdict } from "./api.ts";
 import type { Offer } from "./offers/snapshot.ts";
 
 /** What a need costs from an offer, in whole packs. Null where the verdict is BLOCK. */
-export function priceLine({ quantity, periods }: Omit<Need, "item">, offer: Offer, verdict: Verdict): Line | null {
+export function priceLine({ quantity, periods }: Omit<Need, "item">, offer: Offer, verdict: GuardVerdict): Line | null {
   const { vendor, payee } = verdict;
   if (verdict.verdict === "BLOCK" || !vendor || !payee || !offer.price) return null;
   const usd = divideUp(BigInt(quantity), BigInt(offer.quantity)) * parseUsd(offer.price) * BigInt(periods);

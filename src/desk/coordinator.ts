@@ -1,6 +1,6 @@
 import { parseUsd, sum } from "../core/amounts.ts";
 import { RefusedError } from "../core/errors.ts";
-import type { Line, Need, Verdict } from "./api.ts";
+import type { Line, Need, GuardVerdict } from "./api.ts";
 import { priceLine } from "./basket.ts";
 import type { Offer } from "./offers/snapshot.ts";
 
@@ -78,7 +78,7 @@ export function cheapest<Option extends Choice>(
 
 type Market = {
   offers: readonly Offer[];
-  verdicts: readonly Verdict[];
+  verdicts: readonly GuardVerdict[];
   avoid: readonly string[];
   declined: readonly string[];
 };

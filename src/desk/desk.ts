@@ -11,14 +11,14 @@ import { assess, consult, coordinate, parse, research } from "./flow/choose.ts";
 import { commit, follow, sign, submit } from "./flow/settle.ts";
 import type { Change, Context, Said, Step } from "./flow/step.ts";
 import type { Guard } from "./guard/guard.ts";
-import type { Ledger, Payer } from "./ledger.ts";
+import type { DeskChain, Payer } from "./chain.ts";
 import { readRequest } from "./list/parse.ts";
-import type { Market } from "./offers/market.ts";
+import type { OfferBook } from "./offers/market.ts";
 import { canonical } from "./signed.ts";
 import { openStore, type Stored } from "./store.ts";
 import { createTeam } from "./team.ts";
 
-const STEPS: Partial<Record<api.State, Step>> = {
+const STEPS: Partial<Record<api.RequestState, Step>> = {
   received: parse,
   parsed: research,
   researched: assess,
@@ -39,8 +39,8 @@ const asksFor = (request: api.DeskRequest, asked: Partial<api.DeskRequest>): boo
   canonical({ ...request, ...asked }) === canonical(request);
 
 export type DeskOptions = {
-  market: Market;
-  ledger: Ledger;
+  market: OfferBook;
+  ledger: DeskChain;
   guard: Guard;
   payer: Payer;
   /** A SQLite file, or ":memory:". */
@@ -70,7 +70,7 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
     return { payer: payer.address, list, token, budgetUsd, avoid };
   }
 
-  async function eventsOf(state: api.State, said: Said[]) {
+  async function eventsOf(state: api.RequestState, said: Said[]) {
     const at = isoTime(await ledger.now());
     return said.map(([actor, message]) => ({ at, actor, state, message: printable(message) }));
   }
@@ -117,7 +117,7 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
     return turn.finally(() => running.get(id) === turn && running.delete(id));
   }
 
-  async function act(id: string, states: readonly api.State[], change: (request: api.DeskRequest) => Change) {
+  async function act(id: string, states: readonly api.RequestState[], change: (request: api.DeskRequest) => Change) {
     for (;;) {
       const before = store.get(id);
       const { state } = before.request;
@@ -139,7 +139,7 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
     list: (limit: number, before?: string) => store.list(limit, before),
     events: (id: string, after?: number) => store.events(id, after),
     /** Requests that `advance` may move on without the owner calling. */
-    unfinished: () => store.idsIn(Object.keys(STEPS) as api.State[], payer.address),
+    unfinished: () => store.idsIn(Object.keys(STEPS) as api.RequestState[], payer.address),
 
     /** The latest request for just this that has not ended, unless its offers are out of date and it is not approved. */
     pending(input: api.NewRequest): api.DeskRequest | undefined {

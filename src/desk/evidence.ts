@@ -2,7 +2,7 @@
 import { erc20Abi, type Hex } from "viem";
 import { z } from "zod";
 import type { Node } from "../chain/node.ts";
-import { entriesOf, settlingDecision } from "../client/entries.ts";
+import { entriesOf, settlingDecision } from "../client/record/entries.ts";
 import { messageOf } from "../core/errors.ts";
 import { type Domain, hashIntent, paymentSchema } from "../core/intent.ts";
 import { type Outcome, outcomeOf } from "../core/reasons.ts";

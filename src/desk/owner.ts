@@ -1,6 +1,6 @@
 import type { Signer } from "../chain/signer.ts";
-import { send } from "../client/connection.ts";
-import { approveCall } from "../client/holds.ts";
+import { send } from "../client/covenant/connection.ts";
+import { approveCall } from "../client/hold/holds.ts";
 import { paymentSchema } from "../core/intent.ts";
 import type { Acknowledgement, DeskRequest } from "./api.ts";
 import type { Desk } from "./desk.ts";

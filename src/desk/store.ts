@@ -5,7 +5,7 @@ import type { Address } from "viem";
 import { InputError, messageOf } from "../core/errors.ts";
 import type { Domain } from "../core/intent.ts";
 import { quote } from "../core/text.ts";
-import type { DeskEvent, DeskRequest, RequestSummary, State } from "./api.ts";
+import type { DeskEvent, DeskRequest, RequestSummary, RequestState } from "./api.ts";
 
 const VERSION = 1;
 
@@ -127,7 +127,7 @@ export function openStore(path: string, domain: Domain) {
       ),
 
     /** Oldest first. */
-    idsIn: (states: readonly State[], payer: Address): string[] =>
+    idsIn: (states: readonly RequestState[], payer: Address): string[] =>
       rows<{ id: string }>(
         `SELECT id FROM requests WHERE ${IN_STATES} AND payer = ? ORDER BY number`,
         scope,
@@ -141,7 +141,7 @@ export function openStore(path: string, domain: Domain) {
         `SELECT json_object('lines', request -> 'lines', 'decision', request -> 'decision') AS json
            FROM requests WHERE ${IN_STATES} ORDER BY number DESC LIMIT ?`,
         scope,
-        JSON.stringify(["paid", "partly-paid"] satisfies State[]),
+        JSON.stringify(["paid", "partly-paid"] satisfies RequestState[]),
         limit,
       ),
 

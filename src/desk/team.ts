@@ -1,8 +1,8 @@
 import type { Hex } from "viem";
 import type { DeskIntent } from "./api.ts";
 import type { BasketRequest, Guard } from "./guard/guard.ts";
-import type { Payer } from "./ledger.ts";
-import type { Market } from "./offers/market.ts";
+import type { Payer } from "./chain.ts";
+import type { OfferBook } from "./offers/market.ts";
 import { createToolRights, type Tool } from "./rights.ts";
 
 /** The three agents are siblings: the one that reads sellers' text cannot pay, and the one that pays cannot search. */
@@ -12,7 +12,7 @@ const ROLES = {
   payer: ["pay"],
 } as const satisfies Record<string, Tool[]>;
 
-export async function createTeam(market: Market, guard: Guard, payer: Payer) {
+export async function createTeam(market: OfferBook, guard: Guard, payer: Payer) {
   const rights = await createToolRights();
 
   /** Every agent has the same tools. Its token decides, at each call, which of them work. */

@@ -1,7 +1,7 @@
 import { DAY, HOUR, MINUTE, secondsOf } from "../core/time.ts";
 
 /** The regular NYSE session at one moment. While the market is closed, `endsAt` is the last close. */
-export interface Session {
+export interface TradingSession {
   open: boolean;
   endsAt: number;
   lastCloseAt: number;
@@ -69,7 +69,7 @@ function hoursOf(day: number): { opensAt: number; closesAt: number } | null {
  *
  * @example sessionAt(secondsOf("2026-11-27T18:01:00Z")).open // false: the day after Thanksgiving ends at 13:00
  */
-export function sessionAt(seconds: number): Session {
+export function sessionAt(seconds: number): TradingSession {
   // A session never crosses midnight UTC, so the UTC date is its date.
   const today = Math.floor(seconds / DAY);
   let lastCloseAt = Infinity;

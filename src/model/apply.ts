@@ -22,13 +22,13 @@ import {
   nonceKey,
   outstanding,
   reachInForce,
-  type State,
+  type ModelState,
   tokenOf,
 } from "./state.ts";
 import { liveGroups, withSpend } from "./window.ts";
 
 /** The amount that an allowed decision is charged for, and its dollars. */
-function chargeOf(state: State, decided: Decided): { amount: bigint; usd: bigint } {
+function chargeOf(state: ModelState, decided: Decided): { amount: bigint; usd: bigint } {
   const charge = (amount: bigint, token: Address, price: bigint) => ({
     amount,
     usd: roundedUp(worth(amount, tokenOf(state, token).decimals, price)),
@@ -43,13 +43,13 @@ function chargeOf(state: State, decided: Decided): { amount: bigint; usd: bigint
 }
 
 /** What an allowed decision is charged to, besides what all are. */
-function ownCharges(state: State, decided: Decided, usd: bigint): Charge[] {
+function ownCharges(state: ModelState, decided: Decided, usd: bigint): Charge[] {
   if (decided.kind === "Trade") return isBuy(state, decided.intent) ? [buyCharge(decided.intent.tokenOut, usd)] : [];
   const { token, payouts } = decided.intent;
   return payoutCharges(state, { token, payouts: payouts.filter((_, index) => decided.paid[index]) });
 }
 
-function spend(state: State, grant: Grant | undefined, entry: Decided & EntryHeader, usd: bigint): void {
+function spend(state: ModelState, grant: Grant | undefined, entry: Decided & EntryHeader, usd: bigint): void {
   state.groups = withSpend(state.groups, entry.time, usd);
   if (entry.kind === "Trade" && isFreeSale(state, entry.intent)) return;
   state.totalUsd += usd;
@@ -59,18 +59,18 @@ function spend(state: State, grant: Grant | undefined, entry: Decided & EntryHea
 }
 
 /** Whether the intent was held before, or would be now without an approval. Only then is an approval used up. */
-function meetsHold(state: State, { intent, reasons, usd, subject, time }: Decided & EntryHeader): boolean {
+function meetsHold(state: ModelState, { intent, reasons, usd, subject, time }: Decided & EntryHeader): boolean {
   if (state.holds.has(subject)) return true;
   return isPriced(reasons) && Object.values(holdsOn(state, intent, usd, time)).includes(true);
 }
 
-function forgetEndedHold(state: State, hash: Hex): void {
+function forgetEndedHold(state: ModelState, hash: Hex): void {
   if (!isHoldEnded(state, hash)) return;
   state.holds.delete(hash);
   state.approvals.delete(hash);
 }
 
-function applyDecision(state: State, entry: Decided & EntryHeader): void {
+function applyDecision(state: ModelState, entry: Decided & EntryHeader): void {
   const { subject, time: now } = entry;
   const { header } = entry.intent;
   const outcome = outcomeOf(entry.reasons);
@@ -105,16 +105,19 @@ function applyDecision(state: State, entry: Decided & EntryHeader): void {
   }
 }
 
-function markCommit(state: State, wallet: Address, number: number, mark: "settled" | "cancelled"): void {
+function markCommit(state: ModelState, wallet: Address, number: number, mark: "settled" | "cancelled"): void {
   const commit = commitsOf(state, wallet).find((each) => each.number === number);
   if (commit) commit[mark] = true;
 }
 
-function countRootGrant(state: State, key: Address, change: 1 | -1): void {
+function countRootGrant(state: ModelState, key: Address, change: 1 | -1): void {
   state.rootGrants.set(key, (state.rootGrants.get(key) ?? 0) + change);
 }
 
-function changeGrant(state: State, entry: Entry & { kind: "GrantRevoked" | "GrantEdited" | "GrantRotated" }): void {
+function changeGrant(
+  state: ModelState,
+  entry: Entry & { kind: "GrantRevoked" | "GrantEdited" | "GrantRotated" },
+): void {
   const grant = state.grants.get(entry.id);
   if (!grant || grant.revoked) return;
   if (!grant.parent) countRootGrant(state, grant.terms.key, -1);
@@ -128,19 +131,19 @@ function changeGrant(state: State, entry: Entry & { kind: "GrantRevoked" | "Gran
   if (!grant.parent && !grant.revoked) countRootGrant(state, grant.terms.key, 1);
 }
 
-function setMandate(state: State, mandate: MandateTerms): void {
+function setMandate(state: ModelState, mandate: MandateTerms): void {
   state.governed = state.roles.governor === state.roles.owner ? undefined : (state.governed ?? reachInForce(state));
   state.mandate = mandate;
   for (const payee of mandate.payees) state.everListed.add(payee);
 }
 
-function setConditions(state: State, conditions: Conditions, now: number): void {
+function setConditions(state: ModelState, conditions: Conditions, now: number): void {
   for (const period of state.periodsUsed) state.fixedTurns.set(period, turnOf(state, period, now));
   state.conditions = conditions;
   state.freeSalesPermitted = false;
 }
 
-function setName(state: State, account: Address, name: string): void {
+function setName(state: ModelState, account: Address, name: string): void {
   const key = nameKey(name);
   const former = state.lastNamed.get(key) ?? account;
   if (former !== account) {
@@ -151,7 +154,7 @@ function setName(state: State, account: Address, name: string): void {
   if (name !== "" || state.names.has(account)) state.names.set(account, name);
 }
 
-function importPast(state: State, past: Past, now: number): void {
+function importPast(state: ModelState, past: Past, now: number): void {
   state.roles = { ...state.roles, governor: past.governor, guardian: past.guardian };
   state.frozenByOwner = past.frozenByOwner;
   state.frozenByGuardian = past.frozenByGuardian;
@@ -185,7 +188,7 @@ const CHANGES_OF_RULES = new Set<Entry["kind"]>([
   "PastImported",
 ]);
 
-export function apply(state: State, entry: Entry): void {
+export function apply(state: ModelState, entry: Entry): void {
   state.count = entry.number;
   state.last = entry;
   if (!isSetUp(entry)) state.creatingAt = undefined;

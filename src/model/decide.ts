@@ -36,13 +36,13 @@ import {
   nonceKey,
   reachesPayee,
   reachesToken,
-  type State,
+  type ModelState,
   termsInForce,
   tokenOf,
   usageOf,
 } from "./state.ts";
 
-export type Verdict = Basis;
+export type ModelDecision = Basis;
 
 /** Who asks, for which intent, and when. */
 export interface Occasion {
@@ -76,10 +76,10 @@ const isAmount = (amount: bigint): boolean => amount > 0n && amount < BOUNDS.amo
 
 const isShort = ({ balance, book }: Funds): boolean => balance < book;
 
-const mayUse = (state: State, grant: Grant, token: Address): boolean =>
+const mayUse = (state: ModelState, grant: Grant, token: Address): boolean =>
   isListed(state, token) && lineOf(grant).every(({ terms }) => reachesToken(terms, token));
 
-const mayPay = (state: State, grant: Grant, payee: Address): boolean =>
+const mayPay = (state: ModelState, grant: Grant, payee: Address): boolean =>
   (mandateOf(state).payees.includes(payee) || (state.conditions.unlisted !== "denied" && isUnlisted(state, payee))) &&
   lineOf(grant).every(({ terms }) => reachesPayee(terms, payee));
 
@@ -88,7 +88,7 @@ export function splitPass(pass: Hex): { expiresAt: number; signature: Hex } | un
   return pass.length < 10 ? undefined : { expiresAt: Number(pass.slice(0, 10)), signature: `0x${pass.slice(10)}` };
 }
 
-function passesGuard(state: State, { guardPass, guardSigned }: PaymentFacts, now: number): boolean {
+function passesGuard(state: ModelState, { guardPass, guardSigned }: PaymentFacts, now: number): boolean {
   const { guard } = mandateOf(state);
   if (guard === zeroAddress) return true;
   const expiresAt = splitPass(guardPass)?.expiresAt ?? 0;
@@ -96,7 +96,7 @@ function passesGuard(state: State, { guardPass, guardSigned }: PaymentFacts, now
   return guardSigned && isCurrent && !state.disabledGuards.has(guard);
 }
 
-function standingFailures(state: State, header: Header, { grant, hash, now }: Occasion): Failures {
+function standingFailures(state: ModelState, header: Header, { grant, hash, now }: Occasion): Failures {
   return {
     Frozen: state.frozenByOwner || state.frozenByGuardian,
     MandateExpired: now >= mandateOf(state).expiry,
@@ -107,19 +107,19 @@ function standingFailures(state: State, header: Header, { grant, hash, now }: Oc
   };
 }
 
-function isApproved(state: State, { hash, now }: Occasion): boolean {
+function isApproved(state: ModelState, { hash, now }: Occasion): boolean {
   const approval = isHoldEnded(state, hash) ? undefined : state.approvals.get(hash);
   return approval !== undefined && approval.version === state.version && now < approval.until;
 }
 
-function isRepeat(state: State, payment: Payment, now: number): boolean {
+function isRepeat(state: ModelState, payment: Payment, now: number): boolean {
   const paid = state.lastPaid.get(basketKey(payment));
   const { repeatWindow } = mandateOf(state);
   if (!paid) return false;
   return now < paid.at + (state.contractVersion === 1 ? repeatWindow : Math.min(repeatWindow, paid.window));
 }
 
-function heldCauses(state: State, intent: Intent): Causes {
+function heldCauses(state: ModelState, intent: Intent): Causes {
   const { unlisted, sales } = state.conditions;
   return isPayment(intent)
     ? { UnlistedHeld: unlisted === "held" && intent.payouts.some(({ payee }) => isUnlisted(state, payee)) }
@@ -127,7 +127,7 @@ function heldCauses(state: State, intent: Intent): Causes {
 }
 
 /** The holds on an intent worth `usd`, before any approval lifts them. */
-export function holdsOn(state: State, intent: Intent, usd: bigint, now: number): Failures {
+export function holdsOn(state: ModelState, intent: Intent, usd: bigint, now: number): Failures {
   const { approvalAbove } = limitsOf(state);
   const isOverThreshold = approvalAbove !== NO_THRESHOLD && usd > approvalAbove;
   return {
@@ -149,14 +149,14 @@ interface Priced {
   portfolioUsd?: bigint;
 }
 
-export const reserveApplies = (state: State, intent: Intent): boolean =>
+export const reserveApplies = (state: ModelState, intent: Intent): boolean =>
   state.conditions.reserve > 0n && (isPayment(intent) || (!intent.fromWallet && isBuy(state, intent)));
 
-export const shareApplies = (state: State, trade: Trade, { price }: TradeFacts["quote"]): boolean =>
+export const shareApplies = (state: ModelState, trade: Trade, { price }: TradeFacts["quote"]): boolean =>
   state.conditions.shareBps > 0 && isBuy(state, trade) && price > 0n;
 
 /** The rules on dollars that all intents share. */
-function limitFailures(state: State, { grant, now }: Occasion, { usd, charges }: Priced): Failures {
+function limitFailures(state: ModelState, { grant, now }: Occasion, { usd, charges }: Priced): Failures {
   const [limits, usage] = [limitsOf(state), usageOf(state, grant, now)];
   return {
     NotionalExceeded: usd > limits.perAction || usd > termsInForce(state, grant).perAction,
@@ -167,7 +167,12 @@ function limitFailures(state: State, { grant, now }: Occasion, { usd, charges }:
   };
 }
 
-function groundsOf(state: State, intent: Intent, { grant, now }: Occasion, priced?: Priced): Verdict["grounds"] {
+function groundsOf(
+  state: ModelState,
+  intent: Intent,
+  { grant, now }: Occasion,
+  priced?: Priced,
+): ModelDecision["grounds"] {
   const { zone, openHours, reserve } = state.conditions;
   const { usd = 0n, charges = "free", stablecoinsUsd, portfolioUsd } = priced ?? {};
   const budget = charges !== "free" && firstExceeded(state, [...commonCharges(grant, usd), ...charges], now);
@@ -183,7 +188,13 @@ function groundsOf(state: State, intent: Intent, { grant, now }: Occasion, price
 }
 
 /** Adds the rules that all intents share. `price` is called only if the intent has dollars. */
-function verdictOf(state: State, intent: Intent, occasion: Occasion, form: Failures, price: () => Priced): Verdict {
+function verdictOf(
+  state: ModelState,
+  intent: Intent,
+  occasion: Occasion,
+  form: Failures,
+  price: () => Priced,
+): ModelDecision {
   const { grant, hash, now } = occasion;
   const priced = form.InvalidAmount || form.TokenNotAllowed ? undefined : price();
   const grounds = groundsOf(state, intent, occasion, priced);
@@ -203,10 +214,15 @@ function verdictOf(state: State, intent: Intent, occasion: Occasion, form: Failu
   };
 }
 
-const stablecoinsIn = (state: State, intent: Intent, { grounds }: Sums): bigint | undefined =>
+const stablecoinsIn = (state: ModelState, intent: Intent, { grounds }: Sums): bigint | undefined =>
   reserveApplies(state, intent) ? (grounds?.stablecoinsUsd ?? 0n) : undefined;
 
-export function decidePayment(state: State, payment: Payment, occasion: Occasion, facts: PaymentFacts): Verdict {
+export function decidePayment(
+  state: ModelState,
+  payment: Payment,
+  occasion: Occasion,
+  facts: PaymentFacts,
+): ModelDecision {
   const { grant, now } = occasion;
   const payees = payment.payouts.map(({ payee }) => payee);
   const amounts = payment.payouts.map(({ amount }) => amount);
@@ -232,7 +248,7 @@ export function decidePayment(state: State, payment: Payment, occasion: Occasion
   });
 }
 
-export function decideTrade(state: State, trade: Trade, occasion: Occasion, facts: TradeFacts): Verdict {
+export function decideTrade(state: ModelState, trade: Trade, occasion: Occasion, facts: TradeFacts): ModelDecision {
   const { grant, now } = occasion;
   const pair = [trade.tokenIn, trade.tokenOut];
   const isPair = pair.some((token) => isStablecoin(state, token)) && pair.some((token) => isStock(state, token));

@@ -3,12 +3,12 @@ import { type Address, getAddress, type Hex, zeroAddress } from "viem";
 import { type Decided, type Entry, type EntryHeader, type Grounds, isDecided } from "../core/entry.ts";
 import { isPriced } from "../core/reasons.ts";
 import { apply } from "./apply.ts";
-import { decidePayment, decideTrade, splitPass, type Verdict } from "./decide.ts";
+import { decidePayment, decideTrade, splitPass, type ModelDecision } from "./decide.ts";
 import { boundsOf, isBuy, pendingUsdOf } from "./market.ts";
 import { objectionsTo } from "./objections.ts";
-import { commitsOf, emptyState, type Grant, mandateOf, type State, type Token } from "./state.ts";
+import { commitsOf, emptyState, type Grant, mandateOf, type ModelState, type ModelToken } from "./state.ts";
 
-export type { Grant, Token, Verdict };
+export type { Grant, ModelToken, ModelDecision };
 
 export interface Difference {
   /** A path into the entry, such as "reasons" or "usage.dayUsd". */
@@ -19,7 +19,7 @@ export interface Difference {
 
 export interface Replayed {
   /** The model's own decision. Absent for other entries, and where the intent's grant does not exist. */
-  verdict?: Verdict;
+  verdict?: ModelDecision;
   differences: Difference[];
   /** One sentence for each reason that the contract should have reverted instead of writing the entry. */
   impossible: string[];
@@ -54,10 +54,10 @@ function differencesOf(recorded: object, expected: object, prefix = ""): Differe
  * const wrong = entries.filter((entry) => model.replay(entry).differences.length > 0);
  */
 export class Model {
-  readonly state: Readonly<State> = emptyState();
+  readonly state: Readonly<ModelState> = emptyState();
   #creation?: Hex;
 
-  token(address: Address): Token | undefined {
+  token(address: Address): ModelToken | undefined {
     return this.state.tokens.get(getAddress(address));
   }
 
@@ -95,7 +95,7 @@ export class Model {
     return isCreating && this.state.last?.kind === "PastImported" ? ["The creation goes on after its import."] : [];
   }
 
-  #decide(entry: Decided & EntryHeader, guardSigned: boolean): Verdict | undefined {
+  #decide(entry: Decided & EntryHeader, guardSigned: boolean): ModelDecision | undefined {
     const grant = this.grant(entry.intent.header.grant);
     if (!grant) return undefined;
     const occasion = { grant, hash: entry.subject, now: entry.time };

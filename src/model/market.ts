@@ -4,7 +4,7 @@ import type { Grounds, TradeDecided } from "../core/entry.ts";
 import type { Trade } from "../core/intent.ts";
 import type { Reason } from "../core/reasons.ts";
 import { isFurtherAbove, isFurtherBelow, ONE_DOLLAR, roundedUp, worth } from "./dollars.ts";
-import { commitsOf, isStablecoin, mandateOf, outstanding, type State, tokenOf } from "./state.ts";
+import { commitsOf, isStablecoin, mandateOf, outstanding, type ModelState, tokenOf } from "./state.ts";
 
 /** For each rule that applies, whether it failed. */
 export type Failures = Partial<Record<Reason, boolean>>;
@@ -18,22 +18,23 @@ export interface Sums {
 export type TradeFacts = Pick<TradeDecided, "quote" | "liveMultiplier" | "fundsIn" | "fundsOut" | "heldElsewhere"> &
   Sums;
 
-export const isBuy = (state: State, trade: Trade): boolean => isStablecoin(state, trade.tokenIn);
+export const isBuy = (state: ModelState, trade: Trade): boolean => isStablecoin(state, trade.tokenIn);
 
 /** Whether the trade goes to the last 24 hours alone. A sale that must be asked for is free once it is allowed. */
-export const isFreeSale = (state: State, trade: Trade): boolean =>
+export const isFreeSale = (state: ModelState, trade: Trade): boolean =>
   !isBuy(state, trade) && (state.conditions.sales === "free" || state.conditions.sales === "ask");
 
-export const stockOf = (state: State, trade: Trade): Address => (isBuy(state, trade) ? trade.tokenOut : trade.tokenIn);
+export const stockOf = (state: ModelState, trade: Trade): Address =>
+  isBuy(state, trade) ? trade.tokenOut : trade.tokenIn;
 
-export function boundsOf(state: State, trade: Trade): TradeDecided["bounds"] {
+export function boundsOf(state: ModelState, trade: Trade): TradeDecided["bounds"] {
   const listing = mandateOf(state).tokens.find(({ token }) => token === stockOf(state, trade));
   const { slippageBps = 0, driftBps = 0, positionCap = 0n } = listing ?? {};
   return { slippageBps, driftBps, positionCap };
 }
 
 /** The dollars of the enrolled wallet's outstanding buys of the stock that this trade buys. */
-export const pendingUsdOf = (state: State, trade: Trade, now: number): bigint =>
+export const pendingUsdOf = (state: ModelState, trade: Trade, now: number): bigint =>
   sum(
     outstanding(commitsOf(state, state.roles.wallet), now)
       .filter((commit) => commit.isBuy && commit.tokenOut === trade.tokenOut)
@@ -41,7 +42,7 @@ export const pendingUsdOf = (state: State, trade: Trade, now: number): bigint =>
   );
 
 /** The exact worth of the trade's three amounts, with the stock at `price`. */
-export function worthOfTrade(state: State, trade: Trade, price: bigint) {
+export function worthOfTrade(state: ModelState, trade: Trade, price: bigint) {
   const of = (amount: bigint, token: Address): bigint =>
     worth(amount, tokenOf(state, token).decimals, isStablecoin(state, token) ? ONE_DOLLAR : price);
   return {
@@ -52,13 +53,13 @@ export function worthOfTrade(state: State, trade: Trade, price: bigint) {
 }
 
 /** The dollars in a stock once this buy of it is done. */
-export function positionAfter(state: State, trade: Trade, facts: TradeFacts, now: number): bigint {
+export function positionAfter(state: ModelState, trade: Trade, facts: TradeFacts, now: number): bigint {
   const { price } = facts.quote;
   const held = worth(facts.fundsOut.balance + facts.heldElsewhere, tokenOf(state, trade.tokenOut).decimals, price);
   return roundedUp(held) + pendingUsdOf(state, trade, now) + roundedUp(worthOfTrade(state, trade, price).input);
 }
 
-export function marketFailures(state: State, trade: Trade, facts: TradeFacts, now: number): Failures {
+export function marketFailures(state: ModelState, trade: Trade, facts: TradeFacts, now: number): Failures {
   const { quote } = facts;
   const { slippageBps, driftBps, positionCap } = boundsOf(state, trade);
   const latest = commitsOf(state, state.roles.wallet).at(-1);

@@ -17,7 +17,7 @@ import {
   isRevoked,
   mandateOf,
   outstanding,
-  type State,
+  type ModelState,
   tokenOf,
 } from "./state.ts";
 
@@ -30,7 +30,7 @@ export type Objections = Record<string, boolean>;
 const raised = (objections: Objections): string[] => Object.keys(objections).filter((text) => objections[text]);
 
 /** Why an intent gets no decision at all. */
-export function lackOfStanding(state: State, intent: Intent): string[] {
+export function lackOfStanding(state: ModelState, intent: Intent): string[] {
   const grant = state.grants.get(intent.header.grant);
   if (!grant) return ["The intent's grant does not exist."];
   const { key } = grant.terms;
@@ -61,7 +61,7 @@ const toLimits = ({ perAction, perDay, total, approvalAbove, actionsPerDay }: Li
   "The count of actions is out of bounds.": actionsPerDay > BOUNDS.actionsPerDay,
 });
 
-function toMandate(state: State, mandate: MandateTerms, now: number): Objections {
+function toMandate(state: ModelState, mandate: MandateTerms, now: number): Objections {
   const { expiry, oracleMaxAge, guard, payees, routers } = mandate;
   const tokens = mandate.tokens.map(({ token }) => token);
   return {
@@ -88,7 +88,7 @@ function toMandate(state: State, mandate: MandateTerms, now: number): Objections
   };
 }
 
-function toSettle(state: State, wallet: Address, number: number, now: number): Objections {
+function toSettle(state: ModelState, wallet: Address, number: number, now: number): Objections {
   return {
     "The wallet has no such commit.": number < 1 || number > (commitsOf(state, wallet).at(-1)?.number ?? 0),
     "The wallet was released too long ago to settle.":
@@ -96,7 +96,7 @@ function toSettle(state: State, wallet: Address, number: number, now: number): O
   };
 }
 
-function toCancel(state: State, wallet: Address, number: number, now: number): Objections {
+function toCancel(state: ModelState, wallet: Address, number: number, now: number): Objections {
   const commits = commitsOf(state, wallet);
   const latest = commits.at(-1);
   const buys = outstanding(commits, now).filter(({ isBuy }) => isBuy);
@@ -107,7 +107,7 @@ function toCancel(state: State, wallet: Address, number: number, now: number): O
   };
 }
 
-function toFreeze(state: State, entry: Extract<EntryBody, { kind: "FreezeSet" }>): Objections {
+function toFreeze(state: ModelState, entry: Extract<EntryBody, { kind: "FreezeSet" }>): Objections {
   const { owner, governor, guardian } = state.roles;
   return {
     "Nothing is frozen or lifted.":
@@ -119,7 +119,7 @@ function toFreeze(state: State, entry: Extract<EntryBody, { kind: "FreezeSet" }>
   };
 }
 
-function toKind(state: State, entry: EntryBody, now: number): Objections {
+function toKind(state: ModelState, entry: EntryBody, now: number): Objections {
   const { guard, payees, routers } = mandateOf(state);
   switch (entry.kind) {
     case "Created":
@@ -224,7 +224,7 @@ function needsVersion2(entry: EntryBody): boolean {
   }
 }
 
-function toPlace(state: State, entry: EntryBody): Objections {
+function toPlace(state: ModelState, entry: EntryBody): Objections {
   const { contractVersion } = entry.kind === "Created" ? entry : state;
   return {
     "A record has one creation, at its start.": (entry.kind === "Created") !== (state.count === 0),
@@ -235,7 +235,7 @@ function toPlace(state: State, entry: EntryBody): Objections {
 }
 
 /** One sentence for each reason that the entry cannot come next. */
-export function objectionsTo(state: State, entry: EntryBody, now: number): string[] {
+export function objectionsTo(state: ModelState, entry: EntryBody, now: number): string[] {
   return [
     ...raised(toPlace(state, entry)),
     ...(entry.kind === "Payment" || entry.kind === "Trade" ? lackOfStanding(state, entry.intent) : []),

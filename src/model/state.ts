@@ -20,7 +20,7 @@ import {
 import type { Turn } from "./calendar.ts";
 import { type Group, liveGroups } from "./window.ts";
 
-export interface Token {
+export interface ModelToken {
   kind: TokenKind;
   decimals: number;
 }
@@ -53,7 +53,7 @@ export interface Commit {
   settled: boolean;
 }
 
-export interface State {
+export interface ModelState {
   /** How many entries the record has. */
   count: number;
   last?: Entry;
@@ -88,7 +88,7 @@ export interface State {
   frozenByGuardian: boolean;
   disabledGuards: Set<Address>;
   /** Every token that was ever classified. */
-  tokens: Map<Address, Token>;
+  tokens: Map<Address, ModelToken>;
   latched: Set<Address>;
   grants: Map<number, Grant>;
   /** How many unrevoked root grants each key holds. */
@@ -107,7 +107,7 @@ export interface State {
   releasedAt: Map<Address, number>;
 }
 
-export const emptyState = (): State => ({
+export const emptyState = (): ModelState => ({
   count: 0,
   contractVersion: 1,
   domain: { chainId: 0, covenant: zeroAddress },
@@ -162,31 +162,31 @@ const NO_MANDATE: MandateTerms = {
 };
 
 /** Until a mandate is set, nothing is allowed. */
-export const mandateOf = (state: State): MandateTerms => state.mandate ?? NO_MANDATE;
+export const mandateOf = (state: ModelState): MandateTerms => state.mandate ?? NO_MANDATE;
 
-export const tokenOf = (state: State, token: Address): Token =>
+export const tokenOf = (state: ModelState, token: Address): ModelToken =>
   state.tokens.get(token) ?? { kind: "none", decimals: 0 };
 
-export const isStablecoin = (state: State, token: Address): boolean => tokenOf(state, token).kind === "stablecoin";
+export const isStablecoin = (state: ModelState, token: Address): boolean => tokenOf(state, token).kind === "stablecoin";
 
-export const isStock = (state: State, token: Address): boolean =>
+export const isStock = (state: ModelState, token: Address): boolean =>
   tokenOf(state, token).kind === "stock" || tokenOf(state, token).kind === "scaledStock";
 
-export const isListed = (state: State, token: Address): boolean =>
+export const isListed = (state: ModelState, token: Address): boolean =>
   mandateOf(state).tokens.some((listing) => listing.token === token);
 
-export const isOwnContract = (state: State, address: Address): boolean =>
+export const isOwnContract = (state: ModelState, address: Address): boolean =>
   address === state.vault || address === state.domain.covenant;
 
 /** Whether the address may be a payee or a router at all. */
-export const isPayable = (state: State, address: Address): boolean =>
+export const isPayable = (state: ModelState, address: Address): boolean =>
   address !== zeroAddress && !state.tokens.has(address) && !isOwnContract(state, address);
 
-export const isUnlisted = (state: State, payee: Address): boolean =>
+export const isUnlisted = (state: ModelState, payee: Address): boolean =>
   isPayable(state, payee) && !state.everListed.has(payee) && !mandateOf(state).payees.includes(payee);
 
 /** Whether a key that takes the role `as` already has another that must be kept apart from it. */
-export function isKeyInUse(state: State, key: Address, as: "owner" | "updater" | "guard" | "root"): boolean {
+export function isKeyInUse(state: ModelState, key: Address, as: "owner" | "updater" | "guard" | "root"): boolean {
   const held = {
     owner: key === state.roles.owner,
     updater: key === state.roles.updater,
@@ -224,20 +224,20 @@ export const isEnded = ({ revoked, parent, issuedBy }: Grant): boolean => revoke
 export const isRevoked = (grant: Grant): boolean => lineOf(grant).some(isEnded);
 
 /** Whether the intent was held under a key that has been rotated since. That ends the hold, and its approval. */
-export function isHoldEnded(state: State, hash: Hex): boolean {
+export function isHoldEnded(state: ModelState, hash: Hex): boolean {
   const hold = state.holds.get(hash);
   return hold !== undefined && hold.key !== hold.grant?.terms.key;
 }
 
-export const isWaiting = (state: State, hash: Hex): boolean => state.holds.has(hash) && !isHoldEnded(state, hash);
+export const isWaiting = (state: ModelState, hash: Hex): boolean => state.holds.has(hash) && !isHoldEnded(state, hash);
 
-export const commitsOf = (state: State, wallet: Address): Commit[] => state.commits.get(wallet) ?? [];
+export const commitsOf = (state: ModelState, wallet: Address): Commit[] => state.commits.get(wallet) ?? [];
 
 /** Commits whose swap may still come. Cancelling does not rule that out. */
 export const outstanding = (commits: readonly Commit[], now: number): Commit[] =>
   commits.filter(({ settled, expiresAt }) => !settled && now < expiresAt);
 
-export function limitsOf(state: State): Limits {
+export function limitsOf(state: ModelState): Limits {
   const { limits } = mandateOf(state);
   const own = state.ownerLimits ?? limits;
   return {
@@ -250,7 +250,7 @@ export function limitsOf(state: State): Limits {
 }
 
 /** What a root that follows the mandate would have now. */
-export function reachInForce(state: State): Reach {
+export function reachInForce(state: ModelState): Reach {
   const { total, perAction } = limitsOf(state);
   return { budget: total, perAction, expiry: mandateOf(state).expiry };
 }
@@ -266,13 +266,13 @@ export const reachOf = ({ budget, perAction, expiry }: GrantTerms, unstated: Rea
 });
 
 /** A grant's own limits, without its ancestors'. */
-export const ownReach = (state: State, { terms, parent }: Grant): Reach =>
+export const ownReach = (state: ModelState, { terms, parent }: Grant): Reach =>
   reachOf(terms, parent ? UNLIMITED : (state.governed ?? reachInForce(state)));
 
 const RIGHTS_TO_ACT = RIGHTS.pay | RIGHTS.trade | RIGHTS.delegate;
 
 /** The grant's terms with the narrowest limits and rights to act along its ancestry. The scope is its own. */
-export function termsInForce(state: State, grant: Grant): GrantTerms {
+export function termsInForce(state: ModelState, grant: Grant): GrantTerms {
   let { terms } = grant;
   let narrowest = UNLIMITED;
   for (const each of lineOf(grant)) {
@@ -288,7 +288,7 @@ export function termsInForce(state: State, grant: Grant): GrantTerms {
   return { ...terms, ...narrowest };
 }
 
-export function usageOf(state: State, grant: Grant, now: number): Basis["usage"] {
+export function usageOf(state: ModelState, grant: Grant, now: number): Basis["usage"] {
   const groups = liveGroups(state.groups, now);
   return {
     dayUsd: sum(groups.map(({ usd }) => usd)),

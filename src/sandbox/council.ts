@@ -3,7 +3,7 @@ import { Timelock } from "../chain/generated/Timelock.ts";
 import { type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
 import { deployContract, transact } from "../chain/transact.ts";
-import { type Connection, send } from "../client/connection.ts";
+import { type Connection, send } from "../client/covenant/connection.ts";
 import {
   type ChangeRequest,
   type Council,

@@ -4,7 +4,7 @@ import { type Address, createTestClient, custom, type TestClient, zeroAddress } 
 import { type Anvil, isStateInUse, startAnvil } from "../chain/anvil.ts";
 import { type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
-import { type Connection, connect } from "../client/connection.ts";
+import { type Connection, connect } from "../client/covenant/connection.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { InputError } from "../core/errors.ts";
 import type { Quote } from "../core/terms.ts";

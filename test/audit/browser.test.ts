@@ -2,7 +2,7 @@ import { chromium } from "playwright-core";
 import { build } from "vite";
 import { expect, it } from "vitest";
 import { packagePath } from "../../src/files/index.ts";
-import { Stage } from "../../tools/audit/stage.ts";
+import { Stage } from "../support/audit/stage.ts";
 import { executablePath } from "../support/chromium.ts";
 
 it.skipIf(!executablePath)("verifies, judges and exports in a real browser", async ({ onTestFinished }) => {

@@ -2,8 +2,8 @@
 import { zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
 import { exportBundle, verify } from "../../src/audit/index.ts";
-import { seal, unseal } from "../../src/audit/evidence.ts";
-import { APPROVAL } from "../../src/audit/movements.ts";
+import { seal, unseal } from "../../src/audit/read/evidence.ts";
+import { APPROVAL } from "../../src/audit/reconcile/movements.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
@@ -18,17 +18,28 @@ import {
   puppetSwap,
   trustPuppet,
   word,
-} from "../../tools/audit/acts/moves.ts";
-import * as f from "../../tools/audit/faults.ts";
-import { agent, encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
-import { concluded, exactly, filmed, gist, guilty, OUTFLOW, over, UNSURE, verified, without } from "./support.ts";
+} from "../support/audit/cases/moves.ts";
+import * as f from "../support/audit/faults.ts";
+import { agent, encode, owner, spare, stranger, units, wallet } from "../support/audit/stage.ts";
+import {
+  concluded,
+  exactly,
+  recorded,
+  gist,
+  guilty,
+  OUTFLOW,
+  over,
+  UNSURE,
+  verified,
+  without,
+} from "../support/audit/runs.ts";
 
 const isHeaderOf =
   (block) =>
   ({ method, params }) =>
     method === "eth_getBlockByNumber" && Number(params[0]) === block;
 
-const pulledBesideSwap = filmed(async (s) => {
+const pulledBesideSwap = recorded(async (s) => {
   await trustPuppet(s);
   const [commit, swap, pulled] = [await s.commit(), await puppetSwap(s, wallet, units(10)), await pull(s)];
   await s.settle(commit, swap);
@@ -36,12 +47,12 @@ const pulledBesideSwap = filmed(async (s) => {
 });
 
 it("a loss stands beside a swap whose block cannot be proven, since the wallet's own settle bears the swap out", async () => {
-  const { film, swap, pulled } = await pulledBesideSwap();
+  const { recording, swap, pulled } = await pulledBesideSwap();
   const faults = [...without(pulled), f.answering({ result: null }, isHeaderOf(swap.blockNumber))];
-  expect(concluded(await verified(film, faults))).toEqual(guilty(OUTFLOW));
+  expect(concluded(await verified(recording, faults))).toEqual(guilty(OUTFLOW));
 });
 
-const unlistedPull = filmed(async (s) => {
+const unlistedPull = recorded(async (s) => {
   const [commit, paid] = [await s.commit(), await s.pay(1)];
   const nameIt = () => s.settle(commit, paid, { swapTx: zeroHash, tokenIn: s.junk });
   await nameIt();
@@ -51,11 +62,11 @@ const unlistedPull = filmed(async (s) => {
 });
 
 it("a fall in an unlisted token is no loss, even where settles name it and nothing explains it", async () => {
-  const { film, pulled } = await unlistedPull();
-  expect(concluded(await verified(film, without(pulled)))).toEqual({ verdict: "CLEAN", findings: [] });
+  const { recording, pulled } = await unlistedPull();
+  expect(concluded(await verified(recording, without(pulled)))).toEqual({ verdict: "CLEAN", findings: [] });
 });
 
-const twoAccusations = filmed(async (s) => {
+const twoAccusations = recorded(async (s) => {
   const [sent] = await s.together(
     [wallet, s.junk, encode(StandInToken, "transfer", stranger, 1n)],
     [spare, s.usdt, encode(StandInToken, "transferFrom", wallet, spare, units(7))],
@@ -65,16 +76,16 @@ const twoAccusations = filmed(async (s) => {
 });
 
 it("a receipt that an earlier run proved is believed after its block can no longer be", async () => {
-  const { film, sent } = await twoAccusations();
-  const { text } = await over(exportBundle, film, [film.answer]);
+  const { recording, sent } = await twoAccusations();
+  const { text } = await over(exportBundle, recording, [recording.answer]);
   const { evidence } = unseal("covenant-bundle", JSON.parse(text));
   for (const [hash, known] of Object.entries(evidence.transactions)) known.proven &&= hash === sent.hash;
   const source = { bundle: JSON.parse(seal("covenant-bundle", evidence)) };
-  const report = await verified(film, without(sent), { source });
+  const report = await verified(recording, without(sent), { source });
   expect(concluded(report).findings).toContainEqual(["UNEXPLAINED_OUTFLOW", sent.hash]);
 });
 
-const hiddenLongAgo = filmed(async (s) => {
+const hiddenLongAgo = recorded(async (s) => {
   await pull(s);
   await give(s, wallet);
   await s.mine(140);
@@ -82,27 +93,30 @@ const hiddenLongAgo = filmed(async (s) => {
 });
 
 it("--full does not take an endpoint's recent logs as a sign that it keeps the old", async () => {
-  const { film } = await hiddenLongAgo();
-  const recentOnly = f.inLogs((logs) => logs.filter(({ blockNumber }) => Number(blockNumber) > film.head - 130));
-  expect((await verified(film, [recentOnly], { full: true })).verdict).not.toBe("CLEAN");
+  const { recording } = await hiddenLongAgo();
+  const recentOnly = f.inLogs((logs) => logs.filter(({ blockNumber }) => Number(blockNumber) > recording.head - 130));
+  expect((await verified(recording, [recentOnly], { full: true })).verdict).not.toBe("CLEAN");
 });
 
 /** What is concluded with no endpoint, from a bundle that was changed and sealed again. */
-async function verifiedAfter(film, change) {
-  const { evidence } = unseal("covenant-bundle", JSON.parse((await over(exportBundle, film, [film.answer])).text));
+async function verifiedAfter(recording, change) {
+  const { evidence } = unseal(
+    "covenant-bundle",
+    JSON.parse((await over(exportBundle, recording, [recording.answer])).text),
+  );
   change(evidence);
   return verify({ bundle: JSON.parse(seal("covenant-bundle", evidence)) });
 }
 
 const BROKEN = { verdict: "INCOMPLETE", findings: [{ kind: "RECORD_BROKEN" }] };
 
-const twoInABlock = filmed(async (s) => {
+const twoInABlock = recorded(async (s) => {
   await s.mine();
   await s.together(...["freeze", "unfreeze"].map((name) => [owner, s.covenant, encode(Covenant, name)]));
 });
 
 it("two entries cannot share one place", async () => {
-  const report = await verifiedAfter((await twoInABlock()).film, ({ record }) => {
+  const report = await verifiedAfter((await twoInABlock()).recording, ({ record }) => {
     const [{ transactionIndex, logIndex }, last] = record.slice(-2);
     Object.assign(last, { transactionIndex, logIndex });
   });
@@ -110,18 +124,18 @@ it("two entries cannot share one place", async () => {
 });
 
 it("an entry cannot be moved to the empty block beside its own", async () => {
-  const report = await verifiedAfter((await twoInABlock()).film, ({ record }) => (record.at(-2).blockNumber -= 1));
+  const report = await verifiedAfter((await twoInABlock()).recording, ({ record }) => (record.at(-2).blockNumber -= 1));
   expect(report).toMatchObject(BROKEN);
 });
 
-const settledLate = filmed(async (s) => {
+const settledLate = recorded(async (s) => {
   const [commit, swap] = [await s.commit(), await s.swap()];
   await s.at(commit.expiresAt);
   await s.settle(commit, swap);
 });
 
 it("a swap whose time is not known is not called late", async () => {
-  const report = await verifiedAfter((await settledLate()).film, (evidence) => {
+  const report = await verifiedAfter((await settledLate()).recording, (evidence) => {
     evidence.times = {};
     for (const known of Object.values(evidence.transactions)) known.proven = true;
   });
@@ -129,12 +143,12 @@ it("a swap whose time is not known is not called late", async () => {
 });
 
 it("a checkpoint is not taken for a bundle", async () => {
-  const { film } = await settledLate();
-  const bundle = JSON.parse((await over(exportBundle, film, [film.answer])).text);
+  const { recording } = await settledLate();
+  const bundle = JSON.parse((await over(exportBundle, recording, [recording.answer])).text);
   await expect(verify({ bundle: { ...bundle, format: "covenant-checkpoint" } })).rejects.toThrow(/export wrote/);
 });
 
-const unreadable = filmed(async (s) => {
+const unreadable = recorded(async (s) => {
   for (const kind of ["stablecoin", "none"]) await classify(s, s.junk, kind);
   await s.setMandate();
   await s.rpc("anvil_setCode", s.nvda, "0xfe");
@@ -142,7 +156,7 @@ const unreadable = filmed(async (s) => {
 });
 
 it("a listed token that stops reporting balances is a gap, although another was declassified", async () => {
-  expect(concluded(await verified((await unreadable()).film))).toEqual(UNSURE);
+  expect(concluded(await verified((await unreadable()).recording))).toEqual(UNSURE);
 });
 
 /** The puppet routes a trade from the Vault, and makes these calls too. */
@@ -154,7 +168,7 @@ async function vaultTradeWith(s, ...calls) {
 }
 
 const pulledAroundTrade = (calls) =>
-  filmed(async (s) => {
+  recorded(async (s) => {
     await give(s, s.puppet);
     const pulled = await pull(s, s.nvda, 1n);
     await vaultTradeWith(s, ...calls(s));
@@ -167,11 +181,11 @@ it.each([
   ["nothing of the wallet's", pulledAroundTrade(() => [])],
   ["only its cash", pulledAroundTrade((s) => [{ target: s.usdt, data: encode(StandInToken, "transfer", wallet, 1n) }])],
 ])("a trade from the Vault that moves %s still shows what stock the wallet had lost", async (_, scene) => {
-  const { film, hidden } = await scene();
-  expect(concluded(await verified(film, without(...hidden), { full: true }))).toEqual(guilty(OUTFLOW));
+  const { recording, hidden } = await scene();
+  expect(concluded(await verified(recording, without(...hidden), { full: true }))).toEqual(guilty(OUTFLOW));
 });
 
-const permitInTrade = filmed(async (s) => {
+const permitInTrade = recorded(async (s) => {
   const data = await permitToken(s);
   await s.setMandate({}, [s.usdt, s.nvda, s.junk]);
   const trade = await vaultTradeWith(s, { target: s.junk, data });
@@ -180,31 +194,31 @@ const permitInTrade = filmed(async (s) => {
 });
 
 it("a permit in a trade from the Vault is a gap if its receipt cannot be proven", async () => {
-  const { film, trade } = await permitInTrade();
+  const { recording, trade } = await permitInTrade();
   const noHeader = f.answering({ result: null }, isHeaderOf(trade.blockNumber));
-  expect(concluded(await verified(film, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", trade.hash]));
-  expect(concluded(await verified(film, [noHeader], { full: true }))).toEqual(UNSURE);
+  expect(concluded(await verified(recording, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", trade.hash]));
+  expect(concluded(await verified(recording, [noHeader], { full: true }))).toEqual(UNSURE);
 });
 
-const permitInRelease = filmed(async (s) => {
+const permitInRelease = recorded(async (s) => {
   const release = await permitBeforeRelease(s);
   await s.mine(140);
   return { release };
 });
 
 it("a gap names the transaction that --full finds a permit in, if no wallet names it and its receipt is pruned", async () => {
-  const { film, release } = await permitInRelease();
-  expect(concluded(await verified(film, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", release.hash]));
-  const report = await verified(film, [f.nullReceipts, f.noBlockReceipts], { full: true });
+  const { recording, release } = await permitInRelease();
+  expect(concluded(await verified(recording, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", release.hash]));
+  const report = await verified(recording, [f.nullReceipts, f.noBlockReceipts], { full: true });
   expect(concluded(report)).toEqual(UNSURE);
   expect(gist(report).gaps).toContainEqual(expect.stringContaining(`The receipt of ${release.hash} is missing.`));
 });
 
 describe("a transaction that a former wallet declares", () => {
-  const declared = (act) =>
-    filmed(async (s) => {
+  const declared = (play) =>
+    recorded(async (s) => {
       await enrol(s, spare);
-      const sent = await act(s);
+      const sent = await play(s);
       await s.declare(sent);
       return { sent };
     });
@@ -216,14 +230,14 @@ describe("a transaction that a former wallet declares", () => {
     await s.mine(140);
     return sent;
   });
-  const byCode = filmed(async (s) => {
+  const byCode = recorded(async (s) => {
     await enrol(s, spare);
     await s.call(wallet, "declare", zeroHash, 0n);
     await s.send(stranger, stranger, "0x", await authorization(s, s.puppet));
     const declare = { target: s.covenant, data: encode(Covenant, "declare", zeroHash, 0n) };
     await s.send(stranger, wallet, encode(Puppet, "run", [declare]));
   });
-  const many = filmed(async (s) => {
+  const many = recorded(async (s) => {
     await enrol(s, spare);
     const gifts = [];
     while (gifts.length < 20) gifts.push(await give(s, owner));
@@ -234,31 +248,31 @@ describe("a transaction that a former wallet declares", () => {
   const pruned = [f.nullReceipts, f.noBlockReceipts];
 
   it("leaves no gap if it is a stranger's, and its receipt is pruned", async () => {
-    const { film } = await strangers();
-    expect(gist(await verified(film, pruned))).toEqual(exactly());
+    const { recording } = await strangers();
+    expect(gist(await verified(recording, pruned))).toEqual(exactly());
   });
 
   it("leaves no gap if the declaration came from the former wallet's code", async () => {
-    const { film } = await byCode();
-    expect(gist(await verified(film, pruned))).toEqual(exactly());
+    const { recording } = await byCode();
+    expect(gist(await verified(recording, pruned))).toEqual(exactly());
   });
 
   it("costs no request for its receipt, so that many cannot wear an endpoint out", async () => {
-    const { film, lastGift } = await many();
+    const { recording, lastGift } = await many();
     const isOld = ({ method, params: [first] }) =>
       (method === "eth_getBlockReceipts" && Number(first) <= lastGift) ||
-      (method === "eth_getTransactionReceipt" && Number(film.receiptOf(first)?.blockNumber) <= lastGift);
-    expect(gist(await verified(film, [f.answering(f.error("internal error"), isOld)]))).toEqual(exactly());
+      (method === "eth_getTransactionReceipt" && Number(recording.receiptOf(first)?.blockNumber) <= lastGift);
+    expect(gist(await verified(recording, [f.answering(f.error("internal error"), isOld)]))).toEqual(exactly());
   });
 
   it("still needs its receipt if the enrolled wallet sent it", async () => {
-    expect(concluded(await verified((await successors()).film, pruned))).toEqual(UNSURE);
+    expect(concluded(await verified((await successors()).recording, pruned))).toEqual(UNSURE);
   });
 
   it("is a gap if its receipt shows a violation and cannot be proven", async () => {
-    const { film, sent } = await permit();
-    expect(concluded(await verified(film, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", sent.hash]));
+    const { recording, sent } = await permit();
+    expect(concluded(await verified(recording, [], { full: true }))).toEqual(guilty(["UNKNOWN_APPROVAL", sent.hash]));
     const noHeader = f.answering({ result: null }, isHeaderOf(sent.blockNumber));
-    expect(concluded(await verified(film, [noHeader], { full: true }))).toEqual(UNSURE);
+    expect(concluded(await verified(recording, [noHeader], { full: true }))).toEqual(UNSURE);
   });
 });

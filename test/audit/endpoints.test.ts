@@ -2,20 +2,20 @@ import { existsSync, readFileSync } from "node:fs";
 import { numberToHex, toFunctionSelector } from "viem";
 import { describe, expect, it } from "vitest";
 import { readRecord, verify } from "../../src/audit/index.ts";
-import { classify } from "../../src/audit/rpc/faults.ts";
+import { classify } from "../../src/audit/read/rpc/faults.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
-import { give, pull } from "../../tools/audit/acts/moves.ts";
-import * as f from "../../tools/audit/faults.ts";
-import { networkOf } from "../../tools/audit/proxy.ts";
-import { PLAIN_REFUSALS } from "../../tools/audit/simulation.ts";
-import { agent, encode, stranger, units, wallet } from "../../tools/audit/stage.ts";
-import { exactly, filmed, gist, over, verified } from "./support.ts";
+import { give, pull } from "../support/audit/cases/moves.ts";
+import * as f from "../support/audit/faults.ts";
+import { networkOf } from "../support/audit/proxy.ts";
+import { PLAIN_REFUSALS } from "../support/audit/simulation.ts";
+import { agent, encode, stranger, units, wallet } from "../support/audit/stage.ts";
+import { exactly, recorded, gist, over, verified } from "../support/audit/runs.ts";
 
-const story = filmed(async (s, shoot) => {
+const story = recorded(async (s, capture) => {
   const payment = await s.pay(10);
   await s.vaultTrade();
   const swap = await s.walletTrade();
-  const clean = await shoot();
+  const clean = await capture();
   await s.mine(3);
   const bypass = await s.token(wallet, s.usdt, "transfer", stranger, units(25));
   await s.mine(3);
@@ -73,9 +73,9 @@ describe("one endpoint that still serves enough", () => {
     ["takes no batches", () => [f.answering({ status: 400, body: "no" }, ({ batch }) => batch > 1)]],
     ["drops the connection on a batch", () => [f.answering({ thrown: "TypeError" }, ({ batch }) => batch > 1)]],
   ])("gives the exact verdict although it %s", async (_, faults) => {
-    const { clean, film, guilt } = await story();
+    const { clean, recording, guilt } = await story();
     expect(gist(await verified(clean, faults(await story())))).toEqual(exactly());
-    expect(gist(await verified(film, faults(await story())))).toEqual(exactly(guilt));
+    expect(gist(await verified(recording, faults(await story())))).toEqual(exactly(guilt));
   });
 
   it("is asked for the record once, by blocks under a cap, and only thrice if it answers with nothing", async () => {
@@ -93,16 +93,16 @@ describe("one endpoint that still serves enough", () => {
     ]);
   });
 
-  const busy = filmed(async (s) => {
+  const busy = recorded(async (s) => {
     const payment = encode(Covenant, "pay", await s.payment(1), "0x", "0x");
     const [other] = await s.together([stranger, stranger, "0x"], [agent, s.covenant, payment]);
     return { other };
   });
 
   it("needs no receipt of the other transactions in an entry's block", async () => {
-    const { film, other } = await busy();
+    const { recording, other } = await busy();
     const lost = f.answering({ result: null }, ({ params }) => params[0] === other.hash);
-    expect(gist(await verified(film, [f.logsOff, f.noBlockReceipts, lost]))).toEqual(exactly());
+    expect(gist(await verified(recording, [f.logsOff, f.noBlockReceipts, lost]))).toEqual(exactly());
   });
 });
 
@@ -181,38 +181,38 @@ describe("one endpoint that does not serve enough", () => {
 
 describe("several endpoints", () => {
   it.each([
-    ["is down", ({ film }) => f.behind(film, down)],
+    ["is down", ({ recording }) => f.behind(recording, down)],
     [
       "misplaces transactions",
-      ({ film }) =>
+      ({ recording }) =>
         f.behind(
-          film,
+          recording,
           f.changing("eth_getTransactionByHash", (one) => ({ ...one, transactionIndex: "0x9" })),
         ),
     ],
     ["lags", ({ clean }) => clean.answer],
-    ["forges thefts", ({ film, usdt }) => f.behind(film, forgedTheft(usdt))],
+    ["forges thefts", ({ recording, usdt }) => f.behind(recording, forgedTheft(usdt))],
     [
       "hides every log of a receipt",
-      ({ film }) =>
+      ({ recording }) =>
         f.behind(
-          film,
+          recording,
           f.inReceipts((one) => f.withLogs(one, [])),
         ),
     ],
     [
       "alters transactions",
-      ({ film }) =>
+      ({ recording }) =>
         f.behind(
-          film,
+          recording,
           f.changing("eth_getTransactionByHash", (one) => ({ ...one, value: "0x1" })),
         ),
     ],
     [
       "alters blocks",
-      ({ film }) =>
+      ({ recording }) =>
         f.behind(
-          film,
+          recording,
           f.changing("eth_getBlockByNumber", (block, { params }) => ({
             ...block,
             timestamp: "0x1",
@@ -224,54 +224,56 @@ describe("several endpoints", () => {
     ],
   ])("give the exact verdict, in either order, when one %s", async (_, faulty) => {
     const scene = await story();
-    const nodes = [faulty(scene), scene.film.answer];
+    const nodes = [faulty(scene), scene.recording.answer];
     for (const order of [nodes, nodes.toReversed()]) {
-      const report = await over(verify, scene.film, order);
+      const report = await over(verify, scene.recording, order);
       expect({ ...gist(report), toBlock: report.toBlock }).toEqual({
         ...exactly(scene.guilt),
-        toBlock: scene.film.head,
+        toBlock: scene.recording.head,
       });
     }
   });
 
   it("make up for each other", async () => {
-    const { film, guilt } = await story();
+    const { recording, guilt } = await story();
     const isState = f.is("eth_call", "eth_getCode", "eth_getTransactionCount");
-    const nodes = [f.behind(film, f.prunedReceipts(0)), f.behind(film, f.answering(HTML, isState))];
-    expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
+    const nodes = [f.behind(recording, f.prunedReceipts(0)), f.behind(recording, f.answering(HTML, isState))];
+    expect(gist(await over(verify, recording, nodes))).toEqual(exactly(guilt));
   });
 
   it("use one that names no final block, if it is on the same branch", async () => {
-    const { film, guilt } = await story();
-    const isNewest = ({ method, params }) => method === "eth_getBlockByNumber" && Number(params[0]) === film.head;
+    const { recording, guilt } = await story();
+    const isNewest = ({ method, params }) => method === "eth_getBlockByNumber" && Number(params[0]) === recording.head;
     const noHeader = f.answering({ result: null }, isNewest);
     for (const [first, second] of [
       [[], []],
       [[noHeader], []],
     ]) {
-      const nodes = [f.behind(film, f.prunedReceipts(-1), ...first), f.behind(film, f.noFinality, ...second)];
-      expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
+      const nodes = [f.behind(recording, f.prunedReceipts(-1), ...first), f.behind(recording, f.noFinality, ...second)];
+      expect(gist(await over(verify, recording, nodes))).toEqual(exactly(guilt));
     }
   });
 
   it("use one that fails only its first requests", async () => {
-    const { film, guilt } = await story();
+    const { recording, guilt } = await story();
     const nodes = [
-      f.behind(film, f.prunedReceipts(-1)),
+      f.behind(recording, f.prunedReceipts(-1)),
       f.behind(
-        film,
+        recording,
         f.reorganising(() => HTML, 4),
       ),
     ];
-    expect(gist(await over(verify, film, nodes))).toEqual(exactly(guilt));
+    expect(gist(await over(verify, recording, nodes))).toEqual(exactly(guilt));
   });
 
   it("are needed", () => expect(verify({ covenant: wallet, rpc: [] })).rejects.toMatchObject({ code: "NO_ENDPOINT" }));
 
   it("ask one that was behind a moment ago, if no other answers", async () => {
-    const { film, clean, guilt } = await story();
-    const caughtUp = (call) => (["latest", "finalized"].includes(call.params[0]) ? clean : film).answer(call);
-    expect(gist(await over(verify, film, [f.behind(film, f.prunedState(-1)), caughtUp]))).toEqual(exactly(guilt));
+    const { recording, clean, guilt } = await story();
+    const caughtUp = (call) => (["latest", "finalized"].includes(call.params[0]) ? clean : recording).answer(call);
+    expect(gist(await over(verify, recording, [f.behind(recording, f.prunedState(-1)), caughtUp]))).toEqual(
+      exactly(guilt),
+    );
   });
 
   it("settle no dispute about state by a vote", async () => {
@@ -315,7 +317,7 @@ describe("several endpoints", () => {
 });
 
 describe("faults that other projects met", () => {
-  const long = filmed(async (s) => {
+  const long = recorded(async (s) => {
     const [gifts, before] = [[], async (block) => s.mine(block - 1 - Number(await s.rpc("eth_blockNumber")))];
     for (const block of [1000, 1999, 2000, 2999]) {
       await before(block);
@@ -325,12 +327,12 @@ describe("faults that other projects met", () => {
   });
 
   it("narrows a range itself when the endpoint suggests the one that it refused", async () => {
-    const { film, gifts } = await long();
+    const { recording, gifts } = await long();
     const stubborn = (node) => (call) => {
       const [from, to] = [Number(call.params[0]?.fromBlock), Number(call.params[0]?.toBlock)];
       return to - from >= 500 ? f.error(`query exceeds max results, retry with the range ${from}-${to}`) : node(call);
     };
-    const report = await verified(film, [stubborn, f.prunedState()], { full: true });
+    const report = await verified(recording, [stubborn, f.prunedState()], { full: true });
     expect(gist(report)).toEqual(exactly());
     expect(report.transfers.map(({ tx, block }) => [tx, block])).toEqual(
       [1000, 1999, 2000, 2999].map((block, index) => [gifts[index], block]),
@@ -338,31 +340,32 @@ describe("faults that other projects met", () => {
   });
 
   it("cannot itemise more than 2,000 blocks without logs, and says so", async () => {
-    const report = await verified((await long()).film, [f.logsEmpty, f.prunedState()], { full: true });
+    const report = await verified((await long()).recording, [f.logsEmpty, f.prunedState()], { full: true });
     expect(report).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
     expect(report.gaps.at(-1)).toMatchObject({ toBlock: 2999, message: expect.stringMatching(/^Not every transfer/) });
   });
 
-  const late = filmed(async (s, shoot) => {
+  const late = recorded(async (s, capture) => {
     await s.mine(140);
-    const older = await shoot();
+    const older = await capture();
     await s.mine();
     const pulled = await pull(s, s.usdt, units(25));
     return { older, guilt: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
   });
 
   it("finds a transfer in the newest block when the logs come from a node that is behind", async () => {
-    const { film, older, guilt } = await late();
+    const { recording, older, guilt } = await late();
     const lagging = (node) => (call) => (call.method === "eth_getLogs" ? older.answer(call) : node(call));
-    for (const full of [false, true]) expect(gist(await verified(film, [lagging], { full }))).toEqual(exactly(guilt));
+    for (const full of [false, true])
+      expect(gist(await verified(recording, [lagging], { full }))).toEqual(exactly(guilt));
   });
 
   it("reads plain anvil to its newest block, although it calls the 64th before that final", async () => {
-    const { film } = await late();
-    const [lag, bsc] = [f.finalizedAt(film.head - 64), f.answering({ result: "0x38" }, f.is("eth_chainId"))];
-    expect([(await verified(film, [lag])).toBlock, (await verified(film, [lag, bsc])).toBlock]).toEqual([
-      film.head,
-      film.head - 64,
+    const { recording } = await late();
+    const [lag, bsc] = [f.finalizedAt(recording.head - 64), f.answering({ result: "0x38" }, f.is("eth_chainId"))];
+    expect([(await verified(recording, [lag])).toBlock, (await verified(recording, [lag, bsc])).toBlock]).toEqual([
+      recording.head,
+      recording.head - 64,
     ]);
   });
 
@@ -384,8 +387,8 @@ async function expectToCope(refusal) {
   const fault = /batch/i.test(message) ? "batch" : (MEANINGS[meaning] ?? meaning);
   expect(classify(method, message, httpStatus ?? 200), message).toBe(fault);
 
-  const { film, clean, guilt } = await story();
-  const report = await verified(film, [f.refusing(refusal, clean, every(25))]);
+  const { recording, clean, guilt } = await story();
+  const report = await verified(recording, [f.refusing(refusal, clean, every(25))]);
   const refusesAll = method === "*" && meaning === "unsupported";
   expect(refusesAll ? report.verdict : gist(report), message).toEqual(refusesAll ? "INCOMPLETE" : exactly(guilt));
 }

@@ -1,9 +1,9 @@
 // What may be concluded when the transaction behind something cannot be found, or its receipt cannot be proven.
 import { keccak256, zeroAddress, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
-import { seal, unseal } from "../../src/audit/evidence.ts";
+import { seal, unseal } from "../../src/audit/read/evidence.ts";
 import { exportBundle, verify } from "../../src/audit/index.ts";
-import { GRACE } from "../../src/audit/swaps.ts";
+import { GRACE } from "../../src/audit/reconcile/swaps.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import {
   authorization,
@@ -15,13 +15,13 @@ import {
   pull,
   sale,
   withdraw,
-} from "../../tools/audit/acts/moves.ts";
-import * as f from "../../tools/audit/faults.ts";
-import { encode, owner, spare, stranger, units, wallet } from "../../tools/audit/stage.ts";
+} from "../support/audit/cases/moves.ts";
+import * as f from "../support/audit/faults.ts";
+import { encode, owner, spare, stranger, units, wallet } from "../support/audit/stage.ts";
 import {
   concluded,
   exactly,
-  filmed,
+  recorded,
   gist,
   guilty,
   memoryStore,
@@ -30,18 +30,18 @@ import {
   UNSURE,
   verified,
   without,
-} from "./support.ts";
+} from "../support/audit/runs.ts";
 
 /** `play` gives the transactions that the endpoint has lost. */
 function itIs(name, play, expected) {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     const lost = [await play(s)].flat();
     await s.mine();
     return { lost };
   });
   it(name, async () => {
-    const { film, lost } = await scene();
-    expect(concluded(await verified(film, without(...lost)))).toEqual(
+    const { recording, lost } = await scene();
+    expect(concluded(await verified(recording, without(...lost)))).toEqual(
       typeof expected === "function" ? expected(lost) : expected,
     );
   });
@@ -190,27 +190,27 @@ describe("when a transaction cannot be found", () => {
 });
 
 describe("when the record itself cannot be had", () => {
-  const scene = filmed(async (s, shoot) => {
+  const scene = recorded(async (s, capture) => {
     await s.mine();
-    const clean = await shoot();
+    const clean = await capture();
     await s.token(owner, s.usdt, "seize", s.vault, 1n);
-    const seized = await shoot();
+    const seized = await capture();
     await s.rpc("anvil_setCode", wallet, "0x00");
     await s.mine();
     return { clean, seized };
   });
 
   it("the newest state still proves a deficit, and code at the wallet", async () => {
-    const { clean, seized, film } = await scene();
+    const { clean, seized, recording } = await scene();
     const told = async (one) => concluded(await verified(one, [f.prunedReceipts(-1)]));
     expect(await told(clean)).toEqual(UNSURE);
     expect(await told(seized)).toEqual(guilty(OUTFLOW));
-    expect(await told(film)).toEqual(guilty(["WALLET_HAS_CODE", undefined], OUTFLOW));
+    expect(await told(recording)).toEqual(guilty(["WALLET_HAS_CODE", undefined], OUTFLOW));
   });
 });
 
 describe("a search over more blocks than can be read one by one", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     await s.mine(520);
     const sent = [
       await s.token(wallet, s.junk, "transfer", stranger, 1n),
@@ -227,75 +227,75 @@ describe("a search over more blocks than can be read one by one", () => {
   const blocksRead = ({ network }) => network.calls.filter(f.is("eth_getBlockByNumber", "eth_getBlockReceipts")).length;
 
   it("names each transaction by bisecting old state", async () => {
-    const { film, guilt } = await scene();
-    const report = await verified(film, [f.logsOff]);
+    const { recording, guilt } = await scene();
+    const report = await verified(recording, [f.logsOff]);
     expect(gist(report)).toEqual(exactly(guilt));
     expect(blocksRead(report)).toBeLessThan(60);
   });
 
   it("names them by logs, and by the blocks around what the logs found", async () => {
-    const { film, guilt } = await scene();
-    const report = await verified(film, [f.prunedState(), f.rangeCap(100)]);
+    const { recording, guilt } = await scene();
+    const report = await verified(recording, [f.prunedState(), f.rangeCap(100)]);
     expect(gist(report)).toEqual(exactly(guilt));
   });
 });
 
 describe("--full", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     const [pulled, gift] = [await pull(s), await give(s, wallet)];
     await s.mine(140);
     return { pulled, gift, guilt: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
   });
-  const full = async (...faults) => verified((await scene()).film, faults, { full: true });
+  const full = async (...faults) => verified((await scene()).recording, faults, { full: true });
 
   it.each([
     ["refuses logs", f.logsOff],
     ["answers every log query with nothing", f.logsEmpty],
     [
       "serves only the newest logs",
-      f.answering(f.error("pruned"), ({ params }, film) => Number(params[0]?.fromBlock) < film.head - 135),
+      f.answering(f.error("pruned"), ({ params }, recording) => Number(params[0]?.fromBlock) < recording.head - 135),
     ],
   ])("reads the blocks themselves where the endpoint %s", async (_, fault) => {
     expect(gist(await full(fault))).toEqual(exactly((await scene()).guilt));
   });
 
   it("is incomplete if a block, its receipts or a transfer's receipt cannot be read", async () => {
-    const { film, pulled, gift } = await scene();
+    const { recording, pulled, gift } = await scene();
     const lost = (...keys) =>
       f.answering({ result: null }, ({ params: [first] }) => keys.includes(first) || keys.includes(Number(first)));
     const receiptsOf =
       ({ hash, blockNumber }) =>
       (node) =>
       (call) =>
-        (call.method.includes("Receipt") ? lost(hash, blockNumber)(node, film) : node)(call);
+        (call.method.includes("Receipt") ? lost(hash, blockNumber)(node, recording) : node)(call);
     for (const faults of [
       [receiptsOf(pulled), receiptsOf(gift)],
       [f.logsOff, receiptsOf(pulled), receiptsOf(gift)],
     ]) {
       expect(concluded(await full(...faults))).toEqual(UNSURE);
     }
-    expect((await full(lost(film.head - 5))).gaps).toMatchObject([
+    expect((await full(lost(recording.head - 5))).gaps).toMatchObject([
       { message: expect.stringMatching(/^Not every transfer/) },
     ]);
   });
 
   it("reads only the newest 128 headers where one endpoint serves both kinds of log", async () => {
-    const { film } = await scene();
+    const { recording } = await scene();
     const oldest = async (...faults) => {
       const { network } = await over(
         verify,
-        film,
-        faults.map((fault) => f.behind(film, fault)),
+        recording,
+        faults.map((fault) => f.behind(recording, fault)),
         { full: true },
       );
       const blocks = network.calls.filter(f.is("eth_getBlockByNumber")).map(({ params }) => Number(params[0]));
-      return blocks.includes(film.head - 128) ? "all" : blocks.includes(film.head - 127) && "newest";
+      return blocks.includes(recording.head - 128) ? "all" : blocks.includes(recording.head - 127) && "newest";
     };
     const noInflows = f.answering(f.error("pruned"), ({ params }) => params[0]?.topics?.length === 3);
     expect([await oldest(f.logsOff, f.rangeCap(100)), await oldest(noInflows)]).toEqual(["newest", "all"]);
   });
 
-  const newest = filmed(async (s) => {
+  const newest = recorded(async (s) => {
     const [pulled] = await s.together(
       [spare, s.usdt, encode(StandInToken, "transferFrom", wallet, spare, 1n)],
       [stranger, s.usdt, encode(StandInToken, "transfer", wallet, 1n)],
@@ -304,13 +304,15 @@ describe("--full", () => {
   });
 
   it("reads even one new block itself, since logs may come from a node that is behind", async () => {
-    const [{ film, base, pulled }, options] = [await newest(), { full: true, checkpoints: memoryStore() }];
+    const [{ recording, base, pulled }, options] = [await newest(), { full: true, checkpoints: memoryStore() }];
     await verified(base, [], options);
     const lagging = (node) => (call) => (call.method === "eth_getLogs" ? base.answer(call) : node(call));
-    expect(gist(await verified(film, [lagging], options))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", pulled.hash]]));
+    expect(gist(await verified(recording, [lagging], options))).toEqual(
+      exactly([["UNEXPLAINED_OUTFLOW", pulled.hash]]),
+    );
   });
 
-  const mixed = filmed(async (s) => {
+  const mixed = recorded(async (s) => {
     const [swap, hidden] = [await s.walletTrade(), [await pull(s), await give(s, wallet)]];
     await s.declare(await s.token(stranger, s.junk, "transfer", wallet, 1n));
     await s.declare(await s.token(stranger, s.usdt, "transfer", wallet, 0n));
@@ -320,56 +322,56 @@ describe("--full", () => {
   });
 
   it("lists the transfers of listed tokens to and from the wallet, and no other", async () => {
-    const { film, swap, hidden } = await mixed();
-    const { transfers } = await verified(film, [], { full: true });
+    const { recording, swap, hidden } = await mixed();
+    const { transfers } = await verified(recording, [], { full: true });
     expect(transfers.map(({ tx }) => tx)).toEqual([swap, swap, ...hidden].map(({ hash }) => hash));
   });
 
   it("is incomplete if a log points at a transaction that cannot be had", async () => {
-    const { film, hidden } = await mixed();
+    const { recording, hidden } = await mixed();
     const [, , lost] = without(...hidden);
-    expect(concluded(await verified(film, [lost], { full: true }))).toEqual(UNSURE);
+    expect(concluded(await verified(recording, [lost], { full: true }))).toEqual(UNSURE);
   });
 
-  const given = filmed(async (s) => {
+  const given = recorded(async (s) => {
     const gift = await give(s, wallet);
     await s.mine(140);
     return { gift };
   });
 
   it("is incomplete, and no accusation, if a gift cannot be found", async () => {
-    const { film, gift } = await given();
-    expect(concluded(await verified(film, without(gift), { full: true }))).toEqual(UNSURE);
+    const { recording, gift } = await given();
+    expect(concluded(await verified(recording, without(gift), { full: true }))).toEqual(UNSURE);
   });
 
   it("takes one endpoint's logs over another's silence", async () => {
-    const { film, guilt } = await scene();
+    const { recording, guilt } = await scene();
     const silent = f.behind(
-      film,
-      f.inLogs((logs) => logs.filter(({ address }) => address === film.covenant.toLowerCase())),
+      recording,
+      f.inLogs((logs) => logs.filter(({ address }) => address === recording.covenant.toLowerCase())),
     );
-    expect(gist(await over(verify, film, [silent, film.answer], { full: true }))).toEqual(exactly(guilt));
+    expect(gist(await over(verify, recording, [silent, recording.answer], { full: true }))).toEqual(exactly(guilt));
   });
 });
 
 describe("a token that can no longer be read", () => {
-  const scene = filmed(async (s, shoot) => {
+  const scene = recorded(async (s, capture) => {
     await s.setMandate({}, [s.usdt]);
     await classify(s, s.junk, "none");
-    const delisted = await shoot();
+    const delisted = await capture();
     await classify(s, s.nvda, "none");
     return { delisted };
   });
 
   it("is a gap although it is delisted, and a note once the owner declassifies it", async () => {
-    const { film, delisted, nvda } = await scene();
+    const { recording, delisted, nvda } = await scene();
     const broken = f.answering(f.error("execution reverted"), ({ params }) => params[0]?.to === nvda);
     expect(concluded(await verified(delisted, [broken]))).toEqual(UNSURE);
-    expect(await verified(film, [broken])).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "UNREAD_TOKEN" }] });
+    expect(await verified(recording, [broken])).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "UNREAD_TOKEN" }] });
   });
 
   const broke = (play) =>
-    filmed(async (s) => {
+    recorded(async (s) => {
       const code = await s.rpc("eth_getCode", s.nvda, "latest");
       const mend = (to = code) => s.rpc("anvil_setCode", s.nvda, to);
       return { last: await play(s, () => mend("0x5f5ffd"), mend) };
@@ -391,39 +393,42 @@ describe("a token that can no longer be read", () => {
   });
 
   it("is a gap up to its declassification if it broke before that, and a note if it broke after", async () => {
-    const { film, last } = await brokeFirst();
+    const { recording, last } = await brokeFirst();
     const gap = { toBlock: last.blockNumber };
-    expect(await verified(film)).toMatchObject({ ...UNSURE, gaps: [gap, gap] });
-    expect(gist(await verified((await brokeAfter()).film))).toEqual(exactly());
+    expect(await verified(recording)).toMatchObject({ ...UNSURE, gaps: [gap, gap] });
+    expect(gist(await verified((await brokeAfter()).recording))).toEqual(exactly());
   });
 
   it("is a gap for a wallet that was released meanwhile, although the token is mended", async () => {
-    const { film, last } = await brokeOverRelease();
-    expect(await verified(film)).toMatchObject({ ...UNSURE, gaps: [{ toBlock: last.blockNumber }] });
+    const { recording, last } = await brokeOverRelease();
+    expect(await verified(recording)).toMatchObject({ ...UNSURE, gaps: [{ toBlock: last.blockNumber }] });
   });
 });
 
 describe("an authorization after a release, which may not have applied", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     await s.call(owner, "enrolWallet", zeroAddress);
     await s.declare(await s.send(stranger, stranger, "0x", await authorization(s, zeroAddress)));
   });
 
   it("does not show the wallet's nonce at the release, which only old state then can", async () => {
-    const { film } = await scene();
-    expect(concluded(await verified(film, [f.prunedState()]))).toEqual(UNSURE);
-    expect(gist(await verified(film))).toEqual(exactly());
+    const { recording } = await scene();
+    expect(concluded(await verified(recording, [f.prunedState()]))).toEqual(UNSURE);
+    expect(gist(await verified(recording))).toEqual(exactly());
   });
 });
 
 describe("an entry's place in its block, which no hash covers", () => {
-  const scene = filmed(async (s) => ({ pulled: await pull(s) }));
+  const scene = recorded(async (s) => ({ pulled: await pull(s) }));
 
   it("cannot move it out of that block, or past the next entry", async () => {
-    const { film, pulled } = await scene();
+    const { recording, pulled } = await scene();
     const shifted = f.inLogs((logs) => logs.map((log) => ({ ...log, transactionIndex: 2 ** 52 })));
-    expect(gist(await verified(film, [shifted]))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", pulled.hash]]));
-    const { evidence } = unseal("covenant-bundle", JSON.parse((await over(exportBundle, film, [film.answer])).text));
+    expect(gist(await verified(recording, [shifted]))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", pulled.hash]]));
+    const { evidence } = unseal(
+      "covenant-bundle",
+      JSON.parse((await over(exportBundle, recording, [recording.answer])).text),
+    );
     const withSecondAt = (transactionIndex) => {
       const record = evidence.record.with(1, { ...evidence.record[1], transactionIndex });
       return verify({ bundle: JSON.parse(seal("covenant-bundle", { ...evidence, record })) });
@@ -434,14 +439,14 @@ describe("an entry's place in its block, which no hash covers", () => {
 });
 
 describe("an acknowledged finding", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     const sent = await s.token(wallet, s.usdt, "transfer", stranger, 1n);
     await s.call(owner, "acknowledge", sent.hash, "A refund.");
     await s.call(owner, "acknowledge", keccak256(zeroHash), "Something else.");
   });
 
   it("stays listed with the owner's note, and the verdict stands", async () => {
-    expect(await verified((await scene()).film)).toMatchObject({
+    expect(await verified((await scene()).recording)).toMatchObject({
       verdict: "VIOLATION",
       findings: [{ acknowledged: "A refund." }],
     });

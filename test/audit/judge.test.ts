@@ -1,12 +1,12 @@
 import { concat, encodeDeployData, getContractAddress, numberToHex, size, toHex, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
-import { HALF_ORDER } from "../../src/audit/nonces.ts";
+import { HALF_ORDER } from "../../src/audit/reconcile/nonces.ts";
 import { linked } from "../../src/chain/artifact.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { LINKED } from "../../src/chain/generated/linked.ts";
 import { Oracle } from "../../src/chain/generated/Oracle.ts";
 import { guardTypedData, hashIntent } from "../../src/core/intent.ts";
-import * as f from "../../tools/audit/faults.ts";
+import * as f from "../support/audit/faults.ts";
 import {
   agent,
   agentKey,
@@ -19,31 +19,31 @@ import {
   stranger,
   updater,
   wallet,
-} from "../../tools/audit/stage.ts";
-import { exactly, filmed, gist, judged, verified } from "./support.ts";
+} from "../support/audit/stage.ts";
+import { exactly, recorded, gist, judged, verified } from "../support/audit/runs.ts";
 
 /** Does something, and then puts the record's head back, as a contract with a back door could. */
-async function unrecorded(s, act) {
+async function unrecorded(s, play) {
   const { head } = await s.read(s.covenant, Covenant, "status");
   const slots = await s.batch(
     Array.from({ length: 32 }, (_, slot) => ["eth_getStorageAt", s.covenant, toHex(slot), "latest"]),
   );
   const slot = slots.findIndex(({ result }) => result.includes(head.hash.slice(2)));
-  await act();
+  await play();
   await s.rpc("anvil_setStorageAt", s.covenant, toHex(slot), slots[slot].result);
 }
 
 describe("an honest record", () => {
-  const story = filmed(async (s, shoot) => {
+  const story = recorded(async (s, capture) => {
     const sent = [await s.pay(10), await s.pay(500), await s.vaultTrade()];
-    const early = await shoot();
+    const early = await capture();
     const appointment = await s.call(owner, "setGuardian", guardian);
     return { sent, early, appointment, last: await s.pay(1), gift: await s.send(stranger, wallet, "0x") };
   });
 
   it("is told decision by decision, with the limits and prices of the moment", async () => {
-    const { film, sent } = await story();
-    const { verdict, decisions } = await judged(film);
+    const { recording, sent } = await story();
+    const { verdict, decisions } = await judged(recording);
     expect(verdict).toBe("CLEAN");
     expect(decisions.slice(0, 3)).toMatchObject([
       { tx: sent[0].hash, outcome: "allowed", usd: "10", agrees: true },
@@ -59,8 +59,8 @@ describe("an honest record", () => {
   });
 
   it("shows who held each role, and that all the code is released", async () => {
-    const { film, appointment, oracle } = await story();
-    const { control, build, notes } = await judged(film);
+    const { recording, appointment, oracle } = await story();
+    const { control, build, notes } = await judged(recording);
     const holders = { owner, governor: owner, oracle, updater, wallet, guardian };
     expect(control.map(({ role, account }) => [role, account])).toEqual(Object.entries(holders));
     expect(control.at(-1).fromBlock).toBe(appointment.blockNumber);
@@ -69,17 +69,17 @@ describe("an honest record", () => {
   });
 
   it("shows only the transactions that were asked for, whatever the logs call them", async () => {
-    const { film, sent } = await story();
+    const { recording, sent } = await story();
     const misnamed = f.inLogs((logs) => logs.map((log) => ({ ...log, transactionHash: zeroHash })));
     for (const faults of [[], [misnamed]]) {
-      const { decisions } = await judged(film, faults, {
+      const { decisions } = await judged(recording, faults, {
         transactions: [sent[1].hash.toUpperCase().replace("X", "x")],
       });
       expect(decisions.map(({ tx }) => tx)).toEqual([sent[1].hash]);
     }
   });
 
-  const traded = filmed(async (s) => {
+  const traded = recorded(async (s) => {
     const paid = await s.pay(1);
     await s.walletTrade();
     const [commit, swap] = [await s.commit(), await s.swap()];
@@ -88,34 +88,34 @@ describe("an honest record", () => {
   });
 
   it("shows the decision of an intent, and the commit of a swap or its settle", async () => {
-    const { film, paid, commit, swap, settle } = await traded();
-    const shown = async (hash) => (await judged(film, [], { transactions: [hash] })).decisions.map(({ tx }) => tx);
+    const { recording, paid, commit, swap, settle } = await traded();
+    const shown = async (hash) => (await judged(recording, [], { transactions: [hash] })).decisions.map(({ tx }) => tx);
     expect(await shown(paid.entry.subject)).toEqual([paid.hash]);
     for (const { hash } of [swap, settle]) expect(await shown(hash)).toEqual([commit.hash]);
   });
 
   it("refuses a transaction that made no entry, and waits for one that is not final", async () => {
-    const { film, early, gift, last } = await story();
+    const { recording, early, gift, last } = await story();
     for (const hash of [gift.hash, zeroHash]) {
-      await expect(judged(film, [], { transactions: [hash] })).rejects.toMatchObject({ code: "NOT_ON_RECORD" });
+      await expect(judged(recording, [], { transactions: [hash] })).rejects.toMatchObject({ code: "NOT_ON_RECORD" });
     }
-    await expect(judged(film, [], { transactions: ["0x12"] })).rejects.toMatchObject({ code: "BAD_FORMAT" });
-    const report = await judged(film, [f.finalizedAt(early.head)], { transactions: [last.hash] });
+    await expect(judged(recording, [], { transactions: ["0x12"] })).rejects.toMatchObject({ code: "BAD_FORMAT" });
+    const report = await judged(recording, [f.finalizedAt(early.head)], { transactions: [last.hash] });
     expect(report).toMatchObject({ verdict: "INCOMPLETE", gaps: [{ tx: last.hash }] });
   });
 
   it("is incomplete without the code, and reads it from the newest block if the pinned one is pruned", async () => {
-    const { film } = await story();
+    const { recording } = await story();
     const isCode = f.is("eth_getCode");
     const pruned = f.answering(f.error("missing trie node"), (call) => isCode(call) && call.params[1] !== "latest");
-    expect(gist(await judged(film, [pruned]))).toEqual(exactly());
+    expect(gist(await judged(recording, [pruned]))).toEqual(exactly());
     const lagging = f.answering({ result: "0x" }, isCode);
-    expect(await judged(film, [lagging, pruned])).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
+    expect(await judged(recording, [lagging, pruned])).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
   });
 });
 
 describe("a stranger's exact copy of an entry", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     await s.rpc("anvil_setCode", spare, emitter(2));
     const [payment, snapshot] = [encode(Covenant, "pay", await s.payment(1), "0x", "0x"), await s.rpc("evm_snapshot")];
     const { logs, entry } = await s.send(agent, s.covenant, payment);
@@ -127,27 +127,27 @@ describe("a stranger's exact copy of an entry", () => {
   });
 
   it("is no decision", async () => {
-    const { film, copy } = await scene();
-    await expect(judged(film, [], { transactions: [copy.hash] })).rejects.toMatchObject({ code: "NOT_ON_RECORD" });
+    const { recording, copy } = await scene();
+    await expect(judged(recording, [], { transactions: [copy.hash] })).rejects.toMatchObject({ code: "NOT_ON_RECORD" });
   });
 });
 
 describe("a contract that departs from the rules", () => {
-  const thawed = filmed(async (s) => {
+  const thawed = recorded(async (s) => {
     await s.call(owner, "freeze");
     await unrecorded(s, () => s.call(owner, "unfreeze"));
     return { paid: await s.pay(10) };
   });
 
   it("is caught in a decision that the model makes differently", async () => {
-    const { film, paid } = await thawed();
-    const report = await judged(film);
+    const { recording, paid } = await thawed();
+    const report = await judged(recording);
     expect(gist(report)).toEqual(exactly([["WRONG_DECISION", paid.hash]]));
     expect(report.findings[0].message).toMatch(/reasons none, not Frozen/);
     expect(report.decisions).toMatchObject([{ outcome: "allowed", agrees: false }]);
   });
 
-  const planted = filmed(async (s) => {
+  const planted = recorded(async (s) => {
     const terms = {
       key: spare,
       budget: 10n ** 8n,
@@ -163,13 +163,13 @@ describe("a contract that departs from the rules", () => {
   });
 
   it("is caught in an entry that it should never have written", async () => {
-    const { film, paid } = await planted();
-    const report = await judged(film);
+    const { recording, paid } = await planted();
+    const report = await judged(recording);
     expect(gist(report)).toEqual(exactly([["IMPOSSIBLE_ENTRY", paid.hash]]));
     expect(report.decisions).toMatchObject([{ agrees: false }]);
   });
 
-  const elsewhere = filmed(async (s) => {
+  const elsewhere = recorded(async (s) => {
     const data = encode(Covenant, "pay", await s.payment(1), "0x", "0x");
     const nonce = Number(await s.rpc("eth_getTransactionCount", agent, "latest"));
     const fees = { gas: 2_000_000n, maxFeePerGas: 10n ** 10n };
@@ -181,8 +181,8 @@ describe("a contract that departs from the rules", () => {
   });
 
   it("is caught filing a decision under the hash of another chain's intent", async () => {
-    const { film, paid } = await elsewhere();
-    expect(gist(await judged(film))).toEqual(exactly([["IMPOSSIBLE_ENTRY", paid.hash]]));
+    const { recording, paid } = await elsewhere();
+    expect(gist(await judged(recording))).toEqual(exactly([["IMPOSSIBLE_ENTRY", paid.hash]]));
   });
 });
 
@@ -206,7 +206,7 @@ describe("the Guard's signature", () => {
     return concat([signature.slice(0, 66), toHex(half, { size: 32 }), toHex(v, { size: 1 })]);
   };
 
-  const signed = filmed(async (s) => {
+  const signed = recorded(async (s) => {
     await s.setMandate({ guard: guardKey.address, guardRules });
     await payWith(s, (typed) => guardKey.signTypedData(typed));
     await payWith(s, (typed) => agentKey.signTypedData(typed));
@@ -222,13 +222,15 @@ describe("the Guard's signature", () => {
   });
 
   it("is checked again, in only the spelling that the contract takes", async () => {
-    const { film } = await signed();
-    const report = await judged(film, [f.answering(f.error("pruned"), ({ params }) => params[0] === guardKey.address)]);
+    const { recording } = await signed();
+    const report = await judged(recording, [
+      f.answering(f.error("pruned"), ({ params }) => params[0] === guardKey.address),
+    ]);
     expect(gist(report)).toEqual(exactly());
     expect(report.decisions.map(({ outcome }) => outcome)).toEqual(["allowed", "denied", "denied", "denied", "denied"]);
   });
 
-  const byContract = filmed(async (s) => {
+  const byContract = recorded(async (s) => {
     await s.setMandate({ guard: guardKey.address, guardRules });
     // It answers every call with ERC-1271's yes.
     await s.rpc("anvil_setCode", guardKey.address, "0x631626ba7e60e01b5f5260205ff3");
@@ -237,12 +239,12 @@ describe("the Guard's signature", () => {
   const isGuardCode = ({ method, params }) => method === "eth_getCode" && params[0] === guardKey.address;
 
   it("is taken as recorded from a contract, and never from a key that did not make it", async () => {
-    const { film, paid } = await byContract();
-    expect(await judged(film)).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "TRUST", tx: paid.hash }] });
-    expect(gist(await judged(film, [f.answering({ result: "0x" }, isGuardCode)]))).toEqual(
+    const { recording, paid } = await byContract();
+    expect(await judged(recording)).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "TRUST", tx: paid.hash }] });
+    expect(gist(await judged(recording, [f.answering({ result: "0x" }, isGuardCode)]))).toEqual(
       exactly([["WRONG_DECISION", paid.hash]]),
     );
-    expect(await judged(film, [f.answering(f.error("pruned"), isGuardCode)])).toMatchObject({
+    expect(await judged(recording, [f.answering(f.error("pruned"), isGuardCode)])).toMatchObject({
       verdict: "INCOMPLETE",
       findings: [],
     });
@@ -250,69 +252,72 @@ describe("the Guard's signature", () => {
 });
 
 describe("code that is not the release's", () => {
-  const plain = filmed(() => ({}));
+  const plain = recorded(() => ({}));
   const withCode = (account, change) =>
     f.changing("eth_getCode", (code, { params }) => (params[0] === account ? change(code) : code));
   const bare = (address) => address.slice(2).toLowerCase();
 
   it.each([
-    ["Covenant", ({ film }) => withCode(film.covenant, (code) => `${code}00`)],
+    ["Covenant", ({ recording }) => withCode(recording.covenant, (code) => `${code}00`)],
     ["Vault", ({ vault }) => withCode(vault, (code) => code.replace("0x60", "0x61"))],
-    ["Vault", ({ vault, film }) => withCode(vault, (code) => code.replaceAll(bare(film.covenant), bare(stranger)))],
+    [
+      "Vault",
+      ({ vault, recording }) => withCode(vault, (code) => code.replaceAll(bare(recording.covenant), bare(stranger))),
+    ],
     [
       "Covenant",
-      ({ vault, film }) =>
-        withCode(film.covenant, (code) => code.replace(new RegExp(`(.*)${bare(vault)}`), `$1${bare(stranger)}`)),
+      ({ vault, recording }) =>
+        withCode(recording.covenant, (code) => code.replace(new RegExp(`(.*)${bare(vault)}`), `$1${bare(stranger)}`)),
     ],
     ["Trades", ({ libraries }) => withCode(libraries.Trades, () => "0x")],
   ])("in the %s is a violation for judge, and leaves verify incomplete (%#)", async (name, faultFor) => {
     const scene = await plain();
-    const { verdict, findings } = await judged(scene.film, [faultFor(scene)]);
+    const { verdict, findings } = await judged(scene.recording, [faultFor(scene)]);
     expect({ verdict, findings }).toMatchObject({
       verdict: "VIOLATION",
       findings: [{ kind: "UNKNOWN_BUILD", message: expect.stringContaining(name) }],
     });
-    expect(await verified(scene.film, [faultFor(scene)])).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
+    expect(await verified(scene.recording, [faultFor(scene)])).toMatchObject({ verdict: "INCOMPLETE", findings: [] });
   });
 
   it("in the Oracle is a violation", async () => {
-    const { film, oracle } = await plain();
+    const { recording, oracle } = await plain();
     const fault = withCode(oracle, (code) => code.replaceAll(bare(updater), bare(stranger)));
-    expect(gist(await judged(film, [fault]))).toEqual(exactly([["UNKNOWN_BUILD", undefined]]));
+    expect(gist(await judged(recording, [fault]))).toEqual(exactly([["UNKNOWN_BUILD", undefined]]));
   });
 
-  const twoOracles = filmed(async (s) => {
+  const twoOracles = recorded(async (s) => {
     s.oracle = await s.deploy(Oracle, spare);
     await s.call(owner, "setOracle", s.oracle);
   });
 
   it("is looked for in every oracle that was ever used", async () => {
-    const { build } = await judged((await twoOracles()).film);
+    const { build } = await judged((await twoOracles()).recording);
     expect(build.filter(({ name }) => name === "Oracle")).toMatchObject([{ released: true }, { released: true }]);
   });
 
   const creation = (s) =>
     encodeDeployData({ abi: Covenant.abi, bytecode: linked(Covenant, s.libraries), args: [owner, s.oracle] });
-  const reborn = filmed(async (s) => {
+  const reborn = recorded(async (s) => {
     const created = await s.send(owner, undefined, concat([creation(s), "0x00"]));
     await s.adopt(created.contractAddress);
     return { created };
   });
 
   it("in the constructor is a violation, even if the logs point elsewhere", async () => {
-    const { film, created } = await reborn();
+    const { recording, created } = await reborn();
     const misnamed = f.inLogs((logs) => logs.map((log) => ({ ...log, transactionHash: zeroHash })));
     for (const faults of [[], [misnamed]])
-      expect(gist(await judged(film, faults))).toEqual(exactly([["UNKNOWN_BUILD", created.hash]]));
+      expect(gist(await judged(recording, faults))).toEqual(exactly([["UNKNOWN_BUILD", created.hash]]));
   });
 
-  const byFactory = filmed(async (s) => {
+  const byFactory = recorded(async (s) => {
     const [from, bytecode] = ["0x4e59b44847b379578588920cA78FbF26c0B4956C", creation(s)];
     await s.send(owner, from, concat([zeroHash, bytecode]), { gas: numberToHex(15_000_000) });
     await s.adopt(getContractAddress({ opcode: "CREATE2", from, salt: zeroHash, bytecode }));
   });
 
-  const byConstructor = filmed(async (s) => {
+  const byConstructor = recorded(async (s) => {
     const code = creation(s);
     // It copies the code after its own 12 bytes, and creates that.
     const { contractAddress: from } = await s.send(
@@ -329,8 +334,8 @@ describe("code that is not the release's", () => {
       f.noHashIndex,
       f.answering({ result: null }, ({ params }) => params[1] === true),
     );
-    expect(await judged((await plain()).film, [lost])).toMatchObject(noted(/is missing/));
-    expect(await judged((await byConstructor()).film)).toMatchObject(noted(/A contract created/));
-    expect(await judged((await byFactory()).film)).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "TRUST" }] });
+    expect(await judged((await plain()).recording, [lost])).toMatchObject(noted(/is missing/));
+    expect(await judged((await byConstructor()).recording)).toMatchObject(noted(/A contract created/));
+    expect(await judged((await byFactory()).recording)).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "TRUST" }] });
   });
 });

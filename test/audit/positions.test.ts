@@ -1,12 +1,22 @@
 // The position cap and the share, against a wallet that settles before it swaps. Both versions of the contracts decide alike.
 import { describe, expect, it } from "vitest";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { give, perform } from "../../tools/audit/acts/moves.ts";
-import { BUY, buyOnRoute, capAt, fiveBuys, noSwap, POSITIONS, step } from "../../tools/audit/acts/positions.ts";
-import { logsOff, prunedState } from "../../tools/audit/faults.ts";
-import { owner, units, wallet } from "../../tools/audit/stage.ts";
+import { give, perform } from "../support/audit/cases/moves.ts";
+import { BUY, buyOnRoute, capAt, fiveBuys, noSwap, POSITIONS, step } from "../support/audit/cases/positions.ts";
+import { logsOff, prunedState } from "../support/audit/faults.ts";
+import { owner, units, wallet } from "../support/audit/stage.ts";
 import { VERSION_1 } from "../support/version1.ts";
-import { concluded, exactly, filmed, gist, guilty, judged, OUTFLOW, verified, without } from "./support.ts";
+import {
+  concluded,
+  exactly,
+  recorded,
+  gist,
+  guilty,
+  judged,
+  OUTFLOW,
+  verified,
+  without,
+} from "../support/audit/runs.ts";
 
 async function adoptVersion1(s) {
   Object.assign(s, { linkable: VERSION_1, libraries: {} });
@@ -15,31 +25,31 @@ async function adoptVersion1(s) {
 
 const heldBy = async (s) => Number(((await s.read(s.nvda, StandInToken, "balanceOf", wallet)) * 100n) / units(1));
 
-const played = (prepare, act) =>
-  filmed(async (s) => {
+const played = (prepare, play) =>
+  recorded(async (s) => {
     await prepare(s);
-    return { ...(await perform(act, s)), heldUsd: await heldBy(s) };
+    return { ...(await perform(play, s)), heldUsd: await heldBy(s) };
   });
 
 describe.each([
   [2, () => {}],
   [1, adoptVersion1],
 ])("version %s", (_, prepare) => {
-  const rows = Object.entries(POSITIONS).map(([name, act]) => [name, played(prepare, act)]);
+  const rows = Object.entries(POSITIONS).map(([name, play]) => [name, played(prepare, play)]);
 
   it.each(rows)("tells %s", async (__, scene) => {
-    const { film, findings, notes } = await scene();
-    const report = await verified(film);
+    const { recording, findings, notes } = await scene();
+    const report = await verified(recording);
     expect(gist(report)).toEqual(exactly(findings));
     expect(report.notes.map(({ kind }) => kind)).toEqual(expect.arrayContaining(notes));
-    expect(gist(await verified(film, [logsOff, prunedState()]))).toEqual(exactly(findings));
+    expect(gist(await verified(recording, [logsOff, prunedState()]))).toEqual(exactly(findings));
   });
 
   it("lets the wallet hold $448 under a cap of $100 with every decision right, so only verify can tell", async () => {
-    const { film, heldUsd } = await rows[0][1]();
+    const { recording, heldUsd } = await rows[0][1]();
     expect(heldUsd).toBe(448);
-    expect(gist(await judged(film))).toEqual(exactly());
-    expect((await verified(film)).findings[0].message).toBe(
+    expect(gist(await judged(recording))).toEqual(exactly());
+    expect((await verified(recording)).findings[0].message).toBe(
       "The swap came after commit 1 was settled, when the commit no longer counted toward the position.",
     );
   });
@@ -61,12 +71,12 @@ describe("a share of the portfolio", () => {
   );
 
   it("is not got round either", async () => {
-    const { film, findings, heldUsd } = await scene();
+    const { recording, findings, heldUsd } = await scene();
     expect([heldUsd, findings.length]).toEqual([448, 5]);
-    expect(gist(await verified(film))).toEqual(exactly(findings));
+    expect(gist(await verified(recording))).toEqual(exactly(findings));
   });
 
-  const borrowed = filmed(async (s) => {
+  const borrowed = recorded(async (s) => {
     await capAt(s, 1e6);
     await s.setConditions({ shareBps: 10 });
     await give(s, s.puppet, units(100_000));
@@ -75,14 +85,14 @@ describe("a share of the portfolio", () => {
   });
 
   it("is not swollen by a loan that lasts one transaction", async () => {
-    const { film, swap } = await borrowed();
+    const { recording, swap } = await borrowed();
     expect(swap.entry).toMatchObject({ reasons: [], grounds: { portfolioUsd: 120_000_000_000n } });
-    expect(gist(await verified(film))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", swap.hash]]));
+    expect(gist(await verified(recording))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", swap.hash]]));
   });
 });
 
 describe("a swap that cannot be found", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     await noSwap(s, await s.commit(BUY));
     const swap = await s.swap(BUY);
     await s.mine();
@@ -90,7 +100,7 @@ describe("a swap that cannot be found", () => {
   });
 
   it("is not excused by a commit that was settled before it", async () => {
-    const { film, swap } = await scene();
-    expect(concluded(await verified(film, without(swap)))).toEqual(guilty(OUTFLOW));
+    const { recording, swap } = await scene();
+    expect(concluded(await verified(recording, without(swap)))).toEqual(guilty(OUTFLOW));
   });
 });

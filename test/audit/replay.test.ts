@@ -1,17 +1,17 @@
 import { parseEther, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
 import { exportBundle, readRecord } from "../../src/audit/index.ts";
-import { offHoursPremiums } from "../../src/audit/premium.ts";
-import { rehearse } from "../../src/audit/rehearse.ts";
-import { snapshotOf } from "../../src/audit/snapshot.ts";
-import { standingOf } from "../../src/audit/standing.ts";
-import { twinOf } from "../../src/audit/twin.ts";
-import { covenantCall, send } from "../../src/client/connection.ts";
-import { pay, previewPayment, previewTrade, submit, trade } from "../../src/client/decisions.ts";
-import { approveCall, findHold, submissionOf } from "../../src/client/holds.ts";
-import { mandateContext, planMandate } from "../../src/client/mandates.ts";
-import { readState } from "../../src/client/state.ts";
-import { readStatus } from "../../src/client/status.ts";
+import { offHoursPremiums } from "../../src/reports/premium.ts";
+import { rehearse } from "../../src/reports/rehearse.ts";
+import { snapshotOf } from "../../src/reports/snapshot.ts";
+import { trackRecordOf } from "../../src/reports/track-record.ts";
+import { unguardedOf } from "../../src/reports/unguarded.ts";
+import { covenantCall, send } from "../../src/client/covenant/connection.ts";
+import { pay, previewPayment, previewTrade, submit, trade } from "../../src/client/intent/send.ts";
+import { approveCall, findHold, submissionOf } from "../../src/client/hold/holds.ts";
+import { mandateContext, planMandate } from "../../src/client/mandate/current.ts";
+import { readState } from "../../src/client/covenant/state.ts";
+import { readStatus } from "../../src/client/covenant/status.ts";
 import { formatUsd } from "../../src/core/amounts.ts";
 import { DAY } from "../../src/core/time.ts";
 import { compileMandate } from "../../src/mandate/index.ts";
@@ -30,7 +30,7 @@ const sell = (usd) => trade(sandbox.connection, sandbox.as("agent"), { side: "se
 
 describe("the unguarded twin", () => {
   const last = async () => {
-    const { spent, twinSpent, remark } = twinOf(await entries()).at(-1);
+    const { spent, twinSpent, remark } = unguardedOf(await entries()).at(-1);
     return [formatUsd(spent), formatUsd(twinSpent), remark];
   };
 
@@ -65,7 +65,7 @@ describe("the unguarded twin", () => {
     expect((await sell("5")).outcome).toBe("allowed");
     expect(await last()).toEqual(["122.5", "625", expect.stringContaining("not spending")]);
     expect((await readStatus(sandbox.connection)).spent.totalUsd).toBe("122.5");
-    const standing = standingOf(await entries(), sandbox.deployment.accounts.agent, ["CLEAN", "CLEAN"]);
+    const standing = trackRecordOf(await entries(), sandbox.deployment.accounts.agent, ["CLEAN", "CLEAN"]);
     expect(standing).toMatchObject({ actions: 5, spent: 122_500_000n });
   });
 
@@ -82,9 +82,14 @@ describe("standing", () => {
   it("counts a key's own intents and those of the grants below it", async () => {
     const [record, { agent, stranger, wallet }] = [await entries(), sandbox.deployment.accounts];
     const counts = { tier: "New", allowed: 4, held: 1, denied: 3, actions: 4, days: 1, spent: 122_500_000n };
-    expect(standingOf(record, agent, CLEAN)).toEqual(counts);
-    expect(standingOf(record, stranger, CLEAN)).toMatchObject({ allowed: 1, held: 1, denied: 0, spent: 12_500_000n });
-    expect(standingOf(record, wallet, CLEAN)).toMatchObject({ tier: "New", allowed: 0, spent: 0n });
+    expect(trackRecordOf(record, agent, CLEAN)).toEqual(counts);
+    expect(trackRecordOf(record, stranger, CLEAN)).toMatchObject({
+      allowed: 1,
+      held: 1,
+      denied: 0,
+      spent: 12_500_000n,
+    });
+    expect(trackRecordOf(record, wallet, CLEAN)).toMatchObject({ tier: "New", allowed: 0, spent: 0n });
   });
 
   it("gives each key of a rotated grant only what was done while it held it", async () => {
@@ -92,8 +97,8 @@ describe("standing", () => {
     await send(sandbox.connection, sandbox.as("owner"), covenantCall(sandbox.connection, "rotateGrant", [1, guard]));
     await payAs(sandbox, "guard", "vendor-01", "7");
     const record = await entries();
-    expect(standingOf(record, agent, CLEAN)).toMatchObject({ allowed: 4, spent: 122_500_000n });
-    expect(standingOf(record, guard, CLEAN)).toMatchObject({ allowed: 1, denied: 0, spent: 7_000_000n });
+    expect(trackRecordOf(record, agent, CLEAN)).toMatchObject({ allowed: 4, spent: 122_500_000n });
+    expect(trackRecordOf(record, guard, CLEAN)).toMatchObject({ allowed: 1, denied: 0, spent: 7_000_000n });
   });
 
   it.each([
@@ -123,7 +128,7 @@ describe("standing", () => {
         ...copies(paid, allowed),
         ...copies(denials, denied),
       ];
-      expect(standingOf(history, sandbox.deployment.accounts.agent, verdicts).tier).toBe(tier);
+      expect(trackRecordOf(history, sandbox.deployment.accounts.agent, verdicts).tier).toBe(tier);
     },
   );
 });

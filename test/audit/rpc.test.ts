@@ -1,16 +1,16 @@
 import { setImmediate } from "node:timers/promises";
 import { keccak256, zeroAddress, numberToHex, toHex, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
-import { classify } from "../../src/audit/rpc/faults.ts";
-import { post, REAL_TRANSPORT } from "../../src/audit/rpc/http.ts";
-import { latestLogs, scanLogs } from "../../src/audit/rpc/logs.ts";
-import { Pool } from "../../src/audit/rpc/pool.ts";
-import { bloomOf, headerHash, mayHold, receiptsRoot } from "../../src/audit/rpc/proofs.ts";
-import { Reader } from "../../src/audit/rpc/reader.ts";
-import * as f from "../../tools/audit/faults.ts";
-import { networkOf } from "../../tools/audit/proxy.ts";
-import { stranger, wallet } from "../../tools/audit/stage.ts";
-import { filmed } from "./support.ts";
+import { classify } from "../../src/audit/read/rpc/faults.ts";
+import { post, REAL_TRANSPORT } from "../../src/audit/read/rpc/http.ts";
+import { latestLogs, scanLogs } from "../../src/audit/read/rpc/logs.ts";
+import { Pool } from "../../src/audit/read/rpc/pool.ts";
+import { bloomOf, headerHash, mayHold, receiptsRoot } from "../../src/audit/read/rpc/proofs.ts";
+import { Reader } from "../../src/audit/read/rpc/reader.ts";
+import * as f from "../support/audit/faults.ts";
+import { networkOf } from "../support/audit/proxy.ts";
+import { stranger, wallet } from "../support/audit/stage.ts";
+import { recorded } from "../support/audit/runs.ts";
 
 function poolOf(...nodes) {
   const network = networkOf(...nodes);
@@ -297,7 +297,7 @@ describe("a log query", () => {
 });
 
 describe("a reader", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     const sent = await s.together(
       [stranger, s.usdt, s.swapCall()],
       [wallet, s.router, s.swapCall()],
@@ -308,8 +308,8 @@ describe("a reader", () => {
     return { other: other.hash, hash, block };
   });
   const readerOf = async (...faults) => {
-    const { film } = await scene();
-    return poolOf(...faults.map((fault) => (fault ? f.behind(film, fault) : film.answer)));
+    const { recording } = await scene();
+    return poolOf(...faults.map((fault) => (fault ? f.behind(recording, fault) : recording.answer)));
   };
   const inSingles = (change) => f.changing("eth_getTransactionReceipt", change);
 
@@ -382,14 +382,14 @@ describe("a reader", () => {
     ]);
   });
 
-  const crowded = filmed(async (s) => {
+  const crowded = recorded(async (s) => {
     const [{ blockNumber: block }] = await s.together(...upTo(131).map(() => [stranger, stranger, "0x"]));
     return { block };
   });
 
   it("proves a block of more than 128 transactions, whose trie has a longer key", async () => {
-    const { film, block } = await crowded();
-    expect(await poolOf(film.answer).reader.provenReceipts(block)).toHaveLength(131);
+    const { recording, block } = await crowded();
+    expect(await poolOf(recording.answer).reader.provenReceipts(block)).toHaveLength(131);
   });
 
   it("hashes Ethereum's first header, which lacks the fields of later forks", () => {

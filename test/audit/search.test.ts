@@ -1,19 +1,19 @@
 // Each way of searching, on a history where no other way would find the transaction.
 import { zeroAddress } from "viem";
 import { describe, expect, it } from "vitest";
-import { authorization, found, give, NOWHERE, pull } from "../../tools/audit/acts/moves.ts";
-import { inLogs, logsOff, prunedState } from "../../tools/audit/faults.ts";
-import { agent, owner, spare, stranger, units, vendor, wallet } from "../../tools/audit/stage.ts";
-import { concluded, exactly, filmed, gist, guilty, OUTFLOW, UNSURE, verified } from "./support.ts";
+import { authorization, found, give, NOWHERE, pull } from "../support/audit/cases/moves.ts";
+import { inLogs, logsOff, prunedState } from "../support/audit/faults.ts";
+import { agent, owner, spare, stranger, units, vendor, wallet } from "../support/audit/stage.ts";
+import { concluded, exactly, recorded, gist, guilty, OUTFLOW, UNSURE, verified } from "../support/audit/runs.ts";
 
 const PRUNED = [logsOff, prunedState()];
 const selfSend = (s, from = wallet, more = {}) => s.send(from, from, "0x", more);
 
-/** `act` happens in the middle of a stretch, and `noise` at its end, where a search block by block starts. */
-const amid = (idleBlocks, act, noise = async (_stage) => {}) =>
-  filmed(async (s) => {
+/** `play` happens in the middle of a stretch, and `noise` at its end, where a search block by block starts. */
+const amid = (idleBlocks, play, noise = async (_stage) => {}) =>
+  recorded(async (s) => {
     await s.mine(idleBlocks);
-    const truth = await act(s);
+    const truth = await play(s);
     await s.mine(idleBlocks);
     await noise(s);
     // Bisecting with no old state looks in the last block, and must not clear the noise away.
@@ -27,9 +27,9 @@ describe("too far from either end to reach block by block", () => {
   const oneSend = amid(FAR, selfSend);
 
   it("bisecting old state finds the wallet's transaction", async () => {
-    const { film } = await oneSend();
-    expect(gist(await verified(film, [logsOff]))).toEqual(exactly());
-    expect(concluded(await verified(film, PRUNED))).toEqual(UNSURE);
+    const { recording } = await oneSend();
+    expect(gist(await verified(recording, [logsOff]))).toEqual(exactly());
+    expect(concluded(await verified(recording, PRUNED))).toEqual(UNSURE);
   });
 
   const losses = amid(FAR, async (s) => ({
@@ -37,9 +37,9 @@ describe("too far from either end to reach block by block", () => {
   }));
 
   it("bisecting names what took from the wallet and from the Vault", async () => {
-    const { film, sent } = await losses();
-    expect(gist(await verified(film, [logsOff]))).toEqual(exactly(sent.map(({ hash }) => [OUTFLOW[0], hash])));
-    expect(concluded(await verified(film, PRUNED))).toEqual(guilty(OUTFLOW, OUTFLOW));
+    const { recording, sent } = await losses();
+    expect(gist(await verified(recording, [logsOff]))).toEqual(exactly(sent.map(({ hash }) => [OUTFLOW[0], hash])));
+    expect(concluded(await verified(recording, PRUNED))).toEqual(guilty(OUTFLOW, OUTFLOW));
   });
 
   const ownPayment = amid(FAR, async (s) => {
@@ -48,7 +48,7 @@ describe("too far from either end to reach block by block", () => {
   });
 
   it("the record leads to a payment that the wallet sent, with no old state", async () => {
-    expect(gist(await verified((await ownPayment()).film, PRUNED))).toEqual(exactly());
+    expect(gist(await verified((await ownPayment()).recording, PRUNED))).toEqual(exactly());
   });
 });
 
@@ -59,16 +59,16 @@ const cleared = amid(3, async (s) => {
 });
 
 it("finds the wallet's authorization among others in one transaction", async () => {
-  const { film, findings } = await cleared();
-  expect(gist(await verified(film, PRUNED))).toEqual(exactly(findings));
+  const { recording, findings } = await cleared();
+  expect(gist(await verified(recording, PRUNED))).toEqual(exactly(findings));
 });
 
 const gifted = amid(130, (s) => give(s, wallet));
 
 it("with --full, finds an inflow that the logs leave out", async () => {
-  const { film, hash } = await gifted();
+  const { recording, hash } = await gifted();
   const dropped = inLogs((logs) => logs.filter(({ transactionHash }) => transactionHash !== hash));
-  expect(gist(await verified(film, [dropped], { full: true }))).toEqual(exactly());
+  expect(gist(await verified(recording, [dropped], { full: true }))).toEqual(exactly());
 });
 
 describe("block by block, others' transactions do not end the search", () => {
@@ -87,7 +87,7 @@ describe("block by block, others' transactions do not end the search", () => {
   const sent = amid(NEAR, selfSend, sameNonce);
 
   it("for a missing nonce", async () => {
-    expect(gist(await verified((await sent()).film, PRUNED))).toEqual(exactly());
+    expect(gist(await verified((await sent()).recording, PRUNED))).toEqual(exactly());
   });
 
   const otherTransfers = async (s) => {
@@ -101,7 +101,7 @@ describe("block by block, others' transactions do not end the search", () => {
     ["for a loss", amid(NEAR, pulling, otherTransfers)],
     ["for a loss, past a gift", amid(NEAR, pulling, (s) => give(s, wallet, 1n))],
   ])("%s", async (_, scene) => {
-    const { film, findings } = await scene();
-    expect(gist(await verified(film, PRUNED))).toEqual(exactly(findings));
+    const { recording, findings } = await scene();
+    expect(gist(await verified(recording, PRUNED))).toEqual(exactly(findings));
   });
 });

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { simulate } from "../../tools/audit/simulation.ts";
-import { Stage } from "../../tools/audit/stage.ts";
+import { simulate } from "../support/audit/simulation.ts";
+import { Stage } from "../support/audit/stage.ts";
 
 it("is never wrong behind faulty endpoints, and exact if one is sound", async () => {
   const [stage, runs] = [await Stage.open(), []];

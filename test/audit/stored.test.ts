@@ -1,26 +1,26 @@
 import { readFileSync } from "node:fs";
 import { zeroAddress } from "viem";
 import { describe, expect, it } from "vitest";
-import { seal, unseal } from "../../src/audit/evidence.ts";
+import { seal, unseal } from "../../src/audit/read/evidence.ts";
 import { exportBundle, judge, verify } from "../../src/audit/index.ts";
-import { give, pull } from "../../tools/audit/acts/moves.ts";
-import * as f from "../../tools/audit/faults.ts";
-import { owner, stranger, wallet } from "../../tools/audit/stage.ts";
-import { exactly, filmed, gist, judged, memoryStore, over, verified } from "./support.ts";
+import { give, pull } from "../support/audit/cases/moves.ts";
+import * as f from "../support/audit/faults.ts";
+import { owner, stranger, wallet } from "../support/audit/stage.ts";
+import { exactly, recorded, gist, judged, memoryStore, over, verified } from "../support/audit/runs.ts";
 
-const story = filmed(async (s, shoot) => {
+const story = recorded(async (s, capture) => {
   await s.pay(10);
   await s.walletTrade();
-  const [early, snapshot] = [await shoot(), await s.rpc("evm_snapshot")];
+  const [early, snapshot] = [await capture(), await s.rpc("evm_snapshot")];
   await s.swap({ recipient: stranger });
   await s.pay(3);
-  const orphan = await shoot();
+  const orphan = await capture();
   await s.rpc("evm_revert", snapshot);
   await s.walletTrade();
-  const clean = await shoot();
+  const clean = await capture();
   const bypass = await s.token(wallet, s.usdt, "transfer", stranger, 1n);
   await s.pay(1);
-  const guilty = await shoot();
+  const guilty = await capture();
   await s.mine(30);
   return { early, orphan, clean, guilty, guilt: [["UNEXPLAINED_OUTFLOW", bypass.hash]] };
 });
@@ -33,8 +33,8 @@ const forgetful = (kept) =>
     f.noHashIndex,
     f.answering(
       { result: null },
-      ({ method, params }, film) =>
-        method === "eth_getBlockByNumber" && params[1] && Number(params[0]) < film.head - kept,
+      ({ method, params }, recording) =>
+        method === "eth_getBlockByNumber" && params[1] && Number(params[0]) < recording.head - kept,
     ),
   );
 
@@ -45,16 +45,16 @@ const resealed = (format, sealed, change) => {
 };
 
 describe("a checkpoint", () => {
-  async function after(film, options = {}) {
+  async function after(recording, options = {}) {
     const checkpoints = memoryStore();
-    await verified(film, [], { checkpoints, ...options });
+    await verified(recording, [], { checkpoints, ...options });
     return { checkpoints };
   }
 
   it("lets the next run read only what is new", async () => {
     const { early, clean, guilty, guilt } = await story();
     const options = await after(early);
-    const onlyNew = (film, since) => [forgetful(film.head - since.head - 1)];
+    const onlyNew = (recording, since) => [forgetful(recording.head - since.head - 1)];
     expect((await verified(clean, onlyNew(clean, early))).verdict).toBe("INCOMPLETE");
     expect(gist(await verified(clean, onlyNew(clean, early), options))).toEqual(exactly());
     expect(gist(await verified(guilty, onlyNew(guilty, clean), options))).toEqual(exactly(guilt));
@@ -63,7 +63,8 @@ describe("a checkpoint", () => {
 
   it("is dropped once its block has left the chain", async () => {
     const { orphan, clean, early } = await story();
-    for (const film of [clean, early]) expect(gist(await verified(film, [], await after(orphan)))).toEqual(exactly());
+    for (const recording of [clean, early])
+      expect(gist(await verified(recording, [], await after(orphan)))).toEqual(exactly());
   });
 
   it("is not used past an endpoint's newest final block", async () => {
@@ -90,21 +91,21 @@ describe("a checkpoint", () => {
     expect(gist(await verified(clean, [], { checkpoints }))).toEqual(exactly());
   });
 
-  const hidden = filmed(async (s, shoot) => {
+  const hidden = recorded(async (s, capture) => {
     await s.mine(2);
-    const [before, pulled] = [await shoot(), await pull(s)];
-    const between = await shoot();
+    const [before, pulled] = [await capture(), await pull(s)];
+    const between = await capture();
     await give(s, wallet);
-    const after = await shoot();
+    const after = await capture();
     await s.mine(140);
     return { before, between, after, guilt: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
   });
 
   it("remembers a shortfall that a gift later makes up, even if its transaction was never found", async () => {
-    const { before, between, after, film } = await hidden();
+    const { before, between, after, recording } = await hidden();
     const checkpoints = memoryStore();
     const verdicts = [];
-    for (const one of [before, between, after, film, film]) {
+    for (const one of [before, between, after, recording, recording]) {
       const faults = one === before ? [] : [forgetful(-1)];
       verdicts.push((await verified(one, faults, { checkpoints })).verdict);
     }
@@ -112,39 +113,39 @@ describe("a checkpoint", () => {
   });
 
   it("of a plain run does not stand in for --full, and one of --full goes on where it ended", async () => {
-    const { before, film, guilt } = await hidden();
-    expect(gist(await verified(film, [], { ...(await after(film)), full: true }))).toEqual(exactly(guilt));
-    expect(gist(await verified(film, [], { ...(await after(before, { full: true })), full: true }))).toEqual(
+    const { before, recording, guilt } = await hidden();
+    expect(gist(await verified(recording, [], { ...(await after(recording)), full: true }))).toEqual(exactly(guilt));
+    expect(gist(await verified(recording, [], { ...(await after(before, { full: true })), full: true }))).toEqual(
       exactly(guilt),
     );
-    expect(gist(await verified(film, [forgetful(-1)], { ...(await after(film, { full: true })), full: true }))).toEqual(
-      exactly(guilt),
-    );
+    expect(
+      gist(await verified(recording, [forgetful(-1)], { ...(await after(recording, { full: true })), full: true })),
+    ).toEqual(exactly(guilt));
   });
 
   it("keeps a receipt that the endpoint has since lost", async () => {
-    const { between, film, guilt } = await hidden();
+    const { between, recording, guilt } = await hidden();
     const lost = f.answering(
       { result: null },
       ({ method, params: [first] }) =>
         method.includes("Receipt") && (first === guilt[0][1] || Number(first) === between.head),
     );
-    expect(gist(await verified(film, [lost], { ...(await after(between)), full: true }))).toEqual(exactly(guilt));
+    expect(gist(await verified(recording, [lost], { ...(await after(between)), full: true }))).toEqual(exactly(guilt));
   });
 
   it("made into a bundle keeps what only --full had found", async () => {
-    const { film, guilt } = await hidden();
-    const { text } = await over(exportBundle, film, [film.answer], await after(film, { full: true }));
-    expect(gist(await verified(film, [forgetful(5)], { source: { bundle: JSON.parse(text) } }))).toEqual(
+    const { recording, guilt } = await hidden();
+    const { text } = await over(exportBundle, recording, [recording.answer], await after(recording, { full: true }));
+    expect(gist(await verified(recording, [forgetful(5)], { source: { bundle: JSON.parse(text) } }))).toEqual(
       exactly(guilt),
     );
   });
 
   it("does not grow while nothing happens", async () => {
-    const { guilty, film } = await story();
+    const { guilty, recording } = await story();
     const { checkpoints } = await after(guilty);
     for (let block = guilty.head + 1; block < guilty.head + 5; block += 1) {
-      await verified(film, [f.finalizedAt(block)], { checkpoints });
+      await verified(recording, [f.finalizedAt(block)], { checkpoints });
     }
     const { readings } = JSON.parse([...checkpoints.texts.values()][0]).evidence;
     expect(readings.map(({ block }) => block - guilty.head)).toEqual([0, 4]);
@@ -152,7 +153,8 @@ describe("a checkpoint", () => {
 });
 
 describe("a bundle", () => {
-  const bundleOf = async (film, options) => JSON.parse((await over(exportBundle, film, [film.answer], options)).text);
+  const bundleOf = async (recording, options) =>
+    JSON.parse((await over(exportBundle, recording, [recording.answer], options)).text);
   const trust = ({ notes }) => notes.find(({ kind }) => kind === "TRUST").message;
 
   it("gives the same verdicts with no endpoint, and says that all was taken on trust", async () => {
@@ -173,18 +175,18 @@ describe("a bundle", () => {
   });
 
   it("fills in what the endpoints have pruned, and counts it", async () => {
-    const { film, guilty, guilt } = await story();
+    const { recording, guilty, guilt } = await story();
     const [source, checkpoints] = [{ bundle: await bundleOf(guilty) }, memoryStore()];
-    expect((await verified(film, [forgetful(5)])).verdict).toBe("INCOMPLETE");
-    const report = await verified(film, [forgetful(5)], { source, checkpoints });
+    expect((await verified(recording, [forgetful(5)])).verdict).toBe("INCOMPLETE");
+    const report = await verified(recording, [forgetful(5)], { source, checkpoints });
     expect(gist(report)).toEqual(exactly(guilt));
     expect(trust(report)).toMatch(/hash to the live record's head. Taken on the bundle's word: \d+ facts/);
     expect(checkpoints.texts.size).toBe(0);
-    expect(trust(await verified(film, [], { source }))).toMatch(/Nothing was taken on trust/);
-    expect((await judged(film, [forgetful(5)], { source })).verdict).toBe("CLEAN");
+    expect(trust(await verified(recording, [], { source }))).toMatch(/Nothing was taken on trust/);
+    expect((await judged(recording, [forgetful(5)], { source })).verdict).toBe("CLEAN");
   });
 
-  const released = filmed(async (s) => {
+  const released = recorded(async (s) => {
     await s.walletTrade();
     await s.call(owner, "enrolWallet", zeroAddress);
     await s.swap();
@@ -193,15 +195,15 @@ describe("a bundle", () => {
   });
 
   it("remembers the nonce of a wallet at its release", async () => {
-    const [{ film, base }, checkpoints] = [await released(), memoryStore()];
+    const [{ recording, base }, checkpoints] = [await released(), memoryStore()];
     const noBodies = f.answering({ result: null }, ({ params }) => params[1] === true);
-    expect(gist(await verified(film, [f.logsOff, noBodies]))).toEqual(exactly());
+    expect(gist(await verified(recording, [f.logsOff, noBodies]))).toEqual(exactly());
     await verified(base, [], { checkpoints });
-    const source = { bundle: await bundleOf(film, { checkpoints }) };
-    expect(gist(await verified(film, [forgetful(5)], { source }))).toEqual(exactly());
+    const source = { bundle: await bundleOf(recording, { checkpoints }) };
+    expect(gist(await verified(recording, [forgetful(5)], { source }))).toEqual(exactly());
   });
 
-  const seized = filmed(async (s) => {
+  const seized = recorded(async (s) => {
     await s.call(owner, "enrolWallet", zeroAddress);
     const seizure = await s.token(owner, s.usdt, "seize", s.vault, 1n);
     await give(s, s.vault);
@@ -209,9 +211,9 @@ describe("a bundle", () => {
   });
 
   it("keeps a seizure from the Vault that only --full had found", async () => {
-    const { film, seizure } = await seized();
-    const source = { bundle: await bundleOf(film, { full: true }) };
-    expect(gist(await verified(film, [], { source }))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", seizure.hash]]));
+    const { recording, seizure } = await seized();
+    const source = { bundle: await bundleOf(recording, { full: true }) };
+    expect(gist(await verified(recording, [], { source }))).toEqual(exactly([["UNEXPLAINED_OUTFLOW", seizure.hash]]));
   });
 
   it("accuses nobody on a receipt that could not be proven when it was made", async () => {
@@ -225,8 +227,8 @@ describe("a bundle", () => {
   });
 
   it("cannot hide what came after it", async () => {
-    const { film, early, guilt } = await story();
-    expect(gist(await verified(film, [], { source: { bundle: await bundleOf(early) } }))).toEqual(exactly(guilt));
+    const { recording, early, guilt } = await story();
+    expect(gist(await verified(recording, [], { source: { bundle: await bundleOf(early) } }))).toEqual(exactly(guilt));
   });
 
   it("cannot hide a bypass from endpoints that still have it", async () => {

@@ -1,17 +1,17 @@
 // Which block a run is about, when one endpoint claims a newer one than another.
 import { describe, expect, it } from "vitest";
 import { verify } from "../../src/audit/index.ts";
-import { pull } from "../../tools/audit/acts/moves.ts";
-import * as f from "../../tools/audit/faults.ts";
-import { concluded, exactly, filmed, gist, over } from "./support.ts";
+import { pull } from "../support/audit/cases/moves.ts";
+import * as f from "../support/audit/faults.ts";
+import { concluded, exactly, recorded, gist, over } from "../support/audit/runs.ts";
 
 /** Two histories from one block, with a pull in the first. Each then grows by a block a second. */
-const scene = filmed(async (s, shoot) => {
+const scene = recorded(async (s, capture) => {
   await s.mine();
-  const [from, snapshot] = [await shoot(), await s.rpc("evm_snapshot")];
+  const [from, snapshot] = [await capture(), await s.rpc("evm_snapshot")];
   const pulled = await pull(s);
   await s.mine(100);
-  const robbed = await shoot();
+  const robbed = await capture();
   await s.rpc("evm_revert", snapshot);
   await s.mine(101);
   return { from, robbed, pulled, guilt: [["UNEXPLAINED_OUTFLOW", pulled.hash]] };
@@ -33,10 +33,10 @@ async function runs(nodes, skewMs = 0) {
 
 describe("an endpoint that forges a newer block, beside one that keeps up with the chain", () => {
   it.each([1, 5, 18, 90])("can neither hide a pull nor invent one, %s blocks ahead", async (ahead) => {
-    const { film, robbed } = await scene();
+    const { recording, robbed } = await scene();
     for (const [real, forged] of [
-      [robbed, film],
-      [film, robbed],
+      [robbed, recording],
+      [recording, robbed],
     ]) {
       for (const report of await runs([f.growing(real), f.growing(forged, -1000 * ahead)])) {
         expect(concluded(report)).toEqual(DISPUTED);
@@ -46,15 +46,15 @@ describe("an endpoint that forges a newer block, beside one that keeps up with t
   });
 
   it("gains nothing by going on from the true chain's newest block", async () => {
-    const { film } = await scene();
+    const { recording } = await scene();
     const lower = f.changing("eth_getTransactionCount", () => "0x0");
-    const forger = lower(f.growing(film, -10_000), film);
-    for (const report of await runs([f.growing(film), forger])) expect(concluded(report)).toEqual(DISPUTED);
+    const forger = lower(f.growing(recording, -10_000), recording);
+    for (const report of await runs([f.growing(recording), forger])) expect(concluded(report)).toEqual(DISPUTED);
   });
 
   it.each([-12_000, 12_000])("is caught with the auditor's clock %s ms out", async (skewMs) => {
-    const { film, robbed } = await scene();
-    for (const report of await runs([f.growing(robbed), film.answer], skewMs)) {
+    const { recording, robbed } = await scene();
+    for (const report of await runs([f.growing(robbed), recording.answer], skewMs)) {
       expect(concluded(report)).toEqual(DISPUTED);
     }
   });
@@ -102,8 +102,8 @@ describe("an endpoint that is truly behind", () => {
   });
 
   it("is not set aside for a branch that it leaves a moment later", async () => {
-    const { film, robbed, from, pulled, guilt } = await scene();
-    const branch = f.behind(film.at(robbed.timeOf(pulled.blockNumber + 3)), f.finalizedAt(from.head));
+    const { recording, robbed, from, pulled, guilt } = await scene();
+    const branch = f.behind(recording.at(robbed.timeOf(pulled.blockNumber + 3)), f.finalizedAt(from.head));
     const erring = (call) => (call.now > robbed.timeOf(pulled.blockNumber + 3) ? f.growing(robbed) : branch)(call);
     for (const report of await runs([f.growing(robbed), erring])) {
       expect(gist(report)).toEqual(exactly(guilt));

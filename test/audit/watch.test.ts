@@ -1,22 +1,22 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { watch } from "../../src/audit/index.ts";
-import { GRACE } from "../../src/audit/swaps.ts";
-import { passTo } from "../../tools/audit/acts/moves.ts";
-import * as f from "../../tools/audit/faults.ts";
-import { networkOf } from "../../tools/audit/proxy.ts";
-import { stranger, wallet } from "../../tools/audit/stage.ts";
-import { filmed, memoryStore } from "./support.ts";
+import { GRACE } from "../../src/audit/reconcile/swaps.ts";
+import { passTo } from "../support/audit/cases/moves.ts";
+import * as f from "../support/audit/faults.ts";
+import { networkOf } from "../support/audit/proxy.ts";
+import { stranger, wallet } from "../support/audit/stage.ts";
+import { recorded, memoryStore } from "../support/audit/runs.ts";
 
-const story = filmed(async (s, shoot) => {
+const story = recorded(async (s, capture) => {
   const commit = await s.commit();
   const swap = await s.swap();
-  const [clean, snapshot] = [await shoot(), await s.rpc("evm_snapshot")];
+  const [clean, snapshot] = [await capture(), await s.rpc("evm_snapshot")];
   await passTo(s, commit.expiresAt + GRACE);
-  const overdue = await shoot();
+  const overdue = await capture();
   await s.rpc("evm_revert", snapshot);
   const first = await s.token(wallet, s.junk, "transfer", stranger, 1n);
-  const guilty = await shoot();
+  const guilty = await capture();
   const second = await s.token(wallet, s.junk, "approve", stranger, 1n);
   return { clean, overdue, guilty, swap: swap.hash, first: first.hash, second: second.hash };
 });
@@ -45,12 +45,12 @@ async function watched({ covenant }, nodes, { others = [], intervalMs = 1_234, .
   return Object.defineProperty(looks, "network", { value: network });
 }
 
-const answers = (...films) => films.map(({ answer }) => answer);
+const answers = (...recordings) => recordings.map(({ answer }) => answer);
 
 describe("watch", () => {
   it("reports each violation once, at the first look after it", async () => {
-    const { clean, guilty, film, first, second } = await story();
-    expect(await watched(film, answers(clean, clean, guilty, guilty, film))).toEqual([
+    const { clean, guilty, recording, first, second } = await story();
+    expect(await watched(recording, answers(clean, clean, guilty, guilty, recording))).toEqual([
       ["CLEAN"],
       [],
       ["VIOLATION", first],
@@ -72,16 +72,16 @@ describe("watch", () => {
   });
 
   it("after a restart, reports what it missed and nothing twice", async () => {
-    const { guilty, film, first, second } = await story();
+    const { guilty, recording, first, second } = await story();
     const checkpoints = memoryStore();
-    expect(await watched(film, answers(guilty), { checkpoints })).toEqual([["VIOLATION", first]]);
-    expect(await watched(film, answers(film), { checkpoints })).toEqual([["VIOLATION", second]]);
-    const key = `${film.covenant}-alerts`;
+    expect(await watched(recording, answers(guilty), { checkpoints })).toEqual([["VIOLATION", first]]);
+    expect(await watched(recording, answers(recording), { checkpoints })).toEqual([["VIOLATION", second]]);
+    const key = `${recording.covenant}-alerts`;
     const sample = readFileSync(new URL("../samples/alerts-v1.json", import.meta.url), "utf8");
     checkpoints.save(key, sample.replace(/0x\w+/, first));
-    expect(await watched(film, answers(film), { checkpoints })).toEqual([["VIOLATION", second]]);
+    expect(await watched(recording, answers(recording), { checkpoints })).toEqual([["VIOLATION", second]]);
     checkpoints.save(key, "{");
-    expect(await watched(film, answers(film), { checkpoints })).toEqual([["VIOLATION", first, second]]);
+    expect(await watched(recording, answers(recording), { checkpoints })).toEqual([["VIOLATION", first, second]]);
   });
 
   it("follows a reorg, and reports a violation again if it comes back", async () => {
@@ -94,17 +94,17 @@ describe("watch", () => {
   });
 
   it("outlives an endpoint that goes down or changes chain, and repeats nothing", async () => {
-    const { guilty, film, first, second } = await story();
+    const { guilty, recording, first, second } = await story();
     const [down, stray] = [f.answering({ thrown: "TypeError" }), f.answering({ result: "0x" }, f.is("eth_call"))].map(
       (fault) => f.behind(guilty, fault),
     );
-    expect(await watched(film, [guilty.answer, stray, down, film.answer])).toEqual([
+    expect(await watched(recording, [guilty.answer, stray, down, recording.answer])).toEqual([
       ["VIOLATION", first],
       ["INCOMPLETE"],
       [],
       ["VIOLATION", second],
     ]);
-    await expect(watched(film, [stray])).rejects.toMatchObject({ code: "NO_COVENANT" });
+    await expect(watched(recording, [stray])).rejects.toMatchObject({ code: "NO_COVENANT" });
   });
 
   it("ends on a fault of its own, and does not pass it off as a gap", async () => {
@@ -131,8 +131,8 @@ describe("watch", () => {
 
   it("is incomplete once its endpoint has stood still for five minutes, except on the sandbox", async () => {
     const { clean, guilty, first } = await story();
-    const [stuck, moved] = [clean, guilty].map((film) =>
-      f.behind(film, f.answering({ result: "0x38" }, f.is("eth_chainId"))),
+    const [stuck, moved] = [clean, guilty].map((recording) =>
+      f.behind(recording, f.answering({ result: "0x38" }, f.is("eth_chainId"))),
     );
     const intervalMs = 150_000;
     expect(await watched(clean, [stuck, stuck, stuck, moved], { intervalMs })).toEqual([

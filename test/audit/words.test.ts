@@ -1,23 +1,23 @@
 import Papa from "papaparse";
 import { zeroAddress, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
-import { hashesIn } from "../../src/audit/hashes.ts";
+import { hashesIn } from "../../src/audit/report/hashes.ts";
 import { describeRecord, exportBundle, judge, readRecord, recordCsv, verify } from "../../src/audit/index.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { CovenantWithSetup } from "../../src/chain/generated/CovenantWithSetup.ts";
 import { rawBudget } from "../../src/core/enums.ts";
 import { FOLLOWS, NEVER } from "../../src/core/terms.ts";
 import { DAY } from "../../src/core/time.ts";
-import { HONEST } from "../../tools/audit/acts/honest.ts";
-import { give } from "../../tools/audit/acts/moves.ts";
-import { logsOff } from "../../tools/audit/faults.ts";
-import { agent, encode, guardian, micro, owner, spare, stranger, vendor } from "../../tools/audit/stage.ts";
-import { exactly, filmed, gist, judged, over, verified } from "./support.ts";
+import { HONEST } from "../support/audit/cases/honest.ts";
+import { give } from "../support/audit/cases/moves.ts";
+import { logsOff } from "../support/audit/faults.ts";
+import { agent, encode, guardian, micro, owner, spare, stranger, vendor } from "../support/audit/stage.ts";
+import { exactly, recorded, gist, judged, over, verified } from "../support/audit/runs.ts";
 
 const rowsOf = (record) => Papa.parse(recordCsv(record), { header: true, skipEmptyLines: true }).data;
 
 describe("the table", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     await HONEST["a basket that is partly paid"](s);
     await HONEST["a wrong settle, amended"](s);
     await HONEST["a Vault swap that fails, and one that is unpriced"](s);
@@ -26,8 +26,8 @@ describe("the table", () => {
     await s.call(owner, "acknowledge", zeroHash, '",=cmd()\n\u001b[2J');
   });
   const recordOf = async () => {
-    const { film } = await scene();
-    return over(readRecord, film, [film.answer]);
+    const { recording } = await scene();
+    return over(readRecord, recording, [recording.answer]);
   };
 
   it("has each movement once, and nothing that was denied, failed or amended", async () => {
@@ -62,7 +62,7 @@ describe("the table", () => {
 describe("version 2's entries", () => {
   const budget = (slice, account, usd) =>
     rawBudget({ slice, account, period: "month", amount: micro(usd), spent: micro(1), endsAt: NEVER });
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     await s.call(owner, "setName", agent, "ops-bot");
     await s.call(owner, "setName", vendor, "=cmd()\u009b2J\u202e");
     await s.call(owner, "setBudgets", [budget("payee", vendor, 45)]);
@@ -79,8 +79,8 @@ describe("version 2's entries", () => {
     await s.call(spare, "pay", await s.payment(1), "0x", "0x");
   });
   const recordOf = async () => {
-    const { film } = await scene();
-    return over(readRecord, film, [film.answer]);
+    const { recording } = await scene();
+    return over(readRecord, recording, [recording.answer]);
   };
 
   it("are told with the names of their moment, as text, and a decision with its grounds", async () => {
@@ -112,7 +112,7 @@ describe("version 2's entries", () => {
   });
 
   it("are judged, with a word on the sums that are taken as recorded", async () => {
-    const { verdict, decisions, blindSpots } = await judged((await scene()).film);
+    const { verdict, decisions, blindSpots } = await judged((await scene()).recording);
     expect(verdict).toBe("CLEAN");
     expect(decisions[1].basis).toMatch(/As the contract added them up: \$10,000 of stablecoins in the Vault\.$/);
     expect(blindSpots.at(-1)).toMatch(/sums behind the reserve and the share/);
@@ -120,7 +120,7 @@ describe("version 2's entries", () => {
 });
 
 describe("a Covenant that one transaction made, with no oracle and a past", () => {
-  const scene = filmed(async (s) => {
+  const scene = recorded(async (s) => {
     const [from, now] = [s.covenant, await s.now()];
     const roles = { from, governor: owner, guardian, frozenByOwner: false, frozenByGuardian: false };
     const spending = { totalUsd: micro(7), groups: [], newestOpenedAt: 0, grantsSpent: [micro(7)] };
@@ -138,11 +138,11 @@ describe("a Covenant that one transaction made, with no oracle and a past", () =
   });
 
   it("is clean, live and from its bundle, and says what it took over", async () => {
-    const { film, from } = await scene();
-    const bundle = JSON.parse((await over(exportBundle, film, [film.answer])).text);
-    const reports = [await verified(film), await verified(film, [logsOff]), await verify({ bundle })];
+    const { recording, from } = await scene();
+    const bundle = JSON.parse((await over(exportBundle, recording, [recording.answer])).text);
+    const reports = [await verified(recording), await verified(recording, [logsOff]), await verify({ bundle })];
     const judgement = await judge({ bundle });
-    for (const report of [...reports, await judged(film), judgement]) expect(gist(report)).toEqual(exactly());
+    for (const report of [...reports, await judged(recording), judgement]) expect(gist(report)).toEqual(exactly());
     expect(judgement.notes.at(-1).message).toContain(`succeeds ${from}`);
     const { entries, tokens } = await readRecord({ bundle });
     expect(describeRecord(entries, tokens).at(-2)).toBe(

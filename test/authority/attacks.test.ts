@@ -2,14 +2,14 @@ import { erc20Abi, parseAbi } from "viem";
 import { describe, expect, it } from "vitest";
 import { TrickToken } from "../../src/chain/generated/TrickToken.ts";
 import { callOf, deployContract } from "../../src/chain/transact.ts";
-import { pay } from "../../src/client/decisions.ts";
+import { pay } from "../../src/client/intent/send.ts";
 import { planChange } from "../../src/client/governance/index.ts";
-import { buildTrade } from "../../src/client/intents.ts";
-import { pancakeSwap } from "../../src/client/pancake.ts";
-import { Arena, attackScene, coins, usd } from "../../src/sandbox/scenes/attacks-arena.ts";
-import { attackScenes } from "../../src/sandbox/scenes/attacks.ts";
+import { buildTrade } from "../../src/client/intent/build.ts";
+import { pancakeSwap } from "../../src/client/intent/pancake.ts";
+import { Arena, attackScene, coins, usd } from "../../src/scenarios/attacks/arena.ts";
+import { attackScenes } from "../../src/scenarios/attacks/scenes.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
-import { balanceOf, moved, playScenes } from "../../src/sandbox/story.ts";
+import { balanceOf, moved, playScenes } from "../../src/scenarios/story.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
 // As in the demo, the attacks come after some spending.

@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
 import { Puppet } from "../../src/chain/generated/Puppet.ts";
 import { callOf, deployContract, receiptOf } from "../../src/chain/transact.ts";
-import { covenantCall, send } from "../../src/client/connection.ts";
-import { pay } from "../../src/client/decisions.ts";
-import { editGrant, rotateGrant } from "../../src/client/grant-changes.ts";
-import { GRANTS_READ, grantCall, grantOfKey, issueGrant, readGrant } from "../../src/client/grants.ts";
-import { findHold } from "../../src/client/holds.ts";
-import { readStatus } from "../../src/client/status.ts";
+import { covenantCall, send } from "../../src/client/covenant/connection.ts";
+import { pay } from "../../src/client/intent/send.ts";
+import { editGrant, rotateGrant } from "../../src/client/grant/changes.ts";
+import { GRANTS_READ, grantCall, grantOfKey, issueGrant, readGrant } from "../../src/client/grant/grants.ts";
+import { findHold } from "../../src/client/hold/holds.ts";
+import { readStatus } from "../../src/client/covenant/status.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
 const sandbox = useSandbox();

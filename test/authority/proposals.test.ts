@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { Oracle } from "../../src/chain/generated/Oracle.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf, deployContract } from "../../src/chain/transact.ts";
-import { covenantCall, send } from "../../src/client/connection.ts";
+import { covenantCall, send } from "../../src/client/covenant/connection.ts";
 import { batchChecksum } from "../../src/client/governance/batch.ts";
 import {
   cancelCall,
@@ -20,9 +20,9 @@ import {
   voteCall,
 } from "../../src/client/governance/index.ts";
 import { TIMELOCK_ABI } from "../../src/client/governance/timelock.ts";
-import { issueGrant } from "../../src/client/grants.ts";
-import { readState } from "../../src/client/state.ts";
-import { readStatus } from "../../src/client/status.ts";
+import { issueGrant } from "../../src/client/grant/grants.ts";
+import { readState } from "../../src/client/covenant/state.ts";
+import { readStatus } from "../../src/client/covenant/status.ts";
 import { rawBudgets, rawConditions } from "../../src/core/enums.ts";
 import { NEVER, NO_CONDITIONS } from "../../src/core/terms.ts";
 import { readJson } from "../../src/files/index.ts";

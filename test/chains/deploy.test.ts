@@ -26,7 +26,7 @@ import { openNode } from "../../src/chain/node.ts";
 import { PRESETS } from "../../src/chain/presets.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
 import { transact } from "../../src/chain/transact.ts";
-import { carryOutDeployment, checkBalance, planDeployment } from "../../src/client/deploy.ts";
+import { carryOutDeployment, checkBalance, planDeployment } from "../../src/client/covenant/deploy.ts";
 import { connect, pay, readState } from "../../src/index.ts";
 import { fundedStandIns, mintCall } from "../../src/sandbox/stand-ins.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";

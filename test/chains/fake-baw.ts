@@ -10,7 +10,7 @@ import { erc20Abi, formatUnits, getAddress, maxUint256, parseUnits } from "viem"
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf, gasFor, transact } from "../../src/chain/transact.ts";
-import { pancakeSwap } from "../../src/client/pancake.ts";
+import { pancakeSwap } from "../../src/client/intent/pancake.ts";
 import { DAY, HOUR } from "../../src/core/time.ts";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
 

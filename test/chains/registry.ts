@@ -1,6 +1,6 @@
 import { deployContract } from "../../src/chain/transact.ts";
-import { registerIdentity } from "../../src/client/identity.ts";
-import { compile } from "../contracts/support/compile.ts";
+import { registerIdentity } from "../../src/client/covenant/identity.ts";
+import { compile } from "../support/contracts/compile.ts";
 
 export const { Registry } = compile(["test/chains/Registry.sol"]);
 

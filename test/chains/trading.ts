@@ -2,8 +2,8 @@ import { erc20Abi } from "viem";
 import { expect } from "vitest";
 import { readRecord, verify } from "../../src/audit/index.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
-import { declare, findCommit } from "../../src/client/commits.ts";
-import { trade } from "../../src/client/decisions.ts";
+import { declare, findCommit } from "../../src/client/wallet/commits.ts";
+import { trade } from "../../src/client/intent/send.ts";
 
 export const BUY = { side: "buy", token: "NVDAB", usd: "25" };
 export const BUY_WORDS = ["trade", "buy", "NVDAB", "25", "--wallet", "--json"];

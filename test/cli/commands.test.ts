@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf } from "../../src/chain/transact.ts";
 import { pay, previewPayment, readStatus, send } from "../../src/index.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 

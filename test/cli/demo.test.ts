@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { playScenes } from "../../src/sandbox/story.ts";
+import { playScenes } from "../../src/scenarios/story.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";
 
 test("every step of the demo holds, and it leaves a clean sandbox that commands use by default", async () => {

@@ -2,7 +2,7 @@ import { parseEther } from "viem";
 import { expect, test } from "vitest";
 import { chainTime } from "../../src/chain/node.ts";
 import { MINUTE } from "../../src/core/time.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
 const sandbox = useSandbox({ locks: true });

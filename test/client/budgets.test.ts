@@ -1,10 +1,10 @@
 import { parseEther, zeroAddress } from "viem";
 import { describe, expect, it } from "vitest";
-import { send } from "../../src/client/connection.ts";
-import { submit } from "../../src/client/decisions.ts";
-import { issueGrant } from "../../src/client/grants.ts";
-import { approveCall, findHold, submissionOf } from "../../src/client/holds.ts";
-import { readStatus } from "../../src/client/status.ts";
+import { send } from "../../src/client/covenant/connection.ts";
+import { submit } from "../../src/client/intent/send.ts";
+import { issueGrant } from "../../src/client/grant/grants.ts";
+import { approveCall, findHold, submissionOf } from "../../src/client/hold/holds.ts";
+import { readStatus } from "../../src/client/covenant/status.ts";
 import { formatUsd, parseUsd } from "../../src/core/amounts.ts";
 import { secondsOf } from "../../src/core/time.ts";
 import { useSandbox } from "../support/sandbox.ts";

@@ -5,7 +5,7 @@ import { parseEther, toFunctionSelector, toHex } from "viem";
 import { expect, onTestFinished, test } from "vitest";
 import { accountSigner, connect, fileJournal, planWithdrawal, readStatus, send, trade } from "../../src/index.ts";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 

@@ -1,9 +1,9 @@
 import { parseEther } from "viem";
 import { expect, test } from "vitest";
-import { memoryJournal } from "../../src/client/journal.ts";
+import { memoryJournal } from "../../src/client/intent/journal.ts";
 import { accountSigner, fileJournal, pay, readStatus, trade } from "../../src/index.ts";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 

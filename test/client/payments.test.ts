@@ -3,11 +3,11 @@ import { describe, expect, test } from "vitest";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf } from "../../src/chain/transact.ts";
-import { currentMandate } from "../../src/client/mandates.ts";
+import { currentMandate } from "../../src/client/mandate/current.ts";
 import { DAY, HOUR, MINUTE, secondsOf } from "../../src/core/time.ts";
 import * as covenant from "../../src/index.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
 const sandbox = useSandbox();

@@ -1,8 +1,8 @@
 // Sets budgets and conditions by the contract's own calls, and holds a decision's advice against the contract.
 import { zeroAddress } from "viem";
 import { expect } from "vitest";
-import { covenantCall, send } from "../../src/client/connection.ts";
-import { pay, previewPayment, previewTrade, trade } from "../../src/client/decisions.ts";
+import { covenantCall, send } from "../../src/client/covenant/connection.ts";
+import { pay, previewPayment, previewTrade, trade } from "../../src/client/intent/send.ts";
 import { formatUsd, parseUsd } from "../../src/core/amounts.ts";
 import { zoneOf } from "../../src/core/calendar.ts";
 import { rawBudgets, rawConditions } from "../../src/core/enums.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { recoverTypedDataAddress } from "viem";
 import { expect, test } from "vitest";
-import { signedIntentSchema } from "../../src/client/submit.ts";
+import { signedIntentSchema } from "../../src/client/intent/submit.ts";
 import { intentTypedData } from "../../src/core/intent.ts";
 import { readJson } from "../../src/files/index.ts";
 import { pay, readDeployment } from "../../src/index.ts";

@@ -1,8 +1,8 @@
 import { numberToHex } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
-import { blank, callFor, expectRevert, payment, status } from "./support/actions.ts";
-import { rpc, transact } from "./support/chain.ts";
-import { NO_PAST } from "./support/conditions.ts";
+import { blank, callFor, expectRevert, payment, status } from "../support/contracts/actions.ts";
+import { rpc, transact } from "../support/contracts/chain.ts";
+import { NO_PAST } from "../support/contracts/conditions.ts";
 import {
   classified,
   covenant,
@@ -16,7 +16,7 @@ import {
   shared,
   stranger,
   usdc,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -20,10 +20,10 @@ import {
   status,
   swapSteps,
   usage,
-} from "./support/actions.ts";
-import { estimateGas, transact, wait } from "./support/chain.ts";
-import { budget, NO_PAST, setBudgets } from "./support/conditions.ts";
-import { createMock } from "./support/mocks.ts";
+} from "../support/contracts/actions.ts";
+import { estimateGas, transact, wait } from "../support/contracts/chain.ts";
+import { budget, NO_PAST, setBudgets } from "../support/contracts/conditions.ts";
+import { createMock } from "../support/contracts/mocks.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -47,7 +47,7 @@ import {
   vault,
   wallet,
   WALLET_GRANT,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

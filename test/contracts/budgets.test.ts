@@ -20,8 +20,8 @@ import {
   setMandate,
   swapSteps,
   trade,
-} from "./support/actions.ts";
-import { now, travelTo, wait } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { now, travelTo, wait } from "../support/contracts/chain.ts";
 import {
   allowUnlisted,
   budget,
@@ -36,7 +36,7 @@ import {
   outsider,
   setBudgets,
   tradeAt,
-} from "./support/conditions.ts";
+} from "../support/contracts/conditions.ts";
 import {
   addresses,
   agent,
@@ -62,7 +62,7 @@ import {
   usdt,
   wallet,
   WALLET_GRANT,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

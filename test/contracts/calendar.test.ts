@@ -3,8 +3,8 @@ import { BOUNDS } from "../../src/core/bounds.ts";
 import { periodAround } from "../../src/core/calendar.ts";
 import { PERIODS } from "../../src/core/terms.ts";
 import { DAY, HOUR, MINUTE, secondsOf } from "../../src/core/time.ts";
-import { expectAllowed, expectRevert, payment, setMandate } from "./support/actions.ts";
-import { now, START, travelTo, wait } from "./support/chain.ts";
+import { expectAllowed, expectRevert, payment, setMandate } from "../support/contracts/actions.ts";
+import { now, START, travelTo, wait } from "../support/contracts/chain.ts";
 import {
   budget,
   conditions,
@@ -17,8 +17,8 @@ import {
   setBudgets,
   setConditions,
   zone,
-} from "./support/conditions.ts";
-import { agent, AGENT_GRANT, lastEntry, owner, reset, usd } from "./support/world.ts";
+} from "../support/contracts/conditions.ts";
+import { agent, AGENT_GRANT, lastEntry, owner, reset, usd } from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

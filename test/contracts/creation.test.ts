@@ -3,10 +3,10 @@ import { beforeEach, describe, expect, it } from "vitest";
 import { rawBudgets } from "../../src/core/enums.ts";
 import { FOLLOWS } from "../../src/core/terms.ts";
 import { DAY, HOUR } from "../../src/core/time.ts";
-import { buy, callFor, expectRevert, payment, version } from "./support/actions.ts";
-import { contractAt, rpc, START, travelTo, wait } from "./support/chain.ts";
-import { budget, conditions, MICRO, newcomer, NO_PAST, outsider } from "./support/conditions.ts";
-import { createMock } from "./support/mocks.ts";
+import { buy, callFor, expectRevert, payment, version } from "../support/contracts/actions.ts";
+import { contractAt, rpc, START, travelTo, wait } from "../support/contracts/chain.ts";
+import { budget, conditions, MICRO, newcomer, NO_PAST, outsider } from "../support/contracts/conditions.ts";
+import { createMock } from "../support/contracts/mocks.ts";
 import {
   agent,
   alice,
@@ -33,7 +33,7 @@ import {
   usd,
   usdc,
   usdt,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

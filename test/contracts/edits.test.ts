@@ -16,9 +16,9 @@ import {
   sign,
   spentBy,
   submit,
-} from "./support/actions.ts";
-import { accounts, START, wait } from "./support/chain.ts";
-import { budget, edit, expectOverBudget, grantOf, issueWith, MICRO, rotate } from "./support/conditions.ts";
+} from "../support/contracts/actions.ts";
+import { accounts, START, wait } from "../support/contracts/chain.ts";
+import { budget, edit, expectOverBudget, grantOf, issueWith, MICRO, rotate } from "../support/contracts/conditions.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -42,7 +42,7 @@ import {
   usd,
   usdc,
   usdt,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 const [CHILD, GRANDCHILD] = [3, 4];
 const monthly = (dollars) => budget("grant", "month", dollars);

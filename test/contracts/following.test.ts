@@ -9,9 +9,9 @@ import {
   payment,
   setLimits,
   setMandate,
-} from "./support/actions.ts";
-import { START, travelTo, wait } from "./support/chain.ts";
-import { details, edit, grantOf, MICRO, ownerGoverns } from "./support/conditions.ts";
+} from "../support/contracts/actions.ts";
+import { START, travelTo, wait } from "../support/contracts/chain.ts";
+import { details, edit, grantOf, MICRO, ownerGoverns } from "../support/contracts/conditions.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -27,7 +27,7 @@ import {
   reset,
   stranger,
   usd,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

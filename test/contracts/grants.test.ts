@@ -17,8 +17,8 @@ import {
   status,
   submit,
   usage,
-} from "./support/actions.ts";
-import { START, wait } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { START, wait } from "../support/contracts/chain.ts";
 import {
   addresses,
   agent,
@@ -42,7 +42,7 @@ import {
   usdc,
   usdt,
   wallet,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -23,8 +23,8 @@ import {
   submit,
   usage,
   version,
-} from "./support/actions.ts";
-import { START, wait } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { START, wait } from "../support/contracts/chain.ts";
 import {
   alice,
   bob,
@@ -42,7 +42,7 @@ import {
   vault,
   wallet,
   WALLET_GRANT,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -11,10 +11,10 @@ import {
   post,
   preview,
   sell,
-} from "./support/actions.ts";
-import { now, START, travelTo, wait } from "./support/chain.ts";
-import { expectCause, setConditions, tradeAt, zone } from "./support/conditions.ts";
-import { covenant, create, nvda, owner, reset, updater } from "./support/world.ts";
+} from "../support/contracts/actions.ts";
+import { now, START, travelTo, wait } from "../support/contracts/chain.ts";
+import { expectCause, setConditions, tradeAt, zone } from "../support/contracts/conditions.ts";
+import { covenant, create, nvda, owner, reset, updater } from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -17,8 +17,8 @@ import {
   status,
   submit,
   usage,
-} from "./support/actions.ts";
-import { now, START, travelTo, wait } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { now, START, travelTo, wait } from "../support/contracts/chain.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -35,7 +35,7 @@ import {
   usdt,
   vault,
   wallet,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

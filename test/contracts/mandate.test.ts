@@ -13,8 +13,8 @@ import {
   setMandate,
   status,
   version,
-} from "./support/actions.ts";
-import { rpc, START, transact } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { rpc, START, transact } from "../support/contracts/chain.ts";
 import {
   addresses,
   alice,
@@ -40,7 +40,7 @@ import {
   usdt,
   vault,
   wallet,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -17,8 +17,8 @@ import {
   settle,
   submit,
   trade,
-} from "./support/actions.ts";
-import { now, START, wait } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { now, START, wait } from "../support/contracts/chain.ts";
 import {
   classified,
   covenant,
@@ -38,7 +38,7 @@ import {
   usdt,
   vault,
   wallet,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(async () => {
   await reset();

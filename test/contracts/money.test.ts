@@ -21,8 +21,8 @@ import {
   swapSteps,
   trade,
   usage,
-} from "./support/actions.ts";
-import { estimateGas, snapshot, transact } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { estimateGas, snapshot, transact } from "../support/contracts/chain.ts";
 import {
   addresses,
   agent,
@@ -50,8 +50,8 @@ import {
   usdc,
   usdt,
   vault,
-} from "./support/world.ts";
-import { createMock } from "./support/mocks.ts";
+} from "../support/contracts/world.ts";
+import { createMock } from "../support/contracts/mocks.ts";
 
 beforeEach(reset);
 

@@ -1,9 +1,9 @@
 import { zeroAddress } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import { BOUNDS } from "../../src/core/bounds.ts";
-import { expectAllowed, expectReasons, expectRevert, payment, status } from "./support/actions.ts";
-import { outsider } from "./support/conditions.ts";
-import { addresses, agent, alice, bob, covenant, lastEntry, owner, reset } from "./support/world.ts";
+import { expectAllowed, expectReasons, expectRevert, payment, status } from "../support/contracts/actions.ts";
+import { outsider } from "../support/contracts/conditions.ts";
+import { addresses, agent, alice, bob, covenant, lastEntry, owner, reset } from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -1,8 +1,8 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { FOLLOWS } from "../../src/core/terms.ts";
-import { approve, callFor, expectAllowed, expectReasons, payment, setLimits } from "./support/actions.ts";
-import { edit, MICRO, rotate } from "./support/conditions.ts";
-import { agent, AGENT_GRANT, covenant, helper, owner, reset, usd } from "./support/world.ts";
+import { approve, callFor, expectAllowed, expectReasons, payment, setLimits } from "../support/contracts/actions.ts";
+import { edit, MICRO, rotate } from "../support/contracts/conditions.ts";
+import { agent, AGENT_GRANT, covenant, helper, owner, reset, usd } from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -15,9 +15,9 @@ import {
   sell,
   setMandate,
   setStockBounds,
-} from "./support/actions.ts";
-import { now } from "./support/chain.ts";
-import { expectCause, MICRO, setConditions, tradeAt } from "./support/conditions.ts";
+} from "../support/contracts/actions.ts";
+import { now } from "../support/contracts/chain.ts";
+import { expectCause, MICRO, setConditions, tradeAt } from "../support/contracts/conditions.ts";
 import {
   alice,
   covenant,
@@ -33,7 +33,7 @@ import {
   usdt,
   vault,
   wallet,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

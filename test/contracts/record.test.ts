@@ -23,8 +23,8 @@ import {
   submit,
   swapSteps,
   trade,
-} from "./support/actions.ts";
-import { now, wait } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { now, wait } from "../support/contracts/chain.ts";
 import {
   AGENT_GRANT,
   alice,
@@ -53,7 +53,7 @@ import {
   usdt,
   vault,
   wallet,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -1,10 +1,18 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { fingerprintOf } from "../../src/core/intent.ts";
 import { HOUR, MINUTE } from "../../src/core/time.ts";
-import { approve, basket, expectAllowed, expectReasons, payment, preview, setMandate } from "./support/actions.ts";
-import { START, travelTo, wait } from "./support/chain.ts";
-import { allowUnlisted, budget, counters, outsider, setBudgets } from "./support/conditions.ts";
-import { alice, bob, carol, covenant, governor, owner, reset, usd, usdt } from "./support/world.ts";
+import {
+  approve,
+  basket,
+  expectAllowed,
+  expectReasons,
+  payment,
+  preview,
+  setMandate,
+} from "../support/contracts/actions.ts";
+import { START, travelTo, wait } from "../support/contracts/chain.ts";
+import { allowUnlisted, budget, counters, outsider, setBudgets } from "../support/contracts/conditions.ts";
+import { alice, bob, carol, covenant, governor, owner, reset, usd, usdt } from "../support/contracts/world.ts";
 
 const WINDOW = 10 * MINUTE;
 const setWindow = (repeatWindow, changes) => setMandate({ repeatWindow, ...changes });

@@ -16,9 +16,9 @@ import {
   settlement,
   status,
   version,
-} from "./support/actions.ts";
-import { accounts, START } from "./support/chain.ts";
-import { conditions, NO_PAST, outsider } from "./support/conditions.ts";
+} from "../support/contracts/actions.ts";
+import { accounts, START } from "../support/contracts/chain.ts";
+import { conditions, NO_PAST, outsider } from "../support/contracts/conditions.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -49,7 +49,7 @@ import {
   vault,
   wallet,
   WALLET_GRANT,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -14,7 +14,7 @@ import {
   setLimits,
   spentBy,
   usage,
-} from "./support/actions.ts";
+} from "../support/contracts/actions.ts";
 import {
   budget,
   conditions,
@@ -27,7 +27,7 @@ import {
   ownerGoverns,
   setBudgets,
   setConditions,
-} from "./support/conditions.ts";
+} from "../support/contracts/conditions.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -43,7 +43,7 @@ import {
   vault,
   wallet,
   WALLET_GRANT,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(async () => {
   await reset();

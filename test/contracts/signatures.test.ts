@@ -28,8 +28,8 @@ import {
   status,
   submit,
   version,
-} from "./support/actions.ts";
-import { now, rpc, START, transact } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { now, rpc, START, transact } from "../support/contracts/chain.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -55,8 +55,8 @@ import {
   usdc,
   vault,
   wallet,
-} from "./support/world.ts";
-import { createMock } from "./support/mocks.ts";
+} from "../support/contracts/world.ts";
+import { createMock } from "../support/contracts/mocks.ts";
 
 beforeEach(reset);
 

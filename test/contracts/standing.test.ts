@@ -22,8 +22,8 @@ import {
   submit,
   trade,
   version,
-} from "./support/actions.ts";
-import { now, START, travelTo, wait } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { now, START, travelTo, wait } from "../support/contracts/chain.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -57,7 +57,7 @@ import {
   vault,
   wallet,
   WALLET_GRANT,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

@@ -13,7 +13,7 @@ import {
   payment,
   setLimits,
   setMandate,
-} from "./support/actions.ts";
+} from "../support/contracts/actions.ts";
 import {
   allowUnlisted,
   budget,
@@ -25,7 +25,7 @@ import {
   outsider,
   setBudgets,
   setConditions,
-} from "./support/conditions.ts";
+} from "../support/contracts/conditions.ts";
 import {
   addresses,
   agent,
@@ -50,7 +50,7 @@ import {
   usdc,
   usdt,
   vault,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

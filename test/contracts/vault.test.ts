@@ -19,8 +19,8 @@ import {
   setMandate,
   status,
   usage,
-} from "./support/actions.ts";
-import { rpc, travelTo } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { rpc, travelTo } from "../support/contracts/chain.ts";
 import {
   alice,
   classified,
@@ -45,7 +45,7 @@ import {
   usdt,
   vault,
   wallet,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

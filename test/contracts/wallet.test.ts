@@ -18,8 +18,8 @@ import {
   status,
   submit,
   usage,
-} from "./support/actions.ts";
-import { rpc, START, transact, travelTo, wait } from "./support/chain.ts";
+} from "../support/contracts/actions.ts";
+import { rpc, START, transact, travelTo, wait } from "../support/contracts/chain.ts";
 import {
   agent,
   classified,
@@ -39,7 +39,7 @@ import {
   vault,
   wallet,
   WALLET_GRANT,
-} from "./support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

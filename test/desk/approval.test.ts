@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
-import { readState } from "../../src/client/state.ts";
+import { readState } from "../../src/client/covenant/state.ts";
 import { hashIntent, paymentSchema } from "../../src/core/intent.ts";
 import { checkBasket } from "../../src/desk/approval.ts";
 import { payoutsOf } from "../../src/desk/basket.ts";
 import { bundleOf } from "../../src/desk/bundle.ts";
-import { LIST, sandboxDesk } from "../../src/desk/eval/arena.ts";
+import { LIST, sandboxDesk } from "../../src/scenarios/desk/arena.ts";
 import { attend } from "../../src/desk/owner.ts";
 import { hashOf } from "../../src/desk/signed.ts";
 import { useSandbox } from "../support/sandbox.ts";

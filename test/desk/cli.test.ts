@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { startGuard } from "../../scripts/cli/desk-guard.ts";
 import { SAMPLE } from "../../src/desk/offers/folder.ts";
 import { RULES_HASH } from "../../src/desk/rules-hash.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { LIST } from "./fixtures.ts";

@@ -3,9 +3,9 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { WAITING, WORKING } from "../../src/desk/api.ts";
 import { createGuard } from "../../src/desk/guard/guard.ts";
 import { serveGuard } from "../../src/desk/guard/http.ts";
-import { ledgerOf } from "../../src/desk/ledger.ts";
+import { deskChainOf } from "../../src/desk/chain.ts";
 import { openStore } from "../../src/desk/store.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { LIST, sample } from "./fixtures.ts";
@@ -16,7 +16,7 @@ const world = useSandbox({ locks: true });
 it("is killed in every state and around each transaction, and pays once", { timeout: 600_000 }, async () => {
   const dir = scratchFolder();
   const store = openStore(join(dir, "desk.db"), world.connection);
-  const guard = await serveGuard(createGuard(sample, ledgerOf(world.connection), world.as("guard")), {
+  const guard = await serveGuard(createGuard(sample, deskChainOf(world.connection), world.as("guard")), {
     port: 0,
     token: TOKEN,
   });

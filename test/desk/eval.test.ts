@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { scoreAdvisers } from "../../src/desk/eval/advice.ts";
+import { scoreAdvisers } from "../../src/scenarios/desk/advice.ts";
 import { covenant } from "../support/cli.ts";
 
 it("runs twelve attacks, and reports what each cost", { timeout: 600_000 }, async () => {

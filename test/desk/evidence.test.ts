@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, it } from "vitest";
 import { requestSchema } from "../../src/desk/api.ts";
 import { evidenceFile } from "../../src/desk/bundle.ts";
-import { buy, sandboxDesk } from "../../src/desk/eval/arena.ts";
+import { buy, sandboxDesk } from "../../src/scenarios/desk/arena.ts";
 import { auditEvidence } from "../../src/desk/evidence.ts";
 import { secretsIn } from "../../src/desk/offers/folder.ts";
 import { planSchema } from "../../src/desk/plan/plan.ts";

@@ -2,15 +2,15 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf } from "../../src/chain/transact.ts";
-import { covenantCall, send } from "../../src/client/connection.ts";
-import { submit } from "../../src/client/decisions.ts";
-import { findIntent, submissionOf } from "../../src/client/holds.ts";
-import { readState } from "../../src/client/state.ts";
-import { buy, sampleMarket, setLocks } from "../../src/desk/eval/arena.ts";
+import { covenantCall, send } from "../../src/client/covenant/connection.ts";
+import { submit } from "../../src/client/intent/send.ts";
+import { findIntent, submissionOf } from "../../src/client/hold/holds.ts";
+import { readState } from "../../src/client/covenant/state.ts";
+import { buy, sampleMarket, setLocks } from "../../src/scenarios/desk/arena.ts";
 import { createGuard } from "../../src/desk/guard/guard.ts";
-import { ledgerOf, payerOf } from "../../src/desk/ledger.ts";
+import { deskChainOf, payerOf } from "../../src/desk/chain.ts";
 import { forgetRequests } from "../../src/desk/store.ts";
-import { playScenes, moved } from "../../src/sandbox/story.ts";
+import { playScenes, moved } from "../../src/scenarios/story.ts";
 import { deskScene } from "../../scripts/cli/desk-scene.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
@@ -174,7 +174,7 @@ describe("between the basket and the payment", () => {
 });
 
 describe("the Guard", () => {
-  const guardOf = (key = "guard", market = sample) => createGuard(market, ledgerOf(world.connection), world.as(key));
+  const guardOf = (key = "guard", market = sample) => createGuard(market, deskChainOf(world.connection), world.as(key));
   async function basketOf(offer, quantity = 1, more = {}) {
     const { now, terms } = await readState(world.connection);
     const header = { grant: 1, nonce: 7, deadline: now + 600, mandateVersion: terms.version, evidence: sample.hash };

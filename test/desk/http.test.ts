@@ -8,8 +8,8 @@ import { auditEvidence } from "../../src/desk/evidence.ts";
 import { createGuard } from "../../src/desk/guard/guard.ts";
 import { remoteGuard, serveGuard } from "../../src/desk/guard/http.ts";
 import { serveDesk, serveWithoutDesk } from "../../src/desk/http/serve.ts";
-import { ledgerOf } from "../../src/desk/ledger.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { deskChainOf } from "../../src/desk/chain.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { LIST, sample } from "./fixtures.ts";
@@ -78,7 +78,7 @@ it("gives a retried request back, and pages through the rest", async () => {
 });
 
 it("waits out a Guard that is down, and says so once", async () => {
-  const guard = createGuard(sample, ledgerOf(world.connection), world.as("guard"));
+  const guard = createGuard(sample, deskChainOf(world.connection), world.as("guard"));
   const down = await serveGuard(guard, { port: 0, token: TOKEN });
   await down.stop();
   let remote = remoteGuard(down.url, TOKEN);
@@ -160,7 +160,7 @@ describe("it refuses", () => {
   });
 
   it("the 501st open request, and the 201st open timeline", async () => {
-    const desk = await deskOn(world, { ledger: { ...ledgerOf(world.connection), now: async () => 0 } });
+    const desk = await deskOn(world, { ledger: { ...deskChainOf(world.connection), now: async () => 0 } });
     for (let count = 0; count < 500; count++) await desk.open({ list: "a VPS" });
     const url = await started(serveDesk({ ...desk, unfinished: () => [] }, SERVING));
     expect(await errorOf(await post(`${url}/v1/requests`, { list: "a VPS" }))).toEqual([429, "TOO_MANY_OPEN"]);
@@ -199,7 +199,7 @@ it("serves the app without a Desk, and keeps an endpoint's key to itself", async
 });
 
 it("the Guard's service needs its token, and takes no price", async () => {
-  const url = await started(serveGuard(createGuard(sample, ledgerOf(world.connection)), { port: 0, token: TOKEN }));
+  const url = await started(serveGuard(createGuard(sample, deskChainOf(world.connection)), { port: 0, token: TOKEN }));
   await expect(remoteGuard(url, "wrong").assess(["vps-01"])).rejects.toThrow("COVENANT_GUARD_TOKEN");
   await expect(remoteGuard(url, TOKEN).assess(["vps-99"])).rejects.toMatchObject({ code: "UNKNOWN_OFFER" });
   expect(await errorOf(await post(`${url}/v1/assess`, { offers: [{ id: "vps-04", price: "12" }] }))).toEqual([

@@ -1,16 +1,16 @@
 import { generatePrivateKey } from "viem/accounts";
 import { expect, it, vi } from "vitest";
-import { readGrant, readGrants } from "../../src/client/grants.ts";
-import { sendIntent, signIntent } from "../../src/client/submit.ts";
+import { readGrant, readGrants } from "../../src/client/grant/grants.ts";
+import { sendIntent, signIntent } from "../../src/client/intent/submit.ts";
 import { amountFor, parseUsd } from "../../src/core/amounts.ts";
 import { DAY } from "../../src/core/time.ts";
 import { createGuard } from "../../src/desk/guard/guard.ts";
-import { ledgerOf } from "../../src/desk/ledger.ts";
+import { deskChainOf } from "../../src/desk/chain.ts";
 import { buyPlan } from "../../src/desk/plan/buy.ts";
 import { issuePlan } from "../../src/desk/plan/issue.ts";
 import { makePlan } from "../../src/desk/plan/plan.ts";
 import { agreeableOwner } from "../../src/desk/owner.ts";
-import { moved } from "../../src/sandbox/story.ts";
+import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { sample } from "./fixtures.ts";
@@ -20,7 +20,7 @@ const world = useSandbox();
 const seed = generatePrivateKey();
 
 function teamOf() {
-  const ledger = ledgerOf(world.connection);
+  const ledger = deskChainOf(world.connection);
   return { market: sample, ledger, guard: createGuard(sample, ledger), grant: 1, evidenceKey: seed };
 }
 const issue = (plan, agent = world.as("agent")) => issuePlan(teamOf().ledger, plan, agent, seed);

@@ -4,10 +4,10 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { parseEther } from "viem";
 import { onTestFinished } from "vitest";
-import { covenantCall, send } from "../../src/client/connection.ts";
-import { approveCall } from "../../src/client/holds.ts";
+import { covenantCall, send } from "../../src/client/covenant/connection.ts";
+import { approveCall } from "../../src/client/hold/holds.ts";
 import { paymentSchema } from "../../src/core/intent.ts";
-import { sandboxDesk } from "../../src/desk/eval/arena.ts";
+import { sandboxDesk } from "../../src/scenarios/desk/arena.ts";
 import { BARE_ENV, BIN, scratchFolder } from "../support/cli.ts";
 
 export const TOKEN = "a-token-of-some-length";

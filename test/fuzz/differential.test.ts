@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { startHardhatEvm } from "./hardhat.ts";
-import { fuzz } from "./run.ts";
-import { setStage } from "./stage.ts";
+import { startHardhatEvm } from "../support/fuzz/hardhat.ts";
+import { fuzz } from "../support/fuzz/run.ts";
+import { setStage } from "../support/fuzz/stage.ts";
 
 it("the contracts and the model agree on 10,000 decisions, of every reason, cause and outcome", async () => {
   const tally = await fuzz(await setStage(await startHardhatEvm(), await startHardhatEvm()), {

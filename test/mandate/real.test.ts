@@ -2,12 +2,12 @@
 // but its names, applied, and then met by real transactions on both sides of its limits.
 import { parseUnits } from "viem";
 import { expect, test } from "vitest";
-import { send } from "../../src/client/connection.ts";
-import { approveCall } from "../../src/client/holds.ts";
-import { buildPayment, buildTrade } from "../../src/client/intents.ts";
-import { planMandate, readMandateContext } from "../../src/client/mandates.ts";
-import { readState } from "../../src/client/state.ts";
-import { sendIntent } from "../../src/client/submit.ts";
+import { send } from "../../src/client/covenant/connection.ts";
+import { approveCall } from "../../src/client/hold/holds.ts";
+import { buildPayment, buildTrade } from "../../src/client/intent/build.ts";
+import { planMandate, readMandateContext } from "../../src/client/mandate/current.ts";
+import { readState } from "../../src/client/covenant/state.ts";
+import { sendIntent } from "../../src/client/intent/submit.ts";
 import { executionOf } from "../../src/core/entry.ts";
 import { secondsOf } from "../../src/core/time.ts";
 import { compileMandate } from "../../src/mandate/index.ts";

@@ -7,7 +7,7 @@ import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vi
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf, deployContract, transact } from "../../src/chain/transact.ts";
-import { previewTrade } from "../../src/client/decisions.ts";
+import { previewTrade } from "../../src/client/intent/send.ts";
 import { HOUR } from "../../src/core/time.ts";
 import { CATALOGUE } from "../../src/mandate/index.ts";
 import { Market, sessionAt } from "../../src/market/index.ts";

@@ -16,8 +16,8 @@ import {
   setLimits,
   setMandate,
   submit,
-} from "../contracts/support/actions.ts";
-import { budget, edit, NO_PAST, rotate, setBudgets, setConditions } from "../contracts/support/conditions.ts";
+} from "../support/contracts/actions.ts";
+import { budget, edit, NO_PAST, rotate, setBudgets, setConditions } from "../support/contracts/conditions.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -31,7 +31,7 @@ import {
   reset,
   updater,
   usd,
-} from "../contracts/support/world.ts";
+} from "../support/contracts/world.ts";
 
 beforeEach(reset);
 

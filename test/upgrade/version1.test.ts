@@ -2,9 +2,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { buildOf } from "../../src/audit/builds.ts";
+import { buildOf } from "../../src/audit/judge/builds.ts";
 import { judge, verify } from "../../src/audit/index.ts";
-import { PAST_BUILDS } from "../../src/audit/past-builds.ts";
+import { PAST_BUILDS } from "../../src/audit/judge/past-builds.ts";
 import * as library from "../../src/index.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";

@@ -1,11 +1,11 @@
 import { parseEther } from "viem";
 import { chainTime } from "../../src/chain/node.ts";
-import { send } from "../../src/client/connection.ts";
-import { pay, trade } from "../../src/client/decisions.ts";
-import { issueGrant } from "../../src/client/grants.ts";
-import { currentMandate } from "../../src/client/mandates.ts";
-import { pancakeSwap } from "../../src/client/pancake.ts";
-import { readState } from "../../src/client/state.ts";
+import { send } from "../../src/client/covenant/connection.ts";
+import { pay, trade } from "../../src/client/intent/send.ts";
+import { issueGrant } from "../../src/client/grant/grants.ts";
+import { currentMandate } from "../../src/client/mandate/current.ts";
+import { pancakeSwap } from "../../src/client/intent/pancake.ts";
+import { readState } from "../../src/client/covenant/state.ts";
 import { HOUR } from "../../src/core/time.ts";
 
 export const payAs = (sandbox, actor, payee, usd) =>

@@ -9,13 +9,13 @@ import { promisify } from "node:util";
 import { createHardhatRuntimeEnvironment } from "hardhat/hre";
 import { numberToHex } from "viem";
 import { verify } from "../../src/audit/index.ts";
-import { TRANSFER } from "../../src/audit/movements.ts";
-import { REAL_TRANSPORT, type Transport } from "../../src/audit/rpc/http.ts";
-import { topicOf } from "../../src/audit/search.ts";
+import { TRANSFER } from "../../src/audit/reconcile/movements.ts";
+import { REAL_TRANSPORT, type Transport } from "../../src/audit/read/rpc/http.ts";
+import { topicOf } from "../../src/audit/read/search.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { packagePath } from "../../src/files/index.ts";
-import type { Call, LogFilter } from "./film.ts";
-import { Stage, units, wallet } from "./stage.ts";
+import type { Call, LogFilter } from "../../test/support/audit/recording.ts";
+import { Stage, units, wallet } from "../../test/support/audit/stage.ts";
 
 const BLOCKS_A_DAY = 192_000;
 const CHUNK = 5_000;

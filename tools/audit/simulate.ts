@@ -3,8 +3,8 @@ import { parseArgs } from "node:util";
 import { z } from "zod";
 import { toJson } from "../../src/core/json.ts";
 import { readJson } from "../../src/files/index.ts";
-import { simulate } from "./simulation.ts";
-import { Stage } from "./stage.ts";
+import { simulate } from "../../test/support/audit/simulation.ts";
+import { Stage } from "../../test/support/audit/stage.ts";
 
 const { values } = parseArgs({
   options: {

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { zeroAddress } from "viem";
-import type { Call, Evm } from "../../test/fuzz/evm.ts";
+import type { Call, Evm } from "../../test/support/fuzz/evm.ts";
 
 const TARGET = resolve("cache/fuzz-evm");
 

@@ -4,10 +4,10 @@ import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { readJson, writeJson } from "../../src/files/index.ts";
-import { BUILD_HASH } from "../../test/fuzz/build.ts";
-import { fuzz } from "../../test/fuzz/run.ts";
-import { setStage } from "../../test/fuzz/stage.ts";
-import { Tally } from "../../test/fuzz/tally.ts";
+import { BUILD_HASH } from "../../test/support/fuzz/build.ts";
+import { fuzz } from "../../test/support/fuzz/run.ts";
+import { setStage } from "../../test/support/fuzz/stage.ts";
+import { Tally } from "../../test/support/fuzz/tally.ts";
 import { startNativeEvm } from "./native.ts";
 
 const SHARD = 10_000;

@@ -1,7 +1,7 @@
 // Covenant under the mandate that a user gets from one sentence, and what each further rule adds to it.
 import { type Address, zeroAddress } from "viem";
 import type { Node } from "../../src/chain/node.ts";
-import { planFirstMandate } from "../../src/client/mandates.ts";
+import { planFirstMandate } from "../../src/client/mandate/current.ts";
 import { parseUsd } from "../../src/core/amounts.ts";
 import { zoneOf } from "../../src/core/calendar.ts";
 import { namedBudget, type RawBudget, rawBudgets } from "../../src/core/enums.ts";

@@ -3,7 +3,7 @@ import { type Address, maxUint256, parseEther, zeroAddress } from "viem";
 import { PoolDeployer } from "../../src/chain/generated/PoolDeployer.ts";
 import { PoolSeeder } from "../../src/chain/generated/PoolSeeder.ts";
 import type { Node } from "../../src/chain/node.ts";
-import { pancakeSwap } from "../../src/client/pancake.ts";
+import { pancakeSwap } from "../../src/client/intent/pancake.ts";
 import type { TradeDecided } from "../../src/core/entry.ts";
 import type { Trade } from "../../src/core/intent.ts";
 import { packagedArtifact } from "../../src/sandbox/stand-ins.ts";

@@ -11,7 +11,7 @@ import {
   QUICK_IR,
   runSolc,
   type Source,
-} from "../../test/contracts/support/compile.ts";
+} from "../../test/support/contracts/compile.ts";
 
 interface Code {
   sourceMap: string;

@@ -1,6 +1,6 @@
 // Makes every small fault that a few mechanical rules can make in a Solidity file.
 import { basename } from "node:path";
-import { readSource, runSolc } from "../../test/contracts/support/compile.ts";
+import { readSource, runSolc } from "../../test/support/contracts/compile.ts";
 
 export interface Mutant {
   /** The file, the function, the code and what it becomes. It survives edits elsewhere in the file. */

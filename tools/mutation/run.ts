@@ -5,7 +5,7 @@ import { globSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { readJson, writeJson } from "../../src/files/index.ts";
-import { CompileError, readSource } from "../../test/contracts/support/compile.ts";
+import { CompileError, readSource } from "../../test/support/contracts/compile.ts";
 import { builder } from "./builds.ts";
 import { type Mutant, mutantsOf } from "./mutants.ts";
 import { loadSuite, type Test } from "./suite.ts";

@@ -4,7 +4,7 @@ import { globSync } from "node:fs";
 import { registerHooks } from "node:module";
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Compiled } from "../../test/contracts/support/compile.ts";
+import type { Compiled } from "../../test/support/contracts/compile.ts";
 
 export { expect } from "vitest";
 

@@ -1,7 +1,7 @@
 // The file that the Safe web app's Transaction Builder imports.
 import { type Address, type Hex, keccak256, toHex } from "viem";
 import { chainTime } from "../../chain/node.ts";
-import type { Connection } from "../connection.ts";
+import type { Connection } from "../covenant/connection.ts";
 import type { Proposal } from "./proposal.ts";
 import { executeCall, reviewProposal, voteCall } from "./voting.ts";
 

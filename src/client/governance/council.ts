@@ -10,8 +10,8 @@ import { explainFailure } from "../../chain/failures.ts";
 import { RefusedError } from "../../core/errors.ts";
 import { listOf } from "../../core/text.ts";
 import { lengthWords, payeeWords } from "../../mandate/readback.ts";
-import type { Connection } from "../connection.ts";
-import { nameOf } from "../names.ts";
+import type { Connection } from "../covenant/connection.ts";
+import { nameOf } from "../name/names.ts";
 import { SAFE_ABI } from "./safe.ts";
 import { TIMELOCK_ABI } from "./timelock.ts";
 

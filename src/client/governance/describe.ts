@@ -18,10 +18,10 @@ import { isoTime } from "../../core/time.ts";
 import { type Change, describeChanges } from "../../mandate/changes.ts";
 import type { Mandate } from "../../mandate/file.ts";
 import { limitsInDollars } from "../../mandate/terms.ts";
-import { looser, onlyIf, tighter } from "../applying/rules.ts";
-import type { Connection } from "../connection.ts";
-import { amountInWords, withNames } from "../names.ts";
-import { type State, tokenIn } from "../state.ts";
+import { looser, onlyIf, tighter } from "../mandate/rules.ts";
+import type { Connection } from "../covenant/connection.ts";
+import { amountInWords, withNames } from "../name/names.ts";
+import { type State, tokenIn } from "../covenant/state.ts";
 import { accountInWords, councilInWords, readCouncil } from "./council.ts";
 import { type DecodedCall, type Description, describeRuleCalls, ENDS_APPROVALS } from "./rules.ts";
 

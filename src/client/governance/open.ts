@@ -2,7 +2,7 @@
 import { type Hex, zeroHash } from "viem";
 import { rethrowExplained } from "../../chain/failures.ts";
 import { InputError } from "../../core/errors.ts";
-import type { Connection } from "../connection.ts";
+import type { Connection } from "../covenant/connection.ts";
 import type { Council } from "./council.ts";
 import { type Proposal, proposalId } from "./proposal.ts";
 import { carriedBy, SAFE_ABI } from "./safe.ts";

@@ -21,13 +21,13 @@ import {
   liveRoots,
   unspokenChanges,
   seedNotes,
-} from "../applying/agents.ts";
-import { nameMoves, sliceIn } from "../applying/plan.ts";
-import { describeRules, listingChanges, looser, namesIn, onlyIf, rulesIn, tighter } from "../applying/rules.ts";
-import type { Connection } from "../connection.ts";
-import { GRANTS_READ, readGrant, readGrants } from "../grants.ts";
-import { currentMandate } from "../mandates.ts";
-import { readSymbol, type State, tokenIn } from "../state.ts";
+} from "../mandate/agents.ts";
+import { nameMoves, sliceIn } from "../mandate/plan.ts";
+import { describeRules, listingChanges, looser, namesIn, onlyIf, rulesIn, tighter } from "../mandate/rules.ts";
+import type { Connection } from "../covenant/connection.ts";
+import { GRANTS_READ, readGrant, readGrants } from "../grant/grants.ts";
+import { currentMandate } from "../mandate/current.ts";
+import { readSymbol, type State, tokenIn } from "../covenant/state.ts";
 import { accountInWords } from "./council.ts";
 
 export interface Description {

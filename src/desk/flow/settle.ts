@@ -1,7 +1,7 @@
 // From a basket to a decision. A request gets one intent, saved before anything is sent, and the contract executes an
 // intent at most once. So however often a step is repeated, nothing is paid twice.
 import type { Hex } from "viem";
-import { distantNonce } from "../../client/intents.ts";
+import { distantNonce } from "../../client/intent/build.ts";
 import { dollars } from "../../core/amounts.ts";
 import { listOf } from "../../core/text.ts";
 import { DAY, isoTime } from "../../core/time.ts";

@@ -1,13 +1,13 @@
 import type { Advisers } from "../advisers.ts";
-import type { DeskEvent, DeskRequest, Finding, State } from "../api.ts";
-import type { Ledger, Payer } from "../ledger.ts";
-import type { Market } from "../offers/market.ts";
+import type { DeskEvent, DeskRequest, Finding, RequestState } from "../api.ts";
+import type { DeskChain, Payer } from "../chain.ts";
+import type { OfferBook } from "../offers/market.ts";
 import type { Store } from "../store.ts";
 import type { Team } from "../team.ts";
 
 export type Context = {
-  market: Market;
-  ledger: Ledger;
+  market: OfferBook;
+  ledger: DeskChain;
   team: Team;
   advisers: Advisers;
   store: Store;
@@ -17,7 +17,7 @@ export type Context = {
 export type Said = [actor: DeskEvent["actor"], message: string];
 
 /** One move of a request, saved whole or not at all. The last thing said becomes the request's message. */
-export type Change = { state: State; set?: Partial<DeskRequest>; said: Said[] };
+export type Change = { state: RequestState; set?: Partial<DeskRequest>; said: Said[] };
 
 /** A step may be cut short and run again, so it must be safe to repeat. Null: nothing to do yet. */
 export type Step = (request: DeskRequest, context: Context) => Promise<Change | null>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Signer } from "../../chain/signer.ts";
-import { signAsGuard } from "../../client/submit.ts";
+import { signAsGuard } from "../../client/intent/submit.ts";
 import { InputError, RefusedError } from "../../core/errors.ts";
 import { paymentSchema } from "../../core/intent.ts";
 import { bytesSchema, hashSchema } from "../../core/schemas.ts";
@@ -8,8 +8,8 @@ import { quote } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import * as api from "../api.ts";
 import { payoutsOf, priceLine } from "../basket.ts";
-import type { Ledger } from "../ledger.ts";
-import type { Market } from "../offers/market.ts";
+import type { DeskChain } from "../chain.ts";
+import type { OfferBook } from "../offers/market.ts";
 import { SNAPSHOT_LIMITS } from "../offers/snapshot.ts";
 import { RULES_HASH } from "../rules-hash.ts";
 import { assessBasket, stablecoinNamed } from "./basket-rules.ts";
@@ -52,7 +52,7 @@ export type Guard = {
 };
 
 /** The Guard itself. Without a key it assesses and checks, and cannot sign. */
-export function createGuard(market: Market, ledger: Ledger, key?: Signer): Guard {
+export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer): Guard {
   /** An offer is always judged among all offers for its item, so a caller cannot choose the median. */
   function judge(ids: readonly string[], terms: Terms) {
     const offers = ids.map((id) => {

@@ -2,7 +2,7 @@ import { type Address, getAddress, isAddress } from "viem";
 import { BPS, divideUp, dollars, formatUsd, parseUsd, percent } from "../../core/amounts.ts";
 import { listOf, plural, quote } from "../../core/text.ts";
 import { HOUR, secondsOf } from "../../core/time.ts";
-import type { Finding, Verdict } from "../api.ts";
+import type { Finding, GuardVerdict } from "../api.ts";
 import type { Item, Offer } from "../offers/snapshot.ts";
 import { shortfalls } from "../offers/spec.ts";
 import { type Rule, RULES } from "../rules-hash.ts";
@@ -68,7 +68,7 @@ export function assessItem(
   offers: readonly Offer[],
   { now, payees }: Pick<Terms, "now" | "payees">,
   payeeOf: (seller: string | null) => Address | null,
-): Verdict[] {
+): GuardVerdict[] {
   const rows = offers.map((offer) => {
     const defects = defectsOf(offer);
     const lacking = shortfalls(offer.spec, item.minimum);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { serveStatic } from "@hono/node-server/serve-static";
 import type { OpenAPIHono } from "@hono/zod-openapi";
-import type { Connection } from "../../client/connection.ts";
+import type { Connection } from "../../client/covenant/connection.ts";
 import { type Deployment, deploymentSchema } from "../../core/deployment.ts";
 import { messageOf, UnavailableError } from "../../core/errors.ts";
 import { packagePath } from "../../files/index.ts";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Address, Hex } from "viem";
 import { createSiweMessage } from "viem/siwe";
 import { rethrowExplained } from "../../chain/failures.ts";
-import type { Connection } from "../../client/connection.ts";
+import type { Connection } from "../../client/covenant/connection.ts";
 import { RefusedError } from "../../core/errors.ts";
 import { HOUR, MINUTE } from "../../core/time.ts";
 

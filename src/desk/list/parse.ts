@@ -2,7 +2,7 @@ import { formatUsd, min, parseUsd } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { type Need, type NewRequest, REQUEST_LIMITS } from "../api.ts";
-import type { Market } from "../offers/market.ts";
+import type { OfferBook } from "../offers/market.ts";
 import type { Item } from "../offers/snapshot.ts";
 import { describes, FILLER, itemsNamed, readPhrase } from "./phrase.ts";
 import { keyOf, phrasesOf, readWords, type Word } from "./words.ts";
@@ -130,7 +130,7 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
 /** A request's list together with its options. Of two budgets the lower holds. */
 export function readRequest(
   { list, budgetUsd, avoid = [], token = "USDT" }: NewRequest,
-  { catalogue, vendors }: Market,
+  { catalogue, vendors }: OfferBook,
 ) {
   const parsed = parseList(list, catalogue, vendors);
   const [budget, ...others] = [parsed.budgetUsd ?? [], budgetUsd === undefined ? [] : parseUsd(budgetUsd)].flat();

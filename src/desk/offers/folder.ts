@@ -7,7 +7,7 @@ import { InputError, messageOf } from "../../core/errors.ts";
 import { checked, hashSchema } from "../../core/schemas.ts";
 import { MEGABYTE, packagePath, readJson, writeJson } from "../../files/index.ts";
 import { publisherOf, sign } from "../signed.ts";
-import { type Market, marketOf } from "./market.ts";
+import { type OfferBook, marketOf } from "./market.ts";
 import { openSnapshot, signedSnapshotSchema, type Snapshot, SNAPSHOT_LIMITS, snapshotSchema } from "./snapshot.ts";
 
 export const SAMPLE = {
@@ -82,7 +82,7 @@ export async function findOffers(
 export const readSnapshot = async ({ path, publisher }: OffersSource): Promise<Snapshot> =>
   openSnapshot(readJson(path, signedSnapshotSchema, SNAPSHOT_LIMITS.megabytes * MEGABYTE), publisher, path);
 
-export const readMarket = async (source: OffersSource): Promise<Market> => marketOf(await readSnapshot(source));
+export const readMarket = async (source: OffersSource): Promise<OfferBook> => marketOf(await readSnapshot(source));
 
 /** Signs a snapshot with the folder's key and makes it the folder's offers. */
 export async function saveSnapshot(folder: string, snapshot: Snapshot): Promise<OffersSource> {

@@ -3,7 +3,7 @@ import { hashOf } from "../signed.ts";
 import type { Item, Offer, Snapshot } from "./snapshot.ts";
 
 /** A snapshot whose signature was checked, indexed for look-ups. */
-export type Market = {
+export type OfferBook = {
   hash: Hex;
   synthetic: boolean;
   catalogue: Item[];
@@ -14,7 +14,7 @@ export type Market = {
   offersFor(item: string): Offer[];
 };
 
-export function marketOf(snapshot: Snapshot): Market {
+export function marketOf(snapshot: Snapshot): OfferBook {
   const { synthetic, catalogue, offers } = snapshot;
   const shelves = new Map(catalogue.map((item) => [item.id, { item, offers: [] as Offer[] }]));
   const stocked = offers.filter(({ item }) => shelves.has(item));

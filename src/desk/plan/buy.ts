@@ -2,8 +2,8 @@ import type { Signer } from "../../chain/signer.ts";
 import { type DeskRequest, hasEnded, type NewRequest } from "../api.ts";
 import { paidLines } from "../basket.ts";
 import { createDesk, type Desk, type DeskOptions } from "../desk.ts";
-import { payerOf } from "../ledger.ts";
-import type { Market } from "../offers/market.ts";
+import { payerOf } from "../chain.ts";
+import type { OfferBook } from "../offers/market.ts";
 import { attend, type Owner } from "../owner.ts";
 import type { Issued } from "./issue.ts";
 import type { Plan } from "./plan.ts";
@@ -12,7 +12,7 @@ import type { PlanNode } from "./tree.ts";
 export type Purchase = { node: string; grant: number; request: DeskRequest };
 
 /** A leaf's share as a request to the Desk, held to the leaf's budget and vendors. */
-function requestOf({ lines, budgetUsd }: PlanNode, { token }: Plan, market: Market): NewRequest {
+function requestOf({ lines, budgetUsd }: PlanNode, { token }: Plan, market: OfferBook): NewRequest {
   const phrases = lines.map(({ item, quantity, periods }) => {
     const period = market.itemsOf([item])[0]?.period;
     return `${quantity} ${item}${period ? ` for ${periods} ${period}` : ""}`;

@@ -3,14 +3,14 @@ import { privateKeyToAccount } from "viem/accounts";
 import { rethrowExplained } from "../../chain/failures.ts";
 import { accountSigner, type Signer } from "../../chain/signer.ts";
 import { gasFor, receiptOf, transact } from "../../chain/transact.ts";
-import { type Connection, covenantCall } from "../../client/connection.ts";
-import { entriesOf } from "../../client/entries.ts";
-import { readGrants } from "../../client/grants.ts";
+import { type Connection, covenantCall } from "../../client/covenant/connection.ts";
+import { entriesOf } from "../../client/record/entries.ts";
+import { readGrants } from "../../client/grant/grants.ts";
 import { compareAddresses } from "../../core/address.ts";
 import { parseUsd, sum } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
 import { RIGHTS } from "../../core/terms.ts";
-import type { Ledger } from "../ledger.ts";
+import type { DeskChain } from "../chain.ts";
 import { boundsUnder, type Plan, requireSound } from "./plan.ts";
 import type { PlanNode } from "./tree.ts";
 
@@ -37,7 +37,7 @@ async function fund({ node }: Connection, funder: Signer, key: Signer, children:
  * Checks a plan's bounds against the chain, then issues each grant from its parent's key. Keys follow from `seed`, so
  * calling it again after a crash issues only what is missing.
  */
-export async function issuePlan(ledger: Ledger, plan: Plan, agent: Signer, seed: Hex): Promise<Issued[]> {
+export async function issuePlan(ledger: DeskChain, plan: Plan, agent: Signer, seed: Hex): Promise<Issued[]> {
   const { connection } = ledger;
   if (plan.chainId !== connection.chainId || plan.covenant !== connection.covenant) {
     throw new InputError(

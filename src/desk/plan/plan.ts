@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import type { Connection } from "../../client/connection.ts";
-import { GRANT_RIGHTS, readGrant } from "../../client/grants.ts";
+import type { Connection } from "../../client/covenant/connection.ts";
+import { GRANT_RIGHTS, readGrant } from "../../client/grant/grants.ts";
 import { formatUsd, min, parseUsd } from "../../core/amounts.ts";
 import { InputError, RefusedError } from "../../core/errors.ts";
 import { addressSchema, checked } from "../../core/schemas.ts";
@@ -14,9 +14,9 @@ import { pickBasket } from "../coordinator.ts";
 import { stablecoinNamed } from "../guard/basket-rules.ts";
 import type { Guard } from "../guard/guard.ts";
 import type { Terms } from "../guard/terms.ts";
-import type { Ledger } from "../ledger.ts";
+import type { DeskChain } from "../chain.ts";
 import { readRequest } from "../list/parse.ts";
-import type { Market } from "../offers/market.ts";
+import type { OfferBook } from "../offers/market.ts";
 import { type Bounds, checkPlan, nodeSchema, nodesOf, PLAN_LIMITS, split } from "./tree.ts";
 
 const fanOutSchema = z.int().min(2).max(PLAN_LIMITS.fanOut);
@@ -85,7 +85,7 @@ export async function makePlan(
     guard,
     grant,
     model,
-  }: { market: Market; ledger: Ledger; guard: Guard; grant: number; model?: Model },
+  }: { market: OfferBook; ledger: DeskChain; guard: Guard; grant: number; model?: Model },
   input: PlanRequest,
 ): Promise<Plan> {
   const request = checked(planRequestSchema, input, "The request");

@@ -9,7 +9,7 @@ import { DAY, MINUTE } from "../../core/time.ts";
 import { reserveApplies, shareApplies } from "../decide.ts";
 import { portfolioOf, stablecoinsOf } from "../holdings.ts";
 import type { Objections } from "../objections.ts";
-import { isPayable, isStablecoin, mandateOf, type State } from "../state.ts";
+import { isPayable, isStablecoin, mandateOf, type ModelState } from "../state.ts";
 
 const MINUTES_IN_DAY = DAY / MINUTE;
 const EVERY_WEEKDAY = 127;
@@ -40,7 +40,7 @@ export function toBudgets(grant: number, budgets: readonly Budget[]): Objections
   };
 }
 
-export function toConditions(state: State, conditions: Conditions): Objections {
+export function toConditions(state: ModelState, conditions: Conditions): Objections {
   const { zone, openHours, unlistedPerPayment, reserve, shareBps, sales } = conditions;
   const { weekdays, from, to } = openHours;
   const { least, most } = BOUNDS.offsetMinutes;
@@ -59,7 +59,7 @@ export function toConditions(state: State, conditions: Conditions): Objections {
   };
 }
 
-export function toPayee(state: State, payee: Address): Objections {
+export function toPayee(state: ModelState, payee: Address): Objections {
   const { payees } = mandateOf(state);
   return {
     "The payee is the zero address, a token, the Vault or the Covenant.": !isPayable(state, payee),
@@ -68,7 +68,7 @@ export function toPayee(state: State, payee: Address): Objections {
   };
 }
 
-export function toName(state: State, account: Address, name: string): Objections {
+export function toName(state: ModelState, account: Address, name: string): Objections {
   const bytes = bytesOf(name);
   return {
     "The zero address cannot be named.": account === zeroAddress,
@@ -79,7 +79,7 @@ export function toName(state: State, account: Address, name: string): Objections
 }
 
 /** The two sums as far as the entry's own balances show them, and whether those are all that count. */
-function sumsShown(state: State, decided: Decided, now: number) {
+function sumsShown(state: ModelState, decided: Decided, now: number) {
   const listed = mandateOf(state).tokens.map(({ token }) => token);
   const [coin, { balance }] =
     decided.kind === "Payment" ? [decided.intent.token, decided.funds] : [decided.intent.tokenIn, decided.fundsIn];
@@ -105,7 +105,7 @@ const belies = (usd: bigint, shown?: { usd: bigint; isWhole: boolean }): boolean
   shown !== undefined && (shown.isWhole ? usd !== shown.usd : usd < shown.usd);
 
 /** The sums in a decision's grounds come from outside, so the model can only say where they cannot be true. */
-export function toSums(state: State, decided: Decided, now: number): Objections {
+export function toSums(state: ModelState, decided: Decided, now: number): Objections {
   const { stablecoinsUsd = 0n, portfolioUsd = 0n } = decided.grounds ?? {};
   const priced = isPriced(decided.reasons);
   const hasReserve = priced && reserveApplies(state, decided.intent);

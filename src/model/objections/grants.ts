@@ -14,7 +14,7 @@ import {
   reachesPayee,
   reachesToken,
   reachOf,
-  type State,
+  type ModelState,
   termsInForce,
   UNLIMITED,
 } from "../state.ts";
@@ -35,13 +35,13 @@ const addsTo = (terms: GrantTerms, bound: GrantTerms): boolean =>
 
 const isPastOwnExpiry = ({ expiry }: GrantTerms, now: number): boolean => expiry !== FOLLOWS.expiry && now >= expiry;
 
-const toKey = (state: State, key: Address): Objections => ({
+const toKey = (state: ModelState, key: Address): Objections => ({
   "The grant's key has another role.": isKeyInUse(state, key, "root"),
   "The grant's key is the Covenant's address.": state.contractVersion > 1 && key === state.domain.covenant,
 });
 
 /** The bounds of issuing and of editing. */
-function toTerms(state: State, parent: Grant | undefined, terms: GrantTerms, now: number): Objections {
+function toTerms(state: ModelState, parent: Grant | undefined, terms: GrantTerms, now: number): Objections {
   const stated = reachOf(terms, NO_REACH);
   return {
     "The grant has no key, or is already expired.": terms.key === zeroAddress || isPastOwnExpiry(terms, now),
@@ -60,7 +60,7 @@ function toTerms(state: State, parent: Grant | undefined, terms: GrantTerms, now
   };
 }
 
-function toParent(state: State, parent: Grant, now: number): Objections {
+function toParent(state: ModelState, parent: Grant, now: number): Objections {
   const terms = termsInForce(state, parent);
   return {
     "The parent is revoked or expired.": isRevoked(parent) || now >= terms.expiry,
@@ -68,12 +68,12 @@ function toParent(state: State, parent: Grant, now: number): Objections {
   };
 }
 
-const toDelegator = (state: State, parent: Grant, now: number): Objections => ({
+const toDelegator = (state: ModelState, parent: Grant, now: number): Objections => ({
   ...toParent(state, parent, now),
   "The parent's key has since taken a role.": isKeyInUse(state, parent.terms.key, "root"),
 });
 
-export function toGrant(state: State, id: number, parentId: number, terms: GrantTerms, now: number): Objections {
+export function toGrant(state: ModelState, id: number, parentId: number, terms: GrantTerms, now: number): Objections {
   const parent = state.grants.get(parentId);
   return {
     "The grant's number is out of turn.": id !== state.grants.size + 1,
@@ -84,7 +84,7 @@ export function toGrant(state: State, id: number, parentId: number, terms: Grant
   };
 }
 
-function toEditor(state: State, grant: Grant, by: Address, now: number): Objections {
+function toEditor(state: ModelState, grant: Grant, by: Address, now: number): Objections {
   const isAbleAncestor = (each: Grant): boolean =>
     each.terms.key === by && !Object.values(toDelegator(state, each, now)).includes(true);
   return {
@@ -94,10 +94,10 @@ function toEditor(state: State, grant: Grant, by: Address, now: number): Objecti
   };
 }
 
-const isBoundByOwner = (state: State, grant: Grant, by: Address): boolean =>
+const isBoundByOwner = (state: ModelState, grant: Grant, by: Address): boolean =>
   grant.editedByOwner && by !== state.roles.owner;
 
-export function toEdit(state: State, { id, by, terms }: Body<"GrantEdited">, now: number): Objections {
+export function toEdit(state: ModelState, { id, by, terms }: Body<"GrantEdited">, now: number): Objections {
   const grant = state.grants.get(id);
   if (!grant) return NO_GRANT;
   return {
@@ -112,7 +112,7 @@ export function toEdit(state: State, { id, by, terms }: Body<"GrantEdited">, now
   };
 }
 
-export function toRotation(state: State, { id, by, key }: Body<"GrantRotated">, now: number): Objections {
+export function toRotation(state: ModelState, { id, by, key }: Body<"GrantRotated">, now: number): Objections {
   const grant = state.grants.get(id);
   if (!grant) return NO_GRANT;
   return {
@@ -126,7 +126,7 @@ const amountFor = (budgets: readonly Budget[], { period }: Budget): bigint =>
   budgets.find((budget) => budget.period === period)?.amount ?? UNLIMITED.budget;
 
 /** A grant's budgets are the second half of the call that issues or edits it. */
-export function toGrantBudgets(state: State, { grant: id, budgets }: Body<"BudgetsSet">, now: number): Objections {
+export function toGrantBudgets(state: ModelState, { grant: id, budgets }: Body<"BudgetsSet">, now: number): Objections {
   const [grant, { last }] = [state.grants.get(id), state];
   if (!grant) return NO_GRANT;
   const isEdit = last?.kind === "GrantEdited" && last.id === id;
@@ -144,7 +144,7 @@ export function toGrantBudgets(state: State, { grant: id, budgets }: Body<"Budge
   };
 }
 
-export function toRevocation(state: State, id: number, by: Address): Objections {
+export function toRevocation(state: ModelState, id: number, by: Address): Objections {
   const grant = state.grants.get(id);
   if (!grant) return NO_GRANT;
   return {

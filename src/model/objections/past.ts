@@ -4,7 +4,7 @@ import { BOUNDS } from "../../core/bounds.ts";
 import type { Past } from "../../core/terms.ts";
 import { DAY, HOUR } from "../../core/time.ts";
 import type { Objections } from "../objections.ts";
-import { mandateOf, type State } from "../state.ts";
+import { mandateOf, type ModelState } from "../state.ts";
 
 /** As many as can be live at once. */
 const MOST_GROUPS = 25;
@@ -19,7 +19,7 @@ const areSpaced = ({ groups, newestOpenedAt }: Past, now: number): boolean =>
     );
   });
 
-export const toPast = (state: State, past: Past, now: number): Objections => ({
+export const toPast = (state: ModelState, past: Past, now: number): Objections => ({
   "A past is imported only once, by the calls that create the Covenant.": state.creatingAt !== now,
   "The past has no governor.": past.governor === zeroAddress,
   "The past lists a present payee as delisted.": past.delisted.some((payee) => mandateOf(state).payees.includes(payee)),

@@ -29,7 +29,7 @@ const TEST_FILES = [
   "search",
   "doubt",
   "positions",
-  "acts",
+  "cases",
 ];
 /** These only put a record into words, or deliver it. */
 const UNMUTATED = ["csv.ts", "hashes.ts", "names.ts", "rule-words.ts", "tokens.ts", "webhook.ts", "words.ts"];

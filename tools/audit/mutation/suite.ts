@@ -38,7 +38,7 @@ it.each = (rows: unknown[]) => (name: string, body: Body) => {
   }
 };
 
-/** Once the histories are filmed a test waits for nothing outside, so one that stands still will never end. */
+/** Once the histories are recorded a test waits for nothing outside, so one that stands still will never end. */
 async function standstill(signal: AbortSignal): Promise<boolean> {
   for (let steps = -1; steps !== trial.steps; await setTimeout(250, undefined, { signal })) steps = trial.steps;
   return false;

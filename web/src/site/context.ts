@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
-import type { Position } from "../../../src/audit/snapshot.ts";
-import type { Status as LiveStatus } from "../../../src/client/status.ts";
+import type { Position } from "../../../src/reports/snapshot.ts";
+import type { Status as LiveStatus } from "../../../src/client/covenant/status.ts";
 import type { Site } from "./open.ts";
 
 export const SiteContext = createContext<Site | null>(null);

@@ -1,9 +1,9 @@
 // Decides what the app shows: the address bar's deployment, the server's, or a bundle.
 import type { Source } from "../../../src/audit/options.ts";
-import { type Position, snapshotOf } from "../../../src/audit/snapshot.ts";
+import { type Position, snapshotOf } from "../../../src/reports/snapshot.ts";
 import { SANDBOX_CHAIN_ID } from "../../../src/chain/node.ts";
 import { PRESETS } from "../../../src/chain/presets.ts";
-import { type Connection, connect } from "../../../src/client/connection.ts";
+import { type Connection, connect } from "../../../src/client/covenant/connection.ts";
 
 import { parseAddress } from "../../../src/core/address.ts";
 import { type Deployment, deploymentSchema, rpcUrlSchema } from "../../../src/core/deployment.ts";

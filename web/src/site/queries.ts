@@ -1,13 +1,13 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { Hex } from "viem";
 import { readRecord } from "../../../src/audit/export.ts";
-import { judge } from "../../../src/audit/judge.ts";
+import { judge } from "../../../src/audit/judge/decisions.ts";
 import type { CheckpointStore } from "../../../src/audit/options.ts";
 import { verify } from "../../../src/audit/verify.ts";
 import { chainTime } from "../../../src/chain/node.ts";
-import type { Connection } from "../../../src/client/connection.ts";
+import type { Connection } from "../../../src/client/covenant/connection.ts";
 import { readGovernance } from "../../../src/client/governance/index.ts";
-import { readStatus } from "../../../src/client/status.ts";
+import { readStatus } from "../../../src/client/covenant/status.ts";
 import { type Status, useSite } from "./context.ts";
 
 export const REFRESH_MS = 5_000;

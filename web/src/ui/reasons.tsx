@@ -1,4 +1,4 @@
-import { CAUSE_RULES } from "../../../src/client/case.ts";
+import { CAUSE_RULES } from "../../../src/client/decision/case.ts";
 import type { Cause, Reason } from "../../../src/core/reasons.ts";
 
 const MEANINGS: Record<Reason, string> = {

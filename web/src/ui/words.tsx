@@ -1,5 +1,5 @@
 import type { Address } from "viem";
-import { nameOf } from "../../../src/client/names.ts";
+import { nameOf } from "../../../src/client/name/names.ts";
 import { timeWords } from "../../../src/mandate/readback.ts";
 import { useSite } from "../site/context.ts";
 

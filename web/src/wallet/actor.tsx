@@ -14,7 +14,7 @@ import { createConfig, useConfig, useConnections, WagmiProvider } from "wagmi";
 import { getWalletClient, switchChain } from "wagmi/actions";
 import { injected } from "wagmi/connectors/injected";
 import { SANDBOX_CHAIN_ID } from "../../../src/chain/node.ts";
-import type { Connection } from "../../../src/client/connection.ts";
+import type { Connection } from "../../../src/client/covenant/connection.ts";
 import { useSite } from "../site/context.ts";
 
 export interface Actor {

@@ -2,9 +2,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useRef } from "react";
 import wasm from "../../../../prover/policy.wasm?url";
-import { judge } from "../../../../src/audit/judge.ts";
+import { judge } from "../../../../src/audit/judge/decisions.ts";
 import { verify } from "../../../../src/audit/verify.ts";
-import type { Connection } from "../../../../src/client/connection.ts";
+import type { Connection } from "../../../../src/client/covenant/connection.ts";
 import { InputError, UnavailableError } from "../../../../src/core/errors.ts";
 import { parseJson } from "../../../../src/core/json.ts";
 import { auditEvidence } from "../../../../src/desk/evidence.ts";

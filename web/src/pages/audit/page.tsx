@@ -1,7 +1,7 @@
 import { useState } from "react";
-import type { JudgedDecision } from "../../../../src/audit/judge.ts";
-import type { Finding } from "../../../../src/audit/report.ts";
-import { covenantCall } from "../../../../src/client/connection.ts";
+import type { JudgedDecision } from "../../../../src/audit/judge/decisions.ts";
+import type { Finding } from "../../../../src/audit/report/report.ts";
+import { covenantCall } from "../../../../src/client/covenant/connection.ts";
 import { quote } from "../../../../src/core/text.ts";
 import { isDecided } from "../../../../src/core/entry.ts";
 import { isoTime } from "../../../../src/core/time.ts";

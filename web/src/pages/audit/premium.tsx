@@ -1,5 +1,5 @@
 import type { CheckedRecord } from "../../../../src/audit/export.ts";
-import { offHoursPremiums } from "../../../../src/audit/premium.ts";
+import { offHoursPremiums } from "../../../../src/reports/premium.ts";
 import { percent } from "../../../../src/core/amounts.ts";
 import { plural } from "../../../../src/core/text.ts";
 import { isoTime } from "../../../../src/core/time.ts";

@@ -1,6 +1,6 @@
 // Verdicts, and what they rest on.
 import type { ReactNode } from "react";
-import type { Finding, Report } from "../../../../src/audit/report.ts";
+import type { Finding, Report } from "../../../../src/audit/report/report.ts";
 import { plural } from "../../../../src/core/text.ts";
 import type { EvidenceAudit } from "../../../../src/desk/evidence.ts";
 import type { ProofVerdict } from "../../../../src/proof/browser.ts";

@@ -1,7 +1,7 @@
-import type { Connection } from "../../../../src/client/connection.ts";
-import { approveCall, describeIntent, findHold, revokeApprovalCall } from "../../../../src/client/holds.ts";
-import { readState, type State } from "../../../../src/client/state.ts";
-import type { HoldStatus } from "../../../../src/client/status.ts";
+import type { Connection } from "../../../../src/client/covenant/connection.ts";
+import { approveCall, describeIntent, findHold, revokeApprovalCall } from "../../../../src/client/hold/holds.ts";
+import { readState, type State } from "../../../../src/client/covenant/state.ts";
+import type { HoldStatus } from "../../../../src/client/covenant/status.ts";
 import { hashIntent, type Intent } from "../../../../src/core/intent.ts";
 import { isoTime } from "../../../../src/core/time.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";

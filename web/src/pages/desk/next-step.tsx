@@ -1,6 +1,6 @@
 // What a request needs from the owner, or how it ended.
 import { useQuery } from "@tanstack/react-query";
-import { readState } from "../../../../src/client/state.ts";
+import { readState } from "../../../../src/client/covenant/state.ts";
 import { RefusedError } from "../../../../src/core/errors.ts";
 import { type DeskRequest, hasEnded, isWorking } from "../../../../src/desk/api.ts";
 import { checkBasket } from "../../../../src/desk/approval.ts";

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import type { State } from "../../../../src/desk/api.ts";
+import type { RequestState } from "../../../../src/desk/api.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Badge } from "../../ui/states.tsx";
 import { ConnectButton } from "../../wallet/account.tsx";
 import { useCast } from "../../wallet/actor.tsx";
 
-export const StateBadge = ({ state }: { state: State }) => <Badge>{state.replace("-", " ")}</Badge>;
+export const StateBadge = ({ state }: { state: RequestState }) => <Badge>{state.replace("-", " ")}</Badge>;
 
 /** Its children for the owner, and for anyone else a way to connect as the owner. */
 export function OwnerOnly({ status, children }: PageProps & { children: ReactNode }) {

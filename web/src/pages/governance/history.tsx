@@ -1,8 +1,8 @@
 import type { Address } from "viem";
 import type { CheckedRecord } from "../../../../src/audit/export.ts";
-import { tokenAmong } from "../../../../src/audit/snapshot.ts";
-import { describeEntry } from "../../../../src/audit/words.ts";
-import { nameOf } from "../../../../src/client/names.ts";
+import { tokenAmong } from "../../../../src/reports/snapshot.ts";
+import { describeEntry } from "../../../../src/audit/report/words.ts";
+import { nameOf } from "../../../../src/client/name/names.ts";
 import type { Entry } from "../../../../src/core/entry.ts";
 import { isoTime } from "../../../../src/core/time.ts";
 import { describeChanges } from "../../../../src/mandate/changes.ts";

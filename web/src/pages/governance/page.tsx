@@ -1,4 +1,4 @@
-import type { Connection } from "../../../../src/client/connection.ts";
+import type { Connection } from "../../../../src/client/covenant/connection.ts";
 import { type Council, councilInWords, type Governance } from "../../../../src/client/governance/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { useGovernance, useRecord } from "../../site/queries.ts";

@@ -1,6 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import type { Address } from "viem";
-import type { Connection } from "../../../../src/client/connection.ts";
+import type { Connection } from "../../../../src/client/covenant/connection.ts";
 import * as govern from "../../../../src/client/governance/index.ts";
 import { checked } from "../../../../src/core/schemas.ts";
 import { listOf, plural } from "../../../../src/core/text.ts";

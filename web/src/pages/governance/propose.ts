@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import type { Connection } from "../../../../src/client/connection.ts";
+import type { Connection } from "../../../../src/client/covenant/connection.ts";
 import { type ChangeRequest, draftProposal, planChange, voteCall } from "../../../../src/client/governance/index.ts";
 import { useAsk } from "../../wallet/signing.tsx";
 

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useDeferredValue, useState } from "react";
-import { readMandateContext } from "../../../../src/client/mandates.ts";
-import { readState } from "../../../../src/client/state.ts";
+import { readMandateContext } from "../../../../src/client/mandate/current.ts";
+import { readState } from "../../../../src/client/covenant/state.ts";
 import { parseUsd } from "../../../../src/core/amounts.ts";
 import { secondsOf } from "../../../../src/core/time.ts";
 import { type Compiled, compileMandate, type CompileOptions } from "../../../../src/mandate/compile.ts";

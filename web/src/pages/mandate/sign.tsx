@@ -1,6 +1,6 @@
-import type { Connection } from "../../../../src/client/connection.ts";
-import { planMandate, type PlannedCall } from "../../../../src/client/mandates.ts";
-import { readState } from "../../../../src/client/state.ts";
+import type { Connection } from "../../../../src/client/covenant/connection.ts";
+import { planMandate, type PlannedCall } from "../../../../src/client/mandate/current.ts";
+import { readState } from "../../../../src/client/covenant/state.ts";
 import { InputError } from "../../../../src/core/errors.ts";
 import type { Mandate } from "../../../../src/mandate/file.ts";
 import { readBack } from "../../../../src/mandate/readback.ts";

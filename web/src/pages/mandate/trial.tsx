@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Rehearsal, rehearse } from "../../../../src/audit/rehearse.ts";
-import type { Connection } from "../../../../src/client/connection.ts";
-import { previewPayment, previewTrade } from "../../../../src/client/decisions.ts";
+import { type Rehearsal, rehearse } from "../../../../src/reports/rehearse.ts";
+import type { Connection } from "../../../../src/client/covenant/connection.ts";
+import { previewPayment, previewTrade } from "../../../../src/client/intent/send.ts";
 import type { Mandate } from "../../../../src/mandate/file.ts";
 import type { PageProps } from "../../site/context.ts";
 import { useRecord } from "../../site/queries.ts";

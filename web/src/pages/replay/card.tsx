@@ -1,8 +1,8 @@
 import type { Ref } from "react";
-import type { Standing } from "../../../../src/audit/standing.ts";
+import type { TrackRecord } from "../../../../src/reports/track-record.ts";
 import { dollars } from "../../../../src/core/amounts.ts";
 
-const TIER_COLOURS: Record<Standing["tier"], string> = {
+const TIER_COLOURS: Record<TrackRecord["tier"], string> = {
   Gold: "#f0cf6b",
   Silver: "#d9dfe2",
   Bronze: "#e2ad7f",
@@ -13,7 +13,7 @@ const TIER_COLOURS: Record<Standing["tier"], string> = {
 
 interface CardProps {
   ref: Ref<SVGSVGElement>;
-  standing: Standing;
+  standing: TrackRecord;
   /** What the figures are of and where to check them, by label. */
   facts: Record<string, string>;
 }

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from "react";
 import type { CheckedRecord } from "../../../../src/audit/export.ts";
-import { twinOf } from "../../../../src/audit/twin.ts";
-import { describeEntry } from "../../../../src/audit/words.ts";
+import { unguardedOf } from "../../../../src/reports/unguarded.ts";
+import { describeEntry } from "../../../../src/audit/report/words.ts";
 import { dollars, formatUsd, max, roomUnder } from "../../../../src/core/amounts.ts";
 import { isDecided } from "../../../../src/core/entry.ts";
 import { outcomeOf } from "../../../../src/core/reasons.ts";
@@ -39,7 +39,7 @@ function usePlayhead(length: number) {
 }
 
 function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
-  const steps = useMemo(() => twinOf(entries), [entries]);
+  const steps = useMemo(() => unguardedOf(entries), [entries]);
   const { at, isPlaying, seek, toggle } = usePlayhead(entries.length);
   // What comes before the first decision is only the setting up.
   const start = Math.max(entries.findIndex(isDecided), 1);

@@ -2,9 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import type { Address } from "viem";
 import type { CheckedRecord } from "../../../../src/audit/export.ts";
-import { standingOf, TIERS } from "../../../../src/audit/standing.ts";
-import { readIdentity } from "../../../../src/client/identity.ts";
-import { nameOf } from "../../../../src/client/names.ts";
+import { trackRecordOf, TIERS } from "../../../../src/reports/track-record.ts";
+import { readIdentity } from "../../../../src/client/covenant/identity.ts";
+import { nameOf } from "../../../../src/client/name/names.ts";
 import { plural } from "../../../../src/core/text.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
@@ -63,7 +63,7 @@ export function TrackRecord({ status, record }: PageProps & { record: CheckedRec
             <Columns>
               <TrackCard
                 ref={card}
-                standing={standingOf(record.entries, key, [verified.verdict, judged.verdict])}
+                standing={trackRecordOf(record.entries, key, [verified.verdict, judged.verdict])}
                 facts={{
                   Agent: key,
                   "ERC-8004": identity.data ?? "not read",

@@ -1,7 +1,7 @@
 import type { SubmitEvent } from "react";
 import { parseUnits } from "viem";
-import { planDeposit, planWithdrawal } from "../../../../src/client/funds.ts";
-import type { Balance } from "../../../../src/client/status.ts";
+import { planDeposit, planWithdrawal } from "../../../../src/client/vault/funds.ts";
+import type { Balance } from "../../../../src/client/covenant/status.ts";
 import { dollars, PAR, parseAmount, sum, usdOf } from "../../../../src/core/amounts.ts";
 import { PRICE_DECIMALS } from "../../../../src/core/terms.ts";
 import { type PageProps, useSite } from "../../site/context.ts";

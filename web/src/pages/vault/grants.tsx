@@ -1,5 +1,5 @@
-import { covenantCall } from "../../../../src/client/connection.ts";
-import type { GrantStatus } from "../../../../src/client/status.ts";
+import { covenantCall } from "../../../../src/client/covenant/connection.ts";
+import type { GrantStatus } from "../../../../src/client/covenant/status.ts";
 import { listOf, plural } from "../../../../src/core/text.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";
 import type { PageProps } from "../../site/context.ts";

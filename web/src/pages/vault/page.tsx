@@ -1,4 +1,4 @@
-import { covenantCall } from "../../../../src/client/connection.ts";
+import { covenantCall } from "../../../../src/client/covenant/connection.ts";
 import { secondsOf } from "../../../../src/core/time.ts";
 import { timeWords } from "../../../../src/mandate/readback.ts";
 import type { PageProps, Status } from "../../site/context.ts";

@@ -1,4 +1,4 @@
-import { type ConditionsStatus, spanInWords } from "../../../../src/client/conditions.ts";
+import { type ConditionsStatus, spanInWords } from "../../../../src/client/mandate/conditions.ts";
 import { max, parseUsd, percent } from "../../../../src/core/amounts.ts";
 import { DAY, secondsOf } from "../../../../src/core/time.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";

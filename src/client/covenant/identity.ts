@@ -1,0 +1,184 @@
+// The agent's ERC-8004 identity: a token in a public registry, whose registration file names this Covenant.
+import { type Address, parseAbi, parseEventLogs, type TransactionReceipt } from "viem";
+import { z } from "zod";
+import { checkCode } from "../../chain/deploy/checks.ts";
+import { rethrowExplained } from "../../chain/failures.ts";
+import { positionOf, transactAt } from "../../chain/sent.ts";
+import type { Call, Signer } from "../../chain/signer.ts";
+import { callOf } from "../../chain/transact.ts";
+import { sameAddress } from "../../core/address.ts";
+import { InputError, UnavailableError } from "../../core/errors.ts";
+import { parseJson, toJson } from "../../core/json.ts";
+import { checked } from "../../core/schemas.ts";
+import { printable } from "../../core/text.ts";
+import type { Connection } from "./connection.ts";
+import type { RequestNotes } from "../intent/journal.ts";
+
+const REGISTRY_ABI = parseAbi([
+  "function register(string agentURI) returns (uint256 agentId)",
+  "function setAgentURI(uint256 agentId, string newURI)",
+  "function tokenURI(uint256 agentId) view returns (string)",
+  "function ownerOf(uint256 agentId) view returns (address)",
+  "event Registered(uint256 indexed agentId, string agentURI, address indexed owner)",
+]);
+
+const DATA_URI = "data:application/json;base64,";
+const SERVICE = "covenant";
+const LONGEST = { name: 100, description: 500 };
+
+/** As a deployment file keeps it. */
+export interface IdentityKey {
+  registry: Address;
+  id: string;
+}
+
+export interface Profile {
+  name: string;
+  description: string;
+}
+
+export interface Identity extends IdentityKey {
+  holder: Address;
+  /** Null where the registration file is not on chain. It is never fetched. */
+  name: string | null;
+  description: string | null;
+  /** Its registration file names this Covenant. */
+  pointsHere: boolean;
+  /** Anyone can point at any Covenant, so this is what makes the claim the owner's. */
+  heldByOwner: boolean;
+}
+
+const registrationSchema = z.object({
+  name: z.string(),
+  description: z.string().default(""),
+  services: z.array(z.object({ name: z.string(), endpoint: z.unknown() })).default([]),
+});
+
+/** Where a registration was offered. Written before it is sent. */
+const noteSchema = z.object({ version: z.literal(1), block: z.int(), nonce: z.int() });
+
+/** CAIP-10. */
+const accountId = (chainId: number, address: Address): string => `eip155:${chainId}:${address}`;
+
+function uriOf({ chainId, covenant }: Connection, profile: Profile, key?: IdentityKey): string {
+  for (const field of ["name", "description"] as const) {
+    if (profile[field].length <= LONGEST[field]) continue;
+    throw new InputError("TOO_LONG", `The ${field} is over ${LONGEST[field]} characters. Shorten it.`);
+  }
+  const file = {
+    type: "https://eips.ethereum.org/EIPS/eip-8004#registration-v1",
+    ...profile,
+    services: [{ name: SERVICE, endpoint: accountId(chainId, covenant), version: "1" }],
+    active: true,
+    registrations: key ? [{ agentId: Number(key.id), agentRegistry: accountId(chainId, key.registry) }] : [],
+  };
+  return DATA_URI + btoa(String.fromCharCode(...new TextEncoder().encode(JSON.stringify(file))));
+}
+
+function registrationIn(uri: string): z.output<typeof registrationSchema> | undefined {
+  if (!uri.startsWith(DATA_URI)) return undefined;
+  try {
+    const bytes = Uint8Array.from(atob(uri.slice(DATA_URI.length)), (byte) => byte.charCodeAt(0));
+    return registrationSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+  } catch {
+    return undefined;
+  }
+}
+
+function pointsAt({ chainId, covenant }: Connection, uri: string): boolean {
+  const here = accountId(chainId, covenant);
+  const services = registrationIn(uri)?.services ?? [];
+  return services.some(({ name, endpoint }) => name === SERVICE && sameAddress(String(endpoint), here));
+}
+
+/**
+ * What the registry says of an identity: by default the deployment's, or undefined if it names none.
+ *
+ * @example const identity = await readIdentity(covenant); const isGenuine = identity?.pointsHere && identity.heldByOwner;
+ */
+export async function readIdentity(
+  connection: Connection,
+  key: IdentityKey | undefined = connection.deployment.identity,
+): Promise<Identity | undefined> {
+  if (!key) return undefined;
+  const { node, read } = connection;
+  const token = { address: key.registry, abi: REGISTRY_ABI, args: [BigInt(key.id)] } as const;
+  await checkCode(node, "The registry", key.registry);
+  const [holder, uri, { roles }] = await Promise.all([
+    node.readContract({ ...token, functionName: "ownerOf" }),
+    node.readContract({ ...token, functionName: "tokenURI" }),
+    read.status(),
+  ]).catch(rethrowExplained);
+  const file = registrationIn(uri);
+  const shown = (field: keyof Profile) => (file ? printable(file[field]).slice(0, LONGEST[field]) : null);
+  return {
+    ...key,
+    holder,
+    name: shown("name"),
+    description: shown("description"),
+    pointsHere: pointsAt(connection, uri),
+    heldByOwner: holder === roles.owner,
+  };
+}
+
+export async function registerCall(
+  connection: Connection,
+  registry: Address,
+  profile: Profile,
+): Promise<Required<Call>> {
+  await checkCode(connection.node, "The registry", registry);
+  return callOf(registry, REGISTRY_ABI, "register", [uriOf(connection, profile)]);
+}
+
+/** Replaces the registration file. A new identity needs this too, since its file can name its id only afterwards. */
+export const pointCall = (connection: Connection, key: IdentityKey, profile: Profile): Required<Call> =>
+  callOf(key.registry, REGISTRY_ABI, "setAgentURI", [BigInt(key.id), uriOf(connection, profile, key)]);
+
+/** The enrolled wallet must not be the one that sends these: the audit would find transactions that nothing explains. */
+export async function checkRegistrant({ read }: Connection, { address }: Signer): Promise<void> {
+  if (address !== (await read.status()).roles.wallet) return;
+  throw new InputError("KEY_IN_USE", "A registration by the enrolled wallet would fail its audit. Sign as the owner.");
+}
+
+/** The identity that a transaction registered for this Covenant. The same key may register others. */
+function registeredIn(
+  connection: Connection,
+  registry: Address,
+  { logs }: TransactionReceipt,
+): IdentityKey | undefined {
+  const event = parseEventLogs({ abi: REGISTRY_ABI, logs }).find(
+    ({ address, args }) => sameAddress(address, registry) && pointsAt(connection, args.agentURI),
+  );
+  return event && { registry, id: String(event.args.agentId) };
+}
+
+/**
+ * Registers one identity, however often it is called with the same `page`: a registration keeps the nonce that is noted
+ * there until another transaction is seen to have taken it. Clear the page only once the id is saved.
+ */
+export async function registerIdentity(
+  connection: Connection,
+  signer: Signer,
+  registry: Address,
+  profile: Profile,
+  page?: RequestNotes,
+): Promise<IdentityKey> {
+  const { node } = connection;
+  const call = await registerCall(connection, registry, profile);
+  const noted = page?.read();
+  if (noted !== undefined) {
+    const position = checked(noteSchema, parseJson(noted, "The journal"), "The journal");
+    const earlier = registeredIn(connection, registry, await transactAt(node, signer, call, position));
+    if (earlier) return earlier;
+  }
+
+  const position = await positionOf(node, signer.address);
+  page?.write(toJson({ version: 1, ...position }));
+  const receipt = await transactAt(node, signer, call, position);
+  const key = registeredIn(connection, registry, receipt);
+  if (key) return key;
+  throw new UnavailableError(
+    "NOT_REGISTERED",
+    `${receipt.transactionHash} registered no agent. Check that ${registry} is an ERC-8004 registry, and run this again.`,
+  );
+}

@@ -1,0 +1,261 @@
+import { type Address, type Hex, zeroAddress } from "viem";
+import { presentOf } from "../../chain/node.ts";
+import type { Call, Signer } from "../../chain/signer.ts";
+import { transact } from "../../chain/transact.ts";
+import { dollars, min, parseUsd, roomUnder } from "../../core/amounts.ts";
+import { BOUNDS } from "../../core/bounds.ts";
+import { namedBudget } from "../../core/enums.ts";
+import { InputError, RefusedError } from "../../core/errors.ts";
+import { requireFeature, supports } from "../../core/features.ts";
+import { type Budget, FOLLOWS, type GrantTerms, type Period, PERIODS, RIGHTS } from "../../core/terms.ts";
+import { listOf, plural, quote } from "../../core/text.ts";
+import type { Connection } from "../covenant/connection.ts";
+import { entriesOf } from "../record/entries.ts";
+import { grantBudget, type GrantRight, grantTerms, issueGrantCall, type StatedTerms, statedTerms } from "./calls.ts";
+import { resolveAccount, resolveTokenAddress, withNames } from "../name/names.ts";
+import { readState, type State } from "../covenant/state.ts";
+
+export { GRANT_RIGHTS, type GrantRight } from "./calls.ts";
+
+const LIMITS = ["budget", "perAction", "expiry"] as const;
+
+/** A budget and whose it is: a grant's, or with `grant` zero the mandate's. */
+export type OwnedBudget = Budget & { grant: number };
+
+/** Its own terms are those in force: the narrowest along its ancestry. */
+export interface Grant extends GrantTerms {
+  id: number;
+  /** Zero for a root. */
+  parent: number;
+  /** By it and all below it. */
+  spent: bigint;
+  /** The least that it or any ancestor has left of its budget for life. */
+  room: bigint;
+  /** It or an ancestor is revoked, or was ended by a rotation. */
+  revoked: boolean;
+  /** The lowest free nonce that is also the cheapest to mark. */
+  nextNonce: number;
+  /** As they were given. */
+  stated: GrantTerms;
+  /** The limits that it does not state, which follow the mandate or its parent. */
+  follows: (typeof LIMITS)[number][];
+  /** Its own, each with what is spent in the running period. */
+  budgets: Budget[];
+  /** Its ancestors', nearest first. */
+  budgetsAbove: OwnedBudget[];
+  /** If so, an ancestor can only narrow it. */
+  editedByOwner: boolean;
+}
+
+/** Every budget by period that binds a grant, in the order that the contract tries them. */
+export const budgetsAlong = ({ id, budgets, budgetsAbove }: Grant): OwnedBudget[] => [
+  ...budgets.map((budget) => ({ ...budget, grant: id })),
+  ...budgetsAbove,
+];
+
+const NONCES_PER_WORD = 64;
+const GRANTS_PER_PAGE = 50;
+/** Any agent that may delegate can make grants without end, so whatever must finish reads only the first so many. */
+export const GRANTS_READ = 2_000;
+
+async function readOne(connection: Connection, id: number): Promise<Grant> {
+  const { read, node } = connection;
+  const [[{ nonceWord, nonceBits, ...grant }, payees, tokens], details] = await Promise.all([
+    read.grantOf([id]),
+    supports(connection, "grantChanges") ? read.grantDetails([id], presentOf(node)) : undefined,
+  ]);
+  const { key, budget, perAction, expiry, rights } = grant;
+  const stated = details?.terms ?? { key, budget, perAction, expiry, rights, payees, tokens };
+  let bit = 0;
+  while ((nonceBits >> BigInt(bit)) & 1n) bit++;
+  return {
+    ...grant,
+    id,
+    payees,
+    tokens,
+    room: roomUnder(budget, grant.spent),
+    nextNonce: nonceWord * NONCES_PER_WORD + bit,
+    stated,
+    follows: LIMITS.filter((limit) => stated[limit] === FOLLOWS[limit]),
+    budgets: details?.budgets.map(namedBudget) ?? [],
+    budgetsAbove: [],
+    editedByOwner: details?.editedByOwner ?? false,
+  };
+}
+
+/** A parent may have been narrowed since it delegated, and that narrows all below it. */
+function under(grant: Grant, parent: Grant | undefined): Grant {
+  if (!parent) return grant;
+  const [own, above] = [statedTerms(grant.stated), statedTerms(parent)];
+  const within = (scope: "payees" | "tokens") =>
+    own[scope]?.filter((address) => above[scope]?.includes(address) ?? true) ?? parent[scope];
+  return {
+    ...grant,
+    rights: grant.rights & (parent.rights | ~(RIGHTS.anyPayee | RIGHTS.anyToken)),
+    payees: within("payees"),
+    tokens: within("tokens"),
+    room: min(grant.room, parent.room),
+    revoked: grant.revoked || parent.revoked,
+    budgetsAbove: budgetsAlong(parent),
+  };
+}
+
+export async function readGrant(connection: Connection, id: number): Promise<Grant> {
+  const grant = await readOne(connection, id);
+  if (grant.key === zeroAddress && grant.expiry === 0)
+    throw new InputError("UNKNOWN_GRANT", `There is no grant ${id}. \`grant tree\` lists them.`);
+  return grant.parent === 0 ? grant : under(grant, await readGrant(connection, grant.parent));
+}
+
+/** Every grant ever issued, or the first `most`, by id. A parent comes before its children. */
+export async function readGrants(connection: Connection, most = Infinity): Promise<Grant[]> {
+  const grantCount = Math.min((await connection.read.status()).grantCount, most);
+  const grants: Grant[] = [];
+  while (grants.length < grantCount) {
+    const length = Math.min(GRANTS_PER_PAGE, grantCount - grants.length);
+    const page = await Promise.all(
+      Array.from({ length }, (_, index) => readOne(connection, grants.length + index + 1)),
+    );
+    for (const grant of page) grants.push(under(grant, grants[grant.parent - 1]));
+  }
+  return grants;
+}
+
+/**
+ * The grant that a key acts under where none is named: its newest root, or else its oldest delegated grant, so that
+ * another agent cannot divert it by delegating to it. One that is live is preferred to one that has expired.
+ */
+export async function grantOfKey(connection: Connection, key: Address, now: number): Promise<Grant> {
+  const known = await readGrants(connection, GRANTS_READ);
+  const held = known.filter((grant) => grant.key === key && !grant.revoked);
+  const choose = (grants: Grant[]) => grants.findLast(({ parent }) => parent === 0) ?? grants[0];
+  const grant = choose(held.filter(({ expiry }) => now < expiry)) ?? choose(held);
+  if (grant) return grant;
+  if (known.length === GRANTS_READ) {
+    throw new InputError(
+      "GRANT_NOT_NAMED",
+      `${key} holds none of the first ${plural(GRANTS_READ, "grant")}. Name its grant with --grant.`,
+    );
+  }
+  throw new RefusedError("NOT_AGENT", `NotAgent: ${key} holds no grant, or a revoked one. Ask the owner for a grant.`);
+}
+
+/**
+ * A limit that is left out follows the parent, or for a root the mandate. On version 1, and for a root under another
+ * governor's mandate, it takes today's value instead.
+ */
+export interface GrantRequest {
+  /** An address, or a name from the record or the deployment. */
+  key: string;
+  /** The grant to delegate from. Left out, this is a root grant, which the owner issues. */
+  parent?: number;
+  /** For its whole life. */
+  budgetUsd?: string;
+  /** Dollars for each calendar period: `{ week: "500", month: "1500" }`. */
+  budgets?: Partial<Record<Period, string>>;
+  perActionUsd?: string;
+  /** Unix seconds. */
+  expiry?: number;
+  /** By default it may pay and trade, as far as the parent may, and not delegate. */
+  rights?: readonly GrantRight[];
+  payees?: readonly string[];
+  tokens?: readonly string[];
+}
+
+export function grantDollars(text: string): bigint {
+  const usd = parseUsd(text);
+  if (usd > BOUNDS.usd)
+    throw new InputError("BAD_AMOUNT", `A grant's limit may be ${dollars(BOUNDS.usd)} at most. Lower it.`);
+  return usd;
+}
+
+/** The contract would read zero as no expiry at all. */
+export function statedExpiry(expiry: number): number {
+  if (expiry !== FOLLOWS.expiry) return expiry;
+  throw new InputError("BAD_TIME", "The expiry has passed. Give a later one.");
+}
+
+/** A grant's budgets from dollars for each period. */
+export function budgetsFrom(amounts: Partial<Record<Period, string | null>>): Budget[] {
+  const budgets = Object.entries(amounts).flatMap(([word, usd]) => {
+    const period = parsePeriod(word);
+    return usd === undefined || usd === null ? [] : [grantBudget(period, grantDollars(usd))];
+  });
+  if (budgets.length <= BOUNDS.budgetsPerSlice) return budgets;
+  throw new InputError("TOO_MANY_BUDGETS", `A grant may have ${BOUNDS.budgetsPerSlice} budgets by period. Drop one.`);
+}
+
+export function parsePeriod(word: string): Period {
+  const period = PERIODS.find((known) => known === word);
+  if (period) return period;
+  throw new InputError("UNKNOWN_PERIOD", `${quote(word)} is not a period. Choose from ${listOf(PERIODS)}.`);
+}
+
+/** The addresses of a scope that is given by names. A list that is left out is the parent's. */
+export function scopeFrom(
+  connection: Connection,
+  state: State,
+  { payees, tokens }: { payees?: readonly string[] | null; tokens?: readonly string[] | null },
+  parent?: Grant,
+): Pick<StatedTerms, "payees" | "tokens"> {
+  const above = parent && statedTerms(parent);
+  return {
+    payees: payees?.map((name) => resolveAccount(withNames(connection, state), name, "payee")) ?? above?.payees,
+    tokens: tokens?.map((name) => resolveTokenAddress(connection, state, name)) ?? above?.tokens,
+  };
+}
+
+/** A root cannot follow a mandate that is another governor's, or whose first will be. */
+export const rootsFollow = ({ governed, terms, roles }: State): boolean =>
+  !governed && (terms.expiry !== 0 || roles.governor === roles.owner);
+
+/** For a grant that cannot follow: the limits that are left out take today's values. */
+function withLimitsCopied(stated: StatedTerms, { limits, terms, now }: State, parent?: Grant): StatedTerms {
+  if (!parent && terms.expiry <= now && (stated.budget === undefined || !stated.expiry)) {
+    throw new InputError(
+      "NO_MANDATE",
+      "No mandate is in force to take a budget and expiry from. Apply one first, or give both.",
+    );
+  }
+  const widest = parent ?? {
+    budget: limits.total,
+    perAction: terms.expiry === 0 ? BOUNDS.usd : limits.perAction,
+    expiry: terms.expiry,
+  };
+  const { budget = widest.budget, perAction = min(widest.perAction, budget), expiry = widest.expiry } = stated;
+  return { ...stated, budget, perAction, expiry };
+}
+
+export async function grantCall(connection: Connection, request: GrantRequest): Promise<Required<Call>> {
+  const budgets = budgetsFrom(request.budgets ?? {});
+  if (budgets.length > 0) requireFeature(connection, "budgets");
+  const state = await readState(connection);
+  const parent = request.parent === undefined ? undefined : await readGrant(connection, request.parent);
+  const stated: StatedTerms = {
+    key: resolveAccount(withNames(connection, state), request.key),
+    budget: request.budgetUsd === undefined ? undefined : grantDollars(request.budgetUsd),
+    perAction: request.perActionUsd === undefined ? undefined : grantDollars(request.perActionUsd),
+    expiry: request.expiry === undefined ? undefined : statedExpiry(request.expiry),
+    rights: request.rights ?? (parent && statedTerms(parent).rights.filter((right) => right !== "delegate")),
+    ...scopeFrom(connection, state, request, parent),
+  };
+  const follows = supports(connection, "grantChanges") && (parent !== undefined || rootsFollow(state));
+  const terms = grantTerms(follows ? stated : withLimitsCopied(stated, state, parent));
+  return issueGrantCall(connection, request.parent ?? 0, terms, budgets);
+}
+
+/**
+ * Issues a root grant as the owner, or with `parent` delegates as that grant's key.
+ *
+ * @example await issueGrant(covenant, agent, { parent: 1, key: helper, budgetUsd: "50", payees: ["vendor-01"] });
+ */
+export async function issueGrant(
+  connection: Connection,
+  signer: Signer,
+  request: GrantRequest,
+): Promise<{ id: number; tx: Hex }> {
+  const receipt = await transact(connection.node, signer, await grantCall(connection, request));
+  const issued = entriesOf(connection, receipt.logs).find((entry) => entry.kind === "GrantIssued");
+  if (!issued) throw new Error(`Transaction ${receipt.transactionHash} recorded no grant.`);
+  return { id: issued.id, tx: issued.tx };
+}

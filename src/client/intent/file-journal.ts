@@ -1,0 +1,37 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { lock } from "proper-lockfile";
+import { UnavailableError } from "../../core/errors.ts";
+import { readText, writeFile } from "../../files/index.ts";
+import type { Journal } from "./journal.ts";
+
+/** A lock that its holder has not touched for this long belongs to a dead process. */
+const STALE_MS = 8_000;
+const RETRIES = { retries: 2_400, factor: 1, minTimeout: 50, maxTimeout: 100, randomize: true };
+
+const nameFor = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
+
+/** A journal that the processes of one machine share, and that outlives them. */
+export const fileJournal = (folder: string): Journal => ({
+  async open(key, request, work) {
+    mkdirSync(folder, { recursive: true });
+    // Losing the lock costs only the queue: the contract still executes each intent at most once.
+    const options = { realpath: false, stale: STALE_MS, update: 1_000, retries: RETRIES, onCompromised: () => {} };
+    const release = await lock(join(folder, nameFor(key)), options).catch((cause: unknown) => {
+      throw new UnavailableError("KEY_BUSY", "Other requests have kept this key busy for minutes. Try again.", {
+        cause,
+      });
+    });
+    const path = join(folder, `${nameFor(key + request)}.json`);
+    try {
+      return await work({
+        read: () => (existsSync(path) ? readText(path) : undefined),
+        write: (json) => writeFile(path, json),
+        clear: () => rmSync(path, { force: true }),
+      });
+    } finally {
+      await release().catch(() => {});
+    }
+  },
+});

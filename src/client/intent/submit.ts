@@ -1,0 +1,111 @@
+import type { Abi, Hex } from "viem";
+import { z } from "zod";
+import { rethrowExplained } from "../../chain/failures.ts";
+import { Covenant } from "../../chain/generated/Covenant.ts";
+import { chainTime, presentOf } from "../../chain/node.ts";
+import type { Call, Signer } from "../../chain/signer.ts";
+import { transact } from "../../chain/transact.ts";
+import { BOUNDS } from "../../core/bounds.ts";
+import { isDecided } from "../../core/entry.ts";
+import { InputError } from "../../core/errors.ts";
+import {
+  encodeGuardPass,
+  guardTypedData,
+  hashIntent,
+  type Intent,
+  intentSchema,
+  intentTypedData,
+  isPayment,
+} from "../../core/intent.ts";
+import { reasonsIn } from "../../core/reasons.ts";
+import { addressSchema, bytesSchema } from "../../core/schemas.ts";
+import { type Connection, covenantCall } from "../covenant/connection.ts";
+import { entriesOf, type RecordedDecision } from "../record/entries.ts";
+import type { RawDecision } from "../decision/decision.ts";
+
+/** An intent, with whatever signatures it needs. */
+export interface Submission {
+  intent: Intent;
+  /** The agent's, where someone else is to send it. */
+  signature?: Hex;
+  guardPass?: Hex;
+}
+
+/** The file that an agent with no gas hands to a relayer. */
+export const signedIntentSchema = z.object({
+  version: z.literal(1, "This release reads version 1"),
+  chainId: z.int(),
+  covenant: addressSchema,
+  intent: intentSchema,
+  signature: bytesSchema,
+  guardPass: bytesSchema.optional(),
+});
+
+export type SignedIntent = z.output<typeof signedIntentSchema>;
+
+export async function signIntent(connection: Connection, signer: Signer, intent: Intent): Promise<SignedIntent> {
+  const { chainId, covenant } = connection;
+  return {
+    version: 1,
+    chainId,
+    covenant,
+    intent,
+    signature: await signer.signTypedData(intentTypedData(connection, intent)),
+  };
+}
+
+/** The Guard's pass for one intent, good for 15 minutes. It signs what it is given: the checking is the caller's. */
+export async function signAsGuard(
+  connection: Connection,
+  guard: Signer,
+  intent: Intent,
+  rulesHash?: Hex,
+): Promise<Hex> {
+  const expiresAt = (await chainTime(connection.node)) + BOUNDS.guardSignatureSeconds;
+  rulesHash ??= (await connection.read.mandate()).guardRules;
+  const pass = { intent: hashIntent(connection, intent), rulesHash, expiresAt };
+  return encodeGuardPass(expiresAt, await guard.signTypedData(guardTypedData(connection, pass)));
+}
+
+/** What the contract would decide now, or in the state after a given block. */
+export async function verdictOn(
+  { covenant, node }: Connection,
+  { intent, guardPass = "0x" }: Submission,
+  at?: { blockNumber: bigint },
+): Promise<RawDecision> {
+  // Typed as one plain ABI function, since the checker cannot tell the two overloads apart.
+  const abi: Abi = Covenant.abi;
+  const args = isPayment(intent) ? [intent, guardPass] : [intent];
+  const [subject, mask, usd] = (await node
+    .readContract({ address: covenant, abi, functionName: "previewDecision", args, ...(at ?? presentOf(node)) })
+    .catch(rethrowExplained)) as [Hex, number, bigint];
+  return { subject, intent, reasons: reasonsIn(mask), usd };
+}
+
+export function requireSignedFor(connection: Connection, { covenant, chainId }: SignedIntent): void {
+  if (covenant === connection.covenant && chainId === connection.chainId) return;
+  throw new InputError(
+    "WRONG_DEPLOYMENT",
+    `The intent was signed for ${covenant} on chain ${chainId}. Name that deployment.`,
+  );
+}
+
+export const intentCall = (
+  connection: Connection,
+  { intent, signature = "0x", guardPass = "0x" }: Submission,
+): Required<Call> =>
+  isPayment(intent)
+    ? covenantCall(connection, "pay", [intent, signature, guardPass])
+    : covenantCall(connection, "trade", [intent, signature]);
+
+/** Sends an intent as it is, and returns the entry that the contract recorded for it. */
+export async function sendIntent(
+  connection: Connection,
+  signer: Signer,
+  submission: Submission,
+): Promise<RecordedDecision> {
+  const receipt = await transact(connection.node, signer, intentCall(connection, submission));
+  const entry = entriesOf(connection, receipt.logs).find(isDecided);
+  if (!entry) throw new Error(`Transaction ${receipt.transactionHash} recorded no decision.`);
+  return entry;
+}

@@ -1,0 +1,134 @@
+// Observed mode, whole. Each step is chosen from what the chain shows, so any process can take over from a dead one.
+import { type Hex, type TransactionReceipt, zeroHash } from "viem";
+import { chainTime } from "../../chain/node.ts";
+import { sendAtNonce } from "../../chain/sent.ts";
+import type { Signer } from "../../chain/signer.ts";
+import { RefusedError } from "../../core/errors.ts";
+import { sleep } from "../../core/time.ts";
+import {
+  type SinceCommit,
+  claimCommit,
+  declare,
+  followCommit,
+  isClaimed,
+  isCommit,
+  type RecordedCommit,
+  settle,
+} from "./commits.ts";
+import { type Connection, covenantCall } from "../covenant/connection.ts";
+import { accountDriver } from "./drivers/account.ts";
+import type { PendingSwap, Move, WalletDriver } from "./drivers/driver.ts";
+import { buildTrade, type TradeRequest } from "../intent/build.ts";
+import { decideOnce, inTurn, type SendOptions } from "../intent/once.ts";
+import type { Venue } from "../intent/pancake.ts";
+import { type Decision, decisionOf, fillOf } from "../decision/decision.ts";
+import { readState } from "../covenant/state.ts";
+
+export interface WalletTrade extends Decision {
+  swapTx?: Hex;
+  settleTx?: Hex;
+  cancelTx?: Hex;
+  /** Why there was no swap. */
+  failure?: string;
+}
+
+type Outcome = Pick<WalletTrade, "execution" | "fill" | "swapTx" | "settleTx" | "cancelTx" | "failure">;
+
+const POLL_MS = 1_000;
+
+/** A plain signer swaps on PancakeSwap, or at `venue`. */
+export const driverFor = (connection: Connection, wallet: Signer | WalletDriver, venue?: Venue): WalletDriver =>
+  "nextMove" in wallet ? wallet : accountDriver(connection, wallet, venue);
+
+/** Puts on record whatever the wallet has done about a commit and not yet said. */
+async function closeCommit(
+  connection: Connection,
+  wallet: Signer,
+  commit: RecordedCommit,
+  { swap, settled, cancelTx, undeclared }: SinceCommit,
+): Promise<Outcome> {
+  for (const receipt of undeclared) {
+    if (receipt.transactionHash !== swap?.transactionHash) await declare(connection, wallet, receipt);
+  }
+  if (settled && settled.settlement.swapTx !== zeroHash) {
+    const fill = fillOf(await readState(connection), settled.settlement);
+    return { execution: "completed", swapTx: settled.settlement.swapTx, settleTx: settled.tx, fill };
+  }
+  if (!swap) return { execution: "failed", cancelTx, settleTx: settled?.tx };
+  const { tx, fill } = await settle(connection, wallet, commit, swap.transactionHash);
+  return { execution: "completed", swapTx: swap.transactionHash, settleTx: tx, fill };
+}
+
+async function drive(
+  connection: Connection,
+  wallet: WalletDriver,
+  commit: RecordedCommit,
+  notes: Pick<PendingSwap, "page" | "beganHere">,
+) {
+  const { node } = connection;
+  const look = await followCommit(connection, wallet.address, commit);
+  let move: Move | undefined;
+  let reported: TransactionReceipt | undefined;
+  for (;;) {
+    const sinceCommit = await look();
+    const { receipts: sent, nonce, settled, cancelTx, isSuperseded, swap = reported } = sinceCommit;
+    if (swap || settled || cancelTx || isSuperseded || move?.kind === "lapse") {
+      const outcome = await closeCommit(connection, wallet, commit, { ...sinceCommit, swap });
+      const failure = move && "cause" in move ? move.cause : "The commit was closed with no swap.";
+      return outcome.execution === "failed" ? { ...outcome, failure } : outcome;
+    }
+
+    move = await wallet.nextMove({ commit, now: await chainTime(node), sent, nonce, ...notes });
+    // Each call takes the nonce at which the chain was read, so it is void if anything has been mined since.
+    if (move.kind === "send") {
+      try {
+        await sendAtNonce(node, wallet, move.call, nonce);
+      } catch (error) {
+        if (!(error instanceof RefusedError)) throw error;
+        move = { kind: "cancel", cause: `The swap would fail, so it was not sent. ${error.message}` };
+      }
+    }
+    if (move.kind === "cancel") {
+      await sendAtNonce(node, wallet, covenantCall(connection, "cancel", [commit.commit]), nonce);
+    }
+    if (move.kind === "swapped") reported = move.receipt;
+    if (move.kind === "wait") await sleep(POLL_MS);
+  }
+}
+
+/** Swaps under an allowed commit, unless that has been done, and settles. If the swap is refused, it cancels. */
+export async function carryOut(
+  connection: Connection,
+  wallet: Signer | WalletDriver,
+  commit: RecordedCommit,
+  options: SendOptions = {},
+): Promise<Outcome> {
+  const beganHere = await isClaimed(connection, wallet, commit, options);
+  // A turn of its own, since the caller may be holding the key's.
+  return inTurn(connection, { address: `${wallet.address} swap` }, { commit: commit.subject }, options, (page) =>
+    drive(connection, driverFor(connection, wallet), commit, { page, beganHere }),
+  );
+}
+
+/**
+ * Commits, has the wallet swap, and settles. If this throws or the process dies, call it again with the same request
+ * and journal: it goes on from where it was, and never swaps twice.
+ *
+ * @example const { fill } = await tradeFromWallet(covenant, wallet, { side: "buy", token: "NVDAB", usd: "25" });
+ */
+export function tradeFromWallet(
+  connection: Connection,
+  wallet: Signer | WalletDriver,
+  request: TradeRequest,
+  options: SendOptions = {},
+): Promise<WalletTrade> {
+  const driver = driverFor(connection, wallet, request.venue);
+  const order = { ...request, fromWallet: true };
+  return inTurn(connection, driver, order, options, async (page) => {
+    const build = async () => ({ intent: await buildTrade(connection, driver.address, await driver.route(order)) });
+    const { entry, resumed } = await decideOnce(connection, driver, page, build);
+    await claimCommit(connection, driver, entry, options);
+    const outcome = isCommit(entry) ? await carryOut(connection, driver, entry, options) : {};
+    return { ...(await decisionOf(connection, entry)), ...outcome, ...(resumed && { resumed }) };
+  });
+}
