@@ -41,7 +41,7 @@ const monthly = (slice: Budget["slice"], account: Address = zeroAddress): Budget
 export async function everydayDeployment(bench: Bench, shared: SharedCode, vendors: Address[]): Promise<Deployment> {
   const { rig, token } = bench;
   const payees = Object.fromEntries(vendors.map((vendor, i) => [`vendor-0${i + 1}`, vendor]));
-  const text = `Pay ${Object.keys(payees).join(", ")}. Spend at most $5,000 a month, 100 payments a day.`;
+  const text = `Pay ${Object.keys(payees).join(", ")}. Spend at most $5,000 a month.`;
   const { mandate } = compileMandate(text, { now: rig.now, payees });
   const deployment = { chainId: rig.node.chain.id, payees, accounts: {}, tokens: {} };
   const site = { node: rig.node as unknown as Node, deployment, stablecoins: [token.address], now: rig.now };
