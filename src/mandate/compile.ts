@@ -71,7 +71,7 @@ export function wishesIn(
 function exitNotes({ trading, limits }: Mandate): string[] {
   const slow =
     (trading?.sales === "free" || trading?.sales === "ask") &&
-    parseUsd(trading.maxPositionUsd) > 10n * parseUsd(limits.perDayUsd);
+    parseUsd(trading.maxPositionUsd) > 20n * parseUsd(limits.perDayUsd);
   return slow
     ? [
         `Sales also count towards the ${usdWords(limits.perDayUsd)} in any 24 hours, so selling a large holding will take days. A budget, such as "$50 per calendar day", limits only the buys.`,

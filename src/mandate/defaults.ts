@@ -1,5 +1,6 @@
 import { divideUp, formatUsd, max, min, parseUsd } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
+import type { Sales } from "../core/terms.ts";
 import { DAY, isoTime, MINUTE, secondsOf } from "../core/time.ts";
 import { PROVIDER_NAMES } from "./catalogue.ts";
 import { type ValueField, valueWords } from "./changes.ts";
@@ -19,6 +20,8 @@ export interface Default {
 const PER_ACTION = parseUsd("10");
 const SMALLEST_CALL = parseUsd("0.01");
 const ACTIONS_PER_DAY = 10n;
+/** An owner who gives a budget limits the dollars, and not how often they move. */
+const ACTIONS_ON_A_BUDGET = 200n;
 const FULL_ACTIONS_A_DAY = 3n;
 const FULL_DAYS_IN_ALL = 5n;
 const LIFETIME = 30 * DAY;
@@ -26,23 +29,34 @@ const PRICE_BOUND_BPS = 100n;
 const REPEAT_WINDOW = 10 * MINUTE;
 /** A holding is valued at today's price, so its cap leaves room for a rise. */
 const GROWTH = 2n;
+const DAYS_TO_EXIT = 10n;
 
 const SALE_WORDS = { ask: "held for the owner", charged: "counted as spending" };
 
 const aYearOn = (now: number): number =>
   new Date(now * 1000).setUTCFullYear(new Date(now * 1000).getUTCFullYear() + 1) / 1000;
 
+const recurs = ({ budgets, agents }: Wishes): boolean =>
+  [...budgets, ...agents.flatMap((agent) => agent.budgets ?? [])].some(({ period }) => period !== "life");
+
 /** A recurring budget lasts a year, and no agent outlives the mandate. */
-function expiryOf({ budgets, agents }: Wishes, now: number): number {
-  const recurs = [...budgets, ...agents.flatMap((agent) => agent.budgets ?? [])].some(
-    ({ period }) => period !== "life",
-  );
-  const usual = recurs ? aYearOn(now) : now + LIFETIME;
-  return agents.length === 0 ? usual : Math.max(...agents.map(({ expires }) => (expires ? secondsOf(expires) : usual)));
+function expiryOf(wishes: Wishes, now: number): number {
+  const usual = recurs(wishes) ? aYearOn(now) : now + LIFETIME;
+  const ends = wishes.agents.map(({ expires }) => (expires ? secondsOf(expires) : usual));
+  return ends.length === 0 ? usual : Math.max(...ends);
+}
+
+/**
+ * Sales obey the caps per action and on 24 hours, which must leave room to sell what was bought. The owner sees a held sale,
+ * so it may be of everything. Nobody sees a free one, so those take up to ten days.
+ */
+function exitSize(sales: Sales, invested: bigint, largestBuy: bigint): bigint {
+  if (sales === "ask") return max(invested, GROWTH * largestBuy);
+  return sales === "free" ? max(invested / DAYS_TO_EXIT, largestBuy) : 0n;
 }
 
 /** The limits that the text left out: wide enough for all that it did say, and otherwise cautious. */
-function limitsFor(wishes: Wishes, sells: boolean, now: number, spent: bigint): Record<string, bigint> {
+function limitsFor(wishes: Wishes, sales: Sales, now: number, spent: bigint): Record<string, bigint> {
   const stated = (field: LimitField) => wishes.values.get(field) ?? undefined;
   const [action, day, total, count] = [
     stated("limits.perActionUsd"),
@@ -81,14 +95,12 @@ function limitsFor(wishes: Wishes, sells: boolean, now: number, spent: bigint): 
   };
   const invested = min(budgets?.stocks ?? life, life);
   const position = stated("trading.maxPositionUsd") ?? GROWTH * invested;
-  // Sales obey these two caps. Where budgets or the total bound the buys, the caps can be wide enough to sell a whole holding.
-  const exit =
-    sells && (budgets?.bounded || (total !== undefined && !budgets))
-      ? min(position, max(invested, GROWTH * buying.once))
-      : 0n;
-  const perDay = day ?? max(buying.daily, exit);
-  const onlyUnlisted = wishes.payees.length + wishes.tickers.length === 0 && wishes.unlisted?.perPaymentUsd;
-  const perAction = action ?? (onlyUnlisted ? parseUsd(onlyUnlisted) : min(max(buying.once, exit), perDay));
+  const bounded = budgets?.bounded || (total !== undefined && !budgets);
+  const exit = bounded ? min(position, exitSize(sales, invested, buying.once)) : 0n;
+  const onlyUnlisted = wishes.payees.length + wishes.tickers.length === 0;
+  const perDay = day ?? (onlyUnlisted ? wishes.unlistedDaily : undefined) ?? (sales === "free" ? buying.daily + exit : max(buying.daily, exit));
+  const unlistedCap = onlyUnlisted ? wishes.unlisted?.perPaymentUsd : undefined;
+  const perAction = action ?? (unlistedCap ? parseUsd(unlistedCap) : min(max(buying.once, exit), perDay));
   const smallest =
     wishes.byTheCall || wishes.unlisted?.rule === "allowed"
       ? min(SMALLEST_CALL, perAction, ...caps)
@@ -98,7 +110,7 @@ function limitsFor(wishes: Wishes, sells: boolean, now: number, spent: bigint): 
     expires: BigInt(expires),
     once: perAction,
     daily: perDay,
-    count: max(ACTIONS_PER_DAY, needed, 2n * BigInt(wishes.payees.length + wishes.tickers.length)),
+    count: max(recurs(wishes) ? ACTIONS_ON_A_BUDGET : ACTIONS_PER_DAY, needed, 2n * BigInt(wishes.payees.length + wishes.tickers.length)),
     // No mandate resets the total, so a default has to start from what is spent.
     total: spent + life,
     position,
@@ -123,7 +135,7 @@ export function withDefaults(
   // A spent budget must not lock the owner in.
   const sales =
     wishes.sales ?? (wishes.budgets.length > 0 || wishes.agents.some(({ budgets }) => budgets) ? "ask" : "charged");
-  const usual = limitsFor(wishes, wishes.tickers.length > 0 && (sales === "free" || sales === "ask"), now, spent);
+  const usual = limitsFor(wishes, wishes.tickers.length > 0 ? sales : "never", now, spent);
   const limits = {
     perActionUsd: usd("limits.perActionUsd", usual.once),
     perDayUsd: usd("limits.perDayUsd", usual.daily),

@@ -4,7 +4,7 @@ import type { Sales } from "../../core/terms.ts";
 import { quote } from "../../core/text.ts";
 import { ALL_WEEK, MINUTES_A_DAY } from "./hours.ts";
 import { listsOf } from "./members.ts";
-import { refuse, said, type Setting, type Wishes } from "./said.ts";
+import { refuse, type Said, said, type Setting, type Wishes } from "./said.ts";
 import type { Clause } from "./scope.ts";
 
 /** The one value that some facts give, or none. */
@@ -116,25 +116,19 @@ export function salesOf(clauses: readonly Clause[], wishes: Wishes, { modern, ba
   return undefined;
 }
 
+/** Whether words such as "APIs", "any vendor" or "whatever it needs" speak of unlisted payees in this text. */
+function meansUnlisted({ vague, rule, clause }: Said<"unlisted">, clauses: readonly Clause[], { payees, tickers }: Wishes, modern: boolean): boolean {
+  if (vague === "anything") return modern && payees.length + tickers.length === 0;
+  if (vague !== "listed") return true;
+  if (!modern) return rule === "allowed";
+  if (payees.length === 0 || said(clauses, "unlisted").some((other) => !other.vague && other.rule !== "denied")) return true;
+  if (clause.span.has("perPayee")) return false;
+  return refuse(clause, 'it could mean the named payees or any at all. Name them, or write "any API" or "unlisted payees".');
+}
+
 export function unlistedOf(clauses: readonly Clause[], wishes: Wishes, { modern, base }: Setting): Wishes["unlisted"] {
-  const facts = said(clauses, "unlisted").filter(({ vague, rule, clause }) => {
-    if (vague !== "listed" && vague !== "anything") return true;
-    if (
-      vague === "anything"
-        ? modern && wishes.payees.length + wishes.tickers.length === 0
-        : wishes.payees.length === 0 ||
-          said(clauses, "unlisted").some((other) => !other.vague && other.rule !== "denied")
-    )
-      return modern || rule === "allowed";
-    if (modern && vague === "listed" && (clause.span.agents.length > 0 || clause.span.has("any")))
-      refuse(
-        clause,
-        'it could mean the named payees or any at all. Name them, or write "any API" or "unlisted payees".',
-      );
-    // With only listed payees, a limit on "API calls" is a limit on those.
-    for (const other of clauses.filter((each) => each.target === "unlisted")) other.target = undefined;
-    return false;
-  });
+  const facts = said(clauses, "unlisted").filter((fact) => meansUnlisted(fact, clauses, wishes, modern));
+  if (facts.length === 0) for (const clause of clauses) if (clause.target === "unlisted") clause.target = undefined;
   const forAll = facts.filter(
     ({ rule, clause }) =>
       rule !== "denied" || clause.agents.length === 0 || facts.every((fact) => fact.rule === "denied"),

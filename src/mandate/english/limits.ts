@@ -357,6 +357,7 @@ export class Limits {
     }
     const period: Period = measure === "24 hours" ? "day" : measure === "total" ? "life" : measure;
     const usd = formatUsd(value);
+    if (measure === "24 hours" && "slice" in holder && holder.slice === "unlisted") this.#wishes.unlistedDaily = value;
     if (measure === "24 hours" && isRolling(clause)) {
       this.#wishes.notes.push(
         `Only the cap on everything counts any 24 hours, so ${quote(clause.text)} is a budget for each calendar day.`,

@@ -11,8 +11,9 @@ const qualifies = (item: Item) => item.kind === "provider" || item.kind === "coi
 /** Whether `next` goes on with `list`, given what stands between them. */
 function continues(list: Item[], between: Token[], next: Item, underHeading: boolean): boolean {
   const [first = next] = list;
-  if (list.some((item) => toJson(item) === toJson(next) && !qualifies(item))) return false;
-  const joints = between.filter(({ tag }) => tag !== "filler" && tag !== "topic").map(({ text }) => text.toLowerCase());
+  // A topic after a joint stands in the place of a name.
+  const words = between.filter(({ tag }) => tag !== "filler");
+  const joints = words.filter(({ tag }, index) => tag !== "topic" || words.slice(0, index).some(isBreak)).map(({ text }) => text.toLowerCase());
   if (joints.length === 0 && first.kind !== next.kind && (qualifies(next) || list.every(qualifies))) {
     // "NVDA from Ondo" and "vendor-01 in USDC" qualify. "NVDA for USDC" is a sale.
     return next.kind !== "coin" || !between.some(({ text }) => /^(?:for|to|into)$/i.test(text));
@@ -39,12 +40,13 @@ export function joinLists(tokens: Token[], text: string): Token[] {
     const [list, next] = [joined[listAt], token.items?.[0]];
     const underHeading =
       list && /:\n[^a-z0-9]*(?:\d+[.)] )?$/i.test(text.slice(Math.max(list.start - 12, 0), list.start));
-    // In "$50 for AWS, Figma $45", each name has its own amount.
+    // In "$50 for AWS, Figma $45", and in "Pay AWS and Figma, AWS up to $50", the last name has its own amount.
     const apart =
       next &&
       !qualifies(next) &&
       reachesAmount(tokens.slice(index + 1, index + 9)) &&
-      reachesAmount(joined.slice(Math.max(listAt - 8, 0), listAt).toReversed());
+      (reachesAmount(joined.slice(Math.max(listAt - 8, 0), listAt).toReversed()) ||
+        list?.items?.some((item) => toJson(item) === toJson(next)));
     if (next && list?.items && !apart && continues(list.items, joined.slice(listAt + 1), next, Boolean(underHeading))) {
       joined.length = listAt + 1;
       list.items.push(next);

@@ -21,6 +21,9 @@ const VALUES: Tag[] = [
   "zone",
 ];
 
+/** Words that, with no amount or name, neither allow nor forbid: "ops-bot runs our infrastructure". */
+const HARMLESS: Tag[] = ["pay", "spend", "buy", "keep", "actions", "budget", "vault", "valid", "renews", "together", "topic", "agent", "and"];
+
 const WE = "(?:i|we)";
 const REASON = new RegExp(
   `^(?:because|since|as|in case|so that|so (?:${WE}|it|nothing|there|payroll|the|my|our)(?!(?: \\w+'t| do not| also| really| just)? (?:want|need|would|'d|must|should|can only|may)\\b|'d))\\b`,
@@ -76,6 +79,7 @@ export function isRemark(tokens: readonly Token[], joint: string, words: string,
   if (tokens.some((token) => VALUES.includes(token.tag) || /\p{Cf}|0x|[€£¥]/u.test(token.text))) return false;
   if (REASON.test(`${joint.replace(/^[^a-z]+/i, "")} ${words}`.trim())) return true;
   if (tokens.some(names)) return false;
+  if (tokens.every(({ tag }) => HARMLESS.includes(tag)) && tokens.some(({ tag }) => tag === "agent" || tag === "topic")) return true;
   if (PAST.test(words) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
   if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));

@@ -23,7 +23,7 @@ export type Fact =
       measure: Measure | undefined;
       /** With no measure beside it to take, it is a total. */
       lasting?: boolean;
-      /** "As long as it is under $90": with no measure beside it to take, it caps one action. */
+      /** "Pay its bills, up to $90": with no measure beside it to take, it caps one of the actions named before it. */
       single?: boolean;
       /** "For the month" may mean one month, or every month. */
       once?: boolean;

@@ -1,5 +1,6 @@
 import { quote } from "../../core/text.ts";
 import { AMOUNTS } from "./amounts.ts";
+import { inContext } from "./context.ts";
 import { CHATTER, FILLER, TOPICS } from "./filler.ts";
 import { CALENDAR } from "./hours.ts";
 import { joinLists } from "./lists.ts";
@@ -69,6 +70,20 @@ function longestAt(text: string, start: number): { match: RegExpExecArray; by: L
   return longest;
 }
 
+const INFLECTING = new Set<Tag>(["filler", "topic", "pay", "spend", "keep", "trade", "buy", "sell", "cap", "ask", "valid", "expire"]);
+
+/** What a word means as a form of one that is known: "disburses", "capping", and after "is" or "be", "disbursed". */
+function inflectionOf(word: string, before: string, clock: Clock): Meaning | undefined {
+  const isPassive = /\b(?:be|is|are|gets?|being) $/i.test(before);
+  const [, stem = ""] = (isPassive ? /^([a-z]{3,}?)(?:ing|ed)$/ : /^([a-z]{3,}?)(?:ing|e?s)$/).exec(word) ?? [];
+  for (const base of stem ? [stem, `${stem}e`, stem.replace(/(.)\1$/, "$1")] : []) {
+    const known = longestAt(base, 0);
+    const meaning = known?.match[0] === base ? known.by.read(known.match, clock) : undefined;
+    if (meaning && INFLECTING.has(meaning.tag)) return meaning;
+  }
+  return undefined;
+}
+
 function unknownWord(word: string, after: string, earlier: readonly Token[]): Meaning {
   const unknown = (fault: string): Meaning => ({ tag: "unknown", fault: `${quote(word)} ${fault}` });
   const hidden = /[\p{Cc}\p{Cf}]/u.exec(word)?.[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
@@ -102,9 +117,9 @@ function tokenAt(text: string, start: number, names: Names, clock: Clock, earlie
   const unknown = UNKNOWN.exec(text)?.[0] ?? "";
   try {
     const named = names.at(text, start, !yields && wordLength >= unknown.length);
-    // Accounts are called "agent" and "wallet", and those stay words. "trading-agent" is a name if one is given.
-    const generic = /^(?:agent|bot|assistant|wallet|vault)$/i.test(word?.match[0] ?? "");
-    const wins = named?.length === wordLength && !generic && (yields || /-(?:agent|bot)$/i.test(word?.match[0] ?? ""));
+    // Accounts are called "agent" and "wallet", and those stay words. "bot" and "trading-agent" are names if they are given.
+    const generic = /^(?:agent|wallet|vault)$/i.test(word?.match[0] ?? "");
+    const wins = named?.length === wordLength && !generic && (yields || /(?:agent|bot|assistant)$/i.test(word?.match[0] ?? ""));
     if (named && (named.length > wordLength || wins)) {
       return token(named.length, { tag: named.item.kind === "agent" ? "agent" : "list", items: [named.item] });
     }
@@ -115,6 +130,8 @@ function tokenAt(text: string, start: number, names: Names, clock: Clock, earlie
       );
     }
     if (word) return token(wordLength, word.by.read(word.match, clock));
+    const inflected = inflectionOf(unknown, text.slice(Math.max(start - 12, 0), start), clock);
+    if (inflected) return token(unknown.length, inflected);
     const stem = /[\w-]*$/.exec(text.slice(Math.max(start - 40, 0), start))?.[0] ?? "";
     return token(unknown.length, unknownWord(stem + unknown, text.slice(start + unknown.length).slice(0, 30), earlier));
   } catch (error) {
@@ -123,16 +140,7 @@ function tokenAt(text: string, start: number, names: Names, clock: Clock, earlie
   }
 }
 
-/** "Cloud" and "AI" are stocks only in a text that is about stocks. */
-function themesAsTopics(tokens: Token[], text: string): Token[] {
-  const pays = tokens.some(({ tag, items }) => tag === "unlisted" || tag === "apis" || items?.[0]?.kind === "payee");
-  if (!pays || /\b(?:trad(?:e|es|ing)|invest|stocks?|shares)\b/i.test(text)) return tokens;
-  return tokens.map((token) =>
-    /^(?:cloud|ai$|tech$)/i.test(token.text) && token.items?.[0]?.kind === "theme"
-      ? { ...token, tag: "topic", items: undefined }
-      : token,
-  );
-}
+const OF_EACH = /^(?:none|neither (?:one|of|vendor|can|may|should|gets?|must|is))\b/i;
 
 const STRENGTH: Tag[] = ["and", "comma", "stop"];
 
@@ -154,12 +162,6 @@ function tidy(tokens: Token[], text: string): Token[] {
       // "Anything but TSLA": straight before a name, "but" means "except".
       kept.push({ ...last, tag: "except" }, token);
       if (/^but$/i.test(last.text)) kept.splice(-3, 1);
-    } else if (
-      /^(?:trades|buys)$/i.test(token.text) &&
-      (last?.tag === "agent" ||
-        /\b(?:agent|bot|it)(?: only)? $/i.test(text.slice(Math.max(token.start - 12, 0), token.start)))
-    ) {
-      kept.push({ ...token, tag: /^t/i.test(token.text) ? "trade" : "buy" });
     } else if (token.items && /^thr(?:ough|u)$/i.test(last?.text ?? "")) {
       // "Pay contractors through Upwork."
       kept.splice(-1, 1, token);
@@ -170,13 +172,9 @@ function tidy(tokens: Token[], text: string): Token[] {
       if (/^nor$/i.test(token.text) && !isBreak(last)) kept.push({ ...token, tag: "and", text: "", end: token.start });
       kept.push(token);
       // "None above $25" speaks of each of something, as "$25 each" does.
-      if (
-        token.tag === "not" &&
-        /^(?:none(?: of \w+)?$|neither (?:one|of|vendor|can|may|should|gets?|must|is)\b)/i.test(
-          token.text + (/^neither$/i.test(token.text) ? text.slice(token.end, token.end + 8) : ""),
-        )
-      )
+      if (token.tag === "not" && OF_EACH.test(text.slice(token.start, token.end + 8))) {
         kept.push({ ...token, tag: "each", text: "", start: token.end });
+      }
     }
   }
   return kept;
@@ -188,5 +186,5 @@ export function tokenise(text: string, names: Names, clock: Clock): Token[] {
   for (let start = 0; start < text.length; start = tokens.at(-1)?.end ?? text.length) {
     tokens.push(tokenAt(text, text[start] === " " ? start + 1 : start, names, clock, tokens.slice(-12)));
   }
-  return tidy(joinLists(themesAsTopics(tokens, text), text), text);
+  return tidy(joinLists(inContext(tokens, text), text), text);
 }

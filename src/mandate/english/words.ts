@@ -39,7 +39,7 @@ const THAT = "(?:that|this)(?: (?:amount|size|limit|cap|threshold|level|line|num
 const VAULT = "(?:vault|account|wallet|treasury|balance|bank|pot)";
 const SELLER = `(?:${PAYEE}(?:e?s)?|counterparties|apis?|services?|providers?|endpoints?|sites?|websites?|tools?|contractors?|freelancers?|wallets?|people|part(?:y|ies)|ones)`;
 const API =
-  "(?:(?:paid|pay per (?:call|use|request)|metered|x402|data|web|online|external|third party|search|public|other|random|small) )*(?:apis?|endpoints?|x402(?: (?:services?|sellers?))?|(?:data|web|online|paid|metered|pay per (?:call|use)) (?:services?|sources?|providers?|feeds?|tools?))(?: (?:providers?|endpoints?|services?|vendors?))?";
+  "(?:(?:paid|pay per (?:call|use|request)|metered|x402|data|web|online|external|third party|search|public|small) )*(?:apis?|endpoints?|x402(?: (?:services?|sellers?))?|(?:data|web|online|paid|metered|pay per (?:call|use)) (?:services?|sources?|providers?|feeds?|tools?))(?: (?:providers?|endpoints?|services?|vendors?))?";
 const IT_NEEDS =
   "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|uses?|requires?|encounters?|discovers?|sees? fit|deems? (?:necessary|useful)|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
 const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allow|white) ?)*list";
@@ -244,7 +244,7 @@ export const WORDS = {
     one (?:off|time)(?! ${SELLER}| ${ACTIONS} to), for the (?:(?:whole|entire|full) )?(?:project|engagement|campaign|trial|pilot|duration|thing|term|contract|job|run|experiment),
     total(?:l?ing|s up to), add(?:s|ing)? up to, in sum`),
   together: phrases(`combined, together, (?:between|across) (?:them|both|all(?: of them)?|everything),
-    shared?, shares(?= (?:a|one|\\$)), sharing, pooled, collectively, jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
+    shared?, shares(?= (?:a |one |\\$)), sharing, pooled, collectively, jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
     (?:between|across|among|for|over) (?:all|both|the)(?: of)?(?: (?:the|our|my))?(?: (?:two|three|four|five|six))?(?: of them| (?:${PAYEE}s|agents|bots|stocks|tickers)), (?:between|across|among) (?:the|all) (?:two|three|four|five|six|lot|board),
     among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread)(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
     in any (?:mix|combination|split|proportion),
@@ -390,7 +390,8 @@ export const WORDS = {
     (?:(?:a )?repeats? of )?the (?:exact )?same ${ACTION}(?=[^.;]{0,60}(?:within|duplicate)),
     (?:the )?same (?:${ACTION}|amount)(?:,| to| for| and) (?:the )?same ${PAYEE}(?: twice| again)?, same ${PAYEE}(?:,| and) (?:the )?same amount,
     (?:(?:that|which) )?(?:duplicates|repeats|matches|is identical to|looks like a (?:duplicate|repeat) of) (?:an?|another|any)(?: (?:earlier|previous|prior|recent))? (?:${ACTION}|one), (?:that )?looks like a (?:duplicate|repeat), re ?(?:sends?|submissions?|tries),
-    (?:a |any )?${ACTION} that (?:repeats|is repeated), (?:any )?${ACTION} identical`),
+    (?:a |any )?${ACTION} that (?:repeats|is repeated), (?:any )?${ACTION} identical,
+    (?:same|matching|equal)(?=[^.;]{0,80}(?:duplicate|twice|again|repeat)), (?<=(?:duplicate|repeat|identical)[^.;]{0,80})(?:same|match(?:es|ing)?|twice)`),
   onlyOnce: phrases(
     `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice`,
   ),

@@ -1,5 +1,5 @@
 // What waits for the owner.
-import type { Fact, Span } from "../span.ts";
+import type { Fact } from "../span.ts";
 import { isBreak, type Tag } from "../token.ts";
 import { about, all, isAnyone, limit, NOUNS, type Rule, unlistedFact, valueOf, VERBS } from "./frame.ts";
 

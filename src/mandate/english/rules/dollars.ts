@@ -184,10 +184,7 @@ export const bareAmount = upperBound((span) => {
         span.has("together") ||
         (list !== undefined && span.has("cap") && !span.has("each"))));
   const named = list ?? span.find("unlisted", "rest", "perPayee", "perAgent", "change") ?? span.agents[0];
-  const single =
-    /^(?:it|they|each|that)(?:'s|'re| is| are)\b/i.test(span.words) &&
-    /long as|provided/i.test(span.before?.text ?? "") &&
-    span.has("under", "cap", "over");
+  const single = span.has("under", "cap", "over") && span.before?.tag === "comma" && span.is("money", DIRECTION);
   return (
     (lasting || single || named !== undefined) && allowance(span, undefined, { ...sharingOf(span), lasting, single })
   );

@@ -22,7 +22,7 @@ const directionOf = (span: Span): Span =>
 /** "…or hold more than $300" is an upper bound only under an earlier "not", which the parser looks for. */
 export const borrowsNegation = (span: Span): boolean =>
   isBreak(span.before) &&
-  !span.has("ask", "threshold", "vault", "reserve") &&
+  !span.has("ask", "threshold", "vault", "reserve", "expire") &&
   !span.is("hold (any|action|actions|each|perAction)+ over money", ["keep"]) &&
   directionOf(span).is(`over ${VALUE}`);
 

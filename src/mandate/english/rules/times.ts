@@ -2,7 +2,7 @@
 import { BOUNDS } from "../../../core/bounds.ts";
 import { DAY } from "../../../core/time.ts";
 import { ALL_WEEK, MINUTES_A_DAY, WORKING_WEEK } from "../hours.ts";
-import type { Fact, Span } from "../span.ts";
+import type { Fact } from "../span.ts";
 import { isBreak, isPunctuation, type Tag, type Token } from "../token.ts";
 import { about, all, limit, note, NOUNS, type Rule, valueOf, VERBS } from "./frame.ts";
 
@@ -42,6 +42,8 @@ export const expiry: Rule = (span) => {
   return isBreak(span.before) && span.is("not (afterLength | after date | over (length|date))", frame) && ends;
 };
 
+const OF_REPEATS: Tag[] = ["repeat", "repeatWindow", "action", "if", "comma", "and", "hold", "ask", "without", "unless", "before", "each", "else", "cap", "counts", "change", "perPayee"];
+
 export const windows: Rule = (span) => {
   const end = span.has("perDay") ? BigInt(span.now + DAY) : valueOf(span, "length", "forLength", "inLength");
   const seconds = end === undefined ? end : end - BigInt(span.now);
@@ -54,37 +56,12 @@ export const windows: Rule = (span) => {
   ) {
     return all(limit("payments.repeatWindowSeconds", BigInt(BOUNDS.repeatWindowSeconds)), note(true, ON_REPEATS));
   }
-  if (
-    span.is(
-      `repeatWindow ${time} | (${time}|perDay) repeatWindow | repeatWindow perDay | (not|hold|ask before?) repeat (${time}|perDay) | repeat ${time} (banned|ask|hold)`,
-      [...frame, "change"],
-    )
-  ) {
-    return limit("payments.repeatWindowSeconds", seconds);
-  }
-  const holds =
-    span.has("not", "hold", "ask", "banned") ||
-    (span.has("repeat") && /\b(?:treat|count|catch|watch|guard|look out|check)/i.test(span.words));
-  const loosely: Tag[] = [
-    ...frame,
-    "action",
-    "if",
-    "comma",
-    "hold",
-    "ask",
-    "each",
-    "else",
-    "cap",
-    "and",
-    "counts",
-    "before",
-  ];
-  if (
-    holds &&
-    span.is(`(not|banned)? repeat* (${time}|perDay) repeat* banned? | repeat (${time}|perDay) repeat* not`, loosely) &&
-    span.has("repeat") &&
-    !(span.has("not") && span.has("hold", "ask") && !span.has("without"))
-  ) {
+  const window = `(${time}|perDay)`;
+  const holds = span.has("not", "hold", "ask", "banned") || /\b(?:treat|count|consider|catch|watch|guard|look out|check)/i.test(span.words);
+  // "Don't hold duplicates" would lift the rule.
+  const lifts = span.has("not") && span.has("hold", "ask") && !span.has("without", "unless");
+  const isRule = (span.has("repeatWindow") && !span.has("not", "comma", "and", "ask")) || (span.has("repeat") && holds && !lifts);
+  if (isRule && span.is(`not? ${window} (not|banned)? | banned ${window}`, [...frame, ...OF_REPEATS])) {
     return limit("payments.repeatWindowSeconds", seconds);
   }
   const fresh = `cap? priceAge (cap|under|not over)? length | price (cap|under|not over) length old
