@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { extname } from "node:path";
 import type { Connection } from "../../src/client/covenant/connection.ts";
 import type { Deployment } from "../../src/core/deployment.ts";
-import { InputError, UnavailableError } from "../../src/core/errors.ts";
+import { type ErrorCode, InputError, UnavailableError } from "../../src/core/errors.ts";
 import { createGuard, type Guard } from "../../src/desk/guard/guard.ts";
 import { remoteGuard } from "../../src/desk/guard/http.ts";
 import { deskChainOf } from "../../src/desk/chain.ts";
@@ -13,7 +13,7 @@ import { signerFor } from "./signers.ts";
 
 /** Sent over a pipe, because an endpoint's URL can hold a key and a command line is public. */
 export type GuardOrders = { deployment: Deployment; offers: OffersSource; token: string };
-export type GuardReply = { url: string } | { code: string; message: string };
+export type GuardReply = { url: string } | { code: ErrorCode; message: string };
 
 export interface RunningGuard extends Guard {
   stop(): Promise<void>;

@@ -1,5 +1,12 @@
 import { type Abi, BaseError, decodeErrorResult, type Hex, HttpRequestError, isHex, TimeoutError } from "viem";
-import { CovenantError, InputError, messageOf, RefusedError, UnavailableError } from "../core/errors.ts";
+import {
+  CovenantError,
+  type ErrorCode,
+  InputError,
+  messageOf,
+  RefusedError,
+  UnavailableError,
+} from "../core/errors.ts";
 import { reasonsIn } from "../core/reasons.ts";
 import { listOf, printable } from "../core/text.ts";
 import { Covenant } from "./generated/Covenant.ts";
@@ -50,7 +57,7 @@ function refusal(data: Hex, cause: unknown): RefusedError {
   try {
     const { errorName, args = [] } = decodeErrorResult({ abi: ERRORS, data });
     const advice = ADVICE[errorName]?.(String(args[0])) ?? `${args.join(", ") || "no detail given"}. Check the request`;
-    const code = errorName.replace(/(?<=[a-z\d])[A-Z]/g, "_$&").toUpperCase();
+    const code = errorName.replace(/(?<=[a-z\d])[A-Z]/g, "_$&").toUpperCase() as ErrorCode;
     return new RefusedError(code, printable(`Reverted with ${errorName}: ${advice}.`), { cause });
   } catch {
     return new RefusedError("REVERTED", `The call reverted (${data.slice(0, 10)}). Check the addresses and amounts.`, {

@@ -1,9 +1,24 @@
+import type { ErrorCode } from "./error-codes.ts";
+
+export type { ErrorCode };
+
+interface OwnSource {
+  /** @internal */
+  isCompiled: true;
+}
+
+/**
+ * This package is held to `ErrorCode`, and a program that uses it may add codes of its own: the published types leave
+ * out the one member of `OwnSource`.
+ */
+type Code = keyof OwnSource extends never ? ErrorCode | (string & {}) : ErrorCode;
+
 /** An expected failure. Its message is one line that names the cause and the remedy. */
 export class CovenantError extends Error {
   /** Stable and in UPPER_SNAKE_CASE, for programs. */
-  readonly code: string;
+  readonly code: Code;
 
-  constructor(code: string, message: string, options?: ErrorOptions) {
+  constructor(code: Code, message: string, options?: ErrorOptions) {
     super(message, options);
     this.name = new.target.name;
     this.code = code;

@@ -10,29 +10,28 @@ import { type Connection, covenantCall, type Name } from "../covenant/connection
 import { readSymbol, type State, type Token, tokenIn } from "../covenant/state.ts";
 
 type Named = [name: string, address: Address];
+type Noun = "account" | "payee" | "token";
 
 const MOST_NAMES_SHOWN = 12;
 
+const capitals = (noun: Noun) => noun.toUpperCase() as Uppercase<Noun>;
 const looksLikeAddress = (text: string): boolean => /^0x/i.test(text.trim());
 
-function pick(known: Named[], typed: string, spellings: string[], noun: string): Address | undefined {
+function pick(known: Named[], typed: string, spellings: string[], noun: Noun): Address | undefined {
   const wanted = spellings.map((spelling) => spelling.trim().toLowerCase());
   const matches = known.filter(([name]) => wanted.includes(name.toLowerCase()));
   if (new Set(matches.map(([, address]) => address)).size > 1) {
     const candidates = listOf(matches.map(([name, address]) => `${name} (${address})`));
-    throw new InputError(`AMBIGUOUS_${noun.toUpperCase()}`, `${quote(typed)} fits ${candidates}. Give the address.`);
+    throw new InputError(`AMBIGUOUS_${capitals(noun)}`, `${quote(typed)} fits ${candidates}. Give the address.`);
   }
   return matches[0]?.[1];
 }
 
-function unknown(known: Named[], typed: string, noun: string): never {
+function unknown(known: Named[], typed: string, noun: Noun): never {
   const names = [...new Set(known.map(([name]) => name))];
   const shown = names.length > MOST_NAMES_SHOWN ? [...names.slice(0, MOST_NAMES_SHOWN), "…"] : names;
   const choices = names.length > 0 ? `one of ${shown.join(", ")}, or ` : "";
-  throw new InputError(
-    `UNKNOWN_${noun.toUpperCase()}`,
-    `No ${noun} is called ${quote(typed)}. Give ${choices}an address.`,
-  );
+  throw new InputError(`UNKNOWN_${capitals(noun)}`, `No ${noun} is called ${quote(typed)}. Give ${choices}an address.`);
 }
 
 /** What gives addresses their names: the record, and this machine's deployment file. A `Connection` is one. */
@@ -52,7 +51,7 @@ const onRecord = ({ names = [] }: AddressBook): Named[] => names.map(({ name, ac
 export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
 /** The address that a name stands for, if any. Where the record and the deployment file disagree, it throws. */
-export function findAccount(book: AddressBook, typed: string, noun = "account"): Address | undefined {
+export function findAccount(book: AddressBook, typed: string, noun: Noun = "account"): Address | undefined {
   const { payees, accounts } = book.deployment;
   const recorded = pick(onRecord(book), typed, [typed], noun);
   const local = pick([...Object.entries(payees), ...Object.entries(accounts)], typed, [typed], noun);
@@ -64,7 +63,7 @@ export function findAccount(book: AddressBook, typed: string, noun = "account"):
 }
 
 /** An address as typed, or by its name on the record or among the deployment's payees and accounts. */
-export function resolveAccount(book: AddressBook, typed: string, noun = "account"): Address {
+export function resolveAccount(book: AddressBook, typed: string, noun: Noun = "account"): Address {
   if (looksLikeAddress(typed)) return parseAddress(typed);
   const { payees, accounts } = book.deployment;
   const known = [...Object.entries(payees), ...onRecord(book), ...(noun === "payee" ? [] : Object.entries(accounts))];

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { InputError, messageOf, RefusedError, UnavailableError } from "../../core/errors.ts";
+import { type ErrorCode, InputError, messageOf, RefusedError, UnavailableError } from "../../core/errors.ts";
 import { MEGABYTE } from "../../files/index.ts";
 import { errorSchema } from "../api.ts";
 import { answers, createApp, isToken, json, listen, requireToken, SECURED, type Service } from "../http/server.ts";
@@ -68,8 +68,8 @@ export function remoteGuard(url: string, token: string): Guard {
     const { data } = schema.safeParse(answer);
     if (response.ok && data !== undefined) return data;
     const error = errorSchema.safeParse(answer).data?.error;
-    if (error && response.status === 400) throw new InputError(error.code, error.message);
-    if (error && response.status === 409) throw new RefusedError(error.code, error.message);
+    if (error && response.status === 400) throw new InputError(error.code as ErrorCode, error.message);
+    if (error && response.status === 409) throw new RefusedError(error.code as ErrorCode, error.message);
     throw unavailable(error?.message ?? `HTTP ${response.status}, and not a Guard's answer`);
   }
 

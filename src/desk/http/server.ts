@@ -11,11 +11,18 @@ import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
-import { CovenantError, InputError, messageOf, RefusedError, UnavailableError } from "../../core/errors.ts";
+import {
+  CovenantError,
+  type ErrorCode,
+  InputError,
+  messageOf,
+  RefusedError,
+  UnavailableError,
+} from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
 import { errorSchema } from "../api.ts";
 
-const STATUS: Record<string, ContentfulStatusCode> = {
+const STATUS: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   UNAUTHORIZED: 401,
   BAD_HOST: 403,
   NOT_FOUND: 404,
@@ -25,7 +32,7 @@ const STATUS: Record<string, ContentfulStatusCode> = {
 };
 
 function answerError(error: unknown, c: Context): Response {
-  const send = (code: string, message: string, status: ContentfulStatusCode) =>
+  const send = (code: ErrorCode, message: string, status: ContentfulStatusCode) =>
     c.json({ error: { code, message: printable(message) } }, status);
   if (error instanceof HTTPException)
     return send("BAD_REQUEST", `${error.message}. Send JSON, as application/json.`, error.status);

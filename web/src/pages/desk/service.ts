@@ -2,7 +2,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { z } from "zod";
-import { RefusedError, UnavailableError } from "../../../../src/core/errors.ts";
+import { type ErrorCode, RefusedError, UnavailableError } from "../../../../src/core/errors.ts";
 import { checked } from "../../../../src/core/schemas.ts";
 import * as api from "../../../../src/desk/api.ts";
 import { type Actor, useCast } from "../../wallet/actor.tsx";
@@ -15,7 +15,7 @@ export async function fetchText(path: string, init?: RequestInit): Promise<strin
   });
   if (response.ok) return response.text();
   const { code, message } = checked(api.errorSchema, await response.json(), "The Desk's answer").error;
-  throw new RefusedError(code, message);
+  throw new RefusedError(code as ErrorCode, message);
 }
 
 export const read = async <Schema extends z.ZodType>(
