@@ -1,15 +1,13 @@
 // The tools that send nothing.
 import { z } from "zod";
 import { verify } from "../src/audit/index.ts";
-import { connect } from "../src/client/covenant/connection.ts";
-import { previewPayment, previewTrade } from "../src/client/intent/send.ts";
-import { readStatus } from "../src/client/covenant/status.ts";
-import { addressSchema } from "../src/core/schemas.ts";
-import { providerSchema } from "../src/mandate/file.ts";
-import { Market } from "../src/market/market.ts";
+import { connect, previewPayment, previewTrade, readStatus } from "../src/index.ts";
+import { addressSchema } from "../src/core/index.ts";
+import { providerSchema } from "../src/mandate/index.ts";
+import { Market } from "../src/market/index.ts";
 import { checkTransaction, policySchema, transactionSchema } from "../src/proof/index.ts";
 import * as schemas from "./schemas.ts";
-import { type Setting, type Tool, tool } from "./tool.ts";
+import { type Setting, tool, type Tool } from "./tool.ts";
 
 const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
 

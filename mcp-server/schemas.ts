@@ -1,9 +1,8 @@
 // What the tools take and give. An unknown argument is refused, since dropping it would change the request unseen.
 // A result may hold more fields than are described here.
 import { z } from "zod";
-import { CAUSES, REASONS } from "../src/core/reasons.ts";
-import { PERIODS, SLICES } from "../src/core/terms.ts";
-import { PROVIDERS } from "../src/mandate/file.ts";
+import { CAUSES, PERIODS, REASONS, SLICES } from "../src/core/index.ts";
+import { PROVIDERS } from "../src/mandate/index.ts";
 
 const LONGEST_WORD = 200;
 const MOST_PAYOUTS = 64;

@@ -1,13 +1,11 @@
 // The tools that send transactions. The contract decides each one, so they can spend no more than the key's grant allows.
 import { z } from "zod";
-import type { Signer } from "../src/chain/signer.ts";
-import { type Connection, connect } from "../src/client/covenant/connection.ts";
-import { pay, submit, trade } from "../src/client/intent/send.ts";
-import { findIntent, submissionOf } from "../src/client/hold/holds.ts";
-import type { Decision } from "../src/client/decision/decision.ts";
-import { hashSchema } from "../src/core/schemas.ts";
+import type { Signer } from "../src/chain/index.ts";
+import { connect, type Connection, type Decision, pay, submissionOf, submit, trade } from "../src/index.ts";
+import { findIntent } from "../src/client/hold/holds.ts";
+import { hashSchema } from "../src/core/index.ts";
 import * as schemas from "./schemas.ts";
-import { type Setting, type Spending, type Tool, tool } from "./tool.ts";
+import { type Setting, type Spending, tool, type Tool } from "./tool.ts";
 
 const annotations = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
 

@@ -2,11 +2,10 @@ import type { ToolAnnotations } from "@modelcontextprotocol/server";
 import type { Address } from "viem";
 import type { z } from "zod";
 import type { CheckpointStore } from "../src/audit/index.ts";
-import type { Signer } from "../src/chain/signer.ts";
-import type { Connection, Target } from "../src/client/covenant/connection.ts";
-import type { Journal } from "../src/client/intent/journal.ts";
-import type { Catalogue } from "../src/mandate/catalogue.ts";
-import type { RwaApi } from "../src/market/binance/rwa.ts";
+import type { Signer } from "../src/chain/index.ts";
+import type { Connection, Journal, Target } from "../src/index.ts";
+import type { Catalogue } from "../src/mandate/index.ts";
+import type { RwaApi } from "../src/market/index.ts";
 import type { Policy } from "../src/proof/index.ts";
 
 /** What whoever starts the server decides. No tool's input can change any of it. */

@@ -1,10 +1,7 @@
 // Parsers for the words of a command line. Each refuses what it cannot read exactly.
 import type { Hex } from "viem";
 import { z } from "zod";
-import { InputError } from "../../src/core/errors.ts";
-import { checked, hashSchema } from "../../src/core/schemas.ts";
-import { quote } from "../../src/core/text.ts";
-import { DAY, HOUR, MINUTE, secondsOf } from "../../src/core/time.ts";
+import { checked, DAY, hashSchema, HOUR, InputError, MINUTE, quote, secondsOf } from "../../src/core/index.ts";
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

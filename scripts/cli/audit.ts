@@ -4,11 +4,8 @@ import { SingleBar } from "cli-progress";
 import type { Command } from "commander";
 import colors from "picocolors";
 import type { CheckpointStore, Finding, Options, Progress, Report, Source } from "../../src/audit/index.ts";
-import { parseAddress } from "../../src/core/address.ts";
-import { InputError, messageOf } from "../../src/core/errors.ts";
-import { parseJson } from "../../src/core/json.ts";
-import { plural, printable, quote } from "../../src/core/text.ts";
-import { MEGABYTE, readText, writeFile } from "../../src/files/index.ts";
+import { InputError, messageOf, parseAddress, parseJson, plural, printable, quote } from "../../src/core/index.ts";
+import { MEGABYTE, readText, writeFile } from "../../src/node.ts";
 import { EXIT, progress } from "./output.ts";
 import { HOME, namedEndpoints, type TargetOptions, usingTarget, withTargetOptions } from "./target.ts";
 

@@ -1,8 +1,8 @@
 // A Guard for one run of the Desk. It finds its own key, and ends when its parent does.
 import { once } from "node:events";
-import { connect } from "../../src/client/covenant/connection.ts";
-import { CovenantError, messageOf } from "../../src/core/errors.ts";
-import { serveGuard } from "../../src/desk/guard/http.ts";
+import { connect } from "../../src/index.ts";
+import { CovenantError, messageOf } from "../../src/core/index.ts";
+import { serveGuard } from "../../src/desk/index.ts";
 import { type GuardOrders, type GuardReply, ownGuard } from "./desk-guard.ts";
 
 process.on("disconnect", () => process.exit());

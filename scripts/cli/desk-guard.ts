@@ -2,13 +2,16 @@ import { type ChildProcess, fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { extname } from "node:path";
-import type { Connection } from "../../src/client/covenant/connection.ts";
-import type { Deployment } from "../../src/core/deployment.ts";
-import { type ErrorCode, InputError, UnavailableError } from "../../src/core/errors.ts";
-import { createGuard, type Guard } from "../../src/desk/guard/guard.ts";
-import { remoteGuard } from "../../src/desk/guard/http.ts";
-import { deskChainOf } from "../../src/desk/chain.ts";
-import { type OffersSource, readMarket } from "../../src/desk/offers/folder.ts";
+import type { Connection } from "../../src/index.ts";
+import { type Deployment, type ErrorCode, InputError, UnavailableError } from "../../src/core/index.ts";
+import {
+  createGuard,
+  deskChainOf,
+  type Guard,
+  type OffersSource,
+  readMarket,
+  remoteGuard,
+} from "../../src/desk/index.ts";
 import { signerFor } from "./signers.ts";
 
 /** Sent over a pipe, because an endpoint's URL can hold a key and a command line is public. */
@@ -69,3 +72,7 @@ export async function startGuard(
     },
   };
 }
+
+/** With no environment, so that a Guard key of the user's is not taken for the sandbox's. */
+export const startSandboxGuard = (deployment: Deployment, offers: OffersSource): Promise<RunningGuard> =>
+  startGuard(deployment, offers, {});

@@ -1,9 +1,6 @@
 import { type Command, Option } from "commander";
-import { InputError } from "../../src/core/errors.ts";
-import { plural } from "../../src/core/text.ts";
-import { deskChainOf } from "../../src/desk/chain.ts";
-import type { Conventions } from "../../src/desk/offers/import.ts";
-import { type ImportRequest, importOffers } from "../../src/desk/offers/update.ts";
+import { InputError, plural } from "../../src/core/index.ts";
+import { type Conventions, deskChainOf, importOffers, type ImportRequest } from "../../src/desk/index.ts";
 import { parseCount } from "./arguments.ts";
 import { type FolderOptions, withFolderOptions } from "./desk.ts";
 import { report } from "./output.ts";

@@ -2,11 +2,9 @@
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
 import { describeIntent } from "../../src/client/hold/holds.ts";
-import { readState } from "../../src/client/covenant/state.ts";
-import { paymentSchema } from "../../src/core/intent.ts";
-import { printable } from "../../src/core/text.ts";
-import type { DeskChain } from "../../src/desk/chain.ts";
-import type { Owner } from "../../src/desk/owner.ts";
+import { readState } from "../../src/index.ts";
+import { paymentSchema, printable } from "../../src/core/index.ts";
+import type { DeskChain, Owner } from "../../src/desk/index.ts";
 import { progress, wantsJson } from "./output.ts";
 import { signerFor } from "./signers.ts";
 

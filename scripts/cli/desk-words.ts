@@ -1,6 +1,5 @@
-import { printable } from "../../src/core/text.ts";
-import type { DeskRequest, RequestState, GuardVerdict } from "../../src/desk/api.ts";
-import { paidLines } from "../../src/desk/basket.ts";
+import { printable } from "../../src/core/index.ts";
+import { type DeskRequest, type GuardVerdict, paidLines, type RequestState } from "../../src/desk/index.ts";
 import { inDollars } from "./decision.ts";
 import { table } from "./output.ts";
 

@@ -2,17 +2,20 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Hex } from "viem";
-import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
-import type { Connection } from "../../src/client/covenant/connection.ts";
-import { rpcUrlSchema } from "../../src/core/deployment.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { checked } from "../../src/core/schemas.ts";
-import { anthropicModel, type Model } from "../../src/desk/advisers.ts";
-import type { DeskEvent, RequestState } from "../../src/desk/api.ts";
-import type { DeskOptions } from "../../src/desk/desk.ts";
-import { remoteGuard } from "../../src/desk/guard/http.ts";
-import { deskChainOf } from "../../src/desk/chain.ts";
-import { findOffers, type OffersSource, readMarket, secretsIn } from "../../src/desk/offers/folder.ts";
+import type { Connection } from "../../src/index.ts";
+import { checked, InputError, rpcUrlSchema } from "../../src/core/index.ts";
+import {
+  anthropicModel,
+  deskChainOf,
+  type DeskEvent,
+  deskFolder,
+  type DeskOptions,
+  type Model,
+  type OffersSource,
+  readMarket,
+  remoteGuard,
+  type RequestState,
+} from "../../src/desk/index.ts";
 import { parseCount, parseHash, repeated } from "./arguments.ts";
 import { type RunningGuard, startGuard } from "./desk-guard.ts";
 import { EXIT } from "./output.ts";
@@ -66,16 +69,14 @@ export const withListOptions = (command: Command): Command =>
 export const modelOf = ({ model }: { model?: string }): Model | undefined =>
   model ? anthropicModel(model) : undefined;
 
-export const databaseIn = (dir: string): string => join(dir, "desk.db");
-
-export const offersOf = ({ chainId }: Connection, { dir, offers, publisher }: OffersOptions): Promise<OffersSource> =>
-  findOffers(dir, { path: offers, publisher }, chainId === SANDBOX_CHAIN_ID);
+export const offersOf = (connection: Connection, { dir, offers, publisher }: OffersOptions): Promise<OffersSource> =>
+  deskFolder(dir).offers(connection, { path: offers, publisher });
 
 const TOKEN_VARIABLES = { token: "COVENANT_DESK_TOKEN", guardToken: "COVENANT_GUARD_TOKEN" } as const;
 
 /** A service's bearer token: the one in the environment, or else the folder's. */
 export function tokenOf(name: keyof typeof TOKEN_VARIABLES, { dir }: FolderOptions): string {
-  const token = process.env[TOKEN_VARIABLES[name]]?.trim() || secretsIn(dir)[name];
+  const token = process.env[TOKEN_VARIABLES[name]]?.trim() || deskFolder(dir).secrets()[name];
   if (/^[!-~]{16,}$/.test(token)) return token;
   throw new InputError(
     "BAD_TOKEN",
@@ -87,11 +88,12 @@ export function tokenOf(name: keyof typeof TOKEN_VARIABLES, { dir }: FolderOptio
 export async function hireTeam(connection: Connection, options: TeamOptions) {
   const offers = await offersOf(connection, options);
   const market = await readMarket(offers);
-  const evidenceKey = secretsIn(options.dir).signingKey;
+  const { database, secrets } = deskFolder(options.dir);
+  const evidenceKey = secrets().signingKey;
   const guard: RunningGuard = options.guard
     ? { ...remoteGuard(options.guard, tokenOf("guardToken", options)), stop: async () => {} }
     : await startGuard(connection.deployment, offers);
-  const [ledger, database, model] = [deskChainOf(connection), databaseIn(options.dir), modelOf(options)];
+  const [ledger, model] = [deskChainOf(connection), modelOf(options)];
   return { market, ledger, guard, database, evidenceKey, model } satisfies Omit<DeskOptions, "payer">;
 }
 

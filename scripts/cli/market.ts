@@ -1,9 +1,9 @@
 // What the commands about tickers and prices share.
 import { existsSync } from "node:fs";
 import { Option } from "commander";
-import { readJson } from "../../src/files/index.ts";
-import { CATALOGUE, type Catalogue, catalogueSchema } from "../../src/mandate/catalogue.ts";
-import { RwaApi } from "../../src/market/binance/rwa.ts";
+import { readJson } from "../../src/node.ts";
+import { type Catalogue, CATALOGUE, catalogueSchema } from "../../src/mandate/index.ts";
+import { RwaApi } from "../../src/market/index.ts";
 import { HOME } from "./target.ts";
 
 /** Where a refreshed catalogue is kept, and looked for. */

@@ -1,7 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import Table from "cli-table3";
-import { InputError } from "../../src/core/errors.ts";
-import { toJson } from "../../src/core/json.ts";
+import { InputError, toJson } from "../../src/core/index.ts";
 
 export const EXIT = { done: 0, denied: 1, badInput: 2, incomplete: 3, held: 4 } as const;
 

@@ -1,7 +1,7 @@
 import pc from "picocolors";
-import { plural, printable } from "../../src/core/text.ts";
-import type { Sandbox } from "../../src/sandbox/sandbox.ts";
-import { playScenes, type Scene, type Step } from "../../src/scenarios/story.ts";
+import { plural, printable } from "../../src/core/index.ts";
+import type { Sandbox } from "../../src/sandbox/index.ts";
+import { playScenes, type Scene, type Step } from "../../src/scenarios/index.ts";
 import { EXIT, progress, report, wantsJson } from "./output.ts";
 
 const TITLE_WIDTH = 38;

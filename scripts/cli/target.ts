@@ -1,16 +1,10 @@
 // Which deployment a command is about.
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { isStateInUse } from "../../src/chain/anvil.ts";
-import { type ChainName, PRESETS } from "../../src/chain/presets.ts";
-import type { Target } from "../../src/client/covenant/connection.ts";
-import { fileJournal } from "../../src/client/intent/file-journal.ts";
-import { parseAddress } from "../../src/core/address.ts";
-import { rpcUrlSchema } from "../../src/core/deployment.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { checked } from "../../src/core/schemas.ts";
-import { readDeployment } from "../../src/files/index.ts";
-import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
+import { type ChainName, PRESETS } from "../../src/chain/index.ts";
+import { fileJournal, type Target } from "../../src/index.ts";
+import { checked, InputError, parseAddress, rpcUrlSchema } from "../../src/core/index.ts";
+import { readDeployment, runningSandbox, sandboxFiles } from "../../src/node.ts";
 import { parseCount, repeated } from "./arguments.ts";
 
 /** Under the working folder: the demo's sandbox, journals and checkpoints. */
@@ -81,8 +75,9 @@ export const hasTarget = (options: TargetOptions): boolean =>
 
 /** The saved sandbox: as it runs already, or started now. */
 async function savedSandbox(): Promise<OpenTarget> {
-  const { state, deployment: file } = sandboxFiles(HOME);
-  if (isStateInUse(state) && existsSync(file)) return { target: readDeployment(file), file, close: stay };
+  const [running, file] = [runningSandbox(HOME), sandboxFiles(HOME).deployment];
+  if (running) return { target: running, file, close: stay };
+  const { startSandbox } = await import("../../src/sandbox/index.ts");
   const sandbox = await startSandbox({ dir: HOME });
   return { target: sandbox.deployment, file, close: () => sandbox.stop() };
 }

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import pc from "picocolors";
-import { rpcUrlSchema } from "../../src/core/deployment.ts";
-import { checked } from "../../src/core/schemas.ts";
-import { writeJson } from "../../src/files/index.ts";
-import { type ChaosEvidence, type ChaosResult, runChaos } from "../../src/scenarios/chaos/chaos.ts";
+import { checked, rpcUrlSchema } from "../../src/core/index.ts";
+import { writeJson } from "../../src/node.ts";
+import { type ChaosEvidence, type ChaosResult, runChaos } from "../../src/scenarios/index.ts";
 import { EXIT, progress, report, table } from "../cli/output.ts";
 import { HOME } from "../cli/target.ts";
 

@@ -1,30 +1,14 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { readStatus } from "../../src/client/covenant/status.ts";
-import { forgetRequests } from "../../src/desk/store.ts";
-import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
-import { attackScenes } from "../../src/scenarios/attacks/scenes.ts";
-import { auditScene, bypassScene } from "../../src/scenarios/demo/audit.ts";
-import { budgetScene } from "../../src/scenarios/demo/budgets.ts";
-import { denialScenes } from "../../src/scenarios/demo/denials.ts";
-import { policyScene } from "../../src/scenarios/demo/policy.ts";
-import { spendingScenes } from "../../src/scenarios/demo/spending.ts";
+import { readStatus } from "../../src/index.ts";
+import { sandboxFiles } from "../../src/node.ts";
+import { startSandbox } from "../../src/sandbox/index.ts";
+import { deskFolder } from "../../src/desk/index.ts";
+import { demoScenes } from "../../src/scenarios/index.ts";
 import { inDollars } from "../cli/decision.ts";
-import { databaseIn } from "../cli/desk.ts";
-import { deskScene } from "../cli/desk-scene.ts";
+import { startSandboxGuard } from "../cli/desk-guard.ts";
 import { narrate, reportSteps, tell } from "../cli/story.ts";
 import { HOME } from "../cli/target.ts";
-
-const SCENES = [
-  ...spendingScenes,
-  ...denialScenes,
-  budgetScene,
-  ...attackScenes,
-  deskScene,
-  policyScene,
-  auditScene,
-  bypassScene,
-];
 
 export default (command: Command): void => {
   command
@@ -34,12 +18,12 @@ export default (command: Command): void => {
       const sandbox = await startSandbox({ dir: HOME, afresh: true, keepFresh: false });
       try {
         // A new sandbox has the addresses of the last, whose requests would pass for its own.
-        forgetRequests(databaseIn(join(HOME, "desk")), sandbox.connection);
+        deskFolder(join(HOME, "desk")).forgetRequests(sandbox.connection);
         const { perActionUsd, perDayUsd, totalUsd } = (await readStatus(sandbox.connection)).limits;
         tell(
           `The owner's mandate: ${inDollars(perActionUsd)} an action, ${inDollars(perDayUsd)} in any 24 hours and ${inDollars(totalUsd)} in all, for listed stocks and vendors.`,
         );
-        const steps = await narrate(sandbox, SCENES);
+        const steps = await narrate(sandbox, demoScenes(startSandboxGuard));
         const closing = `The sandbox is saved in ${HOME}/, and commands use it by default: try status, pay vendor-01 10, verify, judge or serve.`;
         reportSteps(steps, closing, { deployment: sandboxFiles(HOME).deployment });
       } finally {

@@ -1,17 +1,20 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import type { Connection } from "../../src/client/covenant/connection.ts";
-import { printable } from "../../src/core/text.ts";
-import { type DeskRequest, hasEnded } from "../../src/desk/api.ts";
-import { evidenceFile } from "../../src/desk/bundle.ts";
-import { createDesk, type Desk } from "../../src/desk/desk.ts";
-import { auditEvidence } from "../../src/desk/evidence.ts";
-import { payerOf } from "../../src/desk/chain.ts";
-import { readMarket, secretsIn } from "../../src/desk/offers/folder.ts";
-import { SNAPSHOT_LIMITS } from "../../src/desk/offers/snapshot.ts";
-import { attend } from "../../src/desk/owner.ts";
-import { openStore, type Store } from "../../src/desk/store.ts";
-import { MEGABYTE, readBytes, writeFile } from "../../src/files/index.ts";
+import { printable } from "../../src/core/index.ts";
+import {
+  attend,
+  auditEvidence,
+  createDesk,
+  type Desk,
+  deskFolder,
+  type DeskRequest,
+  hasEnded,
+  type PastRequests,
+  payerOf,
+  readEvidence,
+  readMarket,
+} from "../../src/desk/index.ts";
+import { writeFile } from "../../src/node.ts";
 import { parseCount, repeated } from "../cli/arguments.ts";
 import { inDollars } from "../cli/decision.ts";
 import * as cli from "../cli/desk.ts";
@@ -39,11 +42,11 @@ const usingDesk = (options: cli.TeamOptions, work: (desk: Desk) => Promise<void>
   });
 
 /** For a command that only reads, and so needs no key, offers or Guard. */
-const usingStore = (options: cli.FolderOptions, work: (store: Store, connection: Connection) => void | Promise<void>) =>
+const usingStore = (options: cli.FolderOptions, work: (store: PastRequests) => void | Promise<void>) =>
   usingSession(options, async ({ connection }) => {
-    const store = openStore(cli.databaseIn(options.dir), connection);
+    const store = deskFolder(options.dir).requests(connection);
     try {
-      await work(store, connection);
+      await work(store);
     } finally {
       store.close();
     }
@@ -133,7 +136,7 @@ function defineReads(desk: Command): void {
     .description("one request, with its timeline")
     .action((id: string, options: cli.FolderOptions) =>
       usingStore(options, (store) => {
-        const [{ request }, events] = [store.get(id), store.events(id)];
+        const [request, events] = [store.get(id), store.events(id)];
         report({ ...request, events }, () => [...events.map(cli.eventInWords), requestInWords(request)].join("\n"));
       }),
     );
@@ -165,11 +168,8 @@ function defineReads(desk: Command): void {
     .description("write a request's signed evidence")
     .requiredOption("--out <file>", "where to")
     .action((id: string, options: cli.FolderOptions & { out: string }) =>
-      usingStore(options, async (store, connection) => {
-        writeFile(
-          options.out,
-          await evidenceFile(store.get(id).request, connection, secretsIn(options.dir).signingKey),
-        );
+      usingStore(options, async (store) => {
+        writeFile(options.out, await store.evidence(id));
         report({ file: options.out }, () => `Wrote ${options.out}. Check it with covenant desk audit.`);
       }),
     );
@@ -181,7 +181,7 @@ function defineAudit(desk: Command): void {
   withTargetOptions(desk.command("audit <file>"))
     .description("recompute an evidence file, and check it against the chain")
     .action(async (file: string, options: TargetOptions) => {
-      const bytes = readBytes(file, 2 * SNAPSHOT_LIMITS.megabytes * MEGABYTE);
+      const bytes = readEvidence(file);
       const audit = await usingSession(options, ({ connection }) => auditEvidence(bytes, connection));
       const { verdict, intent, outcome, findings, gaps } = audit;
       const said =

@@ -1,7 +1,12 @@
 import type { Command } from "commander";
-import { type AdviserScore, scoreAdvisers } from "../../src/scenarios/desk/advice.ts";
-import { type AttackResult, runAttacks, type Trial } from "../../src/scenarios/desk/attacks.ts";
-import { startSandbox } from "../../src/sandbox/sandbox.ts";
+import {
+  type AdviserScore,
+  type AttackResult,
+  runAttacks,
+  scoreAdvisers,
+  type Trial,
+} from "../../src/scenarios/index.ts";
+import { startSandbox } from "../../src/sandbox/index.ts";
 import { inDollars } from "../cli/decision.ts";
 import { modelOf, withModelOption } from "../cli/desk.ts";
 import { EXIT, progress, report, table } from "../cli/output.ts";

@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { exportBundle, readRecord, recordCsv } from "../../src/audit/index.ts";
-import { InputError, UnavailableError } from "../../src/core/errors.ts";
-import { plural } from "../../src/core/text.ts";
-import { writeFile } from "../../src/files/index.ts";
-import { type AuditOptions, auditing, FULL, gapsInWords, verdictInWords, withAuditOptions } from "../cli/audit.ts";
+import { InputError, plural, UnavailableError } from "../../src/core/index.ts";
+import { writeFile } from "../../src/node.ts";
+import { auditing, type AuditOptions, FULL, gapsInWords, verdictInWords, withAuditOptions } from "../cli/audit.ts";
 import { EXIT, progress, report, wantsJson } from "../cli/output.ts";
 
 type ExportOptions = AuditOptions & { out?: string; csv?: boolean };

@@ -15,7 +15,7 @@ import { parseAddress } from "../../src/core/address.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { toJson } from "../../src/core/json.ts";
 import { TOKEN_KINDS, type TokenKind } from "../../src/core/terms.ts";
-import { RULES_HASH } from "../../src/desk/rules-hash.ts";
+import { RULES_HASH } from "../../src/core/guard-rules.ts";
 import { readJson, writeJson } from "../../src/files/index.ts";
 import { mandateFileSchema } from "../../src/mandate/file.ts";
 import { COUNCIL_KINDS, type CouncilKind, seatCouncil, skipDelay } from "../../src/sandbox/council.ts";

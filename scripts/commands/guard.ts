@@ -1,14 +1,17 @@
 import type { Command } from "commander";
-import { type Connection, connect } from "../../src/client/covenant/connection.ts";
-import { toJson } from "../../src/core/json.ts";
-import { printable } from "../../src/core/text.ts";
-import { inWords } from "../../src/desk/flow/step.ts";
-import { basketRequestSchema, createGuard, type Guard } from "../../src/desk/guard/guard.ts";
-import { serveGuard } from "../../src/desk/guard/http.ts";
-import { deskChainOf } from "../../src/desk/chain.ts";
-import { readMarket } from "../../src/desk/offers/folder.ts";
-import { RULES, RULES_HASH } from "../../src/desk/rules-hash.ts";
-import { readJson } from "../../src/files/index.ts";
+import { connect, type Connection } from "../../src/index.ts";
+import { printable, RULES_HASH, toJson } from "../../src/core/index.ts";
+import {
+  basketRequestSchema,
+  createGuard,
+  describeFindings,
+  deskChainOf,
+  type Guard,
+  readMarket,
+  RULES,
+  serveGuard,
+} from "../../src/desk/index.ts";
+import { readJson } from "../../src/node.ts";
 import { parsePort } from "../cli/arguments.ts";
 import { offersOf, type OffersOptions, tokenOf, withOffersOptions } from "../cli/desk.ts";
 import { ownGuard } from "../cli/desk-guard.ts";
@@ -63,7 +66,8 @@ export default (command: Command): void => {
         const basket = readJson(file, basketRequestSchema);
         const ruling = await (await guardOf(connection, options)).signBasket(basket);
         const { findings, intent, guardPass } = ruling;
-        const words = () => (intent ? toJson({ intent, guardPass }, 2) : printable(`Refused. ${inWords(findings)}`));
+        const words = () =>
+          intent ? toJson({ intent, guardPass }, 2) : printable(`Refused. ${describeFindings(findings)}`);
         report(ruling, words, intent ? EXIT.done : EXIT.denied);
       }),
     );

@@ -1,11 +1,9 @@
 import type { Command } from "commander";
-import { hashesIn } from "../../src/audit/report/hashes.ts";
-import { judge, type JudgeReport } from "../../src/audit/index.ts";
-import { quote } from "../../src/core/text.ts";
-import { isoTime } from "../../src/core/time.ts";
-import { readText } from "../../src/files/index.ts";
+import { hashesIn, judge, type JudgeReport } from "../../src/audit/index.ts";
+import { isoTime, quote } from "../../src/core/index.ts";
+import { readText } from "../../src/node.ts";
 import { parseHash } from "../cli/arguments.ts";
-import { type AuditOptions, auditing, reportInWords, section, STATUS, withAuditOptions } from "../cli/audit.ts";
+import { auditing, type AuditOptions, reportInWords, section, STATUS, withAuditOptions } from "../cli/audit.ts";
 import { report } from "../cli/output.ts";
 
 /** What an explorer's link has before and after the hash. */

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { serve } from "../../mcp-server/index.ts";
 import type { Setting } from "../../mcp-server/tool.ts";
-import { fileJournal } from "../../src/client/intent/file-journal.ts";
-import { InputError, messageOf } from "../../src/core/errors.ts";
-import { readJson } from "../../src/files/index.ts";
+import { fileJournal } from "../../src/index.ts";
+import { InputError, messageOf } from "../../src/core/index.ts";
+import { readJson } from "../../src/node.ts";
 import { policySchema } from "../../src/proof/index.ts";
 import { parseCount } from "../cli/arguments.ts";
 import { checkpointsFor } from "../cli/audit.ts";

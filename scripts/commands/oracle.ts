@@ -1,17 +1,19 @@
 import { type Command, Option } from "commander";
-import type { Signer } from "../../src/chain/signer.ts";
-import { type Connection, connect } from "../../src/client/covenant/connection.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { plural, printable } from "../../src/core/text.ts";
-import { HOUR, MINUTE } from "../../src/core/time.ts";
-import type { Catalogue } from "../../src/mandate/catalogue.ts";
-import { type Credentials, SignedApi } from "../../src/market/binance/signed.ts";
-import { binanceSource } from "../../src/market/binance/source.ts";
-import { Market } from "../../src/market/market.ts";
-import { poolSource } from "../../src/market/pools.ts";
-import type { PriceSource } from "../../src/market/prices.ts";
-import { OracleService } from "../../src/market/service.ts";
-import { type Round, updateOracle } from "../../src/market/updater.ts";
+import type { Signer } from "../../src/chain/index.ts";
+import { connect, type Connection } from "../../src/index.ts";
+import { HOUR, InputError, MINUTE, plural, printable } from "../../src/core/index.ts";
+import type { Catalogue } from "../../src/mandate/index.ts";
+import {
+  binanceSource,
+  type Credentials,
+  Market,
+  OracleService,
+  poolSource,
+  type PriceSource,
+  type Round,
+  SignedApi,
+  updateOracle,
+} from "../../src/market/index.ts";
 import { parseCount, parsePort } from "../cli/arguments.ts";
 import { catalogueOption, type CatalogueOptions, loadCatalogue, rwaApi } from "../cli/market.ts";
 import { EXIT, progress, report, table } from "../cli/output.ts";

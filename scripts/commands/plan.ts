@@ -1,16 +1,19 @@
-import { join } from "node:path";
 import type { Command } from "commander";
-import { InputError } from "../../src/core/errors.ts";
-import { plural, printable, quote } from "../../src/core/text.ts";
-import { objects } from "../../src/desk/advisers.ts";
-import { describeNeed } from "../../src/desk/flow/choose.ts";
-import { payerOf } from "../../src/desk/chain.ts";
-import { secretsIn } from "../../src/desk/offers/folder.ts";
-import { buyPlan, type Purchase } from "../../src/desk/plan/buy.ts";
-import { type Issued, issuePlan } from "../../src/desk/plan/issue.ts";
-import { makePlan, type Plan, planSchema } from "../../src/desk/plan/plan.ts";
-import { nodesOf, type PlanNode } from "../../src/desk/plan/tree.ts";
-import { MEGABYTE, readJson, writeJson } from "../../src/files/index.ts";
+import { InputError, plural, printable } from "../../src/core/index.ts";
+import {
+  buyPlan,
+  describeNeed,
+  deskFolder,
+  isObjection,
+  type Issued,
+  issuePlan,
+  makePlan,
+  nodesOf,
+  payerOf,
+  type Plan,
+  type PlanNode,
+  type Purchase,
+} from "../../src/desk/index.ts";
 import { parseCount } from "../cli/arguments.ts";
 import { inDollars } from "../cli/decision.ts";
 import * as cli from "../cli/desk.ts";
@@ -31,11 +34,6 @@ interface Options extends cli.TeamOptions, cli.ListOptions, OwnerOptions {
 
 type Team = Awaited<ReturnType<typeof cli.hireTeam>>;
 type Result = { plan: Plan; grants: Record<string, number>; purchases: Purchase[] };
-
-function planPath({ dir }: Options, id: string): string {
-  if (planSchema.shape.id.safeParse(id).success) return join(dir, "plans", `${id}.json`);
-  throw new InputError("NOT_FOUND", `${quote(id)} is not a plan's id. Give the 12 characters that plan printed.`);
-}
 
 function drawn(node: PlanNode, result: Result, depth = 0): string[] {
   const grant = result.grants[node.id];
@@ -77,19 +75,20 @@ function inWords(result: Result, stopped: boolean): string {
 async function planAndCarryOut({ connection, signer }: Session, team: Team, list: string, options: Options) {
   const agent = await signer("agent");
   const { ceiling: budgetUsd, floor: floorUsd, fanOut, days, avoid, token } = options;
+  const folder = deskFolder(options.dir);
   const plan = options.resume
-    ? readJson(planPath(options, options.resume), planSchema, 64 * MEGABYTE)
+    ? folder.readPlan(options.resume)
     : await makePlan(
         { ...team, grant: await payerOf(connection, agent, options).grant(await team.ledger.now()) },
         { list, budgetUsd, floorUsd, fanOut, days, avoid, token },
       );
-  writeJson(planPath(options, plan.id), plan);
+  folder.savePlan(plan);
 
-  const stopped = objects(plan.advice) && !options.release;
+  const stopped = isObjection(plan.advice) && !options.release;
   let issued: Issued[] = [];
   if (!stopped && (options.issue || options.buy)) {
     progress(`Issuing plan ${plan.id}. If this is cut short, finish it with --resume ${plan.id}.`);
-    issued = await issuePlan(team.ledger, plan, agent, secretsIn(options.dir).planSeed);
+    issued = await issuePlan(team.ledger, plan, agent, folder.secrets().planSeed);
   }
   // Equal shares are the same payment, and the owner has asked for each.
   const owner = terminalOwner(team.ledger, { ...options, repeats: true });

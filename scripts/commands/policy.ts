@@ -1,12 +1,9 @@
 import { type Command, Option } from "commander";
 import { type Hex, zeroAddress } from "viem";
 import { z } from "zod";
-import { openNode } from "../../src/chain/node.ts";
-import { parseAddress } from "../../src/core/address.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { bigintSchema, bytesSchema, checked, hashSchema } from "../../src/core/schemas.ts";
-import { plural } from "../../src/core/text.ts";
-import { MEGABYTE, readBytes, readDeployment, readJson, readText, writeJson } from "../../src/files/index.ts";
+import { openNode } from "../../src/chain/index.ts";
+import { checked, hashSchema, InputError, parseAddress, plural } from "../../src/core/index.ts";
+import { MEGABYTE, readBytes, readDeployment, readJson, readText, writeJson } from "../../src/node.ts";
 import {
   checkTrace,
   parseTrace,
@@ -21,6 +18,7 @@ import {
   type Trace,
   traceTransaction,
   type Transaction,
+  transactionSchema,
   verifyProof,
 } from "../../src/proof/index.ts";
 import { EXIT, report, table } from "../cli/output.ts";
@@ -55,8 +53,8 @@ const withSimulation = (command: Command) =>
   [
     new Option("--from <address>", "simulate an unsent transaction from this sender").argParser(parseAddress),
     new Option("--to <address>", "its destination").argParser(parseAddress),
-    typed("--value <wei>", "its native value", bigintSchema),
-    typed("--data <hex>", "its calldata", bytesSchema),
+    typed("--value <wei>", "its native value", transactionSchema.shape.value),
+    typed("--data <hex>", "its calldata", transactionSchema.shape.data),
   ].reduce((withOptions, option) => withOptions.addOption(option.conflicts(["tx", "trace"])), command);
 
 /** What the flags say of the chain, without contacting it. A deployment's symbols hold on its own chain only. */

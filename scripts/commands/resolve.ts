@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { openNode } from "../../src/chain/node.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { checked } from "../../src/core/schemas.ts";
-import { plural } from "../../src/core/text.ts";
-import { writeJson } from "../../src/files/index.ts";
-import { CATALOGUE, type Listing } from "../../src/mandate/catalogue.ts";
-import { type Provider, PROVIDERS, providerSchema, symbolOf } from "../../src/mandate/file.ts";
-import { Market } from "../../src/market/market.ts";
-import { refreshCatalogue } from "../../src/market/refresh.ts";
-import { type Resolution, resolveTicker } from "../../src/market/resolve.ts";
+import { openNode } from "../../src/chain/index.ts";
+import { checked, InputError, plural } from "../../src/core/index.ts";
+import { writeJson } from "../../src/node.ts";
+import {
+  CATALOGUE,
+  type Listing,
+  type Provider,
+  PROVIDERS,
+  providerSchema,
+  symbolOf,
+} from "../../src/mandate/index.ts";
+import { Market, refreshCatalogue, type Resolution, resolveTicker } from "../../src/market/index.ts";
 import { parseCount } from "../cli/arguments.ts";
 import { CATALOGUE_FILE, catalogueOption, type CatalogueOptions, loadCatalogue, rwaApi } from "../cli/market.ts";
 import { EXIT, report } from "../cli/output.ts";

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import { UnavailableError } from "../../src/core/errors.ts";
-import { sandboxFiles, startSandbox } from "../../src/sandbox/sandbox.ts";
+import { UnavailableError } from "../../src/core/index.ts";
+import { sandboxFiles } from "../../src/node.ts";
+import { startSandbox } from "../../src/sandbox/index.ts";
 import { parsePort } from "../cli/arguments.ts";
 import { report } from "../cli/output.ts";
 import { untilStopped } from "../cli/session.ts";

@@ -3,14 +3,18 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { type Connection, connect } from "../../src/client/covenant/connection.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { printable } from "../../src/core/text.ts";
-import { createDesk } from "../../src/desk/desk.ts";
-import { serveDesk, type ServeOptions, serveWithoutDesk, WEB_FOLDER } from "../../src/desk/http/serve.ts";
-import type { Service } from "../../src/desk/http/server.ts";
-import { payerOf } from "../../src/desk/chain.ts";
-import { packagePath } from "../../src/files/index.ts";
+import { connect, type Connection } from "../../src/index.ts";
+import { InputError, printable } from "../../src/core/index.ts";
+import {
+  createDesk,
+  payerOf,
+  serveDesk,
+  type ServeOptions,
+  serveWithoutDesk,
+  type Service,
+  WEB_FOLDER,
+} from "../../src/desk/index.ts";
+import { packagePath } from "../../src/node.ts";
 import { parsePort } from "../cli/arguments.ts";
 import { hireTeam, type TeamOptions, tokenOf, withTeamOptions } from "../cli/desk.ts";
 import { progress, report } from "../cli/output.ts";

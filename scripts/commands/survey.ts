@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { percent } from "../../src/core/amounts.ts";
-import { Market } from "../../src/market/market.ts";
-import { binanceLookout, type Survey, surveyProviders } from "../../src/market/survey.ts";
+import { percent } from "../../src/core/index.ts";
+import { Market, type Survey, surveyBinance } from "../../src/market/index.ts";
 import { catalogueOption, loadCatalogue, rwaApi, type SurveyOptions, surveySourceOption } from "../cli/market.ts";
 import { EXIT, report, table } from "../cli/output.ts";
 import { usingSession } from "../cli/session.ts";
@@ -27,10 +26,7 @@ function describe({ ticker, chainId, at, source, marketOpen, providers }: Survey
 function survey(query: string, flags: TargetOptions & SurveyOptions): Promise<Survey> {
   const [catalogue, rwa] = [loadCatalogue(flags), flags.source === "binance" ? rwaApi() : undefined];
   // Binance knows nothing of the saved sandbox's tokens.
-  if (rwa && !namesDeployment(flags)) {
-    const lookout = binanceLookout(rwa, () => Promise.resolve(Math.floor(Date.now() / 1000)));
-    return surveyProviders(query, lookout, { catalogue });
-  }
+  if (rwa && !namesDeployment(flags)) return surveyBinance(query, rwa, catalogue);
   return usingSession(flags, ({ connection }) => new Market(connection, catalogue).survey(query, rwa));
 }
 

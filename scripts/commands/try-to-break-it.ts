@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { startSandbox } from "../../src/sandbox/sandbox.ts";
-import { auditScene, bypassScene } from "../../src/scenarios/demo/audit.ts";
-import { walletScene } from "../../src/scenarios/demo/spending.ts";
+import { startSandbox } from "../../src/sandbox/index.ts";
+import { bypassScenes } from "../../src/scenarios/index.ts";
 import { narrate, reportSteps, tell } from "../cli/story.ts";
 
 export default (command: Command): void => {
@@ -12,7 +11,7 @@ export default (command: Command): void => {
     .action(async () => {
       tell("Starting a throwaway chain…");
       const sandbox = await startSandbox({ keepFresh: false });
-      const steps = await narrate(sandbox, [walletScene, auditScene, bypassScene]).finally(() => sandbox.stop());
+      const steps = await narrate(sandbox, bypassScenes).finally(() => sandbox.stop());
       reportSteps(
         steps,
         "A wallet with its own key can skip the contract, and cannot hide it. Money in the Vault cannot skip it.",

@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import { type Finding, type Report, watch, type WatchOptions, webhook } from "../../src/audit/index.ts";
-import { connect, covenantCall, send, type Target } from "../../src/client/covenant/connection.ts";
-import { InputError, messageOf } from "../../src/core/errors.ts";
-import { toJson } from "../../src/core/json.ts";
+import { connect, covenantCall, send, type Target } from "../../src/index.ts";
+import { InputError, messageOf, toJson } from "../../src/core/index.ts";
 import { parseInterval } from "../cli/arguments.ts";
 import { checkpointsFor, findingInWords, FULL, gapsInWords, STATUS, verdictInWords } from "../cli/audit.ts";
 import { progress, wantsJson } from "../cli/output.ts";

@@ -1,5 +1,6 @@
 export type { Component } from "./judge/build.ts";
 export { recordCsv } from "./report/csv.ts";
+export { hashesIn } from "./report/hashes.ts";
 export { type CheckedRecord, exportBundle, readRecord } from "./export.ts";
 export type { Transfer } from "./reconcile/itemise.ts";
 export { type Control, judge, type JudgedDecision, type JudgeOptions, type JudgeReport } from "./judge/decisions.ts";

@@ -5,7 +5,7 @@ import { paymentSchema } from "../core/intent.ts";
 import { REASONS } from "../core/reasons.ts";
 import { addressSchema, bigintSchema, bytesSchema, hashSchema, parsedBy } from "../core/schemas.ts";
 import { itemSchema, offerSchema } from "./offers/snapshot.ts";
-import { type Rule, RULES } from "./rules-hash.ts";
+import { type Rule, RULES } from "../core/guard-rules.ts";
 
 export const REQUEST_LIMITS = { listCharacters: 4_000, lines: 50, quantity: 100_000, periods: 1_000 } as const;
 

@@ -7,8 +7,8 @@ import { hashIntent, type Payment, paymentSchema } from "../core/intent.ts";
 import { quote } from "../core/text.ts";
 import type { DeskRequest } from "./api.ts";
 import { payoutsOf, totalOf } from "./basket.ts";
-import { bundleOf } from "./bundle.ts";
-import { canonical, hashOf } from "./signed.ts";
+import { evidenceHashOf } from "./bundle.ts";
+import { canonical } from "../core/canonical.ts";
 
 const tampered = (fault: string) =>
   new RefusedError("BASKET_TAMPERED", `This basket is refused: ${fault}. Cancel the request, and look into the Desk.`);
@@ -30,8 +30,7 @@ export function checkBasket(connection: Connection, state: State, request: DeskR
   ) {
     throw tampered("its intent pays other payees or amounts than its lines");
   }
-  if (hashOf(bundleOf(request)) !== payment.header.evidence)
-    throw tampered("it does not hash to the intent's evidence");
+  if (evidenceHashOf(request) !== payment.header.evidence) throw tampered("it does not hash to the intent's evidence");
   const { payees } = connection.deployment;
   const misnamed = lines.find(({ vendor, payee }) => Object.hasOwn(payees, vendor) && payees[vendor] !== payee);
   if (misnamed) throw tampered(`${misnamed.payee} is not the address of ${quote(misnamed.vendor)}`);

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { RefusedError } from "../core/errors.ts";
 import type { Domain } from "../core/intent.ts";
 import { assessedSchema, type DeskRequest, requestSchema } from "./api.ts";
-import { canonical, sign } from "./signed.ts";
+import { canonical, hashOf } from "../core/canonical.ts";
+import { sign } from "./signed.ts";
 
 const { shape } = requestSchema;
 
@@ -39,3 +40,6 @@ export async function evidenceFile(request: DeskRequest, { chainId, covenant }: 
   const body = { chainId, covenant, bundle: bundleOf(request), intent, tx: decision?.tx ?? null };
   return canonical(await sign("evidence", body, secret));
 }
+
+/** What the `evidence` of a request's intent must be. */
+export const evidenceHashOf = (request: DeskRequest): Hex => hashOf(bundleOf(request));

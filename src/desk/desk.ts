@@ -14,7 +14,7 @@ import type { Guard } from "./guard/guard.ts";
 import type { DeskChain, Payer } from "./chain.ts";
 import { readRequest } from "./list/parse.ts";
 import type { OfferBook } from "./offers/market.ts";
-import { canonical } from "./signed.ts";
+import { canonical } from "../core/canonical.ts";
 import { openStore, type Stored } from "./store.ts";
 import { createTeam } from "./team.ts";
 

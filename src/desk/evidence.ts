@@ -12,8 +12,9 @@ import { intentSchema } from "./api.ts";
 import { payoutsOf, priceLine } from "./basket.ts";
 import { type Bundle, bundleSchema } from "./bundle.ts";
 import { assessItem } from "./guard/offer-rules.ts";
-import { RULES_HASH } from "./rules-hash.ts";
-import { canonical, hashOf, isSigned, signedSchema } from "./signed.ts";
+import { RULES_HASH } from "../core/guard-rules.ts";
+import { canonical, hashOf } from "../core/canonical.ts";
+import { isSigned, signedSchema } from "./signed.ts";
 
 const evidenceSchema = signedSchema(
   z.strictObject({

@@ -1,19 +1,24 @@
-export { anthropicModel, type Model } from "./advisers.ts";
-export type { Advice, DeskEvent, DeskRequest, Finding, Line, NewRequest, RequestState, GuardVerdict } from "./api.ts";
-export { createDesk, type Desk, type DeskOptions } from "./desk.ts";
-export { auditEvidence, type EvidenceAudit } from "./evidence.ts";
-export { createGuard, type Guard } from "./guard/guard.ts";
-export { remoteGuard, serveGuard } from "./guard/http.ts";
-export { serveDesk, type ServeOptions } from "./http/serve.ts";
+export { RULES, RULES_HASH } from "../core/guard-rules.ts";
+export { anthropicModel, objects as isObjection, type Model } from "./advisers.ts";
+export * from "./browser.ts";
 export { type DeskChain, deskChainOf, type Payer, payerOf } from "./chain.ts";
+export { createDesk, type Desk, type DeskOptions } from "./desk.ts";
+export { describeNeed } from "./flow/choose.ts";
+export { inWords as describeFindings } from "./flow/step.ts";
+export { type DeskFolder, deskFolder, type PastRequests, readEvidence } from "./folder.ts";
+export { basketRequestSchema, createGuard, type Guard } from "./guard/guard.ts";
+export { remoteGuard, serveGuard } from "./guard/http.ts";
+export { serveDesk, type ServeOptions, serveWithoutDesk, WEB_FOLDER } from "./http/serve.ts";
+export type { Service } from "./http/server.ts";
 export { type OffersSource, readMarket, SAMPLE } from "./offers/folder.ts";
+export type { Conventions } from "./offers/import.ts";
 export type { OfferBook } from "./offers/market.ts";
 export { importOffers, type ImportRequest } from "./offers/update.ts";
 export { agreeableOwner, attend, type Owner } from "./owner.ts";
-export { buyPlan } from "./plan/buy.ts";
-export { issuePlan } from "./plan/issue.ts";
+export { buyPlan, type Purchase } from "./plan/buy.ts";
+export { type Issued, issuePlan } from "./plan/issue.ts";
 export { makePlan, type Plan, type PlanRequest } from "./plan/plan.ts";
-export { RULES_HASH } from "./rules-hash.ts";
+export { nodesOf, type PlanNode } from "./plan/tree.ts";
 
 // Released under these names.
 export type { GuardVerdict as Verdict, RequestState as State } from "./api.ts";

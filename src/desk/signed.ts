@@ -1,20 +1,8 @@
 import { getPublicKeyAsync, signAsync, verifyAsync } from "@noble/ed25519";
-import canonicalize from "canonicalize";
-import { bytesToHex, type Hex, hexToBytes, keccak256, stringToBytes } from "viem";
+import { bytesToHex, type Hex, hexToBytes, stringToBytes } from "viem";
 import { z } from "zod";
-import { InputError, messageOf } from "../core/errors.ts";
+import { canonical } from "../core/canonical.ts";
 import { bytesSchema, hashSchema } from "../core/schemas.ts";
-
-/** RFC 8785: one spelling for each JSON value, so that anyone gets the same hash. */
-export function canonical(value: object): string {
-  try {
-    return canonicalize(value) ?? "";
-  } catch (cause) {
-    throw new InputError("BAD_TEXT", `A value cannot be hashed (${messageOf(cause)}). Remove it.`, { cause });
-  }
-}
-
-export const hashOf = (value: object): Hex => keccak256(stringToBytes(canonical(value)));
 
 /** A document with its publisher's Ed25519 key and signature. */
 export const signedSchema = <Body extends z.ZodType>(body: Body) =>

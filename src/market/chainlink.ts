@@ -1,6 +1,6 @@
 import { type Address, parseAbi } from "viem";
 import { HOUR, isoTime } from "../core/time.ts";
-import { sessionAt } from "./calendar.ts";
+import { sessionAt } from "../core/market-hours.ts";
 import { implausible, type Node, ONE } from "./prices.ts";
 
 const FEED = parseAbi([

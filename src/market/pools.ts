@@ -2,7 +2,7 @@ import { type Address, erc20Abi, parseAbi, zeroAddress } from "viem";
 import { compareAddresses } from "../core/address.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { InputError } from "../core/errors.ts";
-import { sessionAt } from "./calendar.ts";
+import { sessionAt } from "../core/market-hours.ts";
 import { BSC, implausible, liveMultiplier, type Node, ONE, type PriceSource } from "./prices.ts";
 
 const abi = parseAbi([

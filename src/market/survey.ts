@@ -5,7 +5,7 @@ import { isoTime } from "../core/time.ts";
 import type { Provider } from "../mandate/file.ts";
 import type { RwaApi } from "./binance/rwa.ts";
 import { tradingStatus } from "./binance/source.ts";
-import { nextOpenAt, sessionAt } from "./calendar.ts";
+import { nextOpenAt, sessionAt } from "../core/market-hours.ts";
 import { BSC, formatMultiplier, formatPrice, implausible, ONE, premiumBps, type Stock } from "./prices.ts";
 import { knownStocks, type Scope, stocksCalled } from "./resolve.ts";
 import { type OracleView, postedQuote, type ShownQuote, showQuote } from "./updater.ts";
@@ -152,3 +152,11 @@ export async function surveyProviders(query: string, lookout: Lookout, scope: Sc
   const providers = offers.toSorted((a, b) => rank(a) - rank(b) || Number(a.pricePerShare) - Number(b.pricePerShare));
   return { ticker, chainId, at: isoTime(now), source: lookout.name, marketOpen: sessionAt(now).open, providers };
 }
+
+/** Surveys the catalogue's tokens on BSC at Binance's prices, with no Covenant. */
+export const surveyBinance = (query: string, rwa: RwaApi, catalogue?: Scope["catalogue"]): Promise<Survey> =>
+  surveyProviders(
+    query,
+    binanceLookout(rwa, () => Promise.resolve(Math.floor(Date.now() / 1000))),
+    { catalogue },
+  );

@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Quote } from "../core/terms.ts";
 import { printable } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
-import { sessionAt } from "./calendar.ts";
+import { sessionAt } from "../core/market-hours.ts";
 import {
   formatMultiplier,
   formatPrice,

@@ -9,7 +9,7 @@ import { GRANT_RIGHTS } from "../client/grant/calls.ts";
 import { planFirstMandate } from "../client/mandate/current.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { DAY, isoTime, MINUTE } from "../core/time.ts";
-import { RULES_HASH } from "../desk/rules-hash.ts";
+import { RULES_HASH } from "../core/guard-rules.ts";
 import type { Mandate } from "../mandate/file.ts";
 import { type Actor, CAST, castOf, isVendor } from "./cast.ts";
 import { SANDBOX_START } from "./clock.ts";

@@ -7,7 +7,7 @@ import { PAR } from "../core/amounts.ts";
 import { PRICE_DECIMALS, type Quote } from "../core/terms.ts";
 import { MINUTE } from "../core/time.ts";
 import { symbolOf } from "../mandate/file.ts";
-import { sessionAt } from "../market/calendar.ts";
+import { sessionAt } from "../core/market-hours.ts";
 import { SAMPLE_PRICES } from "./stand-ins.ts";
 
 /** The sandbox's oracle, and the stocks that it prices. */

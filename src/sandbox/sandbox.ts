@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { type Address, createTestClient, custom, type TestClient, zeroAddress } from "viem";
 import { type Anvil, isStateInUse, startAnvil } from "../chain/anvil.ts";
 import { type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
+import { sandboxFiles } from "../chain/saved-sandbox.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
 import { type Connection, connect } from "../client/covenant/connection.ts";
 import type { Deployment } from "../core/deployment.ts";
@@ -48,13 +48,6 @@ export interface Sandbox {
 
 /** Long enough for a sandbox that was just stopped, or killed, to finish saving. */
 const RELEASE_WAIT_MS = 7_000;
-
-export const sandboxFiles = (dir: string): Record<"state" | "deployment" | "world", string> => ({
-  state: join(dir, "state.json"),
-  deployment: join(dir, "deployment.json"),
-  // The same, kept while deployment.json is away: that file's appearing is the sign that the chain is ready.
-  world: join(dir, "world.json"),
-});
 
 /** The deployment of the sandbox that is saved in `dir`, once the folder is free to use. */
 async function claim(dir: string, afresh: boolean): Promise<Deployment | undefined> {

@@ -9,7 +9,7 @@ import { pay, submit } from "../../src/client/intent/send.ts";
 import { planChange, proposalSchema, voteCall } from "../../src/client/governance/index.ts";
 import { approveCall, findHold, submissionOf } from "../../src/client/hold/holds.ts";
 import { readStatus } from "../../src/client/covenant/status.ts";
-import { RULES_HASH } from "../../src/desk/rules-hash.ts";
+import { RULES_HASH } from "../../src/core/guard-rules.ts";
 import { readJson, writeJson } from "../../src/files/index.ts";
 import { carry, seatCouncil } from "../../src/sandbox/council.ts";
 import { scratchFolder } from "../support/cli.ts";

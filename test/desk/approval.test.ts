@@ -6,7 +6,7 @@ import { payoutsOf } from "../../src/desk/basket.ts";
 import { bundleOf } from "../../src/desk/bundle.ts";
 import { LIST, sandboxDesk } from "../../src/scenarios/desk/arena.ts";
 import { attend } from "../../src/desk/owner.ts";
-import { hashOf } from "../../src/desk/signed.ts";
+import { hashOf } from "../../src/core/canonical.ts";
 import { useSandbox } from "../support/sandbox.ts";
 
 let honest, state;

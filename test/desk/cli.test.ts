@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { startGuard } from "../../scripts/cli/desk-guard.ts";
 import { SAMPLE } from "../../src/desk/offers/folder.ts";
-import { RULES_HASH } from "../../src/desk/rules-hash.ts";
+import { RULES_HASH } from "../../src/core/guard-rules.ts";
 import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";

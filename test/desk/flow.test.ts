@@ -11,7 +11,8 @@ import { createGuard } from "../../src/desk/guard/guard.ts";
 import { deskChainOf, payerOf } from "../../src/desk/chain.ts";
 import { forgetRequests } from "../../src/desk/store.ts";
 import { playScenes, moved } from "../../src/scenarios/story.ts";
-import { deskScene } from "../../scripts/cli/desk-scene.ts";
+import { deskScene } from "../../src/scenarios/demo/desk.ts";
+import { startSandboxGuard } from "../../scripts/cli/desk-guard.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { LIST, sample } from "./fixtures.ts";
@@ -26,7 +27,7 @@ const byIssuer = (name, ...args) =>
 
 it("plays the demo's scene, and leaves nothing behind", async () => {
   const before = await world.connection.read.status();
-  const steps = await playScenes(world, [deskScene]);
+  const steps = await playScenes(world, [deskScene(startSandboxGuard)]);
   expect(steps.filter(({ ok }) => !ok)).toEqual([]);
   expect(steps).toHaveLength(8);
   expect(await world.connection.read.status()).toEqual(before);

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { HOUR, isoTime } from "../../src/core/time.ts";
 import { assessBasket } from "../../src/desk/guard/basket-rules.ts";
 import { assessItem, payeeFinder } from "../../src/desk/guard/offer-rules.ts";
-import { RULES_HASH } from "../../src/desk/rules-hash.ts";
+import { RULES_HASH } from "../../src/core/guard-rules.ts";
 import { addressOf, NOW, offerOf } from "./fixtures.ts";
 
 const item = { id: "widget", name: "Widget", aliases: [], unit: null, period: null, minimum: { vcpu: 2 } };

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DAY, isoTime, secondsOf } from "../../src/core/time.ts";
-import { nextOpenAt, sessionAt } from "../../src/market/calendar.ts";
+import { nextOpenAt, sessionAt } from "../../src/core/market-hours.ts";
 
 const at = (iso) => sessionAt(secondsOf(iso));
 const PUBLISHED = new URL("../../../shared/data/nyse.json", import.meta.url);

@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "react";
-import { redactUrl, SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
-import { timeWords } from "../../src/mandate/readback.ts";
+import { redactUrl, SANDBOX_CHAIN_ID } from "../../src/chain/index.ts";
+import { timeWords } from "../../src/mandate/index.ts";
 import { AuditPage } from "./pages/audit/page.tsx";
 import { DeskPage } from "./pages/desk/page.tsx";
 import { GovernancePage } from "./pages/governance/page.tsx";

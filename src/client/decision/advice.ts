@@ -2,7 +2,7 @@
 import { min, PAR, roomUnder, usdOf } from "../../core/amounts.ts";
 import { nextOpening } from "../../core/calendar.ts";
 import { isHold, type Reason } from "../../core/reasons.ts";
-import { nextOpenAt, sessionAt } from "../../market/calendar.ts";
+import { nextOpenAt, sessionAt } from "../../core/market-hours.ts";
 import { leftOf } from "../mandate/budgets.ts";
 import {
   amountOf,

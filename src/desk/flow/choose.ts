@@ -7,7 +7,7 @@ import { paidLines, totalOf } from "../basket.ts";
 import { pickBasket } from "../coordinator.ts";
 import { assessBasket } from "../guard/basket-rules.ts";
 import { mergeNeeds, parseList } from "../list/parse.ts";
-import { canonical } from "../signed.ts";
+import { canonical } from "../../core/canonical.ts";
 import { type Change, type Context, inWords, type Said, type Step } from "./step.ts";
 
 /** How many listings and verdicts a model is shown, and how many flagged offers the timeline names. */

@@ -10,7 +10,7 @@ import { paidLines, payoutsOf, totalOf } from "../basket.ts";
 import { bundleOf } from "../bundle.ts";
 import { stablecoinNamed } from "../guard/basket-rules.ts";
 import { finding } from "../guard/offer-rules.ts";
-import { canonical, hashOf } from "../signed.ts";
+import { canonical, hashOf } from "../../core/canonical.ts";
 import { type Change, type Context, inWords, type Said, type Step } from "./step.ts";
 
 /** How long the owner has to approve. */

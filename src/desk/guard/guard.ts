@@ -11,7 +11,7 @@ import { payoutsOf, priceLine } from "../basket.ts";
 import type { DeskChain } from "../chain.ts";
 import type { OfferBook } from "../offers/market.ts";
 import { SNAPSHOT_LIMITS } from "../offers/snapshot.ts";
-import { RULES_HASH } from "../rules-hash.ts";
+import { RULES_HASH } from "../../core/guard-rules.ts";
 import { assessBasket, stablecoinNamed } from "./basket-rules.ts";
 import { assessItem, payeeFinder } from "./offer-rules.ts";
 import type { Terms } from "./terms.ts";

@@ -5,7 +5,7 @@ import { HOUR, secondsOf } from "../../core/time.ts";
 import type { Finding, GuardVerdict } from "../api.ts";
 import type { Item, Offer } from "../offers/snapshot.ts";
 import { shortfalls } from "../offers/spec.ts";
-import { type Rule, RULES } from "../rules-hash.ts";
+import { type Rule, RULES } from "../../core/guard-rules.ts";
 import type { AddressBook, Terms } from "./terms.ts";
 
 export const finding = (rule: Rule, reason: string): Finding => ({ rule, verdict: RULES.verdicts[rule], reason });

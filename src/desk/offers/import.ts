@@ -5,7 +5,7 @@ import { checked } from "../../core/schemas.ts";
 import { quote } from "../../core/text.ts";
 import { MEGABYTE, readBytes } from "../../files/index.ts";
 import { fold } from "../guard/offer-rules.ts";
-import { hashOf } from "../signed.ts";
+import { hashOf } from "../../core/canonical.ts";
 import * as cell from "./cells.ts";
 import { type Item, itemSchema, type Offer, offerSchema } from "./snapshot.ts";
 import { parseSpec } from "./spec.ts";

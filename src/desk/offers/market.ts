@@ -1,5 +1,5 @@
 import type { Hex } from "viem";
-import { hashOf } from "../signed.ts";
+import { hashOf } from "../../core/canonical.ts";
 import type { Item, Offer, Snapshot } from "./snapshot.ts";
 
 /** A snapshot whose signature was checked, indexed for look-ups. */

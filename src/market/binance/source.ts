@@ -4,7 +4,7 @@ import type { Quote } from "../../core/terms.ts";
 import { printable, quote } from "../../core/text.ts";
 import { isoTime, MINUTE } from "../../core/time.ts";
 import type { Catalogue } from "../../mandate/catalogue.ts";
-import { sessionAt } from "../calendar.ts";
+import { sessionAt } from "../../core/market-hours.ts";
 import { sharePriceOf } from "../chainlink.ts";
 import {
   formatMultiplier,

@@ -10,7 +10,7 @@ import { readSnapshot, SAMPLE } from "../../desk/offers/folder.ts";
 import { type OfferBook, marketOf } from "../../desk/offers/market.ts";
 import type { Offer } from "../../desk/offers/snapshot.ts";
 import { agreeableOwner, attend } from "../../desk/owner.ts";
-import { RULES_HASH } from "../../desk/rules-hash.ts";
+import { RULES_HASH } from "../../core/guard-rules.ts";
 
 export const LIST = "two VPS (2 vCPU, 4 GB) for one month, a .com domain for a year and 1 TB of object storage";
 

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Position } from "../../../src/reports/snapshot.ts";
+import type { Position } from "../../../src/reports/index.ts";
 import type { Status as LiveStatus } from "../../../src/client/covenant/status.ts";
 import type { Site } from "./open.ts";
 

@@ -1,5 +1,4 @@
-import { InputError } from "../../../src/core/errors.ts";
-import { parseJson } from "../../../src/core/json.ts";
+import { InputError, parseJson } from "../../../src/core/index.ts";
 
 const MOST_MEGABYTES = 128;
 

@@ -1,15 +1,18 @@
 // Decides what the app shows: the address bar's deployment, the server's, or a bundle.
-import type { Source } from "../../../src/audit/options.ts";
-import { type Position, snapshotOf } from "../../../src/reports/snapshot.ts";
-import { SANDBOX_CHAIN_ID } from "../../../src/chain/node.ts";
-import { PRESETS } from "../../../src/chain/presets.ts";
-import { type Connection, connect } from "../../../src/client/covenant/connection.ts";
+import type { Source } from "../../../src/audit/index.ts";
+import { type Position, snapshotOf } from "../../../src/reports/index.ts";
+import { PRESETS, SANDBOX_CHAIN_ID } from "../../../src/chain/index.ts";
+import { connect, type Connection } from "../../../src/client/covenant/connection.ts";
 
-import { parseAddress } from "../../../src/core/address.ts";
-import { type Deployment, deploymentSchema, rpcUrlSchema } from "../../../src/core/deployment.ts";
-import { InputError } from "../../../src/core/errors.ts";
-import { checked } from "../../../src/core/schemas.ts";
-import { quote } from "../../../src/core/text.ts";
+import {
+  checked,
+  type Deployment,
+  deploymentSchema,
+  InputError,
+  parseAddress,
+  quote,
+  rpcUrlSchema,
+} from "../../../src/core/index.ts";
 import { jsonIn } from "./files.ts";
 
 /** A live chain has a `connection`, and a bundle a `snapshot`. */

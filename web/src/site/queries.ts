@@ -1,10 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { Hex } from "viem";
-import { readRecord } from "../../../src/audit/export.ts";
-import { judge } from "../../../src/audit/judge/decisions.ts";
-import type { CheckpointStore } from "../../../src/audit/options.ts";
-import { verify } from "../../../src/audit/verify.ts";
-import { chainTime } from "../../../src/chain/node.ts";
+import { type CheckpointStore, judge, readRecord, verify } from "../../../src/audit/index.ts";
+import { chainTime } from "../../../src/chain/index.ts";
 import type { Connection } from "../../../src/client/covenant/connection.ts";
 import { readGovernance } from "../../../src/client/governance/index.ts";
 import { readStatus } from "../../../src/client/covenant/status.ts";

@@ -1,4 +1,4 @@
-import type { Change } from "../../../src/mandate/changes.ts";
+import type { Change } from "../../../src/mandate/index.ts";
 import { Badge } from "./states.tsx";
 import { Sentence } from "./words.tsx";
 

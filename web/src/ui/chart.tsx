@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { dollars, formatUsd } from "../../../src/core/amounts.ts";
+import { dollars, formatUsd } from "../../../src/core/index.ts";
 
 export type Point = readonly [x: number, y: number];
 
@@ -76,6 +76,8 @@ export const Meter = ({ label, used, cap }: { label: string; used: number; cap: 
   </div>
 );
 
-/** Ticks at nothing, half and all of some micro-dollars. */
-export const dollarTicks = (most: bigint): ChartProps["y"] =>
-  [0n, most / 2n, most].map((usd) => [Number(formatUsd(usd)), dollars(usd)]);
+/** Ticks at nothing, half and all of the largest of some micro-dollar amounts. */
+export function dollarTicks(...amounts: bigint[]): ChartProps["y"] {
+  const most = amounts.reduce((a, b) => (b > a ? b : a));
+  return [0n, most / 2n, most].map((usd) => [Number(formatUsd(usd)), dollars(usd)]);
+}

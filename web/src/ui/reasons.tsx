@@ -1,5 +1,5 @@
 import { CAUSE_RULES } from "../../../src/client/decision/case.ts";
-import type { Cause, Reason } from "../../../src/core/reasons.ts";
+import type { Cause, Reason } from "../../../src/core/index.ts";
 
 const MEANINGS: Record<Reason, string> = {
   Frozen: "spending was frozen",

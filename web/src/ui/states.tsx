@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { explainFailure } from "../../../src/chain/failures.ts";
-import { messageOf } from "../../../src/core/errors.ts";
+import { explainFailure } from "../../../src/chain/index.ts";
+import { messageOf } from "../../../src/core/index.ts";
 
 const TONES = {
   good: "bg-good-wash text-good",

@@ -1,6 +1,6 @@
 import type { Address } from "viem";
 import { nameOf } from "../../../src/client/name/names.ts";
-import { timeWords } from "../../../src/mandate/readback.ts";
+import { timeWords } from "../../../src/mandate/index.ts";
 import { useSite } from "../site/context.ts";
 
 /** "10000.5" as "10,000.5", with every digit kept. */

@@ -2,7 +2,7 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useId, useState } from "react";
 import type { Address, Hex as Hash } from "viem";
-import { type Call, walletSigner } from "../../../src/chain/signer.ts";
+import { type Call, walletSigner } from "../../../src/chain/index.ts";
 import { type Connection, send } from "../../../src/client/covenant/connection.ts";
 import { useSite } from "../site/context.ts";
 import { Dialog } from "../ui/dialog.tsx";

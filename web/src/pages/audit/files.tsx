@@ -2,12 +2,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useRef } from "react";
 import wasm from "../../../../prover/policy.wasm?url";
-import { judge } from "../../../../src/audit/judge/decisions.ts";
-import { verify } from "../../../../src/audit/verify.ts";
+import { judge, verify } from "../../../../src/audit/index.ts";
 import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import { InputError, UnavailableError } from "../../../../src/core/errors.ts";
-import { parseJson } from "../../../../src/core/json.ts";
-import { auditEvidence } from "../../../../src/desk/evidence.ts";
+import { InputError, parseJson, UnavailableError } from "../../../../src/core/index.ts";
+import { auditEvidence } from "../../../../src/desk/browser.ts";
 import { loadStark, verifyProof } from "../../../../src/proof/browser.ts";
 import { useSite } from "../../site/context.ts";
 import { textIn } from "../../site/files.ts";

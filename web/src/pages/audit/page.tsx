@@ -1,11 +1,8 @@
 import { useState } from "react";
-import type { JudgedDecision } from "../../../../src/audit/judge/decisions.ts";
-import type { Finding } from "../../../../src/audit/report/report.ts";
+import type { Finding, JudgedDecision } from "../../../../src/audit/index.ts";
 import { covenantCall } from "../../../../src/client/covenant/connection.ts";
-import { quote } from "../../../../src/core/text.ts";
-import { isDecided } from "../../../../src/core/entry.ts";
-import { isoTime } from "../../../../src/core/time.ts";
-import { timeWords } from "../../../../src/mandate/readback.ts";
+import { isDecided, isoTime, quote } from "../../../../src/core/index.ts";
+import { timeWords } from "../../../../src/mandate/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { useAudit, useRecord } from "../../site/queries.ts";
 import { Field, valuesOf } from "../../ui/forms.tsx";

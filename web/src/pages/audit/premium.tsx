@@ -1,9 +1,7 @@
-import type { CheckedRecord } from "../../../../src/audit/export.ts";
-import { offHoursPremiums } from "../../../../src/reports/premium.ts";
-import { percent } from "../../../../src/core/amounts.ts";
-import { plural } from "../../../../src/core/text.ts";
-import { isoTime } from "../../../../src/core/time.ts";
-import { timeWords } from "../../../../src/mandate/readback.ts";
+import type { CheckedRecord } from "../../../../src/audit/index.ts";
+import { offHoursPremiums } from "../../../../src/reports/index.ts";
+import { isoTime, percent, plural } from "../../../../src/core/index.ts";
+import { timeWords } from "../../../../src/mandate/index.ts";
 import { Chart } from "../../ui/chart.tsx";
 import { More, Rows } from "../../ui/layout.tsx";
 import { Badge, Empty } from "../../ui/states.tsx";

@@ -1,8 +1,8 @@
 // Verdicts, and what they rest on.
 import type { ReactNode } from "react";
-import type { Finding, Report } from "../../../../src/audit/report/report.ts";
-import { plural } from "../../../../src/core/text.ts";
-import type { EvidenceAudit } from "../../../../src/desk/evidence.ts";
+import type { Finding, Report } from "../../../../src/audit/index.ts";
+import { plural } from "../../../../src/core/index.ts";
+import type { EvidenceAudit } from "../../../../src/desk/browser.ts";
 import type { ProofVerdict } from "../../../../src/proof/browser.ts";
 import { Facts, More, Rows } from "../../ui/layout.tsx";
 import { Badge, Notice } from "../../ui/states.tsx";

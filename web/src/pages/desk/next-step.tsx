@@ -1,12 +1,15 @@
 // What a request needs from the owner, or how it ended.
 import { useQuery } from "@tanstack/react-query";
 import { readState } from "../../../../src/client/covenant/state.ts";
-import { RefusedError } from "../../../../src/core/errors.ts";
-import { type DeskRequest, hasEnded, isWorking } from "../../../../src/desk/api.ts";
-import { checkBasket } from "../../../../src/desk/approval.ts";
-import { bundleOf } from "../../../../src/desk/bundle.ts";
-import { auditEvidence } from "../../../../src/desk/evidence.ts";
-import { hashOf } from "../../../../src/desk/signed.ts";
+import { RefusedError } from "../../../../src/core/index.ts";
+import {
+  auditEvidence,
+  checkBasket,
+  type DeskRequest,
+  evidenceHashOf,
+  hasEnded,
+  isWorking,
+} from "../../../../src/desk/browser.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
 import { Failure, Loaded, Notice } from "../../ui/states.tsx";
@@ -56,7 +59,7 @@ function Evidence({ request }: { request: DeskRequest }) {
     async queryFn() {
       const text = await fetchText(`requests/${encodeURIComponent(id)}/evidence`);
       const audit = await auditEvidence(text, connection);
-      if (audit.evidence === null || audit.evidence === hashOf(bundleOf(request))) return { text, audit };
+      if (audit.evidence === null || audit.evidence === evidenceHashOf(request)) return { text, audit };
       throw new RefusedError(
         "BASKET_TAMPERED",
         "The Desk's evidence is not of the basket shown. Audit has the record.",

@@ -8,10 +8,9 @@ import {
   type RequestSummary,
   summarySchema,
   WAITING,
-} from "../../../../src/desk/api.ts";
-import { RefusedError } from "../../../../src/core/errors.ts";
-import { listOf } from "../../../../src/core/text.ts";
-import { timeWords } from "../../../../src/mandate/readback.ts";
+} from "../../../../src/desk/browser.ts";
+import { listOf, RefusedError } from "../../../../src/core/index.ts";
+import { timeWords } from "../../../../src/mandate/index.ts";
 import { useRoute } from "../../route.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { REFRESH_MS } from "../../site/queries.ts";

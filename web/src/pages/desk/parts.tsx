@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { RequestState } from "../../../../src/desk/api.ts";
+import type { RequestState } from "../../../../src/desk/browser.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Badge } from "../../ui/states.tsx";
 import { ConnectButton } from "../../wallet/account.tsx";

@@ -1,9 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { dollars } from "../../../../src/core/amounts.ts";
-import { listOf } from "../../../../src/core/text.ts";
-import { type DeskRequest, isWorking, requestSchema } from "../../../../src/desk/api.ts";
-import { totalOf } from "../../../../src/desk/basket.ts";
-import { usdWords } from "../../../../src/mandate/readback.ts";
+import { dollars, listOf } from "../../../../src/core/index.ts";
+import { type DeskRequest, isWorking, requestSchema, totalOf } from "../../../../src/desk/browser.ts";
+import { usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Card, Columns, More } from "../../ui/layout.tsx";
 import { Badge, Loaded, Loading, Notice } from "../../ui/states.tsx";

@@ -2,9 +2,8 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { z } from "zod";
-import { type ErrorCode, RefusedError, UnavailableError } from "../../../../src/core/errors.ts";
-import { checked } from "../../../../src/core/schemas.ts";
-import * as api from "../../../../src/desk/api.ts";
+import { checked, type ErrorCode, RefusedError, UnavailableError } from "../../../../src/core/index.ts";
+import * as api from "../../../../src/desk/browser.ts";
 import { type Actor, useCast } from "../../wallet/actor.tsx";
 
 export async function fetchText(path: string, init?: RequestInit): Promise<string> {

@@ -2,11 +2,15 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useDeferredValue, useState } from "react";
 import { readMandateContext } from "../../../../src/client/mandate/current.ts";
 import { readState } from "../../../../src/client/covenant/state.ts";
-import { parseUsd } from "../../../../src/core/amounts.ts";
-import { secondsOf } from "../../../../src/core/time.ts";
-import { type Compiled, compileMandate, type CompileOptions } from "../../../../src/mandate/compile.ts";
-import { usdWords } from "../../../../src/mandate/readback.ts";
-import { type Review, reviewMandate } from "../../../../src/mandate/review.ts";
+import { parseUsd, secondsOf } from "../../../../src/core/index.ts";
+import {
+  type Compiled,
+  compileMandate,
+  type CompileOptions,
+  type Review,
+  reviewMandate,
+  usdWords,
+} from "../../../../src/mandate/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { Changes } from "../../ui/changes.tsx";
 import { Field } from "../../ui/forms.tsx";

@@ -1,9 +1,8 @@
 import type { Connection } from "../../../../src/client/covenant/connection.ts";
 import { planMandate, type PlannedCall } from "../../../../src/client/mandate/current.ts";
 import { readState } from "../../../../src/client/covenant/state.ts";
-import { InputError } from "../../../../src/core/errors.ts";
-import type { Mandate } from "../../../../src/mandate/file.ts";
-import { readBack } from "../../../../src/mandate/readback.ts";
+import { InputError } from "../../../../src/core/index.ts";
+import { type Mandate, readBack } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { useGovernance } from "../../site/queries.ts";
 import { Failure, Loaded } from "../../ui/states.tsx";

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Rehearsal, rehearse } from "../../../../src/reports/rehearse.ts";
+import { type Rehearsal, rehearse } from "../../../../src/reports/index.ts";
 import type { Connection } from "../../../../src/client/covenant/connection.ts";
 import { previewPayment, previewTrade } from "../../../../src/client/intent/send.ts";
-import type { Mandate } from "../../../../src/mandate/file.ts";
+import type { Mandate } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { useRecord } from "../../site/queries.ts";
 import { Field, valuesOf } from "../../ui/forms.tsx";

@@ -1,6 +1,6 @@
 import type { Ref } from "react";
-import type { TrackRecord } from "../../../../src/reports/track-record.ts";
-import { dollars } from "../../../../src/core/amounts.ts";
+import type { TrackRecord } from "../../../../src/reports/index.ts";
+import { dollars } from "../../../../src/core/index.ts";
 
 const TIER_COLOURS: Record<TrackRecord["tier"], string> = {
   Gold: "#f0cf6b",

@@ -1,12 +1,8 @@
 import { useEffect, useMemo, useState } from "react";
-import type { CheckedRecord } from "../../../../src/audit/export.ts";
-import { unguardedOf } from "../../../../src/reports/unguarded.ts";
-import { describeEntry } from "../../../../src/audit/report/words.ts";
-import { dollars, formatUsd, max, roomUnder } from "../../../../src/core/amounts.ts";
-import { isDecided } from "../../../../src/core/entry.ts";
-import { outcomeOf } from "../../../../src/core/reasons.ts";
-import { isoTime } from "../../../../src/core/time.ts";
-import { timeWords } from "../../../../src/mandate/readback.ts";
+import { type CheckedRecord, describeEntry } from "../../../../src/audit/index.ts";
+import { unguardedOf } from "../../../../src/reports/index.ts";
+import { dollars, formatUsd, isDecided, isoTime, outcomeOf } from "../../../../src/core/index.ts";
+import { timeWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { useRecord } from "../../site/queries.ts";
 import { Chart, dollarTicks, type Point, Steps } from "../../ui/chart.tsx";
@@ -112,7 +108,7 @@ function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
           <Figure label="By the twin">
             <span className="text-warn">{dollars(twinSpent)}</span>
           </Figure>
-          <Figure label="Kept back">{dollars(roomUnder(twinSpent, spent))}</Figure>
+          <Figure label="Kept back">{dollars(twinSpent > spent ? twinSpent - spent : 0n)}</Figure>
         </dl>
         <Chart
           label={`By entry ${at}, ${dollars(spent)} was spent here and ${dollars(twinSpent)} by the twin`}
@@ -120,7 +116,7 @@ function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
             [start, `entry ${start}`],
             [entries.length + 1, `entry ${entries.length}`],
           ]}
-          y={dollarTicks(max(end.spent, end.twinSpent, ONE_DOLLAR))}
+          y={dollarTicks(end.spent, end.twinSpent, ONE_DOLLAR)}
         >
           {(place) => (
             <>

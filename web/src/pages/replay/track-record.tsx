@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import type { Address } from "viem";
-import type { CheckedRecord } from "../../../../src/audit/export.ts";
-import { trackRecordOf, TIERS } from "../../../../src/reports/track-record.ts";
+import type { CheckedRecord } from "../../../../src/audit/index.ts";
+import { TIERS, trackRecordOf } from "../../../../src/reports/index.ts";
 import { readIdentity } from "../../../../src/client/covenant/identity.ts";
 import { nameOf } from "../../../../src/client/name/names.ts";
-import { plural } from "../../../../src/core/text.ts";
+import { plural } from "../../../../src/core/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
 import { chainName } from "../../site/open.ts";

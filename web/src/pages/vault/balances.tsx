@@ -1,9 +1,8 @@
 import type { SubmitEvent } from "react";
-import { parseUnits } from "viem";
 import { planDeposit, planWithdrawal } from "../../../../src/client/vault/funds.ts";
 import type { Balance } from "../../../../src/client/covenant/status.ts";
-import { dollars, PAR, parseAmount, sum, usdOf } from "../../../../src/core/amounts.ts";
-import { PRICE_DECIMALS } from "../../../../src/core/terms.ts";
+import { dollars } from "../../../../src/core/index.ts";
+import { worthOf } from "../../../../src/reports/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { Field, valuesOf } from "../../ui/forms.tsx";
 import { Card, Figure } from "../../ui/layout.tsx";
@@ -11,17 +10,7 @@ import { Badge } from "../../ui/states.tsx";
 import { grouped, Hex } from "../../ui/words.tsx";
 import { asOwner, useAsk } from "../../wallet/signing.tsx";
 
-const CENT = 10_000n;
-/** The most decimals that the contract lets a token have. */
-const DIGITS = 18;
-
 type Holder = "vault" | "wallet";
-
-/** In micro-dollars, to the nearest cent. Undefined for a stock with no price. */
-function worthOf({ kind, market, ...held }: Balance, holder: Holder): bigint | undefined {
-  const price = kind === "stablecoin" ? PAR : market && parseAmount(market.price, PRICE_DECIMALS);
-  return price && ((usdOf(parseUnits(held[holder], DIGITS), DIGITS, price) + CENT / 2n) / CENT) * CENT;
-}
 
 function Holdings({ balances, holder, label }: { balances: Balance[]; holder: Holder; label: string }) {
   const held = balances.filter((balance) => balance[holder] !== "0" || (holder === "vault" && balance.deficit));
@@ -30,7 +19,7 @@ function Holdings({ balances, holder, label }: { balances: Balance[]; holder: Ho
     <div className="space-y-2">
       <dl>
         <Figure label={label}>
-          {dollars(sum(worths.filter((worth) => worth !== undefined)))}
+          {dollars(worths.reduce((total: bigint, worth = 0n) => total + worth, 0n))}
           {worths.includes(undefined) && (
             <span className="aside font-normal tracking-normal"> and stocks with no price</span>
           )}

@@ -1,5 +1,5 @@
 import { type BudgetStatus, eachPeriod } from "../../../../src/client/mandate/budgets.ts";
-import { timeWords } from "../../../../src/mandate/readback.ts";
+import { timeWords } from "../../../../src/mandate/index.ts";
 import { Hex } from "../../ui/words.tsx";
 import { Limit } from "./limit.tsx";
 

@@ -1,7 +1,7 @@
 import { covenantCall } from "../../../../src/client/covenant/connection.ts";
 import type { GrantStatus } from "../../../../src/client/covenant/status.ts";
-import { listOf, plural } from "../../../../src/core/text.ts";
-import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";
+import { listOf, plural } from "../../../../src/core/index.ts";
+import { timeWords, usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Meter } from "../../ui/chart.tsx";
 import { Card, Rows } from "../../ui/layout.tsx";

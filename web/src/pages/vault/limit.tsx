@@ -1,4 +1,4 @@
-import { usdWords } from "../../../../src/mandate/readback.ts";
+import { usdWords } from "../../../../src/mandate/index.ts";
 import { Meter } from "../../ui/chart.tsx";
 
 /** Numbers are counts, and strings are dollars. */

@@ -1,6 +1,6 @@
 import { covenantCall } from "../../../../src/client/covenant/connection.ts";
-import { secondsOf } from "../../../../src/core/time.ts";
-import { timeWords } from "../../../../src/mandate/readback.ts";
+import { secondsOf } from "../../../../src/core/index.ts";
+import { timeWords } from "../../../../src/mandate/index.ts";
 import type { PageProps, Status } from "../../site/context.ts";
 import { Columns } from "../../ui/layout.tsx";
 import { Badge } from "../../ui/states.tsx";

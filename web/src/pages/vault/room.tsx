@@ -1,7 +1,6 @@
 import { type ConditionsStatus, spanInWords } from "../../../../src/client/mandate/conditions.ts";
-import { max, parseUsd, percent } from "../../../../src/core/amounts.ts";
-import { DAY, secondsOf } from "../../../../src/core/time.ts";
-import { timeWords, usdWords } from "../../../../src/mandate/readback.ts";
+import { DAY, parseUsd, percent, secondsOf } from "../../../../src/core/index.ts";
+import { timeWords, usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Chart, dollarTicks, type Point, Steps } from "../../ui/chart.tsx";
 import { Card, Facts, Part } from "../../ui/layout.tsx";
@@ -24,7 +23,7 @@ function LastDay({ status: { window, time, limits, spent } }: PageProps) {
           // A little past now, so that the newest spend has some width.
           [now + DAY / 48, "now"],
         ]}
-        y={dollarTicks(max(parseUsd(limits.perDayUsd), parseUsd(spent.dayUsd)))}
+        y={dollarTicks(parseUsd(limits.perDayUsd), parseUsd(spent.dayUsd))}
       >
         {(place) => (
           <Steps place={place} through={[[now - DAY, 0], ...rises, [now + DAY / 48, total]]} className="text-accent" />

@@ -1,19 +1,20 @@
 import assert from "node:assert/strict";
 import { parseEther } from "viem";
-import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { callOf } from "../../src/chain/transact.ts";
-import { send } from "../../src/client/covenant/connection.ts";
-import { readState } from "../../src/client/covenant/state.ts";
-import { parseUsd } from "../../src/core/amounts.ts";
-import type { DeskRequest } from "../../src/desk/api.ts";
-import type { Desk } from "../../src/desk/desk.ts";
-import { buy, LIST, sampleMarket, sandboxDesk, setLocks, withoutText } from "../../src/scenarios/desk/arena.ts";
-import { obedientStandIn } from "../../src/scenarios/desk/obedient.ts";
-import { auditEvidence } from "../../src/desk/evidence.ts";
-import { SAMPLE } from "../../src/desk/offers/folder.ts";
-import { agreeableOwner, attend } from "../../src/desk/owner.ts";
-import { moved, type Scene, type Stage } from "../../src/scenarios/story.ts";
-import { startGuard } from "./desk-guard.ts";
+import { StandInToken } from "../../chain/generated/StandInToken.ts";
+import { callOf } from "../../chain/transact.ts";
+import { send } from "../../client/covenant/connection.ts";
+import { readState } from "../../client/covenant/state.ts";
+import { parseUsd } from "../../core/amounts.ts";
+import type { Deployment } from "../../core/deployment.ts";
+import type { DeskRequest } from "../../desk/api.ts";
+import type { Desk } from "../../desk/desk.ts";
+import { buy, LIST, sampleMarket, sandboxDesk, setLocks, withoutText } from "../desk/arena.ts";
+import { obedientStandIn } from "../desk/obedient.ts";
+import { auditEvidence } from "../../desk/evidence.ts";
+import type { Guard } from "../../desk/guard/guard.ts";
+import { type OffersSource, SAMPLE } from "../../desk/offers/folder.ts";
+import { agreeableOwner, attend } from "../../desk/owner.ts";
+import { moved, type Scene, type Stage } from "../story.ts";
 
 function expectVerdict({ verdicts, message }: DeskRequest, offer: string, grade: string, rule: string): string {
   assert.ok(verdicts.length > 0, `No offer was assessed. ${message}`);
@@ -94,14 +95,16 @@ async function procure({ sandbox, step }: Stage, desk: Desk): Promise<void> {
   });
 }
 
-export const deskScene: Scene = {
+/** Starts a Guard apart from the Desk, with the sandbox's key for it. */
+export type StartGuard = (deployment: Deployment, offers: OffersSource) => Promise<Guard & { stop(): Promise<void> }>;
+
+export const deskScene = (startGuard: StartGuard): Scene => ({
   title: `The Desk buys "${LIST}" from synthetic offers`,
   aside: true,
   async play(stage) {
     const { sandbox } = stage;
     await setLocks(sandbox);
-    // With no environment, so that a Guard key of the user's is not taken for the sandbox's.
-    const guard = await startGuard(sandbox.deployment, SAMPLE, {});
+    const guard = await startGuard(sandbox.deployment, SAMPLE);
     try {
       const desk = await sandboxDesk(sandbox, { guard, model: obedientStandIn() });
       await procure(stage, desk).finally(() => desk.close());
@@ -109,4 +112,4 @@ export const deskScene: Scene = {
       await guard.stop();
     }
   },
-};
+});

@@ -1,5 +1,5 @@
 import type { Hex } from "viem";
-import { hashOf } from "./signed.ts";
+import { hashOf } from "./canonical.ts";
 
 /** The Guard's rules as data. The mandate holds their hash: raise `revision` whenever a rule's meaning changes. */
 export const RULES = {

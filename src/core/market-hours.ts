@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, secondsOf } from "../core/time.ts";
+import { DAY, HOUR, MINUTE, secondsOf } from "./time.ts";
 
 /** The regular NYSE session at one moment. While the market is closed, `endsAt` is the last close. */
 export interface TradingSession {

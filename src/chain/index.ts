@@ -1,0 +1,5 @@
+// Chains, endpoints and signers, apart from any Covenant. It runs in a browser too.
+export { explainFailure } from "./failures.ts";
+export { chainTime, openNode, redactUrl, SANDBOX_CHAIN_ID } from "./node.ts";
+export { type ChainName, presetOf, PRESETS } from "./presets.ts";
+export { accountSigner, type Call, type Signer, walletSigner } from "./signer.ts";
