@@ -6,6 +6,7 @@ import { Oracle } from "../src/chain/generated/Oracle.ts";
 import { Vault } from "../src/chain/generated/Vault.ts";
 
 // Programs are written against these. A release may add lines to the snapshots, and never change or remove one.
+// Types leave no trace at run time, so released-types.ts keeps those.
 
 test("the library's exports", async () => {
   const lines = [];

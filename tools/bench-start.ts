@@ -20,7 +20,9 @@ type Cost = Record<"wall" | "cpu", number>;
 /** In milliseconds, by Bash's `time`, since Node cannot tell what CPU time a child has used. */
 function costOf(args: string[]): Cost {
   const script = 'TIMEFORMAT="%R %U %S"; time "$@" >/dev/null';
-  const { status, stderr } = spawnSync("bash", ["-c", script, "bash", node, ...args], { encoding: "utf8" });
+  // Some variables, such as NODE_EXTRA_CA_CERTS, slow every start and so would flatter the ratios.
+  const env = { PATH: process.env.PATH };
+  const { status, stderr } = spawnSync("bash", ["-c", script, "bash", node, ...args], { encoding: "utf8", env });
   if (status !== 0) throw new Error(stderr);
   const [wall = NaN, user = NaN, system = NaN] = stderr.trim().split(/\s/).slice(-3).map(Number);
   return { wall: 1_000 * wall, cpu: 1_000 * (user + system) };

@@ -3,20 +3,12 @@ import pc from "picocolors";
 import type { Address } from "viem";
 import type { Call } from "../../src/chain/signer.ts";
 import { type Connection, send } from "../../src/client/covenant/connection.ts";
-import {
-  type ChangeRequest,
-  councilInWords,
-  type Description,
-  draftProposal,
-  type OpenProposals,
-  type Proposal,
-  type ProposalStatus,
-  planChange,
-  proposalSchema,
-  readGovernance,
-  readOpenProposals,
-  reviewProposal,
-} from "../../src/client/governance/index.ts";
+import { type ChangeRequest, planChange } from "../../src/client/governance/changes.ts";
+import { councilInWords, readGovernance } from "../../src/client/governance/council.ts";
+import { type Description } from "../../src/client/governance/describe.ts";
+import { type OpenProposals, readOpenProposals } from "../../src/client/governance/open.ts";
+import { type Proposal, proposalSchema } from "../../src/client/governance/proposal.ts";
+import { draftProposal, type ProposalStatus, reviewProposal } from "../../src/client/governance/voting.ts";
 import { nameOf } from "../../src/client/name/names.ts";
 import { InputError, UnavailableError } from "../../src/core/errors.ts";
 import { listOf, plural } from "../../src/core/text.ts";

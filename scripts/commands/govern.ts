@@ -1,16 +1,11 @@
 import { Argument, type Command } from "commander";
 import type { Hex } from "viem";
 import { chainTime } from "../../src/chain/node.ts";
-import {
-  type ChangeRequest,
-  cancelCall,
-  councilInWords,
-  executeCall,
-  type Proposal,
-  reviewProposal,
-  safeBatch,
-  voteCall,
-} from "../../src/client/governance/index.ts";
+import { safeBatch } from "../../src/client/governance/batch.ts";
+import { type ChangeRequest } from "../../src/client/governance/changes.ts";
+import { councilInWords } from "../../src/client/governance/council.ts";
+import { type Proposal } from "../../src/client/governance/proposal.ts";
+import { cancelCall, executeCall, reviewProposal, voteCall } from "../../src/client/governance/voting.ts";
 import { parseAddress } from "../../src/core/address.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { toJson } from "../../src/core/json.ts";

@@ -47,7 +47,7 @@ function wishesFor({ limits, trading, payments, ...rest }: Mandate): Wishes {
 
 const CAPS = [
   ["perActionUsd", "per action"],
-  ["perDayUsd", "a day"],
+  ["perDayUsd", "a day overall"],
   ["totalUsd", "in total"],
 ] as const;
 
@@ -90,7 +90,7 @@ function obstacles(before: Mandate, after: Mandate, spent: bigint): string[] {
   const caps = CAPS.flatMap(([name, words]) => {
     const [most] = wanted[name].filter((usd) => usd > parseUsd(after.limits[name])).toSorted((a, b) => Number(b - a));
     if (most === undefined || changed(name).length > 0) return [];
-    return `The limit of ${usdWords(after.limits[name])} ${words} is unchanged, and is too low for this. To lift it, add "${dollars(most)} ${words} overall".`;
+    return `The limit of ${usdWords(after.limits[name])} ${words.replace(" overall", "")} is unchanged, and is too low for this. To lift it, add "${dollars(most)} ${words}".`;
   });
   const wider = (after.budgets ?? [])
     .filter((budget) => budget.slice === "everything" && !budgets.includes(budget))

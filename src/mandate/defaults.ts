@@ -98,7 +98,7 @@ function limitsFor(wishes: Wishes, sales: Sales, now: number, spent: bigint): Re
   const bounded = budgets?.bounded || (total !== undefined && !budgets);
   const exit = bounded ? min(position, exitSize(sales, invested, buying.once)) : 0n;
   const onlyUnlisted = wishes.payees.length + wishes.tickers.length === 0;
-  const perDay = day ?? (onlyUnlisted ? wishes.unlistedDaily : undefined) ?? (sales === "free" ? buying.daily + exit : max(buying.daily, exit));
+  const perDay = day ?? wishes.daily ?? (sales === "free" ? buying.daily + exit : max(buying.daily, exit));
   const unlistedCap = onlyUnlisted ? wishes.unlisted?.perPaymentUsd : undefined;
   const perAction = action ?? (unlistedCap ? parseUsd(unlistedCap) : min(max(buying.once, exit), perDay));
   const smallest =
@@ -110,7 +110,11 @@ function limitsFor(wishes: Wishes, sales: Sales, now: number, spent: bigint): Re
     expires: BigInt(expires),
     once: perAction,
     daily: perDay,
-    count: max(recurs(wishes) ? ACTIONS_ON_A_BUDGET : ACTIONS_PER_DAY, needed, 2n * BigInt(wishes.payees.length + wishes.tickers.length)),
+    count: max(
+      recurs(wishes) ? ACTIONS_ON_A_BUDGET : ACTIONS_PER_DAY,
+      needed,
+      2n * BigInt(wishes.payees.length + wishes.tickers.length),
+    ),
     // No mandate resets the total, so a default has to start from what is spent.
     total: spent + life,
     position,

@@ -4,17 +4,10 @@ import { type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
 import { deployContract, transact } from "../chain/transact.ts";
 import { type Connection, send } from "../client/covenant/connection.ts";
-import {
-  type ChangeRequest,
-  type Council,
-  draftProposal,
-  executeCall,
-  type Proposal,
-  planChange,
-  readCouncil,
-  reviewProposal,
-  voteCall,
-} from "../client/governance/index.ts";
+import { type ChangeRequest, planChange } from "../client/governance/changes.ts";
+import { type Council, readCouncil } from "../client/governance/council.ts";
+import { type Proposal } from "../client/governance/proposal.ts";
+import { draftProposal, executeCall, reviewProposal, voteCall } from "../client/governance/voting.ts";
 import { InputError } from "../core/errors.ts";
 import { MINUTE, secondsOf } from "../core/time.ts";
 import { packagedArtifact } from "./stand-ins.ts";

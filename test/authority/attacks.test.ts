@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { TrickToken } from "../../src/chain/generated/TrickToken.ts";
 import { callOf, deployContract } from "../../src/chain/transact.ts";
 import { pay } from "../../src/client/intent/send.ts";
-import { planChange } from "../../src/client/governance/index.ts";
+import { planChange } from "../../src/client/governance/changes.ts";
 import { buildTrade } from "../../src/client/intent/build.ts";
 import { pancakeSwap } from "../../src/client/intent/pancake.ts";
 import { Arena, attackScene, coins, usd } from "../../src/scenarios/attacks/arena.ts";

@@ -5,20 +5,19 @@ import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf, deployContract } from "../../src/chain/transact.ts";
 import { covenantCall, send } from "../../src/client/covenant/connection.ts";
 import { batchChecksum } from "../../src/client/governance/batch.ts";
+import { safeBatch } from "../../src/client/governance/batch.ts";
+import { planChange } from "../../src/client/governance/changes.ts";
+import { readCouncil } from "../../src/client/governance/council.ts";
+import { describeCall } from "../../src/client/governance/describe.ts";
+import { readOpenProposals } from "../../src/client/governance/open.ts";
+import { proposalId, proposalSchema } from "../../src/client/governance/proposal.ts";
 import {
   cancelCall,
-  describeCall,
   draftProposal,
   executeCall,
-  planChange,
-  proposalId,
-  proposalSchema,
-  readCouncil,
-  readOpenProposals,
   reviewProposal,
-  safeBatch,
   voteCall,
-} from "../../src/client/governance/index.ts";
+} from "../../src/client/governance/voting.ts";
 import { TIMELOCK_ABI } from "../../src/client/governance/timelock.ts";
 import { issueGrant } from "../../src/client/grant/grants.ts";
 import { readState } from "../../src/client/covenant/state.ts";

@@ -8,7 +8,7 @@ import { callOf } from "../../src/chain/transact.ts";
 import { connect, covenantCall, send } from "../../src/client/covenant/connection.ts";
 import { pay, submit, trade } from "../../src/client/intent/send.ts";
 import { fileJournal } from "../../src/client/intent/file-journal.ts";
-import { planChange } from "../../src/client/governance/index.ts";
+import { planChange } from "../../src/client/governance/changes.ts";
 import { issueGrant, readGrant, readGrants } from "../../src/client/grant/grants.ts";
 import { approveCall, findHold, submissionOf } from "../../src/client/hold/holds.ts";
 import { currentMandate, planMandate, readMandateContext } from "../../src/client/mandate/current.ts";

@@ -2,34 +2,39 @@ import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseUsd } from "../../src/core/amounts.ts";
-import { InputError } from "../../src/core/errors.ts";
 import { mandateSchema } from "../../src/mandate/index.ts";
-import { cases, REFUSED, UNDERSTOOD } from "./phrasings.ts";
-import { addressOf, compile, PAYEES, statedBy } from "./support.ts";
+import { cases, NEWER, REFUSED, UNDERSTOOD } from "./phrasings.ts";
+import { addressOf, COMPANY, compile, PAYEES, refusalOf, statedBy, wordsOf } from "./support.ts";
 
 const OUTSIDE = new URL("../../../shared/data/mandates.json", import.meta.url);
 
-function refusalOf(text, options = {}) {
-  try {
-    compile(text, options);
-  } catch (error) {
-    if (error instanceof InputError) return error.message;
-    throw error;
-  }
-  return "not refused";
-}
+const clausesIn = (message) => [...message.matchAll(/Cannot compile "(.*?)": /g)].map(([, clause]) => clause);
+const quotedIn = (message) => clausesIn(message)[0] ?? message;
 
-const quotedIn = (message) => /^Cannot compile "(.*?)": /.exec(message)?.[1] ?? message;
+/** The tokens of the first release's catalogue, which decide what a theme holds. */
+const FIRST = { symbols: "AAPLB AMZNB GOOGLB METAB MSFTB MUB NVDAB SNDKB TSLAB".split(" ") };
+const butSales = (words) => words.filter((word) => !word.startsWith("sales="));
 
 /** Model-written mandates, as owners might word them. */
 const casesIn = (file) => cases(readFileSync(new URL(file, import.meta.url), "utf8"));
 
 describe("phrasings", () => {
-  test.each([...UNDERSTOOD, ...casesIn("owners-understood.txt")])("understands %j", (text, stated) =>
-    expect(statedBy(text)).toEqual(stated.split(" ").toSorted()),
+  test.each([...UNDERSTOOD, ...casesIn("owners-understood.txt")])(
+    "understands %j, for either version",
+    (text, stated) => {
+      const first = compile(text, { ...FIRST, contractVersion: 1 });
+      expect([first.mandate.version, wordsOf(first)]).toEqual([1, stated.split(" ").toSorted()]);
+      expect(butSales(statedBy(text, FIRST))).toEqual(wordsOf(first));
+    },
   );
 
-  test.each(REFUSED)("refuses %j", (text, words) => expect(quotedIn(refusalOf(text))).toContain(words));
+  test.each(NEWER)("understands %j", (text, stated) => expect(statedBy(text)).toEqual(stated.split(" ").toSorted()));
+
+  test.each(casesIn("owners-budgets.txt"))("understands %j", (text, stated) =>
+    expect(statedBy(text, COMPANY)).toEqual(stated.split(" ")),
+  );
+
+  test.each(REFUSED)("refuses %j", (text, words) => expect(clausesIn(refusalOf(text)).join("; ")).toContain(words));
 
   test.each(casesIn("owners-refused.txt"))("refuses %j, in its own words", (text) =>
     expect(text).toContain(quotedIn(refusalOf(text))),
@@ -39,6 +44,38 @@ describe("phrasings", () => {
     expect(compile("up to 2,750.50 USDT a day").mandate.limits.perDayUsd).toBe("2750.5");
     expect(refusalOf("up to 2,75 USDT a day")).toMatch(/"2,75" is ambiguous/);
   });
+
+  test("a refusal lists every clause that it could not read, each with a wording that works", () => {
+    const message = refusalOf("Pay vendor-01, at least $40 a day. Pay Zorp. $10 per payment. Sell if it drops 10%.");
+    expect(clausesIn(message)).toEqual(["at least $40 a day", "Pay Zorp", "Sell if it drops 10%"]);
+    expect(message).toMatch(/"at most \$40 per payment".*--payee NAME=.*stop-loss/);
+    expect(refusalOf("Trade NVDA, and stop if I'm down more than $300")).toContain("drawdown");
+  });
+
+  test("a remark, a purpose and a rule that is enforced only in part each get a note", () => {
+    const text = `We're a small team. Pay vendor-01 $45 on the 1st of every month for the rebrand. Never pay the same invoice twice.
+      Anything over $30 needs sign-off from both me and our CFO.`;
+    expect(compile(text).notes.join("\n")).toMatch(
+      /"We're a small team"[^]*an agent must still ask[^]*does not read invoice numbers[^]*the owner alone[^]*limited by "rebrand"/,
+    );
+  });
+
+  test("on version 1, a new rule is refused and sales are charged", () => {
+    for (const rule of ["$5 a week", "never sell", "weekdays only", "keep $5 in the vault", "ops-bot may trade"]) {
+      expect(refusalOf(`NVDA, ${rule}`, { ...COMPANY, contractVersion: 1 }), rule).toContain("covenant upgrade");
+    }
+    expect(compile("Only buy NVDA", { contractVersion: 1 }).notes[0]).toContain("a sale counts as spending");
+  });
+
+  test.each([
+    ["Trade NVDA", "free"],
+    ["Buy NVDA", "ask"],
+    ["Invest in NVDA", "ask"],
+    ["Buy only NVDA", "ask"],
+    ["Only buy NVDA", "never"],
+    ["NVDA, $5 a week", "ask"],
+    ["NVDA", undefined],
+  ])("the sales of %j are %s", (text, sales) => expect(compile(text).mandate.trading.sales).toBe(sales));
 
   test("an invisible character is named", () => expect(refusalOf("NVDA, $1\u200B0 a day")).toContain("U+200B"));
 
@@ -58,7 +95,7 @@ describe("names", () => {
   test("a ticker that is also a word counts only in capitals", () => {
     const options = { symbols: ["NOWB", "ONB"] };
     expect(statedBy("NOW and $ON", options)).toEqual(["NOW", "ON"]);
-    expect(refusalOf("NVDA, now", options)).not.toBe("not refused");
+    expect(statedBy("NVDA, now", options)).toEqual(["NVDA"]);
     expect(refusalOf("NOW, not ON", options)).toMatch(/"ON" is both a word and a name/);
   });
 
@@ -66,6 +103,35 @@ describe("names", () => {
     const options = { payees: { max: addressOf(9) } };
     expect(refusalOf("Pay max $10 a day", options)).toMatch(/both a word and a name/);
     expect(statedBy('Pay "max" $10 a day', options)).toEqual(["day=10", "max"]);
+  });
+
+  test("a name or an address is an agent or a payee by its place", () => {
+    const [key, shop] = [addressOf(8), addressOf(9)];
+    expect(compile(`agent ${key} may buy Nvidia`).mandate).toMatchObject({
+      payments: null,
+      agents: [{ address: key }],
+    });
+    expect(compile(`${key} can pay ${shop}`).mandate).toMatchObject({
+      payments: { payees: [{ address: shop }] },
+      agents: [{ address: key, payees: [shop] }],
+    });
+    expect(statedBy("Pay vendor-01. bot can spend $9 a week", { agents: { bot: key } })).toContain("bot/week=9");
+    expect(statedBy("The agent can pay vendor-01", { agents: { agent: key } })).toEqual(["vendor-01"]);
+    expect(refusalOf(`${key} gets $100 a month`)).toContain("spends or is paid");
+    expect(refusalOf("vendor-01 can spend $100 a month")).toContain("--agent NAME=");
+    expect(refusalOf("sales-bot gets $100 a month for vendor-01")).toContain("--agent NAME=");
+    expect(refusalOf("Pay ops-bot", COMPANY)).toContain("--payee NAME=");
+    expect(statedBy("Pay Amazon and buy Amazon", { payees: { Amazon: shop } })).toEqual([
+      "AMZN",
+      "Amazon",
+      "sales=ask",
+    ]);
+  });
+
+  test("the zone of the options holds unless the text names one", () => {
+    const options = { zone: "Europe/Paris" };
+    expect(statedBy("NVDA until 2027-03-01", options)).toEqual(["NVDA", "ends=2027-02-28T23:00", "zone=Europe/Paris"]);
+    expect(statedBy("NVDA until 2027-03-01, UTC", options)).toEqual(["NVDA", "ends=2027-03-01T00:00"]);
   });
 
   test("payees that differ only in case are never confused", () => {
@@ -84,7 +150,7 @@ describe("names", () => {
     const text = (count) => `Pay ${Array.from({ length: count }, (_, index) => addressOf(index + 1)).join(", ")}`;
     expect(compile(text(256)).mandate.payments.payees).toHaveLength(256);
     expect(refusalOf(text(257))).toMatch(/at most 256 payees/);
-    expect(refusalOf(text(1000))).toMatch(/20000 characters at most/);
+    expect(refusalOf(text(1400))).toMatch(/60000 characters at most/);
   });
 });
 
@@ -97,6 +163,7 @@ describe("defaults", () => {
       "limits.approvalAboveUsd": null,
       "limits.expires": "2026-12-31T15:00:00Z",
       "trading.provider": "bstock",
+      "trading.sales": "charged",
       "trading.maxSlippageBps": 100,
       "trading.maxClosedDriftBps": 100,
       "trading.maxPositionUsd": "75",
@@ -163,14 +230,17 @@ describe("properties", () => {
     fc.assert(
       fc.property(clauses, joint, fc.boolean(), (some, between, capitals) => {
         const text = some.map((one) => one.text).join(between);
-        expect(statedBy(capitals ? text.toUpperCase() : text)).toEqual(some.map((one) => one.stated).toSorted());
+        const stated = butSales(statedBy(capitals ? text.toUpperCase() : text));
+        expect(stated).toEqual(some.map((one) => one.stated).toSorted());
       }),
       RUNS,
     );
   });
 
   test("a word that would change the meaning is refused wherever it is put", () => {
-    const spoiler = oneOf("weekly|at least|minimum|in euros|per share|unless it drops|on Mondays|per vendor|roughly");
+    const spoiler = oneOf(
+      "hourly|at least|minimum|in euros|per share|unless it drops|on earnings days|per employee|roughly",
+    );
     fc.assert(
       fc.property(clauses, spoiler, fc.nat(), (some, word, place) => {
         const words = some

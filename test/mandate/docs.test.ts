@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { mandateSchema } from "../../src/mandate/index.ts";
-import { compile, statedBy } from "./support.ts";
+import { amendMandate } from "../../src/mandate/index.ts";
+import { COMPANY, compile, NOW, statedBy } from "./support.ts";
 
 const page = readFileSync(new URL("../../docs/mandates.md", import.meta.url), "utf8");
 
@@ -11,18 +11,21 @@ function examplesUnder(heading) {
 }
 
 test.each(examplesUnder("What you can write"))("the manual's %j states something", (example) => {
-  const context = /pay \w+-|vendor/.test(example)
-    ? "MSFT"
-    : /NVDA|stocks|Seven/.test(example)
-      ? "Pay vendor-03"
-      : "MSFT, pay vendor-03";
-  expect(statedBy(`${context}. ${example}`).length).toBeGreaterThan(statedBy(context).length);
+  const context = /NVDA|SPY|stocks|Seven/.test(example)
+    ? "Pay Zoom"
+    : /AWS|API/.test(example)
+      ? "MSFT"
+      : "MSFT, pay Zoom";
+  expect(statedBy(`${context}. ${example}`, COMPANY).length).toBeGreaterThan(statedBy(context, COMPANY).length);
 });
 
 test.each(examplesUnder("What is refused"))("the manual's %j is refused", (example) => {
-  expect(() => compile(example)).toThrow(/^Cannot compile/);
+  expect(() => compile(example, COMPANY)).toThrow(/^Cannot compile/);
 });
 
-test("the manual's file is a mandate", () => {
-  expect(mandateSchema.parse(JSON.parse(/```json\n(.*?)```/s.exec(page)[1])).trading.tickers).toEqual(["NVDA"]);
+test.each(examplesUnder("Amending"))("the manual's %j changes something", (example) => {
+  const text =
+    "AWS $2,000 a month, Figma $45 a month. Weekdays only. Keep $500 in the vault. ops-bot may pay only AWS.";
+  const current = compile(text, COMPANY).mandate;
+  expect(amendMandate(example, { ...COMPANY, now: NOW, current }).mandate).not.toEqual(current);
 });

@@ -255,8 +255,97 @@ Pay vendor-02, I want to review anything above $30 => vendor-02 approval=30
 Hi! Please trade NVDA for me, $20 per trade. Thanks! => NVDA action=20
 `);
 
+/** These need format 2, or words that the first release lacked. */
+export const NEWER = cases(String.raw`
+Pay vendor-01 and vendor-02. Neither should get more than $400 a month. => vendor-01 vendor-02 vendor-01/month=400 vendor-02/month=400
+Pay vendor-01 in amounts up to $300 => vendor-01 action=300
+Pay vendor-01 up to $900 a month, then we'll review => vendor-01 vendor-01/month=900
+Pay vendor-01 and vendor-02, vendor-01 up to $50 a week => vendor-01 vendor-02 vendor-01/week=50
+$50 a week for vendor-01, vendor-02 $45 a month => vendor-01 vendor-02 vendor-01/week=50 vendor-02/month=45
+Pay vendor-01. For other APIs, allow up to $1 per call and $25 a week. => vendor-01 unlisted=allowed unlisted.action=1 unlisted/week=25
+Invest in Apple, $100 a month, and hold it => AAPL sales=never AAPL/month=100
+Buy Apple. I need to approve any sale. => AAPL sales=ask
+Trade NVDA, pay vendor-01. Ask me before selling or paying anyone new. => NVDA vendor-01 sales=ask unlisted=held
+Pay vendor-01. New vendors or anything over $500 need my approval. => vendor-01 unlisted=held approval=500
+Pay vendor-01. Nothing from 10pm to 6am. => vendor-01 hours=mon,tue,wed,thu,fri,sat,sun@06:00-22:00
+Pay vendor-01 for Q1 2027, Pacific time => vendor-01 zone=America/Los_Angeles ends=2027-04-01T07:00
+Pay vendor-01 until the end of January. Time zone: Asia/Tokyo. => vendor-01 zone=Asia/Tokyo ends=2027-01-31T15:00
+Hackathon monthly budget: $400 for vendor-01 => vendor-01 vendor-01/month=400
+NVDA, $1,000 a month => NVDA NVDA/month=1000
+NVDA, weekly limit $300 => NVDA NVDA/week=300
+NVDA, $300 this week => NVDA ends=2026-12-07T00:00 total=300
+NVDA and AAPL, $10 per stock per day => AAPL AAPL/day=10 NVDA NVDA/day=10
+NVDA and AAPL, $50 a day each => AAPL AAPL/day=50 NVDA NVDA/day=50
+NVDA and AAPL, spend at most $100 per stock => AAPL AAPL/life=100 NVDA NVDA/life=100
+NVDA and AAPL, at most $100 a day on NVDA => AAPL NVDA NVDA/day=100
+$50 a day on NVDA and $50 a day on AAPL => AAPL AAPL/day=50 NVDA NVDA/day=50
+Pay vendor-01 and vendor-02, $10 a day per vendor => vendor-01 vendor-01/day=10 vendor-02 vendor-02/day=10
+Pay vendor-01 $10 a day and vendor-02 $20 a day => vendor-01 vendor-01/day=10 vendor-02 vendor-02/day=20
+NVDA, position at most 10% => NVDA share=1000
+NVDA, buy only => NVDA sales=never
+NVDA, only buy, $10 per trade => NVDA action=10 sales=never
+Buy-only NVDA => NVDA sales=never
+NVDA, never sell => NVDA sales=never
+NVDA, no selling => NVDA sales=never
+NVDA, no trading on weekends => NVDA hours=mon,tue,wed,thu,fri@00:00-24:00
+NVDA, market hours only => NVDA market=open
+NVDA, only when the market is open => NVDA market=open
+NVDA. Only on weekends, 1% drift => NVDA drift=100 hours=sat,sun@00:00-24:00
+NVDA on Mondays => NVDA hours=mon@00:00-24:00
+NVDA from 9:30 to 16:00 => NVDA hours=mon,tue,wed,thu,fri,sat,sun@09:30-16:00
+AMD, $10 per trade => AMD action=10
+Pay anyone => unlisted=allowed
+Pay vendor-01 for hosting => vendor-01
+Pay vendor-01, ask me for anything else => unlisted=held vendor-01
+NVDA, trades over $25 are approved => NVDA approval=25
+NVDA, never trade on weekends or at more than 1% slippage => NVDA hours=mon,tue,wed,thu,fri@00:00-24:00 slippage=100
+NVDA and AAPL, split 50/50, $100 a day => AAPL AAPL/day=50 NVDA NVDA/day=50
+NVDA, keep $200 in the vault at all times => NVDA reserve=200
+NVDA, leave at least $200 untouched => NVDA reserve=200
+NVDA, don't let the balance go below $200 => NVDA reserve=200
+Pay vendor-01, and ask me before paying anyone new => unlisted=held vendor-01
+Trade NVDA, ask me before selling => NVDA sales=ask
+Trade NVDA from Monday to Friday => NVDA hours=mon,tue,wed,thu,fri@00:00-24:00 sales=free
+Trade NVDA Monday through Friday => NVDA hours=mon,tue,wed,thu,fri@00:00-24:00 sales=free
+Trade NVDA, not on Friday => NVDA hours=mon,tue,wed,thu,sat,sun@00:00-24:00 sales=free
+Trade NVDA on the weekend only => NVDA hours=sat,sun@00:00-24:00 sales=free
+Nvidia, be careful: at most $10 per trade => NVDA action=10
+Nvidia, tight slippage, 0.2% max => NVDA slippage=20
+Order supplies from vendor-01, $50 per order => action=50 vendor-01
+Apple, $10 per trade 🙂 => AAPL action=10
+Apple, $10 per trade, but not on Sundays => AAPL action=10 hours=mon,tue,wed,thu,fri,sat@00:00-24:00
+Apple, $50 a day, 10% of my balance => AAPL day=50 share=1000
+Trade Meta, $20 per trade, anything above that needs my approval => META approval=20 sales=free
+Trade Meta. Apple is a no. => META sales=free
+Trade big tech, no more Apple => AMZN GOOGL META MSFT NVDA sales=free
+Trade big tech, stop trading Apple => AMZN GOOGL META MSFT NVDA sales=free
+`);
+
 /** Here the right side is what the refusal must quote. */
 export const REFUSED = cases(String.raw`
+Pay vendor-01. No payments overnight, meaning 10pm to 6am. => 10pm to 6am
+Pay vendor-01, ask me above $100 on Fridays => on Fridays
+Pay vendor-01, $500 a month, anything over that needs my approval => anything over that
+Pay vendor-01 and vendor-02 $500 a month, vendor-03 $45 a month => vendor-01 and vendor-02
+Pay vendor-01 and vendor-02. vendor-01 $500 a month, other vendors $50 a month. => other vendors
+vendor-01 $2,000 a month, vendor-02 $800 a month, $2,500 overall => $2,500 overall
+Pay vendor-01, $5,000 for the quarter => for the quarter
+Pay vendor-01 $100 a month and contractors $50 a month => contractors
+Pay vendor-01 and contractors => contractors
+Pay vendor-01, contractors and vendor-02 => contractors
+Pay vendor-01, but never for ads => for ads
+Pay vendor-01 for the summer => summer
+Pay vendor-01. Ask me before paying contractors. => contractors
+Pay anyone except vendor-01 => vendor-01
+Pay vendor-01. Needs approval:\n- payments over $500\n- vendor-02 => vendor-02
+Pay vendor-01. vendor-02 is our newest supplier. => vendor-02
+Buy NVDA as long as it is cheap => cheap
+Buy NVDA. I don't want it trading on earnings days. => earnings
+Pay vendor-01, $50 every two weeks => every two weeks
+Pay vendor-01, $50 a month, resets on the 15th => 15th
+Also pay vendor-02 => pay vendor-02
+Raise vendor-01 to $300 a month => Raise vendor-01
+Stop paying vendor-01 => Stop paying
 up to 2,75 USDT a day => 2,75
 NVDA, $2.750 a day => 2.750
 NVDA, $2.750,50 a day => 2.750,50
@@ -282,14 +371,11 @@ NVDA, 50 euros a day => 50 euros
 NVDA, A$50 a day => A$50
 NVDA, $50 CAD a day => CAD
 NVDA, 0.1 BNB per trade => 0.1 BNB
-NVDA, $1,000 a month => a month
-NVDA, weekly limit $300 => weekly
 NVDA, $10/hr => /hr
 NVDA, $300 every 7 days => every 7 days
 NVDA, $300 in 7 days => in 7 days
 NVDA, $300 per 48 hours => 48 hours
 NVDA, $50 every other day => every other day
-NVDA, $300 this week => this week
 NVDA, 20 trades in total => 20 trades
 NVDA, 2.5 trades a day => 2.5 trades
 NVDA, at least $10 per trade => at least
@@ -303,17 +389,10 @@ NVDA, don't spend $10 per trade => don't spend
 NVDA, no more than $10 per trade and more than $50 a day => more than $50
 NVDA, no daily limit => no daily limit
 NVDA, don't limit trades to $10 => don't limit
-NVDA and AAPL, $10 per stock per day => per stock per day
-NVDA and AAPL, $50 a day each => a day each
 NVDA and AAPL, $50 each => $50 each
-NVDA and AAPL, spend at most $100 per stock => per stock
 NVDA and AAPL, never hold more than $300 => hold more than $300
 NVDA and AAPL, total position $300 => total position
-NVDA and AAPL, at most $100 a day on NVDA => on NVDA
-$50 a day on NVDA and $50 a day on AAPL => on NVDA
 NVDA only. Never hold more than $300 of TSLA => TSLA
-Pay vendor-01 and vendor-02, $10 a day per vendor => per vendor
-Pay vendor-01 $10 a day and vendor-02 $20 a day => $10 a day
 Trade NVDA and pay vendor-01, $10 per trade, $40 per payment => per payment
 Buy NVDA under $150 => under $150
 Buy NVDA at $150 => at $150
@@ -323,30 +402,18 @@ NVDA, buy 2% below the last close => below the last close
 NVDA, stop loss at 5% => stop loss
 NVDA, limit orders only => limit orders
 NVDA, 5% per trade => 5% per trade
-NVDA, position at most 10% => 10%
 NVDA, slippage 25% => slippage 25%
 NVDA, slippage 0.125% => 0.125%
 NVDA, slippage 1 => slippage 1
 NVDA, slippage at least 1% => at least
 NVDA, buy if the premium is over 1% => over 1%
 Pay vendor-01, slippage 1% => slippage 1%
-NVDA, buy only => buy only
-NVDA, only buy, $10 per trade => only buy
-Buy-only NVDA => Buy-only
-NVDA, never sell => never sell
-NVDA, no selling => no selling
 Sell NVDA, $10 per trade => Sell NVDA
 Buy NVDA, sell TSLA => sell TSLA
 NVDA, don't buy => don't buy
 Short TSLA => Short
 Hold NVDA for 30 days => Hold NVDA
-NVDA, no trading on weekends => weekends
-NVDA, market hours only => market hours
-NVDA, only when the market is open => market is open
 NVDA, $10 per trade on weekends, 1% drift => on weekends
-NVDA. Only on weekends, 1% drift => Only on weekends
-NVDA on Mondays => Mondays
-NVDA from 9:30 to 16:00 => 9:30
 NVDA from March 1 => March 1
 NVDA after March 1 => after March 1
 NVDA, valid from March 1 => valid from
@@ -382,24 +449,20 @@ NVDAB and AAPLon => NVDAB and AAPLon
 NVDA, not bStocks => not bStocks
 NVDA, no trading => no trading
 NVDA, not ZZQX => ZZQX
-AMD, $10 per trade => AMD
 NVDА, $10 per trade => NVDА
 Pay NVDA => Pay NVDA
 Trade vendor-01 => Trade vendor-01
 Pay vendor-011 => vendor-011
 Pay vendor-01-old => vendor-01-old
 Pay vendor-01 to vendor-03 => vendor-01 to vendor-03
-Pay anyone => Pay anyone
 Pay 0x1234 => 0x1234
 Pay vendor-01 (0x00000000000000000000000000000000000000b0) => vendor-01
-Pay vendor-01 for hosting => hosting
 Pay vendor-01, ask me below $25 => below $25
 Pay vendor-01, don't ask me above $25 => don't ask me
 Pay vendor-01, ask me above $25 a day => $25 a day
 Pay vendor-01, no more than $50 a day without asking me => without asking me
 Pay vendor-01, $50 a day, unless I approve => unless I approve
 Pay vendor-01, $10 per payment, or ask me => ask me
-Pay vendor-01, ask me for anything else => anything else
 Pay vendor-01, don't approve anything => don't approve
 Pay vendor-01, notify me above $25 => notify me
 Pay vendor-01, allow duplicates within an hour => duplicates
@@ -411,13 +474,11 @@ NVDA, all trades up to $100 => all trades
 NVDA, $100 total, daily => daily
 Pay vendor-01 and vendor-02 $10 each, $100 a day => $10 each
 NVDA and AAPL, $500 total, $200 each => $200 each
-NVDA, trades over $25 are approved => approved
 Big tech, no Apple, Microsoft is fine => Microsoft is fine
 Big tech, no Apple, use Tesla => use Tesla
 Swap NVDA for USDT => for USDT
 NVDA and AAPL, one trade each a day => each a day
 NVDA, not until Friday => until Friday
 NVDA, never ask me before trading => never ask
-NVDA, never trade on weekends or at more than 1% slippage => on weekends
 Please => Please
 `);

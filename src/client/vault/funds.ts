@@ -5,7 +5,9 @@ import { callOf } from "../../chain/transact.ts";
 import { roomUnder } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
 import { requireFeature } from "../../core/features.ts";
-import { type Connection, covenantCall, send } from "../covenant/connection.ts";
+import { type Connection, covenantCall } from "../covenant/connection.ts";
+import { sendPlan, sentBy } from "../covenant/plan.ts";
+import type { SendOptions } from "../intent/once.ts";
 import { parseTokenAmount } from "../intent/build.ts";
 import { defaultStablecoin, resolveAccount, resolveToken, resolveTokenAddress, withNames } from "../name/names.ts";
 import { readState, type State, type Token, type TokenState, tokenIn } from "../covenant/state.ts";
@@ -102,12 +104,13 @@ export async function checkSolvency(
   connection: Connection,
   signer: () => Promise<Signer>,
   token?: string,
+  options: SendOptions = {},
 ): Promise<Solvency> {
   const tokens = tokensToCheck(connection, await readState(connection), token);
-  const txs: Hex[] = [];
-  for (const { address } of tokens.filter((state) => isShort(state) && !state.deficitLatched)) {
-    txs.push(await send(connection, await signer(), covenantCall(connection, "checkSolvency", [address])));
-  }
+  const checks = tokens
+    .filter((state) => isShort(state) && !state.deficitLatched)
+    .map(({ address }) => covenantCall(connection, "checkSolvency", [address]));
+  const { txs } = await sendPlan(connection, signer, { transactions: sentBy("anyone", ...checks) }, options);
   const rows = tokens.map((state) => {
     const { balance, book } = state.vault;
     const units = (amount: bigint) => formatUnits(amount, state.decimals);

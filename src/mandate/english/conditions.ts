@@ -117,13 +117,22 @@ export function salesOf(clauses: readonly Clause[], wishes: Wishes, { modern, ba
 }
 
 /** Whether words such as "APIs", "any vendor" or "whatever it needs" speak of unlisted payees in this text. */
-function meansUnlisted({ vague, rule, clause }: Said<"unlisted">, clauses: readonly Clause[], { payees, tickers }: Wishes, modern: boolean): boolean {
+function meansUnlisted(
+  { vague, rule, clause }: Said<"unlisted">,
+  clauses: readonly Clause[],
+  { payees, tickers }: Wishes,
+  modern: boolean,
+): boolean {
   if (vague === "anything") return modern && payees.length + tickers.length === 0;
   if (vague !== "listed") return true;
   if (!modern) return rule === "allowed";
-  if (payees.length === 0 || said(clauses, "unlisted").some((other) => !other.vague && other.rule !== "denied")) return true;
+  if (payees.length === 0 || said(clauses, "unlisted").some((other) => !other.vague && other.rule !== "denied"))
+    return true;
   if (clause.span.has("perPayee")) return false;
-  return refuse(clause, 'it could mean the named payees or any at all. Name them, or write "any API" or "unlisted payees".');
+  return refuse(
+    clause,
+    'it could mean the named payees or any at all. Name them, or write "any API" or "unlisted payees".',
+  );
 }
 
 export function unlistedOf(clauses: readonly Clause[], wishes: Wishes, { modern, base }: Setting): Wishes["unlisted"] {

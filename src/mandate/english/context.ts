@@ -1,4 +1,5 @@
 // Words whose meaning depends on where they stand.
+import { parseUsd } from "../../core/amounts.ts";
 import type { Token } from "./token.ts";
 
 /** "Cloud" and "AI" are stocks only in a text that is about stocks. */
@@ -13,10 +14,27 @@ function themesAsTopics(tokens: Token[], text: string): Token[] {
 }
 
 /** "ops-bot trades" is a verb, and "5 trades" a noun. */
-const asVerb = (token: Token, previous: Token | undefined): Token =>
-  /^(?:trades|buys)$/i.test(token.text) && (previous?.tag === "agent" || /\b(?:agent|bot|it)$/i.test(previous?.text ?? ""))
-    ? { ...token, tag: /^t/i.test(token.text) ? "trade" : "buy" }
-    : token;
+function asVerb(tokens: readonly Token[], index: number): Token {
+  const [token, subject] = [tokens[index]!, tokens[index - (tokens[index - 1]?.tag === "only" ? 2 : 1)]];
+  const isVerb =
+    /^(?:trades|buys)$/i.test(token.text) &&
+    (subject?.tag === "agent" || /\b(?:agent|bot|it)$/i.test(subject?.text ?? ""));
+  return isVerb ? { ...token, tag: /^t/i.test(token.text) ? "trade" : "buy" } : token;
+}
+
+/** In "Figma 60 a month", the number can only be dollars. */
+function asMoney(tokens: readonly Token[], index: number): Token {
+  const token = tokens[index]!;
+  if (token.tag !== "number" || token.value === undefined) return token;
+  const before = tokens
+    .slice(Math.max(index - 5, 0), index)
+    .findLast(({ tag }) => !["filler", "cap", "colon", "under", "over", "not"].includes(tag));
+  const isSpent = before?.items?.[0]?.kind === "payee" || before?.tag === "spend" || before?.tag === "budget";
+  const hasPeriod =
+    ["perPeriod", "total"].includes(tokens[index + 1]?.tag ?? "") ||
+    (tokens[index + 1]?.tag === "perDay" && token.value >= 20n);
+  return isSpent && hasPeriod ? { ...token, tag: "money", value: parseUsd(String(token.value)) } : token;
+}
 
 /** In a purpose, these would say for how long, or when, or for which payments alone. */
 const NO_PURPOSE =
@@ -35,10 +53,20 @@ function asTopic(tokens: readonly Token[], index: number): Token {
   const lead = tokens.slice(Math.max(index - 4, 0), index).findLast((other) => !inPhrase(other));
   const after = tokens.slice(index + 1, index + 5).find((other) => !inPhrase(other));
   // In "pay our florist", the word stands for a payee.
-  const describes = OWNS.test(lead?.text ?? "") && (after?.tag === "list" || after?.tag === "budget" || after?.tag === "actions" || /^(?:agent|bot|can|may|in|into)$/i.test(after?.text ?? ""));
+  const describes =
+    OWNS.test(lead?.text ?? "") &&
+    (after?.tag === "list" ||
+      after?.tag === "budget" ||
+      after?.tag === "actions" ||
+      /^(?:agent|bot|can|may|in|into)$/i.test(after?.text ?? ""));
   const isPlural = tokens[index - 1]?.items?.[0]?.kind === "payee" && token.text.endsWith("s");
-  return (/^for$/i.test(lead?.text ?? "") || describes || isPlural) && after?.tag !== "only" ? { ...token, tag: "topic" } : token;
+  return (/^for$/i.test(lead?.text ?? "") || describes || isPlural) && after?.tag !== "only"
+    ? { ...token, tag: "topic" }
+    : token;
 }
 
 export const inContext = (tokens: Token[], text: string): Token[] =>
-  themesAsTopics(tokens, text).map((_, index, all) => asVerb(asTopic(all, index), all[index - 1]?.tag === "only" ? all[index - 2] : all[index - 1]));
+  [asTopic, asMoney, asVerb].reduce(
+    (all, read) => all.map((_, index) => read(all, index)),
+    themesAsTopics(tokens, text),
+  );

@@ -93,7 +93,9 @@ export const CHATTER = phrases(`
     also, between(?= [^.;$\\d]{2,60} and )(?<!(?:choose|swap|move|transfer|send)[a-z ]* between), in check, (?:larger|bigger)(?= ${ACTIONS} \\(), try, (?:the )?day ?time(?=,? \\(?\\d), a (?:little|bit)(?: bit)? at a time, little by little, bit by bit, (?<=\\d (?:day|week|month|year) )(?:period|term|window), (?<=,\\x20)ever${CLAUSE_END}, (?:either|both) (?:is|are) (?:fine|ok|okay),
     one off(?= ${ACTIONS} to),
     (?:small|little|modest|tiny|low|reasonable|conservative)(?=[^.;]{0,40}\\$\\d), (?:(?:has|have|had|board|finance|management|i|we|i've|we've) )+approved(?= (?:an? |up to )?\\$), bullish(?: on| about)?, excited about, a (?:big )?fan of, believe in, take(?= (?:up to )?\\$), temporar(?:y|ily), lots of, (?<=(?:month|week),? )(?:every|each) (?:month|week)${CLAUSE_END}, two(?= identical), (?:if|when) they match, (?<=identical )to (?:one|another|a previous one)(?: made| sent)?, that(?= repeats),
-    up to (?:that|this) (?:amount|sum|figure|budget)(?: in (?:total|all))?(?<=\\$[^]{0,200}), (?<=(?:repeat|duplicate|identical) ${ACTIONS} )(?:of|for|with) the same (?:amount|size|value)(?: to the same ${PAYEE})?`);
+    up to (?:that|this) (?:amount|sum|figure|budget)(?: in (?:total|all))?(?<=\\$[^]{0,200}), (?<=(?:repeat|duplicate|identical) ${ACTIONS} )(?:of|for|with) the same (?:amount|size|value)(?: to the same ${PAYEE})?,
+    (?:hours?|time)(?= (?:limit|restriction|rule)s?${CLAUSE_END})(?<=(?:more|remove|drop|lift|the) \\w+), hours(?<=(?:remove|drop|lift) the hours),
+    afterwards?, after (?:paying|the payment|each payment|the trade)(?<=(?:left|remains?|remaining)[^.;]*), all (?:sorts|kinds|types) of`);
 
 /**
  * What money is for. The contract cannot see that, so these words may describe a payee or a budget, and may never be what a

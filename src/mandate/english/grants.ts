@@ -81,7 +81,7 @@ function grantOf(agent: Agent, clauses: readonly Clause[], wishes: Wishes, isNew
     );
   const given: Right[] = [
     ...(payees.named || uses("pay") ? ["pay" as const] : []),
-    ...(tickers.named || (uses("trade", "buy") && wishes.tickers.length > 0) ? ["trade" as const] : []),
+    ...(tickers.named || uses("trade") || (uses("buy") && wishes.tickers.length > 0) ? ["trade" as const] : []),
   ];
   const usual = isNew && given.length > 0 ? [] : (agent.rights ?? USUAL_RIGHTS);
   const withheld = said(own, "none").map(({ family }) => RIGHT_TO[family]);

@@ -41,23 +41,16 @@ function tokensOf(text: string, { known, parties, zone, now }: Background): Toke
   return tokenise(text, new Names(known, [...parties, ...declared]), clockIn(ownZone ?? zone, now));
 }
 
+const ADDS =
+  /^\W*(?:(?:please|ok|okay|and|can you|you (?:can|may)|(?:the|my) agent (?:can|may)),? )*(?:also|additionally|in addition|add(?! (?:up to|\$)))\b/i;
+
 /** A new mandate replaces the old one whole, so words that change only a part of it are not one. */
 function requireWholeMandate(clauses: readonly Clause[], text: string): void {
-  const opening =
-    /^\W*(?:(?:please|ok|okay|and|can you|you (?:can|may)|(?:the|my) agent (?:can|may)),? )*(?:also|additionally|in addition|add(?! (?:up to|\$)))\b/i.test(
-      text,
-    );
-  const change = opening
-    ? clauses[0]
-    : clauses.find(
-        ({ span }, index) =>
-          span.has("change", "remove") &&
-          (index === 0 ||
-            !span.has("remove") ||
-            /^(?:remove|delete)/i.test(span.find("remove")!.text) ||
-            (span.is("remove+", ["cap", "budget", "reserve", "list", "perPeriod"]) &&
-              span.has("cap", "budget", "reserve"))),
-      );
+  const change = clauses.find(({ span, facts }, index) => {
+    const opens =
+      ADDS.test(text) || span.has("remove") || (span.has("expire") && facts.some(({ says }) => says === "excluded"));
+    return (index === 0 && opens) || span.has("change") || facts.some(({ says }) => says === "lifts");
+  });
   if (change)
     refuse(
       change,

@@ -145,7 +145,9 @@ export class Limits {
       refuse(clause, "it limits trading, but no stock is named. Name the stocks, or remove the clause.");
     if (field.startsWith("payments.") && payees.length === 0 && !unlisted)
       refuse(clause, "it limits payments, but no payee is named. Name the payees, or remove the clause.");
-    if (unsure === "holding" && tickers.length > 1) {
+    const afterEach =
+      this.#clauses[this.#clauses.indexOf(clause) - 1]?.span.has("perStock") && clause.span.before?.tag === "and";
+    if (unsure === "holding" && tickers.length > 1 && !afterEach) {
       refuse(
         clause,
         'a mandate caps the holding of each stock, not of all together. Write "per stock", or give a total to spend.',
@@ -164,6 +166,12 @@ export class Limits {
     }
     const agents = clause.span.has("perAgent") ? this.#wishes.agents : this.#agentsOf(clause);
     const perAction = field === "limits.perActionUsd";
+    const date = clause.span.find("date");
+    if (field === "limits.expires" && date && date.value === value && date.through !== value) {
+      this.#wishes.notes.push(
+        `${quote(date.text)} ends the mandate as it begins. To include it, write ${quote(`through ${date.text}`)}.`,
+      );
+    }
     if (perAction && /\b(?:call|request|query|lookup)\b/i.test(clause.text)) this.#wishes.byTheCall = true;
     if (field === "limits.expires")
       this.#wishes.forLength =
@@ -186,7 +194,7 @@ export class Limits {
         Object.assign(agent, perAction ? { perActionUsd: formatUsd(value!) } : { expires: isoTime(value!) });
       }
     } else {
-      if (clause.names && clause.target === "unlisted")
+      if (said([clause], "unlisted").some(({ rule, vague }) => rule === "mentioned" && !vague))
         refuse(
           clause,
           "unlisted payees can have a budget and a cap per payment, and no other limit of their own. Give it in a clause of its own.",
@@ -357,8 +365,13 @@ export class Limits {
     }
     const period: Period = measure === "24 hours" ? "day" : measure === "total" ? "life" : measure;
     const usd = formatUsd(value);
-    if (measure === "24 hours" && "slice" in holder && holder.slice === "unlisted") this.#wishes.unlistedDaily = value;
-    if (measure === "24 hours" && isRolling(clause)) {
+    const { payees, tickers, agents } = this.#wishes;
+    const isAll =
+      "slice" in holder
+        ? holder.slice === "unlisted" && payees.length + tickers.length === 0
+        : agents.length === 1 && isRolling(clause);
+    if (measure === "24 hours" && isAll) this.#wishes.daily = value;
+    else if (measure === "24 hours" && isRolling(clause)) {
       this.#wishes.notes.push(
         `Only the cap on everything counts any 24 hours, so ${quote(clause.text)} is a budget for each calendar day.`,
       );

@@ -13,7 +13,9 @@ function continues(list: Item[], between: Token[], next: Item, underHeading: boo
   const [first = next] = list;
   // A topic after a joint stands in the place of a name.
   const words = between.filter(({ tag }) => tag !== "filler");
-  const joints = words.filter(({ tag }, index) => tag !== "topic" || words.slice(0, index).some(isBreak)).map(({ text }) => text.toLowerCase());
+  const joints = words
+    .filter(({ tag }, index) => tag !== "topic" || words.slice(0, index).some(isBreak))
+    .map(({ text }) => text.toLowerCase());
   if (joints.length === 0 && first.kind !== next.kind && (qualifies(next) || list.every(qualifies))) {
     // "NVDA from Ondo" and "vendor-01 in USDC" qualify. "NVDA for USDC" is a sale.
     return next.kind !== "coin" || !between.some(({ text }) => /^(?:for|to|into)$/i.test(text));

@@ -61,6 +61,9 @@ function allowedOf(clauses: readonly Clause[], family: Family, before: readonly 
         "a mandate allows only what it names, so there is nothing to exclude this from. List what is allowed.",
       );
     }
+    if (before.length > 0 && ![...excluded].some((member) => members.has(member))) {
+      refuse(clause, "the mandate in force does not list it. See what it does with `covenant mandate show`.");
+    }
     for (const member of excluded) members.delete(member);
     if (everything.size > 0 && members.size === 0 && (before.length === 0 || family === "coin"))
       refuse(clause, "it excludes all that is allowed. Allow something else.");

@@ -25,7 +25,9 @@ const COMPANY_SUFFIX = /^(?:'s|,? (?:inc|corp|corporation)\b(?:\.(?=,| [a-z]))?)
 const ADDRESS = /^(?:([\p{L}][\p{L}\p{N}_.-]*)(?: at | ?[=:] ?| \(| ))?(0x[0-9a-z]*)/iu;
 
 /** A name in quotes is a JSON string, so that it can hold any character. */
-const QUOTED_ADDRESS = /^("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-f]{4})+") \((0x[0-9a-z]*)\)/i;
+const QUOTED = /^"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+"/u;
+const QUOTED_ADDRESS = new RegExp(`(${QUOTED.source}) \\((0x[0-9a-zA-Z]*)\\)`, "u");
+const unquote = (quoted: string): string => JSON.parse(quoted);
 
 // The places in a sentence that only an agent can have.
 const ACTS = "(?:(?:only|also|not|never) )?(?:spend|pay|buy|trade|sell|invest|delegate)\\b";
@@ -76,7 +78,7 @@ export class Names {
     for (const party of parties) {
       // "The ops agent" is ops-bot.
       const stem = party.kind === "agent" && /^(.+)[-_ ](?:bot|agent)$/i.exec(party.name)?.[1];
-      const spellings = [party.name, JSON.stringify(party.name), ...(stem ? [`${stem} agent`, `${stem} bot`] : [])];
+      const spellings = [party.name, ...(stem ? [`${stem} agent`, `${stem} bot`] : [])];
       for (const key of new Set(spellings.map(keyOf))) {
         this.#partiesByName.set(key, [...(this.#partiesByName.get(key) ?? []), party]);
       }
@@ -103,6 +105,10 @@ export class Names {
   }
 
   #knownAt(text: string, start: number): Named | undefined {
+    const quoted = QUOTED.exec(text.slice(start, start + 1_000))?.[0];
+    const called = quoted ? this.#partiesByName.get(keyOf(unquote(quoted))) : undefined;
+    if (quoted && called)
+      return { length: quoted.length, item: partyCalled(unquote(quoted), called, roleAt(text, start, quoted.length)) };
     for (const length of this.#lengths) {
       NAME_END.lastIndex = start + length;
       if (!NAME_END.test(text)) continue;
@@ -126,7 +132,7 @@ export class Names {
     const quoted = QUOTED_ADDRESS.exec(ahead);
     const [matched, spelled, digits] = quoted ?? ADDRESS.exec(ahead) ?? [];
     if (!matched || !digits || (spelled && isWord && !quoted)) return undefined;
-    const name: string | undefined = quoted ? JSON.parse(spelled!.replace(/\p{Cc}/gu, " ")) : spelled;
+    const name: string | undefined = quoted ? unquote(spelled!) : spelled;
     const namesakes = this.#partiesByName.get(keyOf(name ?? "")) ?? [];
     // With only a space between, an unknown word could be anything, such as "sans 0x…".
     if (
@@ -168,15 +174,14 @@ function roleAt(text: string, start: number, length: number): Role | undefined {
   return BEFORE_AGENT.test(before) || AFTER_AGENT.test(after) || LETS.test(`${before}\0${after}`) ? "agent" : undefined;
 }
 
-function partyCalled(spelled: string, parties: readonly Known[], role: Role | undefined): Known {
-  const name = spelled.replace(/^"|"$/g, "");
+function partyCalled(name: string, parties: readonly Known[], role: Role | undefined): Known {
   const inRole = parties.filter(({ kind }) => kind === (role ?? kind));
   if (inRole.length === 0) {
     throw new Fault(
       `${quote(name)} stands where ${role === "agent" ? "an agent" : "a payee"} does, and is not known as one. Give its address, as in --${role} NAME=0x….`,
     );
   }
-  const exact = inRole.filter((party) => party.name === name || JSON.stringify(party.name) === spelled);
+  const exact = inRole.filter((party) => party.name === name);
   const [party, ...others] = exact.length > 0 ? exact : inRole;
   if (others.some(({ kind }) => kind !== party?.kind)) {
     throw new Fault(`${quote(name)} is both an agent and a payee. Write "agent" or "pay" before it.`);

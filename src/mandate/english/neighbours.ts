@@ -73,8 +73,13 @@ export function settleMeasures(readings: readonly Reading[]): void {
         ? whole
         : undefined);
     if (amount.measure) continue;
-    const ofActions = previous && near(previous) && !amountOf(previous) && (previous.span.has("action", "actions") || /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
-    if (amount.single && ofActions) reading.facts = [{ says: "limit", field: "limits.perActionUsd", value: amount.usd }];
+    const ofActions =
+      previous &&
+      near(previous) &&
+      !amountOf(previous) &&
+      (previous.span.has("action", "actions") || /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
+    if (amount.single && ofActions)
+      reading.facts = [{ says: "limit", field: "limits.perActionUsd", value: amount.usd }];
     // After a recurring amount, "ops-bot gets $600" could be for that period or a total, unless it is given an end.
     const ends =
       !isBreak(reading.span.after) ||

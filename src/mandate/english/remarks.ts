@@ -22,7 +22,21 @@ const VALUES: Tag[] = [
 ];
 
 /** Words that, with no amount or name, neither allow nor forbid: "ops-bot runs our infrastructure". */
-const HARMLESS: Tag[] = ["pay", "spend", "buy", "keep", "actions", "budget", "vault", "valid", "renews", "together", "topic", "agent", "and"];
+const HARMLESS: Tag[] = [
+  "pay",
+  "spend",
+  "buy",
+  "keep",
+  "actions",
+  "budget",
+  "vault",
+  "valid",
+  "renews",
+  "together",
+  "topic",
+  "agent",
+  "and",
+];
 
 const WE = "(?:i|we)";
 const REASON = new RegExp(
@@ -38,7 +52,7 @@ const STORY = new RegExp(
     "(?:this|that|it|here|there|these|those|they)(?:'s|'re| is| are| was| has been)",
     "(?:my|our|the) (?:\\w+ ){1,3}(?:is|are|was|were|has|have|keeps?|got|said|says|wants|asked)",
     "[\\w-]+(?: [A-Z]\\w+)? (?:is|are|was|has been) (?:still |just )?(?:our|my|the|an?|new|experimental|where|what|how)",
-    "(?:it|(?:the|our|my) (?:agent|bot)|[\\w-]+-(?:bot|agent)) (?:runs|needs|does|handles|manages|calls|uses|helps|works|looks|takes|answers|writes|builds|collects|gathers|buys data|is (?:temporary|brand|just|here|there|for))",
+    "(?:it|(?:the|our|my) (?:\\w+ )?(?:agent|bot)|[\\w-]+-(?:bot|agent)) (?:runs|needs|does|handles|manages|calls|uses|helps|works|looks|takes|answers|writes|builds|collects|gathers|buys data|is (?:temporary|brand|just|here|there|for))",
     "(?:play it safe|be (?:careful|cautious|conservative|gentle)|go (?:slow|easy)|take it (?:slow|easy)|slow and steady|easy does it)",
     "(?:then|and then) (?:i|we)(?:'ll| will)",
     "(?:can|could|would) you (?:please )?(?:help|set|sort|take care)",
@@ -79,7 +93,8 @@ export function isRemark(tokens: readonly Token[], joint: string, words: string,
   if (tokens.some((token) => VALUES.includes(token.tag) || /\p{Cf}|0x|[€£¥]/u.test(token.text))) return false;
   if (REASON.test(`${joint.replace(/^[^a-z]+/i, "")} ${words}`.trim())) return true;
   if (tokens.some(names)) return false;
-  if (tokens.every(({ tag }) => HARMLESS.includes(tag)) && tokens.some(({ tag }) => tag === "agent" || tag === "topic")) return true;
+  if (tokens.every(({ tag }) => HARMLESS.includes(tag)) && tokens.some(({ tag }) => tag === "agent" || tag === "topic"))
+    return true;
   if (PAST.test(words) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
   if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));

@@ -19,8 +19,8 @@ export interface Wishes {
   zone?: string;
   /** The text prices single calls, which come by the thousand and repeat. */
   byTheCall?: boolean;
-  /** What the text gave unlisted payees "a day". Where nothing else is allowed, it is also the cap on 24 hours. */
-  unlistedDaily?: bigint;
+  /** A daily amount for a slice that is all there is. It is also the default cap on 24 hours. */
+  daily?: bigint;
   /** The expiry is a length of time, such as "for 6 months". */
   forLength?: boolean;
   notes: string[];

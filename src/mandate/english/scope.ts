@@ -71,7 +71,7 @@ const IT_ACTS =
 const OF_THOSE =
   /\b(?:cap|limit|keep|hold) (?:those|these|them|that)\b|\b(?:cap|limit) it\b|\b(?:for|on|to|of) (?:those|these|them)\b|^(?:those|these|they|that one)\b/i;
 const OF_ALL =
-  /\b(?:agents|bots|global(?:ly)?|company|team|everyone|everybody|everything|whole|\w+-wide|mandate|each of them)\b/i;
+  /\b(?:agents|bots|global(?:ly)?|company|team|everyone|everybody|everything|whole (?:company|team|lot|account)|\w+-wide|mandate|each of them)\b/i;
 
 function carriesAgent(link: Link): boolean {
   const { span, amount, sameSentence, crowded, taken, parallel, underIt } = link;

@@ -67,6 +67,8 @@ export interface Clock {
 /** One way to read words. In `pattern`, a space also stands for a hyphen or an underscore, and letter case does not matter. */
 export interface Lexeme {
   pattern: RegExp;
+  /** The letter that every match starts with, if that is known. */
+  initial?: string;
   read: (match: RegExpExecArray, clock: Clock) => Meaning;
 }
 
@@ -80,14 +82,9 @@ export const lexeme = (source: string, read: Lexeme["read"]): Lexeme => ({
 /** Phrases are set apart by a comma and white space. */
 export const phrases = (text: string): string[] => text.trim().split(/,\s+/);
 
-/** Lexemes that give one meaning to many phrases. Single words share a pattern, which is much quicker to try. */
-export function lexemes(sources: readonly string[], meaning: Meaning): Lexeme[] {
-  const isWord = (source: string) => /^[a-z]+\??$/.test(source);
-  const words = sources.filter(isWord).join("|");
-  return [...(words ? [words] : []), ...sources.filter((source) => !isWord(source))].map((source) =>
-    lexeme(source, () => meaning),
-  );
-}
+/** Lexemes that give one meaning to many phrases. No phrase may have a "|" outside brackets. */
+export const lexemes = (sources: readonly string[], meaning: Meaning): Lexeme[] =>
+  sources.map((source) => ({ ...lexeme(source, () => meaning), initial: /^[a-z](?![?*])/.exec(source)?.[0] }));
 
 /** Thrown while reading words, where the clause around them is not known yet. */
 export class Fault extends Error {}

@@ -46,7 +46,7 @@ const LEXEMES: Lexeme[] = [
   ...YIELDING,
 ];
 
-const UNKNOWN = /[^\s,;:()]*[^\s,;:().!]|[^]/uy;
+const UNKNOWN = /[^\s,;:()]*[^\s,;:().!?]|[^]/uy;
 
 /** Evens out what editors and phones do to white space, quotes and dashes. */
 export const normalise = (text: string): string =>
@@ -60,9 +60,18 @@ export const normalise = (text: string): string =>
     .replace(/[‐‑–]/g, "-")
     .trim();
 
+const BY_INITIAL = new Map(
+  [..."abcdefghijklmnopqrstuvwxyz "].map((letter) => [
+    letter,
+    LEXEMES.filter(({ initial = letter }) => initial === letter),
+  ]),
+);
+
+const lexemesFor = (letter: string): Lexeme[] => BY_INITIAL.get(letter) ?? BY_INITIAL.get(" ")!;
+
 function longestAt(text: string, start: number): { match: RegExpExecArray; by: Lexeme } | undefined {
   let longest;
-  for (const by of LEXEMES) {
+  for (const by of lexemesFor(text.charAt(start).toLowerCase())) {
     by.pattern.lastIndex = start;
     const match = by.pattern.exec(text);
     if (match && match[0].length > (longest?.match[0].length ?? 0)) longest = { match, by };
@@ -70,7 +79,20 @@ function longestAt(text: string, start: number): { match: RegExpExecArray; by: L
   return longest;
 }
 
-const INFLECTING = new Set<Tag>(["filler", "topic", "pay", "spend", "keep", "trade", "buy", "sell", "cap", "ask", "valid", "expire"]);
+const INFLECTING = new Set<Tag>([
+  "filler",
+  "topic",
+  "pay",
+  "spend",
+  "keep",
+  "trade",
+  "buy",
+  "sell",
+  "cap",
+  "ask",
+  "valid",
+  "expire",
+]);
 
 /** What a word means as a form of one that is known: "disburses", "capping", and after "is" or "be", "disbursed". */
 function inflectionOf(word: string, before: string, clock: Clock): Meaning | undefined {
@@ -119,7 +141,8 @@ function tokenAt(text: string, start: number, names: Names, clock: Clock, earlie
     const named = names.at(text, start, !yields && wordLength >= unknown.length);
     // Accounts are called "agent" and "wallet", and those stay words. "bot" and "trading-agent" are names if they are given.
     const generic = /^(?:agent|wallet|vault)$/i.test(word?.match[0] ?? "");
-    const wins = named?.length === wordLength && !generic && (yields || /(?:agent|bot|assistant)$/i.test(word?.match[0] ?? ""));
+    const wins =
+      named?.length === wordLength && !generic && (yields || /(?:agent|bot|assistant)$/i.test(word?.match[0] ?? ""));
     if (named && (named.length > wordLength || wins)) {
       return token(named.length, { tag: named.item.kind === "agent" ? "agent" : "list", items: [named.item] });
     }

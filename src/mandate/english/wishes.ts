@@ -53,16 +53,17 @@ function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, 
 
 /** The contract sees who is paid, and never what for. */
 function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, agents }: Wishes): string[] {
-  const spoken = clauses.filter(({ span }) => span.topics.length > 0);
+  const spoken = clauses.filter(
+    ({ span, facts }) => span.topics.length > 0 && !facts.some(({ says }) => says === "remarked"),
+  );
   const [first] = spoken;
   if (!first) return [];
-  const asPayee = spoken.find(
-    ({ span }, _, __, previous = clauses[clauses.findIndex((clause) => clause.span === span) - 1]) =>
-      span.tokens.length + span.agents.length === 0 &&
-      span.before?.tag === "and" &&
-      previous?.span.tokens.at(-1)?.end === span.before.start - 1 &&
-      previous.span.tokens.at(-1)?.tag === "list",
-  );
+  // In "pay AWS and contractors", the topic stands in the place of a name.
+  const asPayee = spoken.find(({ span }) => {
+    const previous = clauses.find((clause) => clause.span.after === span.before)?.span.tokens.at(-1);
+    const isAlone = span.tokens.length + span.agents.length === 0 && !/^for\b/i.test(span.words);
+    return isAlone && previous?.tag === "list" && (span.before?.tag === "and" || span.before?.text === ",");
+  });
   if (asPayee || (tickers.length + payees.length + agents.length === 0 && !unlisted)) {
     refuse(
       asPayee ?? first,

@@ -52,7 +52,7 @@ export const TITLE =
 export const WORDS = {
   // Where clauses part.
   stop: phrases(`\\.+(?!\\d), !+(?![a-z0-9$=]), ;, (?<=\\b(?:can|could|would) you[^.?]{0,200}|,\\x20ok)\\?,
-    (?<=\\b(?:can|could|would) (?:we|i)[^.?]{0,200})\\?`),
+    (?<=(?:^|[.!,]\\x20)(?:can|could|would|may|will) (?:we|i|my|our|the|it)\\b[^.?]{0,200})\\?`),
   comma: [
     ",",
     ...phrases(
@@ -162,7 +162,7 @@ export const WORDS = {
     scalp(?:ing)?, flip, speculate (?:on|in)`),
   buy: phrases(`buy, buying, purchase, purchasing, (?<=\\bbe )(?:purchased|bought), acquire, accumulate, dca,
     buys(?= (?:\\$|up to)), accumulating, dca'?ing, dollar cost averag(?:e|ing), pick up, stack(?:ing)?, drip(?: feed)?, auto ?(?:buy|invest),
-    (?:build|start|open|grow|take)(?:ing)?(?: up)? (?:a|my|our) (?:(?:small|long term|big) )?(?:position|stake|holding)s? in(?![^.;]*\\$), add(?:ing)? to (?:my|our)(?= [a-z]+ (?:position|holding)),
+    (?:build|start|open|grow|take)(?:ing)?(?: up)? (?:a|my|our) (?:(?:small|long term|big) )?(?:position|stake|holding)s? in(?![^.;:,]*\\$), add(?:ing)? to (?:my|our)(?= [a-z]+ (?:position|holding)),
     load up on, (?:go|get) long, (?<=(?:like|want|love) to )own, (?:grow|increase|top up) (?:my|our)(?= \\w+ (?:holding|position|stake)),
     (?<=(?:want|like|get|build) (?:some |more )?)exposure to`),
   sell: phrases(`
@@ -194,7 +194,8 @@ export const WORDS = {
     attempted, submitted, requested, initiated, issued(?= (?:within|on|in)), tried,
     retain(?:s|ed)?, preserv(?:e|es|ed), stay put, comes? up, shows? up, comes? along, appears?, come(?:s)?(?= from),
     takes?(?= (?:more|over|up to|at most|no more)), eats?(?: up)?, grab, hog,
-    protect(?:s|ed)?, fill(?:s|ed)?(?= (?:more|at|within|worse))`,
+    protect(?:s|ed)?, fill(?:s|ed)?(?= (?:more|at|within|worse)),
+    comes? (?:through|back|around)`,
   ),
   hold: phrases(
     `hold, holds, holdings?, held, own, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up`,
@@ -227,7 +228,7 @@ export const WORDS = {
   ),
   atOnce: phrases(`at (?:a|one|any one) time, at once, (?:in|at) (?:one|a single) go, a (?:pop|go|time|shot)`),
   each: phrases(`each, apiece,
-    each (?:one )?of (?:them|these|those|the (?:two|three|four)), each one(?= (?:gets|is|has|can)\\b), a piece, (?:any (?:one|single one)|either(?: one)?|no one|no single one) of (?:them|these|those)(?= (?:more|over|above|can|should|may|gets?)\\b|${CLAUSE_END})`),
+    each (?:one )?of (?:them|these|those|the (?:two|three|four)), each one(?= (?:gets|is|has|can)\\b), a piece, (?:any (?:one|single one)|either(?: one)?|no one|no single one) of (?:them|these|those)(?= (?:more|over|above|can|should|must|may|gets?|go|goes|be|is|exceeds?|make|take|grow|become|to|at|under|below)\\b|${CLAUSE_END})`),
   perDay: phrases(`
     daily, (?:(?:in|over|within|during) )?(?:(?:per|each|every|any)${SINGLE} |a single |/ ?)${FULL_DAY}, a ${FULL_DAY}, / ?d,
     ${NOT_AFTER_EXPIRY}(?:in|within) (?:a |one )?${FULL_DAY}, (?:over )?(?:a )?rolling ${FULL_DAY}, per diem,
@@ -355,7 +356,7 @@ export const WORDS = {
     `(?:raise|increase|bump|lift(?=[^.;]* to )|up(?= (?:the|my|our) )|lower(?! than)|reduce|decrease|cut|drop(?=[^.;]* to \\$)|change|update|adjust|tighten|loosen|extend|shorten)(?: (?:it )?(?:up|down))?, instead${CLAUSE_END}`,
   ),
   remove: phrases(
-    `remove, drop(?! (?:below|under|to)\\b), delete, lift, scrap, clear(?= the), get rid of, delist, no longer, no more(?= (?!than|often)[a-z"]), any ?more${CLAUSE_END}, stop(?= paying [^\\s]), take off`,
+    `remove, drop(?! (?:below|under|to)\\b), delete, lift, scrap, clear(?= the), get rid of, delist, no longer, no more(?= (?!than|often)[a-z"]), any ?more${CLAUSE_END}, take off`,
   ),
   add: phrases(`add`),
   delegate: phrases(`delegate(?: to (?:other|sub) ?agents)?`),

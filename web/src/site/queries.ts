@@ -3,7 +3,7 @@ import type { Hex } from "viem";
 import { type CheckpointStore, judge, readRecord, verify } from "../../../src/audit/index.ts";
 import { chainTime } from "../../../src/chain/index.ts";
 import type { Connection } from "../../../src/client/covenant/connection.ts";
-import { readGovernance } from "../../../src/client/governance/index.ts";
+import { readGovernance } from "../../../src/client/governance/council.ts";
 import { readStatus } from "../../../src/client/covenant/status.ts";
 import { type Status, useSite } from "./context.ts";
 

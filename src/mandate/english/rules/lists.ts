@@ -54,7 +54,7 @@ export const lists: Rule = (span) => {
     if (
       span.has("keep") &&
       !span.has("trade", "actions", "pay", "spend", "buy") &&
-      !/^(?:put|come)/i.test(span.find("keep")?.text ?? "")
+      !/^(?:put|come|ma[dk]e|go|execut|process)/i.test(span.find("keep")?.text ?? "")
     )
       return false;
     // "Only ops-bot may pay AWS" keeps the others from it.
@@ -63,7 +63,7 @@ export const lists: Rule = (span) => {
     const only = !exclusive && span.has("only", "except", "cap");
     return [{ says: "allowed", items, only, exclusive }, ...headingOf(span)];
   }
-  const excluded = `(not|except|without|banned|remove) (trade|buy|pay|spend|actions)* any? list (actions|remove)? | list (actions|pay)? (banned | not trade) | expire (trade|buy) list`;
+  const excluded = `(not|except|without|banned|remove) (trade|buy|pay|spend|actions)* any? list (actions|remove)? | list (actions|pay)? (banned | not trade) | expire (trade|buy|pay) list`;
   // "Not TSLA from Ondo" could exclude the stock, the provider or just the pair.
   const oneKind = items.every(({ kind }) => kind === "provider") || items.every(({ kind }) => kind !== "provider");
   // In "TSLA banned NVDA", the word could belong to either.
@@ -84,6 +84,12 @@ export const restatements: Rule = (span) => {
   }
   if (span.is("not? delegate"))
     return [span.has("not") ? { says: "none", family: "delegate" } : { says: "may", right: "delegate" }];
+  // A month starts on the 1st, and a week on Monday.
+  if (
+    span.has("renews") &&
+    span.tokens.some(({ note, text }) => note && !/\b(?:1st|first|start|beginning|monday)/i.test(text))
+  )
+    return false;
   // "Resets each month", "pay our bills".
   if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"]))
     return headingOf(span);

@@ -73,7 +73,8 @@ const shareCap = upperBound((span) => {
     span.has("position", "perStock", "each", "list") ||
     /\b(?:nothing|none|n?either)\b/i.test(span.words) ||
     (span.has("hold", "any") && span.has("portfolio"));
-  const ofIt = /\b(?:it|that|this)\b/i.test(span.words) || (span.has("portfolio") && !span.has("keep", "buy", "spend", "trade"));
+  const ofIt =
+    /\b(?:it|that|this)\b/i.test(span.words) || (span.has("portfolio") && !span.has("keep", "buy", "spend", "trade"));
   const bps = valueOf(span, "percent");
   const several = (span.find("list")?.items?.length ?? 0) > 1 && !span.has("position", "perStock", "each");
   const isShare = span.has("portfolio", "position", "perStock", "hold", "each");

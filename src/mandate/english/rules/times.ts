@@ -42,7 +42,25 @@ export const expiry: Rule = (span) => {
   return isBreak(span.before) && span.is("not (afterLength | after date | over (length|date))", frame) && ends;
 };
 
-const OF_REPEATS: Tag[] = ["repeat", "repeatWindow", "action", "if", "comma", "and", "hold", "ask", "without", "unless", "before", "each", "else", "cap", "counts", "change", "perPayee"];
+const OF_REPEATS: Tag[] = [
+  "repeat",
+  "repeatWindow",
+  "action",
+  "if",
+  "comma",
+  "and",
+  "hold",
+  "ask",
+  "without",
+  "unless",
+  "before",
+  "each",
+  "else",
+  "cap",
+  "counts",
+  "change",
+  "perPayee",
+];
 
 export const windows: Rule = (span) => {
   const end = span.has("perDay") ? BigInt(span.now + DAY) : valueOf(span, "length", "forLength", "inLength");
@@ -57,10 +75,13 @@ export const windows: Rule = (span) => {
     return all(limit("payments.repeatWindowSeconds", BigInt(BOUNDS.repeatWindowSeconds)), note(true, ON_REPEATS));
   }
   const window = `(${time}|perDay)`;
-  const holds = span.has("not", "hold", "ask", "banned") || /\b(?:treat|count|consider|catch|watch|guard|look out|check)/i.test(span.words);
+  const holds =
+    span.has("not", "hold", "ask", "banned") ||
+    /\b(?:treat|count|consider|catch|watch|guard|look out|check)/i.test(span.words);
   // "Don't hold duplicates" would lift the rule.
   const lifts = span.has("not") && span.has("hold", "ask") && !span.has("without", "unless");
-  const isRule = (span.has("repeatWindow") && !span.has("not", "comma", "and", "ask")) || (span.has("repeat") && holds && !lifts);
+  const isRule =
+    (span.has("repeatWindow") && !span.has("not", "comma", "and", "ask")) || (span.has("repeat") && holds && !lifts);
   if (isRule && span.is(`not? ${window} (not|banned)? | banned ${window}`, [...frame, ...OF_REPEATS])) {
     return limit("payments.repeatWindowSeconds", seconds);
   }

@@ -1,5 +1,5 @@
 import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import { type Council, councilInWords, type Governance } from "../../../../src/client/governance/index.ts";
+import { type Council, councilInWords, type Governance } from "../../../../src/client/governance/council.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { useGovernance, useRecord } from "../../site/queries.ts";
 import { Field, valuesOf } from "../../ui/forms.tsx";

@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import type { Address } from "viem";
 import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import * as govern from "../../../../src/client/governance/index.ts";
+import * as govern from "../../../../src/browser.ts";
 import { checked, listOf, plural } from "../../../../src/core/index.ts";
 import { jsonIn } from "../../site/files.ts";
 import { REFRESH_MS } from "../../site/queries.ts";

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import { type ChangeRequest, draftProposal, planChange, voteCall } from "../../../../src/client/governance/index.ts";
+import { type ChangeRequest, planChange } from "../../../../src/client/governance/changes.ts";
+import { draftProposal, voteCall } from "../../../../src/client/governance/voting.ts";
 import { useAsk } from "../../wallet/signing.tsx";
 
 /** Makes a change as its holder can: a key signs it, and on a Safe or a timelock the first vote proposes it. */

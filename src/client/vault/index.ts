@@ -1,0 +1,133 @@
+// The money.
+import type { Address } from "viem";
+import type { Signer } from "../../chain/signer.ts";
+import type { Connection } from "../covenant/connection.ts";
+import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
+import type { SendOptions } from "../intent/once.ts";
+import * as funds from "./funds.ts";
+
+export interface MovePlan extends Plan, Omit<funds.FundsPlan, "transactions"> {}
+
+export interface Withdrawal extends funds.FundsRequest {
+  /** A name or an address. By default the owner. */
+  to?: string;
+}
+
+const asOwner = (plan: funds.FundsPlan): MovePlan => ({ ...plan, transactions: sentBy("owner", ...plan.transactions) });
+
+/**
+ * What `deposit` would send from `from`: a plain transfer, and then the check that puts it on the Vault's books.
+ *
+ * @example
+ * (await Vault.planDeposit(covenant, owner.address, { amount: "500" })).transactions.length; // => 2
+ */
+export const planDeposit = async (
+  connection: Connection,
+  from: Address,
+  request: funds.FundsRequest,
+): Promise<MovePlan> => asOwner(await funds.planDeposit(connection, from, request));
+
+/**
+ * Moves the signer's tokens into the Vault.
+ *
+ * @example
+ * const { to, txs } = await Vault.deposit(covenant, owner, { amount: "500", token: "USDT" });
+ * [to, txs.length]; // => [covenant.deployment.vault, 2]
+ */
+export const deposit = async (
+  connection: Connection,
+  signer: Signer,
+  request: funds.FundsRequest,
+  options: SendOptions = {},
+): Promise<Sent<MovePlan>> =>
+  sendPlan(connection, signer, await planDeposit(connection, signer.address, request), options);
+
+/**
+ * What `withdraw` would send.
+ *
+ * @example
+ * (await Vault.planWithdraw(covenant, { amount: "all" })).to; // => owner.address
+ */
+export const planWithdraw = async (connection: Connection, request: Withdrawal): Promise<MovePlan> =>
+  asOwner(await funds.planWithdrawal(connection, request));
+
+/**
+ * Takes tokens out of the Vault, as the owner. No rule and no freeze can block it.
+ *
+ * @example
+ * await Vault.withdraw(covenant, owner, { amount: "all", token: "USDT" });
+ * (await Covenant.status(covenant)).balances.find(({ token }) => token === "USDT").vault; // => "0"
+ */
+export const withdraw = async (
+  connection: Connection,
+  owner: Signer,
+  request: Withdrawal,
+  options: SendOptions = {},
+): Promise<Sent<MovePlan>> => sendPlan(connection, owner, await planWithdraw(connection, request), options);
+
+/**
+ * What `rescue` would send.
+ *
+ * @example
+ * await Vault.planRescue(covenant, "USDT").catch((error) => error.code); // => "NOTHING_TO_DO"
+ */
+export const planRescue = async (connection: Connection, token: string): Promise<MovePlan> =>
+  asOwner(await funds.planRescue(connection, token));
+
+/**
+ * Moves all of a token that was sent to the Covenant's own address into the Vault. Anyone may.
+ *
+ * @example
+ * await Vault.withdraw(covenant, owner, { amount: "5", to: covenant.covenant });
+ * (await Vault.rescue(covenant, stranger, "USDT")).amount; // => "5"
+ */
+export const rescue = async (
+  connection: Connection,
+  signer: Signer,
+  token: string,
+  options: SendOptions = {},
+): Promise<Sent<MovePlan>> => sendPlan(connection, signer, await planRescue(connection, token), options);
+
+/**
+ * Compares each listed token's balance with its book. Only a new deficit needs the signer, who latches it.
+ *
+ * @example
+ * (await Vault.checkSolvency(covenant, stranger)).solvent; // => true
+ */
+export const checkSolvency = (
+  connection: Connection,
+  signer: Signer | (() => Promise<Signer>),
+  token?: string,
+  options: SendOptions = {},
+): Promise<funds.Solvency> =>
+  funds.checkSolvency(connection, typeof signer === "function" ? signer : async () => signer, token, options);
+
+export interface ClearPlan extends Plan {
+  /** How many tokens have a deficit. */
+  cleared: number;
+}
+
+/**
+ * What `clearDeficit` would send.
+ *
+ * @example
+ * (await Vault.planClearDeficit(covenant)).transactions; // => []
+ */
+export async function planClearDeficit(connection: Connection, token?: string): Promise<ClearPlan> {
+  const calls = await funds.clearDeficitCalls(connection, token);
+  return { cleared: calls.length, transactions: sentBy("governor", ...calls) };
+}
+
+/**
+ * Accepts each deficit, or one token's, as lost and lets the agents go on, as the governor.
+ *
+ * @example
+ * (await Vault.clearDeficit(covenant, owner, shortToken)).cleared; // => 1
+ * (await Vault.checkSolvency(covenant, stranger)).solvent; // => true
+ */
+export const clearDeficit = async (
+  connection: Connection,
+  governor: Signer,
+  token?: string,
+  options: SendOptions = {},
+): Promise<Sent<ClearPlan>> => sendPlan(connection, governor, await planClearDeficit(connection, token), options);
