@@ -249,7 +249,7 @@ describe("under another governor", () => {
     await send(sandbox.connection, sandbox.as("council-1"), change);
     expect(await edited()).toEqual({ ...before, limits: { ...before.limits, expires } });
     expect((await state()).conditions.zone.changes).toContainEqual({
-      at: secondsOf("2030-03-31T01:00:00Z"),
+      since: secondsOf("2030-03-31T01:00:00Z"),
       offset: 120,
     });
   });
