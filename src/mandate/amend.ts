@@ -1,15 +1,15 @@
 import { dollars, parseUsd } from "../core/amounts.ts";
 import { InputError } from "../core/errors.ts";
 import { secondsOf } from "../core/time.ts";
-import { type Compiled, compiledFrom, type CompileOptions, wishesIn } from "./compile.ts";
+import { type Compiled, compiledFrom, type CompileOptions, rulesStatedIn } from "./compile.ts";
 import { withDefaults } from "./defaults.ts";
-import type { Wishes } from "./english/said.ts";
+import type { StatedRules } from "./english/said.ts";
 import type { LimitField } from "./english/span.ts";
 import { budgetKey, type Mandate } from "./file.ts";
 import { allowanceWords, payeeWords, usdWords } from "./readback.ts";
 
-/** The wishes that state all of a mandate. */
-function wishesFor({ limits, trading, payments, ...rest }: Mandate): Wishes {
+/** A mandate as if a text had stated all of it. */
+function rulesOf({ limits, trading, payments, ...rest }: Mandate): StatedRules {
   const usd = (value: string | null | undefined) => (typeof value === "string" ? parseUsd(value) : value);
   const values: Record<LimitField, bigint | number | null | undefined> = {
     "limits.perActionUsd": usd(limits.perActionUsd),
@@ -128,9 +128,9 @@ export function amendMandate(text: string, options: CompileOptions): Compiled {
     ...(current.payments?.payees ?? []).map((payee) => ({ kind: "payee" as const, ...payee })),
     ...(current.agents ?? []).map(({ name, address }) => ({ kind: "agent" as const, name, address })),
   ];
-  const wishes = wishesIn(text, options, { base: wishesFor(current), parties });
-  const { mandate, defaults } = withDefaults(wishes, now, current, spent);
+  const rules = rulesStatedIn(text, options, { base: rulesOf(current), parties });
+  const { mandate, defaults } = withDefaults(rules, now, current, spent);
   const { routers, guard } = current;
   const amended = { ...mandate, ...(routers && { routers }), ...(guard !== undefined && { guard }) };
-  return compiledFrom(text, amended, defaults, [...wishes.notes, ...obstacles(current, amended, spent)], options);
+  return compiledFrom(text, amended, defaults, [...rules.notes, ...obstacles(current, amended, spent)], options);
 }

@@ -6,8 +6,8 @@ import { CONTRACT_VERSIONS, requireFeature, supports } from "../core/features.ts
 import { CATALOGUE } from "./catalogue.ts";
 import { type Default, withDefaults } from "./defaults.ts";
 import { type Background, partiesOf, understand } from "./english/index.ts";
-import type { Wishes } from "./english/said.ts";
-import { refusal } from "./english/token.ts";
+import type { StatedRules } from "./english/said.ts";
+import { refusal } from "./english/lexeme.ts";
 import { formatOf, type Mandate, mandateSchema, symbolOf } from "./file.ts";
 import { usdWords } from "./readback.ts";
 import { type MandateContext, type Review, reviewMandate } from "./review.ts";
@@ -32,12 +32,12 @@ export interface Compiled extends Review {
 
 const deployedAs = ({ contractVersion = CONTRACT_VERSIONS.at(-1)! }: CompileOptions) => ({ contractVersion });
 
-/** What a text asks for. `amending` gives the wishes in force, and the names that they hold. */
-export function wishesIn(
+/** What a text asks for. `amending` gives the rules in force, and the names that they hold. */
+export function rulesStatedIn(
   text: string,
   options: CompileOptions,
   amending?: Pick<Background, "base" | "parties">,
-): Wishes {
+): StatedRules {
   if (text.length > LONGEST_TEXT) {
     throw new InputError(
       "MANDATE_TOO_LONG",
@@ -50,7 +50,7 @@ export function wishesIn(
   const given = [...partiesOf("payee", payees), ...partiesOf("agent", agents)];
   const inForce = amending?.parties.filter(({ name }) => !given.some((party) => party.name === name)) ?? [];
   const modern = supports(deployedAs(options), "conditions");
-  const wishes = understand(text, {
+  const rules = understand(text, {
     now,
     known: [
       ...catalogued,
@@ -64,7 +64,7 @@ export function wishesIn(
     base: amending?.base && { ...amending.base, zone },
   });
   // On version 1 a zone serves only to read dates.
-  return { ...wishes, zone: modern ? (wishes.zone ?? zone) : undefined };
+  return { ...rules, zone: modern ? (rules.zone ?? zone) : undefined };
 }
 
 /** Sales obey the cap on 24 hours, which an owner who meant it for buys may not expect. */
@@ -105,7 +105,7 @@ export function compiledFrom(
  * @throws InputError that quotes every clause that it did not understand.
  */
 export function compileMandate(text: string, options: CompileOptions): Compiled {
-  const wishes = wishesIn(text, options);
-  const { mandate, defaults } = withDefaults(wishes, options.now, options.current ?? null, options.spent ?? 0n);
-  return compiledFrom(text, mandate, defaults, [...wishes.notes, ...exitNotes(mandate)], options);
+  const rules = rulesStatedIn(text, options);
+  const { mandate, defaults } = withDefaults(rules, options.now, options.current ?? null, options.spent ?? 0n);
+  return compiledFrom(text, mandate, defaults, [...rules.notes, ...exitNotes(mandate)], options);
 }

@@ -5,7 +5,7 @@ import { DAY, isoTime, MINUTE, secondsOf } from "../core/time.ts";
 import { PROVIDER_NAMES } from "./catalogue.ts";
 import { type ValueField, valueWords } from "./changes.ts";
 import { DEFAULT_PROVIDER } from "./english/members.ts";
-import type { Wishes } from "./english/said.ts";
+import type { StatedRules } from "./english/said.ts";
 import type { LimitField } from "./english/span.ts";
 import { formatOf, isInUse, type Mandate } from "./file.ts";
 import { daysUntil, needOf } from "./needs.ts";
@@ -36,13 +36,13 @@ const SALE_WORDS = { ask: "held for the owner", charged: "counted as spending" }
 const aYearOn = (now: number): number =>
   new Date(now * 1000).setUTCFullYear(new Date(now * 1000).getUTCFullYear() + 1) / 1000;
 
-const recurs = ({ budgets, agents }: Wishes): boolean =>
+const recurs = ({ budgets, agents }: StatedRules): boolean =>
   [...budgets, ...agents.flatMap((agent) => agent.budgets ?? [])].some(({ period }) => period !== "life");
 
 /** A recurring budget lasts a year, and no agent outlives the mandate. */
-function expiryOf(wishes: Wishes, now: number): number {
-  const usual = recurs(wishes) ? aYearOn(now) : now + LIFETIME;
-  const ends = wishes.agents.map(({ expires }) => (expires ? secondsOf(expires) : usual));
+function expiryOf(rules: StatedRules, now: number): number {
+  const usual = recurs(rules) ? aYearOn(now) : now + LIFETIME;
+  const ends = rules.agents.map(({ expires }) => (expires ? secondsOf(expires) : usual));
   return ends.length === 0 ? usual : Math.max(...ends);
 }
 
@@ -56,16 +56,16 @@ function exitSize(sales: Sales, invested: bigint, largestBuy: bigint): bigint {
 }
 
 /** The limits that the text left out: wide enough for all that it did say, and otherwise cautious. */
-function limitsFor(wishes: Wishes, sales: Sales, now: number, spent: bigint): Record<string, bigint> {
-  const stated = (field: LimitField) => wishes.values.get(field) ?? undefined;
+function limitsFor(rules: StatedRules, sales: Sales, now: number, spent: bigint): Record<string, bigint> {
+  const stated = (field: LimitField) => rules.values.get(field) ?? undefined;
   const [action, day, total, count] = [
     stated("limits.perActionUsd"),
     stated("limits.perDayUsd"),
     stated("limits.totalUsd"),
     stated("limits.actionsPerDay"),
   ];
-  const expires = Number(stated("limits.expires") ?? expiryOf(wishes, now));
-  const caps = [wishes.unlisted?.perPaymentUsd, ...wishes.agents.map(({ perActionUsd }) => perActionUsd)].flatMap(
+  const expires = Number(stated("limits.expires") ?? expiryOf(rules, now));
+  const caps = [rules.unlisted?.perPaymentUsd, ...rules.agents.map(({ perActionUsd }) => perActionUsd)].flatMap(
     (usd) => (usd ? [parseUsd(usd)] : []),
   );
 
@@ -73,12 +73,12 @@ function limitsFor(wishes: Wishes, sales: Sales, now: number, spent: bigint): Re
   const once =
     action ??
     max(
-      wishes.payees.length + wishes.tickers.length > 0 || caps.length === 0 ? PER_ACTION : 0n,
+      rules.payees.length + rules.tickers.length > 0 || caps.length === 0 ? PER_ACTION : 0n,
       2n * (stated("limits.approvalAboveUsd") ?? 0n),
       ...caps,
     );
   const daily = once * (count ?? FULL_ACTIONS_A_DAY);
-  const budgets = needOf(wishes, now, expires, { once, daily, life: daily * FULL_DAYS_IN_ALL });
+  const budgets = needOf(rules, now, expires, { once, daily, life: daily * FULL_DAYS_IN_ALL });
   const days = daysUntil(expires, now);
   const amounts = [budgets?.life, day === undefined ? undefined : day * days, total].filter((usd) => usd !== undefined);
   if (amounts[0] === undefined) {
@@ -97,12 +97,12 @@ function limitsFor(wishes: Wishes, sales: Sales, now: number, spent: bigint): Re
   const position = stated("trading.maxPositionUsd") ?? GROWTH * invested;
   const bounded = budgets?.bounded || (total !== undefined && !budgets);
   const exit = bounded ? min(position, exitSize(sales, invested, buying.once)) : 0n;
-  const onlyUnlisted = wishes.payees.length + wishes.tickers.length === 0;
-  const perDay = day ?? wishes.daily ?? (sales === "free" ? buying.daily + exit : max(buying.daily, exit));
-  const unlistedCap = onlyUnlisted ? wishes.unlisted?.perPaymentUsd : undefined;
+  const onlyUnlisted = rules.payees.length + rules.tickers.length === 0;
+  const perDay = day ?? rules.daily ?? (sales === "free" ? buying.daily + exit : max(buying.daily, exit));
+  const unlistedCap = onlyUnlisted ? rules.unlisted?.perPaymentUsd : undefined;
   const perAction = action ?? (unlistedCap ? parseUsd(unlistedCap) : min(max(buying.once, exit), perDay));
   const smallest =
-    wishes.byTheCall || wishes.unlisted?.rule === "allowed"
+    rules.byTheCall || rules.unlisted?.rule === "allowed"
       ? min(SMALLEST_CALL, perAction, ...caps)
       : min(perAction, ...caps);
   const needed = smallest > 0n ? divideUp(min(perDay, day ?? buying.daily), smallest) : 0n;
@@ -111,9 +111,9 @@ function limitsFor(wishes: Wishes, sales: Sales, now: number, spent: bigint): Re
     once: perAction,
     daily: perDay,
     count: max(
-      recurs(wishes) ? ACTIONS_ON_A_BUDGET : ACTIONS_PER_DAY,
+      recurs(rules) ? ACTIONS_ON_A_BUDGET : ACTIONS_PER_DAY,
       needed,
-      2n * BigInt(wishes.payees.length + wishes.tickers.length),
+      2n * BigInt(rules.payees.length + rules.tickers.length),
     ),
     // No mandate resets the total, so a default has to start from what is spent.
     total: spent + life,
@@ -123,23 +123,23 @@ function limitsFor(wishes: Wishes, sales: Sales, now: number, spent: bigint): Re
 
 /** Fills what the owner left unsaid. A default never defeats what the text says. */
 export function withDefaults(
-  wishes: Wishes,
+  rules: StatedRules,
   now: number,
   current: Mandate | null,
   spent: bigint,
 ): { mandate: Mandate; defaults: Default[] } {
   const chosen: ValueField[] = [];
-  const stated = (field: LimitField) => wishes.values.get(field) ?? undefined;
+  const stated = (field: LimitField) => rules.values.get(field) ?? undefined;
   const value = (field: ValueField, fallback = 0n): bigint => {
-    if (!wishes.values.has(field)) chosen.push(field);
+    if (!rules.values.has(field)) chosen.push(field);
     return stated(field) ?? fallback;
   };
   const usd = (field: ValueField, fallback = 0n) => formatUsd(value(field, min(fallback, BOUNDS.usd)));
 
   // A spent budget must not lock the owner in.
   const sales =
-    wishes.sales ?? (wishes.budgets.length > 0 || wishes.agents.some(({ budgets }) => budgets) ? "ask" : "charged");
-  const usual = limitsFor(wishes, wishes.tickers.length > 0 ? sales : "never", now, spent);
+    rules.sales ?? (rules.budgets.length > 0 || rules.agents.some(({ budgets }) => budgets) ? "ask" : "charged");
+  const usual = limitsFor(rules, rules.tickers.length > 0 ? sales : "never", now, spent);
   const limits = {
     perActionUsd: usd("limits.perActionUsd", usual.once),
     perDayUsd: usd("limits.perDayUsd", usual.daily),
@@ -148,7 +148,7 @@ export function withDefaults(
   };
 
   // Silence never removes a threshold that is in force.
-  const threshold = wishes.values.get("limits.approvalAboveUsd");
+  const threshold = rules.values.get("limits.approvalAboveUsd");
   if (threshold === undefined) chosen.push("limits.approvalAboveUsd");
   const approvalAboveUsd =
     threshold === undefined
@@ -163,15 +163,15 @@ export function withDefaults(
     stated("trading.maxShareBps"),
     stated("reserveUsd"),
   ];
-  const { tickers, payees, unlisted, stablecoins, zone, hours, agents, marketHoursOnly } = wishes;
-  const rules: Omit<Mandate, "version"> = {
+  const { tickers, payees, unlisted, stablecoins, zone, hours, agents, marketHoursOnly } = rules;
+  const fields: Omit<Mandate, "version"> = {
     limits: { ...limits, approvalAboveUsd, expires: isoTime(value("limits.expires", usual.expires)) },
     trading:
       tickers.length === 0
         ? null
         : {
             tickers,
-            provider: wishes.provider ?? DEFAULT_PROVIDER,
+            provider: rules.provider ?? DEFAULT_PROVIDER,
             maxSlippageBps: Number(value("trading.maxSlippageBps", PRICE_BOUND_BPS)),
             maxClosedDriftBps: Number(value("trading.maxClosedDriftBps", PRICE_BOUND_BPS)),
             maxPositionUsd: usd("trading.maxPositionUsd", usual.position),
@@ -186,7 +186,7 @@ export function withDefaults(
             payees,
             // Calls to one API cost the same, and each would be a repeat of the last.
             repeatWindowSeconds: Number(
-              value("payments.repeatWindowSeconds", wishes.byTheCall ? 0n : BigInt(REPEAT_WINDOW)),
+              value("payments.repeatWindowSeconds", rules.byTheCall ? 0n : BigInt(REPEAT_WINDOW)),
             ),
             ...(unlisted && { unlisted }),
           },
@@ -195,15 +195,15 @@ export function withDefaults(
     ...(oracleAge && { oracleMaxAgeSeconds: Number(oracleAge) }),
     ...(zone && zone !== "UTC" && { zone }),
   };
-  const budgets = wishes.budgets.filter((budget) => isInUse(budget, { version: 2, ...rules }));
+  const budgets = rules.budgets.filter((budget) => isInUse(budget, { version: 2, ...fields }));
   Object.assign(
-    rules,
+    fields,
     budgets.length > 0 && { budgets },
     hours && { hours },
     reserve && { reserveUsd: formatUsd(reserve) },
     agents.length > 0 && { agents },
   );
-  const mandate: Mandate = { version: formatOf(rules), ...rules };
+  const mandate: Mandate = { version: formatOf(fields), ...fields };
 
   const values: Record<string, unknown> = { ...mandate.limits, ...mandate.trading, ...mandate.payments };
   const defaults = chosen.map((field): Default => ({
@@ -211,14 +211,14 @@ export function withDefaults(
     value: values[field.slice(field.indexOf(".") + 1)] as Default["value"],
     text: valueWords(field, mandate),
   }));
-  if (mandate.trading && !wishes.provider) {
+  if (mandate.trading && !rules.provider) {
     defaults.push({
       field: "trading.provider",
       value: DEFAULT_PROVIDER,
       text: `Provider: ${PROVIDER_NAMES[DEFAULT_PROVIDER]}`,
     });
   }
-  if (mandate.trading && !wishes.sales) {
+  if (mandate.trading && !rules.sales) {
     defaults.push({ field: "trading.sales", value: sales, text: `Sales: ${SALE_WORDS[sales as "ask"]}` });
   }
   if (hours && !zone) defaults.push({ field: "zone", value: "UTC", text: "Time zone: UTC" });

@@ -3,7 +3,7 @@ import { divideUp, max, min, parseUsd, sum } from "../core/amounts.ts";
 import { periodAround, zoneOf } from "../core/calendar.ts";
 import type { Period } from "../core/terms.ts";
 import { DAY, secondsOf } from "../core/time.ts";
-import type { Wishes } from "./english/said.ts";
+import type { StatedRules } from "./english/said.ts";
 import { type Agent, sliceKey } from "./file.ts";
 
 /** The most that a slice can spend in one action, in any 24 hours and until the expiry. */
@@ -16,7 +16,7 @@ export interface Need {
 const DAYS_IN = { week: 7, month: 365.25 / 12, quarter: 365.25 / 4, year: 365.25 };
 
 /** How often a budget can be spent. "For N months" is N times, although it may touch one month more. */
-function timesOf(period: Period, { zone = "UTC", forLength }: Wishes, now: number, expiry: number): bigint {
+function timesOf(period: Period, { zone = "UTC", forLength }: StatedRules, now: number, expiry: number): bigint {
   if (period === "life") return 1n;
   // A year is 52 weeks, and not 53.
   if (forLength && period !== "day")
@@ -43,7 +43,7 @@ const present = (needs: (Need | undefined)[]) => needs.filter((need) => need !==
  * if the text has no budget at all.
  */
 export function needOf(
-  wishes: Wishes,
+  rules: StatedRules,
   now: number,
   expiry: number,
   cautious: Need,
@@ -51,14 +51,14 @@ export function needOf(
   const counted = new Map<string, bigint>();
   const ofBudget = ({ period, usd }: { period: Period; usd: string }, until = expiry): Need => {
     const [amount, key] = [parseUsd(usd), `${period} ${until}`];
-    if (!counted.has(key)) counted.set(key, timesOf(period, wishes, now, until));
+    if (!counted.has(key)) counted.set(key, timesOf(period, rules, now, until));
     const life = amount * counted.get(key)!;
     // Two periods can be spent back to back.
     return { once: amount, daily: min(2n * amount, life), life };
   };
   const ofSlice = (key: string) =>
     combine(
-      wishes.budgets.filter((budget) => sliceKey(budget) === key).map((budget) => ofBudget(budget)),
+      rules.budgets.filter((budget) => sliceKey(budget) === key).map((budget) => ofBudget(budget)),
       least,
     );
   const ofAgent = ({ budgets = [], totalUsd, expires }: Agent) => {
@@ -71,14 +71,14 @@ export function needOf(
     );
   };
   const slices = [
-    ...wishes.payees.map(({ address }) => `payee ${address}`),
-    ...wishes.tickers.map((ticker) => `stock ${ticker}`),
-    ...(wishes.unlisted ? ["unlisted "] : []),
+    ...rules.payees.map(({ address }) => `payee ${address}`),
+    ...rules.tickers.map((ticker) => `stock ${ticker}`),
+    ...(rules.unlisted ? ["unlisted "] : []),
   ];
 
   const everything = ofSlice("everything ");
   if (everything) return { ...everything, bounded: true };
-  const [parts, agents] = [slices.map(ofSlice), wishes.agents.map(ofAgent)];
+  const [parts, agents] = [slices.map(ofSlice), rules.agents.map(ofAgent)];
   const bounded = parts.length > 0 && !parts.includes(undefined);
   const sums = [parts, agents].map((some) => {
     const stated = present(some);
@@ -87,7 +87,7 @@ export function needOf(
       : undefined;
   });
   const need = combine(present(sums), most);
-  const stocks = wishes.tickers.map((ticker) => ofSlice(`stock ${ticker}`));
+  const stocks = rules.tickers.map((ticker) => ofSlice(`stock ${ticker}`));
   return (
     need && {
       ...need,

@@ -1,6 +1,6 @@
 // Why words made no clause, and the nearest wording that would work.
 import { dollars } from "../../core/amounts.ts";
-import type { Tag, Token } from "./token.ts";
+import type { Tag, Lexeme } from "./lexeme.ts";
 
 export const ON_APPROVAL =
   'approval goes by the size of one action, with one threshold for all, and never lifts a limit. Write "ask me above $25" or "I approve every payment".';
@@ -57,17 +57,17 @@ const ADVICE: [needs: Tag[][], fault: string, wording: string][] = [
   ],
 ];
 
-export function adviceOn(tokens: readonly Token[]): string {
-  const refused = tokens.find(({ tag }) => tag === "refused");
+export function adviceOn(lexemes: readonly Lexeme[]): string {
+  const refused = lexemes.find(({ tag }) => tag === "refused");
   if (refused?.fault) return refused.fault;
   const [needs, fault, wording] = ADVICE.find(([groups]) =>
-    groups.every((tags) => tokens.some(({ tag }) => tags.includes(tag))),
+    groups.every((tags) => lexemes.some(({ tag }) => tags.includes(tag))),
   )!;
-  const amount = dollars(tokens.find(({ tag }) => tag === "money")?.value ?? 25_000_000n);
+  const amount = dollars(lexemes.find(({ tag }) => tag === "money")?.value ?? 25_000_000n);
   const nearest = wording
     .replaceAll("$#", () => amount)
-    .replace("@", tokens.find(({ period }) => period)?.period ?? "day");
-  const unknown = tokens.filter(({ tag }) => tag === "unknown").map((token) => token.fault ?? "");
+    .replace("@", lexemes.find(({ period }) => period)?.period ?? "day");
+  const unknown = lexemes.filter(({ tag }) => tag === "unknown").map((lexeme) => lexeme.fault ?? "");
   const named = unknown.filter((text) => text.includes("--payee"));
   if (named.length > 0) return named.join(" ");
   if (unknown[0])

@@ -1,6 +1,6 @@
 import { parseAmount, USD_DECIMALS } from "../../core/amounts.ts";
 import { quote } from "../../core/text.ts";
-import { Fault, type Lexeme, lexeme, type Tag } from "./token.ts";
+import { Fault, type Wording, wording, type Tag } from "./lexeme.ts";
 import { ACTIONS, PAYEE, SUBJECT, THINGS } from "./words.ts";
 
 /** Numbers are read with room for more decimal places than any limit can hold, so that none is ever rounded. */
@@ -23,7 +23,7 @@ const HUNDREDS = `(?:(?:a|${TO_99}) hundred(?: (?:and )?${TO_99})?|${TO_99})`;
 const THOUSANDS = `(?:(?:a|${HUNDREDS}) (?:thousand(?: (?:and )?${HUNDREDS})?|million)|${HUNDREDS})`;
 const WELL_FORMED = new RegExp(`^${THOUSANDS}$`);
 
-// Any run of number words is taken in and checked afterwards: the exact pattern is too slow to compile into each lexeme.
+// Any run of number words is taken in and checked afterwards: the exact pattern is too slow to compile into each wording.
 const NUMBER_WORD = `(?:${[...TENS, ...TEENS, ...UNITS].join("|")}|hundred|thousand|million)\\b`;
 const NUMERAL = `(?:a (?=hundred|thousand|million))?${NUMBER_WORD}(?:(?:(?<=hundred|thousand) and)? ${NUMBER_WORD})*`;
 const IN_WORDS = `${NUMERAL}(?: and a half| point(?: ${DIGIT_WORD})+)?`;
@@ -74,12 +74,12 @@ const CENTS = "(?:cents?|¢)";
 
 const money = (text: string | undefined, unit = DOLLAR) => numberOf(text, unit, "$0.000001");
 
-const amount = (tag: Tag, source: string, read: (...groups: (string | undefined)[]) => bigint): Lexeme =>
-  lexeme(source, (match) => ({ tag, value: read(...match.slice(1)) }));
+const amount = (tag: Tag, source: string, read: (...groups: (string | undefined)[]) => bigint): Wording =>
+  wording(source, (match) => ({ tag, value: read(...match.slice(1)) }));
 
-export const AMOUNTS: Lexeme[] = [
+export const AMOUNTS: Wording[] = [
   amount("money", `(?:(?:usd?\\x20?)?\\$|usd[tc]?)\\x20?(${IN_DIGITS})(?: ${DOLLARS})?`, (n) => money(n)),
-  lexeme(
+  wording(
     `(?:between \\$(${IN_DIGITS}) and |(?:from )?\\$(${IN_DIGITS})(?: (?:up )?to |\\x20?-\\x20?))\\$(${IN_DIGITS})(?=[^.;\\n]*(?:approv|ask|sign|review|ok\\b))`,
     ([, first, same, last]) => ({
       tag: "range",
@@ -133,7 +133,7 @@ export const AMOUNTS: Lexeme[] = [
   amount("payeeCount", `(${NUMBER}) ${PAYEE}(?:e?s)?(?![:,]| (?:only|are|and)\\b)`, (n) =>
     numberOf(n, 1n, "one payee"),
   ),
-  lexeme(
+  wording(
     `(?!(?:a |one )?quarter|two identical|(?<=(?:until|through|thru) )20[2-9]\\d\\b|(?<=the only )(?:two|three|four|five)|one (?:budget|bigger|larger|over|above|for more|of more|worth|that)|(?:two|three|four|five|six|[2-6]) (?:\\w+ )?(?:${THINGS})\\b(?! (?:per|a|at)\\b))${NUMBER}`,
     ([text]) => {
       // A bare number is only ever a count; a fraction is left without a value, for the parser to refuse.

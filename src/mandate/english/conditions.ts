@@ -4,7 +4,7 @@ import type { Sales } from "../../core/terms.ts";
 import { quote } from "../../core/text.ts";
 import { ALL_WEEK, MINUTES_A_DAY } from "./hours.ts";
 import { listsOf } from "./members.ts";
-import { refuse, type Said, said, type Setting, type Wishes } from "./said.ts";
+import { refuse, type Said, said, type Setting, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
 
 /** The one value that some facts give, or none. */
@@ -25,9 +25,9 @@ export function agreed<Fact extends { clause: Clause }, Value>(
 const clockOf = (minute: bigint): string =>
   [minute / 60n, minute % 60n].map((part) => String(part).padStart(2, "0")).join(":");
 
-export function hoursOf(clauses: readonly Clause[], wishes: Wishes): Wishes["hours"] {
+export function hoursOf(clauses: readonly Clause[], rules: StatedRules): StatedRules["hours"] {
   const facts = said(clauses, "hours");
-  const before = wishes.hours;
+  const before = rules.hours;
   if (facts.length === 0) return before;
   const part = (name: "days" | "from" | "to") =>
     agreed(
@@ -48,10 +48,10 @@ export function hoursOf(clauses: readonly Clause[], wishes: Wishes): Wishes["hou
     facts.some(({ implied, from: start }) => implied && start) &&
     !facts.some((fact) => !fact.implied && fact.from !== undefined)
   ) {
-    wishes.notes.push('Business hours are taken as 09:00 to 17:00. For others write, say, "weekdays from 8am to 6pm".');
+    rules.notes.push('Business hours are taken as 09:00 to 17:00. For others write, say, "weekdays from 8am to 6pm".');
   }
-  if (wishes.tickers.length > 0 && wishes.payees.length > 0)
-    wishes.notes.push("The hours hold for payments and trades alike.");
+  if (rules.tickers.length > 0 && rules.payees.length > 0)
+    rules.notes.push("The hours hold for payments and trades alike.");
   return bits === ALL_WEEK && hours.from === "00:00" && hours.to === "24:00" ? undefined : hours;
 }
 
@@ -94,9 +94,9 @@ function impliedSales(clauses: readonly Clause[], notes: string[]): Sales | unde
   return undefined;
 }
 
-export function salesOf(clauses: readonly Clause[], wishes: Wishes, { modern, base }: Setting): Sales | undefined {
+export function salesOf(clauses: readonly Clause[], rules: StatedRules, { modern, base }: Setting): Sales | undefined {
   const facts = said(clauses, "sales");
-  if (wishes.tickers.length === 0) {
+  if (rules.tickers.length === 0) {
     const [fact] = facts;
     return (
       fact && refuse(fact.clause, "it is about selling, but no stock is named. Name the stocks, or remove the clause.")
@@ -107,10 +107,10 @@ export function salesOf(clauses: readonly Clause[], wishes: Wishes, { modern, ba
       facts.filter(({ implied }) => !implied),
       ({ sales }) => sales,
     ) ?? facts[0]?.sales;
-  const implied = impliedSales(clauses, modern && !stated && !base ? wishes.notes : []);
+  const implied = impliedSales(clauses, modern && !stated && !base ? rules.notes : []);
   if (stated || (base?.tickers.length && implied !== "never")) return stated ?? base?.sales;
   if (modern) return implied;
-  wishes.notes.push(
+  rules.notes.push(
     "On a version 1 Covenant, a stock that agents may buy they may also sell, and a sale counts as spending. Run `covenant upgrade` to change that.",
   );
   return undefined;
@@ -120,7 +120,7 @@ export function salesOf(clauses: readonly Clause[], wishes: Wishes, { modern, ba
 function meansUnlisted(
   { vague, rule, clause }: Said<"unlisted">,
   clauses: readonly Clause[],
-  { payees, tickers }: Wishes,
+  { payees, tickers }: StatedRules,
   modern: boolean,
 ): boolean {
   if (vague === "anything") return modern && payees.length + tickers.length === 0;
@@ -135,8 +135,12 @@ function meansUnlisted(
   );
 }
 
-export function unlistedOf(clauses: readonly Clause[], wishes: Wishes, { modern, base }: Setting): Wishes["unlisted"] {
-  const facts = said(clauses, "unlisted").filter((fact) => meansUnlisted(fact, clauses, wishes, modern));
+export function unlistedOf(
+  clauses: readonly Clause[],
+  rules: StatedRules,
+  { modern, base }: Setting,
+): StatedRules["unlisted"] {
+  const facts = said(clauses, "unlisted").filter((fact) => meansUnlisted(fact, clauses, rules, modern));
   if (facts.length === 0) for (const clause of clauses) if (clause.target === "unlisted") clause.target = undefined;
   const forAll = facts.filter(
     ({ rule, clause }) =>
@@ -150,7 +154,7 @@ export function unlistedOf(clauses: readonly Clause[], wishes: Wishes, { modern,
   const rule = held
     ? "held"
     : (agreed(stated, (fact) => fact.rule) ??
-      (forAll.length > 0 ? (wishes.unlisted?.rule ?? "allowed") : wishes.unlisted?.rule));
+      (forAll.length > 0 ? (rules.unlisted?.rule ?? "allowed") : rules.unlisted?.rule));
   if (
     rule === "denied" &&
     forAll.some(
@@ -171,5 +175,5 @@ export function unlistedOf(clauses: readonly Clause[], wishes: Wishes, { modern,
       'a mandate that pays unlisted payees cannot bar one by name. Write "ask me before paying anyone else".',
     );
   }
-  return rule === "held" || rule === "allowed" ? { ...wishes.unlisted, rule } : undefined;
+  return rule === "held" || rule === "allowed" ? { ...rules.unlisted, rule } : undefined;
 }

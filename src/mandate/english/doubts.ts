@@ -3,7 +3,7 @@ import { ON_APPROVAL } from "./advice.ts";
 import type { Reading } from "./parse.ts";
 import { borrowsNegation } from "./rules/frame.ts";
 import type { Fact, Span } from "./span.ts";
-import { isBreak } from "./token.ts";
+import { isBreak } from "./lexeme.ts";
 
 const says = (reading: Reading | undefined, what: Fact["says"]) => reading?.facts.some((fact) => fact.says === what);
 const joinedByOr = ({ span }: Reading) => /\bor\b/i.test(span.before?.text ?? "") && isBreak(span.before);
@@ -16,8 +16,8 @@ const allows = ({ facts }: Reading) =>
   );
 
 /** The colon in or before a span, with the line break after it if it has one. */
-const labelOf = ({ before, tokens }: Span, text: string): string | undefined =>
-  /:\n?/.exec(text.slice(before?.end, tokens.at(-1)?.start ?? before?.end ?? 0))?.[0];
+const labelOf = ({ before, lexemes }: Span, text: string): string | undefined =>
+  /:\n?/.exec(text.slice(before?.end, lexemes.at(-1)?.start ?? before?.end ?? 0))?.[0];
 
 /** The readings between two full stops, which may be on several lines. */
 function sentenceAround(readings: readonly Reading[], index: number): Reading[] {
@@ -76,10 +76,10 @@ export function doubtAbout(readings: readonly Reading[], index: number, text: st
     heading?.span.has("not", "banned", "except") &&
     (label.endsWith("\n") ||
       (sentence.includes(heading) && (heading.sentence === reading.sentence || span.is("list"))));
-  const asks = heading?.span.tokens[0]?.tag === "ask" && label.endsWith("\n") && !span.has("fine");
+  const asks = heading?.span.lexemes[0]?.tag === "ask" && label.endsWith("\n") && !span.has("fine");
   const namesOnly =
     says(reading, "allowed") &&
-    span.tokens.every(({ tag, items }) => tag !== "list" || items?.every(({ kind }) => kind === "provider"));
+    span.lexemes.every(({ tag, items }) => tag !== "list" || items?.every(({ kind }) => kind === "provider"));
   if (runsOn || (negated && !namesOnly) || (label && (forbids || asks))) {
     return "it is not clear whether this is allowed or excluded. Put what is allowed first, in a sentence of its own.";
   }

@@ -1,5 +1,5 @@
 // Words that make no rule.
-import { phrases } from "./token.ts";
+import { phrases } from "./lexeme.ts";
 import {
   ACTIONS,
   AFTER_JUST,

@@ -2,9 +2,9 @@
 import type { Address } from "viem";
 import { type Agent, USUAL_RIGHTS } from "../file.ts";
 import { agentsIn, listsOf } from "./members.ts";
-import { said, type Wishes } from "./said.ts";
+import { said, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
-import type { Party } from "./token.ts";
+import type { Party } from "./lexeme.ts";
 
 type Right = NonNullable<Agent["rights"]>[number];
 
@@ -62,16 +62,16 @@ function scopeOf(
   };
 }
 
-function grantOf(agent: Agent, clauses: readonly Clause[], wishes: Wishes, isNew: boolean): Agent {
+function grantOf(agent: Agent, clauses: readonly Clause[], rules: StatedRules, isNew: boolean): Agent {
   const own = clauses.filter((clause) => isAbout(clause, agent));
   const payees = scopeOf(
     agent,
     clauses,
     "payee",
-    wishes.payees.map(({ address }) => address),
+    rules.payees.map(({ address }) => address),
     isNew,
   );
-  const tickers = scopeOf(agent, clauses, "stock", wishes.tickers, isNew);
+  const tickers = scopeOf(agent, clauses, "stock", rules.tickers, isNew);
   const uses = (...verbs: ("pay" | "trade" | "buy")[]) =>
     own.some(
       ({ span, facts }) =>
@@ -81,7 +81,7 @@ function grantOf(agent: Agent, clauses: readonly Clause[], wishes: Wishes, isNew
     );
   const given: Right[] = [
     ...(payees.named || uses("pay") ? ["pay" as const] : []),
-    ...(tickers.named || uses("trade") || (uses("buy") && wishes.tickers.length > 0) ? ["trade" as const] : []),
+    ...(tickers.named || uses("trade") || (uses("buy") && rules.tickers.length > 0) ? ["trade" as const] : []),
   ];
   const usual = isNew && given.length > 0 ? [] : (agent.rights ?? USUAL_RIGHTS);
   const withheld = said(own, "none").map(({ family }) => RIGHT_TO[family]);
@@ -91,7 +91,7 @@ function grantOf(agent: Agent, clauses: readonly Clause[], wishes: Wishes, isNew
   );
   // A scope of its own would keep the agent from the unlisted payees that the text opens to all.
   const follows =
-    agentsIn(clauses) === 1 && isNew && wishes.unlisted && !listsOf(own, "allowed", "payee").some(({ only }) => only);
+    agentsIn(clauses) === 1 && isNew && rules.unlisted && !listsOf(own, "allowed", "payee").some(({ only }) => only);
   const { payees: _payees, tickers: _tickers, rights: _rights, ...limits } = agent;
   return {
     ...limits,
@@ -102,17 +102,15 @@ function grantOf(agent: Agent, clauses: readonly Clause[], wishes: Wishes, isNew
 }
 
 /** The agents in force and those that the text names, with their rights and scopes. */
-export function grantsOf(clauses: readonly Clause[], wishes: Wishes): Agent[] {
+export function grantsOf(clauses: readonly Clause[], rules: StatedRules): Agent[] {
   const removed = said(clauses, "lifts").filter(({ rule }) => rule === "agent");
-  const parties = [...wishes.agents, ...clauses.flatMap(({ agents }) => agents)];
+  const parties = [...rules.agents, ...clauses.flatMap(({ agents }) => agents)];
   return parties
     .filter((party, index) => parties.findIndex(({ address }) => address === party.address) === index)
     .filter((party) => !removed.some(({ clause }) => isAbout(clause, party)))
     .map(({ name, address }) => {
-      const before = wishes.agents.find((agent) => agent.address === address);
-      if (!before) return grantOf({ name, address }, clauses, wishes, true);
-      return clauses.some((clause) => isAbout(clause, before))
-        ? grantOf(before, clauses, wishes, false)
-        : { ...before };
+      const before = rules.agents.find((agent) => agent.address === address);
+      if (!before) return grantOf({ name, address }, clauses, rules, true);
+      return clauses.some((clause) => isAbout(clause, before)) ? grantOf(before, clauses, rules, false) : { ...before };
     });
 }

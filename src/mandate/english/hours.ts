@@ -3,7 +3,7 @@ import { parseZone, WEEKDAYS } from "../../core/calendar.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Period } from "../../core/terms.ts";
 import { quote } from "../../core/text.ts";
-import { Fault, type Lexeme, lexeme, lexemes, type Meaning, phrases } from "./token.ts";
+import { Fault, type Wording, wording, wordings, type Meaning, phrases } from "./lexeme.ts";
 import { EVERY } from "./words.ts";
 
 export const ALL_WEEK = 0b111_1111n;
@@ -31,9 +31,9 @@ const schedule = (period: Period, words: string): Meaning => ({
   note: `A mandate permits, and does not act: ${quote(words)} is a budget for each ${period}, and an agent must still ask, on whatever day it chooses.`,
 });
 
-const PERIODS: Lexeme[] = [
+const PERIODS: Wording[] = [
   ...PERIOD_WORDS.flatMap(([period, noun, adverb]) =>
-    lexemes(
+    wordings(
       [
         `(?:once )?${EVERY}(?:calendar |single |given )?(?:${noun})`,
         `(?:(?:in|over|during) (?:any|each|every|a single|a given|any one|any single|any given|a calendar|the same)|over the course of an?) (?:calendar )?(?:${noun})`,
@@ -49,12 +49,12 @@ const PERIODS: Lexeme[] = [
       { tag: "perPeriod", period },
     ),
   ),
-  lexeme("(?:on a budget )?that never renews", () => ({ tag: "perPeriod", period: "life" })),
-  lexeme(`(?:every|each) ${DAY_NAME}${PART_OF_DAY}(?!${TO}${DAY_NAME})`, ([words]) => schedule("week", words)),
-  lexeme(`(?:(?:on|at) )?(?:the )?${NTH} of (?:(?:each|every) month|(?<!end of )the month)`, ([words]) =>
+  wording("(?:on a budget )?that never renews", () => ({ tag: "perPeriod", period: "life" })),
+  wording(`(?:every|each) ${DAY_NAME}${PART_OF_DAY}(?!${TO}${DAY_NAME})`, ([words]) => schedule("week", words)),
+  wording(`(?:(?:on|at) )?(?:the )?${NTH} of (?:(?:each|every) month|(?<!end of )the month)`, ([words]) =>
     schedule("month", words),
   ),
-  lexeme(
+  wording(
     "(?<!(?:expir[a-z]+|ends?|stops?) )on the (?:\\d\\d?(?:st|nd|rd|th)|first)(?! (?:of|day|week|month|[a-z]+ \\d))",
     ([words]) => ({
       ...schedule("month", words),
@@ -75,27 +75,27 @@ function daysOf(words: string): bigint {
   return BigInt(bits);
 }
 
-const namedDays = (source: string) => lexeme(source, ([words]) => ({ tag: "days", value: daysOf(words) }));
+const namedDays = (source: string) => wording(source, ([words]) => ({ tag: "days", value: daysOf(words) }));
 
-const DAYS: Lexeme[] = [
+const DAYS: Wording[] = [
   namedDays(`(?:between )?${DAY_NAME}${TO}${DAY_NAME}(?:${AND}${DAY_RANGE})*`),
   namedDays(`${DAY_NAME}(?:${AND}${DAY_RANGE})+`),
   namedDays("(?:mon|tues|wednes|thurs|fri|satur|sun)days"),
   namedDays(`(?<=(?<!(?:expir[a-z]+|ends?|ending|stops?|lapses?|terminates?|out|off|down) )\\bon )${DAY_NAME}`),
-  lexeme(
+  wording(
     `(?:every ?day|any day|daily|all days) (?:except|but)(?: on| for)? ${DAY_RANGE}(?:${AND}${DAY_RANGE})*`,
     ([words]) => ({
       tag: "days",
       value: ALL_WEEK & ~daysOf(words),
     }),
   ),
-  ...lexemes(
+  ...wordings(
     phrases(
       `week ?days?, (?:business|working|work|trading) ?days?, (?:during )?the (?:work|working|business) ?week, during the week, m ?f, (?:tak(?:e|es|ing) )?(?:the )?weekends off`,
     ),
     { tag: "days", value: WORKING_WEEK },
   ),
-  ...lexemes(phrases(`(?:any|every) day of the week, (?:7|seven) days a week, all week, 24/7, around the clock`), {
+  ...wordings(phrases(`(?:any|every) day of the week, (?:7|seven) days a week, all week, 24/7, around the clock`), {
     tag: "days",
     value: ALL_WEEK,
   }),
@@ -130,13 +130,13 @@ function spanOfDay(first: string, last: string): Meaning {
   return { tag: "hours", value: from, through: to === 0n ? MINUTES_A_DAY : to };
 }
 
-const CLOCK_TIMES: Lexeme[] = [
-  lexeme(`between (?:the hours of )?(${TIME}) (?:and|&) (${TIME})${NO_UNIT}`, ([, from = "", to = ""]) =>
+const CLOCK_TIMES: Wording[] = [
+  wording(`between (?:the hours of )?(${TIME}) (?:and|&) (${TIME})${NO_UNIT}`, ([, from = "", to = ""]) =>
     spanOfDay(from, to),
   ),
-  lexeme(`(?:between )?(${TIME})${TO}(${TIME})${NO_UNIT}`, ([, from = "", to = ""]) => spanOfDay(from, to)),
-  lexeme("nine to (five|six)", ([, last = ""]) => spanOfDay("9", /v/i.test(last) ? "5" : "6")),
-  lexeme(SURE_TIME, ([words]) => {
+  wording(`(?:between )?(${TIME})${TO}(${TIME})${NO_UNIT}`, ([, from = "", to = ""]) => spanOfDay(from, to)),
+  wording("nine to (five|six)", ([, last = ""]) => spanOfDay("9", /v/i.test(last) ? "5" : "6")),
+  wording(SURE_TIME, ([words]) => {
     const [value, sure] = minuteOf(words);
     if (!sure) throw new Fault('it could be morning or evening. Add "am" or "pm".');
     return { tag: "time", value };
@@ -179,21 +179,21 @@ function zone(name: string): Meaning {
 }
 
 const inCity = (source: string) =>
-  lexeme(source, ([, city = ""]) => zone(CITIES.get(city.toLowerCase().replace(/[_-]/g, " ")) ?? city));
+  wording(source, ([, city = ""]) => zone(CITIES.get(city.toLowerCase().replace(/[_-]/g, " ")) ?? city));
 
-const ZONES: Lexeme[] = [
-  ...Object.entries(ZONE_WORDS).map(([name, words]) => lexeme(`(?:${words})${ZONE_END}`, () => zone(name))),
+const ZONES: Wording[] = [
+  ...Object.entries(ZONE_WORDS).map(([name, words]) => wording(`(?:${words})${ZONE_END}`, () => zone(name))),
   inCity(`${CITY}(?: (?:local )?time(?: ?zone)?|(?= (?:business |office |working )?hours))`),
   inCity(`(?<=(?:\\d|[ap]m|zone(?: is)?|hours|\\b(?:we're|we are|i'm|i am|based) in)[:,]? \\(?(?:in )?)${CITY}`),
-  lexeme(
+  wording(
     "((?:africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|etc|us)(?:/[a-z][\\w+-]*)+)(?: time)?",
     ([, name = ""]) => zone(name),
   ),
   // IANA's names for fixed offsets have the opposite sign.
-  lexeme("(?:utc|gmt)\\x20?([+-])0?(\\d\\d?)(?::00)?(?!:)", ([, sign, hours]) =>
+  wording("(?:utc|gmt)\\x20?([+-])0?(\\d\\d?)(?::00)?(?!:)", ([, sign, hours]) =>
     zone(`Etc/GMT${sign === "+" ? "-" : "+"}${hours}`),
   ),
-  lexeme("(?<=time zone is )[+-]\\d\\d:\\d\\d", ([offset]) => zone(offset)),
+  wording("(?<=time zone is )[+-]\\d\\d:\\d\\d", ([offset]) => zone(offset)),
 ];
 
-export const CALENDAR: Lexeme[] = [...PERIODS, ...DAYS, ...CLOCK_TIMES, ...ZONES];
+export const CALENDAR: Wording[] = [...PERIODS, ...DAYS, ...CLOCK_TIMES, ...ZONES];

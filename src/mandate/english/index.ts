@@ -1,4 +1,4 @@
-// From a text to what it asks for: words, clauses, their subjects, and then the wishes.
+// From a text to what it asks for: words, clauses, their subjects, and then the rules that they state.
 import type { Address } from "viem";
 import { localTime, timeOfLocal, zoneOf } from "../../core/calendar.ts";
 import { BOUNDS } from "../../core/bounds.ts";
@@ -6,11 +6,11 @@ import { InputError } from "../../core/errors.ts";
 import { DAY } from "../../core/time.ts";
 import { type Known, Names } from "./names.ts";
 import { parse } from "./parse.ts";
-import { refuse, type Setting, type Wishes } from "./said.ts";
+import { refuse, type Setting, type StatedRules } from "./said.ts";
 import { type Clause, clausesOf } from "./scope.ts";
-import { type Clock, refusal, type Token } from "./token.ts";
-import { normalise, tokenise } from "./tokenise.ts";
-import { wishesOf } from "./wishes.ts";
+import { type Clock, refusal, type Lexeme } from "./lexeme.ts";
+import { normalise, lex } from "./lex.ts";
+import { statedRulesOf } from "./stated.ts";
 
 export interface Background extends Setting {
   parties: readonly Known[];
@@ -28,17 +28,17 @@ function clockIn(name: string | undefined, now: number): Clock {
 }
 
 /** A text may give its zone, or a name's address, anywhere. If it does, it is read again with those known. */
-function tokensOf(text: string, { known, parties, zone, now }: Background): Token[] {
-  const tokens = tokenise(text, new Names(known, parties), clockIn(zone, now));
-  const ownZone = tokens.find(({ tag }) => tag === "zone")?.zone;
-  const declared = tokens
+function lexemesOf(text: string, { known, parties, zone, now }: Background): Lexeme[] {
+  const lexemes = lex(text, new Names(known, parties), clockIn(zone, now));
+  const ownZone = lexemes.find(({ tag }) => tag === "zone")?.zone;
+  const declared = lexemes
     .flatMap(({ items = [] }) => items)
     .filter(
       (item): item is Known =>
         "address" in item && !parties.some(({ name, kind }) => name === item.name && kind === item.kind),
     );
-  if (!ownZone && declared.length === 0) return tokens;
-  return tokenise(text, new Names(known, [...parties, ...declared]), clockIn(ownZone ?? zone, now));
+  if (!ownZone && declared.length === 0) return lexemes;
+  return lex(text, new Names(known, [...parties, ...declared]), clockIn(ownZone ?? zone, now));
 }
 
 const ADDS =
@@ -61,9 +61,9 @@ function requireWholeMandate(clauses: readonly Clause[], text: string): void {
 /** A line break inside a sentence that an editor wrapped. */
 const WRAP = /(?<=[^\n]{60})(?<![.;:!])\n(?![-+*•\n]|\d+[.)] )/g;
 
-export function understand(written: string, background: Background): Wishes {
+export function understand(written: string, background: Background): StatedRules {
   const read = (text: string) => {
-    const clauses = clausesOf(parse(text, tokensOf(text, background), background.now), text);
+    const clauses = clausesOf(parse(text, lexemesOf(text, background), background.now), text);
     if (
       clauses.every(
         ({ facts, agents }) => agents.length === 0 && facts.every(({ says }) => says === "note" || says === "remarked"),
@@ -72,7 +72,7 @@ export function understand(written: string, background: Background): Wishes {
       throw refusal([text, 'it states no rule. Write, say, "NVDA only, $10 per trade, $50 a day".']);
     }
     if (!background.base) requireWholeMandate(clauses, text);
-    return wishesOf(clauses, background);
+    return statedRulesOf(clauses, background);
   };
   const text = normalise(written);
   try {

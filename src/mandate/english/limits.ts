@@ -9,7 +9,7 @@ import { type Agent, budgetKey, type MandateBudget, sliceKey } from "../file.ts"
 import { lengthWords } from "../readback.ts";
 import { familyOf } from "./lists.ts";
 import { membersOf } from "./members.ts";
-import { refuse, type Said, said, type Setting, type Wishes } from "./said.ts";
+import { refuse, type Said, said, type Setting, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
 import type { LimitField, Measure } from "./span.ts";
 
@@ -48,17 +48,17 @@ function boundsOf(
   return [0, BOUNDS.repeatWindowSeconds, length];
 }
 
-/** Writes what the clauses say of limits into `wishes`, whose lists and agents are settled. */
+/** Writes what the clauses say of limits into `rules`, whose lists and agents are settled. */
 export class Limits {
   readonly #clauses: readonly Clause[];
-  readonly #wishes: Wishes;
+  readonly #rules: StatedRules;
   readonly #setting: Setting;
   /** The first clause to set each limit. */
   readonly #set = new Map<string, { value: bigint | null; clause: Clause }>();
 
-  constructor(clauses: readonly Clause[], wishes: Wishes, setting: Setting) {
+  constructor(clauses: readonly Clause[], rules: StatedRules, setting: Setting) {
     this.#clauses = clauses;
-    this.#wishes = wishes;
+    this.#rules = rules;
     this.#setting = setting;
   }
 
@@ -79,15 +79,15 @@ export class Limits {
 
   #value(field: LimitField, value: bigint | null, clause: Clause): void {
     this.#claim(field, field, value, clause);
-    this.#wishes.values.set(field, value);
+    this.#rules.values.set(field, value);
   }
 
   #agentsOf({ agents }: Clause): Agent[] {
-    return this.#wishes.agents.filter(({ address }) => agents.some((agent) => agent.address === address));
+    return this.#rules.agents.filter(({ address }) => agents.some((agent) => agent.address === address));
   }
 
   #slices(family: "payee" | "stock"): Slice[] {
-    const { payees, tickers } = this.#wishes;
+    const { payees, tickers } = this.#rules;
     return family === "payee"
       ? payees.map(({ address }) => ({ slice: "payee", payee: address }))
       : tickers.map((ticker) => ({ slice: "stock", ticker }));
@@ -119,26 +119,26 @@ export class Limits {
   /** A rule that a mandate has only one of cannot be given for a part of what it allows. */
   requireWhole(clause: Clause): void {
     this.#requireWholeTarget(clause);
-    if (clause.agents.length === 0 || clause.agents.length === this.#wishes.agents.length) return;
+    if (clause.agents.length === 0 || clause.agents.length === this.#rules.agents.length) return;
     const ofStocks = clause.facts.every(
       (fact) =>
         fact.says === "sales" ||
         fact.says === "marketHours" ||
         (fact.says === "limit" && fact.field.startsWith("trading.")),
     );
-    const othersTrade = this.#wishes.agents.some(
+    const othersTrade = this.#rules.agents.some(
       (agent) => !this.#agentsOf(clause).includes(agent) && (agent.rights?.includes("trade") ?? true),
     );
     if (ofStocks && !othersTrade) return;
     if (clause.facts.some((fact) => fact.says === "limit" && fact.value === null)) {
       refuse(clause, "there is one approval threshold for all agents. Give it in a sentence of its own.");
     }
-    this.#wishes.notes.push(`${quote(clause.text)} holds for every agent, since a mandate has one such rule.`);
+    this.#rules.notes.push(`${quote(clause.text)} holds for every agent, since a mandate has one such rule.`);
   }
 
   setLimit(fact: Said<"limit">): void {
     const { field, value, clause, unsure } = fact;
-    const { tickers, payees, unlisted } = this.#wishes;
+    const { tickers, payees, unlisted } = this.#rules;
     if (unsure === "absence" && said(this.#clauses, "limit").some((other) => other.field === field && !other.unsure))
       return;
     if (field.startsWith("trading.") && tickers.length === 0)
@@ -164,17 +164,17 @@ export class Limits {
     if (unsure === "each" && tickers.length + payees.length > 1 && !afterDaily) {
       refuse(clause, 'it is not clear what "each" means. Write "per trade", "per payment" or "per stock".');
     }
-    const agents = clause.span.has("perAgent") ? this.#wishes.agents : this.#agentsOf(clause);
+    const agents = clause.span.has("perAgent") ? this.#rules.agents : this.#agentsOf(clause);
     const perAction = field === "limits.perActionUsd";
     const date = clause.span.find("date");
     if (field === "limits.expires" && date && date.value === value && date.through !== value) {
-      this.#wishes.notes.push(
+      this.#rules.notes.push(
         `${quote(date.text)} ends the mandate as it begins. To include it, write ${quote(`through ${date.text}`)}.`,
       );
     }
-    if (perAction && /\b(?:call|request|query|lookup)\b/i.test(clause.text)) this.#wishes.byTheCall = true;
+    if (perAction && /\b(?:call|request|query|lookup)\b/i.test(clause.text)) this.#rules.byTheCall = true;
     if (field === "limits.expires")
-      this.#wishes.forLength =
+      this.#rules.forLength =
         !clause.span.has("date") &&
         /^(?!.*(?:this|rest|remainder|q\d|20\d\d)).*(?:week|month|quarter|year|days|mo|yr)/i.test(
           clause.span.find("length", "forLength", "inLength", "afterLength")?.text ?? "",
@@ -186,7 +186,7 @@ export class Limits {
       (agents.length === 0 || this.#onlyOpenAgents(clause))
     ) {
       this.#claim("unlisted per payment", field, value, clause);
-      this.#wishes.unlisted = { ...unlisted, perPaymentUsd: formatUsd(value!) };
+      this.#rules.unlisted = { ...unlisted, perPaymentUsd: formatUsd(value!) };
     } else if (agents.length > 0 && (perAction || field === "limits.expires")) {
       if (perAction) this.#requireWholeTarget(clause);
       for (const agent of agents) {
@@ -215,10 +215,10 @@ export class Limits {
 
   /** Those that each get an amount of "$50 each", "per vendor" or "split evenly". */
   #eachOf({ each, rest, clause }: Said<"amount">): Holder[] {
-    const [target, agents, { payees, tickers }] = [this.#targetOf(clause), this.#agentsOf(clause), this.#wishes];
+    const [target, agents, { payees, tickers }] = [this.#targetOf(clause), this.#agentsOf(clause), this.#rules];
     if (each === "perAgent" || (each === "each" && agents.length > 1)) {
-      const named = agents.length > 1 ? agents : this.#wishes.agents;
-      if (named.length === 0) this.#wishes.notes.push(`No agent is named, so all agents share ${quote(clause.text)}.`);
+      const named = agents.length > 1 ? agents : this.#rules.agents;
+      if (named.length === 0) this.#rules.notes.push(`No agent is named, so all agents share ${quote(clause.text)}.`);
       return named.length > 0 ? named : [EVERYTHING];
     }
     const family = each === "perPayee" ? "payee" : each === "perStock" ? "stock" : undefined;
@@ -232,7 +232,7 @@ export class Limits {
     const kinds = [
       this.#slices("payee"),
       this.#slices("stock"),
-      ...(this.#wishes.agents.length > 1 ? [this.#wishes.agents] : []),
+      ...(this.#rules.agents.length > 1 ? [this.#rules.agents] : []),
     ].filter((some) => some.length > 0);
     const previous = this.#clauses[this.#clauses.indexOf(clause) - 1];
     if (kinds.length === 1 || payees.length + tickers.length === 1) return kinds[0] ?? [];
@@ -255,7 +255,7 @@ export class Limits {
 
   #holdersOf(fact: Said<"amount">, measure: Measure | undefined): Holder[] {
     const { clause, each, rest, wide } = fact;
-    const { payees, tickers, agents: everyAgent } = this.#wishes;
+    const { payees, tickers, agents: everyAgent } = this.#rules;
     if (each) return this.#eachOf(fact);
     const [target, agents] = [this.#targetOf(clause), this.#agentsOf(clause)];
     const shared = 'a budget is for one payee, stock or agent, or for everything. Give each its own, or write "each".';
@@ -291,15 +291,15 @@ export class Limits {
       const sole =
         covers &&
         (whole === EVERYTHING
-          ? isCap && !otherFamily && !this.#wishes.unlisted && !this.#setting.base
+          ? isCap && !otherFamily && !this.#rules.unlisted && !this.#setting.base
           : !(otherFamily && !agents[0]?.rights));
       return sole || (isCap && !this.#setting.modern && (covers || !clause.names)) ? [whole] : target.named;
     }
     if (!covers && (clause.names || !isCap || this.#setting.modern) && !(wide && !clause.names)) refuse(clause, shared);
-    const rivals = whole === EVERYTHING && (otherFamily || this.#wishes.unlisted);
+    const rivals = whole === EVERYTHING && (otherFamily || this.#rules.unlisted);
     if (rivals && !isCap && otherFamily) refuse(clause, shared);
     if (rivals && !otherFamily)
-      this.#wishes.notes.push(`What unlisted payees get also counts towards ${quote(clause.text)}.`);
+      this.#rules.notes.push(`What unlisted payees get also counts towards ${quote(clause.text)}.`);
     return [whole];
   }
 
@@ -307,7 +307,7 @@ export class Limits {
   #measuresOf(holder: Holder): Measure[] {
     if (!("slice" in holder))
       return [...(holder.budgets ?? []).map(({ period }) => period), ...(holder.totalUsd ? ["total" as const] : [])];
-    return this.#wishes.budgets.filter((budget) => sliceKey(budget) === keyOf(holder)).map(({ period }) => period);
+    return this.#rules.budgets.filter((budget) => sliceKey(budget) === keyOf(holder)).map(({ period }) => period);
   }
 
   setAmount(fact: Said<"amount">): void {
@@ -318,7 +318,7 @@ export class Limits {
     const others = said(this.#clauses, "amount").filter((other) => other.clause !== clause);
     if (
       once &&
-      !this.#wishes.values.has("limits.expires") &&
+      !this.#rules.values.has("limits.expires") &&
       !others.some((other) => other.measure && other.measure !== "total" && other.measure !== "24 hours")
     ) {
       refuse(
@@ -365,14 +365,14 @@ export class Limits {
     }
     const period: Period = measure === "24 hours" ? "day" : measure === "total" ? "life" : measure;
     const usd = formatUsd(value);
-    const { payees, tickers, agents } = this.#wishes;
+    const { payees, tickers, agents } = this.#rules;
     const isAll =
       "slice" in holder
         ? holder.slice === "unlisted" && payees.length + tickers.length === 0
         : agents.length === 1 && isRolling(clause);
-    if (measure === "24 hours" && isAll) this.#wishes.daily = value;
+    if (measure === "24 hours" && isAll) this.#rules.daily = value;
     else if (measure === "24 hours" && isRolling(clause)) {
-      this.#wishes.notes.push(
+      this.#rules.notes.push(
         `Only the cap on everything counts any 24 hours, so ${quote(clause.text)} is a budget for each calendar day.`,
       );
     }
@@ -384,13 +384,13 @@ export class Limits {
     );
     if ("slice" in holder) {
       const budget = { ...holder, period, usd } as MandateBudget;
-      const at = this.#wishes.budgets.findIndex((other) => budgetKey(other) === budgetKey(budget));
-      this.#wishes.budgets = at < 0 ? [...this.#wishes.budgets, budget] : this.#wishes.budgets.with(at, budget);
+      const at = this.#rules.budgets.findIndex((other) => budgetKey(other) === budgetKey(budget));
+      this.#rules.budgets = at < 0 ? [...this.#rules.budgets, budget] : this.#rules.budgets.with(at, budget);
     } else if (measure === "total") holder.totalUsd = usd;
     else holder.budgets = [...(holder.budgets ?? []).filter((other) => other.period !== period), { period, usd }];
     if (
       this.#measuresOf(holder).filter((each) => each !== "total").length > BOUNDS.budgetsPerSlice ||
-      this.#wishes.budgets.length > BOUNDS.budgets
+      this.#rules.budgets.length > BOUNDS.budgets
     ) {
       refuse(
         clause,
@@ -416,7 +416,7 @@ export class Limits {
             : 'there is more than one such budget. Give its period, as in "remove the monthly budget".',
         );
       if ("slice" in holder)
-        this.#wishes.budgets = this.#wishes.budgets.filter(
+        this.#rules.budgets = this.#rules.budgets.filter(
           (budget) => sliceKey(budget) !== keyOf(holder) || budget.period !== found[0],
         );
       else if (found[0] === "total") delete holder.totalUsd;
@@ -428,10 +428,10 @@ export class Limits {
   requirePlainTotal(): void {
     const { clause, value } = this.#set.get("limits.totalUsd") ?? {};
     const parts = [
-      ...this.#wishes.budgets.filter(({ slice }) => slice !== "everything"),
-      ...this.#wishes.agents.flatMap(({ budgets = [] }) => budgets),
+      ...this.#rules.budgets.filter(({ slice }) => slice !== "everything"),
+      ...this.#rules.agents.flatMap(({ budgets = [] }) => budgets),
     ].filter(({ period }) => period !== "life" && period !== "day");
-    const ends = this.#wishes.values.has("limits.expires") || /life|ever|all.time/i.test(clause?.text ?? "");
+    const ends = this.#rules.values.has("limits.expires") || /life|ever|all.time/i.test(clause?.text ?? "");
     if (clause && value && parts.length > 1 && !ends && 2n * value <= 3n * sum(parts.map(({ usd }) => parseUsd(usd)))) {
       refuse(
         clause,

@@ -1,5 +1,5 @@
 import { toJson } from "../../core/json.ts";
-import { isBreak, type Item, type Token } from "./token.ts";
+import { isBreak, type Item, type Lexeme } from "./lexeme.ts";
 
 export const familyOf = ({ kind }: Item): Exclude<Item["kind"], "theme"> => (kind === "theme" ? "stock" : kind);
 
@@ -9,7 +9,7 @@ const WITHIN_LIST =
 const qualifies = (item: Item) => item.kind === "provider" || item.kind === "coin";
 
 /** Whether `next` goes on with `list`, given what stands between them. */
-function continues(list: Item[], between: Token[], next: Item, underHeading: boolean): boolean {
+function continues(list: Item[], between: Lexeme[], next: Item, underHeading: boolean): boolean {
   const [first = next] = list;
   // A topic after a joint stands in the place of a name.
   const words = between.filter(({ tag }) => tag !== "filler");
@@ -28,34 +28,34 @@ function continues(list: Item[], between: Token[], next: Item, underHeading: boo
   return joints.every((joint) => /^(?:[,\n/&+]|and|or|and\/or|as well as|plus)$/.test(joint));
 }
 
-/** Whether an amount is the next thing that these tokens say, within one clause. */
-function reachesAmount(tokens: readonly Token[]): boolean {
-  const next = tokens.find((token) => token.tag === "money" || token.items || isBreak(token));
+/** Whether an amount is the next thing that these lexemes say, within one clause. */
+function reachesAmount(lexemes: readonly Lexeme[]): boolean {
+  const next = lexemes.find((lexeme) => lexeme.tag === "money" || lexeme.items || isBreak(lexeme));
   return next?.tag === "money";
 }
 
-/** Joins "NVDA, AAPL and TSLA" into one token, so that a "not" before it covers the whole list. */
-export function joinLists(tokens: Token[], text: string): Token[] {
-  const joined: Token[] = [];
+/** Joins "NVDA, AAPL and TSLA" into one lexeme, so that a "not" before it covers the whole list. */
+export function joinLists(lexemes: Lexeme[], text: string): Lexeme[] {
+  const joined: Lexeme[] = [];
   let listAt = -1;
-  for (const [index, token] of tokens.entries()) {
-    const [list, next] = [joined[listAt], token.items?.[0]];
+  for (const [index, lexeme] of lexemes.entries()) {
+    const [list, next] = [joined[listAt], lexeme.items?.[0]];
     const underHeading =
       list && /:\n[^a-z0-9]*(?:\d+[.)] )?$/i.test(text.slice(Math.max(list.start - 12, 0), list.start));
     // In "$50 for AWS, Figma $45", and in "Pay AWS and Figma, AWS up to $50", the last name has its own amount.
     const apart =
       next &&
       !qualifies(next) &&
-      reachesAmount(tokens.slice(index + 1, index + 9)) &&
+      reachesAmount(lexemes.slice(index + 1, index + 9)) &&
       (reachesAmount(joined.slice(Math.max(listAt - 8, 0), listAt).toReversed()) ||
         list?.items?.some((item) => toJson(item) === toJson(next)));
     if (next && list?.items && !apart && continues(list.items, joined.slice(listAt + 1), next, Boolean(underHeading))) {
       joined.length = listAt + 1;
       list.items.push(next);
-      list.end = token.end;
+      list.end = lexeme.end;
     } else {
       if (next) listAt = joined.length;
-      joined.push(token);
+      joined.push(lexeme);
     }
   }
   return joined;

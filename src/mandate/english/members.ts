@@ -4,9 +4,9 @@ import { listOf, quote } from "../../core/text.ts";
 import { PROVIDER_NAMES, splitSymbol } from "../catalogue.ts";
 import { type Provider, symbolOf } from "../file.ts";
 import { familyOf } from "./lists.ts";
-import { refuse, said, type Setting, type Wishes } from "./said.ts";
+import { refuse, said, type Setting, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
-import type { Item, Party } from "./token.ts";
+import type { Item, Party } from "./lexeme.ts";
 
 export type Family = ReturnType<typeof familyOf>;
 
@@ -139,7 +139,7 @@ export function listedBy(
   clauses: readonly Clause[],
   setting: Setting,
   notes: string[],
-): Pick<Wishes, "provider" | "tickers" | "payees" | "stablecoins"> {
+): Pick<StatedRules, "provider" | "tickers" | "payees" | "stablecoins"> {
   const { base } = setting;
   const provider = providerOf(clauses) ?? base?.provider;
   const saysCoins = (["allowed", "mentioned", "excluded"] as const).some(

@@ -5,7 +5,7 @@ import { messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { COMPANIES, splitSymbol } from "../catalogue.ts";
 import { type Provider, PROVIDERS, symbolOf } from "../file.ts";
-import { Fault, type Item, type Party } from "./token.ts";
+import { Fault, type Item, type Party } from "./lexeme.ts";
 
 export interface Named {
   length: number;

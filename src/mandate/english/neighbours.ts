@@ -2,7 +2,7 @@
 import { ON_APPROVAL } from "./advice.ts";
 import type { Reading } from "./parse.ts";
 import type { Fact, Measure } from "./span.ts";
-import { isBreak, type Item, refusal } from "./token.ts";
+import { isBreak, type Item, refusal } from "./lexeme.ts";
 
 export type Target = readonly Item[] | "unlisted";
 
@@ -30,8 +30,8 @@ const periodOf = (reading: Reading): Measure | undefined =>
 
 /** The period of a heading, alone or run into the first line under it: "Monthly caps: AWS $2,000". */
 function headingOf(reading: Reading): Measure | undefined {
-  const { tokens } = reading.span;
-  const label = tokens.slice(0, tokens.findIndex(({ heads }) => heads) + 1);
+  const { lexemes } = reading.span;
+  const label = lexemes.slice(0, lexemes.findIndex(({ heads }) => heads) + 1);
   const isHeading =
     label.some(({ tag }) => tag === "perPeriod" || tag === "perDay") &&
     !label.some(({ tag }) => tag === "list") &&

@@ -6,7 +6,7 @@ import { absenceIn, isRemark } from "./remarks.ts";
 import { headingOf } from "./rules/lists.ts";
 import { factsOf } from "./rules/index.ts";
 import { type Fact, Span } from "./span.ts";
-import { isBreak, isPunctuation, type Objection, type Party, refusal, type Tag, type Token } from "./token.ts";
+import { isBreak, isPunctuation, type Objection, type Party, refusal, type Tag, type Lexeme } from "./lexeme.ts";
 
 /** One thing that the owner said, and where. */
 export interface Reading {
@@ -19,7 +19,7 @@ export interface Reading {
   fault?: string;
 }
 
-/** A way to read all the tokens up to some point. The cheapest wins. */
+/** A way to read all the lexemes up to some point. The cheapest wins. */
 interface Path extends Omit<Reading, "sentence"> {
   earlier: Path | undefined;
   cost: number;
@@ -28,7 +28,7 @@ interface Path extends Omit<Reading, "sentence"> {
 
 const COSTS = { clause: 10, unmarkedStart: 1, noPeriod: 2, heading: 3, remark: 100, fault: 10_000 };
 
-/** No rule takes more tokens, or more amounts and dates, than these. */
+/** No rule takes more lexemes, or more amounts and dates, than these. */
 const LONGEST_CLAUSE = 16;
 const MOST_VALUES = 3;
 
@@ -69,18 +69,18 @@ const OTHER_APPROVERS =
   "The contract asks the owner alone for an approval. For two signatures, or someone else's, make the owner a Safe that needs them.";
 
 /** Takes out the comma between a label and its value. */
-function withLabels(tokens: Token[], before: Token | undefined, after: Token | undefined): Token[] {
+function withLabels(lexemes: Lexeme[], before: Lexeme | undefined, after: Lexeme | undefined): Lexeme[] {
   // "$100 in total, daily" is not a daily total.
-  const periods = tokens.filter(({ tag }) => tag === "perDay" || tag === "total" || tag === "perPeriod").length;
-  const isLabel = (part: Token[], tags: Tag[]) =>
+  const periods = lexemes.filter(({ tag }) => tag === "perDay" || tag === "total" || tag === "perPeriod").length;
+  const isLabel = (part: Lexeme[], tags: Tag[]) =>
     part.every(({ tag }) => tags.includes(tag)) &&
     (periods < 2 || !part.some(({ tag, note }) => (tag === "perDay" || tag === "perPeriod") && !note));
-  const lead = tokens.findIndex(({ tag }) => tag === "comma");
-  const leading = /^[-—|]+$/.test(tokens[lead]?.text ?? "")
+  const lead = lexemes.findIndex(({ tag }) => tag === "comma");
+  const leading = /^[-—|]+$/.test(lexemes[lead]?.text ?? "")
     ? HEADINGS
     : [...LABELS, "unlisted" as const, "apis" as const];
   const inner =
-    lead > 0 && isBreak(before) && isLabel(tokens.slice(0, lead), leading) ? tokens.toSpliced(lead, 1) : tokens;
+    lead > 0 && isBreak(before) && isLabel(lexemes.slice(0, lead), leading) ? lexemes.toSpliced(lead, 1) : lexemes;
   const trail = inner.findLastIndex(({ tag }) => tag === "comma");
   const labels = inner.slice(trail + 1);
   return trail > 0 &&
@@ -92,14 +92,14 @@ function withLabels(tokens: Token[], before: Token | undefined, after: Token | u
     : inner;
 }
 
-function spanOf(text: string, tokens: readonly Token[], from: number, to: number, now: number): Span {
-  const [before, after, all] = [tokens[from - 1], tokens[to], tokens.slice(from, to)];
+function spanOf(text: string, lexemes: readonly Lexeme[], from: number, to: number, now: number): Span {
+  const [before, after, all] = [lexemes[from - 1], lexemes[to], lexemes.slice(from, to)];
   // "Otherwise, trade as you like" adds nothing to the rules before it.
   const acts =
     all.some(({ tag }) => tag === "trade" || tag === "buy") && !all.some(({ tag }) => tag === "not" || tag === "ask");
   const inner = all
     .filter(({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)))
-    .map((token): Token => (token.tag === "approvers" ? { ...token, tag: "ask", note: OTHER_APPROVERS } : token));
+    .map((lexeme): Lexeme => (lexeme.tag === "approvers" ? { ...lexeme, tag: "ask", note: OTHER_APPROVERS } : lexeme));
   return new Span(withLabels(inner, before, after), {
     before,
     after,
@@ -128,24 +128,24 @@ const gistOf = (path: Path): string =>
     .map((fact) => toJson(fact.says === "amount" ? [fact.usd, fact.measure] : fact))
     .join();
 
-function costOf({ before, tokens }: Span, facts: readonly Fact[]): number {
+function costOf({ before, lexemes }: Span, facts: readonly Fact[]): number {
   const marked = isBreak(before) || before?.heads;
   const noPeriod = facts.some((fact) => fact.says === "amount" && !fact.measure);
-  const heading = tokens.length === 0 || facts.some(({ says }) => says === "heading");
+  const heading = lexemes.length === 0 || facts.some(({ says }) => says === "heading");
   return (
     COSTS.clause + (marked ? 0 : COSTS.unmarkedStart) + (noPeriod ? COSTS.noPeriod : 0) + (heading ? COSTS.heading : 0)
   );
 }
 
-/** Divides the tokens into the fewest spans that each match a rule. What is left over is a remark or a fault. */
-function divide(text: string, tokens: readonly Token[], now: number): Path[] {
+/** Divides the lexemes into the fewest spans that each match a rule. What is left over is a remark or a fault. */
+function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
   const best = new Map<number, Path | undefined>([[0, undefined]]);
   const offer = (to: number, path: Path | undefined) => {
     const rival = best.get(to);
     if (!best.has(to) || (path?.cost ?? 0) < (rival?.cost ?? 0)) best.set(to, path);
     else if (rival && path?.cost === rival.cost && gistOf(path) !== gistOf(rival)) rival.ambiguous = true;
   };
-  for (const [from, first] of tokens.entries()) {
+  for (const [from, first] of lexemes.entries()) {
     if (!best.has(from)) continue;
     const earlier = best.get(from);
     const read = (to: number, span: Span, facts: Fact[], cost: number, fault?: string) =>
@@ -154,24 +154,25 @@ function divide(text: string, tokens: readonly Token[], now: number): Path[] {
       offer(from + 1, earlier);
       continue;
     }
-    for (let to = from + 1; to <= Math.min(from + LONGEST_CLAUSE, tokens.length); to++) {
-      const run = tokens.slice(from, to);
+    for (let to = from + 1; to <= Math.min(from + LONGEST_CLAUSE, lexemes.length); to++) {
+      const run = lexemes.slice(from, to);
       const tooMany =
         run.filter(({ value }) => value !== undefined).length > MOST_VALUES ||
         run.filter(({ tag }) => tag === "agent").length > 1;
       if (["stop", "unknown", "refused"].includes(run.at(-1)!.tag) || tooMany) break;
       if (isBreak(run.at(-1))) continue;
-      const span = spanOf(text, tokens, from, to, now);
+      const span = spanOf(text, lexemes, from, to, now);
       const facts = factsOf(span);
       if (facts) read(to, span, facts, costOf(span, facts));
     }
 
-    const before = tokens[from - 1];
+    const before = lexemes[from - 1];
     if (!isBreak(before) && !before?.heads) continue;
-    for (let to = from + 1; to <= tokens.length; to++) {
-      const [run, ends] = [() => tokens.slice(from, to), isPunctuation(tokens[to])];
-      if (!ends && (to - from > 2 * LONGEST_CLAUSE || (tokens[to]?.tag !== "and" && !tokens[to - 1]?.heads))) continue;
-      const span = spanOf(text, tokens, from, to, now);
+    for (let to = from + 1; to <= lexemes.length; to++) {
+      const [run, ends] = [() => lexemes.slice(from, to), isPunctuation(lexemes[to])];
+      if (!ends && (to - from > 2 * LONGEST_CLAUSE || (lexemes[to]?.tag !== "and" && !lexemes[to - 1]?.heads)))
+        continue;
+      const span = spanOf(text, lexemes, from, to, now);
       const isTitle = span.heads !== undefined || (from === 0 && ends);
       if (isRemark(run(), isBreak(before) ? (before?.text ?? "") : "", span.words, isTitle)) {
         const period = span.heads ? headingOf(span) : [];
@@ -181,7 +182,7 @@ function divide(text: string, tokens: readonly Token[], now: number): Path[] {
           [
             { says: "note", text: `Read as a remark, and not as a rule: ${quote(span.words)}.` },
             ...period,
-            { says: "remarked", items: span.tokens.flatMap(({ items = [] }) => items) },
+            { says: "remarked", items: span.lexemes.flatMap(({ items = [] }) => items) },
           ],
           COSTS.remark + to - from,
         );
@@ -199,21 +200,21 @@ function divide(text: string, tokens: readonly Token[], now: number): Path[] {
       break;
     }
   }
-  return unwind(best.get(tokens.length));
+  return unwind(best.get(lexemes.length));
 }
 
-/** Reads tokens as clauses, or refuses all the words that it cannot be sure of. */
-export function parse(text: string, tokens: readonly Token[], now: number): Reading[] {
+/** Reads lexemes as clauses, or refuses all the words that it cannot be sure of. */
+export function parse(text: string, lexemes: readonly Lexeme[], now: number): Reading[] {
   const objections: Objection[] = [];
   for (const { 0: line, index } of text.matchAll(/^(?:#|\/\/).*/gm)) {
-    const within = tokens.filter(({ start }) => index <= start && start < index + line.length);
+    const within = lexemes.filter(({ start }) => index <= start && start < index + line.length);
     if (within.some(({ tag, value }) => tag === "list" || value !== undefined)) {
       objections.push([line, "it could be a rule or a comment. Remove the line, or the mark that it starts with."]);
     }
   }
 
   let sentence = 0;
-  const paths = divide(text, tokens, now);
+  const paths = divide(text, lexemes, now);
   const readings = paths.map(({ span, facts, start, fault }): Reading => {
     if (
       span.before?.tag === "stop" ||
@@ -221,7 +222,7 @@ export function parse(text: string, tokens: readonly Token[], now: number): Read
       (isBreak(span.before) && span.before?.text.includes("\n"))
     )
       sentence++;
-    const notes = span.tokens.flatMap(({ note }): Fact[] => (note ? [{ says: "note", text: note }] : []));
+    const notes = span.lexemes.flatMap(({ note }): Fact[] => (note ? [{ says: "note", text: note }] : []));
     return { span, facts: [...facts, ...notes], start, sentence, fault };
   });
   for (const [index, { span, fault }] of readings.entries()) {

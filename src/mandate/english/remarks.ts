@@ -1,5 +1,5 @@
 // People explain themselves. Words that can hold no rule are passed over, and a note quotes them.
-import type { Tag, Token } from "./token.ts";
+import type { Tag, Lexeme } from "./lexeme.ts";
 import { TITLE } from "./words.ts";
 
 /** A remark names no amount, time or stock. */
@@ -84,16 +84,19 @@ const TITLED = new RegExp(
 /**
  * Whether words that make no rule are a reason, a story or a title. `joint` is what joins them to the words before.
  */
-export function isRemark(tokens: readonly Token[], joint: string, words: string, isTitle: boolean): boolean {
-  const names = ({ items }: Token) => items?.some(({ kind }) => kind !== "payee" && kind !== "agent");
+export function isRemark(lexemes: readonly Lexeme[], joint: string, words: string, isTitle: boolean): boolean {
+  const names = ({ items }: Lexeme) => items?.some(({ kind }) => kind !== "payee" && kind !== "agent");
   if (/long as|provid|whil|condition/i.test(joint)) return false;
   // "It usually runs about $200" is what things cost, and no limit.
   if (USUALLY.test(words) && !/\b(?:not|no|never|only|max|limit|cap|must|should|keep|allow|pay)\b|n't/i.test(words))
-    return !tokens.some(names);
-  if (tokens.some((token) => VALUES.includes(token.tag) || /\p{Cf}|0x|[€£¥]/u.test(token.text))) return false;
+    return !lexemes.some(names);
+  if (lexemes.some((lexeme) => VALUES.includes(lexeme.tag) || /\p{Cf}|0x|[€£¥]/u.test(lexeme.text))) return false;
   if (REASON.test(`${joint.replace(/^[^a-z]+/i, "")} ${words}`.trim())) return true;
-  if (tokens.some(names)) return false;
-  if (tokens.every(({ tag }) => HARMLESS.includes(tag)) && tokens.some(({ tag }) => tag === "agent" || tag === "topic"))
+  if (lexemes.some(names)) return false;
+  if (
+    lexemes.every(({ tag }) => HARMLESS.includes(tag)) &&
+    lexemes.some(({ tag }) => tag === "agent" || tag === "topic")
+  )
     return true;
   if (PAST.test(words) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
   if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
@@ -105,9 +108,9 @@ const AWAY =
   /^(?:(?:ok|so|hi|hey) )*(?:i|we)(?:'m|'re|'ll be| am| are| will be) (?:(?:going|heading|off) )?(?:away|out(?: of (?:the )?(?:office|town|country))?|off(?:line)?|travell?ing|on (?:vacation|holiday|(?:\w+ )?leave)) (?:for|until|till|through) /i;
 
 /** When the owner is back, in "I'm away for two weeks". */
-export function absenceIn(tokens: readonly Token[], words: string): bigint | undefined {
-  const last = tokens.at(-1);
-  const isPlain = AWAY.test(words) && tokens.filter(({ value }) => value !== undefined).length === 1;
+export function absenceIn(lexemes: readonly Lexeme[], words: string): bigint | undefined {
+  const last = lexemes.at(-1);
+  const isPlain = AWAY.test(words) && lexemes.filter(({ value }) => value !== undefined).length === 1;
   return isPlain && (last?.tag === "forLength" || last?.tag === "date")
     ? / through /i.test(words)
       ? last.through

@@ -1,10 +1,10 @@
 import type { Agent, Mandate, MandateBudget, Provider } from "../file.ts";
 import type { Clause } from "./scope.ts";
 import type { Fact, LimitField } from "./span.ts";
-import { type Party, refusal } from "./token.ts";
+import { type Party, refusal } from "./lexeme.ts";
 
 /** All that a text asked for, once its clauses are known to agree. */
-export interface Wishes {
+export interface StatedRules {
   tickers: string[];
   provider?: Provider;
   payees: Party[];
@@ -35,7 +35,7 @@ export interface Setting {
   /** Whether its contracts have the rules of format 2. */
   modern: boolean;
   /** What an amendment starts from. */
-  base?: Wishes;
+  base?: StatedRules;
 }
 
 export type Said<Says extends Fact["says"]> = Fact & { says: Says; clause: Clause };

@@ -11,7 +11,7 @@ import {
 } from "./neighbours.ts";
 import type { Reading } from "./parse.ts";
 import type { Fact, Span } from "./span.ts";
-import { isBreak, type Party } from "./token.ts";
+import { isBreak, type Party } from "./lexeme.ts";
 
 export interface Clause {
   text: string;

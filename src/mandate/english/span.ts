@@ -1,5 +1,5 @@
 import type { Period, Sales, Unlisted } from "../../core/terms.ts";
-import { isBreak, type Item, type Party, type Tag, type Token } from "./token.ts";
+import { isBreak, type Item, type Party, type Tag, type Lexeme } from "./lexeme.ts";
 
 /** The mandate's single values, by their paths in its file. */
 export type LimitField =
@@ -59,22 +59,22 @@ export type Fact =
   | { says: "note"; text: string };
 
 interface Setting {
-  before: Token | undefined;
-  after: Token | undefined;
+  before: Lexeme | undefined;
+  after: Lexeme | undefined;
   /** The owner's own words, filler included. */
   words: string;
   /** Who the clause is about. */
   agents: readonly Party[];
   /** What it says the money is for. */
-  topics: readonly Token[];
+  topics: readonly Lexeme[];
   /** Whether a colon follows. */
-  heads: Token["heads"];
+  heads: Lexeme["heads"];
   now: number;
 }
 
-/** A run of tokens that might be one clause. */
+/** A run of lexemes that might be one clause. */
 export class Span {
-  readonly tokens: readonly Token[];
+  readonly lexemes: readonly Lexeme[];
   readonly before: Setting["before"];
   readonly after: Setting["after"];
   readonly words: string;
@@ -83,8 +83,8 @@ export class Span {
   readonly heads: Setting["heads"];
   readonly now: number;
 
-  constructor(tokens: readonly Token[], setting: Setting) {
-    this.tokens = tokens;
+  constructor(lexemes: readonly Lexeme[], setting: Setting) {
+    this.lexemes = lexemes;
     this.before = setting.before;
     this.after = setting.after;
     this.words = setting.words;
@@ -94,17 +94,17 @@ export class Span {
     this.now = setting.now;
   }
 
-  /** Other tokens in the same place. */
-  with(tokens: readonly Token[]): Span {
-    return new Span(tokens, this);
+  /** Other lexemes in the same place. */
+  with(lexemes: readonly Lexeme[]): Span {
+    return new Span(lexemes, this);
   }
 
   get alone(): boolean {
     return (isBreak(this.before) || this.before?.heads !== undefined) && isBreak(this.after);
   }
 
-  find(...tags: Tag[]): Token | undefined {
-    return this.tokens.find(({ tag }) => tags.includes(tag));
+  find(...tags: Tag[]): Lexeme | undefined {
+    return this.lexemes.find(({ tag }) => tags.includes(tag));
   }
 
   has(...tags: Tag[]): boolean {
@@ -112,13 +112,13 @@ export class Span {
   }
 
   count(tag: Tag): number {
-    return this.tokens.filter((token) => token.tag === tag).length;
+    return this.lexemes.filter((lexeme) => lexeme.tag === tag).length;
   }
 
   /** Whether the tags, less those in `ignoring`, match a pattern such as "not (trade|pay)? list". */
   is(pattern: string, ignoring: readonly Tag[] = []): boolean {
     let tags = "";
-    for (const { tag } of this.tokens) if (!ignoring.includes(tag)) tags += `${tag};`;
+    for (const { tag } of this.lexemes) if (!ignoring.includes(tag)) tags += `${tag};`;
     return compiled(pattern).test(tags);
   }
 }

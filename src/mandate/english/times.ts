@@ -1,7 +1,7 @@
 import { quote } from "../../core/text.ts";
 import { DAY, HOUR, MINUTE, secondsOf } from "../../core/time.ts";
 import { NUMBER, numberOf } from "./amounts.ts";
-import { type Clock, Fault, type Lexeme, lexeme, type Meaning, type Tag } from "./token.ts";
+import { type Clock, Fault, type Wording, wording, type Meaning, type Tag } from "./lexeme.ts";
 
 // Dates are worked out in local time, and turned into Unix time last.
 const MONTHS = "january february march april may june july august september october november december".split(" ");
@@ -102,15 +102,15 @@ function wholeQuarter(now: number, [digit, word, year]: (string | undefined)[]):
 
 const between = (clock: Clock, [start, end]: [number, number]): Meaning => stretch(clock, start, end - start);
 
-const length = (tag: Tag, source: string): Lexeme =>
-  lexeme(`${source} ?${UNIT}`, ([, count, unit = ""], clock) => ({
+const length = (tag: Tag, source: string): Wording =>
+  wording(`${source} ?${UNIT}`, ([, count, unit = ""], clock) => ({
     tag,
     value: endOfLength(count, unit.toLowerCase(), clock),
   }));
 
 const AFTER_UNTIL = "(?<=(?:until|till|til|through|thru|before|after) )";
 
-export const TIMES: Lexeme[] = [
+export const TIMES: Wording[] = [
   length("length", `(${NUMBER})`),
   length("length", "(?<=(?:lasts?|expiry|expires|duration|term|window|runs?|valid|it):? )(an?(?= ))"),
   length(
@@ -124,81 +124,81 @@ export const TIMES: Lexeme[] = [
   ),
   length("inLength", `in (${NUMBER}|an?(?= ))`),
   length("afterLength", `after (${NUMBER}|an?(?= ))`),
-  lexeme(
+  wording(
     `today|(?:(?:through|until) )?(?:the )?(?:rest|remainder) of (?:the|this) ${PERIOD}|this (?:calendar )?${PERIOD}(?:'s)?`,
     ([, rest, period = rest ?? "day"], { local, timeOf }) => ({
       tag: "forLength",
       value: BigInt(timeOf(endOfPeriod(period.toLowerCase(), local))),
     }),
   ),
-  lexeme(
+  wording(
     `(?:${DURING}|(?:the )?(?:rest|remainder) of) ${MONTH}${YEAR}(?! (?:the )?\\d| (?:be|not|pay|spend|buy|trade)\\b)`,
     ([words, month, year], clock) => during(words, clock, wholeMonth(clock.local, monthOf(month), year)),
   ),
-  lexeme(`${AFTER_UNTIL}${QUARTER}${YEAR}`, ([, ...quarter], clock) =>
+  wording(`${AFTER_UNTIL}${QUARTER}${YEAR}`, ([, ...quarter], clock) =>
     between(clock, wholeQuarter(clock.local, quarter)),
   ),
-  lexeme(`(?:${DURING} )?${QUARTER}${YEAR}`, ([words, ...quarter], clock) =>
+  wording(`(?:${DURING} )?${QUARTER}${YEAR}`, ([words, ...quarter], clock) =>
     during(words, clock, wholeQuarter(clock.local, quarter)),
   ),
-  lexeme(`(?:${DURING}|through) (?:the first half of|h1) (20[2-9]\\d)`, ([words, year], clock) =>
+  wording(`(?:${DURING}|through) (?:the first half of|h1) (20[2-9]\\d)`, ([words, year], clock) =>
     during(words, clock, [midnight(Number(year), 0), midnight(Number(year), 6)]),
   ),
-  lexeme(
+  wording(
     `(?:${DURING}|(?:the )?(?:rest|remainder) of) (?:calendar (?:year )?)?(20[2-9]\\d)(?![.,/-]?\\d| ?(?:dollars|usd|bucks))`,
     ([words, year], clock) => during(words, clock, [midnight(Number(year), 0), midnight(Number(year) + 1, 0)]),
   ),
 
-  lexeme(`${END_OF}${PERIOD}|${PERIOD} end|(?<=(?:until|till|at) )midnight( utc)?`, ([, period, same, utc], clock) =>
+  wording(`${END_OF}${PERIOD}|${PERIOD} end|(?<=(?:until|till|at) )midnight( utc)?`, ([, period, same, utc], clock) =>
     utc
       ? stretch(IN_UTC, endOfPeriod("day", clock.now))
       : stretch(clock, endOfPeriod((period ?? same ?? "day").toLowerCase(), clock.local)),
   ),
-  lexeme(`${END_OF}next ${PERIOD}`, ([, period = ""], clock) =>
+  wording(`${END_OF}next ${PERIOD}`, ([, period = ""], clock) =>
     stretch(clock, endOfPeriod(period.toLowerCase(), endOfPeriod(period.toLowerCase(), clock.local))),
   ),
-  lexeme("eo([dwmqy])", ([, initial = ""], clock) =>
+  wording("eo([dwmqy])", ([, initial = ""], clock) =>
     stretch(clock, endOfPeriod(PERIODS.find((period) => period.startsWith(initial.toLowerCase())) ?? "", clock.local)),
   ),
-  lexeme(`${END_OF}${QUARTER}${YEAR}`, ([, ...quarter], clock) =>
+  wording(`${END_OF}${QUARTER}${YEAR}`, ([, ...quarter], clock) =>
     stretch(clock, wholeQuarter(clock.local, quarter)[1]),
   ),
-  ...NAMED_DAYS.map(([name, month, date]) => lexeme(name, (_match, clock) => calendarDate(clock, month, date, []))),
-  lexeme(`${END_OF}(?:next )?${MONTH}${YEAR}(?: next year)?`, ([words, month, year], clock) => {
+  ...NAMED_DAYS.map(([name, month, date]) => wording(name, (_match, clock) => calendarDate(clock, month, date, []))),
+  wording(`${END_OF}(?:next )?${MONTH}${YEAR}(?: next year)?`, ([words, month, year], clock) => {
     const nextYear = /next year/i.test(words) ? String(dateAt(clock.local).getUTCFullYear() + 1) : undefined;
     return stretch(clock, wholeMonth(clock.local, monthOf(month), year ?? nextYear)[1]);
   }),
-  lexeme(`(?:${END_OF}(?:(?:the )?year )?|year end |eoy )(20\\d\\d)`, ([, year], clock) =>
+  wording(`(?:${END_OF}(?:(?:the )?year )?|year end |eoy )(20\\d\\d)`, ([, year], clock) =>
     stretch(clock, midnight(Number(year) + 1, 0)),
   ),
-  lexeme(`${AFTER_UNTIL}(?:next )?${MONTH}${YEAR}`, ([, month, year], clock) =>
+  wording(`${AFTER_UNTIL}(?:next )?${MONTH}${YEAR}`, ([, month, year], clock) =>
     between(clock, wholeMonth(clock.local, monthOf(month), year)),
   ),
-  lexeme(`${AFTER_UNTIL}(20[2-9]\\d)(?![.,/-]?\\d)`, ([, year], clock) =>
+  wording(`${AFTER_UNTIL}(20[2-9]\\d)(?![.,/-]?\\d)`, ([, year], clock) =>
     between(clock, [midnight(Number(year), 0), midnight(Number(year) + 1, 0)]),
   ),
-  lexeme("tomorrow", (_match, clock) => stretch(clock, startOfDay(clock.local) + DAY, DAY)),
-  lexeme(`(?:this )?(${WEEKDAYS.join("|")})(?!')`, ([, name = ""], clock) => {
+  wording("tomorrow", (_match, clock) => stretch(clock, startOfDay(clock.local) + DAY, DAY)),
+  wording(`(?:this )?(${WEEKDAYS.join("|")})(?!')`, ([, name = ""], clock) => {
     const ahead = (WEEKDAYS.indexOf(name.toLowerCase()) + 7 - dateAt(clock.local).getUTCDay()) % 7;
     return stretch(clock, startOfDay(clock.local) + ahead * DAY, DAY);
   }),
-  lexeme(`${MONTH} (?:the )?${DATE}${YEAR}${CLOCK}`, ([, month, date, ...rest], clock) =>
+  wording(`${MONTH} (?:the )?${DATE}${YEAR}${CLOCK}`, ([, month, date, ...rest], clock) =>
     calendarDate(clock, monthOf(month), Number(date), rest),
   ),
-  lexeme(`${DATE} (?:of )?${MONTH}${YEAR}${CLOCK}`, ([, date, month, ...rest], clock) =>
+  wording(`${DATE} (?:of )?${MONTH}${YEAR}${CLOCK}`, ([, date, month, ...rest], clock) =>
     calendarDate(clock, monthOf(month), Number(date), rest),
   ),
-  lexeme(`(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)${CLOCK}`, ([, year, month, date, ...time], clock) =>
+  wording(`(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)${CLOCK}`, ([, year, month, date, ...time], clock) =>
     calendarDate(clock, Number(month) - 1, Number(date), [year, ...time]),
   ),
-  lexeme(`(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})${CLOCK}`, ([, first, second, ...rest], clock) => {
+  wording(`(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})${CLOCK}`, ([, first, second, ...rest], clock) => {
     const [month, date] = [Math.min(Number(first), Number(second)), Math.max(Number(first), Number(second))];
     if (date <= 12 && date !== month) {
       throw new Fault("the day and the month could be either way round. Write year-month-day, such as 2027-03-01.");
     }
     return calendarDate(clock, month - 1, date, rest);
   }),
-  lexeme(
+  wording(
     "(\\d{4})-(\\d\\d)-(\\d\\d)T([0-2]\\d):([0-5]\\d)(?::[0-5]\\d)?(?:Z|[+-][01]\\d:[0-5]\\d)",
     ([iso, year, month, date, ...time], clock) => {
       calendarDate(clock, Number(month) - 1, Number(date), [year, ...time]);

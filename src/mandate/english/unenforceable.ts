@@ -1,7 +1,7 @@
-import { phrases } from "./token.ts";
+import { phrases } from "./lexeme.ts";
 import { EVERY, TO_SLIPPAGE } from "./words.ts";
 
-/** Wishes that a mandate cannot enforce, each with what to write instead. */
+/** Rules that a mandate cannot enforce, each with what to write instead. */
 export const UNENFORCEABLE: [phrases: string[], fault: string][] = [
   [
     phrases(`

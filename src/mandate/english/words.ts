@@ -1,5 +1,5 @@
 // The grammar's vocabulary. Each phrase is a regular expression, and the longest match wins.
-import { phrases } from "./token.ts";
+import { phrases } from "./lexeme.ts";
 
 export const KINDS =
   "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense|top ?up|refill|reload|recharge|shipment|milestone|renewal|gig|disbursement|remittance|investment|contribution|lookup";

@@ -1,6 +1,6 @@
 // What waits for the owner.
 import type { Fact } from "../span.ts";
-import { isBreak, type Tag } from "../token.ts";
+import { isBreak, type Tag } from "../lexeme.ts";
 import { about, all, isAnyone, limit, NOUNS, type Rule, unlistedFact, valueOf, VERBS } from "./frame.ts";
 
 const FRAME: Tag[] = [

@@ -1,6 +1,6 @@
 // Limits in dollars, and counts of actions.
 import type { Fact, Measure, Span } from "../span.ts";
-import { isBreak, type Tag } from "../token.ts";
+import { isBreak, type Tag } from "../lexeme.ts";
 import { all, DIRECTION, FRAME, limit, NOUNS, type Rule, upperBound, valueOf, VALUES, VERBS } from "./frame.ts";
 
 const SHARING: Tag[] = ["each", "perPayee", "perStock", "perAgent", "evenly", "together", "rest"];
@@ -11,8 +11,8 @@ const allowance = (span: Span, measure: Measure | undefined, more = {}): Fact[] 
 };
 
 /** The periods that a span names. "Buy $100 on Mondays" is weekly. */
-export function measuresOf({ tokens }: Span): Measure[] {
-  const measures = tokens.flatMap(({ tag, period, text }): Measure | [] => {
+export function measuresOf({ lexemes }: Span): Measure[] {
+  const measures = lexemes.flatMap(({ tag, period, text }): Measure | [] => {
     if (tag === "perDay") return /calendar/i.test(text) ? "day" : "24 hours";
     return period ?? [];
   });
@@ -52,7 +52,7 @@ export const recurring: Rule = upperBound((span) => {
     span.has("list", "pay", "spend", "buy") &&
     /(?:automatically|on its own|freely|without (?:asking(?: me)?|(?:my )?approval))/i.test(span.words);
   if (unasked && span.has("unaided", "ask")) {
-    const hard = recurring(span.with(span.tokens.filter(({ tag }) => !["unaided", "without", "ask"].includes(tag))));
+    const hard = recurring(span.with(span.lexemes.filter(({ tag }) => !["unaided", "without", "ask"].includes(tag))));
     return all(hard, [
       {
         says: "note",
@@ -175,7 +175,7 @@ export const bareAmount = upperBound((span) => {
     span.has("budget") ||
     ordinary("spend+ list? money (trade|buy|spend)? list? | list spend money | money spend list?") ||
     (ordinary("(buy|trade) money list") && !span.has("under")) ||
-    (span.tokens.some(({ text }) => /^put/i.test(text)) && ordinary("money list")) ||
+    (span.lexemes.some(({ text }) => /^put/i.test(text)) && ordinary("money list")) ||
     (/^(?:i|we)(?: have|'ve got)/i.test(span.words) && span.is("keep* money (keep|spend|buy|trade)+ list?")) ||
     (!stocks &&
       !span.has("actions") &&

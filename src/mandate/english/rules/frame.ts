@@ -1,7 +1,7 @@
 // What the rules share.
 import type { Unlisted } from "../../../core/terms.ts";
 import type { Fact, LimitField, Span } from "../span.ts";
-import { isBreak, type Item, type Tag } from "../token.ts";
+import { isBreak, type Item, type Tag } from "../lexeme.ts";
 
 export type Rule = (span: Span) => Fact[] | false;
 
@@ -17,7 +17,7 @@ const UPPER_BOUND = `(cap|under)* ${VALUE} cap* | cap* not over cap* ${VALUE} ca
   | cap* banned over ${VALUE} | cap* ${VALUE} not over | not unless (cap|under) ${VALUE} cap?`;
 
 const directionOf = (span: Span): Span =>
-  span.with(span.tokens.filter(({ tag }) => DIRECTION.includes(tag) || VALUES.includes(tag)));
+  span.with(span.lexemes.filter(({ tag }) => DIRECTION.includes(tag) || VALUES.includes(tag)));
 
 /** "…or hold more than $300" is an upper bound only under an earlier "not", which the parser looks for. */
 export const borrowsNegation = (span: Span): boolean =>
@@ -27,12 +27,12 @@ export const borrowsNegation = (span: Span): boolean =>
   directionOf(span).is(`over ${VALUE}`);
 
 /** "Keep $100 in total" asks for a reserve. */
-const isReserve = ({ tokens }: Span): boolean =>
-  tokens.some(
+const isReserve = ({ lexemes }: Span): boolean =>
+  lexemes.some(
     ({ text }, index) =>
       /^(?:keep|leave|maintain)/i.test(text) &&
-      tokens[index + 1]?.tag === "money" &&
-      tokens[index + 1]?.start === (tokens[index]?.end ?? 0) + 1,
+      lexemes[index + 1]?.tag === "money" &&
+      lexemes[index + 1]?.start === (lexemes[index]?.end ?? 0) + 1,
   );
 
 /** A minimum, or a limit under a double negative, matches nothing here. */
@@ -99,7 +99,7 @@ export function unlistedFact(span: Span, rule: Unlisted | "mentioned"): Fact {
 export const upperBound = (rule: Rule): Rule => about((span) => isUpperBound(span) && rule(span));
 
 export function suitsVerb(span: Span, items: Item[]): boolean {
-  const verb = span.tokens.findLast(
+  const verb = span.lexemes.findLast(
     ({ tag, start, text }) =>
       !/^touch/i.test(text) && ["trade", "buy", "pay"].includes(tag) && start < (span.find("list")?.start ?? 0),
   );

@@ -1,5 +1,5 @@
 import type { Fact, Span } from "../span.ts";
-import type { Token } from "../token.ts";
+import type { Lexeme } from "../lexeme.ts";
 import { everyAction, otherSide, threshold, unlisted } from "./approval.ts";
 import {
   bareAmount,
@@ -19,7 +19,7 @@ import { heading, lifting, lists, restatements } from "./lists.ts";
 import { noPremium, priceBound, priceCondition, sales, share } from "./stocks.ts";
 import { expiry, hours, windows } from "./times.ts";
 
-/** Every kind of clause. A span is read by the first rule that takes all of its tokens. */
+/** Every kind of clause. A span is read by the first rule that takes all of its lexemes. */
 const RULES: Rule[] = [
   lists,
   reserve,
@@ -65,24 +65,24 @@ const restricts = (fact: Fact): boolean =>
 
 /** One "ask me" or "never" for several things: "ask me before selling or paying anyone new". */
 function byOneVerb(span: Span): Fact[] | false {
-  const parts: Token[][] = [[]];
-  for (const token of span.tokens) {
-    if (token.tag === "and" || token.tag === "comma") parts.push([]);
-    else parts.at(-1)?.push(token);
+  const parts: Lexeme[][] = [[]];
+  for (const lexeme of span.lexemes) {
+    if (lexeme.tag === "and" || lexeme.tag === "comma") parts.push([]);
+    else parts.at(-1)?.push(lexeme);
   }
   const [first = [], last = []] = [parts[0], parts.at(-1)];
-  const isVerb = ({ tag }: Token) => tag === "ask" || tag === "before";
+  const isVerb = ({ tag }: Lexeme) => tag === "ask" || tag === "before";
   const lead =
     first[0]?.tag === "not" && /\bor\b/i.test(span.words)
       ? first.slice(0, 1)
       : first.slice(
           0,
           Math.max(
-            first.findIndex((token) => !isVerb(token)),
+            first.findIndex((lexeme) => !isVerb(lexeme)),
             0,
           ),
         );
-  const trail = lead.length > 0 ? [] : last.slice(last.findLastIndex((token) => !isVerb(token)) + 1);
+  const trail = lead.length > 0 ? [] : last.slice(last.findLastIndex((lexeme) => !isVerb(lexeme)) + 1);
   const others = lead.length > 0 ? parts.slice(1) : parts.slice(0, -1);
   // "Ask me above $500, and pay any API" has a verb of its own.
   const ownVerb = others.some(
@@ -98,5 +98,5 @@ function byOneVerb(span: Span): Fact[] | false {
   return facts.every((some) => some && some.some(restricts)) && all(...facts);
 }
 
-/** What a span says, if a rule takes every one of its tokens. */
+/** What a span says, if a rule takes every one of its lexemes. */
 export const factsOf = (span: Span): Fact[] | false => byOneRule(span) || byOneVerb(span);

@@ -1,6 +1,6 @@
 // What is allowed and excluded, and clauses that set no value.
 import type { Fact, Span } from "../span.ts";
-import type { Tag } from "../token.ts";
+import type { Tag } from "../lexeme.ts";
 import { measuresOf } from "./dollars.ts";
 import { about, NOUNS, type Rule, suitsVerb, VERBS } from "./frame.ts";
 
@@ -87,7 +87,7 @@ export const restatements: Rule = (span) => {
   // A month starts on the 1st, and a week on Monday.
   if (
     span.has("renews") &&
-    span.tokens.some(({ note, text }) => note && !/\b(?:1st|first|start|beginning|monday)/i.test(text))
+    span.lexemes.some(({ note, text }) => note && !/\b(?:1st|first|start|beginning|monday)/i.test(text))
   )
     return false;
   // "Resets each month", "pay our bills".
@@ -115,7 +115,7 @@ export const restatements: Rule = (span) => {
     return [];
   if (span.is("not (trade|buy)? any? ruledOut ((and|comma) ruledOut)*")) return [];
   if (span.is("cap") && /hard|firm|strict/i.test(span.words)) return [];
-  if (span.is("cap")) return /nothing more/i.test(span.tokens[0]?.text ?? "") && [];
+  if (span.is("cap")) return /nothing more/i.test(span.lexemes[0]?.text ?? "") && [];
   if (span.is("not any? (buy|spend) any?") && /\b(?:investing|stocks)$/i.test(span.words))
     return [{ says: "none", family: "stock" }];
   const subject = span.find("trade", "pay", "actions")?.text ?? "";
@@ -149,7 +149,7 @@ export const heading: Rule = (span) => {
     "any",
     "renews",
   ];
-  if (span.tokens.length === 0) return span.alone || span.heads ? [] : false;
+  if (span.lexemes.length === 0) return span.alone || span.heads ? [] : false;
   if (span.is("(perPeriod|perDay)?", labels) && span.heads) return headingOf(span);
   if (
     span.is("ask+ | reserve | expire | valid | sell | threshold | position | total", ["cap"]) &&

@@ -1,7 +1,7 @@
 // Prices, shares of the portfolio and sales.
 import type { Sales } from "../../../core/terms.ts";
 import type { Fact, Span } from "../span.ts";
-import type { Tag } from "../token.ts";
+import type { Tag } from "../lexeme.ts";
 import { about, all, FRAME, limit, note, NOUNS, type Rule, upperBound, valueOf } from "./frame.ts";
 
 const premiumNote = (span: Span): Fact[] =>
@@ -31,11 +31,11 @@ export function priceBound(span: Span): Fact[] | false {
 
 /** "If slippage is over 1%, don't trade." */
 export const priceCondition = about((span) => {
-  const comma = span.tokens.findIndex(({ tag }) => tag === "comma");
+  const comma = span.lexemes.findIndex(({ tag }) => tag === "comma");
   return (
     span.is(`closed? if (slippage|closed|drift)+ over percent closed? comma not (trade|buy|perAction)?`) &&
     span.alone &&
-    priceBound(span.with(span.tokens.slice(0, comma)))
+    priceBound(span.with(span.lexemes.slice(0, comma)))
   );
 });
 
@@ -50,8 +50,8 @@ export const share: Rule = (span) =>
   shareCap(
     span.is("expire buy? (if|after) (hold|position|perStock|list|reach|keep|portfolio|over|percent)+")
       ? span.with([
-          { ...span.tokens[0]!, tag: "cap" },
-          ...span.tokens.filter(({ tag }) => !["expire", "if", "after", "over"].includes(tag)),
+          { ...span.lexemes[0]!, tag: "cap" },
+          ...span.lexemes.filter(({ tag }) => !["expire", "if", "after", "over"].includes(tag)),
         ])
       : span,
   );
@@ -92,8 +92,8 @@ const LACKING = "(without|unless|before|until) ask+";
 export const sales = about((whole) => {
   // "Every sale" is otherwise a kind of action.
   const span = whole.with(
-    whole.tokens.map((token) =>
-      /^(?:(?:any|every|each|a) (?:single )?)?s(?:ale|ell)$/i.test(token.text) ? { ...token, tag: "sell" } : token,
+    whole.lexemes.map((lexeme) =>
+      /^(?:(?:any|every|each|a) (?:single )?)?s(?:ale|ell)$/i.test(lexeme.text) ? { ...lexeme, tag: "sell" } : lexeme,
     ),
   );
   const kind = (sales: Sales): Fact[] => [{ says: "sales", sales }];

@@ -3,7 +3,7 @@ import { BOUNDS } from "../../../core/bounds.ts";
 import { DAY } from "../../../core/time.ts";
 import { ALL_WEEK, MINUTES_A_DAY, WORKING_WEEK } from "../hours.ts";
 import type { Fact } from "../span.ts";
-import { isBreak, isPunctuation, type Tag, type Token } from "../token.ts";
+import { isBreak, isPunctuation, type Tag, type Lexeme } from "../lexeme.ts";
 import { about, all, limit, note, NOUNS, type Rule, valueOf, VERBS } from "./frame.ts";
 
 const ON_REPEATS =
@@ -93,11 +93,11 @@ export const windows: Rule = (span) => {
 const WHEN: Tag[] = ["days", "hours", "time", "office", "market", "closed", "otherTimes"];
 const FRAME: Tag[] = [...VERBS, ...NOUNS, "sell", "any", "list", "fine", "valid", "zone", "change", "add", "if"];
 
-/** The times that these tokens allow. */
-function during(tokens: readonly Token[]): Fact[] | false {
+/** The times that these lexemes allow. */
+function during(lexemes: readonly Lexeme[]): Fact[] | false {
   return all(
-    ...tokens.map(({ tag, value, through }, index): Fact[] | false => {
-      const previous = tokens[index - 1]?.tag;
+    ...lexemes.map(({ tag, value, through }, index): Fact[] | false => {
+      const previous = lexemes[index - 1]?.tag;
       if (tag === "days") return [{ says: "hours", days: value }];
       if (tag === "hours") return [{ says: "hours", from: value, to: through }];
       if (tag === "time")
@@ -112,9 +112,9 @@ function during(tokens: readonly Token[]): Fact[] | false {
   );
 }
 
-/** The times that are left when one token's are forbidden. */
+/** The times that are left when one lexeme's are forbidden. */
 function avoiding(
-  { tag, text, value = 0n, through = 0n }: Token,
+  { tag, text, value = 0n, through = 0n }: Lexeme,
   previous: Tag | undefined,
   trades: boolean,
 ): Fact[] | false {
@@ -148,13 +148,13 @@ export const hours = about((span) => {
   if (!span.has(...WHEN))
     return span.is("zone", ["any", "budget", "renews", "change", "perPeriod"]) && !span.has("list") && inZone;
   const one = `(${WHEN.join("|")}|(after|before) time)`;
-  const tokens = span.tokens.filter(({ tag }) => !FRAME.includes(tag));
+  const lexemes = span.lexemes.filter(({ tag }) => !FRAME.includes(tag));
   if (span.has("sell") && !span.has("buy", "trade")) return false;
   if (span.is(`(not (outside|unless|except) ${one}+ | outside ${one}+ comma? (banned|not))`, FRAME))
-    return all(during(tokens), inZone);
+    return all(during(lexemes), inZone);
   if (span.is(`(not|except|without) ${one} (and not? ${one})* | ${one} (and ${one})* comma? (banned|not)`, FRAME)) {
-    const forbidden = tokens.flatMap((token, index) =>
-      WHEN.includes(token.tag) ? [avoiding(token, tokens[index - 1]?.tag, span.has("trade", "buy"))] : [],
+    const forbidden = lexemes.flatMap((lexeme, index) =>
+      WHEN.includes(lexeme.tag) ? [avoiding(lexeme, lexemes[index - 1]?.tag, span.has("trade", "buy"))] : [],
     );
     return all(...forbidden, inZone);
   }
@@ -173,5 +173,5 @@ export const hours = about((span) => {
   ) {
     return [{ says: "hours", days: ALL_WEEK - WORKING_WEEK }];
   }
-  return (plain || !someDays) && (!span.has("perDay") || span.has("hours")) && all(during(tokens), inZone);
+  return (plain || !someDays) && (!span.has("perDay") || span.has("hours")) && all(during(lexemes), inZone);
 });

@@ -4,10 +4,10 @@ import { agreed, hoursOf, salesOf, unlistedOf } from "./conditions.ts";
 import { grantsOf } from "./grants.ts";
 import { Limits } from "./limits.ts";
 import { listedBy, membersOf } from "./members.ts";
-import { refuse, said, type Setting, type Wishes } from "./said.ts";
+import { refuse, said, type Setting, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
 
-const NOTHING: Wishes = { tickers: [], payees: [], values: new Map(), budgets: [], agents: [], notes: [] };
+const NOTHING: StatedRules = { tickers: [], payees: [], values: new Map(), budgets: [], agents: [], notes: [] };
 
 /** Runs every step, and refuses with all their reasons. */
 function together(steps: (() => void)[]): void {
@@ -24,7 +24,7 @@ function together(steps: (() => void)[]): void {
 }
 
 /** "Nothing outside those hours" is true only if some clause gives hours. */
-function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, payees, tickers }: Wishes): void {
+function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, payees, tickers }: StatedRules): void {
   const listed = [...tickers, ...payees.map(({ address }) => address)];
   for (const { items, clause } of said(clauses, "remarked")) {
     if (items.flatMap(membersOf).some((member) => !listed.includes(member))) {
@@ -52,7 +52,7 @@ function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, 
 }
 
 /** The contract sees who is paid, and never what for. */
-function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, agents }: Wishes): string[] {
+function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, agents }: StatedRules): string[] {
   const spoken = clauses.filter(
     ({ span, facts }) => span.topics.length > 0 && !facts.some(({ says }) => says === "remarked"),
   );
@@ -60,8 +60,8 @@ function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, age
   if (!first) return [];
   // In "pay AWS and contractors", the topic stands in the place of a name.
   const asPayee = spoken.find(({ span }) => {
-    const previous = clauses.find((clause) => clause.span.after === span.before)?.span.tokens.at(-1);
-    const isAlone = span.tokens.length + span.agents.length === 0 && !/^for\b/i.test(span.words);
+    const previous = clauses.find((clause) => clause.span.after === span.before)?.span.lexemes.at(-1);
+    const isAlone = span.lexemes.length + span.agents.length === 0 && !/^for\b/i.test(span.words);
     return isAlone && previous?.tag === "list" && (span.before?.tag === "and" || span.before?.text === ",");
   });
   if (asPayee || (tickers.length + payees.length + agents.length === 0 && !unlisted)) {
@@ -75,22 +75,22 @@ function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, age
 }
 
 /** Puts the clauses together, over `base` if they amend it. It refuses any that contradicts another or that one mandate cannot hold. */
-export function wishesOf(clauses: readonly Clause[], setting: Setting): Wishes {
+export function statedRulesOf(clauses: readonly Clause[], setting: Setting): StatedRules {
   const base = setting.base ?? NOTHING;
   const notes = said(clauses, "note").map(({ text }) => text);
-  const wishes: Wishes = { ...base, ...listedBy(clauses, setting, notes), values: new Map(base.values), notes };
+  const rules: StatedRules = { ...base, ...listedBy(clauses, setting, notes), values: new Map(base.values), notes };
   const lifts = said(clauses, "lifts");
   for (const { rule } of lifts) {
-    if (rule === "hours") wishes.hours = undefined;
-    if (rule === "marketHours") wishes.marketHoursOnly = false;
-    if (rule === "reserveUsd" || rule === "trading.maxShareBps") wishes.values.delete(rule);
+    if (rule === "hours") rules.hours = undefined;
+    if (rule === "marketHours") rules.marketHoursOnly = false;
+    if (rule === "reserveUsd" || rule === "trading.maxShareBps") rules.values.delete(rule);
   }
   if (said(clauses, "none").some(({ family, clause }) => family === "payee" && clause.agents.length === 0))
-    wishes.unlisted = undefined;
-  wishes.unlisted = unlistedOf(clauses, wishes, setting);
-  wishes.agents = grantsOf(clauses, wishes);
+    rules.unlisted = undefined;
+  rules.unlisted = unlistedOf(clauses, rules, setting);
+  rules.agents = grantsOf(clauses, rules);
 
-  const limits = new Limits(clauses, wishes, setting);
+  const limits = new Limits(clauses, rules, setting);
   const [market] = said(clauses, "marketHours");
   together([
     ...said(clauses, "limit").map((fact) => () => limits.setLimit(fact)),
@@ -106,28 +106,24 @@ export function wishesOf(clauses: readonly Clause[], setting: Setting): Wishes {
         ),
     ),
     () => limits.requirePlainTotal(),
-    () => (wishes.hours = hoursOf(clauses, wishes)),
-    () => (wishes.sales = salesOf(clauses, wishes, setting)),
-    () => (wishes.zone = agreed(said(clauses, "zone"), ({ zone }) => zone) ?? base.zone),
+    () => (rules.hours = hoursOf(clauses, rules)),
+    () => (rules.sales = salesOf(clauses, rules, setting)),
+    () => (rules.zone = agreed(said(clauses, "zone"), ({ zone }) => zone) ?? base.zone),
     () => {
-      if (market && wishes.tickers.length === 0)
+      if (market && rules.tickers.length === 0)
         refuse(
           market.clause,
           'the market\'s hours hold for trades, and no stock is named. Write, say, "only on weekdays from 9am to 5pm".',
         );
-      if (market) wishes.marketHoursOnly = true;
+      if (market) rules.marketHoursOnly = true;
     },
   ]);
-  requireReferents(clauses, wishes);
-  if (
-    wishes.agents.length > base.agents.length &&
-    wishes.tickers.length + wishes.payees.length === 0 &&
-    !wishes.unlisted
-  ) {
+  requireReferents(clauses, rules);
+  if (rules.agents.length > base.agents.length && rules.tickers.length + rules.payees.length === 0 && !rules.unlisted) {
     refuse(
       clauses.find(({ agents }) => agents.length > 0),
       'no payee or stock is named, so the agent could spend nothing. Add, say, "pay AWS and Figma" or "pay any API".',
     );
   }
-  return { ...wishes, notes: [...new Set([...notes, ...topicNotes(clauses, wishes)])] };
+  return { ...rules, notes: [...new Set([...notes, ...topicNotes(clauses, rules)])] };
 }

@@ -10,13 +10,13 @@ import {
   type Clock,
   Fault,
   isBreak,
-  type Lexeme,
-  lexeme,
-  lexemes,
+  type Wording,
+  wording,
+  wordings,
   type Meaning,
   type Tag,
-  type Token,
-} from "./token.ts";
+  type Lexeme,
+} from "./lexeme.ts";
 import { UNENFORCEABLE } from "./unenforceable.ts";
 import { WORDS, type WordTag } from "./words.ts";
 
@@ -25,24 +25,24 @@ const unknownAgent = (name: string): string =>
 
 /** These give way to a name that is spelled the same. */
 const YIELDING = new Set([
-  ...lexemes(CHATTER, { tag: "filler" }),
-  ...lexemes(TOPICS, { tag: "topic" }),
-  lexeme("(?!(?:the|ai|per|sub)\\b)\\w+(?:-\\w+)*-(?:bot|agent)", ([name]) => ({
+  ...wordings(CHATTER, { tag: "filler" }),
+  ...wordings(TOPICS, { tag: "topic" }),
+  wording("(?!(?:the|ai|per|sub)\\b)\\w+(?:-\\w+)*-(?:bot|agent)", ([name]) => ({
     tag: "refused",
     fault: unknownAgent(name),
   })),
 ]);
 
 /** Of two matches that are equally long, the earlier here wins. */
-const LEXEMES: Lexeme[] = [
+const WORDINGS: Wording[] = [
   ...AMOUNTS,
   ...Object.entries(WORDS)
     .toReversed()
-    .flatMap(([tag, phrases]) => lexemes(phrases, { tag: tag as WordTag })),
+    .flatMap(([tag, phrases]) => wordings(phrases, { tag: tag as WordTag })),
   ...CALENDAR,
   ...TIMES,
-  ...UNENFORCEABLE.flatMap(([phrases, fault]) => lexemes(phrases, { tag: "refused", fault })),
-  ...lexemes(FILLER, { tag: "filler" }),
+  ...UNENFORCEABLE.flatMap(([phrases, fault]) => wordings(phrases, { tag: "refused", fault })),
+  ...wordings(FILLER, { tag: "filler" }),
   ...YIELDING,
 ];
 
@@ -61,17 +61,16 @@ export const normalise = (text: string): string =>
     .trim();
 
 const BY_INITIAL = new Map(
-  [..."abcdefghijklmnopqrstuvwxyz "].map((letter) => [
-    letter,
-    LEXEMES.filter(({ initial = letter }) => initial === letter),
-  ]),
+  "abcdefghijklmnopqrstuvwxyz "
+    .split("")
+    .map((letter) => [letter, WORDINGS.filter(({ initial = letter }) => initial === letter)]),
 );
 
-const lexemesFor = (letter: string): Lexeme[] => BY_INITIAL.get(letter) ?? BY_INITIAL.get(" ")!;
+const wordingsFor = (letter: string): Wording[] => BY_INITIAL.get(letter) ?? BY_INITIAL.get(" ")!;
 
-function longestAt(text: string, start: number): { match: RegExpExecArray; by: Lexeme } | undefined {
+function longestAt(text: string, start: number): { match: RegExpExecArray; by: Wording } | undefined {
   let longest;
-  for (const by of lexemesFor(text.charAt(start).toLowerCase())) {
+  for (const by of wordingsFor(text.charAt(start).toLowerCase())) {
     by.pattern.lastIndex = start;
     const match = by.pattern.exec(text);
     if (match && match[0].length > (longest?.match[0].length ?? 0)) longest = { match, by };
@@ -106,7 +105,7 @@ function inflectionOf(word: string, before: string, clock: Clock): Meaning | und
   return undefined;
 }
 
-function unknownWord(word: string, after: string, earlier: readonly Token[]): Meaning {
+function unknownWord(word: string, after: string, earlier: readonly Lexeme[]): Meaning {
   const unknown = (fault: string): Meaning => ({ tag: "unknown", fault: `${quote(word)} ${fault}` });
   const hidden = /[\p{Cc}\p{Cf}]/u.exec(word)?.[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
   if (hidden) throw new Fault(`it holds the invisible character U+${hidden}. Type the clause again.`);
@@ -128,8 +127,8 @@ function unknownWord(word: string, after: string, earlier: readonly Token[]): Me
   return unknown("is not a word, stock or payee that a mandate knows.");
 }
 
-function tokenAt(text: string, start: number, names: Names, clock: Clock, earlier: readonly Token[]): Token {
-  const token = (length: number, meaning: Meaning): Token => {
+function lexemeAt(text: string, start: number, names: Names, clock: Clock, earlier: readonly Lexeme[]): Lexeme {
+  const lexeme = (length: number, meaning: Meaning): Lexeme => {
     return { ...meaning, start, end: start + length, text: text.slice(start, start + length) };
   };
   const word = longestAt(text, start);
@@ -144,7 +143,7 @@ function tokenAt(text: string, start: number, names: Names, clock: Clock, earlie
     const wins =
       named?.length === wordLength && !generic && (yields || /(?:agent|bot|assistant)$/i.test(word?.match[0] ?? ""));
     if (named && (named.length > wordLength || wins)) {
-      return token(named.length, { tag: named.item.kind === "agent" ? "agent" : "list", items: [named.item] });
+      return lexeme(named.length, { tag: named.item.kind === "agent" ? "agent" : "list", items: [named.item] });
     }
     if (named?.length === wordLength && !generic) {
       const escaped = "address" in named.item ? "in double quotes" : "with a $ before it";
@@ -152,14 +151,17 @@ function tokenAt(text: string, start: number, names: Names, clock: Clock, earlie
         `${quote(word?.match[0] ?? "")} is both a word and a name. Write the name ${escaped}, or use another word.`,
       );
     }
-    if (word) return token(wordLength, word.by.read(word.match, clock));
+    if (word) return lexeme(wordLength, word.by.read(word.match, clock));
     const inflected = inflectionOf(unknown, text.slice(Math.max(start - 12, 0), start), clock);
-    if (inflected) return token(unknown.length, inflected);
+    if (inflected) return lexeme(unknown.length, inflected);
     const stem = /[\w-]*$/.exec(text.slice(Math.max(start - 40, 0), start))?.[0] ?? "";
-    return token(unknown.length, unknownWord(stem + unknown, text.slice(start + unknown.length).slice(0, 30), earlier));
+    return lexeme(
+      unknown.length,
+      unknownWord(stem + unknown, text.slice(start + unknown.length).slice(0, 30), earlier),
+    );
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    return token(wordLength || unknown.length, { tag: "refused", fault: error.message });
+    return lexeme(wordLength || unknown.length, { tag: "refused", fault: error.message });
   }
 }
 
@@ -168,46 +170,47 @@ const OF_EACH = /^(?:none|neither (?:one|of|vendor|can|may|should|gets?|must|is)
 const STRENGTH: Tag[] = ["and", "comma", "stop"];
 
 /** Drops what has no meaning, and makes one break of several in a row. */
-function tidy(tokens: Token[], text: string): Token[] {
-  const kept: Token[] = [];
+function tidy(lexemes: Lexeme[], text: string): Lexeme[] {
+  const kept: Lexeme[] = [];
   let afterColon = false;
-  for (const token of tokens.filter(({ tag }) => tag !== "filler")) {
+  for (const lexeme of lexemes.filter(({ tag }) => tag !== "filler")) {
     const last = kept.at(-1);
-    const underHeading: boolean = afterColon && token.text === "\n";
-    afterColon = token.tag === "colon" || underHeading;
+    const underHeading: boolean = afterColon && lexeme.text === "\n";
+    afterColon = lexeme.tag === "colon" || underHeading;
     if (afterColon && last && !isBreak(last)) last.heads = underHeading ? "block" : "line";
     if (afterColon) continue;
-    if (last && isBreak(last) && isBreak(token)) {
-      if (STRENGTH.indexOf(token.tag) > STRENGTH.indexOf(last.tag)) last.tag = token.tag;
-      last.text += ` ${token.text}`;
-      last.end = token.end;
-    } else if (token.tag === "list" && last && /\bbut$/i.test(last.text)) {
+    if (last && isBreak(last) && isBreak(lexeme)) {
+      if (STRENGTH.indexOf(lexeme.tag) > STRENGTH.indexOf(last.tag)) last.tag = lexeme.tag;
+      last.text += ` ${lexeme.text}`;
+      last.end = lexeme.end;
+    } else if (lexeme.tag === "list" && last && /\bbut$/i.test(last.text)) {
       // "Anything but TSLA": straight before a name, "but" means "except".
-      kept.push({ ...last, tag: "except" }, token);
+      kept.push({ ...last, tag: "except" }, lexeme);
       if (/^but$/i.test(last.text)) kept.splice(-3, 1);
-    } else if (token.items && /^thr(?:ough|u)$/i.test(last?.text ?? "")) {
+    } else if (lexeme.items && /^thr(?:ough|u)$/i.test(last?.text ?? "")) {
       // "Pay contractors through Upwork."
-      kept.splice(-1, 1, token);
-    } else if (token.tag === "topic" && last?.tag === "and" && kept.at(-2)?.tag === "topic") {
+      kept.splice(-1, 1, lexeme);
+    } else if (lexeme.tag === "topic" && last?.tag === "and" && kept.at(-2)?.tag === "topic") {
       // "Hosting and storage" is one topic.
       kept.pop();
     } else {
-      if (/^nor$/i.test(token.text) && !isBreak(last)) kept.push({ ...token, tag: "and", text: "", end: token.start });
-      kept.push(token);
+      if (/^nor$/i.test(lexeme.text) && !isBreak(last))
+        kept.push({ ...lexeme, tag: "and", text: "", end: lexeme.start });
+      kept.push(lexeme);
       // "None above $25" speaks of each of something, as "$25 each" does.
-      if (token.tag === "not" && OF_EACH.test(text.slice(token.start, token.end + 8))) {
-        kept.push({ ...token, tag: "each", text: "", start: token.end });
+      if (lexeme.tag === "not" && OF_EACH.test(text.slice(lexeme.start, lexeme.end + 8))) {
+        kept.push({ ...lexeme, tag: "each", text: "", start: lexeme.end });
       }
     }
   }
   return kept;
 }
 
-/** Every character of a normalised text ends up in a token, or in a word that is known to carry no restriction. */
-export function tokenise(text: string, names: Names, clock: Clock): Token[] {
-  const tokens: Token[] = [];
-  for (let start = 0; start < text.length; start = tokens.at(-1)?.end ?? text.length) {
-    tokens.push(tokenAt(text, text[start] === " " ? start + 1 : start, names, clock, tokens.slice(-12)));
+/** Every character of a normalised text ends up in a lexeme, or in a word that is known to carry no restriction. */
+export function lex(text: string, names: Names, clock: Clock): Lexeme[] {
+  const lexemes: Lexeme[] = [];
+  for (let start = 0; start < text.length; start = lexemes.at(-1)?.end ?? text.length) {
+    lexemes.push(lexemeAt(text, text[start] === " " ? start + 1 : start, names, clock, lexemes.slice(-12)));
   }
-  return tidy(joinLists(inContext(tokens, text), text), text);
+  return tidy(joinLists(inContext(lexemes, text), text), text);
 }

@@ -46,16 +46,17 @@ export interface Place {
   end: number;
 }
 
-export interface Token extends Meaning, Place {
+export interface Lexeme extends Meaning, Place {
   text: string;
   /** A colon follows, and with it the end of the line if this heads a block. */
   heads?: "line" | "block";
 }
 
 /** Whether clauses may part here. The two ends of the text count. */
-export const isBreak = (token: Token | undefined): boolean => !token || ["stop", "comma", "and"].includes(token.tag);
+export const isBreak = (lexeme: Lexeme | undefined): boolean =>
+  !lexeme || ["stop", "comma", "and"].includes(lexeme.tag);
 
-export const isPunctuation = (token: Token | undefined): boolean => token?.tag !== "and" && isBreak(token);
+export const isPunctuation = (lexeme: Lexeme | undefined): boolean => lexeme?.tag !== "and" && isBreak(lexeme);
 
 /** The present moment in the mandate's zone. A local time is Unix seconds plus the zone's offset. */
 export interface Clock {
@@ -65,7 +66,7 @@ export interface Clock {
 }
 
 /** One way to read words. In `pattern`, a space also stands for a hyphen or an underscore, and letter case does not matter. */
-export interface Lexeme {
+export interface Wording {
   pattern: RegExp;
   /** The letter that every match starts with, if that is known. */
   initial?: string;
@@ -74,7 +75,7 @@ export interface Lexeme {
 
 const WORD_END = "(?:(?<![a-z0-9])|(?![a-z0-9]))";
 
-export const lexeme = (source: string, read: Lexeme["read"]): Lexeme => ({
+export const wording = (source: string, read: Wording["read"]): Wording => ({
   pattern: new RegExp(`(?:${source.replaceAll(" ", "[ _-]")})${WORD_END}`, "iy"),
   read,
 });
@@ -82,9 +83,9 @@ export const lexeme = (source: string, read: Lexeme["read"]): Lexeme => ({
 /** Phrases are set apart by a comma and white space. */
 export const phrases = (text: string): string[] => text.trim().split(/,\s+/);
 
-/** Lexemes that give one meaning to many phrases. No phrase may have a "|" outside brackets. */
-export const lexemes = (sources: readonly string[], meaning: Meaning): Lexeme[] =>
-  sources.map((source) => ({ ...lexeme(source, () => meaning), initial: /^[a-z](?![?*])/.exec(source)?.[0] }));
+/** Wordings that give one meaning to many phrases. No phrase may have a "|" outside brackets. */
+export const wordings = (sources: readonly string[], meaning: Meaning): Wording[] =>
+  sources.map((source) => ({ ...wording(source, () => meaning), initial: /^[a-z](?![?*])/.exec(source)?.[0] }));
 
 /** Thrown while reading words, where the clause around them is not known yet. */
 export class Fault extends Error {}
