@@ -33,13 +33,15 @@ const files = new Map<string, string>();
 const links = new Set<string>();
 for (const name of await hre.artifacts.getAllFullyQualifiedNames()) {
   const {
-    abi: _abi,
+    abi: ownAbi,
     buildInfoId: _build,
     inputSourceName: _input,
     ...artifact
   } = await hre.artifacts.readArtifact(name);
   const size = artifact.deployedBytecode.length / 2 - 1;
-  if (size < SMALLEST_CODE || artifact.sourceName.startsWith("contracts/test/")) continue;
+  // A contract that does its work in its constructor has as little code, and is needed.
+  const isInternal = size < SMALLEST_CODE && !ownAbi.some(({ type }) => type === "constructor");
+  if (isInternal || artifact.sourceName.startsWith("contracts/test/")) continue;
   if (size > LARGEST_CODE) {
     console.error(`${artifact.contractName} is ${size} bytes, over ${LARGEST_CODE}. Move code to a linked library.`);
     process.exitCode = 1;

@@ -1,5 +1,5 @@
 import type { Address } from "viem";
-import type { Transport } from "./read/rpc/http.ts";
+import type { Transport } from "../chain/rpc/http.ts";
 
 export interface LiveSource {
   covenant: Address;

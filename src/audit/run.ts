@@ -10,7 +10,7 @@ import type { BundleSource, CheckpointStore, LiveSource, Options, Progress, Sour
 import { type Pinned, pinState } from "./read/pin.ts";
 import { hashesTo, type Recorded, recordedFrom } from "./read/recorded.ts";
 import { type Need, type Report, ReportDraft, Stalled } from "./report/report.ts";
-import { REAL_TRANSPORT } from "./read/rpc/http.ts";
+import { REAL_TRANSPORT } from "../chain/rpc/http.ts";
 import { Pool } from "./read/rpc/pool.ts";
 import { Reader } from "./read/rpc/reader.ts";
 import { fetchRecord } from "./read/walk.ts";

@@ -6,7 +6,7 @@ import { MINUTE } from "../core/time.ts";
 import type { CheckpointStore, LiveSource } from "./options.ts";
 import { pinState } from "./read/pin.ts";
 import { type Finding, isViolation, type Report, ReportDraft } from "./report/report.ts";
-import { REAL_TRANSPORT } from "./read/rpc/http.ts";
+import { REAL_TRANSPORT } from "../chain/rpc/http.ts";
 import { readerFor, stateIn } from "./run.ts";
 import { verify, type VerifyOptions } from "./verify.ts";
 

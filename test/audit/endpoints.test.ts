@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { numberToHex, toFunctionSelector } from "viem";
 import { describe, expect, it } from "vitest";
 import { readRecord, verify } from "../../src/audit/index.ts";
-import { classify } from "../../src/audit/read/rpc/faults.ts";
+import { classify } from "../../src/chain/rpc/faults.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { give, pull } from "../support/audit/cases/moves.ts";
 import * as f from "../support/audit/faults.ts";

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { keccak256, zeroAddress, numberToHex, toHex, zeroHash } from "viem";
 import { describe, expect, it } from "vitest";
-import { classify } from "../../src/audit/read/rpc/faults.ts";
-import { post, REAL_TRANSPORT } from "../../src/audit/read/rpc/http.ts";
+import { classify } from "../../src/chain/rpc/faults.ts";
+import { post, REAL_TRANSPORT } from "../../src/chain/rpc/http.ts";
 import { latestLogs, scanLogs } from "../../src/audit/read/rpc/logs.ts";
 import { Pool } from "../../src/audit/read/rpc/pool.ts";
 import { bloomOf, headerHash, mayHold, receiptsRoot } from "../../src/audit/read/rpc/proofs.ts";

@@ -10,7 +10,7 @@ import { createHardhatRuntimeEnvironment } from "hardhat/hre";
 import { numberToHex } from "viem";
 import { verify } from "../../src/audit/index.ts";
 import { TRANSFER } from "../../src/audit/reconcile/movements.ts";
-import { REAL_TRANSPORT, type Transport } from "../../src/audit/read/rpc/http.ts";
+import { REAL_TRANSPORT, type Transport } from "../../src/chain/rpc/http.ts";
 import { topicOf } from "../../src/audit/read/search.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { packagePath } from "../../src/files/index.ts";

@@ -7,7 +7,7 @@ import type { Evidence, Reading } from "./evidence.ts";
 import type { LiveSource } from "../options.ts";
 import type { ReportDraft } from "../report/report.ts";
 import { view } from "./rpc/calls.ts";
-import type { Endpoint } from "./rpc/endpoint.ts";
+import type { Endpoint } from "../../chain/rpc/endpoint.ts";
 import type { Reader } from "./rpc/reader.ts";
 import type { Header } from "./rpc/shapes.ts";
 import { chooseBlock } from "./tips.ts";

@@ -3,7 +3,7 @@ import { SANDBOX_CHAIN_ID } from "../../chain/node.ts";
 import { InputError } from "../../core/errors.ts";
 import type { LiveSource } from "../options.ts";
 import type { ReportDraft } from "../report/report.ts";
-import type { Endpoint } from "./rpc/endpoint.ts";
+import type { Endpoint } from "../../chain/rpc/endpoint.ts";
 import type { Pool } from "./rpc/pool.ts";
 import { headerOf, type Reader } from "./rpc/reader.ts";
 import { type Header, headerSchema, int } from "./rpc/shapes.ts";

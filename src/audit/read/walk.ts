@@ -2,7 +2,7 @@
 import type { Evidence } from "./evidence.ts";
 import type { Progress } from "../options.ts";
 import { hashesTo, isEntryOf, linkOf, RECORDED } from "./recorded.ts";
-import type { Endpoint } from "./rpc/endpoint.ts";
+import type { Endpoint } from "../../chain/rpc/endpoint.ts";
 import { latestLogs } from "./rpc/logs.ts";
 import type { Reader } from "./rpc/reader.ts";
 import { type Log, logsOf, type Receipt } from "./rpc/shapes.ts";

@@ -5,7 +5,7 @@ import type { History } from "./history.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { APPROVAL, passageOf, TRANSFER } from "./movements.ts";
 import { positionOf, RECORDED } from "../read/recorded.ts";
-import type { Endpoint } from "../read/rpc/endpoint.ts";
+import type { Endpoint } from "../../chain/rpc/endpoint.ts";
 import { type Filter, latestLogs, type Range, scanLogs } from "../read/rpc/logs.ts";
 import { mayHold } from "../read/rpc/proofs.ts";
 import { type Log, logsOf } from "../read/rpc/shapes.ts";

@@ -4,7 +4,7 @@ import { rpcUrlSchema } from "../../core/deployment.ts";
 import { UnavailableError } from "../../core/errors.ts";
 import { checked } from "../../core/schemas.ts";
 import type { Finding } from "./report.ts";
-import { postJson, REAL_TRANSPORT } from "../read/rpc/http.ts";
+import { postJson, REAL_TRANSPORT } from "../../chain/rpc/http.ts";
 
 /** An alert for `watch` that posts each violation as JSON. A webhook's URL is a secret, so errors show only its host. */
 export function webhook(url: string, covenant: Address): (finding: Finding) => Promise<void> {

@@ -1,5 +1,5 @@
 // Endpoints as the audit meets them, over a clock of their own so that waiting costs no time.
-import type { Transport } from "../../../src/audit/read/rpc/http.ts";
+import type { Transport } from "../../../src/chain/rpc/http.ts";
 import type { Answer, Call } from "./recording.ts";
 
 /** What befalls a whole request, whatever else was in it. */

@@ -1,7 +1,7 @@
 // Log queries. What they return is a hint, to be checked against the record's hash or a receipt.
 import type { Address, Hex } from "viem";
 import { z } from "zod";
-import { type Endpoint, mayPass } from "./endpoint.ts";
+import { type Endpoint, mayPass } from "../../../chain/rpc/endpoint.ts";
 import type { Pool } from "./pool.ts";
 import { type Log, logSchema, tagOf } from "./shapes.ts";
 

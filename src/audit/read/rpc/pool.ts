@@ -1,8 +1,8 @@
 import { toJson } from "../../../core/json.ts";
 import { listOf } from "../../../core/text.ts";
-import { Endpoint, mayPass } from "./endpoint.ts";
-import { type Fault, FAULTS } from "./faults.ts";
-import type { Reply, Transport } from "./http.ts";
+import { Endpoint, mayPass } from "../../../chain/rpc/endpoint.ts";
+import { type Fault, FAULTS } from "../../../chain/rpc/faults.ts";
+import type { Reply, Transport } from "../../../chain/rpc/http.ts";
 
 export interface Question<T> {
   method: string;

@@ -1,4 +1,4 @@
-import { redactUrl } from "../../../chain/node.ts";
+import { redactUrl } from "../node.ts";
 import type { Failure, Fault } from "./faults.ts";
 import { post, type Reply, type Transport } from "./http.ts";
 
