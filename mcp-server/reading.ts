@@ -1,7 +1,7 @@
 // The tools that send nothing.
 import { z } from "zod";
 import { verify } from "../src/audit/index.ts";
-import { connect, previewPayment, previewTrade, readStatus } from "../src/index.ts";
+import { Covenant, Payment, Trade } from "../src/index.ts";
 import { addressSchema } from "../src/core/index.ts";
 import { providerSchema } from "../src/mandate/index.ts";
 import { Market } from "../src/market/index.ts";
@@ -15,7 +15,7 @@ const AFTER_A_PREVIEW = `Nothing is sent. A denial is a result, and "explanation
 
 export function readingTools(setting: Setting): Record<string, Tool> {
   const { target, agent, grant, fromWallet, catalogue, rwa, policy, checkpoints } = setting;
-  const connected = async () => connect(await target());
+  const connected = async () => Covenant.connect(await target());
   const market = async () => new Market(await connected(), catalogue);
   const simulation = z.strictObject({
     transaction: transactionSchema.describe("The unsent transaction. `value` is a decimal string of wei."),
@@ -50,7 +50,7 @@ export function readingTools(setting: Setting): Record<string, Tool> {
       inputSchema: z.strictObject({}),
       outputSchema: schemas.statusOutput,
       annotations,
-      run: async () => readStatus(await connected()),
+      run: async () => Covenant.status(await connected()),
     }),
 
     check_halt: tool({
@@ -70,7 +70,7 @@ export function readingTools(setting: Setting): Record<string, Tool> {
       annotations,
       async run(request) {
         const connection = await connected();
-        return previewTrade(connection, await agent(connection), { ...request, grant, fromWallet });
+        return Trade.preview(connection, await agent(connection), { ...request, grant, fromWallet });
       },
     }),
 
@@ -82,7 +82,7 @@ export function readingTools(setting: Setting): Record<string, Tool> {
       annotations,
       async run(request) {
         const connection = await connected();
-        return previewPayment(connection, await agent(connection), { ...request, grant });
+        return Payment.preview(connection, await agent(connection), { ...request, grant });
       },
     }),
 

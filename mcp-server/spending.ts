@@ -1,8 +1,7 @@
 // The tools that send transactions. The contract decides each one, so they can spend no more than the key's grant allows.
 import { z } from "zod";
 import type { Signer } from "../src/chain/index.ts";
-import { connect, type Connection, type Decision, pay, submissionOf, submit, trade } from "../src/index.ts";
-import { findIntent } from "../src/client/hold/holds.ts";
+import { type Connection, Covenant, type Decision, Hold, Payment, Trade } from "../src/index.ts";
 import { hashSchema } from "../src/core/index.ts";
 import * as schemas from "./schemas.ts";
 import { type Setting, type Spending, tool, type Tool } from "./tool.ts";
@@ -13,7 +12,7 @@ const AFTER_SENDING = `Preview it first: a denial moves nothing, but costs gas a
 
 export function spendingTools({ target, grant }: Setting, { signer, journal }: Spending): Record<string, Tool> {
   async function signed(send: (connection: Connection, agent: Signer) => Promise<Decision>): Promise<Decision> {
-    const connection = await connect(await target());
+    const connection = await Covenant.connect(await target());
     return send(connection, await signer(connection));
   }
 
@@ -24,7 +23,8 @@ export function spendingTools({ target, grant }: Setting, { signer, journal }: S
       inputSchema: schemas.paymentInput,
       outputSchema: schemas.decisionOutput,
       annotations,
-      run: (request) => signed((connection, agent) => pay(connection, agent, { ...request, grant }, { journal })),
+      run: (request) =>
+        signed((connection, agent) => Payment.send(connection, agent, { ...request, grant }, { journal })),
     }),
 
     execute_trade: tool({
@@ -33,7 +33,8 @@ export function spendingTools({ target, grant }: Setting, { signer, journal }: S
       inputSchema: schemas.tradeInput,
       outputSchema: schemas.decisionOutput,
       annotations,
-      run: (request) => signed((connection, agent) => trade(connection, agent, { ...request, grant }, { journal })),
+      run: (request) =>
+        signed((connection, agent) => Trade.send(connection, agent, { ...request, grant }, { journal })),
     }),
 
     submit_approved: tool({
@@ -42,10 +43,7 @@ export function spendingTools({ target, grant }: Setting, { signer, journal }: S
       inputSchema: z.strictObject({ intent: hashSchema.describe('The "intent" of the held result.') }),
       outputSchema: schemas.decisionOutput,
       annotations: { ...annotations, idempotentHint: true },
-      run: ({ intent }) =>
-        signed(async (connection, agent) =>
-          submit(connection, agent, submissionOf(await findIntent(connection, intent))),
-        ),
+      run: ({ intent }) => signed((connection, agent) => Hold.submit(connection, agent, intent)),
     }),
   };
 }

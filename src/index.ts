@@ -2,4 +2,5 @@
 export * from "./browser.ts";
 export { fileJournal } from "./client/intent/file-journal.ts";
 export { bawDriver } from "./client/wallet/drivers/baw.ts";
+export { limitsInWords } from "./client/wallet/drivers/baw-limits.ts";
 export { readDeployment } from "./files/index.ts";

@@ -1,10 +1,7 @@
 // How a decision is shown, by every command that gets one.
 import pc from "picocolors";
-import type { Batch, Relayed } from "../../src/client/intent/batches.ts";
-import type { Decision } from "../../src/client/decision/decision.ts";
-import type { WalletTrade } from "../../src/client/wallet/wallet.ts";
-import { dollars, parseUsd } from "../../src/core/amounts.ts";
-import { printable } from "../../src/core/text.ts";
+import type { Batch, Decision, Relayed, WalletTrade } from "../../src/index.ts";
+import { dollars, parseUsd, printable } from "../../src/core/index.ts";
 import { EXIT, report } from "./output.ts";
 
 /** A decimal string of dollars, as people write it. */

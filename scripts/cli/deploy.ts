@@ -1,19 +1,14 @@
-// What `deploy` says, and the files that it leaves.
-import { type Address, formatEther, formatGwei } from "viem";
-import { COMPILER } from "../../src/chain/compiler.ts";
-import type { Creation } from "../../src/chain/deploy/creation.ts";
-import { compilerInput, contractsToVerify } from "../../src/chain/deploy/sources.ts";
-import { redactUrl } from "../../src/chain/node.ts";
-import type { DeployPlan } from "../../src/client/covenant/deploy.ts";
-import type { Deployment } from "../../src/core/deployment.ts";
-import { listOf, plural } from "../../src/core/text.ts";
-import { writeJson } from "../../src/files/index.ts";
-import { reviewMandate } from "../../src/mandate/review.ts";
+// What `deploy` says, and where it leaves its files.
+import { formatEther, formatGwei } from "viem";
+import { redactUrl } from "../../src/chain/index.ts";
+import type { Covenant } from "../../src/index.ts";
+import { type Deployment, listOf, plural } from "../../src/core/index.ts";
+import { reviewMandate } from "../../src/mandate/index.ts";
 
-const inCoin = ({ node }: DeployPlan, wei: bigint): string =>
+const inCoin = ({ node }: Covenant.DeployPlan, wei: bigint): string =>
   `${formatEther(wei)} ${node.chain?.nativeCurrency.symbol}`;
 
-export function summaryOf(plan: DeployPlan): object {
+export function summaryOf(plan: Covenant.DeployPlan): object {
   const { chainId, deployer, owner, updater, router, stablecoins, stocks, warnings } = plan;
   return {
     chainId,
@@ -33,7 +28,7 @@ export function summaryOf(plan: DeployPlan): object {
   };
 }
 
-export function planInWords(plan: DeployPlan): string {
+export function planInWords(plan: Covenant.DeployPlan): string {
   const market = plan.standIns
     ? ["Stand-in tokens and PancakeSwap pools come first."]
     : [
@@ -59,14 +54,12 @@ export const sourcesFolder = (file: string): string => `${file.replace(/\.json$/
 /** A deployment file gets passed around, so a URL that may hold an API key stays out of it. */
 export const isShareable = (url: string): boolean => `${redactUrl(url)}/` === new URL(url).href;
 
-/** @param updater Of the Oracle, if that was deployed too. */
-export function writeSources(file: string, deployment: Deployment, creation: Creation, updater?: Address): void {
-  writeJson(`${sourcesFolder(file)}/input.json`, compilerInput());
-  const contracts = contractsToVerify(deployment.covenant, creation, updater);
-  writeJson(`${sourcesFolder(file)}/contracts.json`, { compiler: COMPILER.version, contracts });
-}
-
-export const deployedInWords = (file: string, plan: DeployPlan, { covenant, vault, rpc }: Deployment, fees: bigint) =>
+export const deployedInWords = (
+  file: string,
+  plan: Covenant.DeployPlan,
+  { covenant, vault, rpc }: Deployment,
+  fees: bigint,
+) =>
   [
     `Deployed for ${inCoin(plan, fees)} in gas.`,
     `Covenant ${covenant} (send it no tokens)`,

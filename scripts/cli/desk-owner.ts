@@ -1,8 +1,7 @@
 // The owner's steps of a request, at a terminal.
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import { describeIntent } from "../../src/client/hold/holds.ts";
-import { readState } from "../../src/index.ts";
+import { Intent } from "../../src/index.ts";
 import { paymentSchema, printable } from "../../src/core/index.ts";
 import type { DeskChain, Owner } from "../../src/desk/index.ts";
 import { progress, wantsJson } from "./output.ts";
@@ -54,7 +53,7 @@ export function terminalOwner(ledger: DeskChain, { yes, approve, repeats }: Owne
       const { explanations } = await ledger.preview(intent!, guardPass);
       const repeat = explanations.find(({ reason }) => reason === "Repeat")?.message;
       if (yes && repeat && !repeats) return undefined;
-      const movements = describeIntent(connection, await readState(connection), paymentSchema.parse(intent));
+      const movements = await Intent.describe(connection, paymentSchema.parse(intent));
       const question = [...movements, repeat ?? [], `Approve ${intentHash}?`].flat().join("\n");
       return (await agrees(question)) ? (key ??= signerFor(connection, "owner")) : undefined;
     },

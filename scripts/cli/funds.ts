@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { FundsRequest } from "../../src/client/vault/funds.ts";
-import { InputError } from "../../src/core/errors.ts";
+import type { FundsRequest } from "../../src/index.ts";
+import { InputError } from "../../src/core/index.ts";
 import { withConsentOptions } from "./session.ts";
 
 export const withFundsArguments = (command: Command): Command =>

@@ -1,13 +1,16 @@
 // A grant's terms as the command line gives them, and as it shows them.
 import type { Command } from "commander";
 import pc from "picocolors";
-import { eachPeriod } from "../../src/client/mandate/budgets.ts";
-import type { GrantEdit } from "../../src/client/grant/changes.ts";
-import { GRANT_RIGHTS, type GrantRequest, type GrantRight, parsePeriod } from "../../src/client/grant/grants.ts";
-import type { GrantStatus } from "../../src/client/covenant/status.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { PERIODS } from "../../src/core/terms.ts";
-import { listOf, quote } from "../../src/core/text.ts";
+import {
+  eachPeriod,
+  Grant,
+  type GrantEdit,
+  type GrantRequest,
+  type GrantRight,
+  type GrantStatus,
+  parsePeriod,
+} from "../../src/index.ts";
+import { InputError, listOf, PERIODS, quote } from "../../src/core/index.ts";
 import { listed, parseTime, repeated } from "./arguments.ts";
 import { inDollars } from "./decision.ts";
 import { type SessionOptions, withConsentOptions } from "./session.ts";
@@ -36,9 +39,9 @@ export const withTermsOptions = (command: Command, unstated: string, rights = "p
     .option("--tokens <list>", `only these symbols or addresses (default: ${unstated})`, listed);
 
 function parseRight(word: string): GrantRight {
-  const right = GRANT_RIGHTS.find((known) => known === word.toLowerCase());
+  const right = Grant.RIGHTS.find((known) => known === word.toLowerCase());
   if (right) return right;
-  throw new InputError("UNKNOWN_RIGHT", `${quote(word)} is not a right. Choose from ${listOf(GRANT_RIGHTS)}.`);
+  throw new InputError("UNKNOWN_RIGHT", `${quote(word)} is not a right. Choose from ${listOf(Grant.RIGHTS)}.`);
 }
 
 function parseBudgets(words: string[] = []): Pick<GrantRequest, "budgetUsd" | "budgets"> {

@@ -3,8 +3,8 @@ import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import type { Address, Hex, PrivateKeyAccount } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
-import { type StoredKey, storedKeys, unlockKey } from "../../src/chain/keystore.ts";
-import { InputError } from "../../src/core/errors.ts";
+import { InputError } from "../../src/core/index.ts";
+import { type StoredKey, storedKeys, unlockKey } from "../../src/node.ts";
 
 /** Not under the sandbox's folder, which people delete to start afresh. */
 export const keysFolder = (): string => process.env.COVENANT_KEYS || "keystores";

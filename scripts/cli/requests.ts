@@ -1,15 +1,16 @@
 // From the words of `pay`, `trade` and `preview` to the library's requests.
 import type { Command } from "commander";
 import type { Hex } from "viem";
-import type { PayOptions } from "../../src/client/intent/send.ts";
-import { describeIntent } from "../../src/client/hold/holds.ts";
-import type { PaymentRequest, TradeRequest } from "../../src/client/intent/build.ts";
-import { readState } from "../../src/client/covenant/state.ts";
-import { type SignedIntent, signAsGuard } from "../../src/client/intent/submit.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { hashIntent } from "../../src/core/intent.ts";
-import { quote } from "../../src/core/text.ts";
-import { writeJson } from "../../src/files/index.ts";
+import {
+  Intent,
+  type PaymentRequest,
+  type PayOptions,
+  signAsGuard,
+  type SignedIntent,
+  type TradeRequest,
+} from "../../src/index.ts";
+import { hashIntent, InputError, quote } from "../../src/core/index.ts";
+import { writeJson } from "../../src/node.ts";
 import { parseBps, parseCount, parseHash } from "./arguments.ts";
 import { report } from "./output.ts";
 import { type Session, type SessionOptions, withSignerOptions } from "./session.ts";
@@ -81,7 +82,7 @@ export async function guardFor({ connection }: Session, { withGuard }: RequestOp
 
 export async function reportSigned({ connection }: Session, file: string, signed: SignedIntent): Promise<void> {
   const intent = hashIntent(connection, signed.intent);
-  const description = describeIntent(connection, await readState(connection), signed.intent);
+  const description = await Intent.describe(connection, signed.intent);
   writeJson(file, signed);
   const headline = `Signed intent ${intent}. Anyone with gas can send it: covenant submit ${file}`;
   report({ intent, file, description }, () => [headline, ...description].join("\n  "));

@@ -1,13 +1,17 @@
 import type { Command } from "commander";
-import type { Address, Hex } from "viem";
-import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
-import type { Call, Signer } from "../../src/chain/signer.ts";
-import { type Connection, connect, send } from "../../src/client/covenant/connection.ts";
-import { fileJournal } from "../../src/client/intent/file-journal.ts";
-import type { Journal } from "../../src/client/intent/journal.ts";
-import { sameName } from "../../src/client/name/names.ts";
-import { readDeployment, writeJson } from "../../src/files/index.ts";
-import type { Mandate } from "../../src/mandate/file.ts";
+import type { Address } from "viem";
+import { SANDBOX_CHAIN_ID, type Signer } from "../../src/chain/index.ts";
+import {
+  type Connection,
+  Covenant,
+  fileJournal,
+  type Journal,
+  type Mandate,
+  type Plan,
+  sameName,
+  type SendOptions,
+} from "../../src/index.ts";
+import { readDeployment, writeJson } from "../../src/node.ts";
 import { report } from "./output.ts";
 import { type SignerOptions, signerFor } from "./signers.ts";
 import { HOME, type TargetOptions, usingTarget, withTargetOptions } from "./target.ts";
@@ -43,44 +47,37 @@ export const scriptAnswerOn = ({ chainId }: Connection): string => (chainId === 
 
 export const usingSession = <T>(options: SessionOptions, work: (session: Session) => Promise<T>): Promise<T> =>
   usingTarget(options, async ({ target, file }) => {
-    const connection = await connect(target);
+    const connection = await Covenant.connect(target);
     const signer = (role: string) => signerFor(connection, role, options);
     return work({ connection, file, options, journal: fileJournal(`${HOME}/journal`), signer });
   });
 
-export interface RoleCall extends Required<Call> {
-  role: string;
-}
-
-/** Sends the calls in order and reports `result` with their hashes; or with `--unsigned` prints them. Says which. */
-export async function sendAndReport(
-  { connection, options, signer }: Session,
-  calls: readonly RoleCall[],
+/** Sends a plan and reports it with its hashes; or with `--unsigned` prints its transactions. Says which. */
+export async function sendAndReport<Planned extends Plan>(
+  { connection, options, signer, journal }: Omit<Session, "journal"> & SendOptions,
+  plan: Planned,
   done: string,
-  result: object = {},
 ): Promise<{ sent: boolean }> {
   if (options.unsigned) {
-    const transactions = calls.map(({ role, to, data }) => ({
-      role,
-      chainId: connection.chainId,
-      to,
-      value: "0",
-      data,
-    }));
-    report({ ...result, transactions }, () =>
+    const { chainId } = connection;
+    const transactions = plan.transactions.map(({ role, to, data }) => ({ role, chainId, to, value: "0", data }));
+    report({ ...plan, transactions }, () =>
       transactions
-        .map(({ role, chainId, to, data }) => `From the ${role}, on chain ${chainId}\nto    ${to}\ndata  ${data}`)
+        .map(({ role, to, data }) => `From the ${role}, on chain ${chainId}\nto    ${to}\ndata  ${data}`)
         .join("\n\n"),
     );
     return { sent: false };
   }
-  // Every key is found before anything is sent.
-  const signed = await Promise.all(calls.map(async (call) => ({ call, by: await signer(call.role) })));
-  const txs: Hex[] = [];
-  for (const { call, by } of signed) txs.push(await send(connection, by, call));
-  report({ ...result, tx: txs.at(-1), txs }, () => [done, ...txs.map((tx) => `Transaction ${tx}`)].join("\n"));
+  const result = await Covenant.send(connection, signer, plan, { journal });
+  report(result, () => [done, ...result.txs.map((tx) => `Transaction ${tx}`)].join("\n"));
   return { sent: true };
 }
+
+/** For a plan that has nothing to send. */
+export const reportNothingToSend = <Planned extends Plan>(
+  { transactions: _none, ...said }: Planned,
+  why: string,
+): void => report({ ...said, txs: [] }, () => why);
 
 /** Adds a mandate's payee names to the deployment file, since the chain keeps only their addresses. */
 export function rememberPayees({ file }: Session, { payments }: Mandate): void {

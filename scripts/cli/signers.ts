@@ -1,12 +1,8 @@
 // Whose key signs. None is ever taken from the command line or a deployment file.
 import { type Address, createWalletClient, custom, zeroAddress } from "viem";
-import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
-import { accountSigner, type Signer } from "../../src/chain/signer.ts";
-import type { Connection } from "../../src/client/covenant/connection.ts";
-import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
-import { GRANTS_READ, readGrant, readGrants } from "../../src/client/grant/grants.ts";
-import { findAccount, resolveAccount } from "../../src/client/name/names.ts";
-import { InputError } from "../../src/core/errors.ts";
+import { accountSigner, SANDBOX_CHAIN_ID, type Signer } from "../../src/chain/index.ts";
+import { bawDriver, type Connection, findAccount, Grant, resolveAccount } from "../../src/index.ts";
+import { InputError } from "../../src/core/index.ts";
 import { keysFolder, localAccount, storedAccount, storedKeyNamed, variableOf } from "./keys.ts";
 
 /** Who holds a role, by the chain where it says and by its name where it does not. */
@@ -18,7 +14,7 @@ async function holderOf(connection: Connection, role: string): Promise<Address |
   const { deployment, names } = connection;
   const named = holder ?? findAccount({ deployment: { ...deployment, payees: {} }, names }, role);
   if (named || role !== "agent") return named;
-  return (await readGrants(connection, GRANTS_READ)).find(({ revoked, key }) => !revoked && key !== wallet)?.key;
+  return (await Grant.list(connection)).grants.find(({ state, key }) => state !== "revoked" && key !== wallet)?.key;
 }
 
 export interface SignerOptions {
@@ -43,7 +39,7 @@ export async function addressFor(connection: Connection, usual: string, options:
     localAccount(role)?.address ??
     (as === undefined ? holder : undefined) ??
     (as === undefined && grant !== undefined
-      ? (await readGrant(connection, grant)).key
+      ? (await Grant.get(connection, grant)).key
       : await holderOf(connection, role)) ??
     storedKeyNamed(role)?.address;
   if (address) return address;

@@ -1,9 +1,6 @@
 import pc from "picocolors";
-import { eachPeriod } from "../../src/client/mandate/budgets.ts";
-import { spanInWords } from "../../src/client/mandate/conditions.ts";
-import type { Balance, HoldStatus, Status } from "../../src/client/covenant/status.ts";
-import { percent } from "../../src/core/amounts.ts";
-import { listOf, plural, printable } from "../../src/core/text.ts";
+import { type Balance, eachPeriod, type HoldStatus, spanInWords, type Status } from "../../src/index.ts";
+import { listOf, percent, plural, printable } from "../../src/core/index.ts";
 import { inDollars } from "./decision.ts";
 import { table } from "./output.ts";
 

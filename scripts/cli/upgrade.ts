@@ -1,11 +1,6 @@
 // What `upgrade` says.
-import type { Connection } from "../../src/client/covenant/connection.ts";
-import { nameAndAddress } from "../../src/client/name/names.ts";
-import type { Carried } from "../../src/client/covenant/upgrade/carry.ts";
-import type { Upgrade, UpgradePlan } from "../../src/client/covenant/upgrade/index.ts";
-import type { Money } from "../../src/client/covenant/upgrade/steps.ts";
-import { dollars, parseUsd } from "../../src/core/amounts.ts";
-import { listOf, plural, printable } from "../../src/core/text.ts";
+import { type Connection, Covenant, nameAndAddress } from "../../src/index.ts";
+import { dollars, listOf, parseUsd, plural, printable } from "../../src/core/index.ts";
 
 export interface Files {
   file: string;
@@ -13,10 +8,10 @@ export interface Files {
   previous?: string;
 }
 
-const moneyInWords = (money: readonly Money[]): string =>
+const moneyInWords = (money: readonly Covenant.Money[]): string =>
   listOf(money.map(({ amount, token }) => `${amount} ${token}`)) || "no known token";
 
-const carriedInWords = (old: Connection, carried: Carried): string[] => [
+const carriedInWords = (old: Connection, carried: Covenant.Carried): string[] => [
   `${dollars(parseUsd(carried.spentUsd))} counts as spent, ${dollars(parseUsd(carried.spentTodayUsd))} of it in the last 24 hours.`,
   ...carried.grants.map(({ from, to, key }) => `Grant ${from} of ${nameAndAddress(old, key)} becomes grant ${to}.`),
   ...carried.grantsLeft.map(({ id, key, why }) => `Grant ${id} of ${nameAndAddress(old, key)} stays behind: ${why}.`),
@@ -26,7 +21,7 @@ const carriedInWords = (old: Connection, carried: Carried): string[] => [
   ...carried.notes,
 ];
 
-export function planInWords(old: Connection, plan: UpgradePlan): string {
+export function planInWords(old: Connection, plan: Covenant.UpgradePlan): string {
   const { from, covenant, shared, names, mandate } = plan;
   return [
     covenant
@@ -41,7 +36,7 @@ export function planInWords(old: Connection, plan: UpgradePlan): string {
   ].join("\n");
 }
 
-export function upgradeInWords(old: Connection, done: Upgrade, { file, previous }: Files): string {
+export function upgradeInWords(old: Connection, done: Covenant.Upgrade, { file, previous }: Files): string {
   const { deployment, transactions, from } = done;
   if (!deployment || transactions.length > 0) {
     return [

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
-import { covenantCall } from "../../src/client/covenant/connection.ts";
+import { Covenant } from "../../src/index.ts";
 import { parseHash } from "../cli/arguments.ts";
 import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 
@@ -11,9 +11,9 @@ export default (command: Command): void => {
     .option("--note <text>", "what you have to say of it, which is public", "")
     .action((finding: Hex, options: SessionOptions & { note: string }) =>
       usingSession(options, async (session) => {
-        const call = { role: "owner", ...covenantCall(session.connection, "acknowledge", [finding, options.note]) };
+        const plan = Covenant.planAcknowledge(session.connection, { finding, note: options.note });
         const said = "On record. If a finding has this id, `verify` now shows it as acknowledged, and still lists it.";
-        await sendAndReport(session, [call], said, { finding });
+        await sendAndReport(session, plan, said);
       }),
     );
 };

@@ -1,11 +1,9 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
-import { approvalOf, approveCall, describeIntent, findHold, revokeApprovalCall } from "../../src/client/hold/holds.ts";
-import { readState } from "../../src/client/covenant/state.ts";
-import { dollars, formatUsd } from "../../src/core/amounts.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { isoTime } from "../../src/core/time.ts";
+import { chainTime } from "../../src/chain/index.ts";
+import { Hold } from "../../src/index.ts";
 import { parseHash, parseTime } from "../cli/arguments.ts";
+import { inDollars } from "../cli/decision.ts";
 import { confirm, progress } from "../cli/output.ts";
 import {
   scriptAnswerOn,
@@ -23,35 +21,21 @@ interface Options extends SessionOptions {
 
 async function approve(session: Session, hash: Hex, options: Options) {
   const { connection } = session;
-  const state = await readState(connection);
-  const { intent, usd, reasons, grounds } = await findHold(connection, hash);
-  const until = options.until === undefined ? intent.header.deadline : parseTime(options.until, state.now);
-  const description = describeIntent(connection, state, intent);
+  const until = options.until === undefined ? undefined : parseTime(options.until, await chainTime(connection.node));
+  const { grant, reasons, causes, ...plan } = await Hold.planApprove(connection, hash, { until });
   progress(
     [
-      `Grant ${intent.header.grant} asks for ${dollars(usd)}, and is held by ${reasons.join(" and ")}${grounds?.causes.length ? ` (${grounds.causes.join(", ")})` : ""}:`,
-      ...description.map((line) => `  ${line}`),
+      `Grant ${grant} asks for ${inDollars(plan.usd)}, and is held by ${reasons.join(" and ")}${causes.length > 0 ? ` (${causes.join(", ")})` : ""}:`,
+      ...plan.description.map((line) => `  ${line}`),
       `These fields hash to ${hash}, as computed here.`,
     ].join("\n"),
   );
-  if (!options.unsigned) await confirm(`Approve it until ${isoTime(until)}?`, options, scriptAnswerOn(connection));
-  await sendAndReport(
-    session,
-    [{ role: "owner", ...approveCall(connection, intent, until) }],
-    `Approved until ${isoTime(until)}. Send it with: covenant submit ${hash}`,
-    { intent: hash, usd: formatUsd(usd), description, approvedUntil: isoTime(until) },
-  );
+  if (!options.unsigned) await confirm(`Approve it until ${plan.approvedUntil}?`, options, scriptAnswerOn(connection));
+  await sendAndReport(session, plan, `Approved until ${plan.approvedUntil}. Send it with: covenant submit ${hash}`);
 }
 
-async function revoke(session: Session, hash: Hex) {
-  const { connection } = session;
-  // Otherwise a mistyped hash would be reported as revoked, and the real approval would stand.
-  if ((await approvalOf(connection, await readState(connection), hash)) === undefined) {
-    throw new InputError("NOT_APPROVED", `No approval of ${hash} is in force. \`status\` lists those that are.`);
-  }
-  const call = { role: "owner", ...revokeApprovalCall(connection, hash) };
-  await sendAndReport(session, [call], "Approval revoked.", { intent: hash, approvedUntil: null });
-}
+const revoke = async (session: Session, hash: Hex) =>
+  sendAndReport(session, await Hold.planUnapprove(session.connection, hash), "Approval revoked.");
 
 export default (command: Command): void => {
   withConsentOptions(command)

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { readStatus } from "../../src/index.ts";
+import { Covenant } from "../../src/index.ts";
 import { sandboxFiles } from "../../src/node.ts";
 import { startSandbox } from "../../src/sandbox/index.ts";
 import { deskFolder } from "../../src/desk/index.ts";
@@ -19,7 +19,7 @@ export default (command: Command): void => {
       try {
         // A new sandbox has the addresses of the last, whose requests would pass for its own.
         deskFolder(join(HOME, "desk")).forgetRequests(sandbox.connection);
-        const { perActionUsd, perDayUsd, totalUsd } = (await readStatus(sandbox.connection)).limits;
+        const { perActionUsd, perDayUsd, totalUsd } = (await Covenant.status(sandbox.connection)).limits;
         tell(
           `The owner's mandate: ${inDollars(perActionUsd)} an action, ${inDollars(perDayUsd)} in any 24 hours and ${inDollars(totalUsd)} in all, for listed stocks and vendors.`,
         );

@@ -1,25 +1,13 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { type Address, formatEther } from "viem";
-import { storedKeys } from "../../src/chain/keystore.ts";
-import { SANDBOX_CHAIN_ID } from "../../src/chain/node.ts";
-import { PRESETS } from "../../src/chain/presets.ts";
-import {
-  carryOutDeployment,
-  checkBalance,
-  type DeployRequest,
-  planDeployment,
-} from "../../src/client/covenant/deploy.ts";
-import { fileJournal } from "../../src/client/intent/file-journal.ts";
-import { parseAddress } from "../../src/core/address.ts";
-import { parseAmount } from "../../src/core/amounts.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { quote } from "../../src/core/text.ts";
-import { readJson, writeJson } from "../../src/files/index.ts";
-import { mandateFileSchema } from "../../src/mandate/file.ts";
-import { fundedStandIns } from "../../src/sandbox/stand-ins.ts";
+import { PRESETS, SANDBOX_CHAIN_ID } from "../../src/chain/index.ts";
+import { Covenant, fileJournal, Mandate } from "../../src/index.ts";
+import { InputError, parseAddress, parseAmount, quote } from "../../src/core/index.ts";
+import { readJson, storedKeys, writeJson, writeSources } from "../../src/node.ts";
+import { fundedStandIns } from "../../src/sandbox/index.ts";
 import { repeated } from "../cli/arguments.ts";
-import { deployedInWords, isShareable, planInWords, sourcesFolder, summaryOf, writeSources } from "../cli/deploy.ts";
+import { deployedInWords, isShareable, planInWords, sourcesFolder, summaryOf } from "../cli/deploy.ts";
 import { keysFolder, localAccount, storedAccount, variableOf } from "../cli/keys.ts";
 import { confirm, progress, report } from "../cli/output.ts";
 import { HOME, namedEndpoints, type TargetOptions } from "../cli/target.ts";
@@ -69,7 +57,7 @@ function missing(role: string): never {
   );
 }
 
-function requestOf(options: DeployOptions, accounts: Record<string, Address>): DeployRequest {
+function requestOf(options: DeployOptions, accounts: Record<string, Address>): Covenant.NewCovenant {
   const { rpc, chainId } = namedEndpoints(options);
   if (!rpc)
     throw new InputError("NO_ENDPOINT", "No chain is named. Add --chain bsc-testnet, --chain bsc or --rpc URL.");
@@ -86,7 +74,7 @@ function requestOf(options: DeployOptions, accounts: Record<string, Address>): D
     deployer,
     owner,
     updater,
-    mandate: options.mandate === undefined ? undefined : readJson(options.mandate, mandateFileSchema),
+    mandate: options.mandate === undefined ? undefined : readJson(options.mandate, Mandate.fileSchema),
     stablecoins,
     stocks,
     router,
@@ -97,42 +85,45 @@ function requestOf(options: DeployOptions, accounts: Record<string, Address>): D
   };
 }
 
+function requireUnused(out: string): void {
+  if (existsSync(out)) {
+    throw new InputError("FILE_EXISTS", `${out} exists, and may be all that names a Covenant. Choose another --out.`);
+  }
+}
+
 async function deploy(options: DeployOptions): Promise<void> {
   const { out, as } = options;
   const accounts = ownAccounts(as);
-  const plan = await planDeployment(requestOf(options, accounts));
+  const plan = await Covenant.planDeploy(requestOf(options, accounts));
   if (options.dryRun) return report(summaryOf(plan), () => planInWords(plan));
   progress(planInWords(plan));
+  requireUnused(out);
 
-  await fileJournal(`${HOME}/journal`).open(`${plan.chainId} ${plan.deployer}`, "deploy", async (notes) => {
-    if (existsSync(out)) {
-      throw new InputError("FILE_EXISTS", `${out} exists, and may be all that names a Covenant. Choose another --out.`);
-    }
-    const isNew = options.restart || notes.read() === undefined;
-    if (isNew) checkBalance(plan);
-    else progress("Going on with the deployment that this key began.");
+  async function deployer({ resumed }: { resumed: boolean }) {
+    // Another run may have written it while this one waited for the key.
+    requireUnused(out);
+    if (resumed) progress("Going on with the deployment that this key began.");
     await confirm("Deploy?", { yes: options.yes || TEST_CHAINS.includes(plan.chainId) });
-    const account = localAccount(as) ?? (await storedAccount(plan.deployer)) ?? missing(as);
-    if (isNew) notes.clear();
-
-    const onMined = (count: number, hash: string) => progress(`Transaction ${count} mined: ${hash}`);
-    const deployed = await carryOutDeployment(plan, account, { notes, onMined });
-    const deployment = {
-      ...deployed.deployment,
-      rpc: plan.rpc.filter(isShareable),
-      accounts: { ...accounts, owner: plan.owner, ...(plan.updater && { oracle: plan.updater }) },
-    };
-    writeSources(out, deployment, deployed.creation, plan.updater);
-    writeJson(out, deployment);
-    notes.clear();
-    const result = {
-      file: out,
-      sources: sourcesFolder(out),
-      gas: Number(deployed.gas),
-      fees: formatEther(deployed.fees),
-    };
-    report({ ...deployment, ...result }, () => deployedInWords(out, plan, deployment, deployed.fees));
+    return localAccount(as) ?? (await storedAccount(plan.deployer)) ?? missing(as);
+  }
+  const asSaved = ({ deployment }: Covenant.Deployed) => ({
+    ...deployment,
+    rpc: plan.rpc.filter(isShareable),
+    accounts: { ...accounts, owner: plan.owner, ...(plan.updater && { oracle: plan.updater }) },
   });
+  const sources = sourcesFolder(out);
+  const deployed = await Covenant.deploy(deployer, plan, {
+    journal: fileJournal(`${HOME}/journal`),
+    restart: options.restart,
+    onMined: (count, hash) => progress(`Transaction ${count} mined: ${hash}`),
+    async save(made) {
+      await writeSources(sources, made.deployment.covenant, made.creation, plan.updater);
+      writeJson(out, asSaved(made));
+    },
+  });
+  const deployment = asSaved(deployed);
+  const result = { file: out, sources, gas: Number(deployed.gas), fees: formatEther(deployed.fees) };
+  report({ ...deployment, ...result }, () => deployedInWords(out, plan, deployment, deployed.fees));
 }
 
 export default (command: Command): void => {

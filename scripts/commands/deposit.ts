@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { planDeposit } from "../../src/client/vault/funds.ts";
+import { Vault } from "../../src/index.ts";
 import { fundsRequest, withFundsArguments } from "../cli/funds.ts";
 import { type SessionOptions, sendAndReport, usingSession } from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";
@@ -11,9 +11,8 @@ export default (command: Command): void => {
       usingSession(options, async (session) => {
         const from = await addressFor(session.connection, "owner", options);
         const request = fundsRequest(first, second, options.token);
-        const { transactions, ...deposit } = await planDeposit(session.connection, from, request);
-        const calls = transactions.map((call) => ({ role: "owner", ...call }));
-        await sendAndReport(session, calls, `Deposited ${deposit.amount} ${deposit.token}.`, deposit);
+        const plan = await Vault.planDeposit(session.connection, from, request);
+        await sendAndReport(session, plan, `Deposited ${plan.amount} ${plan.token}.`);
       }),
     );
 };

@@ -1,7 +1,12 @@
 import type { Command } from "commander";
-import { covenantCall } from "../../src/client/covenant/connection.ts";
-import { report } from "../cli/output.ts";
-import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
+import { Covenant } from "../../src/index.ts";
+import {
+  reportNothingToSend,
+  type SessionOptions,
+  sendAndReport,
+  usingSession,
+  withConsentOptions,
+} from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";
 
 export default (command: Command): void => {
@@ -10,14 +15,11 @@ export default (command: Command): void => {
     .action((options: SessionOptions) =>
       usingSession(options, async (session) => {
         const { connection } = session;
-        const [{ roles, terms }, by] = await Promise.all([
-          connection.read.status(),
-          addressFor(connection, "owner", options),
-        ]);
-        const hasFrozen = by === roles.owner ? terms.frozenByOwner : by === roles.guardian && terms.frozenByGuardian;
-        if (hasFrozen) return report({ frozen: true, txs: [] }, () => "Already frozen.");
-        const call = { role: options.as ?? "owner", ...covenantCall(connection, "freeze", []) };
-        await sendAndReport(session, [call], "Frozen. Every intent is denied until `unfreeze`.", { frozen: true });
+        const plan = await Covenant.planFreeze(connection, await addressFor(connection, "owner", options));
+        if (plan.transactions.length === 0) return reportNothingToSend(plan, "Already frozen.");
+        // An emergency stop waits for no lock, and needs no folder to write in.
+        const urgent = { connection, options, signer: () => session.signer("owner") };
+        await sendAndReport(urgent, plan, "Frozen. Every intent is denied until `unfreeze`.");
       }),
     );
 };

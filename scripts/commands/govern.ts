@@ -1,19 +1,10 @@
 import { Argument, type Command } from "commander";
 import type { Hex } from "viem";
-import { chainTime } from "../../src/chain/node.ts";
-import { safeBatch } from "../../src/client/governance/batch.ts";
-import { type ChangeRequest } from "../../src/client/governance/changes.ts";
-import { councilInWords } from "../../src/client/governance/council.ts";
-import { type Proposal } from "../../src/client/governance/proposal.ts";
-import { cancelCall, executeCall, reviewProposal, voteCall } from "../../src/client/governance/voting.ts";
-import { parseAddress } from "../../src/core/address.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { toJson } from "../../src/core/json.ts";
-import { TOKEN_KINDS, type TokenKind } from "../../src/core/terms.ts";
-import { RULES_HASH } from "../../src/core/guard-rules.ts";
-import { readJson, writeJson } from "../../src/files/index.ts";
-import { mandateFileSchema } from "../../src/mandate/file.ts";
-import { COUNCIL_KINDS, type CouncilKind, seatCouncil, skipDelay } from "../../src/sandbox/council.ts";
+import { chainTime } from "../../src/chain/index.ts";
+import { type ChangeRequest, councilInWords, Governance, Mandate, type Proposal } from "../../src/index.ts";
+import { InputError, parseAddress, RULES_HASH, toJson, TOKEN_KINDS, type TokenKind } from "../../src/core/index.ts";
+import { readJson, writeJson } from "../../src/node.ts";
+import { COUNCIL_KINDS, type CouncilKind, seatCouncil, skipDelay } from "../../src/sandbox/index.ts";
 import { parseCount, parseHash, parseTime } from "../cli/arguments.ts";
 import { rememberNames } from "../cli/mandates.ts";
 import { type CatalogueOptions, catalogueOption, loadCatalogue } from "../cli/market.ts";
@@ -80,7 +71,7 @@ function defineGovernorsChanges(govern: Command): void {
   changeCommand(govern, "mandate <file>", "replace the mandate with what `mandate compile` saved")
     .addOption(catalogueOption())
     .action((file: string, options: GovernOptions & CatalogueOptions) => {
-      const mandate = readJson(file, mandateFileSchema);
+      const mandate = readJson(file, Mandate.fileSchema);
       return usingSession(options, async (session) => {
         await makeChange(session, { change: "mandate", mandate, catalogue: loadCatalogue(options) }, options);
         await rememberNames(session, mandate);
@@ -179,21 +170,21 @@ function defineProposals(govern: Command): void {
 
   govern.commandsGroup("A council's proposals:");
   onProposal(reading("show"), "what it would change, and its votes", async ({ connection }, proposal) => {
-    const status = await reviewProposal(connection, proposal);
+    const status = await Governance.review(connection, proposal);
     report(status, () => proposalInWords(connection, status));
   });
   onProposal(sending("vote"), "vote for it as a Safe's member, or schedule it on a timelock", (session, proposal) =>
-    takeStep(session, proposal, voteCall, "Vote for it?"),
+    takeStep(session, proposal, "vote", "Vote for it?"),
   );
   onProposal(sending("execute"), "put it in force, once it is ready", async (session, proposal, options) => {
     if (options.skipDelay) await skipDelay(session.connection, proposal);
-    await takeStep(session, proposal, executeCall, "Execute it?");
+    await takeStep(session, proposal, "execute", "Execute it?");
   }).option("--skip-delay", "on a sandbox, move the clock to the end of the timelock's delay");
   onProposal(sending("cancel"), "take it off a timelock", (session, proposal) =>
-    takeStep(session, proposal, cancelCall, "Cancel it?"),
+    takeStep(session, proposal, "cancel", "Cancel it?"),
   );
   onProposal(reading("export"), "write it as Safe Transaction Builder JSON", async (session, proposal, { out }) => {
-    const batch = await safeBatch(session.connection, proposal);
+    const batch = await Governance.forSafe(session.connection, proposal);
     if (out !== undefined) writeJson(out, batch);
     report(batch, () => (out === undefined ? toJson(batch, 2) : `Wrote ${out}. Open it in the Transaction Builder.`));
   }).option("--out <file>", "default: print it");

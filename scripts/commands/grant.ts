@@ -1,23 +1,14 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
-import { chainTime } from "../../src/chain/node.ts";
-import { covenantCall } from "../../src/client/covenant/connection.ts";
-import { editGrant, grantEditCall, planRotation } from "../../src/client/grant/changes.ts";
-import {
-  GRANTS_READ,
-  grantCall,
-  grantOfKey,
-  issueGrant,
-  readGrant,
-  readGrants,
-} from "../../src/client/grant/grants.ts";
-import { grantStatus } from "../../src/client/covenant/status.ts";
-import { plural } from "../../src/core/text.ts";
+import { chainTime } from "../../src/chain/index.ts";
+import { Grant } from "../../src/index.ts";
+import { plural } from "../../src/core/index.ts";
 import { listed, parseCount } from "../cli/arguments.ts";
 import { drawTree, editFrom, grantInWords, termsFrom, type TermsOptions, withTermsOptions } from "../cli/grants.ts";
 import { confirm, progress, report } from "../cli/output.ts";
 import {
   moveLocalName,
+  reportNothingToSend,
   scriptAnswerOn,
   type Session,
   type SessionOptions,
@@ -31,8 +22,8 @@ import { withTargetOptions } from "../cli/target.ts";
 const ID = ["<id>", "the grant's number, from `grant tree`", parseCount] as const;
 const KEY = ["<key>", "who gets it: an address, or a name"] as const;
 
-async function reportGrant({ connection }: Session, verb: string, id: number, tx: Hex, now: number) {
-  const grant = grantStatus(connection, await readGrant(connection, id), now);
+async function reportGrant({ connection }: Session, verb: string, id: number, tx?: Hex) {
+  const grant = await Grant.get(connection, id);
   report(
     { ...grant, tx },
     () => `${verb} grant ${[...grantInWords(grant), `key ${grant.key}`].join("\n  ")}\nTransaction ${tx}`,
@@ -40,67 +31,58 @@ async function reportGrant({ connection }: Session, verb: string, id: number, tx
 }
 
 async function create(session: Session, role: "owner" | "agent", key: string, options: TermsOptions) {
-  const { connection } = session;
+  const { connection, journal } = session;
   const now = await chainTime(connection.node);
-  const ownGrant = async () => (await grantOfKey(connection, await addressFor(connection, role, options), now)).id;
+  const ownGrant = async () => (await Grant.heldBy(connection, await addressFor(connection, role, options))).id;
   const parent = role === "owner" ? undefined : (options.grant ?? (await ownGrant()));
   const request = { key, parent, ...termsFrom(options, now) };
   if (options.unsigned) {
-    await sendAndReport(session, [{ role, ...(await grantCall(connection, request)) }], "");
+    await sendAndReport(session, await Grant.planIssue(connection, request), "");
     return;
   }
-  const { id, tx } = await issueGrant(connection, await session.signer(role), request);
-  await reportGrant(session, "Issued", id, tx, now);
+  const { id, tx } = await Grant.issue(connection, await session.signer(role), request, { journal });
+  await reportGrant(session, "Issued", id, tx);
 }
 
 async function edit(session: Session, id: number, options: TermsOptions) {
-  const { connection } = session;
+  const { connection, journal } = session;
   const now = await chainTime(connection.node);
   const changes = editFrom(options, now);
-  const { parent } = await readGrant(connection, id);
-  if (parent !== 0) {
+  const { parent } = await Grant.get(connection, id);
+  if (parent !== null) {
     progress(`Grant ${parent}'s key can still delegate anew, on other terms. Only narrowing grant ${parent} binds it.`);
   }
   if (options.unsigned) {
-    await sendAndReport(session, [{ role: "owner", ...(await grantEditCall(connection, id, changes)) }], "");
+    await sendAndReport(session, await Grant.planEdit(connection, id, changes), "");
     return;
   }
-  const { tx } = await editGrant(connection, await session.signer("owner"), id, changes);
-  await reportGrant(session, "Edited", id, tx, now);
+  const { tx } = await Grant.edit(connection, await session.signer("owner"), id, changes, { journal });
+  await reportGrant(session, "Edited", id, tx);
 }
 
 async function rotate(session: Session, id: number, key: string) {
   const { connection, options } = session;
   const by = await addressFor(connection, "owner", options);
-  const { transaction, ...rotation } = await planRotation(connection, by, id, key);
+  const rotation = await Grant.planRotate(connection, by, id, key);
   progress(rotation.description.join("\n"));
   if (!options.unsigned) await confirm("Rotate it?", options, scriptAnswerOn(connection));
   const done = `Grant ${id} now has the key ${rotation.key}.`;
-  const { sent } = await sendAndReport(session, [{ role: "owner", ...transaction }], done, rotation);
+  const { sent } = await sendAndReport(session, rotation, done);
   if (sent && rotation.name !== null) moveLocalName(session, rotation.name, rotation.key);
 }
 
 async function revoke(session: Session, id: number) {
-  const { connection } = session;
-  const result = { id, state: "revoked" };
-  if ((await readGrant(connection, id)).revoked) {
-    return report({ ...result, txs: [] }, () => `Grant ${id}, or one above it, is already revoked.`);
-  }
-  const call = { role: "owner", ...covenantCall(connection, "revokeGrant", [id]) };
-  await sendAndReport(session, [call], `Revoked grant ${id} and every grant below it.`, result);
+  const plan = await Grant.planRevoke(session.connection, id);
+  if (plan.transactions.length === 0)
+    return reportNothingToSend(plan, `Grant ${id}, or one above it, is already revoked.`);
+  await sendAndReport(session, plan, `Revoked grant ${id} and every grant below it.`);
 }
 
 async function tree({ connection }: Session, limit: number) {
-  const [all, { grantCount }, now] = await Promise.all([
-    readGrants(connection, limit),
-    connection.read.status(),
-    chainTime(connection.node),
-  ]);
-  const grants = all.map((grant) => grantStatus(connection, grant, now));
-  const grantsUnread = Math.max(grantCount - limit, 0);
+  const { grants, grantsUnread } = await Grant.list(connection, limit);
   const rest = grantsUnread > 0 ? `\nNot shown: ${plural(grantsUnread, "later grant")}. Raise --limit.` : "";
   report({ grants, grantsUnread }, () =>
-    grantCount === 0 ? "There are no grants. Make one with `grant issue`." : drawTree(grants) + rest,
+    grants.length + grantsUnread === 0 ? "There are no grants. Make one with `grant issue`." : drawTree(grants) + rest,
   );
 }
 
@@ -149,7 +131,7 @@ export default (command: Command): void => {
 
   withTargetOptions(command.command("tree"))
     .description("draw the grants, with what each has spent and has left")
-    .option("--limit <n>", "draw only the first so many", parseCount, GRANTS_READ)
+    .option("--limit <n>", "draw only the first so many", parseCount, Grant.MOST_LISTED)
     .action((options: SessionOptions & { limit: number }) =>
       usingSession(options, (session) => tree(session, options.limit)),
     );

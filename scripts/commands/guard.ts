@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import { connect, type Connection } from "../../src/index.ts";
+import { type Connection, Covenant } from "../../src/index.ts";
 import { printable, RULES_HASH, toJson } from "../../src/core/index.ts";
+import { readJson } from "../../src/node.ts";
 import {
   basketRequestSchema,
   createGuard,
@@ -11,7 +12,6 @@ import {
   RULES,
   serveGuard,
 } from "../../src/desk/index.ts";
-import { readJson } from "../../src/node.ts";
 import { parsePort } from "../cli/arguments.ts";
 import { offersOf, type OffersOptions, tokenOf, withOffersOptions } from "../cli/desk.ts";
 import { ownGuard } from "../cli/desk-guard.ts";
@@ -34,7 +34,10 @@ export default (command: Command): void => {
       const token = tokenOf("guardToken", options);
       const { target, close } = await openTarget(options);
       try {
-        const { url, stop } = await serveGuard(await guardOf(await connect(target), options), { ...options, token });
+        const { url, stop } = await serveGuard(await guardOf(await Covenant.connect(target), options), {
+          ...options,
+          token,
+        });
         report({ url, rulesHash: RULES_HASH }, () => `The Guard is at ${url}. Name it with --guard; Ctrl-C stops it.`);
         await stopped;
         await stop();

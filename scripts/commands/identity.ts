@@ -1,20 +1,8 @@
 import type { Command } from "commander";
 import type { Address } from "viem";
-import { presetOf } from "../../src/chain/presets.ts";
-import { send } from "../../src/client/covenant/connection.ts";
-import {
-  checkRegistrant,
-  type Identity,
-  type IdentityKey,
-  pointCall,
-  readIdentity,
-  registerCall,
-  registerIdentity,
-} from "../../src/client/covenant/identity.ts";
-import { inTurn } from "../../src/client/intent/once.ts";
-import { parseAddress } from "../../src/core/address.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { readDeployment, writeJson } from "../../src/files/index.ts";
+import { Identity } from "../../src/index.ts";
+import { InputError, parseAddress } from "../../src/core/index.ts";
+import { readDeployment, writeJson } from "../../src/node.ts";
 import { parseCount } from "../cli/arguments.ts";
 import { confirm, EXIT, progress, report } from "../cli/output.ts";
 import { type Session, type SessionOptions, sendAndReport, usingSession, withSendOptions } from "../cli/session.ts";
@@ -27,25 +15,12 @@ interface IdentityOptions extends SessionOptions {
   yes?: boolean;
 }
 
-const USUAL_DESCRIPTION = "An agent whose spending is bound by a Covenant. Anyone can check its record.";
-
 const withKeyOptions = (command: Command): Command =>
   command
     .option("--registry <address>", "the ERC-8004 identity registry (default: BSC's, or its testnet's)", parseAddress)
     .option("--id <number>", "an identity that exists (default: the deployment file's)", parseCount);
 
-function chosen({ connection }: Session, options: IdentityOptions): { registry: Address; key?: IdentityKey } {
-  const saved = connection.deployment.identity;
-  const registry = options.registry ?? saved?.registry ?? presetOf(connection.chainId)?.identityRegistry;
-  if (!registry) {
-    throw new InputError(
-      "NO_REGISTRY",
-      `No ERC-8004 registry is known on chain ${connection.chainId}. Add --registry.`,
-    );
-  }
-  const id = options.id?.toString() ?? (saved?.registry === registry ? saved.id : undefined);
-  return { registry, key: id === undefined ? undefined : { registry, id } };
-}
+const whereOf = ({ registry, id }: IdentityOptions): Identity.Where => ({ registry, id: id?.toString() });
 
 function reportIdentity(identity: Identity | undefined): void {
   if (!identity) {
@@ -65,34 +40,21 @@ function reportIdentity(identity: Identity | undefined): void {
 
 async function register(session: Session, name: string, options: IdentityOptions): Promise<void> {
   const { connection, file, journal } = session;
-  const { registry, key: existing } = chosen(session, options);
-  const current = existing && (await readIdentity(connection, existing));
-  const profile = { name, description: options.description ?? current?.description ?? USUAL_DESCRIPTION };
+  const plan = await Identity.planRegister(connection, { ...whereOf(options), name, description: options.description });
+  const { current, transactions } = plan;
   if (current && !current.pointsHere) {
     await confirm(`This replaces the whole registration file of agent ${current.id}. Go on?`, options);
   }
   if (options.unsigned) {
-    const call = existing
-      ? pointCall(connection, existing, profile)
-      : await registerCall(connection, registry, profile);
-    await sendAndReport(session, [{ role: "owner", ...call }], "");
+    await sendAndReport(session, { transactions }, "");
     return;
   }
-
-  const owner = await session.signer("owner");
-  await checkRegistrant(connection, owner);
-  // The name is no part of the request, so a rerun under another name still finds the first registration.
-  const registered = await inTurn(connection, owner, { registry }, { journal }, async (page) => {
-    const identity = existing ?? (await registerIdentity(connection, owner, registry, profile, page));
-    const remember = () => file && writeJson(file, { ...readDeployment(file), identity });
-    // At once, so that a run from another folder amends this identity and does not make another.
-    if (!existing) remember();
-    progress(`Pointing agent ${identity.id} at the Covenant.`);
-    await send(connection, owner, pointCall(connection, identity, profile));
-    remember();
-    return identity;
+  const registered = await Identity.register(connection, await session.signer("owner"), plan, {
+    journal,
+    save: (identity) => file && writeJson(file, { ...readDeployment(file), identity }),
+    onProgress: progress,
   });
-  reportIdentity(await readIdentity(connection, registered));
+  reportIdentity(await Identity.read(connection, registered));
 }
 
 export default (command: Command): void => {
@@ -101,10 +63,9 @@ export default (command: Command): void => {
   withKeyOptions(withTargetOptions(command.command("show", { isDefault: true })))
     .description("what the registry says of it")
     .action((options: IdentityOptions) =>
-      usingSession(options, async (session) => {
-        const { key } = chosen(session, options);
-        reportIdentity(key && (await readIdentity(session.connection, key)));
-      }),
+      usingSession(options, async ({ connection }) =>
+        reportIdentity(await Identity.read(connection, whereOf(options))),
+      ),
     );
 
   withKeyOptions(withSendOptions(command.command("register")))

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { generatePrivateKey } from "viem/accounts";
-import { parseKeyName, storedKeys, storeKey } from "../../src/chain/keystore.ts";
-import { InputError } from "../../src/core/errors.ts";
+import { InputError } from "../../src/core/index.ts";
+import { parseKeyName, storedKeys, storeKey } from "../../src/node.ts";
 import { keyInEnvironment, keysFolder, passwordFor, variableOf } from "../cli/keys.ts";
 import { report, table } from "../cli/output.ts";
 

@@ -1,34 +1,13 @@
 import { type Command, Option } from "commander";
 import type { Address } from "viem";
-import {
-  type MandatePlan,
-  overlaid,
-  planMandate,
-  readMandateContext,
-  without,
-} from "../../src/client/mandate/current.ts";
-import { sameName } from "../../src/client/name/names.ts";
-import { readState } from "../../src/client/covenant/state.ts";
-import { parseAddress } from "../../src/core/address.ts";
-import { parseZone } from "../../src/core/calendar.ts";
-import { InputError, messageOf } from "../../src/core/errors.ts";
-import { printable, quote } from "../../src/core/text.ts";
-import { readJson, readText, writeJson } from "../../src/files/index.ts";
-import { mandateFileSchema, symbolOf } from "../../src/mandate/file.ts";
-import {
-  amendMandate,
-  type Compiled,
-  compileMandate,
-  type CompileOptions,
-  type Review,
-  reviewMandate,
-  showMandate,
-} from "../../src/mandate/index.ts";
-import { modelReworder, proposeRewording } from "../../src/mandate/reword.ts";
-import { type ApplyOptions, putInForce, reviewInWords, withPlan } from "../cli/mandates.ts";
+import { type Connection, Covenant, Mandate, sameName } from "../../src/index.ts";
+import { InputError, messageOf, parseAddress, parseZone, printable, quote } from "../../src/core/index.ts";
+import { type CompileOptions, modelReworder, proposeRewording } from "../../src/mandate/index.ts";
+import { readJson, readText, writeJson } from "../../src/node.ts";
+import { type ApplyOptions, putInForce, reviewInWords } from "../cli/mandates.ts";
 import { catalogueOption, type CatalogueOptions, loadCatalogue } from "../cli/market.ts";
 import { EXIT, progress, report } from "../cli/output.ts";
-import { usingSession, withSendOptions } from "../cli/session.ts";
+import { type Session, usingSession, withSendOptions } from "../cli/session.ts";
 import { hasTarget, type TargetOptions, withTargetOptions } from "../cli/target.ts";
 
 type Book = Record<string, Address>;
@@ -63,13 +42,7 @@ function textOf(words: string[], { file }: TextFlags): string {
   return file === undefined ? words.join(" ") : readText(file);
 }
 
-/** A flag says what a name is, and so takes it out of the other book. */
-function withFlags(known: CompileOptions, { payee = {}, agent = {}, zone }: TextFlags): CompileOptions {
-  const both = Object.keys(agent).find((name) => Object.keys(payee).some((other) => sameName(name, other)));
-  if (both) throw new InputError("USAGE", `${quote(both)} is given as a payee and as an agent. Rename one.`);
-  const [payees, agents] = [without(known.payees, agent), without(known.agents, payee)];
-  return { ...known, zone, payees: overlaid(payees, payee), agents: overlaid(agents, agent) };
-}
+const namesIn = ({ payee, agent, zone }: TextFlags): Mandate.TextOptions => ({ payees: payee, agents: agent, zone });
 
 /** Reports a model's other words for a refused text. Without any, the refusal stands as it was. */
 async function reportProposal(text: string, context: CompileOptions, refusal: InputError): Promise<undefined> {
@@ -84,16 +57,29 @@ async function reportProposal(text: string, context: CompileOptions, refusal: In
   report({ error, proposal }, () => [error.message, advice, reviewInWords(proposal)].join("\n\n"), EXIT.badInput);
 }
 
-type Planner = (compiled: Compiled) => Promise<MandatePlan>;
-
-/** Saves a mandate if asked to, and sends nothing. `planner` throws an InputError where there can be no transaction. */
-async function reportCompiled(compiled: Compiled, { out }: TextFlags, planner: Planner): Promise<void> {
-  const { transactions, ...plan } = await planner(compiled).catch((error: unknown) => {
-    if (!(error instanceof InputError)) throw error;
-    return { transactions: [], changes: [], notes: [`There is no transaction. ${error.message}`] };
+/** A draft with no transactions, and why, where there can be none. */
+async function planOrExplain(connection: Connection | null, draft: Mandate.Draft, options: Mandate.Options) {
+  const { amends: _amends, ...read } = draft;
+  const without = (why: string) => ({
+    review: { ...read, notes: [...read.notes, `There is no transaction. ${why}`] },
+    transactions: [],
   });
-  const review = withPlan(compiled, plan);
-  if (out !== undefined) writeJson(out, compiled.mandate);
+  if (!connection) return without("No deployment is named, so times are by this machine's clock.");
+  return Mandate.plan(connection, draft, options).catch((error: unknown) => {
+    if (error instanceof InputError) return without(error.message);
+    throw error;
+  });
+}
+
+/** Saves a mandate if asked to, and sends nothing. */
+async function reportDraft(
+  connection: Connection | null,
+  draft: Mandate.Draft,
+  options: Mandate.Options,
+  out?: string,
+) {
+  const { review, transactions } = await planOrExplain(connection, draft, options);
+  if (out !== undefined) writeJson(out, draft.mandate);
   const next =
     out === undefined
       ? "Nothing was sent. Add --out FILE to save it for `mandate apply`."
@@ -101,77 +87,53 @@ async function reportCompiled(compiled: Compiled, { out }: TextFlags, planner: P
   report({ ...review, transactions }, () => `${reviewInWords(review, transactions)}\n\n${next}`);
 }
 
-async function compileAndReport(text: string, flags: TextFlags, known: CompileOptions, planner: Planner) {
-  const context = withFlags(known, flags);
-  let compiled: Compiled;
-  try {
-    compiled = compileMandate(text, context);
-  } catch (error) {
-    if (error instanceof InputError) return reportProposal(text, context, error);
-    throw error;
-  }
-  return reportCompiled(compiled, flags, planner);
-}
-
-/** Runs `work` with the Covenant as it stands. */
+/** Runs `work` with one reading of the Covenant. */
 function usingCovenant(
   flags: ApplyOptions & CatalogueOptions,
-  work: (present: Present) => Promise<void>,
-  { amending = false } = {},
+  work: (session: Session, present: Required<Mandate.Options>) => Promise<void>,
 ) {
   const catalogue = loadCatalogue(flags);
-  return usingSession(flags, async (session) => {
-    const { connection } = session;
-    const state = await readState(connection);
-    const context = await readMandateContext(connection, state, catalogue);
-    const planner = ({ mandate }: Review, at = state) =>
-      planMandate(connection, at, mandate, catalogue, { amends: amending ? context.current : null });
-    const apply = (review: Review) => putInForce(session, state, review, (at) => planner(review, at), flags);
-    return work({ context, planner, apply });
-  });
-}
-
-interface Present {
-  context: CompileOptions;
-  planner: Planner;
-  apply: (review: Review) => Promise<void>;
+  return usingSession(flags, async (session) =>
+    work(session, { catalogue, state: await Covenant.state(session.connection) }),
+  );
 }
 
 function compile(words: string[], flags: TextFlags): Promise<void> {
   const text = textOf(words, flags);
-  if (hasTarget(flags))
-    return usingCovenant(flags, ({ context, planner }) => compileAndReport(text, flags, context, planner));
-  const symbols = loadCatalogue(flags).tokens.map(({ ticker, provider }) => symbolOf(ticker, provider));
-  const none = new InputError("NO_DEPLOYMENT", "No deployment is named, so times are by this machine's clock.");
-  return compileAndReport(text, flags, { now: Math.floor(Date.now() / 1000), symbols }, () => Promise.reject(none));
+  async function compileFor(connection: Connection | null, present: Mandate.Options) {
+    const options = { ...present, ...namesIn(flags) };
+    const draft = await Mandate.compile(connection, text, options).catch(async (error: unknown) => {
+      if (error instanceof InputError) return reportProposal(text, await Mandate.context(connection, options), error);
+      throw error;
+    });
+    if (draft) await reportDraft(connection, draft, present, flags.out);
+  }
+  return hasTarget(flags)
+    ? usingCovenant(flags, ({ connection }, present) => compileFor(connection, present))
+    : compileFor(null, { catalogue: loadCatalogue(flags) });
 }
 
 function applyFile(file: string, options: ApplyOptions & CatalogueOptions): Promise<void> {
-  const mandate = readJson(file, mandateFileSchema);
-  return usingCovenant(options, ({ context, apply }) => apply(reviewMandate(mandate, context)));
+  const mandate = readJson(file, Mandate.fileSchema);
+  return usingCovenant(options, (session, present) => putInForce(session, mandate, present, options));
 }
 
 function amend(words: string[], flags: TextFlags & ApplyOptions): Promise<void> {
   const text = textOf(words, flags);
-  return usingCovenant(
-    flags,
-    ({ context, planner, apply }) => {
-      const amended = amendMandate(text, withFlags(context, flags));
-      if (flags.out === undefined) return apply(amended);
-      if (!flags.yes && !flags.unsigned) return reportCompiled(amended, flags, planner);
-      writeJson(flags.out, amended.mandate);
-      return apply(amended);
-    },
-    { amending: true },
-  );
+  const { out, yes, unsigned } = flags;
+  return usingCovenant(flags, async (session, present) => {
+    const draft = await Mandate.amend(session.connection, text, { ...present, ...namesIn(flags) });
+    if (out !== undefined && !yes && !unsigned) return reportDraft(session.connection, draft, present, out);
+    if (out !== undefined) writeJson(out, draft.mandate);
+    return putInForce(session, draft, present, flags);
+  });
 }
 
 const show = (flags: TargetOptions & { out?: string }): Promise<void> =>
-  usingCovenant(flags, async ({ context: { current: mandate } }) => {
-    if (!mandate) throw new InputError("NO_MANDATE", "No mandate is set. Write one with `mandate compile`.");
-    const text = showMandate(mandate);
-    if (flags.out !== undefined) writeJson(flags.out, mandate);
-    report({ text, mandate }, () => text);
+  usingCovenant(flags, async ({ connection }, present) => {
+    const shown = await Mandate.show(connection, present);
+    if (flags.out !== undefined) writeJson(flags.out, shown.mandate);
+    report(shown, () => shown.text);
   });
 
 const withTextOptions = (command: Command, what: string): Command =>

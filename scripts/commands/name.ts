@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { planName } from "../../src/client/name/naming.ts";
-import { requireFeature } from "../../src/core/features.ts";
-import { printable, quote } from "../../src/core/text.ts";
+import { Name } from "../../src/index.ts";
+import { printable, quote } from "../../src/core/index.ts";
 import { confirm, progress, report, table } from "../cli/output.ts";
 import {
   moveLocalName,
@@ -15,8 +14,7 @@ import {
 import { withTargetOptions } from "../cli/target.ts";
 
 async function list({ connection }: Session) {
-  requireFeature(connection, "names");
-  const { names } = connection;
+  const names = await Name.list(connection);
   const rows = names.map(({ name, account }) => [printable(name), account]);
   report({ names }, () =>
     rows.length === 0
@@ -25,8 +23,7 @@ async function list({ connection }: Session) {
   );
 }
 
-async function change(session: Session, who: string, name: string | null) {
-  const { transaction, ...plan } = await planName(session.connection, who, name);
+async function change(session: Session, plan: Name.ChangePlan) {
   const { account, movedFrom, replaces } = plan;
   if (movedFrom) {
     progress(`That name last belonged to ${movedFrom}. Moving it ends every signed intent, hold and approval.`);
@@ -34,7 +31,7 @@ async function change(session: Session, who: string, name: string | null) {
       await confirm(`Move it to ${account}?`, session.options, scriptAnswerOn(session.connection));
   }
   const done = `${account} ${plan.name === null ? "has no name" : `is ${quote(plan.name)}`} on the record${replaces ? `, and was ${quote(replaces)}` : ""}.`;
-  const { sent } = await sendAndReport(session, [{ role: "owner", ...transaction }], done, plan);
+  const { sent } = await sendAndReport(session, plan, done);
   if (sent && plan.name !== null) moveLocalName(session, plan.name, account);
 }
 
@@ -50,11 +47,13 @@ export default (command: Command): void => {
     .argument("<name>", "up to 64 bytes")
     .argument("<address>", "an address, or a name that it has now")
     .action((name: string, who: string, options: SessionOptions) =>
-      usingSession(options, (session) => change(session, who, name)),
+      usingSession(options, async (session) => change(session, await Name.planSet(session.connection, name, who))),
     );
 
   withConsentOptions(command.command("remove"))
     .description("as the owner, take an address's name away")
     .argument("<name>", "the name, or its address")
-    .action((who: string, options: SessionOptions) => usingSession(options, (session) => change(session, who, null)));
+    .action((who: string, options: SessionOptions) =>
+      usingSession(options, async (session) => change(session, await Name.planRemove(session.connection, who))),
+    );
 };

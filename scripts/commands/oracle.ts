@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Signer } from "../../src/chain/index.ts";
-import { connect, type Connection } from "../../src/index.ts";
+import { type Connection, Covenant } from "../../src/index.ts";
 import { HOUR, InputError, MINUTE, plural, printable } from "../../src/core/index.ts";
 import type { Catalogue } from "../../src/mandate/index.ts";
 import {
@@ -122,7 +122,7 @@ export default (command: Command): void => {
       const stop = new AbortController();
       void untilStopped().then(() => stop.abort());
       const { target, close } = await openTarget(flags);
-      await connect(target)
+      await Covenant.connect(target)
         .then((connection) => run(connection, flags, stop.signal))
         .finally(close);
     });

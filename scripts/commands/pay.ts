@@ -1,7 +1,5 @@
 import type { Command } from "commander";
-import { pay } from "../../src/client/intent/send.ts";
-import { buildPayment, distantNonce } from "../../src/client/intent/build.ts";
-import { signIntent } from "../../src/client/intent/submit.ts";
+import { Payment } from "../../src/index.ts";
 import { reportDecision } from "../cli/decision.ts";
 import {
   guardFor,
@@ -22,11 +20,8 @@ export default (command: Command): void => {
         const { connection, journal } = session;
         const [agent, guard] = [await session.signer("agent"), await guardFor(session, options)];
         if (options.sign === undefined)
-          return reportDecision(await pay(connection, agent, request, { journal, guard }));
-
-        const intent = await buildPayment(connection, agent.address, { ...request, nonce: distantNonce() });
-        const signed = { ...(await signIntent(connection, agent, intent)), guardPass: await guard?.(intent) };
-        await reportSigned(session, options.sign, signed);
+          return reportDecision(await Payment.send(connection, agent, request, { journal, guard }));
+        await reportSigned(session, options.sign, await Payment.sign(connection, agent, request, { guard }));
       });
     });
 };

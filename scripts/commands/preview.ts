@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import { previewPayment, previewTrade } from "../../src/client/intent/send.ts";
-import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
+import { bawDriver, Payment, Trade } from "../../src/index.ts";
 import { reportDecision } from "../cli/decision.ts";
 import {
   guardFor,
@@ -23,7 +22,7 @@ export default (command: Command): void => {
       return usingSession(options, async (session) => {
         const key = await addressFor(session.connection, "agent", options);
         const guard = await guardFor(session, options);
-        reportDecision(await previewPayment(session.connection, key, request, { guard }));
+        reportDecision(await Payment.preview(session.connection, key, request, { guard }));
       });
     });
 
@@ -35,7 +34,7 @@ export default (command: Command): void => {
           const key = await addressFor(connection, options.wallet ? "wallet" : "agent", options);
           const request = tradeRequest(side, token, usd, options);
           const routed = options.wallet && options.baw ? await (await bawDriver(connection)).route(request) : request;
-          reportDecision(await previewTrade(connection, key, routed));
+          reportDecision(await Trade.preview(connection, key, routed));
         }),
       );
   }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { planRescue } from "../../src/client/vault/funds.ts";
+import { Vault } from "../../src/index.ts";
 import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 
 export default (command: Command): void => {
@@ -8,9 +8,8 @@ export default (command: Command): void => {
     .argument("<token>", "a symbol or address")
     .action((typed: string, options: SessionOptions) =>
       usingSession(options, async (session) => {
-        const { transactions, ...rescued } = await planRescue(session.connection, typed);
-        const calls = transactions.map((call) => ({ role: "owner", ...call }));
-        await sendAndReport(session, calls, `Moved ${rescued.amount} ${rescued.token} into the Vault.`, rescued);
+        const plan = await Vault.planRescue(session.connection, typed);
+        await sendAndReport(session, plan, `Moved ${plan.amount} ${plan.token} into the Vault.`);
       }),
     );
 };

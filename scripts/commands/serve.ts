@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { connect, type Connection } from "../../src/index.ts";
+import { type Connection, Covenant } from "../../src/index.ts";
 import { InputError, printable } from "../../src/core/index.ts";
+import { packagePath } from "../../src/node.ts";
 import {
   createDesk,
   payerOf,
@@ -14,7 +15,6 @@ import {
   type Service,
   WEB_FOLDER,
 } from "../../src/desk/index.ts";
-import { packagePath } from "../../src/node.ts";
 import { parsePort } from "../cli/arguments.ts";
 import { hireTeam, type TeamOptions, tokenOf, withTeamOptions } from "../cli/desk.ts";
 import { progress, report } from "../cli/output.ts";
@@ -75,7 +75,7 @@ export default (command: Command): void => {
       const stopped = untilStopped();
       const [{ target, close }] = await Promise.all([openTarget(options), options.build && buildWebApp()]);
       try {
-        const { url, stop } = await serve(await connect(target), options);
+        const { url, stop } = await serve(await Covenant.connect(target), options);
         report({ url }, () => `The web app is at ${url}, and its API at ${url}/v1/openapi.json. Ctrl-C stops it.`);
         await stopped;
         await stop();

@@ -1,8 +1,15 @@
 import type { Command } from "commander";
-import { checkSolvency, clearDeficitCalls, type Solvency } from "../../src/client/vault/funds.ts";
-import { InputError } from "../../src/core/errors.ts";
+import { type Solvency, Vault } from "../../src/index.ts";
+import { InputError } from "../../src/core/index.ts";
 import { EXIT, report, table } from "../cli/output.ts";
-import { type Session, type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
+import {
+  reportNothingToSend,
+  type Session,
+  type SessionOptions,
+  sendAndReport,
+  usingSession,
+  withConsentOptions,
+} from "../cli/session.ts";
 
 interface Options extends SessionOptions {
   clear?: boolean;
@@ -17,9 +24,9 @@ function inWords({ solvent, tokens }: Solvency): string {
 }
 
 async function clear(session: Session, token?: string) {
-  const calls = (await clearDeficitCalls(session.connection, token)).map((call) => ({ role: "governor", ...call }));
-  if (calls.length === 0) return report({ cleared: 0, txs: [] }, () => "There is no deficit to clear.");
-  await sendAndReport(session, calls, "Cleared: the books now say what the Vault holds.", { cleared: calls.length });
+  const plan = await Vault.planClearDeficit(session.connection, token);
+  if (plan.cleared === 0) return reportNothingToSend(plan, "There is no deficit to clear.");
+  await sendAndReport(session, plan, "Cleared: the books now say what the Vault holds.");
 }
 
 export default (command: Command): void => {
@@ -33,7 +40,7 @@ export default (command: Command): void => {
       }
       return usingSession(options, async (session) => {
         if (options.clear) return clear(session, token);
-        const solvency = await checkSolvency(session.connection, () => session.signer("owner"), token);
+        const solvency = await Vault.checkSolvency(session.connection, () => session.signer("owner"), token);
         report(solvency, () => inWords(solvency), solvency.solvent ? EXIT.done : EXIT.denied);
       });
     });

@@ -1,7 +1,5 @@
 import type { Command } from "commander";
-import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
-import { limitsInWords } from "../../src/client/wallet/drivers/baw-limits.ts";
-import { readStatus } from "../../src/client/covenant/status.ts";
+import { bawDriver, Covenant, limitsInWords } from "../../src/index.ts";
 import { report } from "../cli/output.ts";
 import { withBawOption } from "../cli/requests.ts";
 import { type SessionOptions, usingSession } from "../cli/session.ts";
@@ -13,7 +11,7 @@ export default (command: Command): void => {
     .description("limits, room left, grants, holds and balances")
     .action((options: SessionOptions) =>
       usingSession(options, async ({ connection }) => {
-        const status = await readStatus(connection);
+        const status = await Covenant.status(connection);
         if (!options.baw) return report(status, () => statusInWords(status));
         const walletLimits = await (await bawDriver(connection)).limits();
         report({ ...status, walletLimits }, () => `${statusInWords(status)}\n\n${limitsInWords(walletLimits)}`);

@@ -1,9 +1,6 @@
 import type { Command } from "commander";
-import { trade } from "../../src/client/intent/send.ts";
-import { buildTrade, distantNonce } from "../../src/client/intent/build.ts";
-import { signIntent } from "../../src/client/intent/submit.ts";
-import { tradeFromWallet } from "../../src/client/wallet/wallet.ts";
-import { InputError } from "../../src/core/errors.ts";
+import { Trade, Wallet } from "../../src/index.ts";
+import { InputError } from "../../src/core/index.ts";
 import { reportDecision } from "../cli/decision.ts";
 import { reportSigned, type RequestOptions, tradeRequest, withSignOption, withTradeOptions } from "../cli/requests.ts";
 import { usingSession } from "../cli/session.ts";
@@ -19,13 +16,12 @@ export default (command: Command): void => {
       return usingSession(options, async (session) => {
         const { connection, journal, signer } = session;
         if (options.wallet) {
-          return reportDecision(await tradeFromWallet(connection, await signer("wallet"), request, { journal }));
+          return reportDecision(await Wallet.trade(connection, await signer("wallet"), request, { journal }));
         }
         const agent = await signer("agent");
-        if (options.sign === undefined) return reportDecision(await trade(connection, agent, request, { journal }));
-
-        const intent = await buildTrade(connection, agent.address, { ...request, nonce: distantNonce() });
-        await reportSigned(session, options.sign, await signIntent(connection, agent, intent));
+        if (options.sign === undefined)
+          return reportDecision(await Trade.send(connection, agent, request, { journal }));
+        await reportSigned(session, options.sign, await Trade.sign(connection, agent, request));
       });
     });
 };

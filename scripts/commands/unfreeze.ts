@@ -1,8 +1,18 @@
 import type { Command } from "commander";
-import { covenantCall } from "../../src/client/covenant/connection.ts";
-import { report } from "../cli/output.ts";
-import { type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
+import { Covenant } from "../../src/index.ts";
+import {
+  reportNothingToSend,
+  type SessionOptions,
+  sendAndReport,
+  usingSession,
+  withConsentOptions,
+} from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";
+
+const STANDS = {
+  owner: "The owner's freeze stands: only the owner can lift it.",
+  guardian: "The guardian's freeze stands: the governor lifts it.",
+};
 
 export default (command: Command): void => {
   withConsentOptions(command)
@@ -10,17 +20,11 @@ export default (command: Command): void => {
     .action((options: SessionOptions) =>
       usingSession(options, async (session) => {
         const { connection } = session;
-        const { roles, terms } = await connection.read.status();
-        if (!terms.frozenByOwner && !terms.frozenByGuardian) {
-          return report({ frozen: false, txs: [] }, () => "Nothing is frozen.");
-        }
-        const role = terms.frozenByOwner ? "owner" : "governor";
-        const by = await addressFor(connection, role, options);
-        const stays =
-          (terms.frozenByOwner && by !== roles.owner && "The owner's freeze stands: only the owner can lift it.") ||
-          (terms.frozenByGuardian && by !== roles.governor && "The guardian's freeze stands: the governor lifts it.");
-        const call = { role, ...covenantCall(connection, "unfreeze", []) };
-        await sendAndReport(session, [call], stays ? `Lifted one freeze. ${stays}` : "Unfrozen.", { frozen: !!stays });
+        const { stands, ...plan } = await Covenant.planUnfreeze(connection, (role) =>
+          addressFor(connection, role, options),
+        );
+        if (plan.transactions.length === 0) return reportNothingToSend(plan, "Nothing is frozen.");
+        await sendAndReport(session, plan, stands ? `Lifted one freeze. ${STANDS[stands]}` : "Unfrozen.");
       }),
     );
 };

@@ -1,14 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { hasCode } from "../../src/chain/deploy/shared.ts";
-import type { Signer } from "../../src/chain/signer.ts";
-import { planUpgrade, upgrade, type Upgrade, type UpgradePlan } from "../../src/client/covenant/upgrade/index.ts";
-import type { Deployment } from "../../src/core/deployment.ts";
-import { InputError } from "../../src/core/errors.ts";
-import { readDeployment, writeJson } from "../../src/files/index.ts";
-import { sandboxFiles } from "../../src/chain/saved-sandbox.ts";
-import { isShareable, writeSources } from "../cli/deploy.ts";
+import type { Signer } from "../../src/chain/index.ts";
+import { Covenant } from "../../src/index.ts";
+import { type Deployment, InputError } from "../../src/core/index.ts";
+import { readDeployment, sandboxFiles, writeJson, writeSources } from "../../src/node.ts";
+import { isShareable, sourcesFolder } from "../cli/deploy.ts";
 import { confirm, EXIT, progress, report } from "../cli/output.ts";
 import { type Session, type SessionOptions, usingSession, withSignerOptions } from "../cli/session.ts";
 import { HOME } from "../cli/target.ts";
@@ -23,7 +20,7 @@ interface Options extends SessionOptions {
 const isSame = (a: string, b?: string): boolean => b !== undefined && resolve(a) === resolve(b);
 
 /** Without --out, the deployment file is replaced, and a copy of it goes on naming the old Covenant. */
-function filesFor({ file }: Session, { out = file ?? "deployment.json" }: Options, plan: UpgradePlan): Files {
+function filesFor({ file }: Session, { out = file ?? "deployment.json" }: Options, plan: Covenant.UpgradePlan): Files {
   const isReplaced = isSame(out, file) || isSame(sandboxFiles(HOME).deployment, file);
   const previous = isReplaced ? file?.replace(/(\.json)?$/i, "-v1.json") : file;
   const requireFree = (path: string | undefined, covenant?: string) => {
@@ -40,15 +37,15 @@ function filesFor({ file }: Session, { out = file ?? "deployment.json" }: Option
 }
 
 /** The file that was named is replaced last, so that a run which is killed before then can be repeated as it was. */
-function writeFiles(
+async function writeFiles(
   session: Session,
   { file, previous }: Files,
-  { deployment, creation }: Upgrade,
-): Deployment | undefined {
+  { deployment, creation }: Covenant.Upgrade,
+): Promise<Deployment | undefined> {
   if (!deployment || !creation) return undefined;
   const saved = session.file === undefined ? undefined : readDeployment(session.file);
   const written = { ...deployment, rpc: saved?.rpc ?? deployment.rpc.filter(isShareable) };
-  writeSources(file, deployment, creation);
+  await writeSources(sourcesFolder(file), deployment.covenant, creation);
   if (!isSame(file, session.file)) writeJson(file, written);
   if (session.file !== undefined && previous !== undefined && previous !== session.file) {
     writeJson(previous, saved);
@@ -57,8 +54,8 @@ function writeFiles(
   return written;
 }
 
-async function payer(session: Session, { owner }: UpgradePlan): Promise<Signer> {
-  const isContract = await hasCode(session.connection.node, owner);
+async function payer(session: Session, { owner }: Covenant.UpgradePlan): Promise<Signer> {
+  const isContract = (await session.connection.node.getCode({ address: owner })) !== undefined;
   return session.signer("owner").catch((error: unknown) => {
     if (!isContract || session.options.as !== undefined || !(error instanceof InputError) || error.code !== "NO_KEY")
       throw error;
@@ -71,19 +68,19 @@ async function payer(session: Session, { owner }: UpgradePlan): Promise<Signer> 
 
 async function run(session: Session, options: Options): Promise<void> {
   const { connection, journal } = session;
-  const plan = await planUpgrade(connection, { journal });
+  const plan = await Covenant.planUpgrade(connection, { journal });
   if (options.dryRun) return report(plan, () => planInWords(connection, plan));
   const files = filesFor(session, options, plan);
   progress(planInWords(connection, plan));
   const signer = await payer(session, plan);
   await confirm(plan.covenant ? "Finish the upgrade?" : "Upgrade?", options);
 
-  const done = await upgrade(connection, signer, { journal, onProgress: progress });
+  const done = await Covenant.upgrade(connection, signer, { journal, onProgress: progress });
   const { deployment, creation: _creation, transactions: calls, ...rest } = done;
   const isDone = calls.length === 0;
   const transactions = calls.map((call) => ({ role: "owner", chainId: connection.chainId, value: "0", ...call }));
   const result = isDone
-    ? { ...writeFiles(session, files, done), ...files }
+    ? { ...(await writeFiles(session, files, done)), ...files }
     : { covenant: deployment?.covenant, vault: deployment?.vault };
   const status = !isDone ? EXIT.held : done.stranded.length > 0 ? EXIT.incomplete : EXIT.done;
   report({ ...result, ...rest, done: isDone, transactions }, () => upgradeInWords(connection, done, files), status);

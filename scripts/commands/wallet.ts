@@ -1,24 +1,7 @@
 import type { Command } from "commander";
 import { type Hex, zeroAddress } from "viem";
-import {
-  declare,
-  expiryOf,
-  findCommit,
-  followCommit,
-  keepAlive,
-  namedReceipt,
-  settle,
-} from "../../src/client/wallet/commits.ts";
-import { covenantCall } from "../../src/client/covenant/connection.ts";
-import { trade } from "../../src/client/intent/send.ts";
-import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
-import type { TradeRequest } from "../../src/client/intent/build.ts";
-import { resolveAccount } from "../../src/client/name/names.ts";
-import { decisionOf, fillOf } from "../../src/client/decision/decision.ts";
-import { readState } from "../../src/client/covenant/state.ts";
-import { carryOut, driverFor } from "../../src/client/wallet/wallet.ts";
-import { InputError, UnavailableError } from "../../src/core/errors.ts";
-import { isoTime } from "../../src/core/time.ts";
+import { bawDriver, type TradeRequest, Wallet } from "../../src/index.ts";
+import { InputError } from "../../src/core/index.ts";
 import { parseCount, parseHash } from "../cli/arguments.ts";
 import { decisionInWords, reportDecision } from "../cli/decision.ts";
 import { report } from "../cli/output.ts";
@@ -46,82 +29,60 @@ const withCommitOption = (command: Command): Command =>
 
 async function enrol(session: Session, who: string | undefined): Promise<void> {
   const { connection, options } = session;
-  const named = who === "none" ? zeroAddress : who && resolveAccount(connection, who);
-  const wallet = named || (await addressFor(connection, "wallet", { baw: options.baw }));
-  const call = { role: "owner", ...covenantCall(connection, "enrolWallet", [wallet]) };
+  const wallet = who === "none" ? null : who || (await addressFor(connection, "wallet", { baw: options.baw }));
+  const plan = Wallet.planEnrol(connection, wallet);
   const done =
-    wallet === zeroAddress ? "No wallet is enrolled now." : `${wallet} may now run \`covenant wallet accept\`.`;
-  await sendAndReport(session, [call], done, { wallet });
+    plan.wallet === zeroAddress
+      ? "No wallet is enrolled now."
+      : `${plan.wallet} may now run \`covenant wallet accept\`.`;
+  await sendAndReport(session, plan, done);
 }
 
 async function accept(session: Session): Promise<void> {
   const { connection, options } = session;
-  const { nextWallet: wallet } = (await connection.read.status()).roles;
-  if (wallet === zeroAddress) {
-    throw new InputError("NOT_PROPOSED", "No wallet is waiting to accept. The owner runs `wallet enrol` first.");
-  }
+  const plan = await Wallet.planAccept(connection);
   // Until it has accepted, the role still names the wallet before it.
-  const signer = (role: string) => signerFor(connection, role, { ...options, holder: wallet });
-  const call = { role: "wallet", ...covenantCall(connection, "acceptEnrolment", []) };
-  const done = `${wallet} is enrolled, and the audit answers for all that it does from now on.`;
-  await sendAndReport({ ...session, signer }, [call], done, { wallet });
+  const signer = (role: string) => signerFor(connection, role, { ...options, holder: plan.wallet });
+  const done = `${plan.wallet} is enrolled, and the audit answers for all that it does from now on.`;
+  await sendAndReport({ ...session, signer }, plan, done);
 }
 
 async function commit({ connection, journal, signer, options }: Session, request: TradeRequest): Promise<void> {
-  const wallet = driverFor(connection, await signer("wallet"));
-  const decision = await trade(connection, wallet, await wallet.route(request), { journal });
-  if (!decision.commit) return reportDecision(decision);
+  const wallet = await signer("wallet");
+  const decision = await Wallet.commit(connection, wallet, request, { journal });
+  if (!decision.swap) return reportDecision(decision);
 
-  const made = await findCommit(connection, wallet.address, decision.commit);
-  const { tokenIn, tokenOut, router, minOut } = made.intent;
-  const terms = fillOf(await readState(connection), { ...made.intent, amountOut: minOut });
-  const baw = options.baw ? await (await bawDriver(connection)).swapArguments(made) : undefined;
-  const expires = isoTime(expiryOf(made));
-  const swap = { router, tokenIn, tokenOut, amountIn: terms.amountIn, minOut: terms.amountOut, expires, baw };
-  report({ ...decision, swap }, () =>
+  const { symbolIn, symbolOut, ...swap } = decision.swap;
+  const made = () => Wallet.findCommit(connection, wallet.address, decision.commit);
+  const baw = options.baw ? await (await bawDriver(connection)).swapArguments(await made()) : undefined;
+  report({ ...decision, swap: { ...swap, baw } }, () =>
     [
       decisionInWords(decision),
-      `Before ${expires}, swap at most ${terms.amountIn} ${terms.tokenIn} for at least ${terms.amountOut} ${terms.tokenOut} at ${router}.`,
+      `Before ${swap.expires}, swap at most ${swap.amountIn} ${symbolIn} for at least ${swap.minOut} ${symbolOut} at ${swap.router}.`,
       ...(baw ? [`baw ${baw.join(" ")}`] : []),
       "Then run `covenant wallet settle`. Or `covenant wallet swap` does both.",
     ].join("\n  "),
   );
 }
 
-async function swap({ connection, journal, signer }: Session, number?: number): Promise<void> {
-  const wallet = await signer("wallet");
-  const made = await findCommit(connection, wallet.address, number);
-  const outcome = await carryOut(connection, wallet, made, { journal });
-  reportDecision({ ...(await decisionOf(connection, made)), ...outcome });
-}
+const swap = async ({ connection, journal, signer }: Session, commit?: number): Promise<void> =>
+  reportDecision(await Wallet.swap(connection, await signer("wallet"), { commit, journal }));
 
-async function settleCommit({ connection, signer }: Session, named: Hex | null | undefined, number?: number) {
-  const wallet = await signer("wallet");
-  const made = await findCommit(connection, wallet.address, number);
-  const { swap: found, undeclared } = await (await followCommit(connection, wallet.address, made))();
-  if (named === null && found) {
-    throw new InputError("SWAP_FOUND", `The wallet did swap, in ${found.transactionHash}. Drop --no-swap.`);
-  }
-  const swapTx = named === undefined ? found?.transactionHash : named;
-  if (swapTx === undefined) {
-    throw new UnavailableError(
-      "NO_SWAP_FOUND",
-      `The chain shows no swap for commit ${made.commit} so far. Wait and run this again, give the swap's hash, or pass --no-swap.`,
-    );
-  }
-  const settled = await settle(connection, wallet, made, swapTx);
-  for (const receipt of undeclared) if (receipt.transactionHash !== swapTx) await declare(connection, wallet, receipt);
+async function settleCommit({ connection, journal, signer }: Session, swapTx: Hex | null | undefined, commit?: number) {
+  const settled = await Wallet.settle(connection, await signer("wallet"), { commit, swapTx, journal });
   const { amountIn, tokenIn, amountOut, tokenOut } = settled.fill;
-  const moved = swapTx ? `${amountIn} ${tokenIn} for ${amountOut} ${tokenOut}` : "no swap";
-  report(settled, () => `Settled commit ${made.commit}: ${moved}.\nTransaction ${settled.tx}`);
+  const moved = settled.swapTx ? `${amountIn} ${tokenIn} for ${amountOut} ${tokenOut}` : "no swap";
+  report(settled, () => `Settled commit ${settled.commit}: ${moved}.\nTransaction ${settled.tx}`);
 }
 
 async function cancel(session: Session): Promise<void> {
   const { connection, options } = session;
-  const [{ number }] = await connection.read.commitsOf([await addressFor(connection, "wallet", options)]);
-  const call = { role: "wallet", ...covenantCall(connection, "cancel", [number]) };
-  const done = `Cancelled commit ${number}. Its charge stands, and it can still be settled.`;
-  await sendAndReport(session, [call], done, { commit: number });
+  const plan = await Wallet.planCancel(connection, await addressFor(connection, "wallet", options));
+  await sendAndReport(
+    session,
+    plan,
+    `Cancelled commit ${plan.commit}. Its charge stands, and it can still be settled.`,
+  );
 }
 
 async function stayAlive({ connection, signer, options }: Session, ifDue?: boolean): Promise<void> {
@@ -129,7 +90,7 @@ async function stayAlive({ connection, signer, options }: Session, ifDue?: boole
   if (ifDue && !(await (await bawDriver(connection)).limits()).developerMode.keepAliveDue) {
     return report({ tx: null }, () => "Not due, so nothing was sent.");
   }
-  const sent = await keepAlive(connection, await signer("wallet"));
+  const sent = await Wallet.keepAlive(connection, await signer("wallet"));
   report(sent, () => `Sent an empty transfer to the wallet itself, and put it on record.\nTransaction ${sent.tx}`);
 }
 
@@ -174,8 +135,8 @@ export default (command: Command): void => {
     .argument("<hash>", "the transaction", parseHash)
     .action((hash: Hex, options: SessionOptions) =>
       usingSession(options, async ({ connection, signer }) => {
-        const tx = await declare(connection, await signer("wallet"), await namedReceipt(connection, hash));
-        report({ declared: hash, tx }, () => `Declared ${hash}.\nTransaction ${tx}`);
+        const declared = await Wallet.declare(connection, await signer("wallet"), hash);
+        report(declared, () => `Declared ${hash}.\nTransaction ${declared.tx}`);
       }),
     );
 

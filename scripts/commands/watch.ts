@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type Finding, type Report, watch, type WatchOptions, webhook } from "../../src/audit/index.ts";
-import { connect, covenantCall, send, type Target } from "../../src/index.ts";
+import { Covenant, covenantCall, send, type Target } from "../../src/index.ts";
 import { InputError, messageOf, toJson } from "../../src/core/index.ts";
 import { parseInterval } from "../cli/arguments.ts";
 import { checkpointsFor, findingInWords, FULL, gapsInWords, STATUS, verdictInWords } from "../cli/audit.ts";
@@ -21,7 +21,7 @@ const announce = (event: object, words: string): void => console.log(wantsJson()
 
 /** The key is checked now, and not at the moment that it is needed. */
 async function freezer(target: Target): Promise<(finding: Finding) => Promise<void>> {
-  const connection = await connect(target);
+  const connection = await Covenant.connect(target);
   const guardian = await signerFor(connection, "guardian");
   const { roles } = await connection.read.status();
   if (guardian.address !== roles.guardian) {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { planWithdrawal } from "../../src/client/vault/funds.ts";
+import { Vault } from "../../src/index.ts";
 import { fundsRequest, withFundsArguments } from "../cli/funds.ts";
 import { type SessionOptions, sendAndReport, usingSession } from "../cli/session.ts";
 
@@ -10,10 +10,8 @@ export default (command: Command): void => {
     .action((first: string, second: string | undefined, options: SessionOptions & { token?: string; to?: string }) =>
       usingSession(options, async (session) => {
         const request = { ...fundsRequest(first, second, options.token), to: options.to };
-        const { transactions, ...withdrawal } = await planWithdrawal(session.connection, request);
-        const calls = transactions.map((call) => ({ role: "owner", ...call }));
-        const done = `Withdrew ${withdrawal.amount} ${withdrawal.token} to ${withdrawal.to}.`;
-        await sendAndReport(session, calls, done, withdrawal);
+        const plan = await Vault.planWithdraw(session.connection, request);
+        await sendAndReport(session, plan, `Withdrew ${plan.amount} ${plan.token} to ${plan.to}.`);
       }),
     );
 };

@@ -6,5 +6,6 @@ export type { Default } from "./defaults.ts";
 export { type Mandate, mandateSchema, type Provider, PROVIDERS, providerSchema, symbolOf } from "./file.ts";
 export { readBack, timeWords, usdWords } from "./readback.ts";
 export { type MandateContext, type Review, reviewMandate } from "./review.ts";
+export { modelReworder, proposeRewording } from "./reword.ts";
 export { showMandate } from "./show.ts";
 export { type WorstCase, worstCaseOf } from "./worst-case.ts";

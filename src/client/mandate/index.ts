@@ -14,6 +14,8 @@ import type { SendOptions } from "../intent/once.ts";
 import { sameName } from "../name/names.ts";
 import { overlaid, type PlannedCall, planMandate, readMandateContext, without } from "./current.ts";
 
+export { mandateFileSchema as fileSchema } from "../../mandate/file.ts";
+
 export interface Options {
   /** The stocks that a mandate may name. By default, the package's own list. */
   catalogue?: Catalogue;

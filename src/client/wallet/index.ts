@@ -84,7 +84,16 @@ export const trade = tradeFromWallet;
 
 export interface Committed extends Decision {
   /** What the wallet may now do, in whole tokens. */
-  swap?: { router: Address; tokenIn: Address; tokenOut: Address; amountIn: string; minOut: string; expires: string };
+  swap?: {
+    router: Address;
+    tokenIn: Address;
+    tokenOut: Address;
+    symbolIn: string;
+    symbolOut: string;
+    amountIn: string;
+    minOut: string;
+    expires: string;
+  };
 }
 
 /**
@@ -105,9 +114,10 @@ export async function commit(
   if (!decision.commit) return decision;
   const made = await commits.findCommit(connection, driver.address, decision.commit);
   const { tokenIn, tokenOut, router, minOut } = made.intent;
-  const { amountIn, amountOut } = fillOf(await readState(connection), { ...made.intent, amountOut: minOut });
+  const fill = fillOf(await readState(connection), { ...made.intent, amountOut: minOut });
   const expires = isoTime(commits.expiryOf(made));
-  return { ...decision, swap: { router, tokenIn, tokenOut, amountIn, minOut: amountOut, expires } };
+  const terms = { symbolIn: fill.tokenIn, symbolOut: fill.tokenOut, amountIn: fill.amountIn, minOut: fill.amountOut };
+  return { ...decision, swap: { router, tokenIn, tokenOut, ...terms, expires } };
 }
 
 /**

@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
 import type { Position } from "../../../src/reports/index.ts";
-import type { Status as LiveStatus } from "../../../src/client/covenant/status.ts";
+import type { Status as LiveStatus } from "../../../src/browser.ts";
 import type { Site } from "./open.ts";
 
 export const SiteContext = createContext<Site | null>(null);

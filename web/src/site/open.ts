@@ -1,9 +1,8 @@
 // Decides what the app shows: the address bar's deployment, the server's, or a bundle.
 import type { Source } from "../../../src/audit/index.ts";
 import { type Position, snapshotOf } from "../../../src/reports/index.ts";
+import { type Connection, Covenant } from "../../../src/browser.ts";
 import { PRESETS, SANDBOX_CHAIN_ID } from "../../../src/chain/index.ts";
-import { connect, type Connection } from "../../../src/client/covenant/connection.ts";
-
 import {
   checked,
   type Deployment,
@@ -13,6 +12,7 @@ import {
   quote,
   rpcUrlSchema,
 } from "../../../src/core/index.ts";
+
 import { jsonIn } from "./files.ts";
 
 /** A live chain has a `connection`, and a bundle a `snapshot`. */
@@ -62,7 +62,7 @@ async function openLive(query: URLSearchParams, served?: Deployment): Promise<Si
     ? checked(deploymentSchema.shape.identity, { registry, id }, "The identity")
     : own?.identity;
 
-  const connection = await connect({ ...own, covenant, rpc, identity });
+  const connection = await Covenant.connect({ ...own, covenant, rpc, identity });
   const { deployment, chainId } = connection;
   return { deployment, source: { covenant, rpc, chainId }, connection, hasDesk: own !== undefined };
 }

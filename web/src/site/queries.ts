@@ -1,10 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { Hex } from "viem";
 import { type CheckpointStore, judge, readRecord, verify } from "../../../src/audit/index.ts";
+import { type Connection, Covenant, Governance } from "../../../src/browser.ts";
 import { chainTime } from "../../../src/chain/index.ts";
-import type { Connection } from "../../../src/client/covenant/connection.ts";
-import { readGovernance } from "../../../src/client/governance/council.ts";
-import { readStatus } from "../../../src/client/covenant/status.ts";
 import { type Status, useSite } from "./context.ts";
 
 export const REFRESH_MS = 5_000;
@@ -26,7 +24,7 @@ let latest: { block: Hex; at: number; status: Status } | undefined;
 async function statusOn(connection: Connection): Promise<Status> {
   const [{ hash: block }, at] = await Promise.all([connection.node.getBlock(), chainTime(connection.node)]);
   if (latest?.block !== block || at >= latest.at + STATUS_KEPT_SECONDS) {
-    const status = await readStatus(connection);
+    const status = await Covenant.status(connection);
     latest = { block, at, status };
   }
   return latest.status;
@@ -73,7 +71,7 @@ export function useGovernance({ records }: Status) {
   const { connection } = useSite();
   return useQuery({
     queryKey: ["governance", records],
-    queryFn: () => readGovernance(connection!),
+    queryFn: () => Governance.read(connection!),
     enabled: connection !== undefined,
     placeholderData: keepPreviousData,
   });

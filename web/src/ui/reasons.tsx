@@ -1,4 +1,4 @@
-import { CAUSE_RULES } from "../../../src/client/decision/case.ts";
+import { CAUSE_RULES } from "../../../src/browser.ts";
 import type { Cause, Reason } from "../../../src/core/index.ts";
 
 const MEANINGS: Record<Reason, string> = {

@@ -1,5 +1,5 @@
 import type { Address } from "viem";
-import { nameOf } from "../../../src/client/name/names.ts";
+import { nameOf } from "../../../src/browser.ts";
 import { timeWords } from "../../../src/mandate/index.ts";
 import { useSite } from "../site/context.ts";
 

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Address } from "viem";
 import { useConnect, useConnectors, useDisconnect } from "wagmi";
-import { nameOf } from "../../../src/client/name/names.ts";
+import { nameOf } from "../../../src/browser.ts";
 import { useSite } from "../site/context.ts";
 import { useStatus } from "../site/queries.ts";
 import { Dialog } from "../ui/dialog.tsx";

@@ -13,8 +13,8 @@ import {
 import { createConfig, useConfig, useConnections, WagmiProvider } from "wagmi";
 import { getWalletClient, switchChain } from "wagmi/actions";
 import { injected } from "wagmi/connectors/injected";
+import type { Connection } from "../../../src/browser.ts";
 import { SANDBOX_CHAIN_ID } from "../../../src/chain/index.ts";
-import type { Connection } from "../../../src/client/covenant/connection.ts";
 import { useSite } from "../site/context.ts";
 
 export interface Actor {

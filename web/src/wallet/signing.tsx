@@ -2,8 +2,8 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useId, useState } from "react";
 import type { Address, Hex as Hash } from "viem";
+import { type Connection, send } from "../../../src/browser.ts";
 import { type Call, walletSigner } from "../../../src/chain/index.ts";
-import { type Connection, send } from "../../../src/client/covenant/connection.ts";
 import { useSite } from "../site/context.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Failure, Loaded, Loading, Notice } from "../ui/states.tsx";

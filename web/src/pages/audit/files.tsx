@@ -3,7 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useRef } from "react";
 import wasm from "../../../../prover/policy.wasm?url";
 import { judge, verify } from "../../../../src/audit/index.ts";
-import type { Connection } from "../../../../src/client/covenant/connection.ts";
+import type { Connection } from "../../../../src/browser.ts";
 import { InputError, parseJson, UnavailableError } from "../../../../src/core/index.ts";
 import { auditEvidence } from "../../../../src/desk/browser.ts";
 import { loadStark, verifyProof } from "../../../../src/proof/browser.ts";

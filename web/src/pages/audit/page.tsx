@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Finding, JudgedDecision } from "../../../../src/audit/index.ts";
-import { covenantCall } from "../../../../src/client/covenant/connection.ts";
+import { Covenant } from "../../../../src/browser.ts";
 import { isDecided, isoTime, quote } from "../../../../src/core/index.ts";
 import { timeWords } from "../../../../src/mandate/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
@@ -23,7 +23,7 @@ function Acknowledge({ status, finding: { id } }: PageProps & { finding: Finding
       needs: asOwner(status.roles),
       plan: (connection) => ({
         lines: [`Put ${quote(note)} on the public record, against ${id}.`, "The finding and the verdict stand."],
-        calls: [covenantCall(connection, "acknowledge", [id, note])],
+        calls: Covenant.planAcknowledge(connection, { finding: id, note }).transactions,
       }),
     });
   return (

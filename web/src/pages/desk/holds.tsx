@@ -1,7 +1,12 @@
-import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import { approveCall, describeIntent, findHold, revokeApprovalCall } from "../../../../src/client/hold/holds.ts";
-import { readState, type State } from "../../../../src/client/covenant/state.ts";
-import type { HoldStatus } from "../../../../src/client/covenant/status.ts";
+import {
+  approveCall,
+  type Connection,
+  Covenant,
+  describeIntent,
+  Hold,
+  type HoldStatus,
+  type State,
+} from "../../../../src/browser.ts";
 import { hashIntent, type Intent, isoTime } from "../../../../src/core/index.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
@@ -21,7 +26,7 @@ export const approvalOf = (connection: Connection, state: State, intent: Intent)
   calls: [approveCall(connection, intent)],
 });
 
-function Hold({ hold, status: { roles } }: PageProps & { hold: HoldStatus }) {
+function Held({ hold, status: { roles } }: PageProps & { hold: HoldStatus }) {
   const { intent: hash, usd, grant, reasons, description, deadline, approvedUntil } = hold;
   return (
     <li className="space-y-2">
@@ -40,7 +45,10 @@ function Hold({ hold, status: { roles } }: PageProps & { hold: HoldStatus }) {
         <Action
           title="Take the approval back"
           needs={asOwner(roles)}
-          plan={(connection) => ({ lines: [`Hold ${hash} again.`], calls: [revokeApprovalCall(connection, hash)] })}
+          plan={async (connection) => ({
+            lines: [`Hold ${hash} again.`],
+            calls: (await Hold.planUnapprove(connection, hash)).transactions,
+          })}
         >
           Take back
         </Action>
@@ -50,7 +58,7 @@ function Hold({ hold, status: { roles } }: PageProps & { hold: HoldStatus }) {
           look="button-main"
           needs={asOwner(roles)}
           plan={async (connection) =>
-            approvalOf(connection, await readState(connection), (await findHold(connection, hash)).intent)
+            approvalOf(connection, await Covenant.state(connection), (await Hold.find(connection, hash)).intent)
           }
         >
           Review and approve
@@ -68,7 +76,7 @@ export const Holds = ({ holds, status }: PageProps & { holds: HoldStatus[] }) =>
     {holds.length === 0 ? (
       <Empty>Nothing is held.</Empty>
     ) : (
-      <Rows of={holds}>{(hold) => <Hold key={hold.intent} hold={hold} status={status} />}</Rows>
+      <Rows of={holds}>{(hold) => <Held key={hold.intent} hold={hold} status={status} />}</Rows>
     )}
   </Card>
 );

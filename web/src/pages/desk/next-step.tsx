@@ -1,6 +1,6 @@
 // What a request needs from the owner, or how it ended.
 import { useQuery } from "@tanstack/react-query";
-import { readState } from "../../../../src/client/covenant/state.ts";
+import { Covenant } from "../../../../src/browser.ts";
 import { RefusedError } from "../../../../src/core/index.ts";
 import {
   auditEvidence,
@@ -27,7 +27,7 @@ function Approval({ status, request }: Props) {
   const check = useQuery({
     queryKey: ["basket", request],
     async queryFn() {
-      const state = await readState(connection);
+      const state = await Covenant.state(connection);
       return approvalOf(connection, state, checkBasket(connection, state, request));
     },
   });

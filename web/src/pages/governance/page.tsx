@@ -1,5 +1,4 @@
-import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import { type Council, councilInWords, type Governance } from "../../../../src/client/governance/council.ts";
+import { type Connection, type Council, councilInWords, type Governance } from "../../../../src/browser.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { useGovernance, useRecord } from "../../site/queries.ts";
 import { Field, valuesOf } from "../../ui/forms.tsx";

@@ -1,7 +1,13 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import type { Address } from "viem";
-import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import * as govern from "../../../../src/browser.ts";
+import {
+  type Connection,
+  type Council,
+  Governance,
+  type Proposal,
+  proposalSchema,
+  type ProposalStatus,
+} from "../../../../src/browser.ts";
 import { checked, listOf, plural } from "../../../../src/core/index.ts";
 import { jsonIn } from "../../site/files.ts";
 import { REFRESH_MS } from "../../site/queries.ts";
@@ -12,7 +18,7 @@ import { Badge, Empty, Failure, Loaded, Notice } from "../../ui/states.tsx";
 import { Bullets, Hex, Sentence } from "../../ui/words.tsx";
 import { Action } from "../../wallet/signing.tsx";
 
-function progressOf({ state, council, votes, readyAt }: govern.ProposalStatus): string {
+function progressOf({ state, council, votes, readyAt }: ProposalStatus): string {
   if (state === "closed") return "It was executed, or overtaken by another of the council's transactions.";
   if (council.kind !== "safe")
     return readyAt ? `Scheduled, and ready at ${readyAt}.` : "A proposer's vote schedules it.";
@@ -20,13 +26,13 @@ function progressOf({ state, council, votes, readyAt }: govern.ProposalStatus): 
   return state === "waiting" ? `${cast} It waits for the Safe's earlier transactions.` : cast;
 }
 
-function Proposal({ proposal, review }: { proposal: govern.Proposal; review: govern.ProposalStatus }) {
+function ProposalRow({ proposal, review }: { proposal: Proposal; review: ProposalStatus }) {
   const { id, title, changes, notes, state, council, votes, readyAt, refusal } = review;
-  const step = (verb: string, callFor: typeof govern.voteCall) => ({
+  const step = (verb: string, taken: Governance.Step) => ({
     title: `${verb}: ${title}`,
     plan: async (connection: Connection, from: Address) => ({
       lines: [...changes.map(({ text }) => text), `The council knows it as ${id}.`],
-      calls: [await callFor(connection, proposal, from)],
+      calls: (await Governance.planStep(connection, taken, proposal, from)).transactions,
     }),
   });
   const voters = council.kind === "safe" ? council.members.filter((member) => !votes.includes(member)) : undefined;
@@ -53,26 +59,26 @@ function Proposal({ proposal, review }: { proposal: govern.Proposal; review: gov
           <Action
             look="button-main"
             needs={voters && { role: "a member who has not voted", accounts: voters }}
-            {...step("Vote", govern.voteCall)}
+            {...step("Vote", "vote")}
           >
             Vote for it
           </Action>
         )}
         {state === "ready" && !refusal && (
-          <Action look="button-main" {...step("Execute", govern.executeCall)}>
+          <Action look="button-main" {...step("Execute", "execute")}>
             Execute
           </Action>
         )}
-        {readyAt && <Action {...step("Cancel", govern.cancelCall)}>Cancel it</Action>}
+        {readyAt && <Action {...step("Cancel", "cancel")}>Cancel it</Action>}
       </div>
     </div>
   );
 }
 
-function Open({ connection, council }: { connection: Connection; council: govern.Council }) {
+function Open({ connection, councils }: { connection: Connection; councils: Address[] }) {
   const open = useQuery({
-    queryKey: ["proposals", council],
-    queryFn: () => govern.readOpenProposals(connection, council),
+    queryKey: ["proposals", councils],
+    queryFn: () => Governance.list(connection),
     placeholderData: keepPreviousData,
     refetchInterval: REFRESH_MS,
   });
@@ -88,7 +94,7 @@ function Open({ connection, council }: { connection: Connection; council: govern
           {proposals.length + unread.length === 0 && <Empty>No proposal is open.</Empty>}
           <div className="rows empty:hidden">
             {proposals.map((review) => (
-              <Proposal key={review.id} proposal={review.proposal} review={review} />
+              <ProposalRow key={review.id} proposal={review.proposal} review={review} />
             ))}
           </div>
         </>
@@ -100,12 +106,12 @@ function Open({ connection, council }: { connection: Connection; council: govern
 /** The list needs logs, which a free endpoint may refuse. A file needs none. */
 function FromFile({ connection }: { connection: Connection }) {
   const opening = useMutation({
-    mutationFn: async (file: File) => checked(govern.proposalSchema, await jsonIn(file, file.name), file.name),
+    mutationFn: async (file: File) => checked(proposalSchema, await jsonIn(file, file.name), file.name),
   });
   const proposal = opening.data;
   const review = useQuery({
     queryKey: ["proposal", proposal],
-    queryFn: () => govern.reviewProposal(connection, proposal!),
+    queryFn: () => Governance.review(connection, proposal!),
     enabled: proposal !== undefined,
     refetchInterval: REFRESH_MS,
   });
@@ -115,25 +121,23 @@ function FromFile({ connection }: { connection: Connection }) {
       <Failure error={opening.error} />
       {proposal && (
         <Loaded query={review} doing="Decoding the proposal">
-          {(data) => <Proposal proposal={proposal} review={data} />}
+          {(data) => <ProposalRow proposal={proposal} review={data} />}
         </Loaded>
       )}
     </More>
   );
 }
 
-export function Proposals({ connection, governance }: { connection: Connection; governance: govern.Governance }) {
-  const holders = Object.values<govern.Council | null>({ ...governance });
-  const councils = new Map(
-    holders.flatMap((one) => (one?.kind === "safe" || one?.kind === "timelock" ? [[one.address, one]] : [])),
-  );
+export function Proposals({ connection, governance }: { connection: Connection; governance: Governance }) {
+  const holders = Object.values<Council | null>({ ...governance });
+  const councils = holders.flatMap((one) => (one?.kind === "safe" || one?.kind === "timelock" ? one.address : []));
   return (
     <Card title="Proposals" about="Each is decoded from its bytes on the chain, and shown as before and after.">
-      {[...councils].map(([address, council]) => (
-        <Open key={address} connection={connection} council={council} />
-      ))}
-      {councils.size > 0 ? (
-        <FromFile connection={connection} />
+      {councils.length > 0 ? (
+        <>
+          <Open connection={connection} councils={councils} />
+          <FromFile connection={connection} />
+        </>
       ) : (
         <Empty>
           No Safe or timelock holds a role, so a change needs no vote. To try one on a sandbox, run{" "}

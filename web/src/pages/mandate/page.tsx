@@ -1,7 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useDeferredValue, useState } from "react";
-import { readMandateContext } from "../../../../src/client/mandate/current.ts";
-import { readState } from "../../../../src/client/covenant/state.ts";
+import { Mandate } from "../../../../src/browser.ts";
 import { parseUsd, secondsOf } from "../../../../src/core/index.ts";
 import {
   type Compiled,
@@ -76,7 +75,7 @@ export function MandatePage({ status }: PageProps) {
   const write = (words: string) => setText((typed = words));
   const context = useQuery({
     queryKey: ["mandate context", status.records],
-    queryFn: async () => readMandateContext(connection!, await readState(connection!)),
+    queryFn: () => Mandate.context(connection!),
     enabled: connection !== undefined,
     placeholderData: keepPreviousData,
   });

@@ -1,8 +1,6 @@
-import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import { planMandate, type PlannedCall } from "../../../../src/client/mandate/current.ts";
-import { readState } from "../../../../src/client/covenant/state.ts";
+import { type Connection, Covenant, Mandate, type PlannedCall } from "../../../../src/browser.ts";
 import { InputError } from "../../../../src/core/index.ts";
-import { type Mandate, readBack } from "../../../../src/mandate/index.ts";
+import { readBack } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { useGovernance } from "../../site/queries.ts";
 import { Failure, Loaded } from "../../ui/states.tsx";
@@ -10,8 +8,8 @@ import { Action, type Plan } from "../../wallet/signing.tsx";
 import { usePropose } from "../governance/propose.ts";
 
 async function planOf(connection: Connection, mandate: Mandate): Promise<Plan> {
-  const state = await readState(connection);
-  const { transactions, changes, notes } = await planMandate(connection, state, mandate);
+  const state = await Covenant.state(connection);
+  const { transactions, review } = await Mandate.plan(connection, mandate, { state });
   const isGovernors = ({ role }: PlannedCall) => state.roles[role] === state.roles.governor;
   const foreign = transactions.find((call) => !isGovernors(call) && !call.optional);
   if (foreign) {
@@ -27,8 +25,8 @@ async function planOf(connection: Connection, mandate: Mandate): Promise<Plan> {
     lines: [
       ...calls.map(({ description }) => `${description}.`),
       ...readBack(mandate),
-      ...changes.map(({ text }) => text),
-      ...notes,
+      ...review.changes.map(({ text }) => text),
+      ...review.notes,
       ...left.map(({ description }) => `Left for the owner: ${description}.`),
     ],
     calls,

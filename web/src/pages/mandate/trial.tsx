@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Rehearsal, rehearse } from "../../../../src/reports/index.ts";
-import type { Connection } from "../../../../src/client/covenant/connection.ts";
-import { previewPayment, previewTrade } from "../../../../src/client/intent/send.ts";
+import { type Connection, Payment, Trade } from "../../../../src/browser.ts";
 import type { Mandate } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { useRecord } from "../../site/queries.ts";
@@ -33,7 +32,7 @@ function Outcome({ status, connection, draft, asked }: TrialProps & { asked: Ask
           ? { grant, payouts: [{ payee: target, usd }] }
           : { grant, side: action as "buy" | "sell", token: target, usd };
       if (draft) return rehearse(connection, entries!, draft, request);
-      return request.payouts ? previewPayment(connection, key, request) : previewTrade(connection, key, request);
+      return request.payouts ? Payment.preview(connection, key, request) : Trade.preview(connection, key, request);
     },
   });
   if (draft && record.error) return <Failure error={record.error} />;

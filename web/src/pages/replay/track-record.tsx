@@ -3,8 +3,7 @@ import { useRef, useState } from "react";
 import type { Address } from "viem";
 import type { CheckedRecord } from "../../../../src/audit/index.ts";
 import { TIERS, trackRecordOf } from "../../../../src/reports/index.ts";
-import { readIdentity } from "../../../../src/client/covenant/identity.ts";
-import { nameOf } from "../../../../src/client/name/names.ts";
+import { Identity, nameOf } from "../../../../src/browser.ts";
 import { plural } from "../../../../src/core/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
@@ -34,7 +33,7 @@ function useIdentity() {
     queryKey: ["identity"],
     async queryFn() {
       if (!connection) return "not in a snapshot";
-      const identity = await readIdentity(connection);
+      const identity = connection.deployment.identity && (await Identity.read(connection));
       if (!identity) return "none named";
       const { id, registry, pointsHere, heldByOwner } = identity;
       if (pointsHere && heldByOwner) return `#${id} in ${registry}`;

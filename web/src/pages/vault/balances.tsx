@@ -1,6 +1,5 @@
 import type { SubmitEvent } from "react";
-import { planDeposit, planWithdrawal } from "../../../../src/client/vault/funds.ts";
-import type { Balance } from "../../../../src/client/covenant/status.ts";
+import { type Balance, Vault } from "../../../../src/browser.ts";
 import { dollars } from "../../../../src/core/index.ts";
 import { worthOf } from "../../../../src/reports/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
@@ -67,7 +66,9 @@ function Move({ status: { balances, roles } }: PageProps) {
       title: isDeposit ? "Deposit" : "Withdraw",
       needs: isDeposit ? undefined : asOwner(roles),
       async plan(connection, from) {
-        const plan = await (isDeposit ? planDeposit(connection, from, request) : planWithdrawal(connection, request));
+        const plan = await (isDeposit
+          ? Vault.planDeposit(connection, from, request)
+          : Vault.planWithdraw(connection, request));
         const moves = `Send ${grouped(plan.amount)} ${plan.token} ${isDeposit ? "to the Vault" : "from the Vault to the owner"}, ${plan.to}.`;
         const books = plan.transactions.length > 1 ? ["Then enter it in the Vault's books."] : [];
         return { lines: [moves, ...books], calls: plan.transactions };

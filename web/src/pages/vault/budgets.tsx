@@ -1,4 +1,4 @@
-import { type BudgetStatus, eachPeriod } from "../../../../src/client/mandate/budgets.ts";
+import { type BudgetStatus, eachPeriod } from "../../../../src/browser.ts";
 import { timeWords } from "../../../../src/mandate/index.ts";
 import { Hex } from "../../ui/words.tsx";
 import { Limit } from "./limit.tsx";

@@ -1,5 +1,4 @@
-import { covenantCall } from "../../../../src/client/covenant/connection.ts";
-import type { GrantStatus } from "../../../../src/client/covenant/status.ts";
+import { Grant, type GrantStatus } from "../../../../src/browser.ts";
 import { listOf, plural } from "../../../../src/core/index.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
@@ -62,12 +61,12 @@ function Branch({ status, parent, above }: PageProps & { parent: number | null; 
                     role: "the owner, or of this grant or one above it",
                     accounts: [status.roles.owner, grant.key, ...above],
                   }}
-                  plan={(connection) => ({
+                  plan={async (connection) => ({
                     lines: [
                       `End grant ${grant.id}, held by ${grant.key}, and every grant below it.`,
                       "This cannot be undone.",
                     ],
-                    calls: [covenantCall(connection, "revokeGrant", [grant.id])],
+                    calls: (await Grant.planRevoke(connection, grant.id)).transactions,
                   })}
                 >
                   Revoke<span className="sr-only"> grant {grant.id}</span>

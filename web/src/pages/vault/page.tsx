@@ -1,4 +1,4 @@
-import { covenantCall } from "../../../../src/client/covenant/connection.ts";
+import { Covenant, covenantCall } from "../../../../src/browser.ts";
 import { secondsOf } from "../../../../src/core/index.ts";
 import { timeWords } from "../../../../src/mandate/index.ts";
 import type { PageProps, Status } from "../../site/context.ts";
@@ -53,9 +53,9 @@ function Switch({ status }: PageProps) {
         <Action
           title="Unfreeze"
           needs={frozenBy.includes("owner") ? asOwner(roles) : { role: "the governor", accounts: [roles.governor] }}
-          plan={(connection) => ({
+          plan={async (connection, from) => ({
             lines: [`Lift the ${frozenBy[0]}'s freeze.`],
-            calls: [covenantCall(connection, "unfreeze", [])],
+            calls: (await Covenant.planUnfreeze(connection, from)).transactions,
           })}
         >
           Unfreeze

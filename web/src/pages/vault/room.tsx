@@ -1,4 +1,4 @@
-import { type ConditionsStatus, spanInWords } from "../../../../src/client/mandate/conditions.ts";
+import { type ConditionsStatus, spanInWords } from "../../../../src/browser.ts";
 import { DAY, parseUsd, percent, secondsOf } from "../../../../src/core/index.ts";
 import { timeWords, usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
