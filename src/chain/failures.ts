@@ -1,9 +1,10 @@
-import { type Abi, BaseError, decodeErrorResult, type Hex, HttpRequestError, isHex, TimeoutError } from "viem";
+import { type Abi, BaseError, decodeErrorResult, type Hex, HttpRequestError, isHex, RpcRequestError, TimeoutError } from "viem";
 import {
-  CovenantError,
+  causesOf,
   type ErrorCode,
   InputError,
   messageOf,
+  ownCauseOf,
   RefusedError,
   UnavailableError,
 } from "../core/errors.ts";
@@ -13,7 +14,7 @@ import { Covenant } from "./generated/Covenant.ts";
 import { Oracle } from "./generated/Oracle.ts";
 import { StandInStock } from "./generated/StandInStock.ts";
 import { Vault } from "./generated/Vault.ts";
-import { redactUrl } from "./node.ts";
+import { redactUrl, withoutSecrets } from "./rpc/urls.ts";
 
 const ERRORS: Abi = [...Covenant.abi, ...Vault.abi, ...Oracle.abi, ...StandInStock.abi];
 
@@ -49,10 +50,6 @@ const ADVICE: Record<string, ((detail: string) => string) | undefined> = {
   ERC20InsufficientBalance: (account) => `${account} holds too little of the token. Send less`,
 };
 
-function* causesOf(error: unknown): Generator<Error> {
-  for (let cause = error; cause instanceof Error; cause = cause.cause) yield cause;
-}
-
 function refusal(data: Hex, cause: unknown): RefusedError {
   try {
     const { errorName, args = [] } = decodeErrorResult({ abi: ERRORS, data });
@@ -67,31 +64,56 @@ function refusal(data: Hex, cause: unknown): RefusedError {
 }
 
 /** What a node or a wallet said, which viem keeps apart from its own summary. */
-export const detailsOf = (error: unknown): string => (error instanceof BaseError && error.details) || messageOf(error);
+export const detailsOf = (error: unknown): string =>
+  [...causesOf(error)].find((cause) => cause instanceof BaseError)?.details || messageOf(error);
 
 /** The library's own error for whatever a node, a contract or viem threw. Anything else is returned as it is. */
 export function explainFailure(error: unknown): unknown {
   const causes = [...causesOf(error)];
-  const own = causes.find((cause) => cause instanceof CovenantError);
+  const own = ownCauseOf(error);
   if (own || !(error instanceof BaseError)) return own ?? error;
 
-  const reverted = causes.map((cause) => ("data" in cause ? cause.data : undefined)).findLast((data) => isHex(data));
-  if (reverted || /revert/i.test(detailsOf(error))) return refusal(reverted ?? "0x", error);
+  const lost = causes.find((cause) => cause instanceof HttpRequestError || cause instanceof TimeoutError);
+  const { url = "" } = lost ?? causes.find((cause) => cause instanceof RpcRequestError) ?? {};
+  const endpoint = URL.canParse(url) ? redactUrl(url) : undefined;
+  // A program's own viem client puts the whole URL in its errors, which a log would print as the cause.
+  const cause = endpoint?.endsWith("…") && endpoint !== url ? undefined : error;
+
+  const reverted = causes.map((one) => ("data" in one ? one.data : undefined)).findLast((data) => isHex(data));
+  if (reverted || /revert/i.test(detailsOf(error))) return refusal(reverted ?? "0x", cause);
   if (/insufficient funds|gas required exceeds allowance/i.test(detailsOf(error))) {
     const message =
       "The signing key has too little native coin for gas. Fund it, or sign the intent and have it relayed.";
-    return new InputError("NO_GAS", message, { cause: error });
+    return new InputError("NO_GAS", message, { cause });
   }
-  const lost = causes.find((cause) => cause instanceof HttpRequestError || cause instanceof TimeoutError);
-  const endpoint = lost?.url ? redactUrl(lost.url) : "The endpoint";
-  const said = printable(lost ? messageOf(lost) : detailsOf(error).replace(/https?:\/\/\S+/g, "…")).slice(0, 200);
+  const said = withoutSecrets(lost ? messageOf(lost) : detailsOf(error), endpoint && url);
   return new UnavailableError(
     "ENDPOINT_FAILED",
-    `${endpoint} failed (${said}). Try again, or name another with --rpc.`,
-    {
-      cause: error,
-    },
+    `${endpoint ?? "The endpoint"} failed (${printable(said).slice(0, 200)}). Try again, or name another with --rpc.`,
+    { cause },
   );
+}
+
+/** An endpoint's failure as ours. What a contract said, or that a thing is not there, stays as viem's callers expect it. */
+function ownIfUnavailable(error: unknown): unknown {
+  const isAnswered = [...causesOf(error)].some((cause) => cause instanceof RpcRequestError);
+  const explained = isAnswered ? explainFailure(error) : ownCauseOf(error);
+  return explained instanceof UnavailableError ? explained : error;
+}
+
+/** The same client, but an endpoint's failure rejects each of its actions with an `UnavailableError`. */
+export function withOwnErrors<Client extends object>(client: Client): Client {
+  const members = Object.entries(client).map(([name, member]: [string, unknown]) => {
+    if (typeof member !== "function") return [name, member];
+    // viem and signers read a node's own answer from what `request` throws.
+    const explain = name === "request" ? (error: unknown) => ownCauseOf(error) ?? error : ownIfUnavailable;
+    const guarded = (...args: unknown[]): unknown => {
+      const result: unknown = member(...args);
+      return result instanceof Promise ? result.catch((error: unknown) => Promise.reject(explain(error))) : result;
+    };
+    return [name, guarded];
+  });
+  return Object.fromEntries(members) as Client;
 }
 
 /** For `.catch`. */

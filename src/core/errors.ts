@@ -34,6 +34,15 @@ export class RefusedError extends CovenantError {}
 /** An endpoint or service failed. Trying again may succeed. */
 export class UnavailableError extends CovenantError {}
 
+/** An error, and then each that led to it. */
+export function* causesOf(error: unknown): Generator<Error> {
+  for (let cause = error; cause instanceof Error; cause = cause.cause) yield cause;
+}
+
+/** This library's own error, however deep viem has wrapped it. */
+export const ownCauseOf = (error: unknown): CovenantError | undefined =>
+  [...causesOf(error)].find((cause) => cause instanceof CovenantError);
+
 /** The first line of what was thrown, preferring viem's short form. */
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

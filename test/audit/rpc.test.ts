@@ -42,8 +42,7 @@ describe("a request", () => {
     const replies = await post(
       { fetch },
       url,
-      "eth_call",
-      upTo(calls).map((value) => [value]),
+      upTo(calls).map((value) => ({ method: "eth_call", params: [value] })),
     );
     return { replies, faults: replies.map(({ fault }) => fault), ...sent[0] };
   }
@@ -91,7 +90,7 @@ describe("a request", () => {
     const endless = new ReadableStream({
       pull: (controller) => (++chunks < 20 ? controller.enqueue(chunk) : controller.close()),
     });
-    expect(await post({ fetch: async () => new Response(endless) }, "https://node.invalid", "eth_call", [[]])).toEqual([
+    expect(await post({ fetch: async () => new Response(endless) }, "https://node.invalid", [{ method: "eth_call", params: [] }])).toEqual([
       { fault: "down" },
     ]);
   });

@@ -14,10 +14,10 @@ const sandbox = useSandbox();
 /** A connection through a proxy. `meddle` may change a request, and returns true to lose the node's reply to it. */
 async function through(meddle) {
   const server = createServer(async (request, response) => {
-    const call = JSON.parse(await text(request));
-    const isLost = meddle(call);
+    const body = JSON.parse(await text(request));
+    const isLost = [body].flat().map(meddle).includes(true);
     const headers = { "content-type": "application/json" };
-    const reply = await (await fetch(sandbox.url, { method: "POST", headers, body: JSON.stringify(call) })).text();
+    const reply = await (await fetch(sandbox.url, { method: "POST", headers, body: JSON.stringify(body) })).text();
     if (isLost) response.destroy();
     else response.writeHead(200, headers).end(reply);
   });

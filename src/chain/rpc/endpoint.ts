@@ -1,13 +1,13 @@
-import { redactUrl } from "../node.ts";
 import type { Failure, Fault } from "./faults.ts";
-import { post, type Reply, type Transport } from "./http.ts";
+import { post, type Reply, type RequestSettings, type RpcCall, type Transport } from "./http.ts";
+import { redactUrl } from "./urls.ts";
 
 const BATCH = 50;
 /** Answers to these are large, so they go one to a request. */
 const UNBATCHED = ["eth_getLogs", "eth_getBlockReceipts"];
 const IN_FLIGHT = 4;
 const TRIES = 4;
-/** A method is given up for the run after this many failures in a row. */
+/** A lane is given up after this many failures in a row. */
 const STRIKES = 8;
 const FIRST_WAIT_MS = 200;
 const LONGEST_WAIT_MS = 3_000;
@@ -19,16 +19,38 @@ const STRIKES_FOR: Partial<Record<Fault, number>> = { throttled: 1, down: 1, bro
 
 export const mayPass = ({ fault }: Failure): boolean => fault in STRIKES_FOR || fault === "lagging";
 
-interface Call {
-  params: unknown[];
+export const isBatched = (method: string): boolean => !UNBATCHED.includes(method);
+
+/** What differs between those who ask. */
+export interface Manner {
+  /** Methods in one lane share its batches and its back-off. */
+  laneOf: (method: string) => string;
+  isBatched: (method: string) => boolean;
+  /** Whether a failure is the node's answer to that call, and so says nothing of its health. */
+  isAnswer: (failure: Failure) => boolean;
+  /** Resolves once the calls that are made together have been made. */
+  collect: () => Promise<void>;
+  request?: RequestSettings;
+}
+
+/** Methods fail apart from each other, so an audit, which can get by on any few, gives each its own lane. */
+const METHODS_APART: Manner = {
+  laneOf: (method) => method,
+  isBatched,
+  isAnswer: () => false,
+  collect: () => Promise.resolve(),
+};
+
+interface Call extends RpcCall {
   patient: boolean;
-  tries: number;
+  triesLeft: number;
   settle: (reply: Reply) => void;
 }
 
-/** One method of one endpoint. Methods fail apart from each other, so each has its own queue and its own back-off. */
+/** A queue of calls to one endpoint, with its own back-off. */
 class Lane {
-  readonly #send: (calls: unknown[][]) => Promise<Reply[]>;
+  readonly #send: (calls: RpcCall[]) => Promise<Reply[]>;
+  readonly #manner: Manner;
   readonly #transport: Transport;
   #queue: Call[] = [];
   #batch: number;
@@ -38,23 +60,22 @@ class Lane {
   #failure: Failure = { fault: "down" };
   #restUntil = 0;
 
-  constructor(transport: Transport, url: string, method: string) {
-    this.#transport = transport;
-    this.#send = (calls) => post(transport, url, method, calls);
-    this.#batch = UNBATCHED.includes(method) ? 1 : BATCH;
+  constructor(transport: Transport, url: string, manner: Manner, method: string) {
+    [this.#transport, this.#manner] = [transport, manner];
+    this.#send = (calls) => post(transport, url, calls, manner.request);
+    this.#batch = manner.isBatched(method) ? BATCH : 1;
   }
 
-  ask(params: unknown[], patient: boolean): Promise<Reply> {
+  ask(call: Omit<Call, "settle">): Promise<Reply> {
     return new Promise((settle) => {
-      this.#queue.push({ params, patient, tries: 0, settle });
+      this.#queue.push({ ...call, settle });
       if (!this.#running) void this.#drain();
     });
   }
 
   async #drain(): Promise<void> {
     this.#running = true;
-    // Calls that are made together are queued by now, and share a batch.
-    await Promise.resolve();
+    await this.#manner.collect();
     while (this.#queue.length > 0) {
       if (this.#strikes >= STRIKES) this.#refuse(() => true);
       else if (this.#transport.now() < this.#restUntil) {
@@ -64,6 +85,7 @@ class Lane {
       const batches = Array.from({ length: IN_FLIGHT }, () => this.#queue.splice(0, this.#batch));
       const failures = await Promise.all(batches.filter(({ length }) => length > 0).map((calls) => this.#try(calls)));
       this.#learn(failures.flat());
+      if (this.#queue.length > 0) await this.#manner.collect();
     }
     this.#running = false;
   }
@@ -81,17 +103,20 @@ class Lane {
   }
 
   async #try(calls: Call[]): Promise<Failure[]> {
-    const replies = await this.#send(calls.map(({ params }) => params));
+    const replies = await this.#send(calls);
+    // A limit that counts calls, and not requests, would turn a larger batch away however long it waited.
+    const isTurnedAway = replies.every((reply) => "fault" in reply && reply.fault === "throttled");
+    if (isTurnedAway && this.#strikes > 0 && calls.length > 1) this.#batch = Math.ceil(calls.length / 2);
     return calls.flatMap((call, index) => {
       const reply = replies[index] as Reply;
-      if ("result" in reply) {
-        [this.#served, this.#strikes] = [true, 0];
+      if ("result" in reply || this.#manner.isAnswer(reply)) {
+        [this.#served, this.#strikes, this.#restUntil] = [true, 0, 0];
         call.settle(reply);
         return [];
       }
       const split = calls.length > 1 && (reply.fault === "batch" || reply.fault === "down");
       if (split) this.#batch = Math.ceil(calls.length / 4);
-      if (split || (call.patient && mayPass(reply) && (reply.fault === "throttled" || ++call.tries < TRIES))) {
+      if (split || (call.patient && mayPass(reply) && (reply.fault === "throttled" || --call.triesLeft > 0))) {
         this.#queue.push(call);
       } else call.settle(reply);
       return split ? [] : [reply];
@@ -118,16 +143,21 @@ export class Endpoint {
   /** It may hold a key, so it is never shown. */
   readonly url: string;
   readonly #transport: Transport;
+  readonly #manner: Manner;
   readonly #lanes = new Map<string, Lane>();
 
-  constructor(url: string, transport: Transport) {
-    [this.name, this.url, this.#transport] = [redactUrl(url), url, transport];
+  constructor(url: string, transport: Transport, manner: Manner = METHODS_APART) {
+    [this.name, this.url, this.#transport, this.#manner] = [redactUrl(url), url, transport, manner];
   }
 
-  /** A patient call waits out a back-off and is tried again. Any other fails at once, so that it holds nothing up. */
-  ask(method: string, params: unknown[], patient: boolean): Promise<Reply> {
-    const lane = this.#lanes.get(method) ?? new Lane(this.#transport, this.url, method);
-    this.#lanes.set(method, lane);
-    return lane.ask(params, patient);
+  /**
+   * A patient call waits out a back-off and is tried again; being turned away by a rate limit does not count as a try.
+   * Any other fails at once, so that it holds nothing up.
+   */
+  ask(method: string, params: unknown[], patient: boolean, tries: number = TRIES): Promise<Reply> {
+    const name = this.#manner.laneOf(method);
+    const lane = this.#lanes.get(name) ?? new Lane(this.#transport, this.url, this.#manner, method);
+    this.#lanes.set(name, lane);
+    return lane.ask({ method, params, patient, triesLeft: tries });
   }
 }

@@ -1,4 +1,4 @@
-/** Why an endpoint gave no result, in the words that a report uses. Its own words are never shown: they may hold a key. */
+/** Why an endpoint gave no result, in the words that a report uses. Its own words may hold a key. */
 export const FAULTS = {
   throttled: "rate-limits",
   batch: "refuses batches of",
@@ -18,13 +18,17 @@ export type Fault = keyof typeof FAULTS;
 export interface Failure {
   fault: Fault;
   message?: string;
+  /** The JSON-RPC error, where the reply had one. */
+  error?: { code: number; message: string; data?: unknown };
   retryAfterMs?: number;
 }
 
 // Providers reuse error codes for opposite things, so only the words count. The first match wins.
 const WORDINGS: [RegExp, Fault][] = [
+  // A contract's own words follow, and may be any.
+  [/^execution reverted/i, "reverted"],
   [/\bbatch\b/i, "batch"],
-  [/beyond current head|unknown block|^header not found|indexing is in progress/i, "lagging"],
+  [/beyond current head|unknown block|^(header|block) not found|indexing is in progress/i, "lagging"],
   [/rate.?limit|too many requests|compute units|usage limit|request limit/i, "throttled"],
   [/\brange|too many logs|too big|response size|more than \d+ results|^timeout/i, "tooWide"],
   [/prun|archive|missing trie node|historical state|^not supported|BlockOutOfRange/i, "pruned"],

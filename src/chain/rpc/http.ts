@@ -26,13 +26,28 @@ export const REAL_TRANSPORT: Transport = {
 
 export type Reply = { result: unknown } | Failure;
 
-const TIMEOUT_MS = 10_000;
+export interface RpcCall {
+  method: string;
+  params: unknown[];
+}
+
+export interface RequestSettings {
+  timeoutMs: number;
+  redirect: "error" | "follow";
+}
+
+const STRICT: RequestSettings = { timeoutMs: 10_000, redirect: "error" };
 const LARGEST_REPLY = 128 * 1024 * 1024;
 
 const envelope = z.object({
   id: z.unknown().optional(),
   result: z.unknown().optional(),
-  error: z.union([z.object({ message: z.string() }).transform(({ message }) => message), z.string()]).nullish(),
+  error: z
+    .union([
+      z.object({ code: z.number().catch(0), message: z.string(), data: z.unknown().optional() }),
+      z.string().transform((message) => ({ code: 0, message })),
+    ])
+    .nullish(),
 });
 
 function readBody({ body }: Response): Promise<string> {
@@ -47,15 +62,15 @@ function readBody({ body }: Response): Promise<string> {
   return new Response(body?.pipeThrough(counter)).text();
 }
 
-export async function postJson({ fetch }: Transport, url: string, payload: unknown): Promise<[Response, string]> {
+export async function postJson({ fetch }: Transport, url: string, payload: unknown, { timeoutMs, redirect }: RequestSettings = STRICT): Promise<[Response, string]> {
   const target = new URL(url);
   const headers = new Headers({ "content-type": "application/json" });
   if (target.username || target.password) {
     headers.set("authorization", `Basic ${btoa(decodeURIComponent(`${target.username}:${target.password}`))}`);
     target.username = target.password = "";
   }
-  const [body, signal] = [JSON.stringify(payload), AbortSignal.timeout(TIMEOUT_MS)];
-  const response = await fetch(target.href, { method: "POST", headers, body, signal, redirect: "error" });
+  const [body, signal] = [JSON.stringify(payload), AbortSignal.timeout(timeoutMs)];
+  const response = await fetch(target.href, { method: "POST", headers, body, signal, redirect });
   return [response, await readBody(response)];
 }
 
@@ -67,30 +82,37 @@ function envelopesIn(text: string): z.output<typeof envelope>[] {
   }
 }
 
-/** Sends one call, or several of one method as a batch. It gives a reply for each and never throws. */
-export async function post(transport: Transport, url: string, method: string, calls: unknown[][]): Promise<Reply[]> {
-  const requests = calls.map((params, id) => ({ jsonrpc: "2.0", id: id + 1, method, params }));
+/** The header is a number of seconds, or a date. */
+function retryAfterOf({ headers }: Response, transport: Transport): number {
+  const said = headers.get("retry-after") ?? "0";
+  return Math.max((Number.isNaN(Number(said)) ? Date.parse(said) - transport.now() : 1000 * Number(said)) || 0, 0);
+}
+
+/** Sends one call, or several as a batch. It gives a reply for each and never throws. */
+export async function post(transport: Transport, url: string, calls: RpcCall[], settings?: RequestSettings): Promise<Reply[]> {
+  const requests = calls.map(({ method, params }, id) => ({ jsonrpc: "2.0", id: id + 1, method, params }));
   let response, text;
   try {
-    [response, text] = await postJson(transport, url, calls.length === 1 ? requests[0] : requests);
+    [response, text] = await postJson(transport, url, calls.length === 1 ? requests[0] : requests, settings);
   } catch (error) {
     const fault = error instanceof Error && error.name === "TimeoutError" ? "timeout" : "down";
     return calls.map(() => ({ fault }));
   }
 
-  const retryAfterMs = 1000 * (Number(response.headers.get("retry-after")) || 0);
-  const failure = (message: string): Failure => {
+  const retryAfterMs = retryAfterOf(response, transport);
+  const failure = (method: string, error?: Failure["error"] | null): Failure => {
+    const message = error?.message ?? text.slice(0, 10_000);
     const fault = classify(method, message, response.status);
-    return { fault: fault === "batch" && calls.length === 1 ? "throttled" : fault, message, retryAfterMs };
+    return { fault: fault === "batch" && calls.length === 1 ? "throttled" : fault, message, retryAfterMs, ...(error && { error }) };
   };
   const envelopes = envelopesIn(text);
   const byId = new Map(envelopes.map((found) => [found.id, found]));
   const isWhole = calls.length === 1 || envelopes.length === calls.length;
-  return requests.map(({ id }) => {
+  return requests.map(({ id, method }) => {
     const found = isWhole ? byId.get(id) : undefined;
-    if (found?.error) return failure(found.error);
+    if (found?.error) return failure(method, found.error);
     if (found?.result !== undefined) return { result: found.result };
-    const refusal = failure(envelopes[0]?.error ?? text.slice(0, 10_000));
+    const refusal = failure(method, envelopes[0]?.error);
     return calls.length === 1 || refusal.fault === "throttled" ? refusal : { fault: "batch" };
   });
 }

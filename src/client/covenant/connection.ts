@@ -8,7 +8,8 @@ import {
 } from "viem";
 import { explainFailure, rethrowExplained } from "../../chain/failures.ts";
 import { Covenant } from "../../chain/generated/Covenant.ts";
-import { type Node, openNode } from "../../chain/node.ts";
+import { type Node, openNode, readTogether } from "../../chain/node.ts";
+import type { Transport } from "../../chain/rpc/http.ts";
 import type { Call, Signer } from "../../chain/signer.ts";
 import { callOf, transact } from "../../chain/transact.ts";
 import type { Deployment } from "../../core/deployment.ts";
@@ -38,6 +39,23 @@ export interface Connection extends Domain {
 /** A deployment file's contents, or no more than the Covenant's address and endpoints. */
 export type Target = Pick<Deployment, "covenant" | "rpc"> & Partial<Deployment>;
 
+const viewsOf = (covenant: Address, node: Node): Connection["read"] =>
+  getContract({ address: covenant, abi: Covenant.abi, client: node }).read;
+
+/**
+ * Runs `work` with a connection whose views are all of one block, so nothing that it sends will show in them. A `topic`
+ * names work that takes much the same views each time, which then take one request in all.
+ */
+export function atOneBlock<At extends Pick<Connection, "covenant" | "node" | "read">, T>(
+  connection: At,
+  work: (at: At) => Promise<T>,
+  topic?: string,
+): Promise<T> {
+  const { covenant } = connection;
+  const through = (node: Node) => work({ ...connection, node, read: viewsOf(covenant, node) });
+  return readTogether(connection.node, through, topic && `${covenant} ${topic}`).catch(rethrowExplained);
+}
+
 export const readNames = async (connection: Pick<Connection, "contractVersion" | "read">): Promise<readonly Name[]> =>
   supports(connection, "names") ? connection.read.names() : [];
 
@@ -46,23 +64,20 @@ export const readNames = async (connection: Pick<Connection, "contractVersion" |
  *
  * @example const covenant = await connect({ covenant: "0x…", rpc: ["http://127.0.0.1:8545"] });
  */
-export async function connect(target: Target): Promise<Connection> {
+export async function connect(target: Target, { transport }: { transport?: Transport } = {}): Promise<Connection> {
   const { covenant, rpc } = target;
   if (rpc.length === 0) throw new InputError("NO_ENDPOINT", "No endpoint is named. Give one with --rpc or --chain.");
-  const node = await openNode(rpc, target.chainId);
+  const node = await openNode(rpc, target.chainId, transport);
   const chainId = node.chain.id;
-  const { read } = getContract({ address: covenant, abi: Covenant.abi, client: node });
+  const read = viewsOf(covenant, node);
 
   const notCovenant = new InputError(
     "NO_COVENANT",
     `There is no Covenant at ${covenant} on chain ${chainId}. Check the address and the chain.`,
   );
-  const [version, vault, createdIn, { roles }] = await Promise.all([
-    read.VERSION(),
-    read.vault(),
-    read.createdIn(),
-    read.status(),
-  ]).catch(async (error: unknown) => {
+  const [version, vault, createdIn, { roles }] = await atOneBlock({ covenant, node, read }, (at) =>
+    Promise.all([at.read.VERSION(), at.read.vault(), at.read.createdIn(), at.read.status()]),
+  ).catch(async (error: unknown) => {
     // A node that can say what code is there has not failed; the code is just not a Covenant's.
     const failure = explainFailure(error);
     const isEmpty = await node.getCode({ address: covenant }).then(

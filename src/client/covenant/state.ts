@@ -20,7 +20,7 @@ import {
   type TokenKind,
 } from "../../core/terms.ts";
 import { printable } from "../../core/text.ts";
-import { type Connection, type Name, readNames } from "./connection.ts";
+import { atOneBlock, type Connection, type Name, readNames } from "./connection.ts";
 
 export interface Token {
   address: Address;
@@ -141,7 +141,7 @@ async function readToken(connection: Connection, { roles }: Status, address: Add
   ];
 }
 
-export async function readState(connection: Connection): Promise<State> {
+async function stateAt(connection: Connection): Promise<State> {
   const { read, node } = connection;
   const [status, mandate, usage, details, now] = await Promise.all([
     read.status(),
@@ -151,7 +151,6 @@ export async function readState(connection: Connection): Promise<State> {
     chainTime(node),
   ]);
   const [names, [commit, cancelledBuys], ...classified] = await Promise.all([
-    // After the version, so that an intent made from a name that has just moved is stale, and never misdirected.
     readNames(connection),
     read.commitsOf([status.roles.wallet]),
     ...status.tokens.map((address) => readToken(connection, status, address)),
@@ -182,6 +181,9 @@ export async function readState(connection: Connection): Promise<State> {
     names,
   };
 }
+
+/** All of one block, so an intent made from a name that has just moved is stale, and never misdirected. */
+export const readState = (connection: Connection): Promise<State> => atOneBlock(connection, stateAt, "state");
 
 export const tokenIn = ({ tokens }: Pick<State, "tokens">, address: Address): TokenState | undefined =>
   tokens.find((token) => token.address === address);

@@ -8,7 +8,7 @@ import type { Mandate } from "../../mandate/file.ts";
 import { limitsInDollars } from "../../mandate/terms.ts";
 import { type BudgetStatus, budgetStatus, leftOf } from "../mandate/budgets.ts";
 import { type ConditionsStatus, conditionsStatus } from "../mandate/conditions.ts";
-import type { Connection, Name } from "./connection.ts";
+import { atOneBlock, type Connection, type Name } from "./connection.ts";
 import { budgetsAlong, GRANT_RIGHTS, GRANTS_READ, type Grant, type GrantRight, readGrants } from "../grant/grants.ts";
 import { describeIntent, readHolds } from "../hold/holds.ts";
 import { currentMandate } from "../mandate/current.ts";
@@ -159,7 +159,7 @@ function rolesOf({ roles, mandate }: State): Status["roles"] {
   };
 }
 
-export async function readStatus(connection: Connection): Promise<Status> {
+async function statusAt(connection: Connection): Promise<Status> {
   const [state, grants] = await Promise.all([readState(connection), readGrants(connection, GRANTS_READ)]);
   const { now, terms, limits, usage, commit } = state;
   const frozenBy = [
@@ -210,3 +210,5 @@ export async function readStatus(connection: Connection): Promise<Status> {
     openCommit: now < commit.expiresAt ? { number: commit.number, expires: isoTime(commit.expiresAt) } : null,
   };
 }
+
+export const readStatus = (connection: Connection): Promise<Status> => atOneBlock(connection, statusAt);

@@ -7,7 +7,7 @@ import { isoTime } from "../../core/time.ts";
 import { maxUsd, retryAt, unguardedUsd } from "./advice.ts";
 import { type BudgetStatus, budgetStatus } from "../mandate/budgets.ts";
 import { type Case, causesOf, overdrawn, payeesOf } from "./case.ts";
-import type { Connection } from "../covenant/connection.ts";
+import { atOneBlock, type Connection } from "../covenant/connection.ts";
 import { entriesIn, type RecordedDecision } from "../record/entries.ts";
 import { explain } from "./explain.ts";
 import { readGrant } from "../grant/grants.ts";
@@ -109,8 +109,7 @@ async function delistedIn({ read }: Connection, { conditions, mandate }: State, 
   return others.filter((_, index) => standings[index] === DELISTED);
 }
 
-/** Explains a preview or a recorded decision by the state as it now is. */
-export async function decisionOf(
+async function explained(
   connection: Connection,
   verdict: RawDecision | RecordedDecision,
   known?: State,
@@ -143,3 +142,7 @@ export async function decisionOf(
     ...(repeatOf?.tx && { repeatOf: repeatOf.tx }),
   };
 }
+
+/** Explains a preview or a recorded decision by the state as it now is. */
+export const decisionOf = (connection: Connection, verdict: RawDecision | RecordedDecision, known?: State): Promise<Decision> =>
+  atOneBlock(connection, (at) => explained(at, verdict, known));

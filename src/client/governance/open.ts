@@ -1,8 +1,10 @@
 // Finding a council's proposals from its logs. Each is believed only if it hashes to the id that the council logged.
 import { type Hex, zeroHash } from "viem";
 import { rethrowExplained } from "../../chain/failures.ts";
+import { allLogs } from "../../chain/rpc/ranges.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Connection } from "../covenant/connection.ts";
+import { blocksOf } from "../record/entries.ts";
 import type { Council } from "./council.ts";
 import { type Proposal, proposalId } from "./proposal.ts";
 import { carriedBy, SAFE_ABI } from "./safe.ts";
@@ -25,9 +27,8 @@ const commonTo = ({ chainId, covenant }: Connection, { address }: Council) =>
   ({ version: 1, chainId, covenant, council: address }) as const;
 
 async function votedOn(connection: Connection, safe: Council & { kind: "safe" }): Promise<Found[]> {
-  const { node, deployment } = connection;
-  const fromBlock = BigInt(deployment.fromBlock);
-  const logs = await node.getContractEvents({ address: safe.address, abi: SAFE_ABI, fromBlock, strict: true });
+  const { node } = connection;
+  const logs = await allLogs(await blocksOf(connection), (blocks) => node.getContractEvents({ address: safe.address, abi: SAFE_ABI, ...blocks, strict: true }));
   const found = await Promise.all(
     logs.slice(-VOTES_READ).map(async ({ args, transactionHash: hash }): Promise<Found> => {
       const data = carriedBy((await node.getTransaction({ hash })).input);
@@ -39,9 +40,8 @@ async function votedOn(connection: Connection, safe: Council & { kind: "safe" })
 }
 
 async function scheduledOn(connection: Connection, timelock: Council): Promise<Found[]> {
-  const { node, deployment } = connection;
-  const fromBlock = BigInt(deployment.fromBlock);
-  const logs = await node.getContractEvents({ address: timelock.address, abi: TIMELOCK_ABI, fromBlock, strict: true });
+  const { node } = connection;
+  const logs = await allLogs(await blocksOf(connection), (blocks) => node.getContractEvents({ address: timelock.address, abi: TIMELOCK_ABI, ...blocks, strict: true }));
   const blank = { ...commonTo(connection, timelock), kind: "timelock", data: "0x", salt: zeroHash } as const;
   const operations = new Map<Hex, Proposal>();
   for (const { eventName, args } of logs) {

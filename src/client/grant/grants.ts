@@ -1,15 +1,16 @@
 import { type Address, type Hex, zeroAddress } from "viem";
-import { presentOf } from "../../chain/node.ts";
+import { chainTime, presentOf } from "../../chain/node.ts";
 import type { Call, Signer } from "../../chain/signer.ts";
 import { transact } from "../../chain/transact.ts";
 import { dollars, min, parseUsd, roomUnder } from "../../core/amounts.ts";
 import { BOUNDS } from "../../core/bounds.ts";
+import type { Deployment } from "../../core/deployment.ts";
 import { namedBudget } from "../../core/enums.ts";
 import { InputError, RefusedError } from "../../core/errors.ts";
 import { requireFeature, supports } from "../../core/features.ts";
 import { type Budget, FOLLOWS, type GrantTerms, type Period, PERIODS, RIGHTS } from "../../core/terms.ts";
 import { listOf, plural, quote } from "../../core/text.ts";
-import type { Connection } from "../covenant/connection.ts";
+import { atOneBlock, type Connection } from "../covenant/connection.ts";
 import { entriesOf } from "../record/entries.ts";
 import { grantBudget, type GrantRight, grantTerms, issueGrantCall, type StatedTerms, statedTerms } from "./calls.ts";
 import { resolveAccount, resolveTokenAddress, withNames } from "../name/names.ts";
@@ -54,7 +55,7 @@ export const budgetsAlong = ({ id, budgets, budgetsAbove }: Grant): OwnedBudget[
 ];
 
 const NONCES_PER_WORD = 64;
-const GRANTS_PER_PAGE = 50;
+const GRANTS_PER_PAGE = 500;
 /** Any agent that may delegate can make grants without end, so whatever must finish reads only the first so many. */
 export const GRANTS_READ = 2_000;
 
@@ -100,38 +101,62 @@ function under(grant: Grant, parent: Grant | undefined): Grant {
   };
 }
 
-export async function readGrant(connection: Connection, id: number): Promise<Grant> {
+async function withAncestry(connection: Connection, id: number): Promise<Grant> {
   const grant = await readOne(connection, id);
   if (grant.key === zeroAddress && grant.expiry === 0)
     throw new InputError("UNKNOWN_GRANT", `There is no grant ${id}. \`grant tree\` lists them.`);
-  return grant.parent === 0 ? grant : under(grant, await readGrant(connection, grant.parent));
+  return grant.parent === 0 ? grant : under(grant, await withAncestry(connection, grant.parent));
 }
+
+export const readGrant = (connection: Connection, id: number): Promise<Grant> =>
+  atOneBlock(connection, (at) => withAncestry(at, id), `grant ${id}`);
+
+const idsBetween = (after: number, last: number): number[] =>
+  Array.from({ length: Math.max(last - after, 0) }, (_, index) => after + index + 1);
 
 /** Every grant ever issued, or the first `most`, by id. A parent comes before its children. */
-export async function readGrants(connection: Connection, most = Infinity): Promise<Grant[]> {
-  const grantCount = Math.min((await connection.read.status()).grantCount, most);
-  const grants: Grant[] = [];
-  while (grants.length < grantCount) {
-    const length = Math.min(GRANTS_PER_PAGE, grantCount - grants.length);
-    const page = await Promise.all(
-      Array.from({ length }, (_, index) => readOne(connection, grants.length + index + 1)),
-    );
-    for (const grant of page) grants.push(under(grant, grants[grant.parent - 1]));
-  }
-  return grants;
+export const readGrants = (connection: Connection, most = Infinity): Promise<Grant[]> =>
+  atOneBlock(connection, async (at) => {
+    const grantCount = Math.min((await at.read.status()).grantCount, most);
+    const grants: Grant[] = [];
+    while (grants.length < grantCount) {
+      const ids = idsBetween(grants.length, Math.min(grants.length + GRANTS_PER_PAGE, grantCount));
+      for (const grant of await Promise.all(ids.map((id) => readOne(at, id))))
+        grants.push(under(grant, grants[grant.parent - 1]));
+    }
+    return grants;
+  });
+
+/** The contract keeps no index of keys, so each connection does. It only says where to look: the grants are read anew. */
+const keyIndexes = new WeakMap<Deployment, { keys: Address[]; readAt: number }>();
+/** A rotation can give an old grant to a key. An index longer than this is searched again for one only now and then. */
+const ALWAYS_REREAD = 32;
+const REREAD_AFTER_MS = 60_000;
+
+/** Each grant's key, in order, and whether all were read at this block. */
+async function readKeys(at: Connection, afresh: boolean): Promise<{ keys: Address[]; isFresh: boolean }> {
+  const keysOf = (ids: number[]) =>
+    atOneBlock(at, ({ read }) => Promise.all(ids.map(async (id) => (await read.grantOf([id]))[0].key)));
+  const { keys: known = [], readAt = 0 } = keyIndexes.get(at.deployment) ?? {};
+  const isFresh = afresh || known.length <= ALWAYS_REREAD || Date.now() - readAt >= REREAD_AFTER_MS;
+  const [old, { grantCount }] = await Promise.all([isFresh ? keysOf(idsBetween(0, known.length)) : known, at.read.status()]);
+  const count = Math.min(grantCount, GRANTS_READ);
+  const keys = [...old.slice(0, count), ...(await keysOf(idsBetween(old.length, count)))];
+  keyIndexes.set(at.deployment, { keys, readAt: isFresh ? Date.now() : readAt });
+  return { keys, isFresh };
 }
 
-/**
- * The grant that a key acts under where none is named: its newest root, or else its oldest delegated grant, so that
- * another agent cannot divert it by delegating to it. One that is live is preferred to one that has expired.
- */
-export async function grantOfKey(connection: Connection, key: Address, now: number): Promise<Grant> {
-  const known = await readGrants(connection, GRANTS_READ);
-  const held = known.filter((grant) => grant.key === key && !grant.revoked);
+async function chooseGrant(at: Connection, key: Address, time?: number, afresh = false): Promise<Grant> {
+  const [{ keys, isFresh }, now] = await Promise.all([readKeys(at, afresh), time ?? chainTime(at.node)]);
+  const ids = idsBetween(0, keys.length).filter((id) => keys[id - 1] === key);
+  const found = await Promise.all(ids.map((id) => withAncestry(at, id)));
+  const held = found.filter((grant) => grant.key === key && !grant.revoked);
   const choose = (grants: Grant[]) => grants.findLast(({ parent }) => parent === 0) ?? grants[0];
-  const grant = choose(held.filter(({ expiry }) => now < expiry)) ?? choose(held);
+  const live = choose(held.filter(({ expiry }) => now < expiry));
+  if (!live && !isFresh) return chooseGrant(at, key, now, true);
+  const grant = live ?? choose(held);
   if (grant) return grant;
-  if (known.length === GRANTS_READ) {
+  if (keys.length === GRANTS_READ) {
     throw new InputError(
       "GRANT_NOT_NAMED",
       `${key} holds none of the first ${plural(GRANTS_READ, "grant")}. Name its grant with --grant.`,
@@ -139,6 +164,13 @@ export async function grantOfKey(connection: Connection, key: Address, now: numb
   }
   throw new RefusedError("NOT_AGENT", `NotAgent: ${key} holds no grant, or a revoked one. Ask the owner for a grant.`);
 }
+
+/**
+ * The grant that a key acts under where none is named: its newest root, or else its oldest delegated grant, so that
+ * another agent cannot divert it by delegating to it. One that is live is preferred to one that has expired.
+ */
+export const grantOfKey = (connection: Connection, key: Address, now?: number): Promise<Grant> =>
+  atOneBlock(connection, (at) => chooseGrant(at, key, now), `key ${key}`);
 
 /**
  * A limit that is left out follows the parent, or for a root the mandate. On version 1, and for a root under another

@@ -1,5 +1,4 @@
 import type { Hex } from "viem";
-import { Covenant } from "../../chain/generated/Covenant.ts";
 import { chainTime } from "../../chain/node.ts";
 import type { Call } from "../../chain/signer.ts";
 import { InputError, RefusedError, UnavailableError } from "../../core/errors.ts";
@@ -7,7 +6,7 @@ import { hashIntent, type Intent, isPayment } from "../../core/intent.ts";
 import { outcomeOf } from "../../core/reasons.ts";
 import { isoTime } from "../../core/time.ts";
 import { type Connection, covenantCall } from "../covenant/connection.ts";
-import { entriesIn, entriesOf, type RecordedDecision, settlingDecision } from "../record/entries.ts";
+import { entriesIn, type RecordedDecision, searchDecision, settlingDecision } from "../record/entries.ts";
 import { amountInWords, nameAndAddress, withNames } from "../name/names.ts";
 import type { State } from "../covenant/state.ts";
 import { type Submission, verdictOn } from "../intent/submit.ts";
@@ -44,14 +43,11 @@ export async function approvalOf({ read }: Connection, { now, terms }: State, ha
 
 /** The latest decision on an intent, held or not, by its hash. */
 export async function findIntent(connection: Connection, hash: Hex): Promise<RecordedDecision> {
-  const { node, read, covenant, deployment } = connection;
-  const { heldIn } = await read.markOf([hash]);
+  const { heldIn } = await connection.read.markOf([hash]);
   if (heldIn !== 0)
     return checkedAgainstHash(connection, settlingDecision(await entriesIn(connection, heldIn), hash), hash);
 
-  const filter = { address: covenant, abi: Covenant.abi, eventName: "Recorded", args: { subject: hash } } as const;
-  const logs = await node.getContractEvents({ ...filter, fromBlock: BigInt(deployment.fromBlock) }).catch(() => []);
-  const entry = settlingDecision(entriesOf(connection, logs), hash);
+  const entry = await searchDecision(connection, hash);
   if (!entry)
     throw new InputError("UNKNOWN_INTENT", `No intent with the hash ${hash} is held. \`status\` lists those that are.`);
   return checkedAgainstHash(connection, entry, hash);

@@ -6,8 +6,8 @@ import { InputError, UnavailableError } from "../../core/errors.ts";
 import { type Header, type Payment, sortedAndMerged, type Trade } from "../../core/intent.ts";
 import { quote } from "../../core/text.ts";
 import { DAY, HOUR } from "../../core/time.ts";
-import type { Connection } from "../covenant/connection.ts";
-import { grantOfKey, readGrant } from "../grant/grants.ts";
+import { atOneBlock, type Connection } from "../covenant/connection.ts";
+import { type Grant, grantOfKey, readGrant } from "../grant/grants.ts";
 import { defaultStablecoin, resolveAccount, resolveToken, withNames } from "../name/names.ts";
 import { pancakeSwap, type Venue } from "./pancake.ts";
 import { readState, type State, type Token, type TokenState, tokenIn } from "../covenant/state.ts";
@@ -54,10 +54,14 @@ const randomHex = (bytes: number): Hex => bytesToHex(crypto.getRandomValues(new 
 /** For an intent that will be sent later, and must not share a nonce with those that the key sends meanwhile. */
 export const distantNonce = (): number => 2 ** 30 + (Number(randomHex(4)) % 2 ** 30);
 
-async function headerFor(connection: Connection, state: State, key: Address, options: IntentOptions, life: number) {
-  const grant = await (options.grant === undefined
-    ? grantOfKey(connection, key, state.now)
-    : readGrant(connection, options.grant));
+/** The state and the grant, asked together. A slip in the request is told before a want of a grant, so that is left to await. */
+async function readGround(at: Connection, key: Address, options: IntentOptions) {
+  const grant = options.grant === undefined ? grantOfKey(at, key) : readGrant(at, options.grant);
+  const [state] = await Promise.all([readState(at), grant.catch(() => {})]);
+  return { state, grant };
+}
+
+function headerFor(state: State, grant: Grant, options: IntentOptions, life: number) {
   return {
     grant: grant.id,
     nonce: options.nonce ?? (grant.nextNonce < 2 ** 32 ? grant.nextNonce : distantNonce()),
@@ -78,18 +82,21 @@ function sendable(amount: bigint, typed: string): bigint {
 export const parseTokenAmount = (typed: string, { decimals }: Token): bigint =>
   sendable(parseAmount(typeof typed === "string" ? typed.trim().replace(/^\$/, "") : typed, decimals), typed);
 
-export async function buildPayment(connection: Connection, key: Address, request: PaymentRequest): Promise<Payment> {
+async function paymentAt(connection: Connection, key: Address, request: PaymentRequest): Promise<Payment> {
   if (request.payouts.length === 0)
     throw new InputError("NO_PAYOUTS", "The basket is empty. Name a payee and an amount.");
-  const state = await readState(connection);
+  const { state, grant } = await readGround(connection, key, request);
   const token = await resolveToken(connection, state, request.token ?? defaultStablecoin(state));
   const payouts = request.payouts.map(({ payee, usd }) => ({
     payee: resolveAccount(withNames(connection, state), payee, "payee"),
     amount: parseTokenAmount(usd, token),
   }));
-  const header = await headerFor(connection, state, key, request, DAY);
+  const header = headerFor(state, await grant, request, DAY);
   return { header, token: token.address, payouts: sortedAndMerged(payouts) };
 }
+
+export const buildPayment = (connection: Connection, key: Address, request: PaymentRequest): Promise<Payment> =>
+  atOneBlock(connection, (at) => paymentAt(at, key, request));
 
 /** The least output that the market rules accept, leaving the agent's own quote aside. */
 function leastAccepted(stock: TokenState, buying: boolean, amountIn: bigint, [from, to]: [Token, Token], now: number) {
@@ -112,10 +119,10 @@ function routerFor({ deployment }: Connection, { mandate }: State): Address {
   throw new InputError("NO_ROUTER", "The mandate lists no router to trade through. Ask the owner to list one.");
 }
 
-export async function buildTrade(connection: Connection, key: Address, request: TradeRequest): Promise<Trade> {
+async function tradeAt(connection: Connection, key: Address, request: TradeRequest): Promise<Trade> {
   const { fromWallet = false, venue = pancakeSwap, slippageBps } = request;
   const usd = sendable(parseUsd(request.usd), request.usd);
-  const state = await readState(connection);
+  const { state, grant } = await readGround(connection, key, request);
   const [named, stablecoin] = await Promise.all([
     resolveToken(connection, state, request.token),
     resolveToken(connection, state, request.stablecoin ?? defaultStablecoin(state)),
@@ -149,7 +156,7 @@ export async function buildTrade(connection: Connection, key: Address, request: 
   // A floor above the quote would turn a denial, which says why, into a swap that fails and does not.
   const minOut = floor <= quotedOut ? max(underQuote, floor) : underQuote;
 
-  const header = await headerFor(connection, state, key, request, HOUR);
+  const header = headerFor(state, await grant, request, HOUR);
   const swap = { minOut, recipient: connection.deployment.vault, deadline: header.deadline };
   return {
     header,
@@ -165,3 +172,6 @@ export async function buildTrade(connection: Connection, key: Address, request: 
     routerCall: fromWallet ? "0x" : route.callFor(swap),
   };
 }
+
+export const buildTrade = (connection: Connection, key: Address, request: TradeRequest): Promise<Trade> =>
+  atOneBlock(connection, (at) => tradeAt(at, key, request));

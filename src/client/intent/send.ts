@@ -1,4 +1,4 @@
-import type { Address, Hex } from "viem";
+import type { Hex } from "viem";
 import type { Signer } from "../../chain/signer.ts";
 import type { Payment } from "../../core/intent.ts";
 import { outcomeOf } from "../../core/reasons.ts";
@@ -9,30 +9,16 @@ import { decideOnce, inTurn, type SendOptions } from "./once.ts";
 import { type Decision, decisionOf } from "../decision/decision.ts";
 import { requireSignedFor, type SignedIntent, type Submission, sendIntent, verdictOn } from "./submit.ts";
 
+export { previewIntent, previewPayment, previewTrade } from "../decision/preview.ts";
+
 export interface PayOptions extends SendOptions {
   /** Gets the Guard's pass for the payment, where the mandate names a Guard. */
   guard?: (payment: Payment) => Promise<Hex>;
 }
 
-/** The decision on an intent as it stands, with no transaction. */
-export const previewIntent = async (connection: Connection, submission: Submission): Promise<Decision> =>
-  decisionOf(connection, await verdictOn(connection, submission));
-
 async function guarded(intent: Payment, { guard }: PayOptions): Promise<Submission> {
   return { intent, guardPass: await guard?.(intent) };
 }
-
-/** The decision that `pay` would get now from `key`, with no transaction. */
-export const previewPayment = async (
-  connection: Connection,
-  key: Address,
-  request: PaymentRequest,
-  options: PayOptions = {},
-): Promise<Decision> => previewIntent(connection, await guarded(await buildPayment(connection, key, request), options));
-
-/** The decision that `trade` would get now from `key`, with no transaction. */
-export const previewTrade = async (connection: Connection, key: Address, request: TradeRequest): Promise<Decision> =>
-  previewIntent(connection, { intent: await buildTrade(connection, key, request) });
 
 function decide(
   connection: Connection,

@@ -1,5 +1,7 @@
 import { type Hex, type Log, parseEventLogs } from "viem";
+import { rethrowExplained } from "../../chain/failures.ts";
 import { Covenant } from "../../chain/generated/Covenant.ts";
+import { type Blocks, pagesOfLogs } from "../../chain/rpc/ranges.ts";
 import { sameAddress } from "../../core/address.ts";
 import { type Decided, type Entry, type EntryHeader, isDecided } from "../../core/entry.ts";
 import { UnavailableError } from "../../core/errors.ts";
@@ -22,6 +24,12 @@ export const entriesOf = (
   parseEventLogs({ abi: Covenant.abi, eventName: "Recorded", logs })
     .filter((log) => sameAddress(log.address, covenant))
     .map((log) => ({ ...decodeEntry(log.args), tx: log.transactionHash, block: Number(log.blockNumber) }));
+
+/** From the Covenant's creation to now. */
+export const blocksOf = async ({ node, deployment }: Connection): Promise<Blocks> => ({
+  fromBlock: BigInt(deployment.fromBlock),
+  toBlock: await node.getBlockNumber(),
+});
 
 /** The entries of a block that is known to have some. Free endpoints refuse logs, so receipts are tried too. */
 export async function entriesIn(connection: Connection, block: number): Promise<[RecordedEntry, ...RecordedEntry[]]> {
@@ -76,4 +84,25 @@ export async function findDecision(
     [block, expected] = [first.previousBlock, first.number - 1];
   }
   return undefined;
+}
+
+/** Without logs, a record is searched block by block only if it is no longer than this. */
+const ENTRIES_WALKED = 1_000;
+
+/** What became of an intent of any age. Undefined if the record has no decision on it. */
+export async function searchDecision(connection: Connection, intent: Hex): Promise<RecordedDecision | undefined> {
+  const { node, read, covenant, deployment } = connection;
+  const { head } = await read.status();
+  const filter = { address: covenant, abi: Covenant.abi, eventName: "Recorded", args: { subject: intent } } as const;
+  const blocks = { fromBlock: BigInt(deployment.fromBlock), toBlock: BigInt(head.lastBlock) };
+  try {
+    for await (const logs of pagesOfLogs(blocks, (page) => node.getContractEvents({ ...filter, ...page }))) {
+      const found = settlingDecision(entriesOf(connection, logs), intent);
+      if (found) return found;
+    }
+    return undefined;
+  } catch (error) {
+    if (head.count > ENTRIES_WALKED) rethrowExplained(error);
+    return findDecision(connection, intent, deployment.fromBlock, head);
+  }
 }

@@ -2,6 +2,7 @@
 import type { Address, Hex } from "viem";
 import { z } from "zod";
 import { type Endpoint, mayPass } from "../../../chain/rpc/endpoint.ts";
+import { narrowed } from "../../../chain/rpc/ranges.ts";
 import type { Pool } from "./pool.ts";
 import { type Log, logSchema, tagOf } from "./shapes.ts";
 
@@ -20,12 +21,6 @@ const STEEP = 64;
 
 const matches = ({ address, topics }: Filter, log: Log): boolean =>
   address.includes(log.address) && topics.every((any, index) => any?.includes(log.topics[index] as Hex) ?? true);
-
-/** At most half: a stated limit can be wrong, or can be the very range that was refused. */
-function narrowed(width: number, message = ""): number {
-  const stated = (message.match(/\b\d+\b/g) ?? []).map(Number).filter((limit) => limit > 0 && limit < width);
-  return Math.min(Math.floor(width / 2), stated.length > 0 ? Math.max(...stated) : width);
-}
 
 /** The logs of as many of a range's last blocks as the endpoint takes in one query. */
 export async function latestLogs(
