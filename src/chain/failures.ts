@@ -1,4 +1,13 @@
-import { type Abi, BaseError, decodeErrorResult, type Hex, HttpRequestError, isHex, RpcRequestError, TimeoutError } from "viem";
+import {
+  type Abi,
+  BaseError,
+  decodeErrorResult,
+  type Hex,
+  HttpRequestError,
+  isHex,
+  RpcRequestError,
+  TimeoutError,
+} from "viem";
 import {
   causesOf,
   type ErrorCode,

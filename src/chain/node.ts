@@ -102,7 +102,8 @@ function viewIn({ method, params }: RpcCall): View | undefined {
 export async function readTogether<T>(node: Node, read: (node: Node) => Promise<T>, topic?: string): Promise<T> {
   const source = pinned.get(node)?.source ?? node;
   const request = (call: RpcCall) => source.request(call as never);
-  const snapshot = pinned.get(node)?.snapshot ?? new Snapshot(request, () => failovers.get(source.transport)?.floor ?? 0);
+  const snapshot =
+    pinned.get(node)?.snapshot ?? new Snapshot(request, () => failovers.get(source.transport)?.floor ?? 0);
   const asked = new Map<string, View>();
   const transport = transportOver((call) => {
     const view = viewIn(call);

@@ -90,9 +90,11 @@ describe("a request", () => {
     const endless = new ReadableStream({
       pull: (controller) => (++chunks < 20 ? controller.enqueue(chunk) : controller.close()),
     });
-    expect(await post({ fetch: async () => new Response(endless) }, "https://node.invalid", [{ method: "eth_call", params: [] }])).toEqual([
-      { fault: "down" },
-    ]);
+    expect(
+      await post({ fetch: async () => new Response(endless) }, "https://node.invalid", [
+        { method: "eth_call", params: [] },
+      ]),
+    ).toEqual([{ fault: "down" }]);
   });
 
   it("reads 'limit exceeded' as logs being off, and otherwise as a throttle", () => {

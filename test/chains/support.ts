@@ -8,16 +8,20 @@ import { onTestFinished } from "vitest";
 import { BIN } from "../support/cli.ts";
 
 /**
- * An endpoint in front of `url`. `meddle` gets each request and a function that passes it on, and gives the reply.
+ * An endpoint in front of `url`. `meddle` gets each call and a function that passes it on, and gives the reply.
  * Undefined drops the connection.
  */
 export async function proxyTo(url, meddle) {
   const server = createServer(async (request, response) => {
-    const body = await text(request);
-    const pass = async () =>
-      (await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body })).json();
-    const reply = await meddle(JSON.parse(body), pass);
-    if (reply === undefined) response.destroy();
+    const headers = { "content-type": "application/json" };
+    const answer = async (call) => {
+      const pass = async () => (await fetch(url, { method: "POST", headers, body: JSON.stringify(call) })).json();
+      const reply = await meddle(call, pass);
+      return reply && { id: call.id, ...reply };
+    };
+    const body = JSON.parse(await text(request));
+    const reply = await (Array.isArray(body) ? Promise.all(body.map(answer)) : answer(body));
+    if ([reply].flat().includes(undefined)) response.destroy();
     else response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");

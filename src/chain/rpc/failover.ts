@@ -30,10 +30,13 @@ const TAG_AT: Record<string, number | undefined> = {
 const WOUND_BACK = /BlockOutOfRange|invalid block tag/i;
 
 const isRead = (method: string): boolean =>
-  isBatched(method) && /^eth_(call|estimateGas|chainId|blockNumber|get|gasPrice|maxPriorityFee|feeHistory)/.test(method);
+  isBatched(method) &&
+  /^eth_(call|estimateGas|chainId|blockNumber|get|gasPrice|maxPriorityFee|feeHistory)/.test(method);
 
 const isAnswer = ({ error, fault }: Failure): boolean =>
-  error !== undefined && !["throttled", "batch"].includes(fault) && !(fault === "broken" && error.code === INTERNAL_ERROR);
+  error !== undefined &&
+  !["throttled", "batch"].includes(fault) &&
+  !(fault === "broken" && error.code === INTERNAL_ERROR);
 
 const CLIENT: Manner = {
   laneOf: (method) => (isRead(method) ? "reads" : method),
@@ -174,7 +177,8 @@ export class Failover {
   #headOf(endpoint: Endpoint, patient: boolean): Promise<Reply> {
     if (patient) return endpoint.ask("eth_blockNumber", [], true);
     const head =
-      this.#heads.get(endpoint) ?? endpoint.ask("eth_blockNumber", [], false).finally(() => this.#heads.delete(endpoint));
+      this.#heads.get(endpoint) ??
+      endpoint.ask("eth_blockNumber", [], false).finally(() => this.#heads.delete(endpoint));
     this.#heads.set(endpoint, head);
     return head;
   }
@@ -183,7 +187,10 @@ export class Failover {
     const [{ method, params }, { floor }] = [call, this];
     const asked = endpoint.ask(method, params, patient);
     if (floor === 0 || !isOfThePresent(call)) return asked;
-    const [reply, head] = await Promise.all([asked, method === "eth_blockNumber" ? asked : this.#headOf(endpoint, patient)]);
+    const [reply, head] = await Promise.all([
+      asked,
+      method === "eth_blockNumber" ? asked : this.#headOf(endpoint, patient),
+    ]);
     if (!("result" in head)) return head;
     if (Number(head.result) >= floor) return reply;
 

@@ -62,7 +62,12 @@ function readBody({ body }: Response): Promise<string> {
   return new Response(body?.pipeThrough(counter)).text();
 }
 
-export async function postJson({ fetch }: Transport, url: string, payload: unknown, { timeoutMs, redirect }: RequestSettings = STRICT): Promise<[Response, string]> {
+export async function postJson(
+  { fetch }: Transport,
+  url: string,
+  payload: unknown,
+  { timeoutMs, redirect }: RequestSettings = STRICT,
+): Promise<[Response, string]> {
   const target = new URL(url);
   const headers = new Headers({ "content-type": "application/json" });
   if (target.username || target.password) {
@@ -89,7 +94,12 @@ function retryAfterOf({ headers }: Response, transport: Transport): number {
 }
 
 /** Sends one call, or several as a batch. It gives a reply for each and never throws. */
-export async function post(transport: Transport, url: string, calls: RpcCall[], settings?: RequestSettings): Promise<Reply[]> {
+export async function post(
+  transport: Transport,
+  url: string,
+  calls: RpcCall[],
+  settings?: RequestSettings,
+): Promise<Reply[]> {
   const requests = calls.map(({ method, params }, id) => ({ jsonrpc: "2.0", id: id + 1, method, params }));
   let response, text;
   try {
@@ -103,7 +113,12 @@ export async function post(transport: Transport, url: string, calls: RpcCall[], 
   const failure = (method: string, error?: Failure["error"] | null): Failure => {
     const message = error?.message ?? text.slice(0, 10_000);
     const fault = classify(method, message, response.status);
-    return { fault: fault === "batch" && calls.length === 1 ? "throttled" : fault, message, retryAfterMs, ...(error && { error }) };
+    return {
+      fault: fault === "batch" && calls.length === 1 ? "throttled" : fault,
+      message,
+      retryAfterMs,
+      ...(error && { error }),
+    };
   };
   const envelopes = envelopesIn(text);
   const byId = new Map(envelopes.map((found) => [found.id, found]));

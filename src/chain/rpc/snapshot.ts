@@ -50,7 +50,11 @@ function gatheredIn(reply: unknown): Gathered | undefined {
   if (!isHex(reply)) return undefined;
   try {
     const [block, time, answers] = decodeErrorResult({ abi: Gatherer.abi, data: reply }).args;
-    return { block: Number(block), time: Number(time), answers: answers.map((one) => (one.answered ? one.data : undefined)) };
+    return {
+      block: Number(block),
+      time: Number(time),
+      answers: answers.map((one) => (one.answered ? one.data : undefined)),
+    };
   } catch {
     return undefined;
   }
@@ -98,7 +102,8 @@ export class Snapshot {
     const answer =
       this.#answers.get(keyOf(view)) ??
       new Promise((settle) => {
-        if (this.#waiting.push({ view, settle }) === 1) this.#rounds = Promise.all([this.#rounds, nextTurn()]).then(() => this.#round());
+        if (this.#waiting.push({ view, settle }) === 1)
+          this.#rounds = Promise.all([this.#rounds, nextTurn()]).then(() => this.#round());
       });
     this.#answers.set(keyOf(view), answer);
     return answer;
@@ -108,7 +113,9 @@ export class Snapshot {
     const waiting = this.#waiting.splice(0).toSorted((a, b) => a.view.tag.localeCompare(b.view.tag));
     const replies = inParcels(waiting).map((parcel) => {
       const reply = this.#gatherPinned(parcel.map(({ view }) => view));
-      parcel.forEach(({ settle }, index) => settle(reply.then((all) => ({ data: all?.answers[index], time: all?.time }))));
+      parcel.forEach(({ settle }, index) =>
+        settle(reply.then((all) => ({ data: all?.answers[index], time: all?.time }))),
+      );
       return reply;
     });
     return Promise.allSettled(replies);
@@ -119,7 +126,8 @@ export class Snapshot {
     const reply = await this.#gather(views, this.#tagFor(tag));
     const floor = Math.min(floorBefore, this.#floor());
     if (tag === "pending") return reply && reply.block <= floor ? this.#gather(views, numberToHex(floor)) : reply;
-    const newest = reply?.block ?? this.#block ?? Number(await this.#request({ method: "eth_blockNumber", params: [] }));
+    const newest =
+      reply?.block ?? this.#block ?? Number(await this.#request({ method: "eth_blockNumber", params: [] }));
     this.#block ??= Math.max(newest, floor);
     return reply && reply.block !== this.#block ? this.#gather(views, this.#tagFor(tag)) : reply;
   }

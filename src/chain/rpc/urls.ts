@@ -20,4 +20,7 @@ function secretsIn(url: string): string[] {
 
 /** What an endpoint said, less every URL and every part of its own that may be a key. */
 export const withoutSecrets = (said: string, url?: string): string =>
-  (url ? secretsIn(url) : []).reduce((text, secret) => text.replaceAll(secret, "…"), said.replace(/https?:\/\/\S+/g, "…"));
+  (url ? secretsIn(url) : []).reduce(
+    (text, secret) => text.replaceAll(secret, "…"),
+    said.replace(/https?:\/\/\S+/g, "…"),
+  );

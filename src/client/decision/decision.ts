@@ -144,5 +144,8 @@ async function explained(
 }
 
 /** Explains a preview or a recorded decision by the state as it now is. */
-export const decisionOf = (connection: Connection, verdict: RawDecision | RecordedDecision, known?: State): Promise<Decision> =>
-  atOneBlock(connection, (at) => explained(at, verdict, known));
+export const decisionOf = (
+  connection: Connection,
+  verdict: RawDecision | RecordedDecision,
+  known?: State,
+): Promise<Decision> => atOneBlock(connection, (at) => explained(at, verdict, known));

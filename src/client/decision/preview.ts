@@ -17,7 +17,8 @@ export async function previewPayment(
   request: PaymentRequest,
   { guard }: PayOptions = {},
 ): Promise<Decision> {
-  if (!guard) return atOneBlock(connection, async (at) => previewIntent(at, { intent: await buildPayment(at, key, request) }));
+  if (!guard)
+    return atOneBlock(connection, async (at) => previewIntent(at, { intent: await buildPayment(at, key, request) }));
   // The Guard dates its pass by the present, which may be a later block than the intent's.
   const intent = await buildPayment(connection, key, request);
   return previewIntent(connection, { intent, guardPass: await guard(intent) });

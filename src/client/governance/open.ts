@@ -28,7 +28,9 @@ const commonTo = ({ chainId, covenant }: Connection, { address }: Council) =>
 
 async function votedOn(connection: Connection, safe: Council & { kind: "safe" }): Promise<Found[]> {
   const { node } = connection;
-  const logs = await allLogs(await blocksOf(connection), (blocks) => node.getContractEvents({ address: safe.address, abi: SAFE_ABI, ...blocks, strict: true }));
+  const logs = await allLogs(await blocksOf(connection), (blocks) =>
+    node.getContractEvents({ address: safe.address, abi: SAFE_ABI, ...blocks, strict: true }),
+  );
   const found = await Promise.all(
     logs.slice(-VOTES_READ).map(async ({ args, transactionHash: hash }): Promise<Found> => {
       const data = carriedBy((await node.getTransaction({ hash })).input);
@@ -41,7 +43,9 @@ async function votedOn(connection: Connection, safe: Council & { kind: "safe" })
 
 async function scheduledOn(connection: Connection, timelock: Council): Promise<Found[]> {
   const { node } = connection;
-  const logs = await allLogs(await blocksOf(connection), (blocks) => node.getContractEvents({ address: timelock.address, abi: TIMELOCK_ABI, ...blocks, strict: true }));
+  const logs = await allLogs(await blocksOf(connection), (blocks) =>
+    node.getContractEvents({ address: timelock.address, abi: TIMELOCK_ABI, ...blocks, strict: true }),
+  );
   const blank = { ...commonTo(connection, timelock), kind: "timelock", data: "0x", salt: zeroHash } as const;
   const operations = new Map<Hex, Proposal>();
   for (const { eventName, args } of logs) {

@@ -34,7 +34,7 @@ export interface Grant extends GrantTerms {
   room: bigint;
   /** It or an ancestor is revoked, or was ended by a rotation. */
   revoked: boolean;
-  /** The lowest free nonce that is also the cheapest to mark. */
+  /** One above the highest that is used, so that all from here on are free. */
   nextNonce: number;
   /** As they were given. */
   stated: GrantTerms;
@@ -68,7 +68,7 @@ async function readOne(connection: Connection, id: number): Promise<Grant> {
   const { key, budget, perAction, expiry, rights } = grant;
   const stated = details?.terms ?? { key, budget, perAction, expiry, rights, payees, tokens };
   let bit = 0;
-  while ((nonceBits >> BigInt(bit)) & 1n) bit++;
+  while (nonceBits >> BigInt(bit)) bit++;
   return {
     ...grant,
     id,
@@ -139,7 +139,10 @@ async function readKeys(at: Connection, afresh: boolean): Promise<{ keys: Addres
     atOneBlock(at, ({ read }) => Promise.all(ids.map(async (id) => (await read.grantOf([id]))[0].key)));
   const { keys: known = [], readAt = 0 } = keyIndexes.get(at.deployment) ?? {};
   const isFresh = afresh || known.length <= ALWAYS_REREAD || Date.now() - readAt >= REREAD_AFTER_MS;
-  const [old, { grantCount }] = await Promise.all([isFresh ? keysOf(idsBetween(0, known.length)) : known, at.read.status()]);
+  const [old, { grantCount }] = await Promise.all([
+    isFresh ? keysOf(idsBetween(0, known.length)) : known,
+    at.read.status(),
+  ]);
   const count = Math.min(grantCount, GRANTS_READ);
   const keys = [...old.slice(0, count), ...(await keysOf(idsBetween(old.length, count)))];
   keyIndexes.set(at.deployment, { keys, readAt: isFresh ? Date.now() : readAt });
