@@ -6,16 +6,21 @@ import {SafeERC20} from "@openzeppelin/contracts/token/ERC20/utils/SafeERC20.sol
 import {Multicall} from "@openzeppelin/contracts/utils/Multicall.sol";
 import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/ReentrancyGuardTransient.sol";
 import {Additions} from "./libraries/Additions.sol";
+import {Approvals} from "./libraries/Approvals.sol";
 import {Batches} from "./libraries/Batches.sol";
 import {Controls} from "./libraries/Controls.sol";
 import {Grants} from "./libraries/Grants.sol";
 import {Imports} from "./libraries/Imports.sol";
 import {Links, ViewsLink} from "./libraries/Links.sol";
 import {Mandates} from "./libraries/Mandates.sol";
+import {Marks} from "./libraries/Marks.sol";
 import {Names} from "./libraries/Names.sol";
+import {References} from "./libraries/References.sol";
+import {Tabs} from "./libraries/Tabs.sol";
+import {TabUse} from "./libraries/TabUse.sol";
 import {Wallets} from "./libraries/Wallets.sol";
 import {Budget, Conditions} from "./types/Conditions.sol";
-import {Relayed, Settlement} from "./types/Intents.sol";
+import {Approval, ReferencedPayment, Rejection, Relayed, Settlement, TabPayment} from "./types/Intents.sol";
 import {Classification, GrantTerms, Limits, Mandate} from "./types/Mandate.sol";
 import {Past} from "./types/Past.sol";
 import {Role, State} from "./types/State.sol";
@@ -23,8 +28,8 @@ import {Role, State} from "./types/State.sol";
 /// @title Annex
 /// @notice ICovenant's other calls, which every Covenant on a chain shares and runs on its own storage. It hands the
 /// rest on to `Views`.
-/// @dev Called directly it has no owner, no grant and no Vault, so it does nothing. `multicall` and `relay` take no
-/// lock, since each call that they make takes it.
+/// @dev Called directly it has no owner, no grant and no Vault, so it does nothing. `multicall`, `relay` and
+/// `voteAndRelay` take no lock, since each call that they make takes it.
 contract Annex is Multicall, ReentrancyGuardTransient {
     using SafeERC20 for IERC20;
 
@@ -37,6 +42,30 @@ contract Annex is Multicall, ReentrancyGuardTransient {
 
     function relay(Relayed[] calldata intents) external returns (bool[] memory decided) {
         return Batches.relay(intents);
+    }
+
+    function payWithReference(
+        ReferencedPayment calldata intent,
+        bytes calldata signature,
+        bytes calldata guardPass
+    ) external nonReentrant returns (uint32 reasons) {
+        return References.pay(s, intent, signature, guardPass);
+    }
+
+    function fundTab(
+        TabPayment calldata intent,
+        bytes calldata signature,
+        bytes calldata guardPass
+    ) external nonReentrant returns (uint32 reasons) {
+        return Tabs.fund(s, intent, signature, guardPass);
+    }
+
+    function closeTab(address tab) external nonReentrant returns (uint256 returned) {
+        return TabUse.close(s, tab);
+    }
+
+    function setSpenders(address[] calldata spenders) external nonReentrant {
+        TabUse.setSpenders(s, spenders);
     }
 
     function rescue(address token) external nonReentrant returns (uint256 amount) {
@@ -125,7 +154,26 @@ contract Annex is Multicall, ReentrancyGuardTransient {
     }
 
     function approve(bytes32 intent, uint32 until) external nonReentrant {
-        Controls.approve(s, intent, until);
+        Approvals.approve(s, intent, until);
+    }
+
+    function vote(Approval[] calldata approvals) public nonReentrant {
+        for (uint256 i; i < approvals.length; ++i) Approvals.vote(s, approvals[i]);
+    }
+
+    function voteAndRelay(Approval[] calldata approvals, Relayed calldata intent) external returns (bool decided) {
+        vote(approvals);
+        Marks.carry(approvals[0].intent);
+        decided = Batches.attempt(intent.data, intent.gas);
+        Marks.carry(0);
+    }
+
+    function reject(Rejection calldata rejection) external nonReentrant {
+        Approvals.reject(s, rejection);
+    }
+
+    function setApprovers(address[] calldata accounts, uint8 quorum) external nonReentrant {
+        Approvals.setApprovers(s, accounts, quorum);
     }
 
     function acknowledge(bytes32 finding, string calldata note) external nonReentrant {

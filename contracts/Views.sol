@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
+import {Approvals} from "./libraries/Approvals.sol";
 import {BudgetLists} from "./libraries/BudgetLists.sol";
 import {Calendar} from "./libraries/Calendar.sol";
 import {Lineage} from "./libraries/Lineage.sol";
 import {Marks} from "./libraries/Marks.sol";
 import {Names} from "./libraries/Names.sol";
 import {Nonces} from "./libraries/Nonces.sol";
+import {References} from "./libraries/References.sol";
 import {Repeats} from "./libraries/Repeats.sol";
+import {Tabs} from "./libraries/Tabs.sol";
+import {TabUse} from "./libraries/TabUse.sol";
 import {Trades} from "./libraries/Trades.sol";
 import {Wallets} from "./libraries/Wallets.sol";
 import {Window} from "./libraries/Window.sol";
 import {Name, Period} from "./types/Conditions.sol";
 import {Reach} from "./types/Decision.sol";
-import {Trade} from "./types/Intents.sol";
+import {ReferencedPayment, TabCall, TabPayment, Trade} from "./types/Intents.sol";
 import {GrantTerms, Mandate, RIGHT_ANY_PAYEE, RIGHT_ANY_TOKEN, UNSTATED} from "./types/Mandate.sol";
 import {
     Commit,
@@ -31,7 +35,18 @@ import {
     Terms,
     Token
 } from "./types/State.sol";
-import {GrantDetails, GrantView, MandateDetails, MarkView, Paid, Status, TermsView, TokenView} from "./types/Views.sol";
+import {
+    GrantDetails,
+    GrantView,
+    HoldDetails,
+    MandateDetails,
+    MarkView,
+    Paid,
+    Status,
+    TabView,
+    TermsView,
+    TokenView
+} from "./types/Views.sol";
 
 /// @title Views
 /// @notice A Covenant's views, shared as the `Annex` is. They turn storage, which is laid out for gas, into released shapes.
@@ -75,6 +90,8 @@ contract Views {
             details.totalUsd = s.spends.meter.spent - s.terms.freeUsd;
         }
         (details.governed, details.freeSalesPermitted) = (s.terms.switches & GOVERNED != 0, s.freeSalesPermitted);
+        (details.approvers, details.spenders) = (s.approvers, s.spenders);
+        (details.tabCount, details.openTabs) = (s.tabCount, s.openTabs);
     }
 
     function tokenOf(address token) external view returns (TokenView memory) {
@@ -119,7 +136,38 @@ contract Views {
     function markOf(bytes32 intent) external view returns (MarkView memory shown) {
         Mark storage mark = s.marks[intent];
         if (Marks.hasEnded(s, mark)) return shown;
-        return MarkView(mark.heldIn, mark.holds, mark.deadline, mark.approvedUntil, mark.approvedVersion);
+        uint32 approvedUntil = mark.roster == s.approvers.roster ? mark.approvedUntil : 0;
+        return MarkView(mark.heldIn, mark.holds, mark.deadline, approvedUntil, mark.approvedVersion);
+    }
+
+    function holdDetails(bytes32 intent) external view returns (HoldDetails memory) {
+        return Approvals.details(s, intent);
+    }
+
+    function previewWithReference(
+        ReferencedPayment calldata intent,
+        bytes calldata guardPass
+    ) external view returns (bytes32 hash, uint32 reasons, uint256 usd) {
+        return References.preview(s, intent, guardPass);
+    }
+
+    function referenceOf(address payee, string calldata ref) external view returns (uint16 times, Paid memory last) {
+        return References.useOf(s, payee, ref);
+    }
+
+    function previewFundTab(
+        TabPayment calldata intent,
+        bytes calldata guardPass
+    ) external view returns (bytes32 hash, uint32 reasons, uint256 usd) {
+        return Tabs.preview(s, intent, guardPass);
+    }
+
+    function tabOf(address tab) external view returns (TabView memory) {
+        return TabUse.show(s, tab);
+    }
+
+    function allowsTabCall(address tab, bytes32 digest, TabCall calldata call) external view returns (bool) {
+        return TabUse.allows(s, tab, digest, call);
     }
 
     function previewDecision(

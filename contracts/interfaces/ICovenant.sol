@@ -2,11 +2,21 @@
 pragma solidity 0.8.39;
 
 import {Budget, Conditions, Name} from "../types/Conditions.sol";
-import {Payment, Relayed, Settlement, Trade} from "../types/Intents.sol";
+import {
+    Approval,
+    Payment,
+    ReferencedPayment,
+    Rejection,
+    Relayed,
+    Settlement,
+    TabCall,
+    TabPayment,
+    Trade
+} from "../types/Intents.sol";
 import {Classification, GrantTerms, Limits, Mandate} from "../types/Mandate.sol";
 import {Past} from "../types/Past.sol";
 import {Standing} from "../types/State.sol";
-import {GrantDetails, MandateDetails} from "../types/Views.sol";
+import {GrantDetails, HoldDetails, MandateDetails, Paid, TabView} from "../types/Views.sol";
 
 /// @title ICovenant
 /// @notice Decides each intent against the owner's mandate and records it, allowed, denied or held. It holds no money.
@@ -32,7 +42,7 @@ interface ICovenant {
     error OutOfBounds(string field);
     /// @notice The address is out of order or listed twice, or may not be what it is listed as.
     error BadListing(address account);
-    /// @notice The owner, the oracle's updater, the Guard and the root grants must all have different keys.
+    /// @notice The owner, the oracle's updater, the Guard, the approvers and the root grants must all have different keys.
     error KeyInUse(address key);
     /// @notice A relayed intent would be denied, or held a second time. It stays unused.
     error RelayRefused(uint32 reasons);
@@ -51,6 +61,15 @@ interface ICovenant {
     error OnlyAtCreation();
     /// @notice The code that Covenants share is not on this chain yet.
     error NoSharedCode();
+    /// @notice The account may not answer this hold, or the signature is not its own for these fields and approvers.
+    error NotApprover();
+    error NotHeld();
+    /// @notice The signer has answered again since, or the turn is in the future.
+    error Overtaken();
+    /// @notice It is not an open tab of this grant, key, token and payee, or its day is over.
+    error NoSuchTab();
+    /// @notice The token would not move the tab's money back. Try later; only the owner can close it regardless.
+    error SweepFailed();
 
     // Agents
 
@@ -63,6 +82,23 @@ interface ICovenant {
         bytes calldata signature,
         bytes calldata guardPass
     ) external returns (uint32 reasons);
+
+    /// @notice `pay`, with a public reference and memo. A payee that was paid for the reference makes it a `Repeat`.
+    function payWithReference(
+        ReferencedPayment calldata intent,
+        bytes calldata signature,
+        bytes calldata guardPass
+    ) external returns (uint32 reasons);
+
+    /// @notice `pay`, into a tab from which the grant's key then pays that payee by signatures alone, for 24 hours.
+    function fundTab(
+        TabPayment calldata intent,
+        bytes calldata signature,
+        bytes calldata guardPass
+    ) external returns (uint32 reasons);
+
+    /// @notice Returns what is left to the Vault, and credits it. For the agent and the owner, and anyone once it has expired.
+    function closeTab(address tab) external returns (uint256 returned);
 
     /// @notice Decides a trade. If it is allowed, the Vault swaps; or with `fromWallet` a commit opens, charged at
     /// once, that expires at the deadline or after 10 minutes. A commit cannot be relayed.
@@ -123,10 +159,28 @@ interface ICovenant {
     /// @notice Puts another of the wallet's transactions on record, so that an auditor finds it without logs.
     function declare(bytes32 txHash, uint64 blockNumber) external;
 
+    // The approvers, or the owner where there are none
+
+    /// @notice One vote to lift the holds on one intent, never its limits, while `block.timestamp < until`. Zero revokes.
+    function approve(bytes32 intent, uint32 until) external;
+
+    /// @notice Counts votes, each of which is the sender's own or signed.
+    function vote(Approval[] calldata approvals) external;
+
+    /// @notice Counts votes, then relays the first one's held intent, which needs no signature for that.
+    /// @return decided It was carried out. Otherwise it stays held, and the votes stand.
+    function voteAndRelay(Approval[] calldata approvals, Relayed calldata intent) external returns (bool decided);
+
+    /// @notice Ends a hold for good. For any one approver, the owner, and the agent that asked.
+    function reject(Rejection calldata rejection) external;
+
     // The owner
 
-    /// @notice Lifts the holds on one intent, never its limits, while `block.timestamp < until`. Zero revokes.
-    function approve(bytes32 intent, uint32 until) external;
+    /// @notice Names who answers holds, and how many must agree. It voids all votes, and leaves the holds waiting.
+    function setApprovers(address[] calldata accounts, uint8 quorum) external;
+
+    /// @notice Lists the contracts that are trusted to send what Permit2 takes from a tab to the payee that it names.
+    function setSpenders(address[] calldata spenders) external;
 
     /// @notice Limits that hold whatever the governor sets. The lower of each pair applies.
     function setOwnerLimits(Limits calldata limits) external;
@@ -182,10 +236,10 @@ interface ICovenant {
 
     // Stopping
 
-    /// @notice Denies every intent. For the owner and the guardian.
+    /// @notice Denies every intent. For the owner, the guardian and the approvers.
     function freeze() external;
 
-    /// @notice The owner lifts the owner's freeze, and the governor the guardian's.
+    /// @notice The owner lifts the owner's or an approver's freeze, and the governor the guardian's.
     function unfreeze() external;
 
     /// @notice The guardian retires the Guard's key for good. Payments fail until the mandate names another or none.
@@ -207,4 +261,24 @@ interface ICovenant {
     function lastNamed(string calldata name) external view returns (address);
 
     function standingOf(address payee) external view returns (Standing);
+
+    function holdDetails(bytes32 intent) external view returns (HoldDetails memory);
+
+    function previewWithReference(
+        ReferencedPayment calldata intent,
+        bytes calldata guardPass
+    ) external view returns (bytes32 hash, uint32 reasons, uint256 usd);
+
+    /// @notice How often a payee was paid for a reference, and the last time.
+    function referenceOf(address payee, string calldata ref) external view returns (uint16 times, Paid memory last);
+
+    function previewFundTab(
+        TabPayment calldata intent,
+        bytes calldata guardPass
+    ) external view returns (bytes32 hash, uint32 reasons, uint256 usd);
+
+    function tabOf(address tab) external view returns (TabView memory);
+
+    /// @notice Whether the rules and the grant's key allow a transfer. The tab asks, once it has checked the digest.
+    function allowsTabCall(address tab, bytes32 digest, TabCall calldata call) external view returns (bool);
 }

@@ -3,7 +3,16 @@ pragma solidity 0.8.39;
 
 import {ICovenant} from "../interfaces/ICovenant.sol";
 import {Budget, ClockChange, Conditions, Hours, Sales, Zone} from "../types/Conditions.sol";
-import {GOVERNED, GUARDED, HAS_HOURS, HAS_MARKET_HOURS, HAS_RESERVE, HAS_SHARE, State} from "../types/State.sol";
+import {
+    GOVERNED,
+    GUARDED,
+    HAS_HOURS,
+    HAS_MARKET_HOURS,
+    HAS_RESERVE,
+    HAS_SHARE,
+    NEEDS_REFERENCE,
+    State
+} from "../types/State.sol";
 import {Bounds} from "./Bounds.sol";
 import {BudgetLists} from "./BudgetLists.sol";
 import {Calendar} from "./Calendar.sol";
@@ -32,6 +41,7 @@ library Additions {
         if (conditions.marketHoursOnly) switches |= HAS_MARKET_HOURS;
         if (conditions.reserve != 0) switches |= HAS_RESERVE;
         if (conditions.shareBps != 0) switches |= HAS_SHARE;
+        if (conditions.requireReference) switches |= NEEDS_REFERENCE;
         s.terms.switches = switches;
         s.terms.version += 1;
         s.head.append(Record.Kind.ConditionsSet, abi.encode(conditions));

@@ -28,17 +28,18 @@ library Basis {
         return amounts >> NARROW_BITS == 0 ? NARROW_BITS : 256;
     }
 
+    /// @param kind For a decision with no grounds. One of the later kinds always has them, and so is given twice.
     /// @param most The most bytes that the caller will write after the basis.
     function begin(
         State storage s,
         Decision memory decision,
-        bool isPayment,
+        Record.Kind kind,
+        Record.Kind withGrounds,
         uint256 width,
         uint256 most
     ) internal view returns (bytes memory entry, Cursor cursor) {
-        bool hasGrounds = decision.causes | decision.stablecoinsUsd | decision.portfolioUsd != 0;
-        Record.Kind kind = isPayment ? Record.Kind.Payment : Record.Kind.Trade;
-        if (hasGrounds) kind = isPayment ? Record.Kind.PaymentWithGrounds : Record.Kind.TradeWithGrounds;
+        bool hasGrounds = kind == withGrounds || decision.causes | decision.stablecoinsUsd | decision.portfolioUsd != 0;
+        if (hasGrounds) kind = withGrounds;
         unchecked {
             (entry, cursor) = s.head.begin(kind, MOST_BYTES + most);
         }

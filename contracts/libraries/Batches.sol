@@ -21,9 +21,8 @@ library Batches {
     }
 
     /// @dev With exactly its own gas, an intent cannot starve the rest, and an estimate cannot settle for skipping it.
-    function attempt(bytes calldata data, uint256 limit) private returns (bool succeeded) {
-        bytes4 selector = bytes4(data);
-        if (selector != ICovenant.pay.selector && selector != ICovenant.trade.selector) return false;
+    function attempt(bytes calldata data, uint256 limit) internal returns (bool succeeded) {
+        if (!isIntent(bytes4(data))) return false;
         // The length stands for the cost of copying, and is below 2^64.
         unchecked {
             Gas.reserve(limit + data.length);
@@ -33,5 +32,13 @@ library Batches {
             calldatacopy(free, data.offset, data.length)
             succeeded := call(limit, address(), 0, free, data.length, 0, 0)
         }
+    }
+
+    function isIntent(bytes4 selector) private pure returns (bool) {
+        return
+            selector == ICovenant.pay.selector ||
+            selector == ICovenant.trade.selector ||
+            selector == ICovenant.payWithReference.selector ||
+            selector == ICovenant.fundTab.selector;
     }
 }

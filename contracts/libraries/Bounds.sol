@@ -27,6 +27,10 @@ library Bounds {
     uint256 internal constant NAME_BYTES = 64;
     uint256 internal constant NAMES = 1_024;
     uint256 internal constant BATCH = 64;
+    uint256 internal constant APPROVERS = 5;
+    uint256 internal constant SPENDERS = 8;
+    uint256 internal constant OPEN_TABS = 4_096;
+    uint256 internal constant TAB_LIFE = 24 hours;
     uint256 internal constant GUARD_SIGNATURE_LIFE = 15 minutes;
     uint256 internal constant COMMIT_LIFE = 10 minutes;
     uint256 internal constant LATE_SETTLE = 1 days;

@@ -12,4 +12,6 @@ library Causes {
     uint16 internal constant UNLISTED_HELD = 1 << 6;
     uint16 internal constant SALE_HELD = 1 << 7;
     uint16 internal constant NO_SALES = 1 << 8;
+    uint16 internal constant NO_REFERENCE = 1 << 9;
+    uint16 internal constant REFERENCE_USED = 1 << 10;
 }

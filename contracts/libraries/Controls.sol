@@ -4,14 +4,13 @@ pragma solidity 0.8.39;
 import {ICovenant} from "../interfaces/ICovenant.sol";
 import {Oracle} from "../Oracle.sol";
 import {Funds} from "../types/Decision.sol";
-import {Mark, Role, Roles, State, Terms, Token} from "../types/State.sol";
+import {Role, Roles, State, Terms, Token} from "../types/State.sol";
 import {TokenKind} from "../types/Mandate.sol";
 import {Bounds} from "./Bounds.sol";
 import {Keys} from "./Keys.sol";
-import {Marks} from "./Marks.sol";
 import {Record} from "./Record.sol";
 
-/// @notice Who holds each role, and the switches that the roles work: approvals, the freeze and the deficit latch.
+/// @notice Who holds each role, and the switches that the roles work: the freeze and the deficit latch.
 library Controls {
     using Record for Record.Head;
 
@@ -31,6 +30,10 @@ library Controls {
         address owner = Keys.sender(s);
         require(owner == s.roles.nextOwner, ICovenant.NotProposed());
         Keys.requireUnused(s, owner);
+        address[] storage approvers = s.approvers.accounts;
+        for (uint256 i; i < approvers.length; ++i) {
+            if (approvers[i] == s.roles.owner) approvers[i] = owner;
+        }
         (s.roles.owner, s.roles.nextOwner) = (owner, address(0));
         (s.roles.nextWallet, s.freeSalesPermitted) = (address(0), false);
         changeRules(s, Record.Kind.RoleSet, abi.encode(Role.Owner, owner));
@@ -71,7 +74,8 @@ library Controls {
 
     function freeze(State storage s) external {
         Terms storage terms = s.terms;
-        if (Keys.sender(s) == s.roles.owner) {
+        // An approver's freeze counts as the owner's, so that only the owner lifts it.
+        if (Keys.sender(s) == s.roles.owner || Keys.isApprover(s, Keys.sender(s))) {
             require(!terms.frozenByOwner, ICovenant.NothingToDo());
             terms.frozenByOwner = true;
         } else {
@@ -94,14 +98,6 @@ library Controls {
         if (liftsOwners) terms.frozenByOwner = false;
         if (liftsGuardians) terms.frozenByGuardian = false;
         recordFreeze(s);
-    }
-
-    function approve(State storage s, bytes32 intent, uint32 until) external {
-        Keys.requireOwner(s);
-        if (Marks.hasEnded(s, s.marks[intent])) delete s.marks[intent];
-        Mark storage mark = s.marks[intent];
-        (mark.approvedUntil, mark.approvedVersion) = (until, s.terms.version);
-        s.head.append(Record.Kind.ApprovalSet, intent, abi.encode(intent, until));
     }
 
     function acknowledge(State storage s, bytes32 finding, string calldata note) external {

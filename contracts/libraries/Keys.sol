@@ -4,7 +4,7 @@ pragma solidity 0.8.39;
 import {ICovenant} from "../interfaces/ICovenant.sol";
 import {State} from "../types/State.sol";
 
-/// @notice Who is calling, and that the owner, the oracle's updater, the Guard and the agents have different keys.
+/// @notice Who is calling, and that the owner, the oracle's updater, the Guard, the approvers and the agents have different keys.
 library Keys {
     /// @dev A contract has no code until its constructor returns, and nothing can call into it meanwhile.
     function isCreating() internal view returns (bool) {
@@ -26,9 +26,21 @@ library Keys {
         require(sender(s) == s.roles.governor, ICovenant.NotGovernor());
     }
 
+    function isApprover(State storage s, address key) internal view returns (bool) {
+        address[] storage accounts = s.approvers.accounts;
+        for (uint256 i; i < accounts.length; ++i) {
+            if (accounts[i] == key) return true;
+        }
+        return false;
+    }
+
     function requireNoRole(State storage s, address key) internal view {
         require(
-            key != address(0) && key != s.roles.owner && key != s.roles.updater && key != s.mandate.guard,
+            key != address(0) &&
+                key != s.roles.owner &&
+                key != s.roles.updater &&
+                key != s.mandate.guard &&
+                !isApprover(s, key),
             ICovenant.KeyInUse(key)
         );
     }

@@ -4,12 +4,14 @@ pragma solidity 0.8.39;
 
 // solhint-disable no-empty-blocks, no-inline-assembly
 
-// Names for the linker, which is given the addresses of the chain's `Annex` and `Views`. Nothing of theirs is deployed.
+// Names for the linker, which is given the addresses of the chain's `Annex`, `Views` and `Tab`. Nothing of theirs is deployed.
 // So a Covenant's code says which of those it uses, as it does its libraries, and nobody can change that.
 
 library AnnexLink {}
 
 library ViewsLink {}
+
+library TabLink {}
 
 library Links {
     /// @notice Runs the call that is being made in `code`, on this contract's storage, and ends with its result.

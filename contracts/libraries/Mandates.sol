@@ -4,6 +4,7 @@ pragma solidity 0.8.39;
 import {IERC20Metadata} from "@openzeppelin/contracts/token/ERC20/extensions/IERC20Metadata.sol";
 import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {ICovenant} from "../interfaces/ICovenant.sol";
+import {IScaledToken} from "../interfaces/IScaledToken.sol";
 import {Holding} from "../types/Decision.sol";
 import {Classification, Limits, Listing, Mandate, TokenKind} from "../types/Mandate.sol";
 import {Ceiling, GOVERNED, GUARDED, Payee, Standing, State, Terms, Token} from "../types/State.sol";
@@ -87,6 +88,7 @@ library Mandates {
                 token.decimals = IERC20Metadata(account).decimals();
                 require(token.decimals <= Bounds.DECIMALS, ICovenant.OutOfBounds("decimals"));
                 require(holdings.length != 0, ICovenant.BadListing(account));
+                require(kind != TokenKind.ScaledStock || hasMultiplier(account), ICovenant.BadListing(account));
             } else if (token.deficit) {
                 // A token too broken to report a balance could never be cleared, and would stop the agents for good.
                 token.deficit = false;
@@ -96,6 +98,12 @@ library Mandates {
             s.terms.version += 1;
             s.head.append(Record.Kind.TokenClassified, abi.encode(account, kind, token.decimals, holdings));
         }
+    }
+
+    /// @dev Every trade of a scaled stock reads it, and would revert with no entry.
+    function hasMultiplier(address token) private view returns (bool) {
+        (bool answered, bytes memory reply) = token.staticcall(abi.encodeCall(IScaledToken.uiMultiplier, ()));
+        return answered && reply.length >= 32 && bytes32(reply) != 0;
     }
 
     function applyLowerLimits(State storage s) private {
@@ -136,7 +144,7 @@ library Mandates {
     /// to one of them is lost.
     function requireListable(State storage s, address account, address previous) private view {
         bool isOurs = account == address(this) || account == address(s.vault) || s.tokens[account].place != 0;
-        require(account > previous && !isOurs, ICovenant.BadListing(account));
+        require(account > previous && !isOurs && s.tabs[account].grant == 0, ICovenant.BadListing(account));
     }
 
     function relistTokens(State storage s, Listing[] calldata listings) private returns (Holding[] memory holdings) {

@@ -7,6 +7,7 @@ import {State} from "../types/State.sol";
 import {Bounds} from "./Bounds.sol";
 import {Keys} from "./Keys.sol";
 import {Record} from "./Record.sol";
+import {Text} from "./Text.sol";
 
 /// @notice The owner's public names for addresses. No rule reads them, but agents choose whom to pay by them.
 library Names {
@@ -17,7 +18,7 @@ library Names {
         require(account != address(0), ICovenant.BadName());
         if (bytes(name).length != 0) {
             require(isName(bytes(name)), ICovenant.BadName());
-            claim(s, account, folded(name));
+            claim(s, account, Text.folded(name));
         }
         s.nameOf[account] = name;
         s.head.append(Record.Kind.Named, abi.encode(account, name));
@@ -34,14 +35,14 @@ library Names {
     }
 
     function lastNamed(State storage s, string calldata name) external view returns (address) {
-        return s.lastNamed[folded(name)];
+        return s.lastNamed[Text.folded(name)];
     }
 
     /// @dev A name's last holder is remembered, so that removing it and giving it again is a move too.
     function claim(State storage s, address account, bytes32 name) private {
         address previous = s.lastNamed[name];
         if (previous != address(0) && previous != account) {
-            if (folded(s.nameOf[previous]) == name) delete s.nameOf[previous];
+            if (Text.folded(s.nameOf[previous]) == name) delete s.nameOf[previous];
             s.terms.version += 1;
         }
         s.lastNamed[name] = account;
@@ -59,14 +60,5 @@ library Names {
             if (name[i] < " " || name[i] == 0x7f) return false;
         }
         return true;
-    }
-
-    /// @dev The hash of a name with its ASCII letters in lower case.
-    function folded(string memory name) private pure returns (bytes32) {
-        bytes memory letters = bytes(name);
-        for (uint256 i; i < letters.length; ++i) {
-            if (letters[i] >= "A" && letters[i] <= "Z") letters[i] |= 0x20;
-        }
-        return keccak256(letters);
     }
 }

@@ -6,7 +6,7 @@ import {Conditions, Slice, Unlisted} from "../types/Conditions.sol";
 import {Decision, Funds} from "../types/Decision.sol";
 import {Header, Payment, Payout} from "../types/Intents.sol";
 import {RIGHT_ANY_PAYEE, RIGHT_ANY_TOKEN, RIGHT_PAY, TokenKind} from "../types/Mandate.sol";
-import {GUARDED, Payee, Standing, State, Token} from "../types/State.sol";
+import {GUARDED, NEEDS_REFERENCE, Payee, Standing, State, Token} from "../types/State.sol";
 import {Vault} from "../Vault.sol";
 import {Basis} from "./Basis.sol";
 import {Bounds} from "./Bounds.sol";
@@ -59,8 +59,24 @@ library Payments {
         Payout[] calldata payouts = payment.payouts;
         Header memory header = payment.header;
         facts.token = payment.token;
-        bytes32 basket;
-        (decision.intent, basket) = Hashes.ofPayment(header, facts.token, payouts);
+        (bytes32 hash, bytes32 basket) = Hashes.ofPayment(header, facts.token, payouts);
+        decision.intent = Hashes.typed(hash);
+        if (!check(s, vault, header, payouts, guardPass, decision, facts)) return;
+        checkUnreferenced(s, decision, facts, basket);
+        Rules.checkApproval(s, decision);
+    }
+
+    /// @notice The rules for every kind of payment, given its hash in `decision` and its token in `facts`.
+    /// @return priced It has a value in dollars, so holds apply.
+    function check(
+        State storage s,
+        Vault vault,
+        Header memory header,
+        Payout[] calldata payouts,
+        bytes calldata guardPass,
+        Decision memory decision,
+        Facts memory facts
+    ) internal view returns (bool priced) {
         Rules.checkStanding(s, decision, header, RIGHT_PAY);
 
         uint256 reasons = checkPayouts(s, vault, decision, facts, payouts);
@@ -69,18 +85,28 @@ library Payments {
         if (facts.guarded && !guardPassed(s, decision, guardPass)) reasons |= Reasons.GUARD_SIGNATURE_INVALID;
         if (!readToken(s, decision, facts)) reasons |= Reasons.TOKEN_NOT_ALLOWED;
         decision.reasons |= reasons;
-        if (reasons & Reasons.UNPRICED != 0) return;
+        if (reasons & Reasons.UNPRICED != 0) return false;
 
         decision.reasons |= checkFunds(vault, facts);
         Rules.checkLimits(s, decision, Dollars.atPar(facts.amount, facts.decimals));
         if (facts.budgeted) checkPayeeBudgets(s, decision, facts, payouts);
         if (facts.unlistedAmount != 0) checkUnlisted(s, decision, facts);
         Rules.checkReserve(s, decision);
+        return true;
+    }
+
+    /// @notice With no reference, only its payees and amounts can show that a payment is a repeat.
+    function checkUnreferenced(
+        State storage s,
+        Decision memory decision,
+        Facts memory facts,
+        bytes32 basket
+    ) internal view {
+        if (decision.switches & NEEDS_REFERENCE != 0) Rules.fail(decision, Reasons.RIGHT_MISSING, Causes.NO_REFERENCE);
         if (decision.repeatWindow != 0) {
             facts.print = Repeats.printOf(Words.hash(uint160(facts.token), basket));
             if (Repeats.isRepeat(s, decision, facts.firstPayee, facts.print)) decision.reasons |= Reasons.REPEAT;
         }
-        Rules.checkApproval(s, decision);
     }
 
     /// @notice Carries out and records what `decide` has just decided.
@@ -94,23 +120,75 @@ library Payments {
         Facts memory facts
     ) internal {
         bool relayed = Rules.useOrHold(s, decision, signature);
-
-        if (decision.reasons == 0) {
-            uint256 amount;
-            (facts.paidMask, amount) = vault.pay(facts.token, payouts, facts.funds.balance);
-            if (amount != 0) {
-                uint256 usd = amount == facts.amount ? decision.usd : Dollars.atPar(amount, facts.decimals);
-                Rules.charge(s, decision, uint56(usd));
-                if (facts.budgeted || facts.unlistedAmount != 0) chargePayees(s, facts, payouts);
-                if (facts.print != 0) Repeats.remember(s, decision, facts.firstPayee, facts.print);
-            } else {
-                require(!relayed, ICovenant.RelayFailed());
-            }
-        }
+        if (decision.reasons == 0) payOut(s, vault, payouts, decision, facts, relayed);
 
         // Without a Guard the pass was not checked, and a relayer could have put anything in it.
         if (!facts.guarded) guardPass = guardPass[:0];
-        record(s, payouts, guardPass, decision, facts);
+        (bytes memory entry, Cursor cursor) = begin(
+            s,
+            Record.Kind.Payment,
+            Record.Kind.PaymentWithGrounds,
+            payouts,
+            guardPass.length,
+            decision,
+            facts
+        );
+        s.head.seal(decision.intent, cursor.put(guardPass).finish(entry));
+    }
+
+    function payOut(
+        State storage s,
+        Vault vault,
+        Payout[] calldata payouts,
+        Decision memory decision,
+        Facts memory facts,
+        bool relayed
+    ) internal {
+        uint256 amount;
+        (facts.paidMask, amount) = vault.pay(facts.token, payouts, facts.funds.balance);
+        charge(s, payouts, decision, facts, amount, relayed);
+    }
+
+    /// @param amount What left the Vault.
+    function charge(
+        State storage s,
+        Payout[] calldata payouts,
+        Decision memory decision,
+        Facts memory facts,
+        uint256 amount,
+        bool relayed
+    ) internal {
+        if (amount != 0) {
+            uint256 usd = amount == facts.amount ? decision.usd : Dollars.atPar(amount, facts.decimals);
+            Rules.charge(s, decision, uint56(usd));
+            if (facts.budgeted || facts.unlistedAmount != 0) chargePayees(s, facts, payouts);
+            if (facts.print != 0) Repeats.remember(s, decision, facts.firstPayee, facts.print);
+        } else {
+            require(!relayed, ICovenant.RelayFailed());
+        }
+    }
+
+    /// @notice Records a payment of one of the later kinds, whose `extra` fields come before the Guard's pass.
+    function recordWith(
+        State storage s,
+        Record.Kind kind,
+        Payout[] calldata payouts,
+        bytes memory extra,
+        bytes calldata guardPass,
+        Decision memory decision,
+        Facts memory facts
+    ) internal {
+        if (!facts.guarded) guardPass = guardPass[:0];
+        (bytes memory entry, Cursor cursor) = begin(
+            s,
+            kind,
+            kind,
+            payouts,
+            extra.length + guardPass.length,
+            decision,
+            facts
+        );
+        s.head.seal(decision.intent, cursor.copy(extra).put(guardPass).finish(entry));
     }
 
     function checkPayouts(
@@ -148,14 +226,15 @@ library Payments {
     }
 
     /// @dev Money that goes to nobody, to one of our contracts or to a token is lost. Delisting must mean something.
-    function mayPayUnlisted(State storage s, Vault vault, address account) private view returns (bool) {
+    function mayPayUnlisted(State storage s, Vault vault, address account) internal view returns (bool) {
         return
             s.conditions.unlisted != Unlisted.Denied &&
             s.payees[account].standing == Standing.Unlisted &&
             account != address(0) &&
             account != address(this) &&
             account != address(vault) &&
-            s.tokens[account].place == 0;
+            s.tokens[account].place == 0 &&
+            s.tabs[account].grant == 0;
     }
 
     /// @return allowed The token is a stablecoin that is listed and in the grant's scope.
@@ -163,7 +242,7 @@ library Payments {
         State storage s,
         Decision memory decision,
         Facts memory facts
-    ) private view returns (bool allowed) {
+    ) internal view returns (bool allowed) {
         Token storage token = s.tokens[facts.token];
         facts.decimals = token.decimals;
         return
@@ -234,33 +313,35 @@ library Payments {
             Signatures.isValid(guard, Hashes.ofGuardPass(decision.intent, s.mandate.guardRules, expiresAt), pass[4:]);
     }
 
-    function record(
+    /// @dev Writes an entry as far as its last payout, and leaves room for `more` bytes.
+    function begin(
         State storage s,
+        Record.Kind kind,
+        Record.Kind withGrounds,
         Payout[] calldata payouts,
-        bytes calldata guardPass,
+        uint256 more,
         Decision memory decision,
         Facts memory facts
-    ) private {
+    ) private view returns (bytes memory entry, Cursor cursor) {
         Funds memory funds = facts.funds;
         // Only the payouts of a valid basket are all within its sum.
         uint256 width =
             decision.reasons & Reasons.INVALID_AMOUNT != 0
                 ? 256
                 : Basis.widthOf(facts.amount | decision.usd | funds.balance | funds.book | funds.withdrawn);
-        (bytes memory entry, Cursor cursor) = Basis.begin(s, decision, true, width, sizeOf(payouts, guardPass));
+        (entry, cursor) = Basis.begin(s, decision, kind, withGrounds, width, sizeOf(payouts, more));
         cursor = cursor.put(facts.token).put(width, funds.balance).put(width, funds.book).put(width, funds.withdrawn);
         cursor = cursor.put(16, facts.paidMask).put(32, payouts.length);
         for (uint256 i; i < payouts.length; ++i) {
             Payout calldata payout = payouts[i];
             cursor = cursor.put(payout.payee).put(width, payout.amount);
         }
-        s.head.seal(decision.intent, cursor.put(guardPass).finish(entry));
     }
 
-    function sizeOf(Payout[] calldata payouts, bytes calldata guardPass) private pure returns (uint256) {
+    function sizeOf(Payout[] calldata payouts, uint256 more) private pure returns (uint256) {
         // Lengths in calldata are below 2^64.
         unchecked {
-            return FIXED_BYTES + PAYOUT_BYTES * payouts.length + guardPass.length;
+            return FIXED_BYTES + PAYOUT_BYTES * payouts.length + more;
         }
     }
 }

@@ -38,7 +38,14 @@ library Record {
         FreeSalesPermitted,
         GrantEdited,
         GrantRotated,
-        PastImported
+        PastImported,
+        ReferencedPayment,
+        ApproversSet,
+        Voted,
+        Rejected,
+        TabPayment,
+        TabClosed,
+        SpendersSet
     }
 
     struct Head {

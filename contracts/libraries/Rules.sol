@@ -121,7 +121,7 @@ library Rules {
         uint256 holds = decision.reasons & Reasons.HOLDS;
         if (holds == 0 && !decision.marked) return;
         decision.marked = true;
-        decision.reasons = (decision.reasons ^ holds) | Marks.standing(s, decision.intent, holds);
+        decision.reasons = (decision.reasons ^ holds) | Marks.standing(s, decision, holds);
     }
 
     /// @notice Checks who sent the intent, then holds it or uses it up.
@@ -133,7 +133,10 @@ library Rules {
     ) internal returns (bool relayed) {
         address key = decision.reach.key;
         relayed = msg.sender != key;
-        require(!relayed || Signatures.isValid(key, decision.intent, signature), ICovenant.NotAgent());
+        require(
+            !relayed || Signatures.isValid(key, decision.intent, signature) || Marks.isCarried(s, decision.intent),
+            ICovenant.NotAgent()
+        );
 
         uint32 reasons = uint32(decision.reasons);
         if (reasons != 0 && reasons & ~Reasons.HOLDS == 0) {

@@ -291,7 +291,8 @@ library Trades {
         (bytes memory entry, Cursor cursor) = Basis.begin(
             s,
             decision,
-            false,
+            Record.Kind.Trade,
+            Record.Kind.TradeWithGrounds,
             width,
             FIXED_BYTES + trade.routerCall.length
         );

@@ -36,7 +36,7 @@ contract StandInToken is ERC20("", "") {
         isBlocked[account] = blocked;
     }
 
-    function name() public view override returns (string memory) {
+    function name() public view virtual override returns (string memory) {
         return string.concat(ticker, " stand-in");
     }
 

@@ -75,6 +75,7 @@ struct Conditions {
     uint56 reserve;
     uint16 shareBps;
     Sales sales;
+    bool requireReference;
 }
 
 struct Name {

@@ -25,6 +25,19 @@ struct Payment {
     Payout[] payouts;
 }
 
+/// @notice A payment that says in public what it is for. One of the two texts may be empty.
+struct ReferencedPayment {
+    Payment payment;
+    string ref;
+    string memo;
+}
+
+/// @notice A payment with one payout, whose money waits in a tab for that payee. A zero `tab` opens a new one.
+struct TabPayment {
+    Payment payment;
+    address tab;
+}
+
 /// @notice One stablecoin against one stock. Amounts are raw token units, never shares.
 struct Trade {
     Header header;
@@ -52,8 +65,51 @@ struct Settlement {
     uint256 amountOut;
 }
 
-/// @notice One of a batch: a call of `pay` or `trade` with its signature, and exactly how much gas it gets.
+/// @notice One of a batch: a call that pays or trades, with its signature, and exactly how much gas it gets.
 struct Relayed {
     bytes data;
     uint32 gas;
+}
+
+/// @notice One approver's vote. Where someone else sends it, it needs the turn and the signature.
+struct Approval {
+    bytes32 intent;
+    address by;
+    /// The vote stands while `block.timestamp < until`. Zero takes it back.
+    uint32 until;
+    /// How many earlier payments with the same reference the approver knows of, and accepts.
+    uint8 repeats;
+    /// The chain's time at signing, or one more than the approver's last turn for this intent if that is later.
+    uint32 turn;
+    bytes signature;
+}
+
+/// @notice Ends a hold for good. Its turn and signature are as an `Approval`'s.
+struct Rejection {
+    bytes32 intent;
+    address by;
+    string note;
+    uint32 turn;
+    bytes signature;
+}
+
+enum Scheme {
+    Eip3009,
+    Permit2Exact,
+    Permit2Upto
+}
+
+/// @notice What a tab takes as its signature: the fields of one transfer to its payee, and the agent's word on them.
+struct TabCall {
+    Scheme scheme;
+    uint256 amount;
+    uint256 validAfter;
+    /// EIP-3009 calls it `validBefore`.
+    uint256 deadline;
+    bytes32 nonce;
+    /// For Permit2 alone, and the facilitator for `Permit2Upto` alone.
+    address spender;
+    address facilitator;
+    /// The grant's key over the tab and the transfer's digest.
+    bytes signature;
 }

@@ -15,6 +15,7 @@ uint16 constant HAS_HOURS = 4;
 uint16 constant HAS_MARKET_HOURS = 8;
 uint16 constant HAS_RESERVE = 16;
 uint16 constant HAS_SHARE = 32;
+uint16 constant NEEDS_REFERENCE = 64;
 
 /// @notice The switches and scalars that every decision reads, in one slot.
 struct Terms {
@@ -30,7 +31,7 @@ struct Terms {
     uint16 switches;
     /// Here and elsewhere, a bit for each `Period` that the slice has a budget for. This slice is everything.
     uint8 periods;
-    /// All free sales, modulo 2^56. The total is the meter's running total less this.
+    /// All free sales and all that tabs gave back, modulo 2^56. The total is the meter's running total less this.
     uint56 freeUsd;
     /// By this time every payment in `State.spilled` is forgotten.
     uint32 spilledUntil;
@@ -164,6 +165,53 @@ struct Mark {
     /// The grant that it was held for, and its rotations by then.
     uint32 grant;
     uint32 rotations;
+    /// The `Approvers.roster` that approved it, and how many earlier payments of its reference they accept.
+    uint16 roster;
+    uint8 repeats;
+}
+
+/// @notice With no accounts, and so no quorum, the owner approves alone.
+struct Approvers {
+    address[] accounts;
+    uint8 quorum;
+    /// Counts the changes of approvers, each of which voids the votes.
+    uint16 roster;
+}
+
+/// @notice An approver's latest `Approval` of one intent, with the mandate's version and the roster that it was given under.
+struct Vote {
+    uint32 until;
+    uint8 repeats;
+    uint32 turn;
+    uint32 version;
+    uint16 roster;
+}
+
+/// @notice How often one payee was paid for one reference, and the last time.
+struct ReferenceUse {
+    uint16 times;
+    uint32 time;
+    uint40 blockNumber;
+    uint40 entry;
+}
+
+/// @notice A tab's token and payee are in its code.
+struct TabState {
+    uint32 grant;
+    /// The grant's, when it was opened.
+    uint32 rotations;
+    uint32 expiresAt;
+    bool open;
+    /// What it was funded with, less what has been credited.
+    uint56 chargedUsd;
+    /// Its latest funding, if that was approved.
+    uint56 approvedUsd;
+}
+
+/// @notice What one tab has charged one budget in the period that ends at `endsAt`.
+struct TabCharge {
+    uint56 usd;
+    uint32 endsAt;
 }
 
 /// @notice An allowed commit that is not settled. `buyUsd` is zero for a sale.
@@ -210,8 +258,13 @@ struct State {
     uint8 unlistedPeriods;
     /// The periods that any budget has ever used.
     uint8 periodsUsed;
+    uint32 tabCount;
+    uint16 openTabs;
     bool freeSalesPermitted;
     bool imported;
+    Approvers approvers;
+    /// The contracts through which tabs may pay by Permit2.
+    address[] spenders;
     address[] tokenList;
     bytes32[] heldList;
     address[] namedList;
@@ -230,6 +283,11 @@ struct State {
     /// What was running when the conditions were last set.
     mapping(Period period => PeriodEnd) fixedEnds;
     mapping(bytes32 intent => Mark) marks;
+    mapping(bytes32 intent => mapping(address approver => Vote)) votes;
+    mapping(bytes32 intent => uint40) rejectedIn;
+    mapping(address payee => mapping(bytes32 folded => ReferenceUse)) references;
+    mapping(address tab => TabState) tabs;
+    mapping(address tab => mapping(uint256 budgetKey => TabCharge)) tabCharges;
     /// Recent payments that their payee's slot had no room for.
     mapping(uint256 print => uint232) spilled;
     mapping(address wallet => Commits) commits;

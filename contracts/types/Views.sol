@@ -6,7 +6,7 @@ pragma solidity 0.8.39;
 import {Record} from "../libraries/Record.sol";
 import {Budget, Conditions} from "./Conditions.sol";
 import {GrantTerms, Limits, TokenKind} from "./Mandate.sol";
-import {Roles} from "./State.sol";
+import {Approvers, Roles, TabState, Vote} from "./State.sol";
 
 struct TermsView {
     uint32 version;
@@ -93,4 +93,30 @@ struct MandateDetails {
     /// A governor who is not the owner set the mandate, so grants have stopped following it.
     bool governed;
     bool freeSalesPermitted;
+    Approvers approvers;
+    address[] spenders;
+    /// Tab `n`, counted from 1, is the contract that the Covenant created with nonce `n + 1`.
+    uint32 tabCount;
+    uint16 openTabs;
+}
+
+/// @notice What version 2 adds to `markOf`.
+struct HoldDetails {
+    /// The approvers, or the owner alone, and each one's vote. A vote that is void keeps only its turn.
+    address[] voters;
+    Vote[] votes;
+    /// How many earlier payments of its reference the approval accepts.
+    uint8 repeats;
+    /// The block of its rejection, or zero.
+    uint40 rejectedIn;
+}
+
+struct TabView {
+    TabState state;
+    address token;
+    address payee;
+    /// What stops it paying now. `IntentExpired` stands for a tab that is closed, expired or of an earlier key.
+    uint32 reasons;
+    /// The most that one call may cost.
+    uint56 perCall;
 }
