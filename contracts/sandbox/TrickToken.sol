@@ -2,10 +2,10 @@
 pragma solidity 0.8.39;
 
 import {Address} from "@openzeppelin/contracts/utils/Address.sol";
-import {StandInToken} from "./StandInToken.sol";
+import {StandInUsdc} from "./StandInUsdc.sol";
 
 /// @notice A token whose transfers to chosen accounts go wrong in each way that a Vault must survive.
-contract TrickToken is StandInToken {
+contract TrickToken is StandInUsdc {
     enum Trick {
         None,
         ReturnFalse,

@@ -31,6 +31,15 @@ export const BOUNDS = {
   names: 1_024,
   /** Intents in one batch. */
   batch: 64,
+  /** Of a payment's reference. */
+  refBytes: 64,
+  /** Of a payment's memo, or a rejection's note. */
+  noteBytes: 280,
+  approvers: 5,
+  /** Contracts through which tabs may pay by Permit2. */
+  spenders: 8,
+  openTabs: 4_096,
+  tabSeconds: DAY,
   guardSignatureSeconds: 15 * MINUTE,
   commitSeconds: 10 * MINUTE,
   /** How long a wallet can still settle once it is released. */

@@ -1,8 +1,9 @@
 import type { Address, Hex } from "viem";
 import type { ContractVersion } from "./features.ts";
-import type { Payment, Trade } from "./intent.ts";
+import type { Approval, Payment, Trade } from "./intent.ts";
 import type { Cause, Execution, Reason } from "./reasons.ts";
 import type {
+  Approvers,
   Budget,
   Conditions,
   Funds,
@@ -49,6 +50,10 @@ export interface PaymentDecided extends Basis {
   paid: boolean[];
   /** "0x" without a Guard. */
   guardPass: Hex;
+  /** With a reference or a memo: how often its payees had been paid for that reference. */
+  repeats?: number;
+  /** For a tab's payment: where the money went. It is zero where a tab was to open and did not. */
+  tab?: Address;
 }
 
 export interface TradeDecided extends Basis {
@@ -119,7 +124,14 @@ export type EntryBody =
   /** The grant's `BudgetsSet` comes next. After `GrantIssued`, it does so only if there are any. */
   | { kind: "GrantEdited"; id: number; by: Address; terms: GrantTerms }
   | { kind: "GrantRotated"; id: number; by: Address; key: Address }
-  | { kind: "PastImported"; past: Past };
+  | { kind: "PastImported"; past: Past }
+  | ({ kind: "ApproversSet" } & Approvers)
+  /** `approvedUntil` is how long enough of the votes last, with this one. */
+  | ({ kind: "Voted"; approvedUntil: number } & Approval)
+  | { kind: "Rejected"; intent: Hex; by: Address; note: string }
+  /** `returned` is what the Vault gained, and `usd` what was credited for it. */
+  | { kind: "TabClosed"; tab: Address; by: Address; returned: bigint; usd: bigint }
+  | { kind: "SpendersSet"; spenders: readonly Address[] };
 
 export interface EntryHeader {
   /** From 1. */
@@ -127,7 +139,7 @@ export interface EntryHeader {
   /** The block of the entry before; zero for the first. */
   previousBlock: number;
   time: number;
-  /** A decision's or approval's intent hash, or the transaction that the entry names. Otherwise zero. */
+  /** The hash of the intent, or else the tab or the transaction, that the entry is about. Otherwise zero. */
   subject: Hex;
 }
 
@@ -136,6 +148,10 @@ export type Entry = EntryHeader & EntryBody;
 
 export const isDecided = <Body extends EntryBody>(entry: Body): entry is Body & Decided =>
   entry.kind === "Payment" || entry.kind === "Trade";
+
+/** Where each payout's money was sent: to its payee, or into that payee's tab. */
+export const transfersOf = ({ intent, tab }: PaymentDecided): { to: Address; amount: bigint }[] =>
+  intent.payouts.map(({ payee, amount }) => ({ to: tab ?? payee, amount }));
 
 /** What came of an allowed decision. A commit has done its part once it is open. */
 export function executionOf(decided: Decided): Execution | undefined {

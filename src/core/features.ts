@@ -10,6 +10,9 @@ const FEATURES = {
   names: { since: 2, words: "names on the record" },
   grantChanges: { since: 2, words: "grants that follow the mandate, or that can be edited or rotated" },
   batches: { since: 2, words: "several calls in one transaction" },
+  references: { since: 2, words: "references or memos on payments" },
+  approvers: { since: 2, words: "approvers, rejections or signed approvals" },
+  tabs: { since: 2, words: "tabs, which pay sellers by the call" },
   rescue: { since: 2, words: "a way to recover tokens that were sent to it" },
 } as const;
 

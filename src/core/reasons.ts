@@ -42,6 +42,8 @@ export const CAUSES = [
   "UnlistedHeld",
   "SaleHeld",
   "NoSales",
+  "NoReference",
+  "ReferenceUsed",
 ] as const;
 
 export type Reason = (typeof REASONS)[number];

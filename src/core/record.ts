@@ -6,6 +6,7 @@ import {
   decodeAbiParameters,
   getAddress,
   type Hex,
+  hexToBytes,
   keccak256,
   pad,
   parseAbiParameters,
@@ -24,7 +25,7 @@ import {
   type TradeDecided,
 } from "./entry.ts";
 import { CONTRACT_VERSIONS } from "./features.ts";
-import type { Header } from "./intent.ts";
+import type { Header, Payment } from "./intent.ts";
 import { causesIn, reasonsIn } from "./reasons.ts";
 import { type Funds, PERIODS, SLICES, TOKEN_KINDS } from "./terms.ts";
 import { known, namedBudget, namedConditions, type RawBudget } from "./enums.ts";
@@ -65,6 +66,8 @@ class Packed {
   int = (bits: number): number => Number(this.big(bits));
   flag = (): boolean => this.int(8) !== 0;
   address = (): Address => getAddress(this.bytes(160));
+  /** A leading byte-order mark is kept, since the intent's hash covers it. */
+  text = (): string => new TextDecoder("utf-8", { ignoreBOM: true }).decode(hexToBytes(this.bytes(8 * this.int(16))));
   rest = (): Hex => `0x${this.#hex.slice(this.#at)}`;
 }
 
@@ -85,7 +88,20 @@ function readBasis(packed: Packed): { amount: () => bigint; header: Header; basi
   };
 }
 
-function readPayment(packed: Packed): PaymentDecided {
+/** What a later form of payment has before the Guard's pass: more of its intent, and more of the decision. */
+type Extra = (packed: Packed) => [Partial<Payment>, Partial<PaymentDecided>];
+
+const reference: Extra = ({ int, text }) => {
+  const [repeats, ref, memo] = [int(16), text(), text()];
+  return [{ ...(ref && { ref }), ...(memo && { memo }) }, { repeats }];
+};
+
+const funding: Extra = ({ flag, address }) => {
+  const [opens, tab] = [flag(), address()];
+  return [{ tab: opens ? zeroAddress : tab }, { tab }];
+};
+
+function readPayment(packed: Packed, extra?: Extra): PaymentDecided {
   const { address, big, int, rest } = packed;
   const { amount, header, basis } = readBasis(packed);
   const token = address();
@@ -94,7 +110,9 @@ function readPayment(packed: Packed): PaymentDecided {
   const payouts = [];
   while (payouts.length < count) payouts.push({ payee: address(), amount: amount() });
   const paid = payouts.map((_, index) => ((paidMask >> BigInt(index)) & 1n) === 1n);
-  return { kind: "Payment", intent: { header, token, payouts }, ...basis, funds, paid, guardPass: rest() };
+  const [asked, found] = extra?.(packed) ?? [];
+  const intent = { header, token, payouts, ...asked };
+  return { kind: "Payment", intent, ...basis, funds, paid, ...found, guardPass: rest() };
 }
 
 function readTrade(packed: Packed): TradeDecided {
@@ -153,7 +171,8 @@ const withGrounds =
     const causes = causesIn(packed.int(16));
     const dollars = { stablecoinsUsd: packed.big(64), portfolioUsd: packed.big(64) };
     const grounds = { causes, ...dollars, ...(causes.includes("Budget") && { budget: readBudget(packed) }) };
-    return { ...readDecision(packed), grounds };
+    const isEmpty = causes.length === 0 && dollars.stablecoinsUsd === 0n && dollars.portfolioUsd === 0n;
+    return { ...readDecision(packed), ...(!isEmpty && { grounds }) };
   };
 
 function readCreated(packed: Packed): EntryBody {
@@ -170,7 +189,7 @@ const STRUCTS = [
   "struct ClockChange { uint32 since; int16 offset; }",
   "struct Zone { string name; int16 offset; ClockChange[] changes; }",
   "struct Hours { uint8 weekdays; uint16 from; uint16 to; }",
-  "struct Conditions { Zone zone; Hours openHours; bool marketHoursOnly; uint8 unlisted; uint56 unlistedPerPayment; uint56 reserve; uint16 shareBps; uint8 sales; }",
+  "struct Conditions { Zone zone; Hours openHours; bool marketHoursOnly; uint8 unlisted; uint56 unlistedPerPayment; uint56 reserve; uint16 shareBps; uint8 sales; bool requireReference; }",
   "struct SpendGroup { uint32 endsAt; uint56 usd; uint16 actions; }",
   "struct Past { address from; address governor; address guardian; bool frozenByOwner; bool frozenByGuardian; address[] disabledGuards; address[] delisted; uint56 totalUsd; SpendGroup[] groups; uint32 newestOpenedAt; uint56[] grantsSpent; }",
   "struct Limits { uint56 perAction; uint56 perDay; uint56 total; uint56 approvalAbove; uint16 actionsPerDay; }",
@@ -215,7 +234,17 @@ const FIELDS = {
   GrantEdited: "uint32 id, address by, GrantTerms terms",
   GrantRotated: "uint32 id, address by, address key",
   PastImported: "Past past",
-} satisfies Record<EntryBody["kind"] | `${Decided["kind"]}WithGrounds`, unknown>;
+  ReferencedPayment: withGrounds((packed) => readPayment(packed, reference)),
+  ApproversSet: "address[] accounts, uint8 quorum",
+  Voted: "bytes32 intent, address by, uint32 until, uint8 repeats, uint32 turn, uint32 approvedUntil",
+  Rejected: "bytes32 intent, address by, string note",
+  TabPayment: withGrounds((packed) => readPayment(packed, funding)),
+  TabClosed: "address tab, address by, uint256 returned, uint56 usd",
+  SpendersSet: "address[] spenders",
+} satisfies Record<
+  EntryBody["kind"] | `${Decided["kind"]}WithGrounds` | "ReferencedPayment" | "TabPayment",
+  unknown
+>;
 
 /** The fields that hold an enum of the contract's, which the library names. */
 const NAMED: Record<string, ((value: never) => unknown) | undefined> = {

@@ -87,6 +87,8 @@ export interface Conditions {
   /** Zero for no limit. */
   shareBps: number;
   sales: Sales;
+  /** Every payment but a tab's needs a reference. */
+  requireReference: boolean;
 }
 
 /** Nothing switched on, which is all that version 1 has. */
@@ -99,7 +101,14 @@ export const NO_CONDITIONS: Conditions = {
   reserve: 0n,
   shareBps: 0,
   sales: "charged",
+  requireReference: false,
 };
+
+/** Who answers holds. With no accounts the quorum is zero, and the owner approves alone. */
+export interface Approvers {
+  accounts: readonly Address[];
+  quorum: number;
+}
 
 /** Spends that leave the last 24 hours together. */
 export interface SpendGroup {

@@ -3,14 +3,17 @@ import { type Address, type Hex, zeroAddress } from "viem";
 import { compareAddresses } from "../core/address.ts";
 import { sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
-import type { Decided, Entry, EntryHeader } from "../core/entry.ts";
+import type { Decided, Entry, EntryHeader, PaymentDecided } from "../core/entry.ts";
+import type { Approval } from "../core/intent.ts";
 import { isPriced, outcomeOf } from "../core/reasons.ts";
 import type { Conditions, MandateTerms, Past } from "../core/terms.ts";
 import { DAY } from "../core/time.ts";
+import { nextTurnOf, tally, voteKey } from "./approvals.ts";
 import { buyCharge, type Charge, chargeBudgets, commonCharges, payoutCharges, setBudgets, turnOf } from "./budgets.ts";
 import { holdsOn } from "./decide.ts";
 import { ONE_DOLLAR, roundedUp, worth } from "./dollars.ts";
 import { isBuy, isFreeSale } from "./market.ts";
+import { isUnreferenced, referenceKey, referenceOf } from "./references.ts";
 import {
   basketKey,
   commitsOf,
@@ -25,6 +28,7 @@ import {
   type ModelState,
   tokenOf,
 } from "./state.ts";
+import { closeTab, noteFunding, openTab } from "./tabs.ts";
 import { liveGroups, withSpend } from "./window.ts";
 
 /** The amount that an allowed decision is charged for, and its dollars. */
@@ -49,13 +53,27 @@ function ownCharges(state: ModelState, decided: Decided, usd: bigint): Charge[] 
   return payoutCharges(state, { token, payouts: payouts.filter((_, index) => decided.paid[index]) });
 }
 
-function spend(state: ModelState, grant: Grant | undefined, entry: Decided & EntryHeader, usd: bigint): void {
+/** Gives the slices that it charged. */
+function spend(state: ModelState, grant: Grant | undefined, entry: Decided & EntryHeader, usd: bigint): Charge[] {
   state.groups = withSpend(state.groups, entry.time, usd);
-  if (entry.kind === "Trade" && isFreeSale(state, entry.intent)) return;
+  if (entry.kind === "Trade" && isFreeSale(state, entry.intent)) return [];
   state.totalUsd += usd;
-  if (!grant) return;
+  if (!grant) return [];
   for (const charged of lineOf(grant)) charged.spent += usd;
-  chargeBudgets(state, [...commonCharges(grant, usd), ...ownCharges(state, entry, usd)], entry.time);
+  const charges = [...commonCharges(grant, usd), ...ownCharges(state, entry, usd)];
+  chargeBudgets(state, charges, entry.time);
+  return charges;
+}
+
+/** So that the same payment again is a repeat. */
+function remember(state: ModelState, { intent, paid }: PaymentDecided, now: number): void {
+  const window = mandateOf(state).repeatWindow;
+  if (isUnreferenced(intent) && window > 0) state.lastPaid.set(basketKey(intent), { at: now, window });
+  if (referenceOf(intent) === "") return;
+  for (const { payee } of intent.payouts.filter((_, index) => paid[index])) {
+    const key = referenceKey(payee, intent);
+    state.references.set(key, (state.references.get(key) ?? 0) + 1);
+  }
 }
 
 /** Whether the intent was held before, or would be now without an approval. Only then is an approval used up. */
@@ -68,6 +86,13 @@ function forgetEndedHold(state: ModelState, hash: Hex): void {
   if (!isHoldEnded(state, hash)) return;
   state.holds.delete(hash);
   state.approvals.delete(hash);
+}
+
+function countVote(state: ModelState, { intent, by, until, repeats, turn }: Approval, now: number): void {
+  const vote = { until, repeats, turn, version: state.version, roster: state.approvers.roster };
+  forgetEndedHold(state, intent);
+  state.approvals.set(intent, tally(state, intent, by, vote, now));
+  state.votes.set(voteKey(intent, by), vote);
 }
 
 function applyDecision(state: ModelState, entry: Decided & EntryHeader): void {
@@ -84,12 +109,14 @@ function applyDecision(state: ModelState, entry: Decided & EntryHeader): void {
   if (outcome !== "allowed") return;
 
   const { amount, usd } = chargeOf(state, entry);
-  if (amount === 0n) return;
-  spend(state, grant, entry, usd);
+  const charges = amount === 0n ? [] : spend(state, grant, entry, usd);
 
   if (entry.kind === "Payment") {
-    const window = mandateOf(state).repeatWindow;
-    if (window > 0) state.lastPaid.set(basketKey(entry.intent), { at: now, window });
+    if (amount > 0n) remember(state, entry, now);
+    if (entry.tab === undefined || !grant) return;
+    if (entry.intent.tab === zeroAddress) openTab(state, entry.tab, grant, entry.intent, now);
+    const tab = state.tabs.get(entry.tab);
+    if (tab) noteFunding(state, tab, usd, charges, now);
   } else if (entry.intent.fromWallet) {
     const commit = {
       number: entry.commit,
@@ -152,6 +179,13 @@ function setName(state: ModelState, account: Address, name: string): void {
   }
   if (name !== "") state.lastNamed.set(key, account);
   if (name !== "" || state.names.has(account)) state.names.set(account, name);
+}
+
+function handOver(state: ModelState, owner: Address): void {
+  const accounts = state.approvers.accounts.map((account) => (account === state.roles.owner ? owner : account));
+  state.approvers = { ...state.approvers, accounts };
+  state.proposed.delete("wallet");
+  state.freeSalesPermitted = false;
 }
 
 function importPast(state: ModelState, past: Past, now: number): void {
@@ -255,11 +289,9 @@ export function apply(state: ModelState, entry: Entry): void {
       state.proposed.set(entry.role, entry.account);
       break;
     case "RoleSet":
+      if (entry.role === "owner") handOver(state, entry.account);
       state.roles = { ...state.roles, [entry.role]: entry.account };
       state.proposed.delete(entry.role);
-      if (entry.role !== "owner") break;
-      state.proposed.delete("wallet");
-      state.freeSalesPermitted = false;
       break;
     case "WalletSet":
       state.releasedAt.set(state.roles.wallet, entry.time);
@@ -287,9 +319,28 @@ export function apply(state: ModelState, entry: Entry): void {
     case "GrantRotated":
       changeGrant(state, entry);
       break;
-    case "ApprovalSet":
-      forgetEndedHold(state, entry.intent);
-      state.approvals.set(entry.intent, { until: entry.until, version: state.version });
+    case "ApprovalSet": {
+      const [{ intent, until, time }, by] = [entry, state.roles.owner];
+      countVote(state, { intent, by, until, repeats: 0, turn: nextTurnOf(state, intent, by, time) }, time);
+      break;
+    }
+    case "Voted":
+      countVote(state, entry, entry.time);
+      break;
+    case "Rejected":
+      state.holds.delete(entry.intent);
+      state.approvals.delete(entry.intent);
+      break;
+    case "ApproversSet":
+      state.approvers = { accounts: entry.accounts, quorum: entry.quorum, roster: state.approvers.roster + 1 };
+      break;
+    case "TabClosed": {
+      const tab = state.tabs.get(entry.tab);
+      if (tab) closeTab(state, tab, entry.usd, entry.time);
+      break;
+    }
+    case "SpendersSet":
+      state.spenders = entry.spenders;
       break;
     case "DeficitLatched":
       state.latched.add(entry.token);

@@ -18,7 +18,7 @@ export interface Charge {
 
 const sliceKey = ({ slice, account }: Pick<Budget, "slice" | "account">): string => `${slice}/${account}`;
 
-const counterKey = (grant: number, budget: Budget): string => `${grant}/${sliceKey(budget)}/${budget.period}`;
+export const counterKey = (grant: number, budget: Budget): string => `${grant}/${sliceKey(budget)}/${budget.period}`;
 
 export const turnOf = (state: ModelState, period: Period, now: number): Turn =>
   nextTurn(state.conditions.zone, period, now, state.fixedTurns.get(period));

@@ -6,6 +6,7 @@ import type { Basis, PaymentDecided } from "../core/entry.ts";
 import { type Header, type Intent, isPayment, type Payment, type Trade } from "../core/intent.ts";
 import { type Cause, CAUSES, isHold, type Reason, REASONS } from "../core/reasons.ts";
 import { type Funds, NO_THRESHOLD } from "../core/terms.ts";
+import { approvalOf } from "./approvals.ts";
 import { buyCharge, type Charge, commonCharges, firstExceeded, payoutCharges } from "./budgets.ts";
 import { isOpen } from "./calendar.ts";
 import { roundedUp, worth } from "./dollars.ts";
@@ -19,12 +20,12 @@ import {
   type TradeFacts,
   worthOfTrade,
 } from "./market.ts";
+import { isUnreferenced, timesPaid } from "./references.ts";
 import {
   basketKey,
   type Grant,
   hasRight,
   isAscending,
-  isHoldEnded,
   isListed,
   isStablecoin,
   isStock,
@@ -70,16 +71,18 @@ const REASON_OF: Record<Cause, Reason> = {
   UnlistedHeld: "ApprovalRequired",
   SaleHeld: "ApprovalRequired",
   NoSales: "RightMissing",
+  NoReference: "RightMissing",
+  ReferenceUsed: "Repeat",
 };
 
 const isAmount = (amount: bigint): boolean => amount > 0n && amount < BOUNDS.amount;
 
 const isShort = ({ balance, book }: Funds): boolean => balance < book;
 
-const mayUse = (state: ModelState, grant: Grant, token: Address): boolean =>
+export const mayUse = (state: ModelState, grant: Grant, token: Address): boolean =>
   isListed(state, token) && lineOf(grant).every(({ terms }) => reachesToken(terms, token));
 
-const mayPay = (state: ModelState, grant: Grant, payee: Address): boolean =>
+export const mayPay = (state: ModelState, grant: Grant, payee: Address): boolean =>
   (mandateOf(state).payees.includes(payee) || (state.conditions.unlisted !== "denied" && isUnlisted(state, payee))) &&
   lineOf(grant).every(({ terms }) => reachesPayee(terms, payee));
 
@@ -107,12 +110,16 @@ function standingFailures(state: ModelState, header: Header, { grant, hash, now 
   };
 }
 
-function isApproved(state: ModelState, { hash, now }: Occasion): boolean {
-  const approval = isHoldEnded(state, hash) ? undefined : state.approvals.get(hash);
-  return approval !== undefined && approval.version === state.version && now < approval.until;
+/** An approval lifts every hold, but for a reference that has been paid more often than it names. */
+function liftedBy(state: ModelState, intent: Intent, { hash, grant, now }: Occasion): (reason: Reason) => boolean {
+  const approval = approvalOf(state, hash, grant, now);
+  if (!approval) return () => false;
+  const isUnnamed = isPayment(intent) && timesPaid(state, intent) > approval.repeats;
+  return (reason) => isHold(reason) && !(reason === "Repeat" && isUnnamed);
 }
 
 function isRepeat(state: ModelState, payment: Payment, now: number): boolean {
+  if (!isUnreferenced(payment)) return timesPaid(state, payment) > 0;
   const paid = state.lastPaid.get(basketKey(payment));
   const { repeatWindow } = mandateOf(state);
   if (!paid) return false;
@@ -205,11 +212,12 @@ function verdictOf(
     if (isWaiting(state, hash)) named.push(...(state.holds.get(hash)?.reasons ?? []));
   }
   const failed = REASONS.filter((reason) => named.includes(reason) || failures.some((each) => each[reason]));
+  const isLifted = liftedBy(state, intent, occasion);
   return {
     limits: limitsOf(state),
     usage: usageOf(state, grant, now),
     usd: priced?.usd ?? 0n,
-    reasons: isApproved(state, occasion) ? failed.filter((reason) => !isHold(reason)) : failed,
+    reasons: failed.filter((reason) => !isLifted(reason)),
     ...(grounds && { grounds }),
   };
 }
@@ -237,11 +245,15 @@ export function decidePayment(
   };
   return verdictOf(state, payment, occasion, form, () => {
     const charges = payoutCharges(state, payment);
-    const { unlistedPerPayment } = state.conditions;
+    const { unlistedPerPayment, requireReference } = state.conditions;
     return {
       usd: roundedUp(worth(total, tokenOf(state, payment.token).decimals)),
       failures: { InsufficientFunds: facts.funds.balance < total, Deficit: isShort(facts.funds) },
-      causes: { UnlistedCap: charges.some(({ slice, usd }) => slice === "unlisted" && usd > unlistedPerPayment) },
+      causes: {
+        UnlistedCap: charges.some(({ slice, usd }) => slice === "unlisted" && usd > unlistedPerPayment),
+        NoReference: requireReference && isUnreferenced(payment),
+        ReferenceUsed: timesPaid(state, payment) > 0,
+      },
       charges,
       stablecoinsUsd: stablecoinsIn(state, payment, facts),
     };

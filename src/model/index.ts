@@ -6,6 +6,7 @@ import { apply } from "./apply.ts";
 import { decidePayment, decideTrade, splitPass, type ModelDecision } from "./decide.ts";
 import { boundsOf, isBuy, pendingUsdOf } from "./market.ts";
 import { objectionsTo } from "./objections.ts";
+import { timesPaid } from "./references.ts";
 import { commitsOf, emptyState, type Grant, mandateOf, type ModelState, type ModelToken } from "./state.ts";
 
 export type { Grant, ModelToken, ModelDecision };
@@ -81,7 +82,7 @@ export class Model {
   replay(entry: Entry & { tx?: Hex }, { guardSigned = false } = {}): Replayed {
     const impossible = [...objectionsTo(this.state, entry, entry.time), ...this.#misplaced(entry)];
     const verdict = isDecided(entry) ? this.#decide(entry, guardSigned) : undefined;
-    const decision = verdict && { grounds: NO_GROUNDS, ...verdict, ...this.#tradeFields(entry) };
+    const decision = verdict && { grounds: NO_GROUNDS, ...verdict, ...this.#tradeFields(entry), ...this.#repeats(entry) };
     const differences = differencesOf({ grounds: NO_GROUNDS, ...entry }, { number: this.state.count + 1, ...decision });
     apply(this.state, entry);
     return { verdict, differences, impossible };
@@ -102,6 +103,11 @@ export class Model {
     return entry.kind === "Payment"
       ? decidePayment(this.state, entry.intent, occasion, { ...entry, guardSigned })
       : decideTrade(this.state, entry.intent, occasion, entry);
+  }
+
+  #repeats(entry: Entry): object {
+    if (entry.kind !== "Payment" || entry.repeats === undefined) return {};
+    return { repeats: isPriced(entry.reasons) ? timesPaid(this.state, entry.intent) : 0 };
   }
 
   /** What else a priced trade's entry repeats from the Covenant's memory. */

@@ -3,11 +3,14 @@
 import { type Address, zeroAddress } from "viem";
 import { BOUNDS } from "../core/bounds.ts";
 import type { Decided, EntryBody } from "../core/entry.ts";
-import { type Intent, isPayment } from "../core/intent.ts";
+import { formOf, type Intent, isPayment } from "../core/intent.ts";
 import { FOLLOWS, type Limits, type MandateTerms, NO_THRESHOLD } from "../core/terms.ts";
+import { isApprover } from "./approvals.ts";
 import { toBudgets, toConditions, toName, toPayee, toSums } from "./objections/conditions.ts";
 import { toEdit, toGrant, toGrantBudgets, toRevocation, toRotation } from "./objections/grants.ts";
+import { toApprovers, toRejection, toTexts, toVote } from "./objections/holds.ts";
 import { toPast } from "./objections/past.ts";
+import { toClosing, toOpening, toTabPayment } from "./objections/tabs.ts";
 import {
   commitsOf,
   isAscending,
@@ -30,7 +33,7 @@ export type Objections = Record<string, boolean>;
 const raised = (objections: Objections): string[] => Object.keys(objections).filter((text) => objections[text]);
 
 /** Why an intent gets no decision at all. */
-export function lackOfStanding(state: ModelState, intent: Intent): string[] {
+export function lackOfStanding(state: ModelState, intent: Intent, now: number): string[] {
   const grant = state.grants.get(intent.header.grant);
   if (!grant) return ["The intent's grant does not exist."];
   const { key } = grant.terms;
@@ -39,6 +42,7 @@ export function lackOfStanding(state: ModelState, intent: Intent): string[] {
     "The paying key is the Guard's.": isPayment(intent) && key === mandateOf(state).guard,
     "The trading key is the oracle updater's.": !isPayment(intent) && key === state.roles.updater,
     "The commit is not the enrolled wallet's.": !isPayment(intent) && intent.fromWallet && key !== state.roles.wallet,
+    ...(isPayment(intent) && { ...toTexts(intent), ...toTabPayment(state, intent, now) }),
   });
 }
 
@@ -113,7 +117,9 @@ function toFreeze(state: ModelState, entry: Extract<EntryBody, { kind: "FreezeSe
     "Nothing is frozen or lifted.":
       entry.frozenByOwner === state.frozenByOwner && entry.frozenByGuardian === state.frozenByGuardian,
     "Only the owner sets and lifts the owner's freeze.":
-      entry.frozenByOwner !== state.frozenByOwner && entry.by !== owner,
+      entry.frozenByOwner !== state.frozenByOwner &&
+      entry.by !== owner &&
+      !(entry.frozenByOwner && isApprover(state, entry.by)),
     "Only the guardian sets the guardian's freeze, and only the governor lifts it.":
       entry.frozenByGuardian !== state.frozenByGuardian && entry.by !== (entry.frozenByGuardian ? guardian : governor),
   };
@@ -125,6 +131,7 @@ function toKind(state: ModelState, entry: EntryBody, now: number): Objections {
     case "Created":
       return { "The owner is the oracle's updater.": entry.owner === entry.updater };
     case "Payment":
+      return { ...toMovement(entry), ...toSums(state, entry, now), ...toOpening(state, entry) };
     case "Trade":
       return { ...toMovement(entry), ...toSums(state, entry, now) };
     case "Settled":
@@ -189,9 +196,20 @@ function toKind(state: ModelState, entry: EntryBody, now: number): Objections {
           !isListed(state, entry.token) || tokenOf(state, entry.token).kind === "none",
         "There is no new deficit.": state.latched.has(entry.token) || entry.funds.balance >= entry.funds.book,
       };
+    case "ApproversSet":
+      return toApprovers(state, entry);
+    case "ApprovalSet":
+      return { "With approvers named, an approval is a vote.": state.approvers.quorum > 0 };
+    case "Voted":
+      return toVote(state, entry, now);
+    case "Rejected":
+      return toRejection(state, entry);
+    case "TabClosed":
+      return toClosing(state, entry, now);
+    case "SpendersSet":
+      return { "A list is too long.": entry.spenders.length > BOUNDS.spenders };
     case "DeficitCleared":
     case "RoleProposed":
-    case "ApprovalSet":
     case "Acknowledged":
     case "FreeSalesPermitted":
       return {};
@@ -205,6 +223,7 @@ function needsVersion2(entry: EntryBody): boolean {
       return entry.oracle === zeroAddress;
     case "Payment":
     case "Trade":
+      if (entry.kind === "Payment" && formOf(entry.intent).type !== "Payment") return true;
       return entry.grounds !== undefined || entry.reasons.includes("OutsideHours");
     case "GrantIssued": {
       const { budget, perAction, expiry } = entry.terms;
@@ -218,6 +237,11 @@ function needsVersion2(entry: EntryBody): boolean {
     case "GrantEdited":
     case "GrantRotated":
     case "PastImported":
+    case "ApproversSet":
+    case "Voted":
+    case "Rejected":
+    case "TabClosed":
+    case "SpendersSet":
       return true;
     default:
       return false;
@@ -238,7 +262,7 @@ function toPlace(state: ModelState, entry: EntryBody): Objections {
 export function objectionsTo(state: ModelState, entry: EntryBody, now: number): string[] {
   return [
     ...raised(toPlace(state, entry)),
-    ...(entry.kind === "Payment" || entry.kind === "Trade" ? lackOfStanding(state, entry.intent) : []),
+    ...(entry.kind === "Payment" || entry.kind === "Trade" ? lackOfStanding(state, entry.intent, now) : []),
     ...raised(toKind(state, entry, now)),
   ];
 }

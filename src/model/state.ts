@@ -6,6 +6,7 @@ import type { ContractVersion } from "../core/features.ts";
 import type { Domain, Header, Payment } from "../core/intent.ts";
 import type { Reason } from "../core/reasons.ts";
 import {
+  type Approvers,
   type Budget,
   type Conditions,
   FOLLOWS,
@@ -53,6 +54,29 @@ export interface Commit {
   settled: boolean;
 }
 
+/** One approver's latest answer, or what a quorum's come to, with the version and the roster that it was given under. */
+export interface Vote {
+  until: number;
+  repeats: number;
+  turn: number;
+  version: number;
+  roster: number;
+}
+
+export interface Tab {
+  grant: Grant;
+  /** The grant's, when it was opened. */
+  key: Address;
+  token: Address;
+  payee: Address;
+  expiresAt: number;
+  open: boolean;
+  /** Less what has been credited. */
+  chargedUsd: bigint;
+  /** What it has charged each counter, in the period that ends at `endsAt`. */
+  charges: Map<string, Pick<Budget, "spent" | "endsAt">>;
+}
+
 export interface ModelState {
   /** How many entries the record has. */
   count: number;
@@ -97,7 +121,17 @@ export interface ModelState {
   nonces: Set<string>;
   /** For each held intent, the reasons that it was first held for, and its grant with the key of that time. */
   holds: Map<Hex, { reasons: readonly Reason[]; grant?: Grant; key?: Address }>;
-  approvals: Map<Hex, { until: number; version: number }>;
+  approvals: Map<Hex, Vote>;
+  /** `roster` counts their changes. */
+  approvers: Approvers & { roster: number };
+  /** By `voteKey`. */
+  votes: Map<string, Vote>;
+  /** By `referenceKey`: how often it was paid. */
+  references: Map<string, number>;
+  /** Every tab that was ever opened. */
+  tabs: Map<Address, Tab>;
+  openTabs: number;
+  spenders: readonly Address[];
   groups: Group[];
   totalUsd: bigint;
   /** By `basketKey`: when it was last paid, and the repeat window then in force. */
@@ -141,6 +175,12 @@ export const emptyState = (): ModelState => ({
   nonces: new Set(),
   holds: new Map(),
   approvals: new Map(),
+  approvers: { accounts: [], quorum: 0, roster: 0 },
+  votes: new Map(),
+  references: new Map(),
+  tabs: new Map(),
+  openTabs: 0,
+  spenders: [],
   groups: [],
   totalUsd: 0n,
   lastPaid: new Map(),
@@ -176,7 +216,7 @@ export const isListed = (state: ModelState, token: Address): boolean =>
   mandateOf(state).tokens.some((listing) => listing.token === token);
 
 export const isOwnContract = (state: ModelState, address: Address): boolean =>
-  address === state.vault || address === state.domain.covenant;
+  address === state.vault || address === state.domain.covenant || state.tabs.has(address);
 
 /** Whether the address may be a payee or a router at all. */
 export const isPayable = (state: ModelState, address: Address): boolean =>
@@ -186,11 +226,12 @@ export const isUnlisted = (state: ModelState, payee: Address): boolean =>
   isPayable(state, payee) && !state.everListed.has(payee) && !mandateOf(state).payees.includes(payee);
 
 /** Whether a key that takes the role `as` already has another that must be kept apart from it. */
-export function isKeyInUse(state: ModelState, key: Address, as: "owner" | "updater" | "guard" | "root"): boolean {
+export function isKeyInUse(state: ModelState, key: Address, as: "owner" | "updater" | "guard" | "root" | "approver"): boolean {
   const held = {
     owner: key === state.roles.owner,
     updater: key === state.roles.updater,
     guard: key === mandateOf(state).guard,
+    approver: state.approvers.accounts.includes(key),
     root: (state.rootGrants.get(key) ?? 0) > 0,
   };
   return key !== zeroAddress && Object.values({ ...held, [as]: false }).includes(true);

@@ -5,6 +5,7 @@ import { PoolDeployer } from "../chain/generated/PoolDeployer.ts";
 import { PoolSeeder } from "../chain/generated/PoolSeeder.ts";
 import { StandInStock } from "../chain/generated/StandInStock.ts";
 import { StandInToken } from "../chain/generated/StandInToken.ts";
+import { StandInUsdc } from "../chain/generated/StandInUsdc.ts";
 import { StockBeacon } from "../chain/generated/StockBeacon.ts";
 import { StockProxy } from "../chain/generated/StockProxy.ts";
 import { TokenProxy } from "../chain/generated/TokenProxy.ts";
@@ -50,7 +51,7 @@ export async function deployStandIns(node: Node, issuer: Signer): Promise<StandI
   const USDT = await deployContract(node, issuer, StandInToken, []);
   await transact(node, issuer, { to: USDT, data: setup("USDT", 18) });
   const USDC = await deployContract(node, issuer, TokenProxy, [
-    await deployContract(node, issuer, StandInToken, []),
+    await deployContract(node, issuer, StandInUsdc, []),
     setup("USDC", 6),
   ]);
   const tokens: StandIns["tokens"] = { USDT, USDC };

@@ -46,7 +46,7 @@ class Allowances {
 /** The transactions whose receipts alone vouch for a stretch's sum, or for which side of its ends they fall on. */
 function witnessesOf({ moves }: Series, claims: Claims, fromBlock: number, toBlock: number): Seen[] {
   const near = moves.slice(countBefore(moves, endOf(fromBlock - 1)), countBefore(moves, endOf(toBlock)));
-  return [...new Set(near.map(({ seen }) => seen))].filter(
+  return [...new Set(near.flatMap(({ seen }) => seen ?? []))].filter(
     ({ transaction: { hash, blockNumber } }) =>
       !claims.corroborated.has(hash) || blockNumber === fromBlock || blockNumber === toBlock,
   );

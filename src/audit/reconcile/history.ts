@@ -28,6 +28,7 @@ export class History {
   /** From when the record carries each token's balances. A token stays watched after it is delisted. */
   readonly watchedFrom = new Map<Address, bigint>();
   readonly mandates: RecordedAs<"MandateSet">[] = [];
+  readonly tabs = new Map<Address, { token: Address; payee: Address }>();
   readonly #enrolments: { position: bigint; tenure?: Tenure }[] = [];
   readonly #classifications: RecordedAs<"TokenClassified">[] = [];
   readonly #commitsByNumber = new Map<string, Commit>();
@@ -64,6 +65,10 @@ export class History {
       const commit = { wallet, entry, expiresAt, settles: [] };
       this.commits.push(commit);
       this.#commitsByNumber.set(`${wallet}/${entry.commit}`, commit);
+    }
+    if (entry.kind === "Payment" && entry.tab && entry.reasons.length === 0) {
+      const { token, payouts } = entry.intent;
+      this.tabs.set(entry.tab, { token, payee: payouts[0]?.payee ?? zeroAddress });
     }
     if (entry.kind === "Settled") {
       this.#commitsByNumber.get(`${entry.wallet}/${entry.settlement.commit}`)?.settles.push(entry);

@@ -3,9 +3,9 @@ import type { Address } from "viem";
 import { max, sum } from "../../core/amounts.ts";
 import { isPriced } from "../../core/reasons.ts";
 import type { Funds, Holding } from "../../core/terms.ts";
-import type { Tenure } from "./history.ts";
+import type { History, Tenure } from "./history.ts";
 import type { Inquiry, Seen } from "./inquiry.ts";
-import { lossesIn, type Move, movesOf, netOf, passagesIn, WITHDRAWN } from "./movements.ts";
+import { lossesIn, type Move, movesOf, netOf, type Passage, passagesIn, TRANSFER, WITHDRAWN } from "./movements.ts";
 import { byPosition, endOf, isEntryOf, linkOf, positionOf, type Recorded } from "../read/recorded.ts";
 import type { Event, Receipt } from "../read/rpc/shapes.ts";
 
@@ -25,13 +25,18 @@ export interface Series {
   /** Absent for the Vault. */
   tenure?: Tenure;
   sightings: Sighting[];
-  moves: (Move & { seen: Seen })[];
+  /** One that was not `seen` in a receipt is on the record. */
+  moves: (Move & { seen?: Seen })[];
 }
 
 type Moment = { position: bigint; time: number };
 
 /** What an entry moved into and out of the Vault. */
-function vaultMovesOf(entry: Recorded | undefined): Omit<Move, "position">[] {
+function vaultMovesOf({ tabs }: History, entry: Recorded | undefined): Omit<Move, "position">[] {
+  if (entry?.kind === "TabClosed") {
+    const tab = tabs.get(entry.tab);
+    return tab ? [{ token: tab.token, amount: entry.returned }] : [];
+  }
   if (entry?.kind === "Payment") {
     const paid = entry.intent.payouts.filter((_, index) => entry.paid[index]);
     return [{ token: entry.intent.token, amount: -sum(paid.map(({ amount }) => amount)) }];
@@ -58,7 +63,7 @@ function strayMoves({ evidence, history }: Inquiry, receipt: Receipt): Move[] {
     const last = logs.at(-1);
     if (!last) return [];
     const entry = isEntryOf(covenant, last) ? history.entries[linkOf(last).number - 1] : undefined;
-    const explained = vaultMovesOf(entry).map(({ token, amount }) => ({ token, amount: -amount }));
+    const explained = vaultMovesOf(history, entry).map(({ token, amount }) => ({ token, amount: -amount }));
     const withdrawals = passagesIn(WITHDRAWN, logs).filter(({ token }) => token === vault);
     const withdrawn = withdrawals.map(({ from, amount }) => ({ token: from, amount }));
     const net = netOf([...movesOf(vault, { ...receipt, logs }), ...explained, ...withdrawn]);
@@ -66,6 +71,13 @@ function strayMoves({ evidence, history }: Inquiry, receipt: Receipt): Move[] {
     return [...net].map(([token, amount]) => ({ token, amount, position }));
   });
 }
+
+/** Transfers of a tab's own token to anyone but its payee and the Vault. */
+export const strayedFromTabs = ({ history, evidence }: Pick<Inquiry, "history" | "evidence">, logs: readonly Event[]): Passage[] =>
+  passagesIn(TRANSFER, logs).filter(({ token, from, to, amount }) => {
+    const tab = history.tabs.get(from);
+    return tab?.token === token && amount > 0n && to !== tab.payee && to !== evidence.vault;
+  });
 
 class Ledger {
   readonly #inquiry: Inquiry;
@@ -104,7 +116,7 @@ class Ledger {
   addEntry(entry: Recorded): void {
     const { history } = this.#inquiry;
     const tenure = history.tenureAt(entry.position);
-    const [first, second] = vaultMovesOf(entry);
+    const [first, second] = vaultMovesOf(history, entry);
     if (entry.kind === "TokenClassified") {
       this.#stablecoins[entry.tokenKind === "stablecoin" ? "add" : "delete"](entry.token);
       this.#seeHoldings(entry, tenure, entry.holdings);
@@ -118,6 +130,8 @@ class Ledger {
       const { tokenIn, tokenOut } = entry.settlement;
       this.#seeWallet(entry, tenure, tokenIn, entry.balanceIn);
       this.#seeWallet(entry, tenure, tokenOut, entry.balanceOut);
+    } else if (entry.kind === "TabClosed" && first) {
+      this.#of(undefined, first.token).moves.push({ ...first, position: entry.position });
     } else if (entry.kind === "Payment" && isPriced(entry.reasons)) {
       this.#seeVault(entry, entry.intent.token, entry.funds, first?.amount);
     } else if (entry.kind === "Trade" && isPriced(entry.reasons)) {
@@ -154,6 +168,11 @@ class Ledger {
       inquiry.accuse("UNEXPLAINED_OUTFLOW", seen, message);
     }
 
+    for (const { token, from, to, amount } of strayedFromTabs(inquiry, receipt.logs)) {
+      const message = `${inquiry.amounts([token, amount])} left the tab ${from} for ${to}, which is neither its payee nor the Vault.`;
+      inquiry.accuse("UNEXPLAINED_OUTFLOW", seen, message);
+    }
+
     const tenure = history.tenureAt(seen.position);
     for (const move of tenure ? movesOf(tenure.wallet, receipt) : []) {
       this.#of(tenure, move.token).moves.push({ ...move, seen });
@@ -167,7 +186,7 @@ class Ledger {
       .flatMap((byToken) => [...byToken.values()])
       .map((series) => {
         const sightings = series.sightings.filter(({ position }) => history.isWatched(series.token, position + 1n));
-        return { ...series, sightings: sightings.sort(byPosition) };
+        return { ...series, sightings: sightings.sort(byPosition), moves: series.moves.sort(byPosition) };
       })
       .filter(({ sightings }) => sightings.length > 0);
   }

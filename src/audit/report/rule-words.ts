@@ -61,6 +61,7 @@ export function conditionsInWords(conditions: Conditions): string {
     reserve > 0n && `a reserve of ${dollars(reserve)}`,
     shareBps > 0 && `one stock at most ${percent(shareBps)} of the portfolio`,
     SALES[sales],
+    conditions.requireReference && "every payment needs a reference",
   ]
     .filter(Boolean)
     .join("; ");
@@ -95,6 +96,8 @@ export function causesInWords(grounds: Grounds | undefined, labels: Labels): str
     UnlistedHeld: "an unlisted payee needs approval",
     SaleHeld: "a sale needs approval",
     NoSales: "the mandate allows no sales",
+    NoReference: "it had no reference",
+    ReferenceUsed: "its payee had been paid for that reference",
   };
   return ` Grounds: ${grounds.causes.map((cause) => words[cause]).join("; ")}.`;
 }

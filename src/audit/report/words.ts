@@ -37,13 +37,16 @@ function outcomeInWords(decided: Decided): string {
 
 const MOST_PAYOUTS_SHOWN = 16;
 
-function paymentInWords({ intent: { token, payouts } }: PaymentDecided, tokens: Tokens, { account }: Names): string {
+function paymentInWords({ intent }: PaymentDecided, tokens: Tokens, { account }: Names): string {
+  const { token, payouts, ref, memo, tab } = intent;
   const { amount } = wordsFor(tokens);
   const shown = payouts
     .slice(0, MOST_PAYOUTS_SHOWN)
     .map((one) => `${amount(token, one.amount)} to ${account(one.payee)}`);
   const more = payouts.length > shown.length ? [plural(payouts.length - shown.length, "other payout")] : [];
-  return `pay ${listOf([...shown, ...more]) || "nobody"}`;
+  const through = tab === undefined ? "" : tab === zeroAddress ? " through a new tab" : ` through the tab ${tab}`;
+  const label = `${ref ? ` for ${quote(ref)}` : ""}${memo ? ` (${quote(memo)})` : ""}`;
+  return `pay ${listOf([...shown, ...more]) || "nobody"}${through}${label}`;
 }
 
 function tradeInWords({ intent, commit }: TradeDecided, tokens: Tokens): string {
@@ -163,5 +166,20 @@ export function entryInWords(entry: Entry, tokens: Tokens, names: Names): string
       return `${account(entry.by)} gave grant ${entry.id} the new key ${account(entry.key)}, and ended all below it.`;
     case "PastImported":
       return pastInWords(entry.past, labels);
+    case "ApproversSet":
+      if (entry.quorum === 0) return "The owner chose to approve holds alone.";
+      return `The owner named the approvers ${listOf(entry.accounts.map(account))}, of whom ${entry.quorum} must agree.`;
+    case "Voted": {
+      if (entry.until === 0) return `${account(entry.by)} took back their vote for ${entry.intent}.`;
+      const repeats = entry.repeats > 0 ? `, knowing of ${plural(entry.repeats, "earlier payment")} of its reference` : "";
+      const result = entry.approvedUntil > 0 ? `It is approved until ${isoTime(entry.approvedUntil)}` : "It needs more votes";
+      return `${account(entry.by)} voted for ${entry.intent}${repeats}. ${result}.`;
+    }
+    case "Rejected":
+      return `${account(entry.by)} rejected ${entry.intent}${entry.note && `: ${quote(entry.note)}`}.`;
+    case "TabClosed":
+      return `${account(entry.by)} closed the tab ${entry.tab}, which gave back ${dollars(entry.usd)}.`;
+    case "SpendersSet":
+      return `The owner let tabs pay by Permit2 through ${listOf(entry.spenders.map(account)) || "no spender"}.`;
   }
 }

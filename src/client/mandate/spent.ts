@@ -99,6 +99,12 @@ async function chargesOn(
   const allowed = entries.filter(isDecided).filter(executionOf);
   const isInSubtree = subtreeOf(connection, tops);
   const charges: Charge[] = [];
+  const creditsAfter = new Map<Entry | undefined, bigint>();
+  let latest: Entry | undefined;
+  for (const entry of entries) {
+    if (isDecided(entry) && executionOf(entry)) latest = entry;
+    if (entry.kind === "TabClosed") creditsAfter.set(latest, (creditsAfter.get(latest) ?? 0n) + entry.usd);
+  }
   let [listed, next, firstKey] = [new Set<Address>(), 0, search.grant?.key];
   for (const entry of entries) {
     const { time } = entry;
@@ -111,8 +117,9 @@ async function chargesOn(
     }
     if (entry !== allowed[next] || !isDecided(entry)) continue;
     // Each decision carries the total before it. The rise to the next is the contract's own account of a free sale, a
-    // failed payout or a swap that took less than it might.
-    const usd = roomUnder(allowed[++next]?.usage.totalUsd ?? end.totalUsd, entry.usage.totalUsd);
+    // failed payout or a swap that took less than it might. What tabs gave back meanwhile was not this decision's.
+    const after = (allowed[++next]?.usage.totalUsd ?? end.totalUsd) + (creditsAfter.get(entry) ?? 0n);
+    const usd = roomUnder(after, entry.usage.totalUsd);
     charges.push({ slice: "everything", time, usd });
     if (await isInSubtree(entry.intent.header.grant)) charges.push({ slice: "grant", time, usd });
     if (entry.kind === "Trade") {

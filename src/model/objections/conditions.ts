@@ -15,7 +15,7 @@ const MINUTES_IN_DAY = DAY / MINUTE;
 const EVERY_WEEKDAY = 127;
 
 /** The decoder puts U+FFFD, of three bytes, where the contract had as little as one byte that is not UTF-8. */
-const bytesOf = (text: string): Uint8Array => stringToBytes(text.replaceAll("\uFFFD", "?"));
+export const bytesOf = (text: string): Uint8Array => stringToBytes(text.replaceAll("\uFFFD", "?"));
 
 const isRising = <T>(values: readonly T[]): boolean =>
   values.every((value, index) => index === 0 || (values[index - 1] as T) < value);
@@ -62,7 +62,7 @@ export function toConditions(state: ModelState, conditions: Conditions): Objecti
 export function toPayee(state: ModelState, payee: Address): Objections {
   const { payees } = mandateOf(state);
   return {
-    "The payee is the zero address, a token, the Vault or the Covenant.": !isPayable(state, payee),
+    "The payee is the zero address, a token, a tab, the Vault or the Covenant.": !isPayable(state, payee),
     "The payee is listed already.": payees.includes(payee),
     "A list is too long.": payees.length >= BOUNDS.payees,
   };

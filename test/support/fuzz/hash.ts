@@ -1,6 +1,6 @@
 // An intent's EIP-712 hash, with the hashes of the types worked out once. viem's way took a third of a run.
 import { domainSeparator, type Hex, keccak256, stringToBytes } from "viem";
-import { type Domain, type Intent, isPayment } from "../../../src/core/intent.ts";
+import { type Domain, formOf, type Intent, isPayment } from "../../../src/core/intent.ts";
 
 type Word = Hex | bigint | number | boolean;
 
@@ -18,7 +18,10 @@ const HEADER = "Header(uint32 grant,uint32 nonce,uint32 deadline,uint32 mandateV
 const PAYOUT = "Payout(address payee,uint256 amount)";
 const ofHeader = struct(HEADER);
 const ofPayout = struct(PAYOUT);
-const ofPayment = struct("Payment(Header header,address token,Payout[] payouts)", HEADER, PAYOUT);
+const PAYMENT = "Payment(Header header,address token,Payout[] payouts)";
+const ofPayment = struct(PAYMENT, HEADER, PAYOUT);
+const ofReferenced = struct("ReferencedPayment(Payment payment,string ref,string memo)", HEADER, PAYMENT, PAYOUT);
+const ofTabPayment = struct("TabPayment(Payment payment,address tab)", HEADER, PAYMENT, PAYOUT);
 const ofTrade = struct(
   "Trade(Header header,bool fromWallet,address tokenIn,address tokenOut,uint256 amountIn,uint256 quotedOut,",
   "uint256 minOut,address router,uint32 gasFloor,bytes routerCall)",
@@ -30,7 +33,10 @@ function ofIntent(intent: Intent): Hex {
   const header = ofHeader(grant, nonce, deadline, mandateVersion, evidence);
   if (isPayment(intent)) {
     const payouts = intent.payouts.map(({ payee, amount }) => ofPayout(payee, amount));
-    return ofPayment(header, intent.token, hashWords(...payouts));
+    const payment = ofPayment(header, intent.token, hashWords(...payouts));
+    if (intent.tab !== undefined) return ofTabPayment(payment, intent.tab);
+    const texts = [intent.ref, intent.memo].map((text = "") => keccak256(stringToBytes(text)));
+    return formOf(intent).type === "Payment" ? payment : ofReferenced(payment, ...texts);
   }
   const { fromWallet, tokenIn, tokenOut, amountIn, quotedOut, minOut, router, gasFloor } = intent;
   const call = hashDigits(intent.routerCall.slice(2));

@@ -111,6 +111,10 @@ function mandateDetails(world: World): Probe {
     totalUsd: state.totalUsd,
     governed: state.governed !== undefined,
     freeSalesPermitted: state.freeSalesPermitted,
+    approvers: state.approvers,
+    spenders: state.spenders,
+    tabCount: state.tabs.size,
+    openTabs: state.openTabs,
   });
 }
 
@@ -206,6 +210,9 @@ export async function compareAll(world: World): Promise<void> {
   ]);
   await compare(
     world,
-    [...state.grants.values()].flatMap((grant) => [grantOf(world, grant), grantDetails(world, grant)]),
+    [
+      ...[...state.grants.values()].flatMap((grant) => [grantOf(world, grant), grantDetails(world, grant)]),
+      ...[...state.tabs].map(([address, { token }]) => balance(world, token, address)),
+    ],
   );
 }

@@ -1,10 +1,10 @@
 // Invariant 9, from a plain list of what left the Vault. It shares nothing with the model, the calendar included.
 import { ok } from "node:assert";
 import { type Address, zeroAddress } from "viem";
-import { max, sum, usdOf } from "../../../src/core/amounts.ts";
+import { max, min, sum, usdOf } from "../../../src/core/amounts.ts";
 import { periodAround } from "../../../src/core/calendar.ts";
 import type { Decided, Entry } from "../../../src/core/entry.ts";
-import { type Budget, NO_CONDITIONS, type Slice, type Zone } from "../../../src/core/terms.ts";
+import { type Budget, NO_CONDITIONS, type Period, type Slice, type Zone } from "../../../src/core/terms.ts";
 import type { Tally } from "./tally.ts";
 
 export class Spending {
@@ -19,7 +19,7 @@ export class Spending {
   readonly #tokens = new Map<Address, { isCoin: boolean; decimals: number }>();
   readonly #everListed = new Set<Address>();
   /** For each budget: each spend, and each figure that it was set with. */
-  readonly #lines = new Map<string, { time: number; usd: bigint; isSeed: boolean }[]>();
+  readonly #lines = new Map<string, { time: number; usd: bigint; isSeed: boolean; tab?: Address }[]>();
 
   constructor(tally: Tally) {
     this.#tally = tally;
@@ -39,6 +39,7 @@ export class Spending {
         this.#linesOf(entry.grant, budget).push({ time: entry.time, usd: budget.spent, isSeed: true });
       }
     }
+    if (entry.kind === "TabClosed") this.#credit(entry.tab, entry.usd, entry.time);
     if (this.#budgets.size > 0) this.#zones.add(this.#conditions.zone);
     if ((entry.kind === "Payment" || entry.kind === "Trade") && entry.reasons.length === 0)
       this.#spend(entry, entry.time);
@@ -49,10 +50,25 @@ export class Spending {
     return this.#lines.get(key) ?? this.#lines.set(key, []).get(key)!;
   }
 
+  /** With one zone, a credit counts only against what the tab charged in the running period. */
+  #credit(tab: Address, usd: bigint, time: number): void {
+    this.freeUsd += usd;
+    for (const [key, lines] of this.#lines) {
+      const since = this.#zones.size > 1 ? 0 : this.#startOf(key.split(",")[3] as Period, time);
+      const charged = sum(lines.filter((line) => line.tab === tab && line.time >= since).map((line) => line.usd));
+      if (charged > 0n) lines.push({ time, usd: -min(usd, charged), isSeed: false, tab });
+    }
+  }
+
+  /** Each turn of a period is a turn in one of the zones, so what they all put in this period is surely in it. */
+  #startOf = (period: Period, time: number): number =>
+    Math.max(...[...this.#zones].map((zone) => periodAround(zone, period, time).startsAt));
+
   #spend(decided: Decided, time: number): void {
+    const tab = decided.kind === "Payment" ? decided.tab : undefined;
     const charge = (slice: Slice, usd: bigint, account: Address = zeroAddress, grant = 0): void => {
       for (const budget of usd > 0n ? (this.#budgets.get(grant) ?? []) : []) {
-        if (budget.slice === slice && budget.account === account) this.#check(grant, budget, usd, time);
+        if (budget.slice === slice && budget.account === account) this.#check(grant, budget, usd, time, tab);
       }
     };
     let usd: bigint;
@@ -79,11 +95,10 @@ export class Spending {
     }
   }
 
-  /** Each turn of a period is a turn in one of the zones, so what they all put in this period is surely in it. */
-  #check(grant: number, budget: Budget, usd: bigint, time: number): void {
+  #check(grant: number, budget: Budget, usd: bigint, time: number, tab?: Address): void {
     const lines = this.#linesOf(grant, budget);
-    lines.push({ time, usd, isSeed: false });
-    const since = Math.max(...[...this.#zones].map((zone) => periodAround(zone, budget.period, time).startsAt));
+    lines.push({ time, usd, isSeed: false, tab });
+    const since = this.#startOf(budget.period, time);
     const spent = lines
       .filter((line) => line.time >= since)
       .reduce((total, line) => (line.isSeed ? max(total, line.usd) : total + line.usd), 0n);

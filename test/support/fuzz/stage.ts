@@ -16,7 +16,7 @@ import { type Call, type Evm, GENESIS, type Receipt } from "./evm.ts";
 const { multicall3Bytecode } = await import(new URL("constants/contracts.js", import.meta.resolve("viem")).href);
 
 export const SIGNERS = new Map(
-  Array.from({ length: 15 }, (_, index) => privateKeyToAccount(numberToHex(index + 1, { size: 32 }))).map((signer) => [
+  Array.from({ length: 18 }, (_, index) => privateKeyToAccount(numberToHex(index + 1, { size: 32 }))).map((signer) => [
     signer.address,
     signer,
   ]),
@@ -30,7 +30,8 @@ export const CAST = {
   updaters: KEYS.slice(5, 7),
   guards: KEYS.slice(7, 9),
   wallets: KEYS.slice(9, 11),
-  agents: KEYS.slice(11),
+  approvers: KEYS.slice(11, 14),
+  agents: KEYS.slice(14),
 };
 
 const addressOf = (number: number): Address => getAddress(numberToHex(number, { size: 20 }));

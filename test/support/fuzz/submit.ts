@@ -3,9 +3,10 @@ import { deepStrictEqual, fail } from "node:assert";
 import { type Address, decodeFunctionData, type Hex, zeroAddress, zeroHash } from "viem";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { BOUNDS } from "../../../src/core/bounds.ts";
-import { type Decided, executionOf, type PaymentDecided, type TradeDecided } from "../../../src/core/entry.ts";
+import { type Decided, executionOf, type PaymentDecided, type TradeDecided, transfersOf } from "../../../src/core/entry.ts";
 import {
   encodeGuardPass,
+  formOf,
   guardTypedData,
   type Intent,
   isPayment,
@@ -14,10 +15,11 @@ import {
 } from "../../../src/core/intent.ts";
 import { isPriced, outcomeOf, reasonsIn } from "../../../src/core/reasons.ts";
 import { FOLLOWS } from "../../../src/core/terms.ts";
-import { decidePayment, decideTrade, type Occasion } from "../../../src/model/decide.ts";
+import { decidePayment, decideTrade, holdsOn, type Occasion } from "../../../src/model/decide.ts";
 import { portfolioOf, stablecoinsOf } from "../../../src/model/holdings.ts";
 import { boundsOf, isBuy, isFreeSale, pendingUsdOf, stockOf } from "../../../src/model/market.ts";
 import { lackOfStanding } from "../../../src/model/objections.ts";
+import { timesPaid } from "../../../src/model/references.ts";
 import {
   commitsOf,
   type Grant,
@@ -28,6 +30,7 @@ import {
   mandateOf,
   tokenOf,
 } from "../../../src/model/state.ts";
+import { nextTabOf } from "../../../src/model/tabs.ts";
 import { calls, wordsOf } from "./calls.ts";
 import type { Dice } from "./dice.ts";
 import { NO_BOUNDS, NO_FUNDS, NO_QUOTE } from "./ledger.ts";
@@ -82,12 +85,16 @@ function predictPayment(world: World, intent: Payment, occasion: Occasion, pass:
   const { state, ledger } = world;
   const funds = ledger.fundsOf(intent.token);
   const verdict = decidePayment(state, intent, occasion, { funds, grounds: sumsOf(world), ...pass });
+  const [isAllowed, { type }] = [verdict.reasons.length === 0, formOf(intent)];
+  const tab = isAllowed && intent.tab === zeroAddress ? nextTabOf(state) : intent.tab;
   return {
     kind: "Payment",
     intent,
     ...verdict,
     funds: isPriced(verdict.reasons) ? funds : NO_FUNDS,
-    paid: intent.payouts.map(({ payee }) => verdict.reasons.length === 0 && !ledger.tricked.has(intent.token + payee)),
+    paid: intent.payouts.map(({ payee }) => isAllowed && !ledger.tricked.has(intent.token + (tab ?? payee))),
+    ...(type === "ReferencedPayment" && { repeats: isPriced(verdict.reasons) ? timesPaid(state, intent) : 0 }),
+    ...(tab && { tab }),
     guardPass: pass.guardPass,
   };
 }
@@ -145,9 +152,9 @@ const UNPRICED = {
 
 function moveMoney({ ledger, stage }: World, decided: Decided): void {
   if (decided.kind === "Payment") {
-    const { token, payouts } = decided.intent;
-    for (const [index, { payee, amount }] of payouts.entries()) {
-      if (decided.paid[index]) ledger.move(token, stage.vault, payee, amount);
+    const { token } = decided.intent;
+    for (const [index, { to, amount }] of transfersOf(decided).entries()) {
+      if (decided.paid[index]) ledger.move(token, stage.vault, to, amount);
     }
     if (decided.reasons.length === 0) ledger.resetBook(token);
   } else if (decided.received > 0n) {
@@ -197,7 +204,23 @@ function circumstancesOf({ state }: World, { intent, grounds }: Decided, grant: 
     "stopped by a governor": follows && state.governed !== undefined,
     "with a rotated key": grant.keys.size > 1,
     "with no oracle": state.roles.oracle === zeroAddress,
+    "with a reference": isPayment(intent) && intent.ref !== undefined,
+    "opening a tab": isPayment(intent) && intent.tab === zeroAddress,
+    "topping up a tab": isPayment(intent) && intent.tab !== undefined && intent.tab !== zeroAddress,
   };
+}
+
+const FUNCTIONS = {
+  Payment: ["previewDecision", "pay"],
+  ReferencedPayment: ["previewWithReference", "payWithReference"],
+  TabPayment: ["previewFundTab", "fundTab"],
+} as const;
+
+function callsFor(intent: Intent, signature: Hex, guardPass: Hex): [preview: Hex, data: Hex] {
+  if (!isPayment(intent)) return [calls.covenant.previewDecision(intent), calls.covenant.trade(intent, signature)];
+  const { type, message } = formOf(intent);
+  const [preview, pay] = FUNCTIONS[type];
+  return [calls.covenant[preview](message, guardPass), calls.covenant[pay](message, signature, guardPass)];
 }
 
 /** `faults` is the chance, in percent, of each mistake in sending it. */
@@ -211,9 +234,7 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   const signer = dice.mostly(key, 10, KEYS);
   const signature = relayed && dice.percent(95) ? await signerOf(signer).sign({ hash }) : "0x";
   const pass = isPayment(intent) ? await passFor(world, dice, hash, faults) : NO_PASS;
-  const [previewData, data] = isPayment(intent)
-    ? [calls.covenant.previewDecision(intent, pass.guardPass), calls.covenant.pay(intent, signature, pass.guardPass)]
-    : [calls.covenant.previewDecision(intent), calls.covenant.trade(intent, signature)];
+  const [previewData, data] = callsFor(intent, signature, pass.guardPass);
   world.touched = { tokens: tokensOf(intent), grant: grant?.id };
 
   async function expectRevert(...errors: string[]): Promise<undefined> {
@@ -231,8 +252,9 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   // The chain has yet to see the earlier calls of a batch.
   const preview = batch ? undefined : await stage.evm.call({ to: stage.covenant, data: previewData }, now);
   const isCommit = !isPayment(intent) && intent.fromWallet;
-  if (!grant || lackOfStanding(state, intent).length > 0) {
+  if (!grant || lackOfStanding(state, intent, now).length > 0) {
     if (preview && preview.revert === undefined) fail("An intent with no standing has a preview.");
+    if (isPayment(intent) && formOf(intent).type !== "Payment") return expectRevert("NotAgent", "OutOfBounds", "NoSuchTab");
     return isCommit ? expectRevert("NotAgent", "NotWallet") : expectRevert("NotAgent");
   }
 
@@ -252,8 +274,13 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   if (refusal) return expectRevert(refusal);
 
   if (isHoldEnded(state, hash) && state.approvals.has(hash)) world.tally.add("rotated/approved hold sent again");
+  const wasHeld = isWaiting(state, hash) || Object.values(holdsOn(state, intent, decided.usd, now)).includes(true);
+  if (decided.kind === "Payment" && decided.tab && decided.paid[0]) {
+    world.approvedFunding.set(decided.tab, wasHeld ? decided.usd : 0n);
+  }
   count(world, decided, {
     relayed,
+    "by a quorum of two": wasHeld && state.approvers.quorum === 2,
     approved: state.approvals.has(hash) && decided.usd > decided.limits.approvalAbove,
     guarded: pass.guardSigned,
     ...circumstancesOf(world, decided, grant),

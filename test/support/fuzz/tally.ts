@@ -35,6 +35,11 @@ const KINDS = Object.keys({
   GrantEdited: 0,
   GrantRotated: 0,
   PastImported: 0,
+  ApproversSet: 0,
+  Voted: 0,
+  Rejected: 0,
+  TabClosed: 0,
+  SpendersSet: 0,
 } satisfies Record<Entry["kind"], 0>);
 
 /** What a run must have seen to count as evidence. "alone" is a reason, or a cause, that was the only one in its decision. */
@@ -56,6 +61,8 @@ const REQUIRED = [
   ]),
   ...all("sales", ["no longer free"]),
   ...all("rotated", ["approved hold sent again"]),
+  ...all("hold", ["signed vote", "rejected and sent again", "reference paid again by approval"]),
+  ...all("tab", ["paid", "credited", "another recipient", "another key", "stopped", "over the balance"]),
   ...all("version 1", ["same decision", "repeat licence"]),
   ...["payment", "swap", "commit"].flatMap((action) => all(action, ["completed", "denied", "held"])),
   ...all("payment", ["partial", "failed"]),
@@ -79,6 +86,10 @@ const REQUIRED = [
     "stopped by a governor",
     "with a rotated key",
     "with no oracle",
+    "by a quorum of two",
+    "with a reference",
+    "opening a tab",
+    "topping up a tab",
   ]),
   ...all("revert", [
     "NotAgent",
@@ -93,6 +104,10 @@ const REQUIRED = [
     "NotAncestor",
     "BadName",
     "OnlyAtCreation",
+    "NotApprover",
+    "NotHeld",
+    "Overtaken",
+    "NoSuchTab",
   ]),
   ...all("entry", KINDS),
 ];

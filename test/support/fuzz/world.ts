@@ -16,6 +16,7 @@ import { objectionsTo } from "../../../src/model/objections.ts";
 import { type Call, CHAIN_ID, GENESIS, rawEntriesIn, type Receipt, type Result } from "./evm.ts";
 import { hasherFor } from "./hash.ts";
 import { Ledger, NO_BOUNDS } from "./ledger.ts";
+import { Promises } from "./promises.ts";
 import { Spending } from "./spending.ts";
 import type { Stage } from "./stage.ts";
 import type { Tally } from "./tally.ts";
@@ -50,6 +51,7 @@ export class World {
   readonly tally: Tally;
   readonly ledger: Ledger;
   readonly spending: Spending;
+  readonly promises: Promises;
   readonly hashOf: (intent: Intent) => Hex;
   readonly model = new Model();
   readonly state = this.model.state;
@@ -63,6 +65,8 @@ export class World {
   readonly intents: Intent[] = [];
   readonly held: Intent[] = [];
   readonly nextNonces = new Map<number, number>();
+  /** For each tab, its latest funding if that was approved. */
+  readonly approvedFunding = new Map<Address, bigint>();
   /** Moments at which some rule changes its answer. */
   readonly edges: number[] = [];
   /** What the current step may have changed, to read back after it. */
@@ -71,6 +75,7 @@ export class World {
   constructor(stage: Stage, tally: Tally) {
     [this.stage, this.tally, this.ledger] = [stage, tally, new Ledger(stage.vault)];
     this.spending = new Spending(tally);
+    this.promises = new Promises(tally);
     this.hashOf = hasherFor({ chainId: CHAIN_ID, covenant: stage.covenant });
   }
 
@@ -106,6 +111,7 @@ export class World {
       deepStrictEqual([entry.time, entry.previousBlock], [this.now, this.head.block]);
       this.head = { hash: foldEntry(this.head.hash, raw), block: Number(receipt.blockNumber) };
       this.spending.follow(entry);
+      this.promises.follow(entry);
       this.tally.add(`entry/${entry.kind}`);
       return entry;
     });

@@ -95,6 +95,7 @@ export async function setConditions(world: World, dice: Dice, changes: Partial<C
     reserve: dice.percent(30) ? usdFor(dice, 6_000n) : 0n,
     shareBps: dice.percent(35) ? numberFor(dice, [500, 1_000, 2_500, 3_333], 10_000, 1) : 0,
     sales: dice.mostly(dice.pick(SALES), 30, ["free", state.conditions.sales]),
+    requireReference: dice.percent(10),
     ...changes,
   };
   const [from, refused] = senderFor(dice, state.roles.governor);

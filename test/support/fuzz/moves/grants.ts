@@ -12,7 +12,8 @@ import { CAST, PAYEES, STRANGERS } from "../stage.ts";
 import { submit } from "../submit.ts";
 import type { World, Written } from "../world.ts";
 import { budgetsFor, listed } from "./conditions.ts";
-import { approveIntent, liveGrants } from "./intents.ts";
+import { approveIntent } from "./holds.ts";
+import { liveGrants } from "./intents.ts";
 import { keyFor, senderFor } from "./roles.ts";
 import { usdFor } from "./rules.ts";
 

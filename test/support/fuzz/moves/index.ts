@@ -10,10 +10,12 @@ import { CAST } from "../stage.ts";
 import type { World } from "../world.ts";
 import * as conditions from "./conditions.ts";
 import * as grants from "./grants.ts";
+import * as holds from "./holds.ts";
 import * as intents from "./intents.ts";
 import * as outside from "./outside.ts";
 import * as roles from "./roles.ts";
 import * as rules from "./rules.ts";
+import * as tabs from "./tabs.ts";
 import * as time from "./time.ts";
 import * as together from "./together.ts";
 import * as wallet from "./wallet.ts";
@@ -160,6 +162,13 @@ export const MOVES = {
   narrowAbove: [30, ...times(2, grants.deepen), added(grants.narrowAbove), ...times(2, intents.payFromNewestGrant)],
   rotate: [30, added(grants.rotate)],
   rotateUnderHold: [25, added(grants.rotateUnderHold), intents.resend],
+  setApprovers: [40, added(holds.setApprovers)],
+  reject: [60, intents.pay, added(holds.reject), intents.resend],
+  payInvoiceAgain: [40, added(intents.payInvoiceAgain), added(holds.reject), intents.resend],
+  fundTab: [150, added(intents.fundTab), ...times(2, tabs.call)],
+  callTab: [60, tabs.call],
+  closeTab: [70, tabs.close, tabs.call],
+  setSpenders: [10, added(tabs.setSpenders)],
   multicall: [40, added(together.multicall)],
   relay: [80, added(together.relay)],
   relayMany: [3, added(together.relayMany)],

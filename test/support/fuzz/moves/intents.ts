@@ -1,5 +1,5 @@
 // Intents that would pass, with each field now and then at, or just past, the edge of a rule.
-import { type Address, numberToHex, zeroHash } from "viem";
+import { type Address, numberToHex, zeroAddress, zeroHash } from "viem";
 import { compareAddresses } from "../../../../src/core/address.ts";
 import { amountFor, BPS, divideUp, max, min, PAR, roomUnder, sum, usdOf } from "../../../../src/core/amounts.ts";
 import { BOUNDS } from "../../../../src/core/bounds.ts";
@@ -26,7 +26,7 @@ import type { Dice } from "../dice.ts";
 import { IDLE_ROUTER, PAYEES, SINK, type StagedToken, STRANGERS } from "../stage.ts";
 import { submit, sumsOf, TOO_LITTLE_GAS } from "../submit.ts";
 import type { World } from "../world.ts";
-import { senderFor } from "./roles.ts";
+import { approveIntent } from "./holds.ts";
 import { setMandate, straysOf } from "./rules.ts";
 import { cancel } from "./wallet.ts";
 
@@ -156,7 +156,19 @@ function paymentFor(
     .slice(1)
     .map(() => dice.mostly(dice.upTo(total / BigInt(payees.length)), faults / 2, BAD_AMOUNTS));
   amounts.push(max(total - sum(amounts), min(total, 1n)));
-  return { header, token, payouts: payees.map((payee, index) => ({ payee, amount: amounts[index] ?? 0n })) };
+  const payouts = payees.map((payee, index) => ({ payee, amount: amounts[index] ?? 0n }));
+  const isLabelled = !world.isPlain && dice.percent(world.state.conditions.requireReference ? 80 : 12);
+  return { header, token, payouts, ...(isLabelled && textsFor(dice)) };
+}
+
+const SAME_REFS = ["INV-7", "inv-7", " Inv-7\t", "É", "é", "@[`{", "`{@["];
+const ODD_REFS = [" ", "\uFEFFINV-7", "é".repeat(BOUNDS.refBytes / 2), "r".repeat(BOUNDS.refBytes + 1)];
+const ODD_MEMOS = ["\uFEFF😀", "m".repeat(BOUNDS.noteBytes), "m".repeat(BOUNDS.noteBytes + 1)];
+
+function textsFor(dice: Dice): Pick<Payment, "ref" | "memo"> {
+  const ref = dice.mostly(dice.mostly(`No. ${dice.below(1e6)}`, 30, SAME_REFS), 8, ODD_REFS);
+  const memo = dice.mostly("hosting", 10, ODD_MEMOS);
+  return dice.pick([{ ref }, { ref }, { ref, memo }, { ref, memo }, { memo }]);
 }
 
 function tradeFor(world: World, dice: Dice, faults: number, fromWallet: boolean, buys = dice.percent(60)): Trade {
@@ -241,14 +253,28 @@ export async function resend(world: World, dice: Dice): Promise<void> {
   if (intents.length > 0) await submit(world, dice, dice.pick(intents), FAULTS);
 }
 
-/** Now and then it revokes the approval instead. */
-export async function approveIntent(world: World, dice: Dice, intent: Intent): Promise<void> {
-  const { state, now } = world;
-  const hash = world.hashOf(intent);
-  const until = dice.mostly(now + dice.pick([1, 60, HOUR, DAY]), 15, [0, now]);
-  const [from, refused] = senderFor(dice, state.roles.owner);
-  await world.write(from, calls.covenant.approve(hash, until), { kind: "ApprovalSet", intent: hash, until }, refused);
-  world.edges.push(until, intent.header.deadline);
+/** Opens a tab, or tops up one of the latest. */
+export async function fundTab(world: World, dice: Dice): Promise<void> {
+  const [tab, known] = (dice.percent(40) && [...world.state.tabs].at(-1 - dice.below(2))) || [zeroAddress];
+  const { header, token, payouts } = paymentFor(world, dice, FAULTS, known?.grant);
+  const one = payouts.slice(0, dice.mostly(1, FAULTS, [2]));
+  const toKnown = known && dice.percent(95) && { token: known.token, payouts: [{ payee: known.payee, amount: dice.upTo(100_000n) }] };
+  await submit(world, dice, { header, token, payouts: one, tab, ...toKnown }, FAULTS);
+}
+
+/** One invoice is asked for three times, and each hold is answered, before or after another of them is paid. */
+export async function payInvoiceAgain(world: World, dice: Dice): Promise<void> {
+  const { token, payouts, header } = paymentFor(world, dice, 0);
+  const grant = world.model.grant(header.grant);
+  const asks = ["Dup", "dup ", "DUP"].map((ref) => ({
+    header: paymentFor(world, dice, 0, grant).header,
+    token,
+    payouts,
+    ref: `${ref.replace(/p/i, (letter) => letter + header.nonce)}`,
+  }));
+  for (const ask of asks) await submit(world, dice, ask, 0);
+  for (const ask of dice.some(asks.slice(1), 80)) await approveIntent(world, dice, ask);
+  for (const ask of asks.slice(1)) await submit(world, dice, ask, 0);
 }
 
 /** Approves a held intent or one not yet sent. Often the intent follows at once. */

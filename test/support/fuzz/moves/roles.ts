@@ -44,11 +44,12 @@ export async function setOracle(world: World, dice: Dice): Promise<void> {
 }
 
 export async function freeze(world: World, dice: Dice): Promise<void> {
-  const { roles, frozenByOwner, frozenByGuardian } = world.state;
-  const [by, refused] = senderFor(dice, roles.owner, roles.guardian);
+  const { roles, approvers, frozenByOwner, frozenByGuardian } = world.state;
+  const [by, refused] = senderFor(dice, roles.owner, roles.guardian, ...approvers.accounts.slice(-1));
+  const isOwners = by === roles.owner || approvers.accounts.includes(by);
   const after =
-    by === roles.owner ? { frozenByOwner: true, frozenByGuardian } : { frozenByOwner, frozenByGuardian: true };
-  await world.write(by, calls.covenant.freeze(), { kind: "FreezeSet", by, ...after }, refused);
+    isOwners ? { frozenByOwner: true, frozenByGuardian } : { frozenByOwner, frozenByGuardian: true };
+  await world.write(by, calls.covenant.freeze(), { kind: "FreezeSet", by, ...after }, refused && !isOwners);
 }
 
 export async function unfreeze(world: World, dice: Dice): Promise<void> {

@@ -43,7 +43,8 @@ const limitsFor = ({ state }: World, dice: Dice): Limits => ({
 });
 
 /** Addresses that can never be paid. */
-export const straysOf = ({ stage }: World, dice: Dice): Address[] => [
+export const straysOf = ({ stage, state }: World, dice: Dice): Address[] => [
+  ...[...state.tabs.keys()].slice(-1),
   zeroAddress,
   stage.vault,
   stage.covenant,

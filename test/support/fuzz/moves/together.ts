@@ -164,7 +164,7 @@ const RELAY_GAS = 1_500_000;
 export async function relay(world: World, dice: Dice): Promise<void> {
   const { state, stage, now } = world;
   const from = dice.pick([state.roles.owner, ...KEYS]);
-  const moves = [intents.pay, intents.pay, intents.swap, intents.resend, intents.pay, intents.swap, intents.commit];
+  const moves = [intents.pay, intents.pay, intents.swap, intents.resend, intents.fundTab, intents.swap, intents.commit];
   await world.together(
     { kind: "relay", from },
     async () => {

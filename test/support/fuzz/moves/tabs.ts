@@ -1,0 +1,113 @@
+// What sellers ask of a tab, and its closing. The ledger then shows where its money went: invariant 10.
+import { type Address, encodeAbiParameters, hashTypedData, numberToHex, parseAbiParameters, zeroAddress } from "viem";
+import { amountFor, max, min, usdOf } from "../../../../src/core/amounts.ts";
+import { tabCallTypedData } from "../../../../src/core/intent.ts";
+import { isOpen } from "../../../../src/model/calendar.ts";
+import { mayPay, mayUse } from "../../../../src/model/decide.ts";
+import {
+  hasRight,
+  isRevoked,
+  isStablecoin,
+  limitsOf,
+  mandateOf,
+  type Tab,
+  termsInForce,
+  tokenOf,
+} from "../../../../src/model/state.ts";
+import { creditFor, isLive } from "../../../../src/model/tabs.ts";
+import { calls } from "../calls.ts";
+import type { Dice } from "../dice.ts";
+import { CHAIN_ID } from "../evm.ts";
+import { KEYS, SIGNERS, SINK, STRANGERS } from "../stage.ts";
+import type { World } from "../world.ts";
+import { senderFor } from "./roles.ts";
+
+const TAB_CALL = parseAbiParameters("(uint8, uint256, uint256, uint256, bytes32, address, address, bytes)");
+const AUTHORIZATION = {
+  TransferWithAuthorization: parseAbiParameters(
+    "address from, address to, uint256 value, uint256 validAfter, uint256 validBefore, bytes32 nonce",
+  ),
+};
+
+const recentTab = ({ state }: World, dice: Dice): [Address, Tab] | undefined =>
+  state.tabs.size > 0 ? dice.pick([...state.tabs].slice(dice.percent(80) ? -1 : -4)) : undefined;
+
+/** Whatever would stop a payment of any size stops a tab. */
+function isWorking({ state, ledger, now }: World, tab: Tab): boolean {
+  const { grant, token, payee } = tab;
+  const [terms, mandate, funds] = [termsInForce(state, grant), mandateOf(state), ledger.fundsOf(token)];
+  return (
+    isLive(tab, now) &&
+    !isRevoked(grant) &&
+    !(state.frozenByOwner || state.frozenByGuardian || state.disabledGuards.has(mandate.guard)) &&
+    now < Math.min(mandate.expiry, terms.expiry) &&
+    hasRight(terms, "pay") &&
+    isOpen(state.conditions.zone, state.conditions.openHours, now) &&
+    mayPay(state, grant, payee) &&
+    mayUse(state, grant, token) &&
+    isStablecoin(state, token) &&
+    state.latched.size === 0 &&
+    funds.balance >= funds.book
+  );
+}
+
+function mostForCall({ state, approvedFunding }: World, address: Address, { grant, payee }: Tab): bigint {
+  const [limits, { unlisted, unlistedPerPayment }] = [limitsOf(state), state.conditions];
+  const isListed = mandateOf(state).payees.includes(payee);
+  const unasked = isListed || unlisted === "allowed" ? limits.approvalAbove : 0n;
+  const caps = [limits.perAction, termsInForce(state, grant).perAction, ...(isListed ? [] : [unlistedPerPayment])];
+  return min(max(unasked, approvedFunding.get(address) ?? 0n), ...caps);
+}
+
+/** A transfer by EIP-3009, which now and then names another recipient or is signed by another key. */
+export async function call(world: World, dice: Dice): Promise<void> {
+  const { state, ledger, now } = world;
+  const [from, tab] = recentTab(world, dice) ?? [];
+  if (!from || !tab) return;
+  const { token, payee } = tab;
+  const [{ decimals }, balance, most] = [tokenOf(state, token), ledger.balanceOf(token, from), mostForCall(world, from, tab)];
+  const value = dice.mostly(dice.upTo(balance / 3n), 25, [dice.around(balance), dice.around(amountFor(most, decimals))]);
+  const to = dice.mostly(payee, 20, [SINK, tab.grant.terms.key, dice.pick(STRANGERS)]);
+  const key = dice.mostly(tab.grant.terms.key, 10, KEYS);
+  const nonce = numberToHex(dice.upTo(2n ** 255n), { size: 32 });
+  const fields = [value, 0n, BigInt(now + 60), nonce] as const;
+  const digest = hashTypedData({
+    domain: { name: "USD Coin", version: "2", chainId: CHAIN_ID, verifyingContract: token },
+    types: AUTHORIZATION,
+    primaryType: "TransferWithAuthorization",
+    message: { from, to, value, validAfter: fields[1], validBefore: fields[2], nonce },
+  });
+  const signed = await SIGNERS.get(key)!.signTypedData(tabCallTypedData(state.domain, { tab: from, digest }));
+  const signature = encodeAbiParameters(TAB_CALL, [[0, ...fields, zeroAddress, zeroAddress, signed]]);
+  const faults = {
+    "another recipient": to !== payee,
+    "another key": key !== tab.grant.terms.key,
+    stopped: !isWorking(world, tab),
+    "over the cap": usdOf(value, decimals) > most,
+    "over the balance": value > balance,
+  };
+  const objections = Object.entries(faults).flatMap(([name, holds]) => (holds ? name : []));
+  const data = calls.coin.transferWithAuthorization(from, to, ...fields, signature);
+  if (await world.send({ from: dice.pick(KEYS), to: token, data }, objections)) ledger.move(token, from, to, value);
+  if (objections.length <= 1) world.tally.add(`tab/${objections[0] ?? "paid"}`);
+}
+
+export async function close(world: World, dice: Dice): Promise<void> {
+  const { state, stage, ledger } = world;
+  const [address, tab] = recentTab(world, dice) ?? [];
+  if (!address || !tab) return;
+  const [by] = senderFor(dice, state.roles.owner, tab.grant.terms.key, dice.pick(KEYS));
+  const returned = ledger.balanceOf(tab.token, address);
+  const entry = { kind: "TabClosed", tab: address, by, returned, usd: creditFor(state, tab, returned) } as const;
+  world.touched = { tokens: [tab.token], grant: tab.grant.id };
+  if (await world.write(by, calls.covenant.closeTab(address), entry)) ledger.move(tab.token, address, stage.vault, returned);
+}
+
+/** A key is refused as a spender. */
+export async function setSpenders(world: World, dice: Dice): Promise<void> {
+  const { stage, state } = world;
+  const spenders = dice.some([stage.router, stage.multicall, SINK], 40);
+  const [from, refused] = senderFor(dice, state.roles.owner);
+  const data = calls.covenant.setSpenders(spenders);
+  await world.write(from, data, { kind: "SpendersSet", spenders }, refused || spenders.includes(SINK));
+}
