@@ -29,7 +29,7 @@ export { accountSigner, type Call, type Signer, walletSigner } from "./chain/sig
 export type { Connection, Target } from "./client/covenant/connection.ts";
 export type { Plan, RoleCall, Sent, Signers } from "./client/covenant/plan.ts";
 export type { State } from "./client/covenant/state.ts";
-export type { Balance, GrantStatus, HoldStatus, Status } from "./client/covenant/status.ts";
+export type { Balance, GrantStatus, Status } from "./client/covenant/status.ts";
 export type { Decision, Fill } from "./client/decision/decision.ts";
 export type { ChangeRequest } from "./client/governance/changes.ts";
 export type { Council } from "./client/governance/council.ts";
@@ -37,6 +37,9 @@ export { type Proposal, proposalSchema } from "./client/governance/proposal.ts";
 export type { ProposalStatus } from "./client/governance/voting.ts";
 export type { GrantEdit } from "./client/grant/changes.ts";
 export type { GrantRequest, GrantRight } from "./client/grant/grants.ts";
+export type { SignedAnswer } from "./client/hold/answers.ts";
+export type { IntentOutcome } from "./client/hold/outcome.ts";
+export type { HoldStatus } from "./client/hold/status.ts";
 export type { Batch, Relayed } from "./client/intent/batches.ts";
 export type { PaymentRequest, TradeRequest } from "./client/intent/build.ts";
 export type { Journal } from "./client/intent/journal.ts";

@@ -11,7 +11,7 @@ import {
 } from "../../src/index.ts";
 import { hashIntent, InputError, quote } from "../../src/core/index.ts";
 import { writeJson } from "../../src/node.ts";
-import { parseBps, parseCount, parseHash } from "./arguments.ts";
+import { parseBps, parseCount, parseHash, parseTime } from "./arguments.ts";
 import { report } from "./output.ts";
 import { type Session, type SessionOptions, withSignerOptions } from "./session.ts";
 import { signerFor } from "./signers.ts";
@@ -19,6 +19,9 @@ import { signerFor } from "./signers.ts";
 export interface RequestOptions extends SessionOptions {
   evidence?: Hex;
   token?: string;
+  ref?: string;
+  memo?: string;
+  deadline?: string;
   withGuard?: boolean;
   wallet?: boolean;
   stablecoin?: string;
@@ -39,6 +42,9 @@ export const withPaymentOptions = (command: Command): Command =>
   withIntentOptions(command)
     .argument("<payouts...>", "a payee (name or address) and dollars, for each payout")
     .option("--token <token>", "the stablecoin to pay in (default: USDT)")
+    .option("--ref <text>", "what it pays for, such as an invoice's number: paid once, and public")
+    .option("--memo <text>", "a note for the books, which is public too")
+    .option("--deadline <time>", "how long it may wait for approval: 12h, 3d or a date (default: 7d, or 1d if signed)")
     .option("--with-guard", "sign as the Guard too, with the Guard's key and none of its checks");
 
 export const withTradeOptions = (command: Command): Command =>
@@ -52,7 +58,14 @@ export const withTradeOptions = (command: Command): Command =>
 export const withSignOption = (command: Command): Command =>
   command.option("--sign <file>", "sign the intent into this file for a relayer to `submit`, and send nothing");
 
-export function paymentRequest(words: string[], { token, grant, evidence }: RequestOptions): PaymentRequest {
+/** A span stays a span, so that the same command is the same request when it is run again. */
+function deadlineOf(typed?: string): Pick<PaymentRequest, "deadline" | "lifeSeconds"> {
+  if (typed === undefined) return {};
+  return { [/^\d+[a-z]$/i.test(typed) ? "lifeSeconds" : "deadline"]: parseTime(typed, 0) };
+}
+
+export function paymentRequest(words: string[], options: RequestOptions): PaymentRequest {
+  const { token, grant, evidence, ref, memo } = options;
   const payouts = words.flatMap((payee, index) => {
     if (index % 2 === 1) return [];
     const usd = words[index + 1];
@@ -62,7 +75,7 @@ export function paymentRequest(words: string[], { token, grant, evidence }: Requ
       `${quote(payee)} has no pair. Give a payee and an amount for each payout: vendor-01 10.`,
     );
   });
-  return { payouts, token, grant, evidence };
+  return { payouts, token, grant, evidence, ref, memo, ...deadlineOf(options.deadline) };
 }
 
 export function tradeRequest(side: string, token: string, usd: string, options: RequestOptions): TradeRequest {

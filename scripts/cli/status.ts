@@ -1,7 +1,8 @@
 import pc from "picocolors";
-import { type Balance, eachPeriod, type HoldStatus, spanInWords, type Status } from "../../src/index.ts";
+import { type Balance, eachPeriod, spanInWords, type Status } from "../../src/index.ts";
 import { listOf, percent, plural, printable } from "../../src/core/index.ts";
 import { inDollars } from "./decision.ts";
+import { holdsInWords } from "./holds.ts";
 import { table } from "./output.ts";
 
 function warnings({ frozenBy, guardDisabled, balances, mandate, time }: Status): string[] {
@@ -56,7 +57,7 @@ const SALES_WORDS = {
   never: "Nothing may be sold.",
 };
 
-function conditionsOf({ conditions }: Status): string[] {
+function conditionsOf({ conditions, approvers }: Status): string[] {
   const { zone, hours, marketHoursOnly, unlisted, unlistedPerPaymentUsd, reserveUsd, maxShareBps, sales } = conditions;
   return [
     zone !== "UTC" && `Periods and hours are in ${zone} time.`,
@@ -67,6 +68,8 @@ function conditionsOf({ conditions }: Status): string[] {
     reserveUsd && `${inDollars(reserveUsd)} of stablecoins must stay in the Vault.`,
     maxShareBps && `No buy may take a stock above ${percent(maxShareBps)} of the portfolio.`,
     SALES_WORDS[sales],
+    conditions.requireReference && "Every payment needs a reference, and none is paid twice without approval.",
+    approvers.quorum > 0 && `A hold needs ${approvers.quorum} of the approvers: ${listOf(approvers.accounts.map(({ name }) => name))}.`,
   ].filter((line) => typeof line === "string");
 }
 
@@ -76,13 +79,6 @@ function marketOf({ listed, market }: Balance): string {
   const state = market.halted ? "halted" : market.open ? "open" : "closed";
   return `$${market.price}, ${state}${market.stale ? ", stale" : ""}`;
 }
-
-const holdInWords = ({ intent, usd, reasons, causes, description, deadline, approvedUntil }: HoldStatus): string =>
-  [
-    `${approvedUntil ? `Approved until ${approvedUntil}, and not yet submitted` : `Held until ${deadline}`}: ${inDollars(usd)} (${[...reasons, ...causes].join(", ")})`,
-    ...description,
-    `covenant ${approvedUntil ? "submit" : "approve"} ${intent}`,
-  ].join("\n  ");
 
 export function statusInWords(status: Status): string {
   const { balances, grants, holds, openCommit } = status;
@@ -114,6 +110,6 @@ export function statusInWords(status: Status): string {
       ? [`Not shown: ${plural(status.grantsUnread, "later grant")}. See \`grant tree --limit\`.`]
       : []),
     ...(openCommit ? [`The wallet's commit ${openCommit.number} is open until ${openCommit.expires}.`] : []),
-    ...(holds.length === 0 ? ["Nothing is held for the owner."] : holds.map(holdInWords)),
+    ...holdsInWords(holds),
   ].join("\n");
 }

@@ -1,46 +1,50 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Hex } from "viem";
 import { chainTime } from "../../src/chain/index.ts";
 import { Hold } from "../../src/index.ts";
 import { parseHash, parseTime } from "../cli/arguments.ts";
-import { inDollars } from "../cli/decision.ts";
+import { questionOn, reportAnswer, reportSignedAnswer, withAnswerFileOption } from "../cli/holds.ts";
 import { confirm, progress } from "../cli/output.ts";
+import { guardFor, type RequestOptions } from "../cli/requests.ts";
 import {
   scriptAnswerOn,
   type Session,
-  type SessionOptions,
   sendAndReport,
   usingSession,
   withConsentOptions,
 } from "../cli/session.ts";
+import { addressFor } from "../cli/signers.ts";
 
-interface Options extends SessionOptions {
+interface Options extends RequestOptions {
+  send?: boolean;
+  payAgain?: boolean;
   revoke?: boolean;
   until?: string;
 }
 
 async function approve(session: Session, hash: Hex, options: Options) {
-  const { connection } = session;
+  const { connection, journal } = session;
   const until = options.until === undefined ? undefined : parseTime(options.until, await chainTime(connection.node));
-  const { grant, reasons, causes, ...plan } = await Hold.planApprove(connection, hash, { until });
-  progress(
-    [
-      `Grant ${grant} asks for ${inDollars(plan.usd)}, and is held by ${reasons.join(" and ")}${causes.length > 0 ? ` (${causes.join(", ")})` : ""}:`,
-      ...plan.description.map((line) => `  ${line}`),
-      `These fields hash to ${hash}, as computed here.`,
-    ].join("\n"),
-  );
-  if (!options.unsigned) await confirm(`Approve it until ${plan.approvedUntil}?`, options, scriptAnswerOn(connection));
-  await sendAndReport(session, plan, `Approved until ${plan.approvedUntil}. Send it with: covenant submit ${hash}`);
+  const choices = { until, payAgain: options.payAgain, send: options.send, guard: await guardFor(session, options) };
+  const plan = await Hold.planApprove(connection, hash, { ...choices, by: await addressFor(connection, "owner", options) });
+  progress(questionOn(plan));
+  if (options.unsigned) return void (await sendAndReport(session, plan, ""));
+  await confirm(`Approve it until ${plan.approvedUntil}?`, options, scriptAnswerOn(connection));
+  const signer = await session.signer("owner");
+  if (options.sign) reportSignedAnswer(options.sign, await Hold.signApproval(connection, signer, hash, choices));
+  else reportAnswer(await Hold.approve(connection, signer, hash, { ...choices, journal }), options);
 }
 
 const revoke = async (session: Session, hash: Hex) =>
   sendAndReport(session, await Hold.planUnapprove(session.connection, hash), "Approval revoked.");
 
 export default (command: Command): void => {
-  withConsentOptions(command)
-    .description("as the owner, see what a held intent does and approve exactly that")
-    .argument("<hash>", "the intent's hash, from `status`", parseHash)
+  withAnswerFileOption(withConsentOptions(command))
+    .description("see what a held intent does and approve exactly that, as the owner or with --as an approver")
+    .argument("<hash>", "the intent's hash, from `holds`", parseHash)
+    .addOption(new Option("--send", "also carry it out, if this approval is the last that it needs").conflicts(["sign", "revoke"]))
+    .option("--pay-again", "accept that its reference has been paid since it was held")
+    .option("--with-guard", "with --send, sign it afresh with the Guard's key, and none of its checks")
     .option("--revoke", "take an approval back")
     .option("--until <time>", "90m, 12h or a date (default: the intent's deadline)")
     .action((hash: Hex, options: Options) =>

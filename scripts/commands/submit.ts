@@ -1,12 +1,18 @@
 import type { Command } from "commander";
+import { z } from "zod";
 import { Hold, Intent } from "../../src/index.ts";
 import { InputError, isPayment } from "../../src/core/index.ts";
 import { readJson } from "../../src/node.ts";
 import { parseHash } from "../cli/arguments.ts";
 import { reportBatch, reportDecision } from "../cli/decision.ts";
+import { reportAnswer } from "../cli/holds.ts";
 import { guardFor, type RequestOptions, withBawOption } from "../cli/requests.ts";
 import { type Session, usingSession, withSignerOptions } from "../cli/session.ts";
 import { signerFor } from "../cli/signers.ts";
+
+interface Options extends RequestOptions {
+  send?: boolean;
+}
 
 async function submitHeld(session: Session, word: string, options: RequestOptions) {
   const { connection, journal } = session;
@@ -20,28 +26,37 @@ async function submitHeld(session: Session, word: string, options: RequestOption
 
 const isHash = (word: string): boolean => /^0x[0-9a-f]*$/i.test(word);
 
-async function submitOne(session: Session, word: string, options: RequestOptions) {
-  if (isHash(word)) return submitHeld(session, word, options);
-  return Intent.submit(session.connection, await session.signer("relayer"), readJson(word, Intent.signedSchema));
-}
+const isAnswer = (file: string): boolean => {
+  const fields = readJson(file, z.looseObject({}));
+  return "approval" in fields || "rejection" in fields;
+};
 
-async function submitMany({ connection, signer }: Session, files: string[]) {
+async function submitFiles(session: Session, files: string[], options: Options) {
+  const { connection, journal } = session;
   if (files.some(isHash)) throw new InputError("USAGE", "A batch takes only files. Submit each held intent by itself.");
-  const signed = files.map((file) => readJson(file, Intent.signedSchema));
-  reportBatch(await Intent.batch(connection, await signer("relayer"), signed), files);
+  if (files.some(isAnswer)) {
+    const answers = files.map((file) => readJson(file, Hold.signedSchema));
+    const carrying = { journal, send: options.send, guard: await guardFor(session, options) };
+    return reportAnswer(await Hold.relay(connection, await session.signer("relayer"), answers, carrying), options);
+  }
+  const [first, ...more] = files.map((file) => readJson(file, Intent.signedSchema));
+  const relayer = await session.signer("relayer");
+  if (more.length === 0) reportDecision(await Intent.submit(connection, relayer, first!));
+  else reportBatch(await Intent.batch(connection, relayer, [first!, ...more]), files);
 }
 
 export default (command: Command): void => {
   withBawOption(withSignerOptions(command))
-    .description("send a held intent once it is approved, or relay signed ones in one transaction")
-    .argument("<hash-or-file>", "a held intent's hash, or a file from `pay --sign` or `trade --sign`")
+    .description("send a held intent once it is approved, or relay signed intents or answers in one transaction")
+    .argument("<hash-or-file>", "a held intent's hash, or a file from `--sign`")
     .argument("[files...]", "more such files, up to 64 in all")
+    .option("--send", "with signed approvals, also carry the hold out")
     .option("--with-guard", "sign a held payment afresh with the Guard's key, and none of its checks")
-    .action((first: string, more: string[], options: RequestOptions) =>
+    .action((first: string, more: string[], options: Options) =>
       usingSession(options, async (session) =>
-        more.length > 0
-          ? submitMany(session, [first, ...more])
-          : reportDecision(await submitOne(session, first, options)),
+        more.length === 0 && isHash(first)
+          ? reportDecision(await submitHeld(session, first, options))
+          : submitFiles(session, [first, ...more], options),
       ),
     );
 };

@@ -33,6 +33,12 @@ const ADVICE: Record<string, ((detail: string) => string) | undefined> = {
   NotOwner: () => "only the owner may do this. Sign with the owner's key",
   NotGovernor: () => "only the governor may do this. Sign with its key, or use `govern` if it is a council",
   NotGuardian: () => "that key is not the guardian's. Sign with the guardian's key",
+  NotApprover: () =>
+    "the key is not an approver's, or it signed before the rules or the approvers changed. Sign anew as an approver",
+  NotHeld: () => "that intent is not held. `holds` lists those that are",
+  Overtaken: () => "this approver has answered again since it signed this. Sign anew",
+  NoSuchTab: () => "the tab is closed or expired, or is not this grant's for this payee and token. Open a new one",
+  SweepFailed: () => "the token will not send the tab's money back now. Try later, or close it as the owner",
   NotWallet: () => "the key is not the enrolled wallet. Run `wallet enrol` and `wallet accept` first",
   NotProposed: () => "the role was not offered to this key. Have its holder offer it first",
   WalletHasCode: () =>

@@ -171,12 +171,9 @@ const TYPES = {
   ],
 } as const;
 
-const LATER = new Set(["ReferencedPayment", "TabPayment", "Approval", "Rejection", "TabCall"]);
-
 const typedData = (domain: Domain, primaryType: keyof typeof TYPES, message: object): TypedDataDefinition => ({
   domain: { name: "Covenant", version: "1", chainId: domain.chainId, verifyingContract: domain.covenant },
-  // The release's three kinds of message keep exactly the list of types that wallets were given then.
-  types: Object.fromEntries(Object.entries(TYPES).filter(([name]) => name === primaryType || !LATER.has(name))),
+  types: TYPES,
   primaryType,
   message: { ...message },
 });

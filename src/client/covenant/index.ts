@@ -1,6 +1,7 @@
 // The Covenant as a whole. What needs the contracts' bytecode is loaded when it is called.
 import { type Address, type Hex, type LocalAccount, parseGwei } from "viem";
 import type { Signer } from "../../chain/signer.ts";
+import { supports } from "../../core/features.ts";
 import { InputError } from "../../core/errors.ts";
 import { memoryJournal } from "../intent/journal.ts";
 import type { SendOptions } from "../intent/once.ts";
@@ -65,14 +66,18 @@ export interface FreezePlan extends Plan {
  * transactions.length; // => 1
  */
 export async function planFreeze(connection: Connection, by: Address): Promise<FreezePlan> {
-  const { roles, terms } = await connection.read.status();
-  const hasFrozen = by === roles.owner ? terms.frozenByOwner : by === roles.guardian && terms.frozenByGuardian;
-  const role = by !== roles.owner && by === roles.guardian ? "guardian" : "owner";
+  const [{ roles, terms }, details] = await Promise.all([
+    connection.read.status(),
+    supports(connection, "approvers") ? connection.read.mandateDetails() : undefined,
+  ]);
+  const isOwners = by === roles.owner || details?.approvers.accounts.includes(by);
+  const hasFrozen = isOwners ? terms.frozenByOwner : by === roles.guardian && terms.frozenByGuardian;
+  const role = !isOwners && by === roles.guardian ? "guardian" : "owner";
   return { frozen: true, transactions: hasFrozen ? [] : sentBy(role, covenantCall(connection, "freeze", [])) };
 }
 
 /**
- * Stops every agent at once, as the owner or the guardian. Withdrawals still work.
+ * Stops every agent at once, as the owner, an approver or the guardian. Withdrawals still work.
  *
  * @example
  * await Covenant.freeze(covenant, guardian);

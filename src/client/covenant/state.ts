@@ -6,6 +6,7 @@ import { periodAround } from "../../core/calendar.ts";
 import { namedBudget, namedConditions } from "../../core/enums.ts";
 import { supports } from "../../core/features.ts";
 import {
+  type Approvers,
   type Budget,
   type Conditions,
   type Funds,
@@ -78,6 +79,11 @@ export interface State extends Pick<Status, "head" | "terms" | "roles" | "guardD
   governed: boolean;
   freeSalesPermitted: boolean;
   names: readonly Name[];
+  /** `roster` counts their changes. */
+  approvers: Approvers & { roster: number };
+  /** The contracts through which tabs may pay by Permit2. */
+  spenders: readonly Address[];
+  tabs: { opened: number; open: number };
 }
 
 /** The contract's counts of actions wrap at 2^16. */
@@ -179,6 +185,9 @@ async function stateAt(connection: Connection): Promise<State> {
     governed,
     freeSalesPermitted,
     names,
+    approvers: details?.approvers ?? { accounts: [], quorum: 0, roster: 0 },
+    spenders: details?.spenders ?? [],
+    tabs: { opened: details?.tabCount ?? 0, open: details?.openTabs ?? 0 },
   };
 }
 

@@ -1,7 +1,6 @@
-import { type Address, formatUnits, type Hex, zeroAddress } from "viem";
+import { type Address, formatUnits, zeroAddress } from "viem";
 import { formatUsd, min, PAR, roomUnder, usdOf } from "../../core/amounts.ts";
 import type { ContractVersion } from "../../core/features.ts";
-import type { Cause, Reason } from "../../core/reasons.ts";
 import { PRICE_DECIMALS, RIGHTS } from "../../core/terms.ts";
 import { isoTime } from "../../core/time.ts";
 import type { Mandate } from "../../mandate/file.ts";
@@ -10,7 +9,8 @@ import { type BudgetStatus, budgetStatus, leftOf } from "../mandate/budgets.ts";
 import { type ConditionsStatus, conditionsStatus } from "../mandate/conditions.ts";
 import { atOneBlock, type Connection, type Name } from "./connection.ts";
 import { budgetsAlong, GRANT_RIGHTS, GRANTS_READ, type Grant, type GrantRight, readGrants } from "../grant/grants.ts";
-import { describeIntent, readHolds } from "../hold/holds.ts";
+import { readHolds } from "../hold/holds.ts";
+import { type HoldStatus, holdStatus } from "../hold/status.ts";
 import { currentMandate } from "../mandate/current.ts";
 import { type AddressBook, nameOf, withNames } from "../name/names.ts";
 import { readState, type State, type TokenState } from "./state.ts";
@@ -53,18 +53,6 @@ export interface Balance {
   market?: { price: string; lastClose: string; observedAt: string; open: boolean; halted: boolean; stale: boolean };
 }
 
-export interface HoldStatus {
-  intent: Hex;
-  tx: Hex;
-  grant: number;
-  usd: string;
-  reasons: Reason[];
-  causes: Cause[];
-  description: string[];
-  deadline: string;
-  approvedUntil: string | null;
-}
-
 /** Everything that an owner or an agent asks first, as plain JSON. */
 export interface Status {
   chainId: number;
@@ -95,6 +83,8 @@ export interface Status {
   grants: GrantStatus[];
   /** How many later grants are left out, there being too many. */
   grantsUnread: number;
+  /** With none, the owner approves alone. */
+  approvers: { accounts: { address: Address; name: string }[]; quorum: number };
   holds: HoldStatus[];
   openCommit: { number: number; expires: string } | null;
 }
@@ -196,17 +186,8 @@ async function statusAt(connection: Connection): Promise<Status> {
     balances: state.tokens.map((token) => balanceOf(state, token)),
     grants: grants.map((grant) => grantStatus(book, grant, now)),
     grantsUnread: Math.max(state.grantCount - GRANTS_READ, 0),
-    holds: holds.map(({ entry, approvedUntil }) => ({
-      intent: entry.subject,
-      tx: entry.tx,
-      grant: entry.intent.header.grant,
-      usd: formatUsd(entry.usd),
-      reasons: entry.reasons,
-      causes: entry.grounds?.causes ?? [],
-      description: describeIntent(connection, state, entry.intent),
-      deadline: isoTime(entry.intent.header.deadline),
-      approvedUntil: approvedUntil === undefined ? null : isoTime(approvedUntil),
-    })),
+    approvers: { accounts: state.approvers.accounts.map((address) => ({ address, name: nameOf(book, address) })), quorum: state.approvers.quorum },
+    holds: holds.map((hold) => holdStatus(connection, state, hold)),
     openCommit: now < commit.expiresAt ? { number: commit.number, expires: isoTime(commit.expiresAt) } : null,
   };
 }

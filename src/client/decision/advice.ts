@@ -10,6 +10,7 @@ import {
   type Case,
   type Draw,
   drawsOf,
+  hasReference,
   isAlwaysHeld,
   isBuy,
   isFreeSale,
@@ -56,7 +57,8 @@ export const WAITS: Partial<Record<Reason, (facts: Case) => number | undefined>>
   DailyCountExceeded: ({ state }) => roomReturnsAt(state, 0n, 1),
   BudgetExceeded: budgetsRenewAt,
   CommitOpen: ({ state }) => state.commit.expiresAt,
-  Repeat: ({ state: { terms, now }, repeatOf }) => repeatOf && Math.max(repeatOf.time + terms.repeatWindow, now),
+  Repeat: ({ state: { terms, now }, intent, repeatOf }) =>
+    repeatOf && !hasReference(intent) ? Math.max(repeatOf.time + terms.repeatWindow, now) : undefined,
   OutsideHours: ({ state }) => state.now,
   ClosedMarketDrift: (facts) => (needsOpenMarket(facts) ? facts.state.now : undefined),
 };

@@ -19,7 +19,7 @@ export interface Case {
   intent: Intent;
   reasons: readonly Reason[];
   usd: bigint;
-  /** When the same basket was last paid, and in which transaction. */
+  /** When the same basket or reference was last paid, and in which transaction. */
   repeatOf?: { time: number; block: number; tx?: string };
   /** Those of its payees that were once listed, and so never count as unlisted. */
   delisted?: readonly Address[];
@@ -27,6 +27,7 @@ export interface Case {
   grounds?: Pick<Grounds, "causes" | "budget">;
 }
 
+export const hasReference = (intent: Intent): boolean => isPayment(intent) && Boolean(intent.ref?.trim());
 export const tokenOut = (intent: Intent): Address => (isPayment(intent) ? intent.token : intent.tokenIn);
 export const tokensOf = (intent: Intent): Address[] =>
   isPayment(intent) ? [intent.token] : [intent.tokenIn, intent.tokenOut];
@@ -164,13 +165,20 @@ export const CAUSE_RULES: Record<Cause, { reason: Reason; applies: (facts: Case)
   },
   SaleHeld: { reason: "ApprovalRequired", applies: (facts) => facts.state.conditions.sales === "ask" && isSale(facts) },
   NoSales: { reason: "RightMissing", applies: (facts) => facts.state.conditions.sales === "never" && isSale(facts) },
+  NoReference: {
+    reason: "RightMissing",
+    applies: ({ state, intent }) =>
+      state.conditions.requireReference && isPayment(intent) && intent.tab === undefined && !hasReference(intent),
+  },
+  ReferenceUsed: { reason: "Repeat", applies: ({ intent }) => hasReference(intent) },
 };
 
 export const needsOpenMarket = (facts: Case): boolean => facts.state.conditions.marketHoursOnly && isTrade(facts);
 
 /** Whether every request of this kind waits for the owner, however small. */
 export const isAlwaysHeld = (facts: Case): boolean =>
-  CAUSE_RULES.UnlistedHeld.applies(facts) || CAUSE_RULES.SaleHeld.applies(facts);
+  CAUSE_RULES.UnlistedHeld.applies(facts) || CAUSE_RULES.SaleHeld.applies(facts) ||
+  (facts.reasons.includes("Repeat") && hasReference(facts.intent));
 
 /** The budgets and conditions behind the decision's reasons. */
 export const causesOf = (facts: Case): Cause[] =>

@@ -11,6 +11,7 @@ import { atOneBlock, type Connection } from "../covenant/connection.ts";
 import { entriesIn, type RecordedDecision } from "../record/entries.ts";
 import { explain } from "./explain.ts";
 import { readGrant } from "../grant/grants.ts";
+import { referenceUseOf } from "../hold/holds.ts";
 import { nameOf, withNames } from "../name/names.ts";
 import { readState, type State, tokenIn } from "../covenant/state.ts";
 
@@ -36,6 +37,8 @@ export interface Decision {
   /** Once it is allowed and sent. */
   execution?: Execution;
   payouts?: { payee: Address; name: string; amount: string; token: string; paid: boolean }[];
+  /** The tab that the payout went into. */
+  tab?: Address;
   fill?: Fill;
   /** The number of a wallet's commit. */
   commit?: number;
@@ -85,7 +88,7 @@ function whatMoved(connection: Connection, state: State, entry: RecordedDecision
       ...inUnits(state, entry.intent.token, amount),
       paid: entry.paid[index] === true,
     }));
-    return { execution, payouts };
+    return { execution, payouts, ...(entry.tab && { tab: entry.tab }) };
   }
   if (entry.intent.fromWallet) return { execution, commit: entry.commit };
   if (execution === "failed") return { execution };
@@ -94,7 +97,8 @@ function whatMoved(connection: Connection, state: State, entry: RecordedDecision
 
 async function firstPayment(connection: Connection, { intent, reasons }: RawDecision) {
   if (!isPayment(intent) || !reasons.includes("Repeat")) return undefined;
-  const { time, blockNumber, entry } = await connection.read.lastPaid([fingerprintOf(intent)]);
+  const { latest } = await referenceUseOf(connection, intent);
+  const { time, blockNumber, entry } = latest ?? (await connection.read.lastPaid([fingerprintOf(intent)]));
   const entries = await entriesIn(connection, blockNumber).catch(() => []);
   return { time, block: blockNumber, tx: entries.find(({ number }) => number === entry)?.tx };
 }

@@ -39,6 +39,9 @@ const price = (value = 0n): string => dollars(usdOf(PAR, PRICE_DECIMALS, value))
 const namesOf = ({ connection, state }: Case, addresses: Address[]): string =>
   listOf(addresses.map((address) => nameOf(withNames(connection, state), address)));
 
+const firstPaid = ({ repeatOf }: Case): string =>
+  repeatOf ? ` at ${isoTime(repeatOf.time)}, in ${repeatOf.tx ?? `block ${repeatOf.block}`}` : "";
+
 function orWait(facts: Case, reason: Reason): string {
   const time = WAITS[reason]?.(facts);
   return time === undefined ? "" : `wait until ${isoTime(time)}, or `;
@@ -86,11 +89,14 @@ const CAUSE_WORDS: Record<Cause, Words> = {
     `A payment to an unlisted payee needs the owner's approval, and the mandate does not list ${namesOf(facts, unlistedIn(facts))}.`,
   SaleHeld: () => "Every sale needs the owner's approval.",
   NoSales: () => "The mandate allows no sales. Only the owner's side can change that.",
+  NoReference: () => "The mandate needs a reference, such as the invoice's number, on every payment. Give one with --ref.",
+  ReferenceUsed: (facts) =>
+    `This reference was paid${firstPaid(facts)}. If it is really owed again, ask the owner to approve it. If it is another invoice, give its own reference.`,
 };
 
 /** For a reason that a budget or a condition can give too: whether its own rule failed as well. */
 const FAILS_BY_ITSELF: Partial<Record<Reason, (facts: Case, stock: TokenState | undefined) => boolean>> = {
-  RightMissing: ({ grant }) => (grant.rights & RIGHTS.trade) === 0,
+  RightMissing: ({ grant, intent }) => (grant.rights & RIGHTS[isPayment(intent) ? "pay" : "trade"]) === 0,
   NotionalExceeded: ({ state, grant, usd }) => usd > min(state.limits.perAction, grant.perAction),
   BudgetExceeded: (facts) => facts.usd > lifetimeRoom(facts),
   InsufficientFunds: (facts) => amountOf(facts.intent) > balanceOf(facts),
@@ -171,7 +177,7 @@ const WORDS: Record<Reason, Words> = {
       ? "It was held for the owner, and still needs the owner's approval."
       : `${usd > limits.approvalAbove ? `${dollars(usd)} is` : "When it was held, it was"} over the ${dollars(limits.approvalAbove)} that may go without the owner's approval.`,
   Repeat: (facts) =>
-    `The same payment was made${facts.repeatOf ? ` at ${isoTime(facts.repeatOf.time)}, in ${facts.repeatOf.tx ?? `block ${facts.repeatOf.block}`}` : ""}. If this is a second order, ask the owner to approve it, or ask anew once the repeat window has passed.`,
+    `The same payment was made${firstPaid(facts)}. If this is a second order, ask the owner to approve it, or ask anew once the repeat window has passed.`,
   OutsideHours: () => "The time was outside the mandate's hours, or the market's. Ask again.",
 };
 

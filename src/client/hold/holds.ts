@@ -1,19 +1,29 @@
-import type { Hex } from "viem";
-import { chainTime } from "../../chain/node.ts";
+import type { Address, Hex } from "viem";
 import type { Call } from "../../chain/signer.ts";
-import { InputError, RefusedError, UnavailableError } from "../../core/errors.ts";
+import { type ErrorCode, InputError, RefusedError, UnavailableError } from "../../core/errors.ts";
+import { supports } from "../../core/features.ts";
 import { hashIntent, type Intent, isPayment } from "../../core/intent.ts";
-import { outcomeOf } from "../../core/reasons.ts";
+import { toJson } from "../../core/json.ts";
+import { outcomeOf, type Reason } from "../../core/reasons.ts";
+import { printable } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import { type Connection, covenantCall } from "../covenant/connection.ts";
 import { entriesIn, type RecordedDecision, searchDecision, settlingDecision } from "../record/entries.ts";
 import { amountInWords, nameAndAddress, withNames } from "../name/names.ts";
-import type { State } from "../covenant/state.ts";
+import { readState, type State } from "../covenant/state.ts";
 import { type Submission, verdictOn } from "../intent/submit.ts";
 
 /** An intent that waits for the owner, or has the owner's approval and waits to be sent again. */
 export interface Hold {
   entry: RecordedDecision;
+  /** Its grant's. */
+  key: Address;
+  /** The rules that it would fail if it were sent now. */
+  reasonsNow: Reason[];
+  /** How often its payees have been paid for its reference. */
+  timesPaid: number;
+  /** Each approver's latest. */
+  votes: { by: Address; until: number; turn: number }[];
   /** Set while an approval is in force. */
   approvedUntil?: number;
 }
@@ -53,30 +63,62 @@ export async function findIntent(connection: Connection, hash: Hex): Promise<Rec
   return checkedAgainstHash(connection, entry, hash);
 }
 
-/** Whether its grant has ended, or has a new key, under which the old key's holds count as used. */
-const isOrphaned = (connection: Connection, entry: RecordedDecision): Promise<boolean> =>
-  verdictOn(connection, submissionOf(entry)).then(
-    ({ reasons }) => reasons.includes("AlreadyUsed"),
-    (error: unknown) => (error instanceof RefusedError ? error.code === "NOT_AGENT" : Promise.reject(error)),
-  );
+/** The entry that rejected an intent, if one did. */
+export async function rejectionOf(connection: Connection, hash: Hex) {
+  const { rejectedIn } = await detailsOf(connection, hash);
+  const entries = rejectedIn === 0 ? [] : await entriesIn(connection, rejectedIn);
+  return entries.flatMap((entry) => (entry.kind === "Rejected" && entry.intent === hash ? entry : [])).at(0);
+}
+
+/** How often a payment's payees have been paid for its reference, and the latest of those payments. */
+export async function referenceUseOf({ read }: Connection, intent: Intent) {
+  const { payouts = [], ref = "" } = isPayment(intent) && intent.ref ? intent : {};
+  const uses = await Promise.all(payouts.map(({ payee }) => read.referenceOf([payee, ref])));
+  const [latest] = uses.flatMap(([times, last]) => (times > 0 ? last : [])).toSorted((a, b) => b.entry - a.entry);
+  return { times: uses.reduce((total, [times]) => total + times, 0), latest };
+}
+
+const detailsOf = async (connection: Connection, hash: Hex) =>
+  supports(connection, "approvers") ? connection.read.holdDetails([hash]) : { voters: [], votes: [], rejectedIn: 0 };
+
+const NO_STANDING: Partial<Record<ErrorCode, string>> = {
+  NOT_AGENT: "was made by a key that no longer holds its grant",
+  NO_SUCH_TAB: "was for a tab that has since ended",
+};
+
+/** A held intent as it stands, or the words for why no approval can help it. */
+export async function standingOf(connection: Connection, state: State, entry: RecordedDecision): Promise<Hold | string> {
+  const { deadline, mandateVersion, grant } = entry.intent.header;
+  const outcome = outcomeOf(entry.reasons);
+  if (outcome !== "held") return `was ${outcome} in ${entry.tx}`;
+  if (state.now >= deadline) return `expired at ${isoTime(deadline)}`;
+  if (mandateVersion !== state.terms.version) return "was made under rules that have since changed";
+  const [verdict, details, approvedUntil, [{ key }], { times }] = await Promise.all([
+    verdictOn(connection, submissionOf(entry)).catch(
+      (error: unknown) => (error instanceof RefusedError && NO_STANDING[error.code]) || Promise.reject(error),
+    ),
+    detailsOf(connection, entry.subject),
+    approvalOf(connection, state, entry.subject),
+    connection.read.grantOf([grant]),
+    referenceUseOf(connection, entry.intent),
+  ]);
+  if (details.rejectedIn !== 0) return "was rejected";
+  if (typeof verdict === "string") return verdict;
+  // Under a new key, the old key's holds count as used.
+  if (verdict.reasons.includes("AlreadyUsed")) return "was made by a key that no longer holds its grant";
+  const votes = details.voters.map((by, index) => ({ by, until: 0, turn: 0, ...details.votes[index] }));
+  return { entry, key, reasonsNow: verdict.reasons, timesPaid: times, votes, approvedUntil };
+}
 
 /** A held intent that an approval could still let through. */
-export async function findHold(connection: Connection, hash: Hex): Promise<RecordedDecision> {
-  const [entry, now, { terms }] = await Promise.all([
-    findIntent(connection, hash),
-    chainTime(connection.node),
-    connection.read.status(),
-  ]);
-  const { deadline, mandateVersion } = entry.intent.header;
-  const outcome = outcomeOf(entry.reasons);
-  const obstacle =
-    (outcome !== "held" && `was ${outcome} in ${entry.tx}`) ||
-    (now >= deadline && `expired at ${isoTime(deadline)}`) ||
-    (mandateVersion !== terms.version && "was made under rules that have since changed") ||
-    ((await isOrphaned(connection, entry)) && "was made by a key that no longer holds its grant");
-  if (!obstacle) return entry;
-  throw new InputError("NOT_HELD", `Intent ${hash} ${obstacle}, so no approval can help it. The agent must ask anew.`);
+export async function readHold(connection: Connection, state: State, hash: Hex): Promise<Hold> {
+  const hold = await standingOf(connection, state, await findIntent(connection, hash));
+  if (typeof hold !== "string") return hold;
+  throw new InputError("NOT_HELD", `Intent ${hash} ${hold}, so no approval can help it. The agent must ask anew.`);
 }
+
+export const findHold = async (connection: Connection, hash: Hex): Promise<RecordedDecision> =>
+  (await readHold(connection, await readState(connection), hash)).entry;
 
 /** The intents that are held and could still pass, newest first. */
 export async function readHolds(connection: Connection, state: State): Promise<Hold[]> {
@@ -86,25 +128,43 @@ export async function readHolds(connection: Connection, state: State): Promise<H
     Array.from({ length }, async (_, back): Promise<Hold[]> => {
       const hash = await read.heldAt([state.heldCount - 1n - BigInt(back)]);
       if (state.now >= (await read.markOf([hash])).deadline) return [];
-      const entry = await findIntent(connection, hash);
-      if (entry.intent.header.mandateVersion !== state.terms.version || (await isOrphaned(connection, entry)))
-        return [];
-      return [{ entry, approvedUntil: await approvalOf(connection, state, hash) }];
+      const hold = await standingOf(connection, state, await findIntent(connection, hash));
+      return typeof hold === "string" ? [] : [hold];
     }),
   );
   return holds.flat();
 }
 
+/** What an intent asks for, whenever and however it was asked. A trade's price moves, and is left out. */
+function askOf(intent: Intent): string {
+  const { grant } = intent.header;
+  if (!isPayment(intent)) return toJson([grant, intent.fromWallet, intent.tokenIn, intent.tokenOut, intent.amountIn]);
+  return toJson([grant, intent.token, intent.payouts, intent.ref?.toLowerCase() ?? "", intent.tab ?? ""]);
+}
+
+/** The hold that waits already for what this intent asks. */
+export async function holdLike(connection: Connection, intent: Intent): Promise<Hold | undefined> {
+  const holds = await readHolds(connection, await readState(connection));
+  return holds.find(({ entry }) => askOf(entry.intent) === askOf(intent));
+}
+
 /** What an intent does, a line for each movement, with every address in full. */
 export function describeIntent(connection: Connection, state: State, intent: Intent): string[] {
-  return isPayment(intent)
-    ? intent.payouts.map(
-        ({ payee, amount }) =>
-          `Pay ${amountInWords(state, intent.token, amount)} to ${nameAndAddress(withNames(connection, state), payee)}`,
-      )
-    : [
-        `Swap ${amountInWords(state, intent.tokenIn, intent.amountIn)} from the ${intent.fromWallet ? "wallet" : "Vault"} for at least ${amountInWords(state, intent.tokenOut, intent.minOut)}, through ${intent.router}`,
-      ];
+  if (!isPayment(intent)) {
+    return [
+      `Swap ${amountInWords(state, intent.tokenIn, intent.amountIn)} from the ${intent.fromWallet ? "wallet" : "Vault"} for at least ${amountInWords(state, intent.tokenOut, intent.minOut)}, through ${intent.router}`,
+    ];
+  }
+  const { token, payouts, ref, memo, tab } = intent;
+  const movements = payouts.map(({ payee, amount }) => {
+    const [money, to] = [amountInWords(state, token, amount), nameAndAddress(withNames(connection, state), payee)];
+    return tab === undefined ? `Pay ${money} to ${to}` : `Put ${money} on a tab for ${to}`;
+  });
+  return [
+    ...movements,
+    ...(ref ? [`Reference: ${printable(ref)}`] : []),
+    ...(memo ? [`The agent's memo: ${printable(memo)}`] : []),
+  ];
 }
 
 /** Approves exactly this intent, by default until its deadline. */

@@ -1,26 +1,33 @@
-// An intent that waits for the owner. Each is known by the intent's hash.
-import type { Hex } from "viem";
+// An intent that waits for approval. Each is known by the intent's hash.
+import type { Address, Hex } from "viem";
 import type { Signer } from "../../chain/signer.ts";
-import { formatUsd } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
-import { isPayment } from "../../core/intent.ts";
+import { type Approval, isPayment } from "../../core/intent.ts";
 import { isoTime } from "../../core/time.ts";
-import type { Connection } from "../covenant/connection.ts";
+import { atOneBlock, type Connection, covenantCall } from "../covenant/connection.ts";
 import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
 import { readState } from "../covenant/state.ts";
-import { type HoldStatus, readStatus } from "../covenant/status.ts";
 import type { Decision } from "../decision/decision.ts";
 import type { SendOptions } from "../intent/once.ts";
 import { type PayOptions, submit as submitIntent } from "../intent/send.ts";
+import { requireSignedFor, type Submission } from "../intent/submit.ts";
+import type { RecordedDecision } from "../record/entries.ts";
+import { type ApprovalChoices, approvalFor, ownAnswer, rejectionFor, signAnswer, type Signed, type SignedAnswer, voteAndSendCall } from "./answers.ts";
 import {
   approvalOf,
   approveCall,
-  describeIntent,
   findHold,
   findIntent,
+  type Hold as Held,
+  readHold,
+  readHolds,
   revokeApprovalCall,
   submissionOf,
 } from "./holds.ts";
+import { type IntentOutcome, readOutcome } from "./outcome.ts";
+import { type HoldStatus, holdStatus } from "./status.ts";
+
+export { signedAnswerSchema as signedSchema } from "./answers.ts";
 
 /**
  * The intents that are held and could still pass, newest first.
@@ -29,7 +36,11 @@ import {
  * const [first] = await Hold.list(covenant);
  * first.intent; // => held
  */
-export const list = async (connection: Connection): Promise<HoldStatus[]> => (await readStatus(connection)).holds;
+export const list = (connection: Connection): Promise<HoldStatus[]> =>
+  atOneBlock(connection, async (at) => {
+    const state = await readState(at);
+    return (await readHolds(at, state)).map((hold) => holdStatus(at, state, hold));
+  });
 
 /**
  * A held intent, checked against its hash. It throws if no approval could let it through.
@@ -39,17 +50,34 @@ export const list = async (connection: Connection): Promise<HoldStatus[]> => (aw
  */
 export const find = findHold;
 
-export interface ApproveOptions extends SendOptions {
-  /** Unix seconds. By default the intent's deadline. */
-  until?: number;
+export interface CarryOptions extends PayOptions {
+  /** Also carries the intent out, in the same transaction, if these votes are enough and it then passes. */
+  send?: boolean;
 }
 
+export interface ApproveOptions extends ApprovalChoices, CarryOptions {}
+
 export interface ApprovePlan extends Plan, Omit<HoldStatus, "tx" | "deadline"> {
+  /** How long this vote lasts. */
   approvedUntil: string;
 }
 
+/** The votes as one call: the plain one that every version has, where that says all. */
+async function votingCall(connection: Connection, { entry }: Held, approvals: Signed<Approval>[], options: CarryOptions) {
+  if (options.send) return voteAndSendCall(connection, approvals, await withFreshPass(entry, options));
+  const [{ until, repeats, signature }] = approvals as [Signed<Approval>];
+  const isPlain = approvals.length === 1 && repeats === 0 && signature === "0x";
+  return isPlain ? approveCall(connection, entry.intent, until) : covenantCall(connection, "vote", [approvals]);
+}
+
+async function withFreshPass(entry: RecordedDecision, { guard }: PayOptions): Promise<Submission> {
+  const { intent, guardPass } = submissionOf(entry);
+  return { intent, guardPass: (isPayment(intent) ? await guard?.(intent) : undefined) ?? guardPass };
+}
+
 /**
- * What a held intent does, from the very fields that hash to `hash`, and what `approve` would send.
+ * What a held intent does, from the very fields that hash to `hash`, and what `approve` would send from `by`, which is
+ * the owner unless it is given.
  *
  * @example
  * (await Hold.planApprove(covenant, held)).usd; // => "10"
@@ -57,38 +85,145 @@ export interface ApprovePlan extends Plan, Omit<HoldStatus, "tx" | "deadline"> {
 export async function planApprove(
   connection: Connection,
   hash: Hex,
-  options: Pick<ApproveOptions, "until"> = {},
+  options: ApproveOptions & { by?: Address } = {},
 ): Promise<ApprovePlan> {
-  const [state, { intent, usd, reasons, grounds }] = await Promise.all([
-    readState(connection),
-    findHold(connection, hash),
-  ]);
-  const { until = intent.header.deadline } = options;
-  return {
-    intent: hash,
-    grant: intent.header.grant,
-    usd: formatUsd(usd),
-    reasons,
-    causes: grounds?.causes ?? [],
-    description: describeIntent(connection, state, intent),
-    approvedUntil: isoTime(until),
-    transactions: sentBy("owner", approveCall(connection, intent, until)),
-  };
+  const state = await readState(connection);
+  const hold = await readHold(connection, state, hash);
+  const approval = approvalFor(connection, state, hold, options.by ?? state.roles.owner, options);
+  const { tx: _tx, deadline: _deadline, ...status } = holdStatus(connection, state, hold);
+  const call = await votingCall(connection, hold, [ownAnswer(approval)], options);
+  return { ...status, approvedUntil: isoTime(approval.until), transactions: sentBy("owner", call) };
+}
+
+/** With what has become of the intent since. */
+export type Answered<Planned extends Plan = Plan> = Sent<Planned> & { outcome: IntentOutcome };
+
+async function answered<Planned extends Plan & { intent: Hex }>(
+  connection: Connection,
+  signer: Signer,
+  plan: Planned,
+  options: SendOptions,
+): Promise<Answered<Planned>> {
+  const sent = await sendPlan(connection, signer, plan, options);
+  return { ...sent, outcome: await readOutcome(connection, plan.intent) };
 }
 
 /**
- * Approves exactly this intent, as the owner. Nothing moves until it is submitted.
+ * Approves exactly this intent: as the owner, or as one vote where approvers are named. Without `send`, nothing moves
+ * until the intent is submitted.
  *
  * @example
- * const { approvedUntil } = await Hold.approve(covenant, owner, held);
- * (await Hold.list(covenant))[0].approvedUntil; // => approvedUntil
+ * const { outcome } = await Hold.approve(covenant, owner, held, { send: true });
+ * outcome.decision.execution; // => "completed"
  */
 export const approve = async (
   connection: Connection,
-  owner: Signer,
+  approver: Signer,
   hash: Hex,
   options: ApproveOptions = {},
-): Promise<Sent<ApprovePlan>> => sendPlan(connection, owner, await planApprove(connection, hash, options), options);
+): Promise<Answered<ApprovePlan>> =>
+  answered(connection, approver, await planApprove(connection, hash, { ...options, by: approver.address }), options);
+
+export interface RejectOptions extends SendOptions {
+  /** For the agent to read. It is public. */
+  note?: string;
+}
+
+export interface RejectPlan extends Plan, Omit<HoldStatus, "tx"> {
+  note: string;
+}
+
+/**
+ * What a held intent does, and what `reject` would send from `by`, which is the owner unless it is given.
+ *
+ * @example
+ * (await Hold.planReject(covenant, held, { note: "Not ours" })).note; // => "Not ours"
+ */
+export async function planReject(
+  connection: Connection,
+  hash: Hex,
+  { note, by }: Pick<RejectOptions, "note"> & { by?: Address } = {},
+): Promise<RejectPlan> {
+  const state = await readState(connection);
+  const hold = await readHold(connection, state, hash);
+  const rejection = rejectionFor(connection, state, hold, by ?? state.roles.owner, note);
+  const { tx: _tx, ...status } = holdStatus(connection, state, hold);
+  const call = covenantCall(connection, "reject", [ownAnswer(rejection)]);
+  return { ...status, note: rejection.note, transactions: sentBy("owner", call) };
+}
+
+/**
+ * Ends a hold for good, as the owner, any one approver or the agent that asked.
+ *
+ * @example
+ * (await Hold.reject(covenant, owner, held, { note: "Not ours" })).outcome.state; // => "rejected"
+ */
+export const reject = async (
+  connection: Connection,
+  signer: Signer,
+  hash: Hex,
+  options: RejectOptions = {},
+): Promise<Answered<RejectPlan>> =>
+  answered(connection, signer, await planReject(connection, hash, { ...options, by: signer.address }), options);
+
+/**
+ * Signs an approval for anyone with gas to pass to `relay`, and sends nothing.
+ *
+ * @example
+ * (await Hold.signApproval(covenant, owner, held)).approval.by; // => owner.address
+ */
+export async function signApproval(
+  connection: Connection,
+  approver: Signer,
+  hash: Hex,
+  choices: ApprovalChoices = {},
+): Promise<SignedAnswer> {
+  const state = await readState(connection);
+  const hold = await readHold(connection, state, hash);
+  return signAnswer(connection, state, hold, approver, approvalFor(connection, state, hold, approver.address, choices));
+}
+
+/**
+ * Signs a rejection for anyone with gas to pass to `relay`, and sends nothing.
+ *
+ * @example
+ * (await Hold.signRejection(covenant, owner, held, { note: "Not ours" })).rejection.note; // => "Not ours"
+ */
+export async function signRejection(
+  connection: Connection,
+  signer: Signer,
+  hash: Hex,
+  { note }: Pick<RejectOptions, "note"> = {},
+): Promise<SignedAnswer> {
+  const state = await readState(connection);
+  const hold = await readHold(connection, state, hash);
+  return signAnswer(connection, state, hold, signer, rejectionFor(connection, state, hold, signer.address, note));
+}
+
+/**
+ * Sends signed answers to one hold in one transaction. If one is a rejection, that alone is sent.
+ *
+ * @example
+ * const signed = await Hold.signApproval(covenant, owner, held);
+ * (await Hold.relay(covenant, stranger, [signed], { send: true })).outcome.state; // => "allowed"
+ */
+export async function relay(
+  connection: Connection,
+  relayer: Signer,
+  answers: readonly SignedAnswer[],
+  options: CarryOptions = {},
+): Promise<Answered<Plan & { intent: Hex }>> {
+  for (const answer of answers) requireSignedFor(connection, answer);
+  const approvals = answers.flatMap((answer) => ("approval" in answer ? answer.approval : []));
+  const rejections = answers.flatMap((answer) => ("rejection" in answer ? answer.rejection : []));
+  const [intent, ...others] = new Set([...approvals, ...rejections].map((answer) => answer.intent));
+  if (!intent || others.length > 0) throw new InputError("BAD_BATCH", "Give answers to one hold at a time.");
+  const hold = await readHold(connection, await readState(connection), intent);
+  const call = rejections[0]
+    ? covenantCall(connection, "reject", [rejections[0]])
+    : await votingCall(connection, hold, approvals, options);
+  return answered(connection, relayer, { intent, transactions: sentBy("relayer", call) }, options);
+}
 
 export interface UnapprovePlan extends Plan {
   intent: Hex;
@@ -102,14 +237,16 @@ export interface UnapprovePlan extends Plan {
  * await Hold.planUnapprove(covenant, held).catch((error) => error.code); // => "NOT_APPROVED"
  */
 export async function planUnapprove(connection: Connection, hash: Hex): Promise<UnapprovePlan> {
-  if ((await approvalOf(connection, await readState(connection), hash)) === undefined) {
+  const state = await readState(connection);
+  const { votes = [] } = state.approvers.quorum > 0 ? await connection.read.holdDetails([hash]) : {};
+  if ((await approvalOf(connection, state, hash)) === undefined && votes.every(({ until }) => until <= state.now)) {
     throw new InputError("NOT_APPROVED", `No approval of ${hash} is in force. \`status\` lists those that are.`);
   }
   return { intent: hash, approvedUntil: null, transactions: sentBy("owner", revokeApprovalCall(connection, hash)) };
 }
 
 /**
- * Takes an approval back, as the owner.
+ * Takes the signer's approval, or vote, back.
  *
  * @example
  * await Hold.approve(covenant, owner, held);
@@ -137,7 +274,5 @@ export async function submit(
   hash: Hex,
   options: PayOptions = {},
 ): Promise<Decision> {
-  const { intent, guardPass } = submissionOf(await findIntent(connection, hash));
-  const freshPass = isPayment(intent) ? await options.guard?.(intent) : undefined;
-  return submitIntent(connection, agent, { intent, guardPass: freshPass ?? guardPass }, options);
+  return submitIntent(connection, agent, await withFreshPass(await findIntent(connection, hash), options), options);
 }

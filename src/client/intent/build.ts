@@ -3,6 +3,7 @@ import { rethrowExplained } from "../../chain/failures.ts";
 import { amountFor, BPS, divideUp, max, PAR, parseAmount, parseUsd } from "../../core/amounts.ts";
 import { BOUNDS } from "../../core/bounds.ts";
 import { InputError, UnavailableError } from "../../core/errors.ts";
+import { requireFeature } from "../../core/features.ts";
 import { type Header, type Payment, sortedAndMerged, type Trade } from "../../core/intent.ts";
 import { quote } from "../../core/text.ts";
 import { DAY, HOUR } from "../../core/time.ts";
@@ -10,6 +11,7 @@ import { atOneBlock, type Connection } from "../covenant/connection.ts";
 import { type Grant, grantOfKey, readGrant } from "../grant/grants.ts";
 import { defaultStablecoin, resolveAccount, resolveToken, withNames } from "../name/names.ts";
 import { pancakeSwap, type Venue } from "./pancake.ts";
+import { textsOf } from "./texts.ts";
 import { readState, type State, type Token, type TokenState, tokenIn } from "../covenant/state.ts";
 
 /** Each field has a default that suits most callers. */
@@ -19,8 +21,10 @@ export interface IntentOptions {
   /** The hash of what explains the intent. By default a random tag, so that no two requests make the same intent. */
   evidence?: Hex;
   nonce?: number;
-  /** Unix seconds. By default a day ahead for a payment and an hour for a trade, which leaves time for an approval. */
+  /** Unix seconds. By default 7 days ahead for a payment that its agent sends, a day for a signed one and an hour for a trade. */
   deadline?: number;
+  /** The deadline as a span from now, which stays the same when a request is made again. */
+  lifeSeconds?: number;
 }
 
 export interface PaymentRequest extends IntentOptions {
@@ -28,6 +32,10 @@ export interface PaymentRequest extends IntentOptions {
   payouts: readonly { payee: string; usd: string }[];
   /** A stablecoin's symbol or address. By default USDT. */
   token?: string;
+  /** What it pays for, such as an invoice's number. A payee is paid once for each. It is public. */
+  ref?: string;
+  /** It is public too. */
+  memo?: string;
 }
 
 export interface TradeRequest extends IntentOptions {
@@ -65,7 +73,7 @@ function headerFor(state: State, grant: Grant, options: IntentOptions, life: num
   return {
     grant: grant.id,
     nonce: options.nonce ?? (grant.nextNonce < 2 ** 32 ? grant.nextNonce : distantNonce()),
-    deadline: options.deadline ?? state.now + life,
+    deadline: options.deadline ?? state.now + (options.lifeSeconds ?? life),
     mandateVersion: state.terms.version,
     evidence: options.evidence ?? randomHex(32),
   } satisfies Header;
@@ -85,6 +93,8 @@ export const parseTokenAmount = (typed: string, { decimals }: Token): bigint =>
 async function paymentAt(connection: Connection, key: Address, request: PaymentRequest): Promise<Payment> {
   if (request.payouts.length === 0)
     throw new InputError("NO_PAYOUTS", "The basket is empty. Name a payee and an amount.");
+  const texts = textsOf(request);
+  if (texts.ref ?? texts.memo) requireFeature(connection, "references");
   const { state, grant } = await readGround(connection, key, request);
   const token = await resolveToken(connection, state, request.token ?? defaultStablecoin(state));
   const payouts = request.payouts.map(({ payee, usd }) => ({
@@ -92,7 +102,7 @@ async function paymentAt(connection: Connection, key: Address, request: PaymentR
     amount: parseTokenAmount(usd, token),
   }));
   const header = headerFor(state, await grant, request, DAY);
-  return { header, token: token.address, payouts: sortedAndMerged(payouts) };
+  return { header, token: token.address, payouts: sortedAndMerged(payouts), ...texts };
 }
 
 export const buildPayment = (connection: Connection, key: Address, request: PaymentRequest): Promise<Payment> =>

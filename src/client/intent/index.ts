@@ -4,6 +4,7 @@ import type { Intent } from "../../core/intent.ts";
 import type { Connection } from "../covenant/connection.ts";
 import { readState } from "../covenant/state.ts";
 import { describeIntent, findIntent } from "../hold/holds.ts";
+import { readOutcome } from "../hold/outcome.ts";
 import { type Batch, submitBatch } from "./batches.ts";
 import { inTurn, type SendOptions } from "./once.ts";
 import { submit as submitIntent } from "./send.ts";
@@ -18,6 +19,15 @@ export { signedIntentSchema as signedSchema } from "./submit.ts";
  * (await Intent.find(covenant, held)).kind; // => "Payment"
  */
 export const find = findIntent;
+
+/**
+ * What became of an intent: allowed, denied, held, approved, rejected with a note, or lapsed.
+ *
+ * @example
+ * await Hold.reject(covenant, owner, held, { note: "Not ours" });
+ * (await Intent.outcome(covenant, held)).rejection.note; // => "Not ours"
+ */
+export const outcome = readOutcome;
 
 /**
  * What an intent does, a line for each movement, with every address in full.

@@ -1,4 +1,4 @@
-import type { Abi, Hex } from "viem";
+import { type Abi, encodeFunctionData, type Hex } from "viem";
 import { z } from "zod";
 import { rethrowExplained } from "../../chain/failures.ts";
 import { Covenant } from "../../chain/generated/Covenant.ts";
@@ -9,7 +9,9 @@ import { BOUNDS } from "../../core/bounds.ts";
 import { isDecided } from "../../core/entry.ts";
 import { InputError } from "../../core/errors.ts";
 import {
+  type Domain,
   encodeGuardPass,
+  formOf,
   guardTypedData,
   hashIntent,
   type Intent,
@@ -19,7 +21,7 @@ import {
 } from "../../core/intent.ts";
 import { reasonsIn } from "../../core/reasons.ts";
 import { addressSchema, bytesSchema } from "../../core/schemas.ts";
-import { type Connection, covenantCall } from "../covenant/connection.ts";
+import type { Connection } from "../covenant/connection.ts";
 import { entriesOf, type RecordedDecision } from "../record/entries.ts";
 import type { RawDecision } from "../decision/decision.ts";
 
@@ -67,36 +69,50 @@ export async function signAsGuard(
   return encodeGuardPass(expiresAt, await guard.signTypedData(guardTypedData(connection, pass)));
 }
 
+/** For each form of intent, the functions that preview it and that decide it. */
+const FUNCTIONS = {
+  Payment: ["previewDecision", "pay"],
+  ReferencedPayment: ["previewWithReference", "payWithReference"],
+  TabPayment: ["previewFundTab", "fundTab"],
+  Trade: ["previewDecision", "trade"],
+} as const;
+
+/** Typed as plain ABI functions, since the checker cannot follow a choice among them. */
+const abi: Abi = Covenant.abi;
+
+function callsOf({ intent, signature = "0x", guardPass = "0x" }: Submission) {
+  const { type, message } = isPayment(intent) ? formOf(intent) : ({ type: "Trade", message: intent } as const);
+  const [[preview, decide], pass] = [FUNCTIONS[type], type === "Trade" ? [] : [guardPass]];
+  return {
+    preview: { abi, functionName: preview, args: [message, ...pass] },
+    decide: { abi, functionName: decide, args: [message, signature, ...pass] },
+  };
+}
+
 /** What the contract would decide now, or in the state after a given block. */
 export async function verdictOn(
   { covenant, node }: Connection,
-  { intent, guardPass = "0x" }: Submission,
+  submission: Submission,
   at?: { blockNumber: bigint },
 ): Promise<RawDecision> {
-  // Typed as one plain ABI function, since the checker cannot tell the two overloads apart.
-  const abi: Abi = Covenant.abi;
-  const args = isPayment(intent) ? [intent, guardPass] : [intent];
   const [subject, mask, usd] = (await node
-    .readContract({ address: covenant, abi, functionName: "previewDecision", args, ...(at ?? presentOf(node)) })
+    .readContract({ address: covenant, ...callsOf(submission).preview, ...(at ?? presentOf(node)) })
     .catch(rethrowExplained)) as [Hex, number, bigint];
-  return { subject, intent, reasons: reasonsIn(mask), usd };
+  return { subject, intent: submission.intent, reasons: reasonsIn(mask), usd };
 }
 
-export function requireSignedFor(connection: Connection, { covenant, chainId }: SignedIntent): void {
+export function requireSignedFor(connection: Connection, { covenant, chainId }: Domain): void {
   if (covenant === connection.covenant && chainId === connection.chainId) return;
   throw new InputError(
     "WRONG_DEPLOYMENT",
-    `The intent was signed for ${covenant} on chain ${chainId}. Name that deployment.`,
+    `It was signed for ${covenant} on chain ${chainId}. Name that deployment.`,
   );
 }
 
-export const intentCall = (
-  connection: Connection,
-  { intent, signature = "0x", guardPass = "0x" }: Submission,
-): Required<Call> =>
-  isPayment(intent)
-    ? covenantCall(connection, "pay", [intent, signature, guardPass])
-    : covenantCall(connection, "trade", [intent, signature]);
+export const intentCall = ({ covenant }: Connection, submission: Submission): Required<Call> => ({
+  to: covenant,
+  data: encodeFunctionData(callsOf(submission).decide),
+});
 
 /** Sends an intent as it is, and returns the entry that the contract recorded for it. */
 export async function sendIntent(

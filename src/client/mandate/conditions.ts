@@ -23,6 +23,7 @@ export interface ConditionsStatus {
   reserveUsd: string | null;
   maxShareBps: number | null;
   sales: Sales;
+  requireReference: boolean;
 }
 
 const clock = (minutes: number): string =>
@@ -52,5 +53,6 @@ export function conditionsStatus(conditions: Conditions, now: number): Condition
     reserveUsd: reserve === 0n ? null : formatUsd(reserve),
     maxShareBps: shareBps || null,
     sales,
+    requireReference: conditions.requireReference,
   };
 }

@@ -55,7 +55,7 @@ async function vote(world: World, dice: Dice, intent: Hex, by: Address, until: n
     return world.write(by, calls.covenant.approve(intent, until), entry, quorum === 0 && by !== state.roles.owner);
   }
   const { from, turn, counted, isRelayed, isFaulty, signer } = deliveryOf(world, dice, intent, by);
-  const stale = dice.mostly({}, 6, [{ mandateVersion: version + 1 }, { roster: roster + 1 }]);
+  const stale = dice.mostly<object>({}, 6, [{ mandateVersion: version + 1 }, { roster: roster + 1 }]);
   const approval = { intent, by, until, repeats, turn };
   const typed = approvalTypedData(state.domain, { ...approval, mandateVersion: version, roster, ...stale });
   const data = calls.covenant.vote([{ ...approval, signature: await signer.signTypedData(typed) }]);

@@ -1,0 +1,44 @@
+// What became of an intent, for the agent that asked.
+import type { Address, Hex } from "viem";
+import { outcomeOf } from "../../core/reasons.ts";
+import { isoTime } from "../../core/time.ts";
+import type { Connection } from "../covenant/connection.ts";
+import { readState } from "../covenant/state.ts";
+import { type Decision, decisionOf } from "../decision/decision.ts";
+import { nameOf, withNames } from "../name/names.ts";
+import { findIntent, rejectionOf, standingOf } from "./holds.ts";
+import { type HoldStatus, holdStatus } from "./status.ts";
+
+export interface IntentOutcome {
+  intent: Hex;
+  /** An `approved` one has yet to be sent again. A `lapsed` one was held, and can no longer pass. */
+  state: "allowed" | "denied" | "held" | "approved" | "rejected" | "lapsed";
+  /** One sentence. */
+  summary: string;
+  /** The latest on the record. */
+  decision: Decision;
+  /** While it is held or approved. */
+  hold?: HoldStatus;
+  /** The note is its writer's own text. */
+  rejection?: { by: Address; name: string; note: string; time: string; tx: Hex };
+}
+
+export async function readOutcome(connection: Connection, intent: Hex): Promise<IntentOutcome> {
+  const [state, entry] = await Promise.all([readState(connection), findIntent(connection, intent)]);
+  const known = { intent, decision: await decisionOf(connection, entry, state) };
+  const outcome = outcomeOf(entry.reasons);
+  if (outcome !== "held") return { ...known, state: outcome, summary: `It was ${outcome} at ${isoTime(entry.time)}.` };
+
+  const rejected = await rejectionOf(connection, intent);
+  if (rejected) {
+    const { by, note, time, tx } = rejected;
+    const rejection = { by, name: nameOf(withNames(connection, state), by), note, time: isoTime(time), tx };
+    return { ...known, state: "rejected", summary: `${rejection.name} rejected it at ${rejection.time}, for good.`, rejection };
+  }
+  const standing = await standingOf(connection, state, entry);
+  if (typeof standing === "string") return { ...known, state: "lapsed", summary: `It ${standing}. Ask anew.` };
+  const hold = holdStatus(connection, state, standing);
+  return hold.approvedUntil
+    ? { ...known, state: "approved", summary: `It is approved until ${hold.approvedUntil}. Send it again.`, hold }
+    : { ...known, state: "held", summary: `It waits for approval until ${hold.deadline}.`, hold };
+}
