@@ -35,7 +35,11 @@ function whatMoved({ payouts = [], fill, commit }: Decision): string[] {
 function whatNext({ outcome, maxUsd, retryAt, unguardedUsd, intent, tx }: Decision): string[] {
   if (outcome === "allowed") return [];
   if (outcome === "held")
-    return tx ? [`The owner runs \`covenant approve ${intent}\`, and then \`submit\` sends it. With --send, \`approve\` does both.`] : [];
+    return tx
+      ? [
+          `The owner runs \`covenant approve ${intent}\`, and then \`submit\` sends it. With --send, \`approve\` does both.`,
+        ]
+      : [];
   return [
     maxUsd === "0" ? "No amount would pass now." : `The most that would pass now is ${inDollars(maxUsd)}.`,
     retryAt ? `This would pass at ${retryAt}.` : "Waiting alone will not let this pass.",

@@ -69,7 +69,8 @@ function conditionsOf({ conditions, approvers }: Status): string[] {
     maxShareBps && `No buy may take a stock above ${percent(maxShareBps)} of the portfolio.`,
     SALES_WORDS[sales],
     conditions.requireReference && "Every payment needs a reference, and none is paid twice without approval.",
-    approvers.quorum > 0 && `A hold needs ${approvers.quorum} of the approvers: ${listOf(approvers.accounts.map(({ name }) => name))}.`,
+    approvers.quorum > 0 &&
+      `A hold needs ${approvers.quorum} of the approvers: ${listOf(approvers.accounts.map(({ name }) => name))}.`,
   ].filter((line) => typeof line === "string");
 }
 

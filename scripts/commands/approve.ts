@@ -6,13 +6,7 @@ import { parseHash, parseTime } from "../cli/arguments.ts";
 import { questionOn, reportAnswer, reportSignedAnswer, withAnswerFileOption } from "../cli/holds.ts";
 import { confirm, progress } from "../cli/output.ts";
 import { guardFor, type RequestOptions } from "../cli/requests.ts";
-import {
-  scriptAnswerOn,
-  type Session,
-  sendAndReport,
-  usingSession,
-  withConsentOptions,
-} from "../cli/session.ts";
+import { scriptAnswerOn, type Session, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";
 
 interface Options extends RequestOptions {
@@ -26,7 +20,10 @@ async function approve(session: Session, hash: Hex, options: Options) {
   const { connection, journal } = session;
   const until = options.until === undefined ? undefined : parseTime(options.until, await chainTime(connection.node));
   const choices = { until, payAgain: options.payAgain, send: options.send, guard: await guardFor(session, options) };
-  const plan = await Hold.planApprove(connection, hash, { ...choices, by: await addressFor(connection, "owner", options) });
+  const plan = await Hold.planApprove(connection, hash, {
+    ...choices,
+    by: await addressFor(connection, "owner", options),
+  });
   progress(questionOn(plan));
   if (options.unsigned) return void (await sendAndReport(session, plan, ""));
   await confirm(`Approve it until ${plan.approvedUntil}?`, options, scriptAnswerOn(connection));
@@ -42,7 +39,12 @@ export default (command: Command): void => {
   withAnswerFileOption(withConsentOptions(command))
     .description("see what a held intent does and approve exactly that, as the owner or with --as an approver")
     .argument("<hash>", "the intent's hash, from `holds`", parseHash)
-    .addOption(new Option("--send", "also carry it out, if this approval is the last that it needs").conflicts(["sign", "revoke"]))
+    .addOption(
+      new Option("--send", "also carry it out, if this approval is the last that it needs").conflicts([
+        "sign",
+        "revoke",
+      ]),
+    )
     .option("--pay-again", "accept that its reference has been paid since it was held")
     .option("--with-guard", "with --send, sign it afresh with the Guard's key, and none of its checks")
     .option("--revoke", "take an approval back")

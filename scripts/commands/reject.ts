@@ -4,7 +4,13 @@ import { Hold } from "../../src/index.ts";
 import { parseHash } from "../cli/arguments.ts";
 import { questionOn, reportAnswer, reportSignedAnswer, withAnswerFileOption } from "../cli/holds.ts";
 import { confirm, progress } from "../cli/output.ts";
-import { scriptAnswerOn, type SessionOptions, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
+import {
+  scriptAnswerOn,
+  type SessionOptions,
+  sendAndReport,
+  usingSession,
+  withConsentOptions,
+} from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";
 
 interface Options extends SessionOptions {
@@ -20,12 +26,16 @@ export default (command: Command): void => {
     .action((hash: Hex, options: Options) =>
       usingSession(options, async (session) => {
         const [{ connection, journal }, { note }] = [session, options];
-        const plan = await Hold.planReject(connection, hash, { note, by: await addressFor(connection, "owner", options) });
+        const plan = await Hold.planReject(connection, hash, {
+          note,
+          by: await addressFor(connection, "owner", options),
+        });
         progress(questionOn(plan));
         if (options.unsigned) return void (await sendAndReport(session, plan, ""));
         await confirm("Reject it for good?", options, scriptAnswerOn(connection));
         const signer = await session.signer("owner");
-        if (options.sign) reportSignedAnswer(options.sign, await Hold.signRejection(connection, signer, hash, { note }));
+        if (options.sign)
+          reportSignedAnswer(options.sign, await Hold.signRejection(connection, signer, hash, { note }));
         else reportAnswer(await Hold.reject(connection, signer, hash, { note, journal }), {});
       }),
     );

@@ -241,10 +241,7 @@ const FIELDS = {
   TabPayment: withGrounds((packed) => readPayment(packed, funding)),
   TabClosed: "address tab, address by, uint256 returned, uint56 usd",
   SpendersSet: "address[] spenders",
-} satisfies Record<
-  EntryBody["kind"] | `${Decided["kind"]}WithGrounds` | "ReferencedPayment" | "TabPayment",
-  unknown
->;
+} satisfies Record<EntryBody["kind"] | `${Decided["kind"]}WithGrounds` | "ReferencedPayment" | "TabPayment", unknown>;
 
 /** The fields that hold an enum of the contract's, which the library names. */
 const NAMED: Record<string, ((value: never) => unknown) | undefined> = {

@@ -112,6 +112,7 @@ export function conditionsOf({ limits, trading, payments, zone, hours, reserveUs
         }
       : NO_CONDITIONS.openHours,
     marketHoursOnly: trading?.marketHoursOnly ?? false,
+    requireReference: false,
     unlisted: unlisted?.rule ?? "denied",
     unlistedPerPayment: unlisted ? (unlisted.perPaymentUsd ? parseUsd(unlisted.perPaymentUsd) : BOUNDS.usd) : 0n,
     reserve: parseUsd(reserveUsd ?? "0"),

@@ -82,7 +82,12 @@ export class Model {
   replay(entry: Entry & { tx?: Hex }, { guardSigned = false } = {}): Replayed {
     const impossible = [...objectionsTo(this.state, entry, entry.time), ...this.#misplaced(entry)];
     const verdict = isDecided(entry) ? this.#decide(entry, guardSigned) : undefined;
-    const decision = verdict && { grounds: NO_GROUNDS, ...verdict, ...this.#tradeFields(entry), ...this.#repeats(entry) };
+    const decision = verdict && {
+      grounds: NO_GROUNDS,
+      ...verdict,
+      ...this.#tradeFields(entry),
+      ...this.#repeats(entry),
+    };
     const differences = differencesOf({ grounds: NO_GROUNDS, ...entry }, { number: this.state.count + 1, ...decision });
     apply(this.state, entry);
     return { verdict, differences, impossible };

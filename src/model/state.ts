@@ -226,7 +226,11 @@ export const isUnlisted = (state: ModelState, payee: Address): boolean =>
   isPayable(state, payee) && !state.everListed.has(payee) && !mandateOf(state).payees.includes(payee);
 
 /** Whether a key that takes the role `as` already has another that must be kept apart from it. */
-export function isKeyInUse(state: ModelState, key: Address, as: "owner" | "updater" | "guard" | "root" | "approver"): boolean {
+export function isKeyInUse(
+  state: ModelState,
+  key: Address,
+  as: "owner" | "updater" | "guard" | "root" | "approver",
+): boolean {
   const held = {
     owner: key === state.roles.owner,
     updater: key === state.roles.updater,

@@ -73,7 +73,10 @@ function strayMoves({ evidence, history }: Inquiry, receipt: Receipt): Move[] {
 }
 
 /** Transfers of a tab's own token to anyone but its payee and the Vault. */
-export const strayedFromTabs = ({ history, evidence }: Pick<Inquiry, "history" | "evidence">, logs: readonly Event[]): Passage[] =>
+export const strayedFromTabs = (
+  { history, evidence }: Pick<Inquiry, "history" | "evidence">,
+  logs: readonly Event[],
+): Passage[] =>
   passagesIn(TRANSFER, logs).filter(({ token, from, to, amount }) => {
     const tab = history.tabs.get(from);
     return tab?.token === token && amount > 0n && to !== tab.payee && to !== evidence.vault;

@@ -171,8 +171,10 @@ export function entryInWords(entry: Entry, tokens: Tokens, names: Names): string
       return `The owner named the approvers ${listOf(entry.accounts.map(account))}, of whom ${entry.quorum} must agree.`;
     case "Voted": {
       if (entry.until === 0) return `${account(entry.by)} took back their vote for ${entry.intent}.`;
-      const repeats = entry.repeats > 0 ? `, knowing of ${plural(entry.repeats, "earlier payment")} of its reference` : "";
-      const result = entry.approvedUntil > 0 ? `It is approved until ${isoTime(entry.approvedUntil)}` : "It needs more votes";
+      const repeats =
+        entry.repeats > 0 ? `, knowing of ${plural(entry.repeats, "earlier payment")} of its reference` : "";
+      const result =
+        entry.approvedUntil > 0 ? `It is approved until ${isoTime(entry.approvedUntil)}` : "It needs more votes";
       return `${account(entry.by)} voted for ${entry.intent}${repeats}. ${result}.`;
     }
     case "Rejected":

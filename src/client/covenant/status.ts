@@ -186,7 +186,10 @@ async function statusAt(connection: Connection): Promise<Status> {
     balances: state.tokens.map((token) => balanceOf(state, token)),
     grants: grants.map((grant) => grantStatus(book, grant, now)),
     grantsUnread: Math.max(state.grantCount - GRANTS_READ, 0),
-    approvers: { accounts: state.approvers.accounts.map((address) => ({ address, name: nameOf(book, address) })), quorum: state.approvers.quorum },
+    approvers: {
+      accounts: state.approvers.accounts.map((address) => ({ address, name: nameOf(book, address) })),
+      quorum: state.approvers.quorum,
+    },
     holds: holds.map((hold) => holdStatus(connection, state, hold)),
     openCommit: now < commit.expiresAt ? { number: commit.number, expires: isoTime(commit.expiresAt) } : null,
   };

@@ -177,7 +177,8 @@ export const needsOpenMarket = (facts: Case): boolean => facts.state.conditions.
 
 /** Whether every request of this kind waits for the owner, however small. */
 export const isAlwaysHeld = (facts: Case): boolean =>
-  CAUSE_RULES.UnlistedHeld.applies(facts) || CAUSE_RULES.SaleHeld.applies(facts) ||
+  CAUSE_RULES.UnlistedHeld.applies(facts) ||
+  CAUSE_RULES.SaleHeld.applies(facts) ||
   (facts.reasons.includes("Repeat") && hasReference(facts.intent));
 
 /** The budgets and conditions behind the decision's reasons. */

@@ -41,7 +41,13 @@ const MOST_REPEATS = 255;
 const DECISION_GAS = 900_000;
 const PAYOUT_GAS = 300_000;
 
-function requireEntitled(connection: Connection, state: State, by: Address, entitled: readonly Address[], verb: string) {
+function requireEntitled(
+  connection: Connection,
+  state: State,
+  by: Address,
+  entitled: readonly Address[],
+  verb: string,
+) {
   if (entitled.includes(by)) return;
   const book = withNames(connection, state);
   const who = [...new Set(entitled)].map((key) => nameAndAddress(book, key)).join(" or ");
@@ -49,7 +55,13 @@ function requireEntitled(connection: Connection, state: State, by: Address, enti
 }
 
 /** Version 1 leaves a wrong signer to the contract, as it always has. */
-export function approvalFor(connection: Connection, state: State, hold: Hold, by: Address, choices: ApprovalChoices): Approval {
+export function approvalFor(
+  connection: Connection,
+  state: State,
+  hold: Hold,
+  by: Address,
+  choices: ApprovalChoices,
+): Approval {
   const { entry, timesPaid } = hold;
   const { accounts } = state.approvers;
   if (accounts.length > 0) requireEntitled(connection, state, by, accounts, "approve");
@@ -91,14 +103,25 @@ export async function signAnswer(
   const file = { version: 1, chainId, covenant } as const;
   const answer = { ...unsigned, turn: await turnFor(connection, hold, signer.address) };
   if ("note" in answer) {
-    return { ...file, rejection: { ...answer, signature: await signer.signTypedData(rejectionTypedData(connection, answer)) } };
+    return {
+      ...file,
+      rejection: { ...answer, signature: await signer.signTypedData(rejectionTypedData(connection, answer)) },
+    };
   }
-  const typed = approvalTypedData(connection, { ...answer, mandateVersion: state.terms.version, roster: state.approvers.roster });
+  const typed = approvalTypedData(connection, {
+    ...answer,
+    mandateVersion: state.terms.version,
+    roster: state.approvers.roster,
+  });
   return { ...file, approval: { ...answer, signature: await signer.signTypedData(typed) } };
 }
 
 /** Casts the votes and then tries the held intent. If it would not pass, the votes stand and it goes on waiting. */
-export function voteAndSendCall(connection: Connection, approvals: Signed<Approval>[], held: Submission): Required<Call> {
+export function voteAndSendCall(
+  connection: Connection,
+  approvals: Signed<Approval>[],
+  held: Submission,
+): Required<Call> {
   requireFeature(connection, "approvers");
   const { intent } = held;
   if (!isPayment(intent) && intent.fromWallet) {

@@ -87,7 +87,11 @@ const NO_STANDING: Partial<Record<ErrorCode, string>> = {
 };
 
 /** A held intent as it stands, or the words for why no approval can help it. */
-export async function standingOf(connection: Connection, state: State, entry: RecordedDecision): Promise<Hold | string> {
+export async function standingOf(
+  connection: Connection,
+  state: State,
+  entry: RecordedDecision,
+): Promise<Hold | string> {
   const { deadline, mandateVersion, grant } = entry.intent.header;
   const outcome = outcomeOf(entry.reasons);
   if (outcome !== "held") return `was ${outcome} in ${entry.tx}`;

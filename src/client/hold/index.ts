@@ -12,7 +12,16 @@ import type { SendOptions } from "../intent/once.ts";
 import { type PayOptions, submit as submitIntent } from "../intent/send.ts";
 import { requireSignedFor, type Submission } from "../intent/submit.ts";
 import type { RecordedDecision } from "../record/entries.ts";
-import { type ApprovalChoices, approvalFor, ownAnswer, rejectionFor, signAnswer, type Signed, type SignedAnswer, voteAndSendCall } from "./answers.ts";
+import {
+  type ApprovalChoices,
+  approvalFor,
+  ownAnswer,
+  rejectionFor,
+  signAnswer,
+  type Signed,
+  type SignedAnswer,
+  voteAndSendCall,
+} from "./answers.ts";
 import {
   approvalOf,
   approveCall,
@@ -63,7 +72,12 @@ export interface ApprovePlan extends Plan, Omit<HoldStatus, "tx" | "deadline"> {
 }
 
 /** The votes as one call: the plain one that every version has, where that says all. */
-async function votingCall(connection: Connection, { entry }: Held, approvals: Signed<Approval>[], options: CarryOptions) {
+async function votingCall(
+  connection: Connection,
+  { entry }: Held,
+  approvals: Signed<Approval>[],
+  options: CarryOptions,
+) {
   if (options.send) return voteAndSendCall(connection, approvals, await withFreshPass(entry, options));
   const [{ until, repeats, signature }] = approvals as [Signed<Approval>];
   const isPlain = approvals.length === 1 && repeats === 0 && signature === "0x";

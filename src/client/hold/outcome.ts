@@ -33,7 +33,12 @@ export async function readOutcome(connection: Connection, intent: Hex): Promise<
   if (rejected) {
     const { by, note, time, tx } = rejected;
     const rejection = { by, name: nameOf(withNames(connection, state), by), note, time: isoTime(time), tx };
-    return { ...known, state: "rejected", summary: `${rejection.name} rejected it at ${rejection.time}, for good.`, rejection };
+    return {
+      ...known,
+      state: "rejected",
+      summary: `${rejection.name} rejected it at ${rejection.time}, for good.`,
+      rejection,
+    };
   }
   const standing = await standingOf(connection, state, entry);
   if (typeof standing === "string") return { ...known, state: "lapsed", summary: `It ${standing}. Ask anew.` };

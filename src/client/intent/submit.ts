@@ -103,10 +103,7 @@ export async function verdictOn(
 
 export function requireSignedFor(connection: Connection, { covenant, chainId }: Domain): void {
   if (covenant === connection.covenant && chainId === connection.chainId) return;
-  throw new InputError(
-    "WRONG_DEPLOYMENT",
-    `It was signed for ${covenant} on chain ${chainId}. Name that deployment.`,
-  );
+  throw new InputError("WRONG_DEPLOYMENT", `It was signed for ${covenant} on chain ${chainId}. Name that deployment.`);
 }
 
 export const intentCall = ({ covenant }: Connection, submission: Submission): Required<Call> => ({

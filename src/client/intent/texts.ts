@@ -10,7 +10,10 @@ export function publicText(typed: string, noun: string, most: number = BOUNDS.no
   const text = printable(typed).normalize("NFC").trim();
   const { length } = stringToBytes(text);
   if (length <= most) return text;
-  throw new InputError("TEXT_TOO_LONG", `The ${noun} ${quote(text)} has ${length} bytes, and may have ${most}. Shorten it.`);
+  throw new InputError(
+    "TEXT_TOO_LONG",
+    `The ${noun} ${quote(text)} has ${length} bytes, and may have ${most}. Shorten it.`,
+  );
 }
 
 /**

@@ -208,11 +208,8 @@ export async function compareAll(world: World): Promise<void> {
       ),
     ]),
   ]);
-  await compare(
-    world,
-    [
-      ...[...state.grants.values()].flatMap((grant) => [grantOf(world, grant), grantDetails(world, grant)]),
-      ...[...state.tabs].map(([address, { token }]) => balance(world, token, address)),
-    ],
-  );
+  await compare(world, [
+    ...[...state.grants.values()].flatMap((grant) => [grantOf(world, grant), grantDetails(world, grant)]),
+    ...[...state.tabs].map(([address, { token }]) => balance(world, token, address)),
+  ]);
 }

@@ -3,7 +3,13 @@ import { deepStrictEqual, fail } from "node:assert";
 import { type Address, decodeFunctionData, type Hex, zeroAddress, zeroHash } from "viem";
 import { Puppet } from "../../../src/chain/generated/Puppet.ts";
 import { BOUNDS } from "../../../src/core/bounds.ts";
-import { type Decided, executionOf, type PaymentDecided, type TradeDecided, transfersOf } from "../../../src/core/entry.ts";
+import {
+  type Decided,
+  executionOf,
+  type PaymentDecided,
+  type TradeDecided,
+  transfersOf,
+} from "../../../src/core/entry.ts";
 import {
   encodeGuardPass,
   formOf,
@@ -254,7 +260,8 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   const isCommit = !isPayment(intent) && intent.fromWallet;
   if (!grant || lackOfStanding(state, intent, now).length > 0) {
     if (preview && preview.revert === undefined) fail("An intent with no standing has a preview.");
-    if (isPayment(intent) && formOf(intent).type !== "Payment") return expectRevert("NotAgent", "OutOfBounds", "NoSuchTab");
+    if (isPayment(intent) && formOf(intent).type !== "Payment")
+      return expectRevert("NotAgent", "OutOfBounds", "NoSuchTab");
     return isCommit ? expectRevert("NotAgent", "NotWallet") : expectRevert("NotAgent");
   }
 

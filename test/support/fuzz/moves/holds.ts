@@ -51,7 +51,8 @@ async function vote(world: World, dice: Dice, intent: Hex, by: Address, until: n
     return { kind: "Voted", intent, by, until, repeats, turn, approvedUntil } as const;
   };
   if (world.isPlain || (repeats === 0 && dice.percent(50))) {
-    const entry = quorum > 0 ? voted(nextTurnOf(state, intent, by, now)) : { kind: "ApprovalSet" as const, intent, until };
+    const entry =
+      quorum > 0 ? voted(nextTurnOf(state, intent, by, now)) : { kind: "ApprovalSet" as const, intent, until };
     return world.write(by, calls.covenant.approve(intent, until), entry, quorum === 0 && by !== state.roles.owner);
   }
   const { from, turn, counted, isRelayed, isFaulty, signer } = deliveryOf(world, dice, intent, by);
@@ -59,7 +60,12 @@ async function vote(world: World, dice: Dice, intent: Hex, by: Address, until: n
   const approval = { intent, by, until, repeats, turn };
   const typed = approvalTypedData(state.domain, { ...approval, mandateVersion: version, roster, ...stale });
   const data = calls.covenant.vote([{ ...approval, signature: await signer.signTypedData(typed) }]);
-  const isCounted = await world.write(from, data, voted(counted), isFaulty || (isRelayed && Object.keys(stale).length > 0));
+  const isCounted = await world.write(
+    from,
+    data,
+    voted(counted),
+    isFaulty || (isRelayed && Object.keys(stale).length > 0),
+  );
   if (isCounted && isRelayed) world.tally.add("hold/signed vote");
   return isCounted;
 }

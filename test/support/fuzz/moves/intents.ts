@@ -258,7 +258,8 @@ export async function fundTab(world: World, dice: Dice): Promise<void> {
   const [tab, known] = (dice.percent(40) && [...world.state.tabs].at(-1 - dice.below(2))) || [zeroAddress];
   const { header, token, payouts } = paymentFor(world, dice, FAULTS, known?.grant);
   const one = payouts.slice(0, dice.mostly(1, FAULTS, [2]));
-  const toKnown = known && dice.percent(95) && { token: known.token, payouts: [{ payee: known.payee, amount: dice.upTo(100_000n) }] };
+  const toKnown = known &&
+    dice.percent(95) && { token: known.token, payouts: [{ payee: known.payee, amount: dice.upTo(100_000n) }] };
   await submit(world, dice, { header, token, payouts: one, tab, ...toKnown }, FAULTS);
 }
 

@@ -47,8 +47,7 @@ export async function freeze(world: World, dice: Dice): Promise<void> {
   const { roles, approvers, frozenByOwner, frozenByGuardian } = world.state;
   const [by, refused] = senderFor(dice, roles.owner, roles.guardian, ...approvers.accounts.slice(-1));
   const isOwners = by === roles.owner || approvers.accounts.includes(by);
-  const after =
-    isOwners ? { frozenByOwner: true, frozenByGuardian } : { frozenByOwner, frozenByGuardian: true };
+  const after = isOwners ? { frozenByOwner: true, frozenByGuardian } : { frozenByOwner, frozenByGuardian: true };
   await world.write(by, calls.covenant.freeze(), { kind: "FreezeSet", by, ...after }, refused && !isOwners);
 }
 

@@ -65,8 +65,15 @@ export async function call(world: World, dice: Dice): Promise<void> {
   const [from, tab] = recentTab(world, dice) ?? [];
   if (!from || !tab) return;
   const { token, payee } = tab;
-  const [{ decimals }, balance, most] = [tokenOf(state, token), ledger.balanceOf(token, from), mostForCall(world, from, tab)];
-  const value = dice.mostly(dice.upTo(balance / 3n), 25, [dice.around(balance), dice.around(amountFor(most, decimals))]);
+  const [{ decimals }, balance, most] = [
+    tokenOf(state, token),
+    ledger.balanceOf(token, from),
+    mostForCall(world, from, tab),
+  ];
+  const value = dice.mostly(dice.upTo(balance / 3n), 25, [
+    dice.around(balance),
+    dice.around(amountFor(most, decimals)),
+  ]);
   const to = dice.mostly(payee, 20, [SINK, tab.grant.terms.key, dice.pick(STRANGERS)]);
   const key = dice.mostly(tab.grant.terms.key, 10, KEYS);
   const nonce = numberToHex(dice.upTo(2n ** 255n), { size: 32 });
@@ -100,7 +107,8 @@ export async function close(world: World, dice: Dice): Promise<void> {
   const returned = ledger.balanceOf(tab.token, address);
   const entry = { kind: "TabClosed", tab: address, by, returned, usd: creditFor(state, tab, returned) } as const;
   world.touched = { tokens: [tab.token], grant: tab.grant.id };
-  if (await world.write(by, calls.covenant.closeTab(address), entry)) ledger.move(tab.token, address, stage.vault, returned);
+  if (await world.write(by, calls.covenant.closeTab(address), entry))
+    ledger.move(tab.token, address, stage.vault, returned);
 }
 
 /** A key is refused as a spender. */
