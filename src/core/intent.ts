@@ -83,16 +83,14 @@ const header = z.strictObject({
 });
 
 /** Intents in JSON, where amounts are decimal strings of base units. */
-export const paymentSchema = z
-  .strictObject({
-    header,
-    token: addressSchema,
-    payouts: z.array(z.strictObject({ payee: addressSchema, amount: uint256 })).readonly(),
-    ref: z.string().max(BOUNDS.refBytes).optional(),
-    memo: z.string().max(BOUNDS.noteBytes).optional(),
-    tab: addressSchema.optional(),
-  })
-  .refine(({ tab, ref, memo }) => tab === undefined || !(ref || memo), "A tab's payment has no reference or memo");
+export const paymentSchema = z.strictObject({
+  header,
+  token: addressSchema,
+  payouts: z.array(z.strictObject({ payee: addressSchema, amount: uint256 })).readonly(),
+  ref: z.string().max(BOUNDS.refBytes).optional(),
+  memo: z.string().max(BOUNDS.noteBytes).optional(),
+  tab: addressSchema.optional(),
+});
 export const tradeSchema = z.strictObject({
   header,
   fromWallet: z.boolean(),
@@ -105,7 +103,13 @@ export const tradeSchema = z.strictObject({
   gasFloor: uint32,
   routerCall: bytesSchema,
 });
-export const intentSchema = z.union([paymentSchema, tradeSchema]);
+export const intentSchema = z.union([
+  paymentSchema.refine(
+    ({ tab, ref, memo }) => tab === undefined || !(ref || memo),
+    "A tab's payment has no reference or memo",
+  ),
+  tradeSchema,
+]);
 
 const TYPES = {
   Header: [
