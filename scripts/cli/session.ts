@@ -52,6 +52,15 @@ export const usingSession = <T>(options: SessionOptions, work: (session: Session
     return work({ connection, file, options, journal: fileJournal(`${HOME}/journal`), signer });
   });
 
+export function printUnsigned({ chainId }: Connection, plan: Plan): void {
+  const transactions = plan.transactions.map(({ role, to, data }) => ({ role, chainId, to, value: "0", data }));
+  report({ ...plan, transactions }, () =>
+    transactions
+      .map(({ role, to, data }) => `From the ${role}, on chain ${chainId}\nto    ${to}\ndata  ${data}`)
+      .join("\n\n"),
+  );
+}
+
 /** Sends a plan and reports it with its hashes; or with `--unsigned` prints its transactions. Says which. */
 export async function sendAndReport<Planned extends Plan>(
   { connection, options, signer, journal }: Omit<Session, "journal"> & SendOptions,
@@ -59,13 +68,7 @@ export async function sendAndReport<Planned extends Plan>(
   done: string,
 ): Promise<{ sent: boolean }> {
   if (options.unsigned) {
-    const { chainId } = connection;
-    const transactions = plan.transactions.map(({ role, to, data }) => ({ role, chainId, to, value: "0", data }));
-    report({ ...plan, transactions }, () =>
-      transactions
-        .map(({ role, to, data }) => `From the ${role}, on chain ${chainId}\nto    ${to}\ndata  ${data}`)
-        .join("\n\n"),
-    );
+    printUnsigned(connection, plan);
     return { sent: false };
   }
   const result = await Covenant.send(connection, signer, plan, { journal });

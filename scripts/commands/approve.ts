@@ -6,7 +6,14 @@ import { parseHash, parseTime } from "../cli/arguments.ts";
 import { questionOn, reportAnswer, reportSignedAnswer, withAnswerFileOption } from "../cli/holds.ts";
 import { confirm, progress } from "../cli/output.ts";
 import { guardFor, type RequestOptions } from "../cli/requests.ts";
-import { scriptAnswerOn, type Session, sendAndReport, usingSession, withConsentOptions } from "../cli/session.ts";
+import {
+  printUnsigned,
+  scriptAnswerOn,
+  type Session,
+  sendAndReport,
+  usingSession,
+  withConsentOptions,
+} from "../cli/session.ts";
 import { addressFor } from "../cli/signers.ts";
 
 interface Options extends RequestOptions {
@@ -25,7 +32,7 @@ async function approve(session: Session, hash: Hex, options: Options) {
     by: await addressFor(connection, "owner", options),
   });
   progress(questionOn(plan));
-  if (options.unsigned) return void (await sendAndReport(session, plan, ""));
+  if (options.unsigned) return printUnsigned(connection, plan);
   await confirm(`Approve it until ${plan.approvedUntil}?`, options, scriptAnswerOn(connection));
   const signer = await session.signer("owner");
   if (options.sign) reportSignedAnswer(options.sign, await Hold.signApproval(connection, signer, hash, choices));

@@ -5,9 +5,9 @@ import { parseHash } from "../cli/arguments.ts";
 import { questionOn, reportAnswer, reportSignedAnswer, withAnswerFileOption } from "../cli/holds.ts";
 import { confirm, progress } from "../cli/output.ts";
 import {
+  printUnsigned,
   scriptAnswerOn,
   type SessionOptions,
-  sendAndReport,
   usingSession,
   withConsentOptions,
 } from "../cli/session.ts";
@@ -31,7 +31,7 @@ export default (command: Command): void => {
           by: await addressFor(connection, "owner", options),
         });
         progress(questionOn(plan));
-        if (options.unsigned) return void (await sendAndReport(session, plan, ""));
+        if (options.unsigned) return printUnsigned(connection, plan);
         await confirm("Reject it for good?", options, scriptAnswerOn(connection));
         const signer = await session.signer("owner");
         if (options.sign)

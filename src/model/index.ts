@@ -40,8 +40,7 @@ function differencesOf(recorded: object, expected: object, prefix = ""): Differe
   return Object.entries(expected).flatMap(([name, wanted]: [string, unknown]) => {
     const [field, found] = [prefix + name, Reflect.get(recorded, name) as unknown];
     if (wanted instanceof Object && !Array.isArray(wanted)) return differencesOf(found ?? {}, wanted, `${field}.`);
-    const text = (value: unknown): string =>
-      Array.isArray(value) ? value.join(", ") || "none" : String(value ?? "none");
+    const text = (value: unknown): string => [value].flat().join(", ") || "none";
     return text(found) === text(wanted) ? [] : [{ field, recorded: text(found), expected: text(wanted) }];
   });
 }

@@ -1,7 +1,14 @@
 // What owners and agents do in the tests. Every decision made here is also checked against its preview.
 import { zeroAddress, zeroHash } from "viem";
 import { expect } from "vitest";
-import { encodeGuardPass, guardTypedData, hashIntent, intentTypedData, isPayment } from "../../../src/core/intent.ts";
+import {
+  encodeGuardPass,
+  formOf,
+  guardTypedData,
+  hashIntent,
+  intentTypedData,
+  isPayment,
+} from "../../../src/core/intent.ts";
 import { REASONS, reasonsIn } from "../../../src/core/reasons.ts";
 import { HOUR } from "../../../src/core/time.ts";
 import { now } from "./chain.ts";
@@ -123,8 +130,17 @@ export async function guardPass(intent, { by = guard, domain = DOMAIN, ...change
   return encodeGuardPass(pass.expiresAt, await by.signTypedData(guardTypedData(domain, pass)));
 }
 
-export const callFor = (intent, { signature = "0x", pass = "0x" } = {}) =>
-  isPayment(intent) ? ["pay", intent, signature, pass] : ["trade", intent, signature];
+const FUNCTIONS = {
+  Payment: ["pay", "previewDecision"],
+  ReferencedPayment: ["payWithReference", "previewWithReference"],
+  TabPayment: ["fundTab", "previewFundTab"],
+};
+
+export function callFor(intent, { signature = "0x", pass = "0x" } = {}) {
+  if (!isPayment(intent)) return ["trade", intent, signature];
+  const { type, message } = formOf(intent);
+  return [FUNCTIONS[type][0], message, signature, pass];
+}
 
 /** The zero value of an ABI parameter. */
 export const blank = ({ type, components }) => {
@@ -147,7 +163,9 @@ export async function usage() {
 export const NOTHING_USED = { day: 0n, actions: 0, total: 0n };
 
 export async function preview(intent, pass = "0x") {
-  const [hash, mask, dollars] = await covenant.read("previewDecision", intent, ...(isPayment(intent) ? [pass] : []));
+  const form = isPayment(intent) && formOf(intent);
+  const call = form ? [FUNCTIONS[form.type][1], form.message, pass] : ["previewDecision", intent];
+  const [hash, mask, dollars] = await covenant.read(...call);
   return { subject: hash, reasons: reasonsIn(mask), usd: dollars };
 }
 

@@ -44,8 +44,8 @@ const CAUSE_MEANINGS: Record<Cause, string> = {
   UnlistedHeld: "an unlisted payee needs approval",
   SaleHeld: "a sale needs approval",
   NoSales: "the mandate allows no sales",
-  NoReference: "No invoice number",
-  ReferenceUsed: "Invoice already paid",
+  NoReference: "it had no reference",
+  ReferenceUsed: "its reference was paid already",
 };
 
 function meaningsOf(reason: Reason, causes: readonly Cause[]): string[] {
