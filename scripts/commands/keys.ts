@@ -31,7 +31,7 @@ export default (command: Command): void => {
         [
           table(
             ["name", "address", "file"],
-            keys.map(({ name, address, file, created }) => [name, address, created ? `${file} (new)` : file]),
+            keys.map(({ name, address, file, created }) => [name, address ?? "", created ? `${file} (new)` : file]),
           ),
           `Back up ${folder}/ and the passwords: a lost key cannot be recovered. Each key that sends needs native coin.`,
         ].join("\n"),

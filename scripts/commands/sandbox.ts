@@ -3,7 +3,7 @@ import { UnavailableError } from "../../src/core/index.ts";
 import { sandboxFiles } from "../../src/node.ts";
 import { startSandbox } from "../../src/sandbox/index.ts";
 import { parsePort } from "../cli/arguments.ts";
-import { report } from "../cli/output.ts";
+import { progress, report } from "../cli/output.ts";
 import { untilStopped } from "../cli/session.ts";
 import { HOME } from "../cli/target.ts";
 
@@ -16,6 +16,7 @@ export default (command: Command): void => {
     .action(async (options: { dir: string; port: number; locks?: boolean }) => {
       const stopped = untilStopped();
       const sandbox = await startSandbox(options);
+      if (sandbox.loss) progress(`Warning: ${sandbox.loss}`);
       const file = sandboxFiles(options.dir).deployment;
       report(
         sandbox.deployment,
@@ -26,7 +27,7 @@ export default (command: Command): void => {
       if (crashed)
         throw new UnavailableError(
           "ANVIL_FAILED",
-          "The embedded chain ended by itself. Run the command again to resume.",
+          "The embedded chain ended by itself, with everything saved. Run the command again to resume.",
         );
     });
 };

@@ -5,11 +5,12 @@ import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { checkSync } from "proper-lockfile";
 import { InputError, UnavailableError } from "../core/errors.ts";
+import type { Keeping } from "./anvil-watchdog.ts";
 
 export interface AnvilOptions {
   /** By default, any free port. */
   port?: number;
-  /** The chain is loaded from this file if it exists, and saved to it. */
+  /** The chain is loaded from this file if it exists, and saved to it a second after each block and at the end. */
   stateFile?: string;
   /** More of anvil's own flags. */
   flags?: readonly string[];
@@ -19,11 +20,12 @@ export interface Anvil {
   url: string;
   /** Settles when the process has ended, for whatever reason. */
   ended: Promise<void>;
-  /** Resolves once the state is saved and the process has ended. */
+  /** Resolves once the state is saved and the process has ended, and rejects if any block could not be saved. */
   stop(): Promise<void>;
 }
 
 const STALE_LOCK_MS = 5_000;
+const LOST_STATUS = 75;
 const WATCHDOG = fileURLToPath(new URL(`anvil-watchdog${extname(import.meta.url)}`, import.meta.url));
 
 function anvilBinary(): string {
@@ -35,6 +37,9 @@ function anvilBinary(): string {
 export const isStateInUse = (stateFile: string): boolean =>
   checkSync(stateFile, { stale: STALE_LOCK_MS, realpath: false });
 
+/** The file whose presence says that the chain ended with blocks that `stateFile` lacks. */
+export const unsavedMark = (stateFile: string): string => `${stateFile}.unsaved`;
+
 function startFailure(said: string, { port, stateFile }: AnvilOptions): Error {
   if (/address already in use/i.test(said)) {
     return new InputError("PORT_BUSY", `Port ${port} is in use. Stop what is using it, or choose another with --port.`);
@@ -42,7 +47,7 @@ function startFailure(said: string, { port, stateFile }: AnvilOptions): Error {
   if (said.includes("ELOCKED")) {
     return new InputError("SANDBOX_BUSY", `Another sandbox is using ${stateFile}. Stop it, or choose another --dir.`);
   }
-  if (said.includes("--state")) {
+  if (said.includes("--load-state")) {
     return new InputError("BAD_STATE", `${stateFile} is damaged. Restore it, or move its folder away to start afresh.`);
   }
   const lastLine = said
@@ -56,18 +61,20 @@ function startFailure(said: string, { port, stateFile }: AnvilOptions): Error {
 /** Starts a real EVM on loopback that mines each transaction at once. It cannot outlive this process. */
 export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   const { port = 0, stateFile, flags = [] } = options;
-  const lock = stateFile ? JSON.stringify({ path: stateFile, stale: STALE_LOCK_MS }) : "";
+  const keeping: Keeping | undefined = stateFile
+    ? { path: stateFile, unsaved: unsavedMark(stateFile), stale: STALE_LOCK_MS, lostStatus: LOST_STATUS }
+    : undefined;
   const anvilFlags = [
     "--host=127.0.0.1",
     `--port=${port}`,
     "--hardfork=prague",
     // Without this, `finalized` lags 64 blocks and an audit would miss the latest transactions.
     "--slots-in-an-epoch=0",
-    ...(stateFile ? ["--state", stateFile, "--preserve-historical-states"] : []),
     ...flags,
   ];
   // Detached, so that a signal to this process's whole group still leaves the watchdog time to save the state.
-  const child = spawn(process.execPath, [WATCHDOG, lock, anvilBinary(), ...anvilFlags], { detached: true });
+  const words = [WATCHDOG, keeping ? JSON.stringify(keeping) : "", anvilBinary(), ...anvilFlags];
+  const child = spawn(process.execPath, words, { detached: true });
   const ended = once(child, "close").then(() => {});
   child.stdin.on("error", () => {});
 
@@ -89,6 +96,11 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
     async stop() {
       child.stdin.end();
       await ended;
+      if (child.exitCode !== LOST_STATUS) return;
+      throw new UnavailableError(
+        "NOT_SAVED",
+        `The sandbox's last transactions are lost, since the disk is full or its process was killed. ${stateFile} has its last good state. Check the disk, read \`status\`, and do again what is missing.`,
+      );
     },
   };
 }

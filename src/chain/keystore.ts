@@ -1,86 +1,94 @@
-// Keys at rest, in the Web3 Secret Storage format that geth and most wallets read and write.
-import { existsSync, readdirSync } from "node:fs";
+// Keys at rest, in the Web3 Secret Storage format that geth and most wallets read and write. Ox does the reading.
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as Keystore from "ox/Keystore";
-import type { Address, Hex, PrivateKeyAccount } from "viem";
+import { type Address, getAddress, type Hex, pad, type PrivateKeyAccount } from "viem";
 import { privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
 import { z } from "zod";
-import { parseAddress } from "../core/address.ts";
-import { InputError } from "../core/errors.ts";
+import { InputError, messageOf } from "../core/errors.ts";
 import { parsedBy } from "../core/schemas.ts";
 import { quote } from "../core/text.ts";
-import { readJson, writeFile, writeJson } from "../files/index.ts";
+import { MEGABYTE, readJson, writeFile, writeJson } from "../files/index.ts";
 
 /** OWASP's figure for PBKDF2 with SHA-256. */
 const ITERATIONS = 600_000;
 const SHORTEST_PASSWORD = 8;
 const NAME = /^[a-z][a-z0-9-]{0,31}$/;
+/** As PBKDF2's rounds, or scrypt's n × r × p. It is eight times geth's standard cost. */
+const MOST_WORK = 2 ** 24;
 
-const digits = z.string().regex(/^([0-9a-f]{2})+$/i, "Expected hexadecimal digits");
-const upTo = (most: number) => z.int().min(1).max(most);
-const cipher = {
-  cipher: z.literal("aes-128-ctr"),
-  ciphertext: digits,
-  cipherparams: z.object({ iv: digits }),
-  mac: digits,
-};
-const derived = { dklen: z.literal(32), salt: digits };
-const cryptoSchema = z.discriminatedUnion("kdf", [
-  z.object({
-    ...cipher,
-    kdf: z.literal("pbkdf2"),
-    kdfparams: z.object({ ...derived, prf: z.literal("hmac-sha256"), c: upTo(10_000_000) }),
-  }),
-  z.object({
-    ...cipher,
-    kdf: z.literal("scrypt"),
-    kdfparams: z.object({ ...derived, n: upTo(2 ** 18), r: upTo(8), p: upTo(8) }),
-  }),
-]);
+const factor = z.number().default(1);
 
+/** Only what is needed before the password: that it is a keystore, whose it is, and that opening it will end. */
 const keystoreSchema = z.preprocess(
   // ethers writes "Crypto".
   (file) => (typeof file === "object" && file && "Crypto" in file ? { crypto: file.Crypto, ...file } : file),
   z.object({
     version: z.literal(3),
-    id: z.string(),
-    address: parsedBy((text) => parseAddress(text.replace(/^(0x)?/, "0x"))),
-    crypto: cryptoSchema,
+    address: parsedBy((text) => getAddress(text.toLowerCase().replace(/^(0x)?/, "0x"))).optional(),
+    crypto: z.looseObject({
+      cipher: z.literal("aes-128-ctr"),
+      kdfparams: z
+        .looseObject({ c: factor, n: factor, r: factor, p: factor })
+        .refine(({ c, n, r, p }) => c * n * r * p <= MOST_WORK, "Opening it would take far longer than any wallet's"),
+    }),
   }),
 );
 
 export interface StoredKey {
+  /** Its file's name in lower case, without ".json". */
   name: string;
-  address: Address;
+  /** Foundry leaves it out, and it is then known only once the key is opened. */
+  address?: Address;
   file: string;
 }
 
-/** Each NAME.json in the folder. Addresses are read without a password. */
-export const storedKeys = (folder: string): StoredKey[] =>
-  (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((entry) => entry.endsWith(".json") && !entry.startsWith("."))
-    .map((entry) => {
-      const file = join(folder, entry);
-      return {
-        name: entry.slice(0, -".json".length).toLowerCase(),
-        address: readJson(file, keystoreSchema).address,
-        file,
-      };
-    });
+export interface KeyFolder {
+  keys: StoredKey[];
+  /** The files that are not keystores. None of them stands in the way of a key. */
+  skipped: { name: string; file: string; why: string }[];
+}
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+/** Every keystore in a folder, whatever its file is called. No password is needed. */
+export function readKeyFolder(folder: string): KeyFolder {
+  const found: KeyFolder = { keys: [], skipped: [] };
+  for (const entry of isFolder(folder) ? readdirSync(folder).filter((name) => !name.startsWith(".")) : []) {
+    const [name, file] = [entry.toLowerCase().replace(/\.json$/, ""), join(folder, entry)];
+    try {
+      // Reading a pipe would never end.
+      if (!statSync(file).isFile()) throw new Error(`${file} is not a plain file.`);
+      found.keys.push({ name, address: readJson(file, keystoreSchema, MEGABYTE).address, file });
+    } catch (error) {
+      found.skipped.push({ name, file, why: messageOf(error) });
+    }
+  }
+  return found;
+}
+
+export const storedKeys = (folder: string): StoredKey[] => readKeyFolder(folder).keys;
 
 export function parseKeyName(text: string): string {
   if (NAME.test(text.toLowerCase())) return text.toLowerCase();
   throw new InputError("BAD_NAME", `${quote(text)} cannot name a key. Use up to 32 letters, digits and hyphens.`);
 }
 
-/** It never replaces a key. */
-export async function storeKey(folder: string, name: string, privateKey: Hex, password: string): Promise<StoredKey> {
+/** It never replaces a key, nor takes the name of a file that may be a damaged one. */
+export async function storeKey(
+  folder: string,
+  name: string,
+  privateKey: Hex,
+  password: string,
+): Promise<Required<StoredKey>> {
   if (password.length < SHORTEST_PASSWORD) {
     throw new InputError("WEAK_PASSWORD", `The password is too short. Give ${SHORTEST_PASSWORD} characters or more.`);
   }
   const [key, options] = await Keystore.pbkdf2Async({ password, iterations: ITERATIONS });
   const file = join(folder, `${parseKeyName(name)}.json`);
-  if (existsSync(file)) throw new InputError("KEY_EXISTS", `${file} exists already. Choose another name.`);
+  const { keys, skipped } = readKeyFolder(folder);
+  const taken = [...keys, ...skipped].find((other) => other.name === name.toLowerCase());
+  if (taken) throw new InputError("KEY_EXISTS", `${taken.file} exists already. Choose another name.`);
   const address = privateKeyToAddress(privateKey);
   if (!existsSync(folder)) writeFile(join(folder, ".gitignore"), "*\n");
   writeJson(file, { address: address.slice(2).toLowerCase(), ...Keystore.encrypt(privateKey, key, options) }, 0o600);
@@ -88,18 +96,18 @@ export async function storeKey(folder: string, name: string, privateKey: Hex, pa
 }
 
 export async function unlockKey({ file }: StoredKey, password: string): Promise<PrivateKeyAccount> {
-  const keystore = readJson(file, keystoreSchema);
-  const { crypto } = keystore;
-  const salt: Hex = `0x${crypto.kdfparams.salt}`;
-  const [key] = await (crypto.kdf === "pbkdf2"
-    ? Keystore.pbkdf2Async({ password, salt, iterations: crypto.kdfparams.c })
-    : Keystore.scryptAsync({ ...crypto.kdfparams, password, salt }));
+  const { address, ...rest } = readJson(file, keystoreSchema);
+  const keystore = rest as unknown as Keystore.Keystore;
+  const key = await Keystore.toKeyAsync(keystore, { password }).catch((cause: unknown) => {
+    throw new InputError("BAD_KEY", `${file} is damaged (${messageOf(cause)}). Restore it from a backup.`, { cause });
+  });
   let account;
   try {
-    account = privateKeyToAccount(Keystore.decrypt(keystore, key));
+    // Early versions of geth dropped a key's leading zeros.
+    account = privateKeyToAccount(pad(Keystore.decrypt(keystore, key)));
   } catch {
     throw new InputError("WRONG_PASSWORD", `The password does not open ${file}. Check it and try again.`);
   }
-  if (account.address === keystore.address) return account;
-  throw new InputError("BAD_KEY", `${file} names ${keystore.address} and holds another key. Restore it from a backup.`);
+  if (account.address === (address ?? account.address)) return account;
+  throw new InputError("BAD_KEY", `${file} names ${address} and holds another key. Restore it from a backup.`);
 }

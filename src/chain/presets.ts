@@ -36,6 +36,12 @@ export const PRESETS = {
     rpc: ["https://bsc-testnet-dataseed.bnbchain.org", "https://bsc-testnet-rpc.publicnode.com"],
     identityRegistry: "0x8004A818BFB912233c491871b3d84c89A494BD9e",
   },
+  base: {
+    chainId: 8453,
+    rpc: ["https://mainnet.base.org", "https://base-rpc.publicnode.com"],
+    stablecoins: { USDC: { address: "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913", decimals: 6 } },
+    identityRegistry: "0x8004A169FB4a3325136EB29fA0ceB6D2e539a432",
+  },
 } satisfies Record<string, Preset>;
 
 export type ChainName = keyof typeof PRESETS;

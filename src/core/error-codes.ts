@@ -93,6 +93,7 @@ export type ErrorCode =
   | "GAS_TOO_DEAR"
   | "KEY_EXISTS"
   | "NOT_FINAL"
+  | "NOT_SAVED"
   | "NO_CODE"
   | "NO_CREATE2_DEPLOYER"
   | "NO_RECEIPT"

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { type Address, createTestClient, custom, type TestClient, zeroAddress } from "viem";
-import { type Anvil, isStateInUse, startAnvil } from "../chain/anvil.ts";
+import { type Anvil, isStateInUse, startAnvil, unsavedMark } from "../chain/anvil.ts";
 import { type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { sandboxFiles } from "../chain/saved-sandbox.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
@@ -8,7 +8,7 @@ import { type Connection, connect } from "../client/covenant/connection.ts";
 import type { Deployment } from "../core/deployment.ts";
 import { InputError } from "../core/errors.ts";
 import type { Quote } from "../core/terms.ts";
-import { sleep } from "../core/time.ts";
+import { isoTime, sleep } from "../core/time.ts";
 import { readDeployment, writeJson } from "../files/index.ts";
 import { type Actor, CAST, SANDBOX_MNEMONIC } from "./cast.ts";
 import { SANDBOX_START } from "./clock.ts";
@@ -40,14 +40,18 @@ export interface Sandbox {
   warpTo(time: number): Promise<void>;
   /** Runs `work` on a snapshot, and then puts the chain back as it was. */
   aside<T>(work: () => Promise<T>): Promise<T>;
+  /** What to tell its user, if it last ended with transactions that were never saved. */
+  loss?: string;
   /** Settles when the chain has ended, for whatever reason. */
   ended: Promise<void>;
-  /** Resolves once the chain is saved and its process has ended. */
+  /** Resolves once the chain is saved and its process has ended, and rejects if any block could not be saved. */
   stop(): Promise<void>;
 }
 
 /** Long enough for a sandbox that was just stopped, or killed, to finish saving. */
 const RELEASE_WAIT_MS = 7_000;
+/** Like a pruned node, it has every block and the state of only the latest. Each state is a megabyte to save. */
+const STATES_KEPT = { saved: 32, unsaved: 500 };
 
 /** The deployment of the sandbox that is saved in `dir`, once the folder is free to use. */
 async function claim(dir: string, afresh: boolean): Promise<Deployment | undefined> {
@@ -78,6 +82,11 @@ async function resumeClock(node: Node): Promise<void> {
     method: "anvil_setTime",
     params: [Number(timestamp) + 1],
   });
+}
+
+async function lossInWords(node: Node): Promise<string> {
+  const { number, timestamp } = await node.getBlock();
+  return `The sandbox last ended before it was saved. It resumes from block ${number} (${isoTime(Number(timestamp))}), and the transactions after that are lost.`;
 }
 
 async function requireLocks(saved: Deployment, dir?: string): Promise<void> {
@@ -148,19 +157,23 @@ export async function startSandbox({
     String(CAST.length),
     "--timestamp",
     String(SANDBOX_START),
+    "--prune-history",
+    String(STATES_KEPT[files ? "saved" : "unsaved"]),
   ];
+  const wasCutShort = files && saved && existsSync(unsavedMark(files.state));
   const chain = await startAnvil({ port, stateFile: files?.state, flags });
   try {
     const node = await openNode([chain.url], SANDBOX_CHAIN_ID);
     // Every command loads this module, and only a new sandbox needs the stand-ins' bytecode.
     const world = saved ?? (await (await import("./genesis.ts")).createWorld(node, chain.url, locks));
+    const loss = wasCutShort ? await lossInWords(node) : undefined;
     if (saved) await resumeClock(node);
     if (saved && locks) await requireLocks({ ...saved, rpc: [chain.url] }, dir);
     const sandbox = await inhabit(chain, node, { ...world, rpc: [chain.url] }, keepFresh);
     for (const path of files ? [files.world, files.deployment] : []) writeJson(path, sandbox.deployment);
-    return sandbox;
+    return { ...sandbox, loss };
   } catch (error) {
-    await chain.stop();
+    await chain.stop().catch(() => {});
     if (files && !saved) rmSync(files.state, { force: true });
     throw error;
   }

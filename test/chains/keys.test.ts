@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { expect, test } from "vitest";
-import { storedKeys, storeKey, unlockKey } from "../../src/chain/keystore.ts";
+import { readKeyFolder, storedKeys, storeKey, unlockKey } from "../../src/chain/keystore.ts";
 import { writeJson } from "../../src/files/index.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";
 
@@ -51,5 +51,5 @@ test("a path for a name, a short password, a wrong address and a ruinous cost ar
   await expect(unlockKey(storedKeys(folder)[0], PASSWORD)).rejects.toThrow("holds another key");
   sample.Crypto.kdfparams.n = 2 ** 30;
   writeJson(join(folder, "owner.json"), sample);
-  expect(() => storedKeys(folder)).toThrow("kdfparams.n");
+  expect(readKeyFolder(folder)).toMatchObject({ keys: [], skipped: [{ why: expect.stringContaining("far longer") }] });
 });

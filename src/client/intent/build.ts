@@ -10,6 +10,7 @@ import { DAY, HOUR } from "../../core/time.ts";
 import { atOneBlock, type Connection } from "../covenant/connection.ts";
 import { type Grant, grantOfKey, readGrant } from "../grant/grants.ts";
 import { defaultStablecoin, resolveAccount, resolveToken, withNames } from "../name/names.ts";
+import { checkRecipients } from "../name/recipients.ts";
 import { pancakeSwap, type Venue } from "./pancake.ts";
 import { textsOf } from "./texts.ts";
 import { readState, type State, type Token, type TokenState, tokenIn } from "../covenant/state.ts";
@@ -30,7 +31,7 @@ export interface IntentOptions {
 export interface PaymentRequest extends IntentOptions {
   /** Each payee is an address or a name from the record or the deployment; `usd` is a decimal string. */
   payouts: readonly { payee: string; usd: string }[];
-  /** A stablecoin's symbol or address. By default USDT. */
+  /** A stablecoin's symbol or address. By default the one that the mandate lists, or USDT among several. */
   token?: string;
   /** What it pays for, such as an invoice's number. A payee is paid once for each. It is public. */
   ref?: string;
@@ -101,6 +102,11 @@ async function paymentAt(connection: Connection, key: Address, request: PaymentR
     payee: resolveAccount(withNames(connection, state), payee, "payee"),
     amount: parseTokenAmount(usd, token),
   }));
+  await checkRecipients(
+    connection,
+    state,
+    payouts.map(({ payee }) => payee),
+  );
   const header = headerFor(state, await grant, request, DAY);
   return { header, token: token.address, payouts: sortedAndMerged(payouts), ...texts };
 }

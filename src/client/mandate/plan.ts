@@ -13,6 +13,7 @@ import { type Connection, covenantCall, type Name } from "../covenant/connection
 import { type Grant, GRANTS_READ, readGrants } from "../grant/grants.ts";
 import { describeIntent, readHolds } from "../hold/holds.ts";
 import { nameOf, sameName, withNames } from "../name/names.ts";
+import { checkRecipients } from "../name/recipients.ts";
 import { seedBudgets } from "./spent.ts";
 import { type State, tokenIn } from "../covenant/state.ts";
 import { followingChanges, grantOf, issueStep, leftBehindNotes, liveRoots, planGrants, seedNotes } from "./agents.ts";
@@ -127,6 +128,11 @@ export async function planMandate(
   requireFeatures(connection, mandate);
   const rules = rulesFor(connection, state, mandate, catalogue);
   const { terms, conditions, budgets } = rules;
+  await checkRecipients(
+    connection,
+    state,
+    terms.payees.filter((payee) => !state.mandate.payees.includes(payee)),
+  );
   const classifying = classifySteps(connection, await newTokens(connection, state, rules));
   const setting = mandateStep(connection, terms, symbolsOf(state, rules));
   const uneven = listingChanges(state, { ...terms, tokens: terms.tokens.filter(({ token }) => tokenIn(state, token)) });
@@ -244,6 +250,7 @@ export async function planFirstMandate(
     catalogue,
   );
   const { terms, conditions, budgets } = rules;
+  await checkRecipients(site, state, terms.payees);
   const unspent = budgets.map((budget) => ({ ...budget, spent: 0n, endsAt: 0 }));
   const transactions = [
     ...classifySteps(at, await newTokens(site, state, rules)),

@@ -1,6 +1,6 @@
 import { type Address, erc20Abi, formatUnits, stringToBytes } from "viem";
 import type { Call } from "../../chain/signer.ts";
-import { parseAddress } from "../../core/address.ts";
+import { looksLikeAddress, oddityOf, parseAddressOn } from "../../core/address.ts";
 import { BOUNDS } from "../../core/bounds.ts";
 import type { Deployment } from "../../core/deployment.ts";
 import { InputError } from "../../core/errors.ts";
@@ -15,7 +15,6 @@ type Noun = "account" | "payee" | "token";
 const MOST_NAMES_SHOWN = 12;
 
 const capitals = (noun: Noun) => noun.toUpperCase() as Uppercase<Noun>;
-const looksLikeAddress = (text: string): boolean => /^0x/i.test(text.trim());
 
 function pick(known: Named[], typed: string, spellings: string[], noun: Noun): Address | undefined {
   const wanted = spellings.map((spelling) => spelling.trim().toLowerCase());
@@ -28,6 +27,8 @@ function pick(known: Named[], typed: string, spellings: string[], noun: Noun): A
 }
 
 function unknown(known: Named[], typed: string, noun: Noun): never {
+  const odd = oddityOf(typed);
+  if (odd) throw new InputError(`UNKNOWN_${capitals(noun)}`, `No ${noun} is called ${quote(typed)}, and it ${odd}.`);
   const names = [...new Set(known.map(([name]) => name))];
   const shown = names.length > MOST_NAMES_SHOWN ? [...names.slice(0, MOST_NAMES_SHOWN), "…"] : names;
   const choices = names.length > 0 ? `one of ${shown.join(", ")}, or ` : "";
@@ -36,7 +37,7 @@ function unknown(known: Named[], typed: string, noun: Noun): never {
 
 /** What gives addresses their names: the record, and this machine's deployment file. A `Connection` is one. */
 export interface AddressBook {
-  deployment: Pick<Deployment, "payees" | "accounts" | "tokens">;
+  deployment: Pick<Deployment, "payees" | "accounts" | "tokens"> & { chainId?: number };
   names?: readonly Name[];
 }
 
@@ -64,7 +65,7 @@ export function findAccount(book: AddressBook, typed: string, noun: Noun = "acco
 
 /** An address as typed, or by its name on the record or among the deployment's payees and accounts. */
 export function resolveAccount(book: AddressBook, typed: string, noun: Noun = "account"): Address {
-  if (looksLikeAddress(typed)) return parseAddress(typed);
+  if (looksLikeAddress(typed)) return parseAddressOn(book.deployment.chainId, typed);
   const { payees, accounts } = book.deployment;
   const known = [...Object.entries(payees), ...onRecord(book), ...(noun === "payee" ? [] : Object.entries(accounts))];
   return findAccount(book, typed, noun) ?? unknown(known, typed, noun);
@@ -72,7 +73,7 @@ export function resolveAccount(book: AddressBook, typed: string, noun: Noun = "a
 
 /** A token's address from an address, a symbol, or a ticker that only one provider's token here has. */
 export function resolveTokenAddress({ deployment }: AddressBook, state: Pick<State, "tokens">, typed: string): Address {
-  if (looksLikeAddress(typed)) return parseAddress(typed);
+  if (looksLikeAddress(typed)) return parseAddressOn(deployment.chainId, typed);
   const known = [
     ...Object.entries(deployment.tokens),
     ...state.tokens.map((token): Named => [token.symbol, token.address]),
@@ -96,10 +97,11 @@ export async function resolveToken(connection: Connection, state: State, typed: 
   return { address, decimals, symbol: await readSymbol(connection, address) };
 }
 
-/** The stablecoin to use where none is named: USDT, or else the first that is listed. */
+/** The stablecoin to use where none is named: USDT, or else the first. One that the mandate lists comes before any other. */
 export function defaultStablecoin({ tokens }: State): string {
-  const listed = tokens.filter((token) => token.listed && token.kind === "stablecoin");
-  return (listed.find((token) => token.symbol === "USDT") ?? listed[0])?.address ?? "USDT";
+  const coins = tokens.filter(({ kind }) => kind === "stablecoin");
+  const usable = coins.some(({ listed }) => listed) ? coins.filter(({ listed }) => listed) : coins;
+  return (usable.find(({ symbol }) => symbol === "USDT") ?? usable[0])?.address ?? "USDT";
 }
 
 /** The record's name for an address, or else the deployment's unless the record gives that to another, or else the address. */
@@ -126,7 +128,7 @@ export function parseName(text: string): string {
     (name === "" && "is empty") ||
     (stringToBytes(name).length > BOUNDS.nameBytes && `is longer than ${BOUNDS.nameBytes} bytes`) ||
     (printable(name) !== name && "has a control or invisible character") ||
-    (looksLikeAddress(name) && "starts with 0x");
+    (looksLikeAddress(name) && "starts with 0x or reads as an address");
   if (!fault) return name;
   throw new InputError("BAD_NAME", `The name ${quote(text)} ${fault}. Choose another.`);
 }

@@ -10,12 +10,13 @@ import { sendPlan, sentBy } from "../covenant/plan.ts";
 import type { SendOptions } from "../intent/once.ts";
 import { parseTokenAmount } from "../intent/build.ts";
 import { defaultStablecoin, resolveAccount, resolveToken, resolveTokenAddress, withNames } from "../name/names.ts";
+import { checkRecipients } from "../name/recipients.ts";
 import { readState, type State, type Token, type TokenState, tokenIn } from "../covenant/state.ts";
 
 export interface FundsRequest {
   /** A decimal string, or "all". */
   amount: string;
-  /** A symbol or an address. By default USDT. */
+  /** A symbol or an address. By default the usual stablecoin: USDT, where there is a choice. */
   token?: string;
 }
 
@@ -61,6 +62,7 @@ export async function planWithdrawal(
   const token = await resolveToken(connection, state, request.token ?? defaultStablecoin(state));
   const amount = await amountHeld(connection, token, vault, request.amount);
   const to = request.to === undefined ? state.roles.owner : resolveAccount(withNames(connection, state), request.to);
+  if (to !== state.roles.owner) await checkRecipients(connection, state, [to]);
   const transactions = [callOf(vault, Vault.abi, "withdraw", [token.address, to, amount])];
   return { token: token.symbol, amount: formatUnits(amount, token.decimals), to, transactions };
 }
