@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { buildProgram, COMMANDS } from "./cli/program.ts";
+import { failIfOutputIsLost } from "./cli/stdout.ts";
 
+failIfOutputIsLost();
 const named = process.argv.slice(2).find((word) => COMMANDS.includes(word));
 
 try {

@@ -5,6 +5,7 @@ import type { Intent as IntentData, Payment as PaymentData, Trade as TradeData }
 import type { Mandate as MandateData } from "./mandate/file.ts";
 
 export * as Covenant from "./client/covenant/index.ts";
+export * as Gas from "./client/gas/index.ts";
 export * as Governance from "./client/governance/index.ts";
 export * as Grant from "./client/grant/index.ts";
 export * as Hold from "./client/hold/index.ts";

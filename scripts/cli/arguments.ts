@@ -1,7 +1,17 @@
 // Parsers for the words of a command line. Each refuses what it cannot read exactly.
-import type { Hex } from "viem";
+import type { Address, Hex } from "viem";
 import { z } from "zod";
-import { checked, DAY, hashSchema, HOUR, InputError, MINUTE, quote, secondsOf } from "../../src/core/index.ts";
+import {
+  checked,
+  DAY,
+  hashSchema,
+  HOUR,
+  InputError,
+  MINUTE,
+  parseAddress,
+  quote,
+  secondsOf,
+} from "../../src/core/index.ts";
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -38,3 +48,21 @@ export function parseTime(text: string, now: number): number {
     `${quote(text)} is not a time in the chain's future. Write 90m, 12h or 7d, or a date such as 2027-03-01.`,
   );
 }
+
+type Book = Record<string, Address>;
+
+/** NAME=ADDRESS, repeatable. */
+export const parseNamed =
+  (noun: "payee" | "agent") =>
+  (text: string, earlier: Book = {}): Book => {
+    const [, name, typed] = /^\s*([^=]*[^=\s])\s*=([^=]*)$/.exec(text) ?? [];
+    if (name === undefined || typed === undefined) {
+      const what = noun === "agent" ? "an agent" : "a payee";
+      throw new InputError("USAGE", `${quote(text)} does not name ${what}. Write --${noun} NAME=ADDRESS.`);
+    }
+    const address = parseAddress(typed);
+    if (Object.entries(earlier).some(([known, at]) => known.toLowerCase() === name.toLowerCase() && at !== address)) {
+      throw new InputError("USAGE", `--${noun} gives ${quote(name)} two addresses. Give one.`);
+    }
+    return { ...earlier, [name]: address };
+  };

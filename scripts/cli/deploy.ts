@@ -1,9 +1,59 @@
-// What `deploy` says, and where it leaves its files.
-import { formatEther, formatGwei } from "viem";
-import { redactUrl } from "../../src/chain/index.ts";
+// What `deploy` and `init` take and say.
+import { type Command, Option } from "commander";
+import { type Address, formatEther, formatGwei } from "viem";
+import { PRESETS, redactUrl, SANDBOX_CHAIN_ID } from "../../src/chain/index.ts";
 import type { Covenant } from "../../src/index.ts";
-import { type Deployment, listOf, plural } from "../../src/core/index.ts";
+import { type Deployment, InputError, listOf, parseAddress, parseAmount, plural, quote } from "../../src/core/index.ts";
 import { reviewMandate } from "../../src/mandate/index.ts";
+import { sourcesFolder } from "../../src/node.ts";
+import { repeated } from "./arguments.ts";
+import type { TargetOptions } from "./target.ts";
+
+export interface ChainOptions extends TargetOptions {
+  standIns?: boolean;
+  stablecoin?: Record<string, Address>;
+  stock?: Record<string, Address>;
+  router?: Address;
+  gasPrice?: bigint;
+  maxGasPrice: bigint;
+  restart?: boolean;
+  yes?: boolean;
+}
+
+/** Their coin is worth nothing, so there is nothing to confirm. */
+export const isTestChain = (chainId: number): boolean =>
+  [SANDBOX_CHAIN_ID, PRESETS["bsc-testnet"].chainId].includes(chainId);
+
+const parseGwei = (text: string): bigint => parseAmount(text, 9);
+
+function parseToken(text: string, earlier: Record<string, Address> = {}): Record<string, Address> {
+  const [, symbol, address] = /^\s*([A-Za-z][\w.]{0,15})\s*=(.+)$/.exec(text) ?? [];
+  if (symbol && address) return { ...earlier, [symbol]: parseAddress(address) };
+  throw new InputError("USAGE", `${quote(text)} does not name a token. Write SYMBOL=0x….`);
+}
+
+export const withChainOptions = (command: Command): Command =>
+  command
+    .addOption(
+      new Option("--chain <name>", "a known chain, its endpoints and its tokens").choices(Object.keys(PRESETS)),
+    )
+    .option("--rpc <url>", "an endpoint; repeatable, and their gas prices are compared (or COVENANT_RPC)", repeated)
+    .addOption(
+      new Option("--stand-ins", "with worthless tokens and pools, for a testnet").conflicts([
+        "stablecoin",
+        "stock",
+        "router",
+      ]),
+    )
+    .option("--stablecoin <SYMBOL=address>", "a token that counts as $1; repeatable", parseToken)
+    .option("--stock <SYMBOL=address>", "a stock token that is not in the catalogue; repeatable", parseToken)
+    .option("--router <address>", "PancakeSwap V3's SwapRouter", parseAddress)
+    .option("--gas-price <gwei>", "pay this (default: the cheapest quote)", parseGwei)
+    .addOption(
+      new Option("--max-gas-price <gwei>", "refuse to pay more").argParser(parseGwei).default(parseGwei("5"), "5"),
+    )
+    .option("--restart", "abandon an unfinished deployment")
+    .option("--yes", "do not ask first");
 
 const inCoin = ({ node }: Covenant.DeployPlan, wei: bigint): string =>
   `${formatEther(wei)} ${node.chain?.nativeCurrency.symbol}`;
@@ -48,11 +98,6 @@ export function planInWords(plan: Covenant.DeployPlan): string {
     ...plan.warnings.map((warning) => `Warning: ${warning}`),
   ].join("\n");
 }
-
-export const sourcesFolder = (file: string): string => `${file.replace(/\.json$/i, "")}-sources`;
-
-/** A deployment file gets passed around, so a URL that may hold an API key stays out of it. */
-export const isShareable = (url: string): boolean => `${redactUrl(url)}/` === new URL(url).href;
 
 export const deployedInWords = (
   file: string,

@@ -6,7 +6,7 @@ import { withConsentOptions } from "./session.ts";
 export const withFundsArguments = (command: Command): Command =>
   withConsentOptions(command)
     .argument("<amount>", 'in whole tokens, such as 12.5, or "all"')
-    .argument("[token]", "a symbol or address (default: USDT)")
+    .argument("[token]", "a symbol or address (default: the stablecoin, or USDT among several)")
     .option("--token <token>", "the same, as `pay` takes it");
 
 /** People write both "100 USDT" and "USDT 100". */

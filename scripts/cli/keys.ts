@@ -4,7 +4,7 @@ import { Writable } from "node:stream";
 import type { Address, Hex, PrivateKeyAccount } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { InputError } from "../../src/core/index.ts";
-import { type StoredKey, storedKeys, unlockKey } from "../../src/node.ts";
+import { isWalletsName, keyCalled, readKeyFolder, type StoredKey, storedKeys, unlockKey } from "../../src/node.ts";
 
 /** Not under the sandbox's folder, which people delete to start afresh. */
 export const keysFolder = (): string => process.env.COVENANT_KEYS || "keystores";
@@ -34,9 +34,6 @@ export function localAccount(role: string): PrivateKeyAccount | undefined {
   return key && privateKeyToAccount(key);
 }
 
-export const storedKeyNamed = (role: string): StoredKey | undefined =>
-  storedKeys(keysFolder()).find(({ name }) => name === role);
-
 async function askUnseen(question: string): Promise<string> {
   const output = new Writable({ write: (_typed, _encoding, done) => done() });
   const terminal = createInterface({ input: process.stdin, output, terminal: true });
@@ -62,14 +59,41 @@ export async function passwordFor(name: string, { isNew = false } = {}): Promise
   throw new InputError("NO_PASSWORD", `The two passwords differ, so no key was made for ${name}. Try again.`);
 }
 
-const unlocked = new Map<Address, Promise<PrivateKeyAccount>>();
+/** A variable that is set and empty may be an empty password, which geth and Foundry allow. */
+async function open(stored: StoredKey, role: string): Promise<PrivateKeyAccount> {
+  const name = isWalletsName(stored.name) ? role : stored.name;
+  const withPassword = async () => unlockKey(stored, await passwordFor(name));
+  const set = process.env[variableOf(name, "PASSWORD")] ?? process.env.COVENANT_PASSWORD;
+  return set === "" ? unlockKey(stored, "").catch(withPassword) : withPassword();
+}
 
-/** The stored key of an address, if there is one. Its password is asked for once, and never two at a time. */
-export function storedAccount(address: Address): Promise<PrivateKeyAccount> | undefined {
-  const stored = storedKeys(keysFolder()).find((key) => key.address === address);
-  if (stored && !unlocked.has(address)) {
-    const unlock = async () => unlockKey(stored, await passwordFor(stored.name));
-    unlocked.set(address, Promise.all(unlocked.values()).then(unlock));
+const opened = new Map<string, Promise<PrivateKeyAccount>>();
+
+/** Each file's password is asked for once, and never two at a time. */
+function openOnce(stored: StoredKey, role: string): Promise<PrivateKeyAccount> {
+  const account = opened.get(stored.file) ?? Promise.allSettled(opened.values()).then(() => open(stored, role));
+  opened.set(stored.file, account);
+  return account;
+}
+
+/** The address of the stored key with this name. Foundry's files give it only once they are opened. */
+export async function storedAddress(name: string): Promise<Address | undefined> {
+  const stored = keyCalled(storedKeys(keysFolder()), name);
+  return stored && (stored.address ?? (await openOnce(stored, name)).address);
+}
+
+/** The stored key of an address, if there is one. A file that does not open never stands in the way of one that does. */
+export async function storedAccount(address: Address, role: string): Promise<PrivateKeyAccount | undefined> {
+  const { keys, skipped } = readKeyFolder(keysFolder());
+  const likelihood = (key: StoredKey) => 2 * Number(key.address === address) + Number(key.name === role);
+  const candidates = keys.filter((key) => (key.address ?? address) === address);
+  const failures: unknown[] = [];
+  for (const stored of candidates.toSorted((a, b) => likelihood(b) - likelihood(a))) {
+    const account = await openOnce(stored, role).catch((error: unknown) => void failures.push(error));
+    if (account?.address === address) return account;
   }
-  return unlocked.get(address);
+  if (failures.length > 0) throw failures[0];
+  const damaged = skipped.find(({ name }) => name === role);
+  if (damaged) throw new InputError("BAD_KEY", `${damaged.why} Restore it, or set ${variableOf(role, "KEY")}.`);
+  return undefined;
 }

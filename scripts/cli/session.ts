@@ -13,7 +13,7 @@ import {
 } from "../../src/index.ts";
 import { readDeployment, writeJson } from "../../src/node.ts";
 import { report } from "./output.ts";
-import { type SignerOptions, signerFor } from "./signers.ts";
+import { type SignerOptions, signerFor, withKeyNames } from "./signers.ts";
 import { HOME, type TargetOptions, usingTarget, withTargetOptions } from "./target.ts";
 
 export interface SessionOptions extends TargetOptions, SignerOptions {
@@ -47,7 +47,7 @@ export const scriptAnswerOn = ({ chainId }: Connection): string => (chainId === 
 
 export const usingSession = <T>(options: SessionOptions, work: (session: Session) => Promise<T>): Promise<T> =>
   usingTarget(options, async ({ target, file }) => {
-    const connection = await Covenant.connect(target);
+    const connection = withKeyNames(await Covenant.connect(target));
     const signer = (role: string) => signerFor(connection, role, options);
     return work({ connection, file, options, journal: fileJournal(`${HOME}/journal`), signer });
   });

@@ -1,9 +1,31 @@
 // Whose key signs. None is ever taken from the command line or a deployment file.
 import { type Address, createWalletClient, custom, zeroAddress } from "viem";
 import { accountSigner, SANDBOX_CHAIN_ID, type Signer } from "../../src/chain/index.ts";
-import { bawDriver, type Connection, findAccount, Grant, resolveAccount } from "../../src/index.ts";
+import { bawDriver, type Connection, findAccount, Grant, resolveAccount, sameName } from "../../src/index.ts";
 import { InputError } from "../../src/core/index.ts";
-import { keysFolder, localAccount, storedAccount, storedKeyNamed, variableOf } from "./keys.ts";
+import { isWalletsName, storedKeys } from "../../src/node.ts";
+import { keysFolder, localAccount, storedAccount, storedAddress, variableOf } from "./keys.ts";
+
+const withoutKeyNames = new WeakMap<Connection, Connection>();
+
+/** The connection, in which each stored key goes by its file's name too, unless that name or that address has another. */
+export function withKeyNames(connection: Connection): Connection {
+  const { deployment, names } = connection;
+  const known = [
+    ...Object.entries({ ...deployment.payees, ...deployment.accounts }),
+    ...names.map(({ name, account }) => [name, account] as const),
+  ];
+  const added = storedKeys(keysFolder())
+    .filter(({ name, address }) => address && !isWalletsName(name))
+    .filter(({ name, address }) => !known.some(([other, at]) => sameName(other, name) || at === address));
+  const accounts = {
+    ...deployment.accounts,
+    ...Object.fromEntries(added.map(({ name, address }) => [name, address!])),
+  };
+  const named = { ...connection, deployment: { ...deployment, accounts } };
+  withoutKeyNames.set(named, connection);
+  return named;
+}
 
 /** Who holds a role, by the chain where it says and by its name where it does not. */
 async function holderOf(connection: Connection, role: string): Promise<Address | undefined> {
@@ -11,7 +33,8 @@ async function holderOf(connection: Connection, role: string): Promise<Address |
   const { owner, governor, guardian, wallet, updater: oracle } = roles;
   const onChain: Record<string, Address> = { owner, governor, guardian, wallet, oracle, guard };
   const holder = onChain[role] === zeroAddress ? undefined : onChain[role];
-  const { deployment, names } = connection;
+  // A key that is only called "agent" comes after one that holds a grant.
+  const { deployment, names } = withoutKeyNames.get(connection) ?? connection;
   const named = holder ?? findAccount({ deployment: { ...deployment, payees: {} }, names }, role);
   if (named || role !== "agent") return named;
   return (await Grant.list(connection)).grants.find(({ state, key }) => state !== "revoked" && key !== wallet)?.key;
@@ -41,7 +64,7 @@ export async function addressFor(connection: Connection, usual: string, options:
     (as === undefined && grant !== undefined
       ? (await Grant.get(connection, grant)).key
       : await holderOf(connection, role)) ??
-    storedKeyNamed(role)?.address;
+    (await storedAddress(role));
   if (address) return address;
   if (as !== undefined) return resolveAccount(connection, as);
   throw new InputError(
@@ -59,12 +82,12 @@ export async function signerFor(connection: Connection, usual: string, options: 
   // The owner is often the governor too.
   const own = localAccount(role) ?? (role === "governor" ? localAccount("owner") : undefined);
   if (own?.address === address) return accountSigner(node, own);
-  const stored = await storedAccount(address);
-  if (stored) return accountSigner(node, stored);
 
   const unlocked =
     chainId === SANDBOX_CHAIN_ID ? await createWalletClient({ transport: custom(node) }).getAddresses() : [];
   if (unlocked.includes(address)) return accountSigner(node, address);
+  const stored = await storedAccount(address, role.startsWith("0x") ? usual : role);
+  if (stored) return accountSigner(node, stored);
   const remedy = ["governor", "guardian"].includes(role) ? `, or use \`govern\` if the ${role} is a council` : "";
   throw new InputError(
     "NO_KEY",

@@ -1,5 +1,5 @@
 import pc from "picocolors";
-import { type Balance, eachPeriod, spanInWords, type Status } from "../../src/index.ts";
+import { type Balance, eachPeriod, type Gas, spanInWords, type Status } from "../../src/index.ts";
 import { listOf, percent, plural, printable } from "../../src/core/index.ts";
 import { inDollars } from "./decision.ts";
 import { holdsInWords } from "./holds.ts";
@@ -81,7 +81,23 @@ function marketOf({ listed, market }: Balance): string {
   return `$${market.price}, ${state}${market.stale ? ", stale" : ""}`;
 }
 
-export function statusInWords(status: Status): string {
+export function gasInWords({ coin, keys }: Gas.Report): string {
+  const rows = keys.map(({ name, role, balance, transactions }) => [
+    printable(name),
+    role,
+    `${balance.replace(/(\.\d{8})\d+/, "$1")} ${coin}`,
+    transactions.toLocaleString("en-US"),
+  ]);
+  const low = keys.filter((key) => key.low);
+  const lines = low.map(({ name, address, role }) =>
+    role === "owner"
+      ? `The owner is low on gas, which a freeze needs. Send ${coin} to ${address}.`
+      : `${printable(name)} is low on gas. Run \`covenant gas top-up${role === "delegate" ? ` ${address}` : ""}\`.`,
+  );
+  return [table(["key", "role", "gas", "transactions"], rows), ...lines.map((line) => pc.red(line))].join("\n");
+}
+
+export function statusInWords(status: Status & { gas: Gas.Report }): string {
   const { balances, grants, holds, openCommit } = status;
   const live = grants.filter(({ state }) => state === "active");
   return [
@@ -110,6 +126,7 @@ export function statusInWords(status: Status): string {
     ...(status.grantsUnread > 0
       ? [`Not shown: ${plural(status.grantsUnread, "later grant")}. See \`grant tree --limit\`.`]
       : []),
+    gasInWords(status.gas),
     ...(openCommit ? [`The wallet's commit ${openCommit.number} is open until ${openCommit.expires}.`] : []),
     ...holdsInWords(holds),
   ].join("\n");

@@ -6,9 +6,12 @@ import { fileJournal, type Target } from "../../src/index.ts";
 import { checked, InputError, parseAddress, rpcUrlSchema } from "../../src/core/index.ts";
 import { readDeployment, runningSandbox, sandboxFiles } from "../../src/node.ts";
 import { parseCount, repeated } from "./arguments.ts";
+import { progress } from "./output.ts";
 
 /** Under the working folder: the demo's sandbox, journals and checkpoints. */
 export const HOME = ".covenant";
+
+const USUAL_FILE = "deployment.json";
 
 export interface TargetOptions {
   deployment?: string;
@@ -27,7 +30,10 @@ export interface OpenTarget {
 
 export const withTargetOptions = (command: Command): Command =>
   command
-    .option("--deployment <file>", `a deployment file (default: the sandbox that the demo saved in ${HOME}/)`)
+    .option(
+      "--deployment <file>",
+      `a deployment file (default: the sandbox that is saved in ${HOME}/, or else ${USUAL_FILE})`,
+    )
     .option("--covenant <address>", "the Covenant's address, with --rpc or --chain (or COVENANT_ADDRESS)")
     .option("--rpc <url>", "an endpoint; repeatable, and replaces the file's (or COVENANT_RPC)", repeated)
     .addOption(new Option("--chain <name>", "a known chain and its public endpoints").choices(Object.keys(PRESETS)));
@@ -69,9 +75,25 @@ function namedTarget(options: TargetOptions): OpenTarget | undefined {
 export const namesDeployment = ({ deployment, covenant }: TargetOptions): boolean =>
   deployment !== undefined || Boolean(covenant ?? process.env.COVENANT_ADDRESS);
 
-/** For a command that can also do without a deployment. Naming only a chain rules out the saved sandbox. */
-export const hasTarget = (options: TargetOptions): boolean =>
-  namesDeployment(options) || (!namedEndpoints(options).rpc && existsSync(sandboxFiles(HOME).world));
+const hasSandbox = (): boolean => existsSync(sandboxFiles(HOME).world);
+
+/** With nothing named and no sandbox saved, the folder's own deployment file is meant. */
+function withUsualFile(options: TargetOptions): TargetOptions {
+  if (namesDeployment(options) || !existsSync(USUAL_FILE)) return options;
+  if (!hasSandbox()) return { ...options, deployment: USUAL_FILE };
+  progress(`This is the sandbox in ${HOME}/, and not ${USUAL_FILE}. For that, add --deployment ${USUAL_FILE}.`);
+  return options;
+}
+
+/** For a command that can also do without a deployment. Naming only a chain rules out one that may be on another. */
+export function hasTarget(options: TargetOptions): boolean {
+  if (namesDeployment(options)) return true;
+  const { rpc, chainId } = namedEndpoints(options);
+  if (hasSandbox()) return !rpc;
+  if (!existsSync(USUAL_FILE)) return false;
+  const saved = readDeployment(USUAL_FILE);
+  return chainId ? chainId === saved.chainId : !options.rpc || saved.rpc.length === 0;
+}
 
 /** The saved sandbox: as it runs already, or started now. */
 async function savedSandbox(): Promise<OpenTarget> {
@@ -79,6 +101,7 @@ async function savedSandbox(): Promise<OpenTarget> {
   if (running) return { target: running, file, close: stay };
   const { startSandbox } = await import("../../src/sandbox/index.ts");
   const sandbox = await startSandbox({ dir: HOME });
+  if (sandbox.loss) progress(`Warning: ${sandbox.loss}`);
   return { target: sandbox.deployment, file, close: () => sandbox.stop() };
 }
 
@@ -86,18 +109,21 @@ async function savedSandbox(): Promise<OpenTarget> {
 const inSandboxTurn = <T>(work: () => Promise<T>): Promise<T> =>
   fileJournal(`${HOME}/journal`).open("sandbox", "", work);
 
-/** For a command that runs until it is stopped. With nothing named or saved, it gets a new sandbox. */
-export const openTarget = async (options: TargetOptions): Promise<OpenTarget> =>
+/** What is named, or else a sandbox, which is made if none is saved. It never reaches real money unasked. */
+export const openNamedOrSandbox = async (options: TargetOptions): Promise<OpenTarget> =>
   namedTarget(options) ?? inSandboxTurn(savedSandbox);
+
+/** For a command that runs until it is stopped. */
+export const openTarget = (options: TargetOptions): Promise<OpenTarget> => openNamedOrSandbox(withUsualFile(options));
 
 /** For a command that ends by itself. */
 export async function usingTarget<T>(options: TargetOptions, work: (opened: OpenTarget) => Promise<T>): Promise<T> {
-  const named = namedTarget(options);
+  const named = namedTarget(withUsualFile(options));
   if (named) return work(named);
-  if (!existsSync(sandboxFiles(HOME).world)) {
+  if (!hasSandbox()) {
     throw new InputError(
       "NO_DEPLOYMENT",
-      `No deployment is named, and no sandbox is saved in ${HOME}/. Give --deployment FILE, or --covenant with --rpc; or run \`demo\` for a sandbox.`,
+      `No deployment is named, and this folder has no ${USUAL_FILE} and no sandbox. Give --deployment FILE, or --covenant with --rpc; or run \`init\`, or \`demo\` for a sandbox.`,
     );
   }
   return inSandboxTurn(async () => {

@@ -1,9 +1,10 @@
 import { type Command, Option } from "commander";
 import type { Address } from "viem";
-import { type Connection, Covenant, Mandate, sameName } from "../../src/index.ts";
-import { InputError, messageOf, parseAddress, parseZone, printable, quote } from "../../src/core/index.ts";
+import { type Connection, Covenant, Mandate } from "../../src/index.ts";
+import { InputError, messageOf, parseZone, printable } from "../../src/core/index.ts";
 import { type CompileOptions, modelReworder, proposeRewording } from "../../src/mandate/index.ts";
 import { readJson, readText, writeJson } from "../../src/node.ts";
+import { parseNamed } from "../cli/arguments.ts";
 import { type ApplyOptions, putInForce, reviewInWords } from "../cli/mandates.ts";
 import { catalogueOption, type CatalogueOptions, loadCatalogue } from "../cli/market.ts";
 import { EXIT, progress, report } from "../cli/output.ts";
@@ -19,21 +20,6 @@ interface TextFlags extends TargetOptions, CatalogueOptions {
   zone?: string;
   out?: string;
 }
-
-const parseNamed =
-  (noun: "payee" | "agent") =>
-  (text: string, earlier: Book = {}): Book => {
-    const [, name, typed] = /^\s*([^=]*[^=\s])\s*=([^=]*)$/.exec(text) ?? [];
-    if (name === undefined || typed === undefined) {
-      const what = noun === "agent" ? "an agent" : "a payee";
-      throw new InputError("USAGE", `${quote(text)} does not name ${what}. Write --${noun} NAME=ADDRESS.`);
-    }
-    const address = parseAddress(typed);
-    if (Object.entries(earlier).some(([known, at]) => sameName(known, name) && at !== address)) {
-      throw new InputError("USAGE", `--${noun} gives ${quote(name)} two addresses. Give one.`);
-    }
-    return { ...earlier, [name]: address };
-  };
 
 function textOf(words: string[], { file }: TextFlags): string {
   if (words.length > 0 === (file !== undefined)) {

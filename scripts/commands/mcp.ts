@@ -10,7 +10,7 @@ import { checkpointsFor } from "../cli/audit.ts";
 import { catalogueOption, loadCatalogue, rwaApi, type SurveyOptions, surveySourceOption } from "../cli/market.ts";
 import { type SessionOptions, untilStopped, withSignerOptions } from "../cli/session.ts";
 import { addressFor, signerFor } from "../cli/signers.ts";
-import { HOME, openTarget } from "../cli/target.ts";
+import { HOME, openNamedOrSandbox } from "../cli/target.ts";
 
 interface Flags extends SessionOptions, SurveyOptions {
   allowSpend?: boolean;
@@ -34,7 +34,7 @@ async function run(flags: Flags): Promise<void> {
   const closers = new Set<() => Promise<void>>();
   const setting: Setting = {
     async target() {
-      const { target, close } = await openTarget(flags);
+      const { target, close } = await openNamedOrSandbox(flags);
       closers.add(close);
       return target;
     },

@@ -14,6 +14,7 @@ import { MEGABYTE, readJson, writeFile, writeJson } from "../files/index.ts";
 const ITERATIONS = 600_000;
 const SHORTEST_PASSWORD = 8;
 const NAME = /^[a-z][a-z0-9-]{0,31}$/;
+const WALLETS_NAME = /^utc--|^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 /** As PBKDF2's rounds, or scrypt's n × r × p. It is eight times geth's standard cost. */
 const MOST_WORK = 2 ** 24;
 
@@ -68,6 +69,15 @@ export function readKeyFolder(folder: string): KeyFolder {
 }
 
 export const storedKeys = (folder: string): StoredKey[] => readKeyFolder(folder).keys;
+
+/** Whether a file has the name that geth or Foundry made up for it, and not one that a person chose. */
+export const isWalletsName = (name: string): boolean => WALLETS_NAME.test(name);
+
+/** A lone key under such a name is taken for the owner's. */
+export function keyCalled(keys: readonly StoredKey[], name: string): StoredKey | undefined {
+  const [lone, ...others] = keys.filter((key) => isWalletsName(key.name));
+  return keys.find((key) => key.name === name) ?? (name === "owner" && others.length === 0 ? lone : undefined);
+}
 
 export function parseKeyName(text: string): string {
   if (NAME.test(text.toLowerCase())) return text.toLowerCase();

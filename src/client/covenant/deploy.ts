@@ -16,7 +16,7 @@ import {
 } from "../../chain/deploy/shared.ts";
 import { Oracle } from "../../chain/generated/Oracle.ts";
 import { chainTime, type Node, openNode } from "../../chain/node.ts";
-import { PRESETS, presetOf } from "../../chain/presets.ts";
+import { presetOf } from "../../chain/presets.ts";
 import type { Signer } from "../../chain/signer.ts";
 import { deployContract, sendCoin, transact } from "../../chain/transact.ts";
 import { sum } from "../../core/amounts.ts";
@@ -93,7 +93,6 @@ async function checkedMarket(node: Node, chainId: number, named: Market): Promis
   const preset = presetOf(chainId);
   const published = Object.entries(preset?.stablecoins ?? {}).map(([symbol, token]) => ({ symbol, ...token }));
   const stablecoins = Object.keys(named.stablecoins).length > 0 ? listed(named.stablecoins) : published;
-  const router = named.router ?? preset?.router;
   if (stablecoins.length === 0) {
     throw new InputError(
       "NO_STABLECOIN",
@@ -101,10 +100,12 @@ async function checkedMarket(node: Node, chainId: number, named: Market): Promis
     );
   }
   for (const token of [...stablecoins, ...listed(named.stocks)]) await checkToken(node, token);
-  if (router) await checkCode(node, "The router", router);
+  if (named.router) await checkCode(node, "The router", named.router);
 
-  // Nothing is deployed for a catalogued stock, so one that fails is only left out.
+  // Nothing is deployed for a catalogued stock or a preset's router, so one that fails is only left out.
   const warnings: string[] = [];
+  const router = named.router ?? (preset?.router && (await hasCode(node, preset.router)) ? preset.router : undefined);
+  if (preset?.router && !router) warnings.push(`The router has no code at ${preset.router}. It is left out.`);
   const sound: ExpectedToken[] = [];
   for (const { ticker, provider, address } of CATALOGUE.tokens.filter((token) => token.chainId === chainId)) {
     const token = { symbol: symbolOf(ticker, provider), address, decimals: STOCK_DECIMALS };
@@ -162,8 +163,8 @@ export async function planDeployment(request: DeployRequest): Promise<DeployPlan
     throw new InputError("NO_ORACLE", "The mandate allows trades, which need an oracle's prices. Drop --no-oracle.");
   }
   const chainId = (await openNode(rpc, request.chainId)).chain.id;
-  if (standIns && chainId === PRESETS.bsc.chainId) {
-    throw new InputError("USAGE", "Stand-ins are worthless, and BSC has the real tokens. Drop --stand-ins.");
+  if (standIns && presetOf(chainId)?.stablecoins) {
+    throw new InputError("USAGE", "Stand-ins are worthless, and this chain has the real tokens. Drop --stand-ins.");
   }
   const quotes = await quoteGas(rpc, chainId);
   const gasPrice = request.gasPrice ?? quotes[0].price;
