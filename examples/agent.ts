@@ -1,20 +1,18 @@
 // An agent pays, is denied, and recovers from what the denial tells it.
-import { accountSigner, connect, pay, trade } from "agent-covenant";
-import { sandboxAccount, startSandbox } from "agent-covenant/sandbox";
+import { Payment, Trade } from "agent-covenant";
+import { startSandbox } from "agent-covenant/sandbox";
 
+// On a real chain: Covenant.connect(readDeployment("deployment.json")), and accountSigner with a viem account.
 const sandbox = await startSandbox();
+const [covenant, agent] = [sandbox.connection, sandbox.as("agent")];
 
-// On a real chain: connect(readDeployment("deployment.json")), and the agent's own viem account.
-const covenant = await connect(sandbox.deployment);
-const agent = accountSigner(covenant.node, sandboxAccount("agent"));
-
-const denial = await pay(covenant, agent, { payouts: [{ payee: "vendor-01", usd: "250" }] });
+const denial = await Payment.send(covenant, agent, { payouts: [{ payee: "vendor-01", usd: "250" }] });
 console.log(denial.outcome, denial.reasons.join(), denial.maxUsd);
 
-const payment = await pay(covenant, agent, { payouts: [{ payee: "vendor-01", usd: denial.maxUsd }] });
+const payment = await Payment.send(covenant, agent, { payouts: [{ payee: "vendor-01", usd: denial.maxUsd }] });
 console.log(payment.outcome, payment.execution);
 
-const { fill } = await trade(covenant, agent, { side: "buy", token: "NVDAB", usd: "25" });
+const { fill } = await Trade.send(covenant, agent, { side: "buy", token: "NVDAB", usd: "25" });
 console.log(fill?.amountIn, fill?.tokenIn, "for", fill?.tokenOut);
 
 await sandbox.stop();

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the package outside the checkout, from `npm pack` or from its git URL, as a user would and with the Node on
-# PATH. Then it runs the demo and the server, and type-checks and runs the examples.
+# PATH. Then it runs the demo and the server, and type-checks and runs the examples, with the first release's.
 set -euo pipefail
 checkout="$(cd "$(dirname "$0")/.." && pwd)"
 project="$(mktemp -d)"
@@ -30,6 +30,7 @@ grep --quiet '<title>Covenant' <<<"$page"
 echo "serve has the web app"
 
 cp node_modules/agent-covenant/examples/*.ts .
+for example in "$checkout"/test/samples/examples-v1/*.ts; do cp "$example" "v1-${example##*/}"; done
 "$checkout/node_modules/.bin/tsc" --strict --module nodenext --target es2023 --skipLibCheck \
   --types node --typeRoots "$checkout/node_modules/@types" ./*.ts
 for example in *.ts; do

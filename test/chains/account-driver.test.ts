@@ -138,7 +138,7 @@ test("a swap whose router refunds more than it took, out of a stranger's gift, i
   expect((await verify(deployment)).verdict).toBe("CLEAN");
 });
 
-test("step by step: a settle that was wrong is amended with the chain's amounts", async () => {
+test("step by step: a swap after a settle of no swap can be put on record, and is still a violation", async () => {
   const cli = (...words) => world.cli(["wallet", ...words, "--json"]);
   const { json } = await cli("commit", "buy", "NVDAB", "25");
   expect(json).toMatchObject({
@@ -155,6 +155,18 @@ test("step by step: a settle that was wrong is amended with the chain's amounts"
     code: "NOT_THE_SWAP",
   });
   expect((await cli("settle")).json).toMatchObject({ commit: 1, swapTx, fill: { amountIn: "25", tokenOut: "NVDAB" } });
+  expect(await verify(world.deployment)).toMatchObject({
+    verdict: "VIOLATION",
+    findings: [{ kind: "TRADE_AFTER_SETTLE", tx: swapTx }],
+    gaps: [],
+  });
+});
+
+test("a settle that was wrong, and came after the swap, is amended with the chain's amounts", async () => {
+  const [made, wallet] = [await commitToBuy(world), world.as("wallet")];
+  const swapTx = await swapByHand(made);
+  await settle(world.connection, wallet, made, null);
+  expect(await settle(world.connection, wallet, made, swapTx)).toMatchObject({ swapTx, fill: { amountIn: "25" } });
   await expectSpentAndClean(world, 25);
 });
 

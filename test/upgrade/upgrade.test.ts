@@ -16,14 +16,13 @@ import { DAY, HOUR, sleep } from "../../src/core/time.ts";
 import {
   accountSigner,
   connect,
+  Covenant,
   covenantCall,
   issueGrant,
   pay,
-  planUpgrade,
   readState,
   send,
   trade,
-  upgrade,
 } from "../../src/index.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
 import { ageLocks, isSend, proxyTo, startCli } from "../chains/support.ts";
@@ -57,7 +56,7 @@ const usdtIn = (holder) =>
 const sentBy = (actor) => world.connection.node.getTransactionCount({ address: address(actor) });
 
 async function upgraded(journal = memoryJournal()) {
-  const done = await upgrade(world.connection, world.as("owner"), { journal });
+  const done = await Covenant.upgrade(world.connection, world.as("owner"), { journal });
   const connection = await connect(done.deployment);
   return { done, connection, state: await readState(connection) };
 }
@@ -137,7 +136,7 @@ test("rules, roles, grants, names, spending and money carry over, and no cap is 
   await expectClean(done.deployment, world.deployment);
   const note = { kind: "TRUST", message: expect.stringMatching(`succeeds ${old.covenant}.*creator's word`) };
   expect((await judge(done.deployment)).notes).toMatchObject([note]);
-  await expect(planUpgrade(connection, { journal: memoryJournal() })).rejects.toMatchObject({ code: "UP_TO_DATE" });
+  await expect(Covenant.planUpgrade(connection, { journal: memoryJournal() })).rejects.toMatchObject({ code: "UP_TO_DATE" });
 });
 
 test.each([
@@ -151,8 +150,8 @@ test.each([
 test("a freeze that the owner makes after abandoning an upgrade is the owner's own", async () => {
   const journal = memoryJournal();
   const onProgress = (line) => expect(line).not.toContain("Creating");
-  await expect(upgrade(world.connection, world.as("owner"), { journal, onProgress })).rejects.toThrow("Creating");
-  expect((await planUpgrade(world.connection, { journal })).frozen).toBe(false);
+  await expect(Covenant.upgrade(world.connection, world.as("owner"), { journal, onProgress })).rejects.toThrow("Creating");
+  expect((await Covenant.planUpgrade(world.connection, { journal })).frozen).toBe(false);
   await call("owner", "unfreeze");
   await call("owner", "freeze");
   // That took the nonce which was noted for the creation.
@@ -189,7 +188,7 @@ test("names give way to a long list of payees, and one that is too long is refus
   const addresses = Array.from({ length: 256 }, (_, index) => getAddress(numberToHex(index + 99, { size: 20 })));
   const payees = Object.fromEntries(addresses.slice(0, 60).map((payee, index) => [`p${index}`, payee]));
   const old = await connect({ ...world.deployment, payees });
-  const run = () => upgrade(old, world.as("owner"), { journal: memoryJournal() });
+  const run = () => Covenant.upgrade(old, world.as("owner"), { journal: memoryJournal() });
   await world.aside(async () => {
     await changeMandate({ payees: addresses });
     await expect(run()).rejects.toMatchObject({ code: "TOO_MUCH_GAS" });
@@ -305,7 +304,7 @@ test("where blocks take time and finality lags, it reads and moves only what is 
       await anvil.mine({ blocks: 1 });
     }
   })();
-  const done = await upgrade(old, owner, { journal: memoryJournal(), onProgress }).finally(() => (isMining = false));
+  const done = await Covenant.upgrade(old, owner, { journal: memoryJournal(), onProgress }).finally(() => (isMining = false));
   await mining;
 
   expect(done).toMatchObject({ frozen: false, mandate: false, money: [{ token: "USDT", amount: "7" }] });

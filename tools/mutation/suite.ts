@@ -39,7 +39,7 @@ it.each = (rows: unknown[]) => (name: string, body: Step) => {
   }
 };
 
-const FOLDER = pathToFileURL("test/contracts/").href;
+const FOLDER = pathToFileURL("test/").href;
 
 export interface Suite {
   tests: Test[];
@@ -57,7 +57,7 @@ export async function loadSuite(): Promise<Suite> {
     scope = { file, name: file, steps: [] };
     await import(pathToFileURL(path).href);
   }
-  const world: { rebuild: Step } = await import(`${FOLDER}support/world.ts`);
+  const world: { rebuild: Step } = await import(`${FOLDER}support/contracts/world.ts`);
 
   async function firstFailure(build: Record<string, Compiled>, order: Test[]): Promise<string | undefined> {
     const setUp = { name: "setting up", steps: [() => world.rebuild(build)] };

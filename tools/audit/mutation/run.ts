@@ -1,5 +1,5 @@
-// Mutation testing of src/audit: switches each mutant on in turn, and runs the tests in which it changes a value.
-// Usage: node tools/audit/mutation/run.ts [--fresh] [--tests N] [FILE.ts ...].
+// Mutation testing of the audit: switches each mutant on in turn, and runs the tests in which it changes a value.
+// Usage: node tools/audit/mutation/run.ts [--fresh] [--tests N] [FILE ...], with each file as in results.json.
 // Without --fresh, a mutant that results.json has as killed is not tried again, even if the code around it has changed.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -14,7 +14,7 @@ import { trial } from "./probes.ts";
 import { endings, passes, type Test, tests } from "./suite.ts";
 
 const RESULTS = "tools/audit/mutation/results.json";
-const [SOURCE, TESTS] = [pathToFileURL("src/audit/").href, pathToFileURL("test/audit/").href];
+const [SOURCE, TESTS] = [pathToFileURL("src/").href, pathToFileURL("test/").href];
 /** From the most particular to the most general. */
 const TEST_FILES = [
   "rpc",
@@ -31,8 +31,9 @@ const TEST_FILES = [
   "positions",
   "cases",
 ];
+const MUTATED = /^(?:audit|chain\/rpc)\//;
 /** These only put a record into words, or deliver it. */
-const UNMUTATED = ["csv.ts", "hashes.ts", "names.ts", "rule-words.ts", "tokens.ts", "webhook.ts", "words.ts"];
+const UNMUTATED = /^audit\/(?:report\/(?!report\.ts)|read\/tokens\.ts)/;
 
 /** By file, the ids of the mutants that a test killed. */
 const results = readJson(RESULTS, z.record(z.string(), z.array(z.string())));
@@ -50,6 +51,7 @@ const sha256 = (text: string) => createHash("sha256").update(text).digest("hex")
 const idOf = ({ name }: Mutant) => sha256(name).slice(0, 8);
 const isHarmless = ({ file, name }: Mutant) =>
   Object.values(harmless[file] ?? {}).some((names) => names.includes(name));
+const isChosen = (file: string) => positionals.length === 0 || positionals.includes(file);
 const isKilled = (mutant: Mutant) => results[mutant.file]?.includes(idOf(mutant));
 
 const mutants: Mutant[] = [];
@@ -60,13 +62,13 @@ registerHooks({
     ),
   load(url, context, next) {
     const file = url.slice(SOURCE.length);
-    if (!url.startsWith(SOURCE) || UNMUTATED.includes(file)) return next(url, context);
+    if (!url.startsWith(SOURCE) || !MUTATED.test(file) || UNMUTATED.test(file)) return next(url, context);
     const typed = readFileSync(new URL(url), "utf8");
-    if (values.fresh) delete results[file];
+    if (values.fresh && isChosen(file)) delete results[file];
     return { format: "module", source: instrument(file, typed, mutants), shortCircuit: true };
   },
 });
-for (const name of TEST_FILES) await import(`${TESTS}${name}.test.ts`);
+for (const name of TEST_FILES) await import(`${TESTS}audit/${name}.test.ts`);
 
 const baselines = new Map<Test, { felt: Set<number>; steps: number }>();
 for (const test of tests) {
@@ -93,7 +95,7 @@ async function killerOf(mutant: number): Promise<Test | undefined> {
 }
 
 for (const [index, mutant] of mutants.entries()) {
-  if (isKilled(mutant) || isHarmless(mutant) || (positionals.length > 0 && !positionals.includes(mutant.file)))
+  if (isKilled(mutant) || isHarmless(mutant) || !isChosen(mutant.file))
     continue;
   const killer = await killerOf(index);
   if (!killer) {
