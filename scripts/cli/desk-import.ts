@@ -6,10 +6,10 @@ import { type FolderOptions, withFolderOptions } from "./desk.ts";
 import { report } from "./output.ts";
 import { usingSession } from "./session.ts";
 
-type Page = NonNullable<ImportRequest["page"]>;
-type Options = FolderOptions & Conventions & Partial<Omit<Page, "now">> & { catalogue?: string };
+type ShopPage = NonNullable<ImportRequest["page"]>;
+type Options = FolderOptions & Conventions & Partial<Omit<ShopPage, "now">> & { catalogue?: string };
 
-async function pageOf(options: Options): Promise<Page | undefined> {
+async function pageOf(options: Options): Promise<ShopPage | undefined> {
   const { url, item, seller, spec, quantity, screenshot } = options;
   if ([url, item, seller, spec, quantity, screenshot].every((given) => given === undefined)) return undefined;
   if (!url || !item || !seller)

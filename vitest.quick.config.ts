@@ -1,0 +1,17 @@
+import { defineConfig } from "vitest/config";
+import all from "./vitest.config.ts";
+
+// The tests that start no chain, command or browser, without the fuzzer and the prover's long runs.
+export default defineConfig({
+  test: {
+    ...all.test,
+    include: [
+      "test/{architecture,exports}.test.ts",
+      "test/{contracts,core,model}/*.test.ts",
+      "test/desk/{advisers,coordinator,import,list,plan-tree,rules}.test.ts",
+      "test/mandate/{amend,compile,defaults,docs,review}.test.ts",
+      "test/market/{calendar,tickers}.test.ts",
+      "test/proof/{check,policy,trace}.test.ts",
+    ],
+  },
+});
