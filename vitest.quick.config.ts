@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import all from "./vitest.config.ts";
 
-// The tests that start no chain, command or browser, without the fuzzer and the prover's long runs.
+// The tests that start no anvil, CLI or browser, without the fuzzer and the prover's long runs.
 export default defineConfig({
   test: {
     ...all.test,

@@ -136,7 +136,9 @@ test("rules, roles, grants, names, spending and money carry over, and no cap is 
   await expectClean(done.deployment, world.deployment);
   const note = { kind: "TRUST", message: expect.stringMatching(`succeeds ${old.covenant}.*creator's word`) };
   expect((await judge(done.deployment)).notes).toMatchObject([note]);
-  await expect(Covenant.planUpgrade(connection, { journal: memoryJournal() })).rejects.toMatchObject({ code: "UP_TO_DATE" });
+  await expect(Covenant.planUpgrade(connection, { journal: memoryJournal() })).rejects.toMatchObject({
+    code: "UP_TO_DATE",
+  });
 });
 
 test.each([
@@ -150,7 +152,9 @@ test.each([
 test("a freeze that the owner makes after abandoning an upgrade is the owner's own", async () => {
   const journal = memoryJournal();
   const onProgress = (line) => expect(line).not.toContain("Creating");
-  await expect(Covenant.upgrade(world.connection, world.as("owner"), { journal, onProgress })).rejects.toThrow("Creating");
+  await expect(Covenant.upgrade(world.connection, world.as("owner"), { journal, onProgress })).rejects.toThrow(
+    "Creating",
+  );
   expect((await Covenant.planUpgrade(world.connection, { journal })).frozen).toBe(false);
   await call("owner", "unfreeze");
   await call("owner", "freeze");
@@ -300,11 +304,16 @@ test("where blocks take time and finality lags, it reads and moves only what is 
   const mining = (async () => {
     while (isMining) {
       await sleep(100);
-      if (reorganised && unfrozen) unfrozen = void (await anvil.revert({ id: unfrozen }));
+      if (reorganised && unfrozen) {
+        await anvil.revert({ id: unfrozen });
+        unfrozen = undefined;
+      }
       await anvil.mine({ blocks: 1 });
     }
   })();
-  const done = await Covenant.upgrade(old, owner, { journal: memoryJournal(), onProgress }).finally(() => (isMining = false));
+  const done = await Covenant.upgrade(old, owner, { journal: memoryJournal(), onProgress }).finally(
+    () => (isMining = false),
+  );
   await mining;
 
   expect(done).toMatchObject({ frozen: false, mandate: false, money: [{ token: "USDT", amount: "7" }] });

@@ -95,8 +95,7 @@ async function killerOf(mutant: number): Promise<Test | undefined> {
 }
 
 for (const [index, mutant] of mutants.entries()) {
-  if (isKilled(mutant) || isHarmless(mutant) || !isChosen(mutant.file))
-    continue;
+  if (isKilled(mutant) || isHarmless(mutant) || !isChosen(mutant.file)) continue;
   const killer = await killerOf(index);
   if (!killer) {
     console.log(`${mutant.file}:${mutant.line} ${mutant.name}`);

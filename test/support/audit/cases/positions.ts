@@ -153,6 +153,16 @@ const UNDER_A_CAP: Record<string, AuditCase> = {
     await s.settle(commit, swap);
     return afterSettle([swap]);
   },
+  "a buy that is settled as no swap, amended with its swap's own hash, and only then swapped": async (s) => {
+    await trustPuppet(s);
+    const commit = await s.commit(BUY);
+    const { orphan, remine } = await orphanedFill(s);
+    await noSwap(s, commit);
+    await s.settle(commit, orphan);
+    const swap = await remine();
+    await s.settle(commit, swap);
+    return afterSettle([swap]);
+  },
   "stock that is out of the wallet for just as long as the Vault takes to buy": async (s) => {
     await s.walletTrade(BUY);
     const away = step(s.nvda, "transferFrom", wallet, s.puppet, units(0.89));
