@@ -4,6 +4,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { explainFailure } from "../src/chain/index.ts";
 import { CovenantError, messageOf, printable, toJson } from "../src/core/index.ts";
+import { Covenant } from "../src/index.ts";
 import { packagePath, readJson } from "../src/node.ts";
 import { readingTools } from "./reading.ts";
 import { spendingTools } from "./spending.ts";
@@ -27,7 +28,11 @@ function failure(thrown: unknown): CallToolResult {
 /** Serves MCP on stdin and stdout until the client leaves or `stopped` resolves. Calls in hand are finished first. */
 export async function serve(setting: Setting, stopped: Promise<void>): Promise<void> {
   const identity = readJson(packagePath("package.json"), z.object({ name: z.string(), version: z.string() }));
-  const tools = { ...readingTools(setting), ...(setting.spending && spendingTools(setting, setting.spending)) };
+  const connected = Covenant.keepConnected(setting.target);
+  const tools = {
+    ...readingTools(setting, connected),
+    ...(setting.spending && spendingTools(setting, setting.spending, connected)),
+  };
   const inHand = new Set<Promise<CallToolResult>>();
 
   const connection = serveStdio(() => {

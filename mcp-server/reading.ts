@@ -1,7 +1,7 @@
 // The tools that send nothing.
 import { z } from "zod";
 import { verify } from "../src/audit/index.ts";
-import { Covenant, Payment, Trade } from "../src/index.ts";
+import { type Connection, Covenant, Payment, Trade } from "../src/index.ts";
 import { addressSchema } from "../src/core/index.ts";
 import { providerSchema } from "../src/mandate/index.ts";
 import { Market } from "../src/market/index.ts";
@@ -13,9 +13,8 @@ const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint
 
 const AFTER_A_PREVIEW = `Nothing is sent. A denial is a result, and "explanations" gives each reason's remedy. If "maxUsd" is above 0, that amount would pass now. If "retryAt" is set, this same request would pass then, as when a budget renews or the hours begin. If neither, only the owner or a change in the market can help: tell the user. "held" means that it would wait for the owner's approval; do not split a request to avoid that.`;
 
-export function readingTools(setting: Setting): Record<string, Tool> {
+export function readingTools(setting: Setting, connected: () => Promise<Connection>): Record<string, Tool> {
   const { target, agent, grant, fromWallet, catalogue, rwa, policy, checkpoints } = setting;
-  const connected = async () => Covenant.connect(await target());
   const market = async () => new Market(await connected(), catalogue);
   const simulation = z.strictObject({
     transaction: transactionSchema.describe("The unsent transaction. `value` is a decimal string of wei."),

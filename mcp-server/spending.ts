@@ -1,7 +1,7 @@
 // The tools that send transactions. The contract decides each one, so they can spend no more than the key's grant allows.
 import { z } from "zod";
 import type { Signer } from "../src/chain/index.ts";
-import { type Connection, Covenant, type Decision, Hold, Payment, Trade } from "../src/index.ts";
+import { type Connection, type Decision, Hold, Payment, Trade } from "../src/index.ts";
 import { hashSchema } from "../src/core/index.ts";
 import * as schemas from "./schemas.ts";
 import { type Setting, type Spending, tool, type Tool } from "./tool.ts";
@@ -10,9 +10,13 @@ const annotations = { readOnlyHint: false, destructiveHint: true, idempotentHint
 
 const AFTER_SENDING = `Preview it first: a denial moves nothing, but costs gas and stays on the public record. Money moved only if "execution" is "completed" or "partial". On "held", give the user "intent" to approve, and then call submit_approved. After an error, call again with the same arguments: that finishes the first request and does not make a second. After no reply at all, read get_mandate_status first.`;
 
-export function spendingTools({ target, grant }: Setting, { signer, journal }: Spending): Record<string, Tool> {
+export function spendingTools(
+  { grant }: Setting,
+  { signer, journal }: Spending,
+  connected: () => Promise<Connection>,
+): Record<string, Tool> {
   async function signed(send: (connection: Connection, agent: Signer) => Promise<Decision>): Promise<Decision> {
-    const connection = await Covenant.connect(await target());
+    const connection = await connected();
     return send(connection, await signer(connection));
   }
 

@@ -36,21 +36,20 @@ function chainOf(id: number, rpc: string[]): Chain {
   });
 }
 
-function requireUrl(url: string): void {
-  if (URL.canParse(url)) return;
-  throw new InputError("NO_ENDPOINT", "An endpoint is not a URL. Give one that begins with http:// or https://.");
-}
+const isHttp = (url: string): boolean => URL.canParse(url) && /^https?:$/.test(new URL(url).protocol);
 
 /**
  * A client over those of the endpoints that answer, once they are seen to serve one chain: `chainId`, if given. Calls that
  * are made together share a request, and none reads the chain as it was before a receipt that this client has seen.
  */
 export async function openNode(
-  rpc: readonly string[],
+  urls: readonly string[],
   chainId?: number,
   transport: Transport = REAL_TRANSPORT,
 ): Promise<Node & { chain: { id: number } }> {
-  rpc.forEach(requireUrl);
+  const rpc = urls.filter(isHttp);
+  if (rpc.length === 0)
+    throw new InputError("NO_ENDPOINT", "No endpoint is an HTTP URL. Give one that begins with http:// or https://.");
   const ids = await new Failover(rpc, transport).chainIds();
   const id = chainId ?? ids.find(Boolean);
   const alive = rpc.filter((_, index) => ids[index]);
@@ -82,6 +81,23 @@ export function noteWrite(node: Node, block: number): void {
   failovers.get(node.transport)?.noteWrite(block);
 }
 
+/** The block of the newest receipt that a node has seen, or 0. */
+export const floorOf = (node: Node): number => failovers.get(node.transport)?.floor ?? 0;
+
+/** Each node's latest snapshot. Reads that begin before it has asked anything share it. */
+const snapshots = new WeakMap<Node, Snapshot>();
+
+function snapshotOf(node: Node): Snapshot {
+  const latest = snapshots.get(node);
+  if (latest && !latest.hasBegun) return latest;
+  const snapshot = new Snapshot(
+    (call) => node.request(call as never),
+    () => floorOf(node),
+  );
+  snapshots.set(node, snapshot);
+  return snapshot;
+}
+
 /** The nodes that `readTogether` made, each with the one that it reads through. */
 const pinned = new WeakMap<Node, { source: Node; snapshot: Snapshot }>();
 /** For each node and topic, the views that were asked last time. */
@@ -101,14 +117,12 @@ function viewIn({ method, params }: RpcCall): View | undefined {
  */
 export async function readTogether<T>(node: Node, read: (node: Node) => Promise<T>, topic?: string): Promise<T> {
   const source = pinned.get(node)?.source ?? node;
-  const request = (call: RpcCall) => source.request(call as never);
-  const snapshot =
-    pinned.get(node)?.snapshot ?? new Snapshot(request, () => failovers.get(source.transport)?.floor ?? 0);
+  const snapshot = pinned.get(node)?.snapshot ?? snapshotOf(source);
   const asked = new Map<string, View>();
   const transport = transportOver((call) => {
     const view = viewIn(call);
     if (view) asked.set(keyOf(view), view);
-    return view ? snapshot.call(view) : request(call);
+    return view ? snapshot.call(view) : snapshot.pass(call);
   });
   const inner = createPublicClient({ chain: source.chain, transport, ...SETTINGS });
   pinned.set(inner, { source, snapshot });

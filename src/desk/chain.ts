@@ -3,7 +3,7 @@ import { type Address, type Hex, zeroAddress } from "viem";
 import { rethrowExplained } from "../chain/failures.ts";
 import { chainTime } from "../chain/node.ts";
 import type { Signer } from "../chain/signer.ts";
-import type { Connection } from "../client/covenant/connection.ts";
+import { atOneBlock, type Connection } from "../client/covenant/connection.ts";
 import { previewIntent, submit } from "../client/intent/send.ts";
 import { findDecision } from "../client/record/entries.ts";
 import { grantOfKey } from "../client/grant/grants.ts";
@@ -23,21 +23,25 @@ const submissionOf = (intent: DeskIntent, guardPass: Hex | null) => ({
 });
 
 export function deskChainOf(connection: Connection) {
-  const { read, node, deployment } = connection;
+  const { node, deployment } = connection;
   const hashOf = (intent: DeskIntent): Hex => hashIntent(connection, paymentSchema.parse(intent));
   const now = (): Promise<number> => chainTime(node).catch(rethrowExplained);
 
   /** `void` is a changed mandate or a passed deadline. A decision is the one that used the intent up. */
-  async function standing(intent: DeskIntent): Promise<"waiting" | "approved" | "void" | DeskDecision> {
+  async function standing(at: Connection, intent: DeskIntent): Promise<"waiting" | "approved" | "void" | DeskDecision> {
     const { grant, nonce, deadline, mandateVersion } = intent.header;
     const hash = hashOf(intent);
-    // The time is read first and the nonce last, so that an intent is never called void or unapproved for being just paid.
-    const [time, { terms }] = await Promise.all([now(), read.status()]);
+    // At one block, so that an intent is never called void or unapproved for being just paid.
+    const [time, { terms }, mark, isUsed] = await Promise.all([
+      chainTime(at.node),
+      at.read.status(),
+      at.read.markOf([hash]),
+      at.read.isNonceUsed([grant, nonce]),
+    ]);
     const isVoid = time >= deadline || terms.version !== mandateVersion;
-    const mark = await read.markOf([hash]);
     // A hold takes the nonce too.
-    if (mark.heldIn === 0 && (await read.isNonceUsed([grant, nonce]))) {
-      const entry = await findDecision(connection, hash, deployment.fromBlock);
+    if (mark.heldIn === 0 && isUsed) {
+      const entry = await findDecision(at, hash, deployment.fromBlock);
       if (entry && outcomeOf(entry.reasons) !== "held") return decisionOf(connection, entry);
       if (!entry && !isVoid)
         throw new UnavailableError(
@@ -53,7 +57,7 @@ export function deskChainOf(connection: Connection) {
     connection,
     hashOf,
     now,
-    standing: (intent: DeskIntent) => standing(intent).catch(rethrowExplained),
+    standing: (intent: DeskIntent) => atOneBlock(connection, (at) => standing(at, intent)),
 
     preview: (intent: DeskIntent, guardPass: Hex | null): Promise<DeskDecision> =>
       previewIntent(connection, submissionOf(intent, guardPass)).catch(rethrowExplained),

@@ -176,10 +176,12 @@ export class Failover {
   /** An endpoint's newest block, in the same batch as the reads that wait for it. */
   #headOf(endpoint: Endpoint, patient: boolean): Promise<Reply> {
     if (patient) return endpoint.ask("eth_blockNumber", [], true);
-    const head =
-      this.#heads.get(endpoint) ??
-      endpoint.ask("eth_blockNumber", [], false).finally(() => this.#heads.delete(endpoint));
+    const known = this.#heads.get(endpoint);
+    if (known) return known;
+    const head = endpoint.ask("eth_blockNumber", [], false);
     this.#heads.set(endpoint, head);
+    // A later read travels in another request, which a load balancer may give to another node.
+    void nextTurn().then(() => this.#heads.delete(endpoint));
     return head;
   }
 

@@ -18,16 +18,20 @@ function complaintIn(error: unknown): string | undefined {
 
 export type Blocks = Record<"fromBlock" | "toBlock", bigint>;
 
-/** A query's logs in pages, the newest page first and each in the chain's order. The pages are as wide as the endpoint takes. */
+/**
+ * A query's logs in pages, the newest page first and each in the chain's order. The pages are as wide as the endpoint
+ * takes. A caller that `needsAll` is told at once if they would be too many.
+ */
 export async function* pagesOfLogs<Log>(
   { fromBlock, toBlock }: Blocks,
   query: (blocks: Blocks) => Promise<Log[]>,
+  needsAll = false,
 ): AsyncGenerator<Log[]> {
   const first = Number(fromBlock);
   let last = Number(toBlock);
   let [span, atOnce, queries] = [last - first + 1, 1, 0];
   while (last >= first) {
-    if (queries >= MOST_QUERIES) {
+    if (queries + (needsAll ? (last - first) / span : 0) >= MOST_QUERIES) {
       throw new UnavailableError(
         "ENDPOINT_FAILED",
         `The endpoint serves logs ${span} blocks at a time, too few to search back to block ${first}. Name another with --rpc.`,
@@ -54,6 +58,6 @@ export async function* pagesOfLogs<Log>(
 /** All of a query's logs, oldest first. */
 export async function allLogs<Log>(blocks: Blocks, query: (blocks: Blocks) => Promise<Log[]>): Promise<Log[]> {
   const pages: Log[][] = [];
-  for await (const page of pagesOfLogs(blocks, query)) pages.push(page);
+  for await (const page of pagesOfLogs(blocks, query, true)) pages.push(page);
   return pages.reverse().flat();
 }

@@ -27,6 +27,8 @@ interface Waiting {
   settle: (answer: Promise<Answer>) => void;
 }
 
+const STATE_READS = ["eth_call", "eth_getBalance", "eth_getCode"];
+
 /** So many fit the gas that endpoints allow one call. */
 const MOST_VIEWS = 128;
 /** A creation may have 49,152 bytes, of which the Gatherer takes about 1,000. */
@@ -70,6 +72,8 @@ export class Snapshot {
   #waiting: Waiting[] = [];
   #rounds: Promise<unknown> = Promise.resolve();
   #block?: number;
+  /** Whether it has asked the endpoint anything. */
+  hasBegun = false;
 
   constructor(request: (call: RpcCall) => Promise<unknown>, floor: () => number) {
     [this.#request, this.#floor] = [request, floor];
@@ -80,6 +84,12 @@ export class Snapshot {
     const { to, data, tag } = view;
     const answer = await this.#ask(view);
     return answer.data ?? this.#request({ method: "eth_call", params: [{ to, data }, this.#tagFor(tag)] });
+  }
+
+  /** Any other call. One that reads the latest state, as a pool's quote does, is kept to the block once that is fixed. */
+  pass({ method, params }: RpcCall): Promise<unknown> {
+    const isOfState = STATE_READS.includes(method) && params[1] === "latest";
+    return this.#request({ method, params: isOfState ? params.with(1, this.#tagFor("latest")) : params });
   }
 
   async time(tag: Present): Promise<number> {
@@ -110,6 +120,7 @@ export class Snapshot {
   }
 
   #round(): Promise<unknown> {
+    this.hasBegun = true;
     const waiting = this.#waiting.splice(0).toSorted((a, b) => a.view.tag.localeCompare(b.view.tag));
     const replies = inParcels(waiting).map((parcel) => {
       const reply = this.#gatherPinned(parcel.map(({ view }) => view));

@@ -7,6 +7,7 @@ import { memoryJournal } from "../intent/journal.ts";
 import type { SendOptions } from "../intent/once.ts";
 import { type Connection, connect as openConnection, covenantCall } from "./connection.ts";
 import type { Deployed, DeployPlan, DeployRequest } from "./deploy.ts";
+import { keepConnected as keepOneConnection } from "./kept.ts";
 import { type Plan, type Sent, sendPlan, sentBy } from "./plan.ts";
 import { readState } from "./state.ts";
 import { readStatus } from "./status.ts";
@@ -24,6 +25,16 @@ export type { Deployed, DeployPlan, Upgrade, UpgradeOptions, UpgradePlan };
  * contractVersion; // => 2
  */
 export const connect = openConnection;
+
+/**
+ * For a service: gives the same connection at every call, and a new one once the target has changed. A connection that
+ * is kept knows which endpoints are in trouble and which views to ask for, and so takes far fewer requests.
+ *
+ * @example
+ * const connected = Covenant.keepConnected(() => ({ covenant: covenant.covenant, rpc: [url] }));
+ * (await connected()) === (await connected()); // => true
+ */
+export const keepConnected = keepOneConnection;
 
 /**
  * Limits, budgets, conditions, names, balances, grants and holds, as plain JSON.

@@ -1,7 +1,6 @@
 import { type Hex, type Log, parseEventLogs } from "viem";
-import { rethrowExplained } from "../../chain/failures.ts";
 import { Covenant } from "../../chain/generated/Covenant.ts";
-import { type Blocks, pagesOfLogs } from "../../chain/rpc/ranges.ts";
+import type { Blocks } from "../../chain/rpc/ranges.ts";
 import { sameAddress } from "../../core/address.ts";
 import { type Decided, type Entry, type EntryHeader, isDecided } from "../../core/entry.ts";
 import { UnavailableError } from "../../core/errors.ts";
@@ -84,25 +83,4 @@ export async function findDecision(
     [block, expected] = [first.previousBlock, first.number - 1];
   }
   return undefined;
-}
-
-/** Without logs, a record is searched block by block only if it is no longer than this. */
-const ENTRIES_WALKED = 1_000;
-
-/** What became of an intent of any age. Undefined if the record has no decision on it. */
-export async function searchDecision(connection: Connection, intent: Hex): Promise<RecordedDecision | undefined> {
-  const { node, read, covenant, deployment } = connection;
-  const { head } = await read.status();
-  const filter = { address: covenant, abi: Covenant.abi, eventName: "Recorded", args: { subject: intent } } as const;
-  const blocks = { fromBlock: BigInt(deployment.fromBlock), toBlock: BigInt(head.lastBlock) };
-  try {
-    for await (const logs of pagesOfLogs(blocks, (page) => node.getContractEvents({ ...filter, ...page }))) {
-      const found = settlingDecision(entriesOf(connection, logs), intent);
-      if (found) return found;
-    }
-    return undefined;
-  } catch (error) {
-    if (head.count > ENTRIES_WALKED) rethrowExplained(error);
-    return findDecision(connection, intent, deployment.fromBlock, head);
-  }
 }

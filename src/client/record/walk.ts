@@ -1,6 +1,10 @@
+import type { Hex } from "viem";
+import { rethrowExplained } from "../../chain/failures.ts";
+import { Covenant } from "../../chain/generated/Covenant.ts";
+import { type Blocks, pagesOfLogs } from "../../chain/rpc/ranges.ts";
 import { UnavailableError } from "../../core/errors.ts";
 import type { Connection } from "../covenant/connection.ts";
-import { entriesIn, entriesOf, type RecordedEntry } from "./entries.ts";
+import { entriesIn, entriesOf, type RecordedDecision, type RecordedEntry, settlingDecision } from "./entries.ts";
 
 /** An endpoint that refuses a range of logs is next asked for this much less. */
 const SHRINK = 32;
@@ -38,4 +42,22 @@ export async function* entriesBack(
     yield entry;
     block = entry.previousBlock;
   }
+}
+
+/** A record no longer than this is walked, which needs no logs and skips the blocks between its entries. */
+const LONGEST_WALK = 1_000;
+
+/** What became of an intent of any age. Undefined if the record has no decision on it. */
+export async function searchDecision(connection: Connection, intent: Hex): Promise<RecordedDecision | undefined> {
+  const { node, read, covenant, deployment } = connection;
+  const { head } = await read.status();
+  const filter = { address: covenant, abi: Covenant.abi, eventName: "Recorded", args: { subject: intent } } as const;
+  const query = async (blocks: Blocks) =>
+    entriesOf(connection, await node.getContractEvents({ ...filter, ...blocks }).catch(rethrowExplained));
+  const blocks = { fromBlock: BigInt(deployment.fromBlock), toBlock: BigInt(head.lastBlock) };
+  for await (const some of head.count <= LONGEST_WALK ? entriesBack(connection, head) : pagesOfLogs(blocks, query)) {
+    const found = settlingDecision([some].flat(), intent);
+    if (found) return found;
+  }
+  return undefined;
 }

@@ -58,10 +58,11 @@ function addWebApp(app: OpenAPIHono, folder = WEB_FOLDER): void {
 function keepWorking(desk: Desk, { pollMs = 1_000, onStall }: ServeOptions) {
   const busy = new Set<string>();
   const stalls = new Map<string, string>();
-  async function work(id: string): Promise<void> {
+  const isWaiting = (id: string) => desk.get(id).state === "awaiting-approval";
+  async function work(id: string, move: (id: string) => Promise<unknown> = desk.advance): Promise<void> {
     busy.add(id);
     try {
-      await desk.advance(id);
+      await move(id);
       stalls.delete(id);
     } catch (error) {
       if (stalls.get(id) !== messageOf(error)) onStall?.(id, messageOf(error));
@@ -75,7 +76,10 @@ function keepWorking(desk: Desk, { pollMs = 1_000, onStall }: ServeOptions) {
     wake: (id: string) => void work(id),
     async watch(signal: AbortSignal): Promise<void> {
       while (!signal.aborted) {
-        for (const id of desk.unfinished()) if (!busy.has(id) && !signal.aborted) await work(id);
+        // Looked up together, all that wait for the owner take one request.
+        const waiting = desk.unfinished().filter((id) => !busy.has(id) && isWaiting(id));
+        await Promise.all(waiting.map((id) => work(id, desk.step)));
+        for (const id of desk.unfinished()) if (!busy.has(id) && !isWaiting(id) && !signal.aborted) await work(id);
         await setTimeout(pollMs, undefined, { signal }).catch(() => {});
       }
     },
