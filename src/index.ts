@@ -3,5 +3,6 @@ export * from "./browser.ts";
 export { fileJournal } from "./client/intent/file-journal.ts";
 export { init, type Initialised, type InitOptions, type InitPlan, type InitRequest } from "./client/setup/index.ts";
 export { bawDriver } from "./client/wallet/drivers/baw.ts";
+export { type BawCheck, checkBaw } from "./client/wallet/drivers/baw-check.ts";
 export { limitsInWords } from "./client/wallet/drivers/baw-limits.ts";
 export { readDeployment } from "./files/index.ts";

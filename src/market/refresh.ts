@@ -1,9 +1,7 @@
 import { UnavailableError } from "../core/errors.ts";
 import { type Catalogue, catalogueSchema, type Listing } from "../mandate/catalogue.ts";
-import { type Provider, symbolOf } from "../mandate/file.ts";
-import type { ListRow, RwaApi } from "./binance/rwa.ts";
-
-const PROVIDER_OF_TYPE: Record<number, Provider> = { 1: "ondo", 2: "xstocks", 3: "bstock" };
+import { symbolOf } from "../mandate/file.ts";
+import { type ListRow, PROVIDER_OF_TYPE, type RwaApi } from "./binance/rwa.ts";
 
 function listingOf(row: ListRow | null): Listing[] {
   const provider = row && PROVIDER_OF_TYPE[row.type];

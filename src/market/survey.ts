@@ -4,6 +4,7 @@ import { printable, quote } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
 import type { Provider } from "../mandate/file.ts";
 import type { RwaApi } from "./binance/rwa.ts";
+import { quotedSharePrice } from "./binance/share-price.ts";
 import { tradingStatus } from "./binance/source.ts";
 import { nextOpenAt, sessionAt } from "../core/market-hours.ts";
 import { BSC, formatMultiplier, formatPrice, implausible, ONE, premiumBps, type Stock } from "./prices.ts";
@@ -17,7 +18,7 @@ interface Look {
   price: bigint;
   multiplier: bigint;
   lastClose: bigint | undefined;
-  sharePrice?: bigint | null;
+  sharePrice?: bigint;
 }
 
 /** Where a survey looks. Unlike a source for the oracle, it reports what it is told. */
@@ -32,13 +33,14 @@ export const binanceLookout = (rwa: RwaApi, now: Lookout["now"]): Lookout => ({
   now,
   async look(stock, time) {
     const session = sessionAt(time);
-    const [status, { tokenInfo, stockInfo }, lastClose] = await Promise.all([
+    const [status, dynamic, lastClose] = await Promise.all([
       rwa.status(stock),
       rwa.price(stock),
       rwa.priceAt(stock, session.lastCloseAt).catch(() => undefined),
     ]);
-    const { price, sharesMultiplier: multiplier } = tokenInfo;
-    return { ...tradingStatus(status, session.open), price, multiplier, lastClose, sharePrice: stockInfo?.price };
+    const { price, sharesMultiplier: multiplier } = dynamic.tokenInfo;
+    const sharePrice = quotedSharePrice(stock, dynamic, session.open);
+    return { ...tradingStatus(status, session.open), price, multiplier, lastClose, sharePrice };
   },
 });
 

@@ -1,9 +1,9 @@
-import { type Address, createWalletClient, custom, erc20Abi, type Hex, maxUint256, parseUnits } from "viem";
+import { type Address, createWalletClient, custom, type Hex, parseUnits } from "viem";
 import { createCovenant, setUpCall } from "../chain/deploy/creation.ts";
 import { Oracle } from "../chain/generated/Oracle.ts";
 import { chainTime, type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner } from "../chain/signer.ts";
-import { callOf, deployContract, transact } from "../chain/transact.ts";
+import { deployContract, transact } from "../chain/transact.ts";
 import { connect, covenantCall, send } from "../client/covenant/connection.ts";
 import { GRANT_RIGHTS } from "../client/grant/calls.ts";
 import { planFirstMandate } from "../client/mandate/current.ts";
@@ -84,10 +84,6 @@ export async function createWorld(node: Node, rpc: string, locks: boolean): Prom
     await transact(node, as("issuer"), mintCall(tokens.USDT, holder, STARTING_USDT));
   }
   await transact(node, as("issuer"), mintCall(tokens.USDC, cast.owner, parseUnits("10000", 6)));
-  // Before enrolment, so that the record answers for none of these.
-  for (const token of Object.values(tokens)) {
-    await transact(node, as("wallet"), callOf(token, erc20Abi, "approve", [router, maxUint256]));
-  }
 
   await send(connection, as("owner"), covenantCall(connection, "checkSolvency", [tokens.USDT]));
   await send(connection, as("owner"), covenantCall(connection, "enrolWallet", [cast.wallet]));

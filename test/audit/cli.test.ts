@@ -79,7 +79,7 @@ describe("on a running sandbox", () => {
     expect(stdout).toContain(
       `UNEXPLAINED_OUTFLOW  The wallet sent 25 USDT, outside the record.\n    transaction ${tx}`,
     );
-    expect(stdout).toMatch(/went unused[^]*\nVIOLATION: 27 records through block \d+, 1 finding, 0 gaps.\n$/);
+    expect(stdout).toMatch(/went unused[^]*\nVIOLATION: 28 records through block \d+, 1 finding, 0 gaps.\n$/);
     expect(stdout + stderr).not.toContain("SECRET");
   });
 
@@ -112,11 +112,11 @@ describe("on a running sandbox", () => {
     const tx = await bypass(world);
     expect(await covenant(["judge", "--bundle", "bundle.json", "--json"], { cwd })).toMatchObject({
       status: 0,
-      json: { records: 27 },
+      json: { records: 28 },
     });
     const live = await covenant(["verify", "--bundle", "bundle.json", "--rpc", world.url, "--json"], { cwd });
     expect(live).toMatchObject({ status: 1, json: { findings: [{ tx }] } });
-    expect((await world.cli(["export", "--csv"])).stdout.trimEnd().split("\r\n")).toHaveLength(28);
+    expect((await world.cli(["export", "--csv"])).stdout.trimEnd().split("\r\n")).toHaveLength(29);
   });
 
   it("judge takes a link, and the JSON and the table that other commands write", async () => {
@@ -207,11 +207,11 @@ it("with no arguments, audits the saved sandbox, although its chain was put back
   for (const command of ["verify", "judge"]) {
     expect(await covenant([command, "--json"], { cwd })).toMatchObject({
       status: 0,
-      json: { verdict: "CLEAN", records: 26 },
+      json: { verdict: "CLEAN", records: 27 },
     });
   }
   const [file] = readdirSync(join(cwd, ".covenant/checkpoints"));
-  expect(JSON.parse(readFileSync(join(cwd, ".covenant/checkpoints", file), "utf8")).evidence.head.count).toBe(26);
+  expect(JSON.parse(readFileSync(join(cwd, ".covenant/checkpoints", file), "utf8")).evidence.head.count).toBe(27);
 });
 
 it.each([

@@ -1,11 +1,12 @@
-import { erc20Abi, parseAbi } from "viem";
+import { erc20Abi, isHex, parseAbi, parseTransaction } from "viem";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { verify } from "../../src/audit/index.ts";
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
-import { expiryOf, findCommit, settle } from "../../src/client/wallet/commits.ts";
+import { declare, expiryOf, findCommit, settle } from "../../src/client/wallet/commits.ts";
 import { connect } from "../../src/client/covenant/connection.ts";
+import { readState } from "../../src/client/covenant/state.ts";
 import { memoryJournal } from "../../src/client/intent/journal.ts";
 import { pancakeSwap } from "../../src/client/intent/pancake.ts";
 import { carryOut, tradeFromWallet } from "../../src/client/wallet/wallet.ts";
@@ -13,19 +14,22 @@ import { sandboxAccount } from "../../src/sandbox/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { ageLocks, isSend, proxyTo, startCli } from "./support.ts";
-import { BUY, BUY_WORDS, commitToBuy, expectSpentAndClean, revokeApproval, sinceCommit } from "./trading.ts";
+import { BUY, BUY_WORDS, commitToBuy, expectSpentAndClean, sinceCommit } from "./trading.ts";
 
 const world = useSandbox();
 
+const approveByHand = ({ tokenIn, router, amountIn }) =>
+  transact(world.connection.node, world.as("wallet"), callOf(tokenIn, erc20Abi, "approve", [router, amountIn]));
+
 async function swapByHand({ intent }) {
   const { node } = world.connection;
+  await approveByHand(intent);
   const terms = { minOut: intent.minOut, recipient: world.deployment.accounts.wallet, deadline: 2 ** 32 };
   const data = (await pancakeSwap(node, intent)).callFor(terms);
   return (await transact(node, world.as("wallet"), { to: intent.router, data })).transactionHash;
 }
 
 test("killed before its first transaction and after each of the five, a trade is still made once", async () => {
-  await revokeApproval(world);
   const cwd = scratchFolder();
   let run;
   let isSent;
@@ -53,6 +57,8 @@ test("a swap that is still in the mempool when its sender dies is not made again
   const made = await commitToBuy(world);
   const { connection, anvil } = world;
   const key = accountSigner(connection.node, sandboxAccount("wallet"));
+  // Enough for two swaps, so that only the nonce can stop the second.
+  await declare(connection, key, await approveByHand({ ...made.intent, amountIn: 2n * made.intent.amountIn }));
   await anvil.setAutomine(false);
   onTestFinished(() => anvil.setAutomine(true));
   const dying = { ...key, send: (call) => key.send(call).then(() => Promise.reject(new Error("died"))) };
@@ -72,13 +78,47 @@ test("it needs no logs from the endpoint", async () => {
   expect(await tradeFromWallet(connection, wallet, BUY)).toMatchObject({ execution: "completed" });
 });
 
+test("where reads lag a block behind its approval, it swaps under its first commit and is charged once", async () => {
+  const { tokens } = world.deployment;
+  /** While set, the endpoint answers `latest` from this block. Time is counted in requests, not seconds. */
+  let stale;
+  let staleReads = 0;
+  const proxy = await proxyTo(world.url, async (request, pass) => {
+    const { id, method, params } = request;
+    if (isSend(request) && staleReads === 0 && parseTransaction(params[0]).to === tokens.USDT.toLowerCase()) {
+      stale = await world.connection.node.request({ method: "eth_blockNumber" });
+    }
+    if (!stale || !/^eth_(call|estimateGas)$/.test(method) || isHex(params[1])) return pass();
+    const asked = { method, params: [params[0], stale] };
+    if (method === "eth_estimateGas" && ++staleReads === 2) stale = undefined;
+    return world.connection.node.request(asked).then(
+      (result) => ({ id, result }),
+      () => ({ id, error: { code: 3, message: "execution reverted: STF", data: "0x" } }),
+    );
+  });
+  const connection = await connect({ ...world.deployment, rpc: [proxy] });
+  const wallet = accountSigner(connection.node, sandboxAccount("wallet"));
+  expect(await tradeFromWallet(connection, wallet, BUY)).toMatchObject({ execution: "completed", commit: 1 });
+  expect(staleReads).toBe(2);
+  expect((await readState(world.connection)).usage.totalUsd).toBe(25_000_000n);
+  await expectSpentAndClean(world, 25);
+});
+
+test("a wallet with gas for its commit and no more is refused before it is charged", async () => {
+  const { connection, anvil } = world;
+  const wallet = world.as("wallet");
+  await anvil.setBalance({ address: wallet.address, value: 500_000n * (await connection.node.getGasPrice()) });
+  await expect(tradeFromWallet(connection, wallet, BUY)).rejects.toThrow("between its commit and its settle");
+  expect((await readState(connection)).usage.totalUsd).toBe(0n);
+});
+
 test("a swap that the router refuses cancels the commit and says why", async () => {
   const made = await commitToBuy(world);
   const pause = callOf(world.deployment.tokens.NVDAB, StandInStock.abi, "setPaused", [true]);
   await transact(world.connection.node, world.as("issuer"), pause);
   const outcome = await carryOut(world.connection, world.as("wallet"), made);
   expect(outcome).toMatchObject({ execution: "failed", failure: expect.stringContaining("would fail") });
-  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled"]);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled", "Declared"]);
   await expectSpentAndClean(world, 0);
 });
 
@@ -88,7 +128,7 @@ test("a swap that is mined and fails is declared, and not tried again", async ()
   const send = (call) => wallet.send(call.to === made.intent.router ? { ...call, gas: 50_000n } : call);
   const outcome = await carryOut(world.connection, { ...wallet, send }, made);
   expect(outcome).toMatchObject({ execution: "failed", failure: "The swap was mined and failed." });
-  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled", "Declared"]);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled", "Declared", "Declared"]);
   await expectSpentAndClean(world, 0);
 });
 
@@ -124,6 +164,7 @@ test("a swap whose router refunds more than it took, out of a stranger's gift, i
     world.as("owner"),
     callOf(intent.tokenIn, erc20Abi, "transfer", [intent.router, 2n * intent.amountIn]),
   );
+  await approveByHand(intent);
   const abi = parseAbi(["function multicall(bytes[])", "function sweepToken(address, uint256, address)"]);
   const swap = (await pancakeSwap(connection.node, intent)).callFor({ minOut: 0n, recipient, deadline: 2 ** 32 });
   const refund = callOf(intent.router, abi, "sweepToken", [intent.tokenIn, 0n, recipient]).data;

@@ -1,23 +1,27 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
+import { parseEther, zeroAddress } from "viem";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { verify } from "../../src/audit/index.ts";
 import { StandInStock } from "../../src/chain/generated/StandInStock.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
+import { covenantCall, send } from "../../src/client/covenant/connection.ts";
 import { findCommit, settle } from "../../src/client/wallet/commits.ts";
 import { previewTrade, submit, trade } from "../../src/client/intent/send.ts";
+import { checkBaw } from "../../src/client/wallet/drivers/baw-check.ts";
 import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
 import { buildPayment } from "../../src/client/intent/build.ts";
 import { memoryJournal } from "../../src/client/intent/journal.ts";
 import { signIntent } from "../../src/client/intent/submit.ts";
 import { carryOut, tradeFromWallet } from "../../src/client/wallet/wallet.ts";
-import { DAY, HOUR, isoTime, MINUTE } from "../../src/core/time.ts";
+import { DAY, HOUR, isoTime, MINUTE, secondsOf } from "../../src/core/time.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { startFakeBaw } from "./fake-baw.ts";
 import { ageLocks, startCli } from "./support.ts";
-import { BUY, BUY_WORDS, commitToBuy, expectSpentAndClean, held, revokeApproval, sinceCommit } from "./trading.ts";
+import { BUY, BUY_WORDS, commitToBuy, expectSpentAndClean, held, sinceCommit } from "./trading.ts";
 
 const world = useSandbox();
 let baw;
@@ -58,7 +62,6 @@ async function killAt(cwd, command, when) {
 }
 
 test("killed after its commit, its order, its declaration and its settle, a trade is still made once", async () => {
-  await revokeApproval(world);
   const cwd = scratchFolder();
   await killAt(cwd, "contract-call execute", "after");
   Object.assign(baw, { fills: "later", hidesOrders: true });
@@ -93,7 +96,7 @@ test("an order that no lookup shows is waited for, and found on chain", async ()
   Object.assign(baw, { fills: "later", hidesOrders: true });
   afterTwoLookups(() => baw.fill());
   expect(await buy()).toMatchObject({ execution: "completed", swapTx: baw.orders[0].txHash });
-  expect(await sinceCommit(world)).toEqual(["Trade", "Settled"]);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Declared", "Settled"]);
 });
 
 test("an order whose reply is lost is reported as unknown, and settled by the next run", async () => {
@@ -184,7 +187,7 @@ test("a journal that made only an earlier commit neither orders for the next nor
     await expect(carryOut(world.connection, driver, made, { journal })).rejects.toThrow("not in this folder's journal");
   }
   expect(baw.orders).toHaveLength(1);
-  expect(await sinceCommit(world)).toEqual(["Trade", "Settled", "Trade"]);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Declared", "Settled", "Trade"]);
 });
 
 test("a listed failure cancels its own commit, and not the next", async () => {
@@ -192,7 +195,7 @@ test("a listed failure cancels its own commit, and not the next", async () => {
   expect(await buy()).toMatchObject({ execution: "failed", failure: "baw reports that the order failed." });
   Object.assign(baw, { fills: "now" });
   expect(await buy()).toMatchObject({ execution: "completed", commit: 2 });
-  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled", "Trade", "Settled"]);
+  expect(await sinceCommit(world)).toEqual(["Trade", "Cancelled", "Trade", "Declared", "Settled"]);
   await expectSpentAndClean(world, 25);
 });
 
@@ -242,6 +245,71 @@ test("what the wallet would refuse is refused before a commit is charged", async
   await expect(bawDriver(world.connection)).rejects.toThrow("baw auth signin");
   await expect(bawDriver(world.connection, "no-such-baw")).rejects.toMatchObject({ code: "NO_BAW" });
   expect((await world.connection.read.commitsOf([driver.address]))[0].number).toBe(0);
+});
+
+test.each([true, false])("its settings read alike as observed (%s) and as documented", async (isObserved) => {
+  Object.assign(baw, { isObserved, sessionLeft: HOUR, developerModeLeft: DAY, quotaLeft: -12.000000000000007 });
+  const now = await chainTime(world.connection.node);
+  const { leftTodayUsd, signsOutAt, developerMode, warnings } = await driver.limits();
+  expect(leftTodayUsd).toBe("0");
+  expect(Math.round((secondsOf(signsOutAt) - now) / HOUR)).toBe(1);
+  expect(Math.round((secondsOf(developerMode.lapsesAt) - now) / HOUR)).toBe(24);
+  expect(warnings[0]).toMatch(/baw auth signout.*baw auth signin.*baw auth verify/);
+});
+
+test("a reply fails only on a field that the step needs, and names it", async () => {
+  const withSettings = (fields) => {
+    baw.meddle = async (command, run) => {
+      const reply = await run();
+      return command === "wallet settings" ? { ...reply, data: { ...reply.data, ...fields } } : reply;
+    };
+  };
+  withSettings({ signInMaxTime: null, sessionExpireTime: null, inactiveSignOutTime: "soon", tradeAllTokens: null });
+  expect(await buy()).toMatchObject({ execution: "completed" });
+  withSettings({ devMode: {} });
+  await expect(buy()).rejects.toThrow("Developer Mode is off");
+  withSettings({ dailyLimit: "plenty" });
+  await expect(buy()).rejects.toThrow("unexpected data.dailyLimit");
+});
+
+test("a sign-in that ends mid-trade, and Developer Mode's cap on the balance, are named before a commit", async () => {
+  baw.sessionLeft = 15 * MINUTE;
+  await expect(buy()).rejects.toMatchObject({ code: "BAW_SIGNED_OUT" });
+  baw.overCap = true;
+  await expect(buy()).rejects.toThrow("holds more than Developer Mode allows");
+  await expect(driver.send({ to: driver.address, data: "0x" })).rejects.toThrow(/351804.*Move funds out/);
+  expect((await world.connection.read.commitsOf([driver.address]))[0].number).toBe(0);
+});
+
+test("where baw counts a stock by a multiplier of its own, a sale never exceeds its commit", async () => {
+  await buy();
+  const sell = (usd) => tradeFromWallet(world.connection, driver, { side: "sell", token: "NVDAB", usd });
+  baw.multiplier = parseEther("0.9963");
+  const { amountIn } = (await sell("18")).fill;
+  expect(parseEther(amountIn)).toBeLessThanOrEqual(parseEther("0.1"));
+  expect(Number(amountIn)).toBeCloseTo(0.1, 12);
+  expect((await verify(world.deployment)).verdict).toBe("CLEAN");
+  baw.multiplier = parseEther("0.125");
+  await expect(sell("2")).rejects.toThrow("a sale could be too large");
+  expect(baw.orders).toHaveLength(2);
+});
+
+test("a check of baw passes a sound wallet, names each fault, and only reads", async () => {
+  const { connection } = world;
+  const asked = new Set();
+  baw.meddle = (command, run) => asked.add(command) && run();
+  expect(await checkBaw(connection)).toEqual({ address: driver.address, problems: [], warnings: [] });
+  expect([...asked].filter((command) => /swap|preview|execute/.test(command))).toEqual([]);
+
+  await send(connection, world.as("owner"), covenantCall(connection, "enrolWallet", [zeroAddress]));
+  Object.assign(baw, { overCap: true, sessionLeft: HOUR });
+  baw.meddle = (command, run) => (command === "market-order quote" ? { success: true, data: {} } : run());
+  expect(await checkBaw(connection)).toMatchObject({
+    problems: [/not enrolled/, /unexpected data.toCoinAmount/, /Move funds out/].map((it) => expect.stringMatching(it)),
+    warnings: [expect.stringContaining("signs out")],
+  });
+  baw.signedIn = false;
+  expect((await checkBaw(connection)).problems).toEqual([expect.stringContaining("baw auth verify")]);
 });
 
 test("status shows the wallet's own limits and what is about to lapse, and a keep-alive is clean", async () => {

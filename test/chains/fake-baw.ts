@@ -1,5 +1,5 @@
 // A Binance Agentic Wallet as its documents and its users describe it, over the sandbox's `wallet` account. It swaps
-// on the real PancakeSwap router. Error codes other than 351803 are made up, since none is published.
+// on the real PancakeSwap router. Error code 300000 is made up, for refusals whose code nobody has reported.
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { delimiter } from "node:path";
@@ -22,6 +22,7 @@ const FLAGS = {
   "wallet status": "",
   "wallet address": "",
   "wallet settings": "",
+  "wallet balance": "symbol? tokenAddress? binanceChainId?",
   "wallet tx-lock": "binanceChainId",
   "contract-call preview": "binanceChainId from to value? inputData?",
   "contract-call execute": "requestId",
@@ -48,8 +49,14 @@ function flagsOf(command, words) {
 }
 
 const usualState = () => ({
+  /** Otherwise it answers only as the documents say. */
+  isObserved: true,
   signedIn: true,
   developerMode: true,
+  /** It holds more than Developer Mode allows. */
+  overCap: false,
+  /** The multiplier that it counts a stock by, where that is not the token's own. */
+  multiplier: undefined,
   /** Seconds from now. */
   developerModeLeft: 7 * DAY,
   sessionLeft: 2 * DAY,
@@ -77,7 +84,7 @@ export async function startFakeBaw(sandbox) {
   async function unitsOf(address) {
     const read = (functionName) => node.readContract({ address, abi: StandInStock.abi, functionName });
     const [symbol, decimals] = await Promise.all([read("symbol"), read("decimals")]);
-    const multiplier = symbol.startsWith("USD") ? ONE : await read("uiMultiplier");
+    const multiplier = symbol.startsWith("USD") ? ONE : (wallet.multiplier ?? (await read("uiMultiplier")));
     return {
       symbol,
       raw: (shown) => (parseUnits(shown, decimals) * ONE) / multiplier,
@@ -130,7 +137,8 @@ export async function startFakeBaw(sandbox) {
   const isLocked = () => awaitingApp !== undefined || wallet.orders.some(({ status }) => status === "PENDING");
 
   function preview(request) {
-    if (!wallet.developerMode) refuse("AGENT_DEV_MODE_RISK_BLOCKED", "Developer Mode is off", 351803);
+    if (wallet.overCap) refuse("SERVICE_ERROR", "refused", 351804);
+    if (!wallet.developerMode) refuse("SERVICE_ERROR", "refused", 351801);
     return String(previews.push(request) - 1);
   }
 
@@ -154,6 +162,8 @@ export async function startFakeBaw(sandbox) {
     }),
     async "wallet settings"() {
       const now = await chainTime(node);
+      const { isObserved, sessionLeft } = wallet;
+      const lapsesAt = now + wallet.developerModeLeft;
       return {
         maxSigninDuration: "168h",
         inactiveSignoutDuration: "48h",
@@ -162,13 +172,25 @@ export async function startFakeBaw(sandbox) {
         quotaLeft: wallet.quotaLeft,
         abnormalTxnHandling: wallet.confirms ? "NeedConfirmation" : "AutoReject",
         tradeAllTokens: false,
-        sessionExpireTime: inBeijing(now + wallet.sessionLeft),
+        ...(isObserved && { signInMaxTime: inBeijing(now + sessionLeft) }),
+        sessionExpireTime: inBeijing(now + (isObserved ? 2 * DAY : sessionLeft)),
         inactiveSignOutTime: inBeijing(now + 2 * DAY),
         devMode: {
           enabled: wallet.developerMode,
-          expiresAt: wallet.developerMode ? now + wallet.developerModeLeft : null,
+          expiresAt: wallet.developerMode ? (isObserved ? inBeijing(lapsesAt) : lapsesAt) : null,
+          balanceExceeded: wallet.overCap,
         },
       };
+    },
+    async "wallet balance"({ tokenAddress: address }) {
+      const { symbol, shown } = await unitsOf(address);
+      const raw = await node.readContract({
+        address,
+        abi: erc20Abi,
+        functionName: "balanceOf",
+        args: [signer.address],
+      });
+      return raw === 0n ? [] : [{ symbol, address: address.toLowerCase(), balance: shown(raw) }];
     },
     async "wallet tx-lock"() {
       const status = isLocked() ? "LOCKED" : "UNLOCKED";
@@ -217,7 +239,7 @@ export async function startFakeBaw(sandbox) {
   async function run(command, words) {
     try {
       const flags = flagsOf(command, words);
-      if (!wallet.signedIn && command !== "wallet status") refuse("NOT_LOGGED_IN", "sign in first");
+      if (!wallet.signedIn && command !== "wallet status") refuse("SESSION_EXPIRED", "refused", 10003002);
       return { success: true, data: await commands[command](flags) };
     } catch ({ name, message, code }) {
       return { success: false, error: { code: Number(code) || 300000, name, message, data: null } };

@@ -1,8 +1,7 @@
 import { erc20Abi } from "viem";
 import { expect } from "vitest";
 import { readRecord, verify } from "../../src/audit/index.ts";
-import { callOf, transact } from "../../src/chain/transact.ts";
-import { declare, findCommit } from "../../src/client/wallet/commits.ts";
+import { findCommit } from "../../src/client/wallet/commits.ts";
 import { trade } from "../../src/client/intent/send.ts";
 
 export const BUY = { side: "buy", token: "NVDAB", usd: "25" };
@@ -19,13 +18,6 @@ export const held = ({ connection, deployment }, symbol) =>
 export async function commitToBuy(world) {
   await trade(world.connection, world.as("wallet"), { ...BUY, fromWallet: true });
   return findCommit(world.connection, world.deployment.accounts.wallet);
-}
-
-/** So that a trade has to approve the router first. */
-export async function revokeApproval(world) {
-  const { connection, deployment } = world;
-  const call = callOf(deployment.tokens.USDT, erc20Abi, "approve", [deployment.router, 0n]);
-  await declare(connection, world.as("wallet"), await transact(connection.node, world.as("wallet"), call));
 }
 
 /** The kinds of the record's entries from the first commit on. */

@@ -1,4 +1,5 @@
-// A local stand-in for Binance's two APIs, written from their documented replies. It has never been compared with the live service.
+// A local stand-in for Binance's two APIs, with their documented replies and those that their users report.
+// It has never been compared with the live service.
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -8,6 +9,7 @@ export const CREDENTIALS = { key: "test-key", secret: "test-secret" };
 const PUBLIC = /^\/bapi\/defi\/(v\d)\/public\/wallet-direct\/buw\/wallet\/(.+)\/ai$/;
 const TYPES = { ondo: 1, xstocks: 2, bstock: 3 };
 const NO_STATUS = { openState: null, marketStatus: null, reasonCode: null, reasonMsg: null };
+const ILLEGAL = { code: "000002", message: "illegal parameter", success: false };
 const QUARTER_HOUR = 900_000;
 
 /** A token as the fake holds it. `closes` maps the Unix time at which a candle ends to its last price. */
@@ -21,7 +23,7 @@ export const listing = (stock, fields = {}) => ({
   ...fields,
 });
 
-function publicData(route, query, tokens, extraRows) {
+function publicData(route, query, { tokens, extraRows, isObserved }) {
   if (route === "v1 market/token/rwa/stock/detail/list") {
     const rows = tokens.map(({ chainId, address, symbol, ticker, provider, multiplier }) => {
       return {
@@ -30,7 +32,7 @@ function publicData(route, query, tokens, extraRows) {
         symbol,
         ticker,
         type: TYPES[provider],
-        multiplier,
+        multiplier: isObserved && provider === "xstocks" ? "1" : multiplier,
       };
     });
     return [...rows, ...extraRows];
@@ -47,27 +49,30 @@ function publicData(route, query, tokens, extraRows) {
       symbol: token.symbol,
       ticker: token.ticker,
       tokenInfo,
-      stockInfo: { price: token.sharePrice },
+      stockInfo: { price: isObserved && token.provider === "bstock" ? null : token.sharePrice },
       statusInfo: NO_STATUS,
     };
   }
   if (route !== "v1 dex/market/token/kline" || query.get("interval") !== "15m") return undefined;
+  if (isObserved && (query.has("startTime") || Number(query.get("limit") ?? 300) > 200)) return ILLEGAL;
+  const early = isObserved && token.provider !== "ondo" ? 0 : 1;
   const klineInfos = Object.entries(token.closes)
-    .map(([end, close]) => [Number(end) * 1000 - QUARTER_HOUR, "1", "999", "1", close, "0", Number(end) * 1000 - 1])
+    .map(([end, close]) => [Number(end) * 1000 - QUARTER_HOUR, "1", "999", "1", close, "0", Number(end) * 1000 - early])
     .filter(([opens]) => opens >= Number(query.get("startTime")) && opens <= Number(query.get("endTime")));
   return { klineInfos, decimals: 5 };
 }
 
-function signedData({ pathname, searchParams }, tokens) {
+function signedData({ pathname, searchParams }, { tokens, isObserved }) {
   const listed = tokens.filter(
     ({ chainId, unlisted }) => !unlisted && String(chainId) === searchParams.get("binanceChainId"),
   );
   if (pathname === "/build/api/v1/dex/market/rwa/tokens") {
     return listed
       .filter(({ provider }) => provider === searchParams.get("platformId"))
-      .map(({ address, ticker }) => ({
+      .filter(({ symbol }) => !isObserved || symbol !== "AAPLB")
+      .map(({ address, ticker, signedTicker = ticker }) => ({
         tokenContractAddress: address.toLowerCase(),
-        underlyingTicker: ticker,
+        underlyingTicker: signedTicker,
         decimals: "18",
       }));
   }
@@ -83,9 +88,20 @@ function signedData({ pathname, searchParams }, tokens) {
     });
 }
 
-/** Set `tokens`, `extraRows`, or `override` (a function from a path to `[status, body]`) on what this returns. */
+/**
+ * Set `tokens`, `extraRows`, or `override` (a function from a path to `[status, body]`) on what this returns.
+ * With `isObserved` off, it answers only as the documents say.
+ */
 export async function startFakeBinance() {
-  const fake = { url: "", tokens: [], extraRows: [], override: undefined, requests: [], close: () => server.close() };
+  const fake = {
+    url: "",
+    tokens: [],
+    extraRows: [],
+    isObserved: true,
+    override: undefined,
+    requests: [],
+    close: () => server.close(),
+  };
   const answer = ({ url: target, headers }) => {
     const url = new URL(target, fake.url);
     fake.requests.push(url.pathname);
@@ -95,7 +111,8 @@ export async function startFakeBinance() {
     if (path) {
       if (headers["user-agent"] !== "binance-web3/1.1 (Skill)" || headers["accept-encoding"] !== "identity")
         return [403, "<html>Forbidden</html>"];
-      const data = publicData(`${version} ${path}`, url.searchParams, fake.tokens, fake.extraRows);
+      const data = publicData(`${version} ${path}`, url.searchParams, fake);
+      if (data === ILLEGAL) return [200, ILLEGAL];
       return data === undefined ? [404, "<html>Not found</html>"] : [200, { code: "000000", success: true, data }];
     }
     const signature = createHmac("sha256", CREDENTIALS.secret)
@@ -104,7 +121,7 @@ export async function startFakeBinance() {
     const recent = Math.abs(Date.now() - Date.parse(headers["x-oc-timestamp"])) < 60_000;
     if (headers["x-oc-apikey"] !== CREDENTIALS.key || headers["x-oc-sign"] !== signature || !recent)
       return [401, { code: 40101, msg: "Invalid key" }];
-    return [200, { code: 0, msg: "success", data: signedData(url, fake.tokens) }];
+    return [200, { code: 0, msg: "success", data: signedData(url, fake) }];
   };
   const server = createServer((request, response) => {
     const [status, body, headers] = answer(request);

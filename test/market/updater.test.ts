@@ -97,24 +97,32 @@ beforeEach(async () => {
     [HALF_DAY_CLOSE + 3 * 3600]: "171",
     [MONDAY_CLOSE]: "181",
   };
-  Object.assign(binance, { tokens: [listing(nvda, { closes }), listing(aapl, { closes })], override: undefined });
+  Object.assign(binance, {
+    tokens: [listing(nvda, { closes }), listing(aapl, { closes })],
+    override: undefined,
+    isObserved: true,
+  });
   await Promise.all([setFeed(180), goTo(MONDAY)]);
 });
 afterEach(() => rpc("evm_revert", snapshot));
 
 describe("a round", () => {
-  test("posts the price, the source's own time, the calendar's session and the candle that ends at the close", async () => {
-    const round = await updateOracle(updater());
-    expect([symbols(round.posted), round.failed, round.marketOpen]).toEqual([["NVDAB", "AAPLB"], [], true]);
-    expect(await postedQuote(view, nvda.address)).toEqual({
-      price: parseEther("180.5"),
-      lastClose: parseEther("179"),
-      observedAt: MONDAY - 20,
-      sessionEndsAt: MONDAY_CLOSE,
-      multiplier: parseEther("1"),
-      halted: false,
-    });
-  });
+  test.each(["documented", "observed"])(
+    "posts the price, its time, the session and the close from %s replies",
+    async (replies) => {
+      binance.isObserved = replies === "observed";
+      const round = await updateOracle(updater());
+      expect([symbols(round.posted), round.failed, round.marketOpen]).toEqual([["NVDAB", "AAPLB"], [], true]);
+      expect(await postedQuote(view, nvda.address)).toEqual({
+        price: parseEther("180.5"),
+        lastClose: parseEther("179"),
+        observedAt: MONDAY - 20,
+        sessionEndsAt: MONDAY_CLOSE,
+        multiplier: parseEther("1"),
+        halted: false,
+      });
+    },
+  );
 
   test("is closed by the calendar although the API says TRADING, and posts an off-hours premium", async () => {
     await Promise.all([goTo(MONDAY_CLOSE + 3600), setFeed(181, MONDAY_CLOSE)]);
@@ -160,6 +168,7 @@ describe("a round", () => {
     ["another stock's data", { ticker: "TSLA" }, /is "TSLA"/],
     ["no status at all", { status: { openState: null, reasonCode: null } }, /no trading status/],
     ["a token that the signed API does not list", { unlisted: true }, /does not list/],
+    ["a token that the signed API lists as another stock", { signedTicker: "TSLA" }, /does not list/],
     ["two APIs that disagree", { signedPrice: "170" }, /does not confirm/],
     ["an old price", { updatedAt: MONDAY - 3600 }, /dates from 2026-11-30T14:00:00Z/],
   ])("posts nothing for %s, and still posts the others", async (_name, fields, reason) => {
@@ -211,6 +220,58 @@ describe("a round", () => {
       expect.stringMatching(reason),
       expect.stringMatching(reason),
     ]);
+  });
+});
+
+describe("a stock with no Chainlink feed", () => {
+  const ondo = { ...aapl, symbol: "AAPLon", provider: "ondo", address: addressOf(0x0ad0) };
+  const addOndo = (fields) =>
+    binance.tokens.push(listing(ondo, { closes: { [MONDAY_CLOSE]: "181" }, updatedAt: MONDAY, ...fields }));
+  const outcomeFor = async (stock) => {
+    const { posted, failed } = await updateOracle({ ...updater(), stocks: [stock] });
+    return posted[0]?.price ?? failed[0].reason;
+  };
+  async function split() {
+    await send(aapl.address, StandInStock.abi, "setMultiplier", [parseEther("8")]);
+    tell(aapl, { multiplier: "8" });
+  }
+
+  test("is checked against the share's price in Ondo's reply, since a bStock's has none", async () => {
+    addOndo({ price: "1500", multiplier: "10", sharePrice: "150" });
+    expect(await outcomeFor(aapl)).toContain("makes one token $150");
+    tell(ondo, { price: "1800", sharePrice: null });
+    expect(await outcomeFor(aapl)).toBe("180.5");
+  });
+
+  test("is priced for the first time after a split, where Ondo's token shows the unit", async () => {
+    await split();
+    addOndo({ price: "22.5" });
+    expect(await outcomeFor(aapl)).toBe("180.5");
+  });
+
+  test("is priced through a split by the oracle's last price, and never by the share", async () => {
+    await outcomeFor(aapl);
+    await split();
+    expect(await outcomeFor(aapl)).toBe("180.5");
+    tell(aapl, { price: "22.5", closes: { [HALF_DAY_CLOSE]: "22.4" } });
+    expect(await outcomeFor(aapl)).toContain("One token is 8 shares");
+  });
+
+  test("off hours, is not confirmed by a share price that Ondo worked out from the token", async () => {
+    addOndo({ price: "240", multiplier: "10", sharePrice: "24", status: { openState: false, reasonCode: null } });
+    await goTo(MONDAY_CLOSE + 3600);
+    expect(await outcomeFor(ondo)).toContain("over 20% with nothing to confirm it");
+    const look = await binanceLookout(rwa, view.now).look(ondo, MONDAY_CLOSE + 3600);
+    expect([look.sharePrice, look.halted]).toEqual([undefined, false]);
+    tell(ondo, { price: "185", sharePrice: "18.5" });
+    expect(await outcomeFor(ondo)).toBe("185");
+  });
+
+  test("is priced although a field that the price does not need is odd", async () => {
+    binance.isObserved = false;
+    const closes = { [HALF_DAY_CLOSE - 900]: null, [HALF_DAY_CLOSE]: "179" };
+    tell(aapl, { sharePrice: "", closes, status: { openState: "true", reasonCode: "TRADING", reasonMsg: 0 } });
+    expect(await outcomeFor(aapl)).toBe("180.5");
   });
 });
 

@@ -1,5 +1,6 @@
-import { parseEther } from "viem";
+import { erc20Abi, parseEther } from "viem";
 import { chainTime } from "../../src/chain/node.ts";
+import { callOf } from "../../src/chain/transact.ts";
 import { send } from "../../src/client/covenant/connection.ts";
 import { pay, trade } from "../../src/client/intent/send.ts";
 import { issueGrant } from "../../src/client/grant/grants.ts";
@@ -58,12 +59,9 @@ export async function withBudgets({ connection, deployment: { payees, accounts }
 export async function bypass(sandbox) {
   const { connection, deployment } = sandbox;
   const { router, tokens } = deployment;
-  const route = await pancakeSwap(connection.node, {
-    router,
-    tokenIn: tokens.USDT,
-    tokenOut: tokens.TSLAB,
-    amountIn: parseEther("900"),
-  });
+  const amountIn = parseEther("900");
+  await send(connection, sandbox.as("wallet"), callOf(tokens.USDT, erc20Abi, "approve", [router, amountIn]));
+  const route = await pancakeSwap(connection.node, { router, tokenIn: tokens.USDT, tokenOut: tokens.TSLAB, amountIn });
   const swap = {
     minOut: 0n,
     recipient: deployment.accounts.wallet,

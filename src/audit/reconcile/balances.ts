@@ -3,6 +3,7 @@ import { zeroAddress } from "viem";
 import { max, min, sum } from "../../core/amounts.ts";
 import type { Commit } from "./history.ts";
 import type { Inquiry, Seen } from "./inquiry.ts";
+import { isShareBased, roundingOf } from "./shares.ts";
 import { type Series, seriesOf, type Sighting } from "./sightings.ts";
 import { blockOf, countBefore, endOf } from "../read/recorded.ts";
 import type { Claims } from "./swaps.ts";
@@ -70,9 +71,10 @@ function closeSeries(inquiry: Inquiry, claims: Claims, series: Series, isFull: b
     const shortfall = max(-surplus, to.book - to.balance - from.deficit - knownLosses);
     const [fromBlock, toBlock] = [blockOf(from.position), blockOf(to.position)];
 
+    if (max(shortfall, surplus) <= BigInt(known.length) * roundingOf(inquiry, token)) continue;
     if (shortfall <= 0n) {
       arrived += surplus;
-      if (surplus === 0n || !isFull) continue;
+      if (!isFull) continue;
       const message = `${inquiry.amounts([token, surplus])} reached ${whose} by transfers that were not found.`;
       draft.gap("logs", fromBlock, toBlock, message);
     }
@@ -84,6 +86,8 @@ function closeSeries(inquiry: Inquiry, claims: Claims, series: Series, isFull: b
     const lost = `${inquiry.amounts([token, unexplained || shortfall])} left ${whose} in blocks ${fromBlock} to ${toBlock}`;
     if (unexplained === 0n) {
       draft.gap("search", fromBlock, toBlock, `${lost}, as a commit allowed, by a swap that was not found.`);
+    } else if (isShareBased(inquiry, token)) {
+      draft.gap("shares", fromBlock, toBlock, `${lost}, or the token's multiplier fell. No transfer was found.`);
     } else {
       const message = `${lost}, outside the record. The transaction was not found.`;
       draft.find({ kind: "UNEXPLAINED_OUTFLOW", block: toBlock, message }, `${account} ${token} ${fromBlock}`);

@@ -4,6 +4,7 @@ import { positionOf } from "../read/recorded.ts";
 import type { Event, Receipt } from "../read/rpc/shapes.ts";
 
 export const TRANSFER = toEventSelector("Transfer(address,address,uint256)");
+export const TRANSFER_SHARES = toEventSelector("TransferShares(address,address,uint256)");
 export const APPROVAL = toEventSelector("Approval(address,address,uint256)");
 export const APPROVAL_FOR_ALL = toEventSelector("ApprovalForAll(address,address,bool)");
 export const WITHDRAWN = toEventSelector("Withdrawn(address,address,uint256)");

@@ -6,6 +6,7 @@ import type { Funds, Holding } from "../../core/terms.ts";
 import type { History, Tenure } from "./history.ts";
 import type { Inquiry, Seen } from "./inquiry.ts";
 import { lossesIn, type Move, movesOf, netOf, type Passage, passagesIn, TRANSFER, WITHDRAWN } from "./movements.ts";
+import { roundingOf } from "./shares.ts";
 import { byPosition, endOf, isEntryOf, linkOf, positionOf, type Recorded } from "../read/recorded.ts";
 import type { Event, Receipt } from "../read/rpc/shapes.ts";
 
@@ -165,7 +166,7 @@ class Ledger {
     const { history } = inquiry;
     const stray = strayMoves(inquiry, receipt).filter(({ token, position }) => history.isWatched(token, position + 1n));
     for (const move of stray) this.#of(undefined, move.token).moves.push({ ...move, seen });
-    const losses = lossesIn(netOf(stray));
+    const losses = lossesIn(netOf(stray)).filter(([token, amount]) => amount > roundingOf(inquiry, token));
     if (losses.length > 0) {
       const message = `${inquiry.amounts(...losses)} left the Vault with no decision and no withdrawal by the owner.`;
       inquiry.accuse("UNEXPLAINED_OUTFLOW", seen, message);

@@ -79,6 +79,7 @@ const NEEDS = {
   history: [/Logs|Receipt|ByHash|ByNumber/, "Add an endpoint that keeps those blocks with --rpc, or give a --bundle."],
   search: [/Logs|Receipt|Count|_call|ByNumber/, "Add an archive endpoint with --rpc, or have the wallet declare it."],
   logs: [/Logs|Receipt/, "Add an endpoint that serves those blocks' logs with --rpc, or a bundle from export --full."],
+  shares: [/^$/, "Compare it with the multipliers that the issuer publishes."],
   bundle: [/^$/, "Copy or export it again."],
   build: [/Code/, "Audit it with the release that deployed it, on an endpoint that serves code."],
 } as const;

@@ -2,6 +2,7 @@
 import { type Address, parseAbi } from "viem";
 import { explainFailure } from "../../chain/failures.ts";
 import type { Node } from "../../chain/node.ts";
+import { requireCountable } from "../../chain/tokens.ts";
 import { dollars, percent } from "../../core/amounts.ts";
 import { BOUNDS } from "../../core/bounds.ts";
 import type { Deployment } from "../../core/deployment.ts";
@@ -19,7 +20,7 @@ import { type State, tokenIn } from "../covenant/state.ts";
 /** What is known of a chain whether or not it has a Covenant yet. A `Connection` is one. */
 export interface Site {
   node: Node;
-  deployment: AddressBook["deployment"] & Pick<Deployment, "chainId" | "router">;
+  deployment: AddressBook["deployment"] & Pick<Deployment, "chainId" | "router"> & { vault?: Address };
 }
 
 export const namesIn = ({ deployment }: AddressBook, state: Pick<State, "tokens" | "names">): Names => ({
@@ -109,16 +110,23 @@ async function stockKind(node: Node, address: Address): Promise<TokenKind> {
   );
 }
 
-/** The listed tokens that the owner has yet to accept, each with what it is. */
-export const newTokens = ({ node }: Site, state: Present, { terms, stablecoins }: Resolved) =>
-  Promise.all(
+/** The listed tokens that the owner has yet to accept, each with what it is. Throws for one that is unfit. */
+export function newTokens(
+  site: Site,
+  state: Present & Partial<Pick<State, "roles">>,
+  { terms, stablecoins }: Resolved,
+) {
+  const { node, deployment } = site;
+  const holders = [state.roles?.owner, deployment.vault].filter((holder) => holder !== undefined);
+  return Promise.all(
     terms.tokens
       .filter(({ token }) => !tokenIn(state, token))
-      .map(async ({ token }) => ({
-        token,
-        kind: stablecoins.includes(token) ? ("stablecoin" as const) : await stockKind(node, token),
-      })),
+      .map(async ({ token }) => {
+        await requireCountable(node, { symbol: nameOf(site, token), address: token }, holders);
+        return { token, kind: stablecoins.includes(token) ? ("stablecoin" as const) : await stockKind(node, token) };
+      }),
   );
+}
 
 const boundsInWords = ({ slippageBps, driftBps, positionCap }: Listing): string =>
   `${percent(slippageBps)} slippage, ${percent(driftBps)} drift and a position of ${dollars(positionCap)}`;

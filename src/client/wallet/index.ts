@@ -7,12 +7,13 @@ import { type Connection, covenantCall } from "../covenant/connection.ts";
 import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
 import { readState } from "../covenant/state.ts";
 import { type Decision, decisionOf, fillOf } from "../decision/decision.ts";
-import type { TradeRequest } from "../intent/build.ts";
+import { buildTrade, type TradeRequest } from "../intent/build.ts";
 import { inTurn, type SendOptions } from "../intent/once.ts";
 import { trade as sendTrade } from "../intent/send.ts";
 import { resolveAccount } from "../name/names.ts";
 import * as commits from "./commits.ts";
 import type { WalletDriver } from "./drivers/driver.ts";
+import { requireSwappable } from "./obstacles.ts";
 import { carryOut, driverFor, tradeFromWallet, type WalletTrade } from "./wallet.ts";
 
 export interface EnrolPlan extends Plan {
@@ -110,7 +111,9 @@ export async function commit(
   options: SendOptions = {},
 ): Promise<Committed> {
   const driver = driverFor(connection, wallet, request.venue);
-  const decision = await sendTrade(connection, driver, await driver.route({ ...request, fromWallet: true }), options);
+  const order = await driver.route({ ...request, fromWallet: true });
+  await requireSwappable(connection, driver, await buildTrade(connection, driver.address, order));
+  const decision = await sendTrade(connection, driver, order, options);
   if (!decision.commit) return decision;
   const made = await commits.findCommit(connection, driver.address, decision.commit);
   const { tokenIn, tokenOut, router, minOut } = made.intent;

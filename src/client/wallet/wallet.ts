@@ -1,9 +1,12 @@
 // Observed mode, whole. Each step is chosen from what the chain shows, so any process can take over from a dead one.
 import { type Hex, type TransactionReceipt, zeroHash } from "viem";
-import { chainTime } from "../../chain/node.ts";
+import { chainTime, type Node } from "../../chain/node.ts";
 import { sendAtNonce } from "../../chain/sent.ts";
-import type { Signer } from "../../chain/signer.ts";
+import type { Call, Signer } from "../../chain/signer.ts";
+import { tryCall } from "../../chain/tokens.ts";
+import { max } from "../../core/amounts.ts";
 import { RefusedError } from "../../core/errors.ts";
+import type { Trade } from "../../core/intent.ts";
 import { sleep } from "../../core/time.ts";
 import {
   type SinceCommit,
@@ -18,6 +21,7 @@ import {
 import { type Connection, covenantCall } from "../covenant/connection.ts";
 import { accountDriver } from "./drivers/account.ts";
 import type { PendingSwap, Move, WalletDriver } from "./drivers/driver.ts";
+import { requireSwappable, unlessUnavailable } from "./obstacles.ts";
 import { buildTrade, type TradeRequest } from "../intent/build.ts";
 import { decideOnce, inTurn, type SendOptions } from "../intent/once.ts";
 import type { Venue } from "../intent/pancake.ts";
@@ -59,6 +63,19 @@ async function closeCommit(
   return { execution: "completed", swapTx: swap.transactionHash, settleTx: tx, fill };
 }
 
+/** A cancelled commit stays charged, so a refusal counts only from a state that has all that the wallet has sent. */
+async function revertsSince(node: Node, { address }: Signer, call: Call, since: bigint): Promise<boolean | undefined> {
+  const block = max(await node.getBlockNumber(), since);
+  return tryCall(node, address, call, block).then((reply) => reply === undefined, unlessUnavailable);
+}
+
+/** The wallet's trade for a request, if its swap can be made. */
+async function buildCommit(connection: Connection, driver: WalletDriver, request: TradeRequest): Promise<Trade> {
+  const intent = await buildTrade(connection, driver.address, await driver.route({ ...request, fromWallet: true }));
+  await requireSwappable(connection, driver, intent);
+  return intent;
+}
+
 async function drive(
   connection: Connection,
   wallet: WalletDriver,
@@ -85,7 +102,9 @@ async function drive(
         await sendAtNonce(node, wallet, move.call, nonce);
       } catch (error) {
         if (!(error instanceof RefusedError)) throw error;
-        move = { kind: "cancel", cause: `The swap would fail, so it was not sent. ${error.message}` };
+        const cause = `The swap would fail, so it was not sent. ${error.message}`;
+        const since = sent.at(-1)?.blockNumber ?? BigInt(commit.block);
+        move = (await revertsSince(node, wallet, move.call, since)) ? { kind: "cancel", cause } : { kind: "wait" };
       }
     }
     if (move.kind === "cancel") {
@@ -125,7 +144,7 @@ export function tradeFromWallet(
   const driver = driverFor(connection, wallet, request.venue);
   const order = { ...request, fromWallet: true };
   return inTurn(connection, driver, order, options, async (page) => {
-    const build = async () => ({ intent: await buildTrade(connection, driver.address, await driver.route(order)) });
+    const build = async () => ({ intent: await buildCommit(connection, driver, order) });
     const { entry, resumed } = await decideOnce(connection, driver, page, build);
     await claimCommit(connection, driver, entry, options);
     const outcome = isCommit(entry) ? await carryOut(connection, driver, entry, options) : {};

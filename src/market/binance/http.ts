@@ -23,6 +23,7 @@ const envelopeSchema = z.object({
 const REMEDIES: Record<string, string> = {
   40101: "Check BINANCE_WEB3_API_KEY and BINANCE_WEB3_API_SECRET.",
   40304: "Binance does not serve this region.",
+  42900: "Ask less often.",
   418: "Binance has banned this address for a while. Ask less often.",
   429: "Ask less often.",
 };

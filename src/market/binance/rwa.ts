@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UnavailableError } from "../../core/errors.ts";
 import { isoTime, MINUTE } from "../../core/time.ts";
 import type { Listing } from "../../mandate/catalogue.ts";
+import type { Provider } from "../../mandate/file.ts";
 import { decimalSchema, getData } from "./http.ts";
 
 type Place = Pick<Listing, "chainId" | "address">;
@@ -15,13 +16,14 @@ const rowSchema = z.object({
   ticker: z.string(),
   type: z.int(),
 });
+export const PROVIDER_OF_TYPE: Record<number, Provider> = { 1: "ondo", 2: "xstocks", 3: "bstock" };
 export type ListRow = z.output<typeof rowSchema>;
 
 const statusSchema = z.object({
-  openState: z.boolean().nullish(),
+  openState: z.union([z.boolean(), z.stringbool()]).nullish(),
   marketStatus: z.string().nullish(),
   reasonCode: z.string().nullish(),
-  reasonMsg: z.string().nullish(),
+  reasonMsg: z.string().nullish().catch(null),
 });
 export type AssetStatus = z.output<typeof statusSchema>;
 
@@ -29,12 +31,14 @@ const dynamicSchema = z.object({
   ticker: z.string(),
   /** `price` is for one token, which is `sharesMultiplier` shares. */
   tokenInfo: z.object({ price: decimalSchema, sharesMultiplier: decimalSchema }),
-  stockInfo: z.object({ price: decimalSchema.nullish() }).nullish(),
+  stockInfo: z.object({ price: decimalSchema.nullish() }).nullish().catch(null),
 });
+export type Dynamic = z.output<typeof dynamicSchema>;
 
 const any = z.unknown();
 const candlesSchema = z.object({
-  klineInfos: z.array(z.tuple([z.number(), any, any, any, decimalSchema, any, z.number()], any)),
+  // When each candle opens, and its last price.
+  klineInfos: z.array(z.tuple([z.coerce.number(), any, any, any, decimalSchema], any).nullable().catch(null)),
 });
 
 /** Binance's public API for tokenized stocks. It needs no key. */
@@ -50,7 +54,7 @@ export class RwaApi {
     return this.#get("v1", "market/token/rwa/stock/detail/list/ai", {}, z.array(rowSchema.nullable().catch(null)));
   }
 
-  price(place: Place): Promise<z.output<typeof dynamicSchema>> {
+  price(place: Place): Promise<Dynamic> {
     return this.#get("v2", "market/token/rwa/dynamic/ai", queryFor(place), dynamicSchema);
   }
 
@@ -61,14 +65,10 @@ export class RwaApi {
 
   /** The token's price at a close, from the candle that ends there. A daily candle ends at midnight UTC instead. */
   async priceAt(place: Place, closeAt: number): Promise<bigint> {
-    const query = {
-      ...queryFor(place),
-      interval: "15m",
-      startTime: String((closeAt - 15 * MINUTE) * 1000),
-      endTime: String(closeAt * 1000 - 1),
-    };
+    // Users report that a window with both ends is refused, and that the providers date a candle's end differently.
+    const query = { ...queryFor(place), interval: "15m", limit: "200", endTime: String(closeAt * 1000 - 1) };
     const { klineInfos } = await this.#get("v1", "dex/market/token/kline/ai", query, candlesSchema);
-    const candle = klineInfos.find((row) => row[6] === closeAt * 1000 - 1);
+    const candle = klineInfos.find((row) => row?.[0] === (closeAt - 15 * MINUTE) * 1000);
     if (candle) return candle[4];
     throw new UnavailableError(
       "NO_CLOSE",

@@ -9,15 +9,18 @@ export interface Credentials {
   secret: string;
 }
 
-const tokensSchema = z.array(z.object({ tokenContractAddress: z.string(), underlyingTicker: z.string().nullish() }));
+/** One row that cannot be read must not fail the other tokens. */
+const rowsOf = <Row extends z.ZodType>(row: Row) =>
+  z.array(z.unknown()).transform((rows) => rows.flatMap((each) => row.safeParse(each).data ?? []) as z.output<Row>[]);
+
+const tokensSchema = rowsOf(z.object({ tokenContractAddress: z.string(), underlyingTicker: z.string().nullish() }));
 
 // `referencePrice` is left unread: it is computed from the token's own price, so it can measure no premium.
-const pricesSchema = z.array(
+const pricesSchema = rowsOf(
   z.object({
     tokenContractAddress: z.string(),
-    // One unreadable price must not fail the other tokens.
     tokenPrice: decimalSchema.nullish().catch(null),
-    tokenPriceUpdatedAt: z.number().nullish(),
+    tokenPriceUpdatedAt: z.coerce.number().nullish().catch(null),
   }),
 );
 
@@ -31,7 +34,7 @@ export class SignedApi {
     this.#origin = origin;
   }
 
-  /** It lists Ondo's tokens and bStocks, and no xStocks. */
+  /** It lists Ondo's tokens, about half of the bStocks, and no xStocks. */
   async tokens(chainId: number, provider: Provider): Promise<z.output<typeof tokensSchema>> {
     if (provider === "xstocks") return [];
     return this.#get("tokens", { binanceChainId: String(chainId), platformId: provider }, tokensSchema);

@@ -19,6 +19,7 @@ import {
   type Stock,
 } from "../prices.ts";
 import type { AssetStatus, RwaApi } from "./rwa.ts";
+import { quotedSharePrice, sharePriceByOndo } from "./share-price.ts";
 import type { SignedApi } from "./signed.ts";
 
 /** How far, in basis points, two figures may differ and still confirm each other. */
@@ -30,7 +31,7 @@ export function tradingStatus(
   { openState, marketStatus, reasonCode, reasonMsg }: AssetStatus,
   marketOpen: boolean,
 ): { status: string; halted: boolean } {
-  const code = reasonCode || (openState ? "TRADING" : undefined);
+  const code = reasonCode || (openState ? "TRADING" : openState === false && "MARKET_CLOSED");
   if (!code) throw new UnavailableError("NO_STATUS", "Binance gives no trading status. Try again later.");
   const normal = code === "TRADING" ? openState !== false || !marketOpen : code === "MARKET_CLOSED" && !marketOpen;
   return { status: printable(reasonMsg ? `${code}: ${reasonMsg}` : code), halted: !normal || marketStatus === "pause" };
@@ -39,8 +40,9 @@ export function tradingStatus(
 /** Throws unless the figures fit each other and, where there is one, the price of the share itself. */
 function checkPlausible(
   { price, lastClose, multiplier }: Reading,
-  sharePrice: bigint | null | undefined,
+  sharePrice: bigint | undefined,
   marketOpen: boolean,
+  isPerToken: boolean,
 ): void {
   const prices = `The price $${formatPrice(price)} (last close $${formatPrice(lastClose)})`;
   if (price >= 2n * lastClose || lastClose >= 2n * price)
@@ -53,7 +55,7 @@ function checkPlausible(
       `${prices} does not fit the share's own price, which makes one token $${formatPrice(reference)}.`,
     );
   }
-  if (!reference && !isNear(multiplier, ONE, AGREE.secondOpinion)) {
+  if (!reference && !isPerToken && !isNear(multiplier, ONE, AGREE.secondOpinion)) {
     throw implausible(
       `One token is ${formatMultiplier(multiplier)} shares, and no share price shows which of the two the price is for.`,
     );
@@ -79,10 +81,12 @@ function confirmer(signed: SignedApi, stocks: readonly Stock[]) {
   return async (stock: Stock, price: bigint): Promise<number> => {
     const [listings, prices] = await (answers ??= ask());
     const isIt = (row: { tokenContractAddress: string }) => sameAddress(row.tokenContractAddress, stock.address);
-    if (listings[providers.indexOf(stock.provider)]?.find(isIt)?.underlyingTicker !== stock.ticker) {
+    const [listed, priced] = [listings[providers.indexOf(stock.provider)]?.find(isIt), prices.find(isIt)];
+    // Its list leaves many genuine tokens out, so a price is enough where the list does not say otherwise.
+    if ((listed?.underlyingTicker ?? (priced && stock.ticker)) !== stock.ticker) {
       throw implausible(`Binance's signed API does not list ${stock.address} as ${stock.symbol}.`);
     }
-    const { tokenPrice, tokenPriceUpdatedAt } = prices.find(isIt) ?? {};
+    const { tokenPrice, tokenPriceUpdatedAt } = priced ?? {};
     if (!tokenPrice || !tokenPriceUpdatedAt || !isNear(price, tokenPrice, AGREE.apis)) {
       throw implausible(`Binance's signed API does not confirm the price $${formatPrice(price)}.`);
     }
@@ -98,24 +102,26 @@ export interface BinanceSourceOptions {
   catalogue: Catalogue;
 }
 
-/** Prices from Binance's RWA API, checked against its signed API, the token itself and Chainlink. */
+/** Prices from Binance's RWA API, checked against its signed API, the token itself, and Chainlink or Ondo. */
 export function binanceSource({ rwa, signed, node, catalogue }: BinanceSourceOptions): PriceSource {
+  const byOndo = sharePriceByOndo(rwa);
   return {
     name: "binance",
     round(stocks, now) {
       const session = sessionAt(now);
       const confirm = signed && confirmer(signed, stocks);
 
-      async function read(stock: Stock, halted: boolean): Promise<Reading> {
+      async function read(stock: Stock, posted: Quote, halted: boolean): Promise<Reading> {
         const feed = catalogue.feeds.find(
           ({ chainId, ticker }) => chainId === stock.chainId && ticker === stock.ticker,
         );
-        const [{ ticker, tokenInfo, stockInfo }, lastClose, feedPrice, onChain] = await Promise.all([
+        const [dynamic, lastClose, feedPrice, onChain] = await Promise.all([
           rwa.price(stock),
           rwa.priceAt(stock, session.lastCloseAt),
           feed && sharePriceOf(node, feed.address, now),
           stock.provider === "bstock" ? liveMultiplier(node, stock.address) : undefined,
         ]);
+        const { ticker, tokenInfo } = dynamic;
         if (ticker !== stock.ticker) throw implausible(`Binance says that ${stock.address} is ${quote(ticker)}.`);
         // The Covenant compares the posted multiplier with the token's own, to the last digit.
         const multiplier = onChain ?? tokenInfo.sharesMultiplier;
@@ -127,14 +133,17 @@ export function binanceSource({ rwa, signed, node, catalogue }: BinanceSourceOpt
         const observedAt = Math.min(now, (await confirm?.(stock, tokenInfo.price)) ?? now);
         if (now - observedAt >= OLDEST_PRICE) throw implausible(`Binance's price dates from ${isoTime(observedAt)}.`);
         const reading = { price: tokenInfo.price, lastClose, multiplier, halted, observedAt };
-        checkPlausible(reading, feedPrice ?? stockInfo?.price, session.open);
+        const sharePrice = feedPrice ?? quotedSharePrice(stock, dynamic, session.open) ?? (await byOndo(stock, now));
+        // Binance documents the unit of Ondo's prices only. But a split leaves a whole token worth what it was.
+        const isPerToken = stock.provider === "ondo" || isNear(reading.price, posted.price, AGREE.unconfirmedMove);
+        checkPlausible(reading, sharePrice, session.open, isPerToken);
         return reading;
       }
 
       return async (stock: Stock, posted: Quote) => {
         const { halted } = tradingStatus(await rwa.status(stock), session.open);
         // A halt is when prices go missing, and it must not wait for one: the old price keeps its old date.
-        return read(stock, halted).catch((error: unknown) => {
+        return read(stock, posted, halted).catch((error: unknown) => {
           if (halted && posted.price > 0n && !posted.halted) return { ...posted, halted };
           throw error;
         });

@@ -1,8 +1,9 @@
 // What an outsider sees, given nothing but the Covenant's address and an endpoint.
 import assert from "node:assert/strict";
-import { type Address, parseEther } from "viem";
+import { type Address, erc20Abi, parseEther } from "viem";
 import { judge, verify } from "../../audit/index.ts";
 import { chainTime } from "../../chain/node.ts";
+import { callOf } from "../../chain/transact.ts";
 import { send } from "../../client/covenant/connection.ts";
 import { pancakeSwap } from "../../client/intent/pancake.ts";
 import { plural } from "../../core/text.ts";
@@ -37,12 +38,9 @@ async function swapWithNoCommit(sandbox: Sandbox) {
     Address
   >;
   const wallet = sandbox.as("wallet");
-  const route = await pancakeSwap(connection.node, {
-    router,
-    tokenIn: USDT,
-    tokenOut: TSLAB,
-    amountIn: parseEther("900"),
-  });
+  const amountIn = parseEther("900");
+  await send(connection, wallet, callOf(USDT, erc20Abi, "approve", [router, amountIn]));
+  const route = await pancakeSwap(connection.node, { router, tokenIn: USDT, tokenOut: TSLAB, amountIn });
   const deadline = (await chainTime(connection.node)) + HOUR;
   return send(connection, wallet, {
     to: router,

@@ -13,7 +13,7 @@ import { InputError, UnavailableError } from "../../../core/errors.ts";
 import { printable } from "../../../core/text.ts";
 import { sleep } from "../../../core/time.ts";
 import type { Connection } from "../../covenant/connection.ts";
-import type { Baw } from "./baw-cli.ts";
+import { type Baw, SIGN_IN } from "./baw-cli.ts";
 
 const POLL_MS = 1_000;
 /** The app gives its user five minutes to confirm. */
@@ -40,10 +40,10 @@ const notConfirmed = () =>
 
 async function addressOn(baw: Baw, chainId: number): Promise<Address> {
   if ((await baw("wallet status")).status !== "CONNECTED") {
-    throw new UnavailableError("BAW_SIGNED_OUT", "baw is signed out. Run `baw auth signin`, and then this again.");
+    throw new UnavailableError("BAW_SIGNED_OUT", `baw is signed out. ${SIGN_IN}`);
   }
   const { addresses } = await baw("wallet address");
-  const found = addresses.find(({ binanceChainId }) => binanceChainId === String(chainId));
+  const found = addresses.find((row) => row?.binanceChainId === String(chainId));
   if (found) return parseAddress(found.address);
   throw new InputError("WRONG_CHAIN", `baw has no address on chain ${chainId}. Use a deployment on BSC.`);
 }
@@ -90,7 +90,7 @@ export async function bawSigner({ node, chainId: binanceChainId }: Connection, b
     if (status !== "COMPLETED") throw notConfirmed();
 
     const v = 27 + (Number.parseInt(signatureRecovery ?? "", 16) % 27);
-    const whole: Hex = `0x${signature?.slice(0, 128)}${v.toString(16)}`;
+    const whole: Hex = `0x${signature?.replace(/^0x/, "").slice(0, 128)}${v.toString(16)}`;
     if (await verifyTypedData({ ...typed, address, signature: whole }).catch(() => false)) return whole;
     throw new UnavailableError("BAW_FAILED", "baw's signature is not the wallet's over this intent. Update baw.");
   }

@@ -1,11 +1,13 @@
 // The Binance Agentic Wallet. Its swap has no minimum output, deadline or idempotency key, so an order is noted before
 // it is placed, and is never placed again whatever becomes of it. Only the journal that made the commit may place it.
-import { type Address, formatUnits, parseUnits } from "viem";
+import { type Address, erc20Abi, formatUnits, parseUnits } from "viem";
 import { z } from "zod";
 import { chainTime } from "../../../chain/node.ts";
 import { presetOf } from "../../../chain/presets.ts";
-import { BPS, dollars, PAR, parseUsd } from "../../../core/amounts.ts";
-import { InputError, messageOf, UnavailableError } from "../../../core/errors.ts";
+import { isShareBased } from "../../../chain/tokens.ts";
+import { sameAddress } from "../../../core/address.ts";
+import { BPS, min, PAR, parseUsd } from "../../../core/amounts.ts";
+import { messageOf, UnavailableError } from "../../../core/errors.ts";
 import { parseJson, toJson } from "../../../core/json.ts";
 import { checked } from "../../../core/schemas.ts";
 import { MINUTE } from "../../../core/time.ts";
@@ -15,16 +17,24 @@ import type { TradeRequest } from "../../intent/build.ts";
 import type { RequestNotes } from "../../intent/journal.ts";
 import { resolveToken } from "../../name/names.ts";
 import type { Order, Venue } from "../../intent/pancake.ts";
-import { readState, tokenIn } from "../../covenant/state.ts";
+import { readState, type Token, tokenIn } from "../../covenant/state.ts";
 import { argumentsOf, type Baw, bawAt, type Flags } from "./baw-cli.ts";
-import { readWalletLimits, type WalletLimits } from "./baw-limits.ts";
+import { readWalletLimits, requireRoom, type WalletLimits } from "./baw-limits.ts";
 import { bawSigner, isLocked } from "./baw-signer.ts";
+import { transferObstacle } from "../obstacles.ts";
 import type { PendingSwap, Move, WalletDriver } from "./driver.ts";
 
 export interface BawDriver extends WalletDriver {
   limits(): Promise<WalletLimits>;
   /** The arguments with which `baw` swaps within a commit, for one who runs it by hand. */
   swapArguments(commit: RecordedCommit): Promise<string[]>;
+}
+
+/** A signed-in wallet, and the Covenant that it trades under. */
+interface Session {
+  connection: Connection;
+  baw: Baw;
+  address: Address;
 }
 
 /** An order that is placed with less of its commit left could fill after it. */
@@ -37,34 +47,51 @@ const QUANTITY_TOLERANCE = 1e-9;
 /** Written before the order is placed. `failed` are the like orders that had failed by then. */
 const noteSchema = z.object({ version: z.literal(1), quantity: z.string(), failed: z.array(z.string()) });
 
-/** baw counts a stock in shares, and the chain in raw tokens. Both ways round down. */
-async function unitsOf(connection: Connection, { tokenIn: from, tokenOut: to }: Order) {
-  const state = await readState(connection);
-  const scaleOf = async (address: Address) => ({
-    decimals: (await resolveToken(connection, state, address)).decimals,
-    multiplier: tokenIn(state, address)?.quote?.multiplier || PAR,
-  });
-  const [given, got] = await Promise.all([scaleOf(from), scaleOf(to)]);
-  return {
-    shownIn: (raw: bigint) => formatUnits((raw * given.multiplier) / PAR, given.decimals),
-    rawOut: (shown: string) => (parseUnits(shown, got.decimals) * PAR) / got.multiplier,
-  };
+/** How far baw's count of a holding may be from the oracle's, as two sources' multipliers can be. */
+const MULTIPLIERS_APART_BPS = 200n;
+
+/**
+ * The multiplier to state a sale by. baw divides by one of its own, and would sell more than the commit allows if
+ * that were the smaller. Its count of the wallet's holding shows it.
+ */
+async function saleMultiplier({ connection, baw, address }: Session, stock: Token, posted: bigint): Promise<bigint> {
+  const { node, chainId: binanceChainId } = connection;
+  const [rows, held, isScaled] = await Promise.all([
+    baw("wallet balance", { tokenAddress: stock.address, binanceChainId }).catch(() => []),
+    node.readContract({ address: stock.address, abi: erc20Abi, functionName: "balanceOf", args: [address] }),
+    isShareBased(node, stock.address),
+  ]);
+  const shown = rows.find((row) => row && sameAddress(row.address, stock.address))?.balance;
+  // A share-based token's balance has been multiplied already, and Binance lists its multiplier as one.
+  if (!shown || held === 0n) return isScaled ? min(posted, PAR) : posted;
+  const own = (parseUnits(shown, stock.decimals) * PAR) / held;
+  if (isScaled || (posted - own) * BPS <= posted * MULTIPLIERS_APART_BPS) return min(posted, own);
+  throw new UnavailableError(
+    "BAW_FAILED",
+    `baw counts ${shown} ${stock.symbol}, and the chain and the oracle make it ${formatUnits((held * posted) / PAR, stock.decimals)}, so a sale could be too large. Try again when they agree.`,
+  );
 }
 
-async function quoteFor(connection: Connection, baw: Baw, order: Order) {
-  const { shownIn, rawOut } = await unitsOf(connection, order);
-  const flags = {
-    fromTokenQty: shownIn(order.amountIn),
-    fromToken: order.tokenIn,
-    toToken: order.tokenOut,
-    binanceChainId: connection.chainId,
-  };
-  return { flags, quotedOut: rawOut((await baw("market-order quote", flags)).toCoinAmount) };
+/** baw counts a stock in shares, and the chain in raw tokens. Both ways round down. */
+async function quoteFor(session: Session, { tokenIn: fromToken, tokenOut: toToken, amountIn }: Order) {
+  const { connection, baw } = session;
+  const state = await readState(connection);
+  const [given, got] = await Promise.all([
+    resolveToken(connection, state, fromToken),
+    resolveToken(connection, state, toToken),
+  ]);
+  const postedFor = ({ address }: Token) => tokenIn(state, address)?.quote?.multiplier;
+  const posted = postedFor(given);
+  const multiplier = posted ? await saleMultiplier(session, given, posted) : PAR;
+  const fromTokenQty = formatUnits((amountIn * multiplier) / PAR, given.decimals);
+  const flags = { fromTokenQty, fromToken, toToken, binanceChainId: connection.chainId };
+  const { toCoinAmount } = await baw("market-order quote", flags);
+  return { flags, quotedOut: (parseUnits(toCoinAmount, got.decimals) * PAR) / (postedFor(got) || PAR) };
 }
 
 /** The commit's minimum as a percentage under a fresh quote, or undefined if the quote is now below it. */
-async function swapFlags(connection: Connection, baw: Baw, { intent }: RecordedCommit): Promise<Flags | undefined> {
-  const { flags, quotedOut } = await quoteFor(connection, baw, intent);
+async function swapFlags(session: Session, { intent }: RecordedCommit): Promise<Flags | undefined> {
+  const { flags, quotedOut } = await quoteFor(session, intent);
   if (quotedOut < intent.minOut) return undefined;
   return { ...flags, slippage: formatUnits(((quotedOut - intent.minOut) * BPS) / quotedOut, 2) };
 }
@@ -77,7 +104,10 @@ async function ordersDuring({ chainId: binanceChainId }: Connection, baw: Baw, c
   const { list } = await baw("market-order list", filter);
   return list.filter(
     (order) =>
-      order.fromToken === fromToken && order.toToken === toToken && from <= order.bookTime && order.bookTime <= to,
+      sameAddress(order.fromToken, fromToken) &&
+      sameAddress(order.toToken, toToken) &&
+      from <= order.bookTime &&
+      order.bookTime <= to,
   );
 }
 
@@ -105,7 +135,8 @@ async function placeOrder(baw: Baw, flags: Flags, page: RequestNotes, failed: st
   });
 }
 
-async function nextMove(connection: Connection, baw: Baw, address: Address, pending: PendingSwap): Promise<Move> {
+async function nextMove(session: Session, pending: PendingSwap): Promise<Move> {
+  const { connection, baw, address } = session;
   const { commit, now, nonce, page, beganHere } = pending;
   const expiresAt = expiryOf(commit);
   const orders = await ordersFor(connection, baw, commit);
@@ -141,7 +172,7 @@ async function nextMove(connection: Connection, baw: Baw, address: Address, pend
     );
   }
   if (now + TIME_TO_FILL > expiresAt) return { kind: "cancel", cause: "Too little of the commit's time was left." };
-  const flags = await swapFlags(connection, baw, commit);
+  const flags = await swapFlags(session, commit);
   if (!flags) return { kind: "cancel", cause: PRICE_MOVED };
   const failed = orders.map(({ orderId }) => orderId);
   await placeOrder(baw, flags, page, failed);
@@ -156,22 +187,15 @@ async function nextMove(connection: Connection, baw: Baw, address: Address, pend
 export async function bawDriver(connection: Connection, program = "baw"): Promise<BawDriver> {
   const baw = bawAt(program);
   const signer = await bawSigner(connection, baw);
+  const session = { connection, baw, address: signer.address };
   const limits = async () => readWalletLimits(baw, await chainTime(connection.node));
   const venue: Venue = async (_node, order) => ({
-    quotedOut: (await quoteFor(connection, baw, order)).quotedOut,
+    quotedOut: (await quoteFor(session, order)).quotedOut,
     callFor: () => "0x",
   });
 
-  /** A commit is charged even if no swap follows, so what the wallet would refuse is refused first. */
   async function route(request: TradeRequest): Promise<TradeRequest> {
-    const { leftTodayUsd, developerMode, warnings } = await limits();
-    if (!developerMode.enabled) throw new UnavailableError("BAW_REFUSED", warnings.join(" "));
-    if (parseUsd(request.usd) > parseUsd(leftTodayUsd)) {
-      throw new InputError(
-        "WALLET_LIMIT",
-        `The wallet's own daily limit has ${dollars(parseUsd(leftTodayUsd))} left. Trade less, or raise it in the Binance app.`,
-      );
-    }
+    await requireRoom(baw, await chainTime(connection.node), parseUsd(request.usd));
     return { ...request, venue, router: presetOf(connection.chainId)?.bawRouter };
   }
 
@@ -179,9 +203,10 @@ export async function bawDriver(connection: Connection, program = "baw"): Promis
     ...signer,
     limits,
     route,
-    nextMove: (pending) => nextMove(connection, baw, signer.address, pending),
+    obstacleTo: (trade) => transferObstacle(connection.node, signer.address, trade),
+    nextMove: (pending) => nextMove(session, pending),
     async swapArguments(commit) {
-      const flags = await swapFlags(connection, baw, commit);
+      const flags = await swapFlags(session, commit);
       if (!flags) throw new UnavailableError("PRICE_MOVED", `${PRICE_MOVED} Run \`wallet cancel\`.`);
       return argumentsOf("market-order swap", flags);
     },

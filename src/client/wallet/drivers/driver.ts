@@ -1,5 +1,6 @@
 import type { TransactionReceipt } from "viem";
 import type { Call, Signer } from "../../../chain/signer.ts";
+import type { Trade } from "../../../core/intent.ts";
 import type { RecordedCommit } from "../commits.ts";
 import type { TradeRequest } from "../../intent/build.ts";
 import type { RequestNotes } from "../../intent/journal.ts";
@@ -32,6 +33,8 @@ export type Move =
 export interface WalletDriver extends Signer {
   /** The request as this wallet would carry it out. Throws if it could not. */
   route(request: TradeRequest): Promise<TradeRequest>;
+  /** Why the swap would fail if it were made now. It is asked before the commit, which is charged whatever follows. */
+  obstacleTo?(trade: Trade): Promise<string | undefined>;
   /** Asked again and again, by this process or after its death by another, until the swap is on chain or given up. */
   nextMove(pending: PendingSwap): Promise<Move>;
 }
