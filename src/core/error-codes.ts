@@ -123,6 +123,7 @@ export type ErrorCode =
   | "BAW_SIGNED_OUT"
   | "COMMIT_OPEN"
   | "DEFICIT"
+  | "FUTURE_VERSION"
   | "GRANT_NOT_NAMED"
   | "GRANT_REVOKED"
   | "HASH_MISMATCH"

@@ -56,14 +56,25 @@ export async function signIntent(connection: Connection, signer: Signer, intent:
   };
 }
 
-/** The Guard's pass for one intent, good for 15 minutes. It signs what it is given: the checking is the caller's. */
+/**
+ * The Guard's pass for one intent, good for 15 minutes. Checking the payment is the caller's job. An intent for a mandate
+ * version yet to come is refused, since its pass would outlive the change of rules that should end it.
+ */
 export async function signAsGuard(
   connection: Connection,
   guard: Signer,
   intent: Intent,
   rulesHash?: Hex,
 ): Promise<Hex> {
-  const expiresAt = (await chainTime(connection.node)) + BOUNDS.guardSignatureSeconds;
+  const [now, { terms }] = await Promise.all([chainTime(connection.node), connection.read.status()]);
+  const { mandateVersion } = intent.header;
+  if (mandateVersion > terms.version) {
+    throw new InputError(
+      "FUTURE_VERSION",
+      `The intent names version ${mandateVersion} of the rules, and ${terms.version} is in force. Build it again.`,
+    );
+  }
+  const expiresAt = now + BOUNDS.guardSignatureSeconds;
   rulesHash ??= (await connection.read.mandate()).guardRules;
   const pass = { intent: hashIntent(connection, intent), rulesHash, expiresAt };
   return encodeGuardPass(expiresAt, await guard.signTypedData(guardTypedData(connection, pass)));
