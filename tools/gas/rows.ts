@@ -7,6 +7,7 @@ import { basketOf, type Bench, fund, gasOfSecond, OWNER, type Pay, PAYEES, type 
 import { PAYMENT_CASES } from "./payments.ts";
 import { Rig, START } from "./rig.ts";
 import { SharedCode } from "./shared.ts";
+import { TAB_CASES } from "./tabs.ts";
 import { tradeRows } from "./trades.ts";
 
 /** Runs `work` on a new chain, where each payee already holds the token. */
@@ -43,9 +44,10 @@ export async function ownRows(bench: Bench, wanted = /./): Promise<Row[]> {
   await rig.aside(async () => {
     const deployment = await everydayDeployment(bench, shared, PAYEES);
     await measureOn(deployment, FRESH_CASES);
-    if (!RULE_CASES.some(([name]) => wanted.test(name))) return;
+    const later = [...RULE_CASES, ...TAB_CASES];
+    if (!later.some(([name]) => wanted.test(name))) return;
     await beginEveryday(deployment);
-    await measureOn(deployment, RULE_CASES);
+    await measureOn(deployment, later);
   });
   await rig.aside(async () => measureOn(await everydayDeployment(bench, shared, VENDORS), BATCH_CASES));
   await measureOn(plain, [

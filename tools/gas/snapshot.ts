@@ -5,6 +5,7 @@ export const TARGETS: Record<string, number> = {
   "pay-everyday": 120_000,
   "pay-batch-8": 60_000,
   create: 7_000_000,
+  "tab-open": 280_000,
   pay: 98_000,
   "pay-depth-3": 115_000,
   "pay-basket-4": 146_000,
