@@ -43,7 +43,7 @@ export type { IntentOutcome } from "./client/hold/outcome.ts";
 export type { HoldStatus } from "./client/hold/status.ts";
 export type { Batch, Relayed } from "./client/intent/batches.ts";
 export type { PaymentRequest, TradeRequest } from "./client/intent/build.ts";
-export type { Journal } from "./client/intent/journal.ts";
+export type { Journal } from "./chain/journal.ts";
 export type { SendOptions } from "./client/intent/once.ts";
 export type { Venue } from "./client/intent/pancake.ts";
 export type { PayOptions } from "./client/intent/send.ts";

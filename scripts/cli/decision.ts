@@ -3,6 +3,7 @@ import pc from "picocolors";
 import type { Batch, Decision, Relayed, WalletTrade } from "../../src/index.ts";
 import { dollars, parseUsd, printable } from "../../src/core/index.ts";
 import { EXIT, report } from "./output.ts";
+import { standingInWords } from "./sending.ts";
 
 /** A decimal string of dollars, as people write it. */
 export const inDollars = (usd: string): string => dollars(parseUsd(usd));
@@ -48,10 +49,10 @@ function whatNext({ outcome, maxUsd, retryAt, unguardedUsd, intent, tx }: Decisi
 }
 
 export function decisionInWords(decision: WalletTrade): string {
-  const { explanations, resumed, tx, swapTx, settleTx, cancelTx } = decision;
+  const { explanations, tx, swapTx, settleTx, cancelTx } = decision;
   const transactions = Object.entries({ Transaction: tx, Swap: swapTx, Settlement: settleTx, Cancellation: cancelTx });
   const lines = [
-    ...(resumed ? ["An earlier run had sent this and not seen the outcome. Nothing was sent twice."] : []),
+    ...standingInWords(decision),
     ...explanations.map(({ reason, message }) => `${pc.bold(reason)}: ${message}`),
     ...whatMoved(decision),
     ...(decision.failure ? [decision.failure] : []),

@@ -3,10 +3,11 @@ import { type Command, Option } from "commander";
 import { type Address, formatEther, formatGwei } from "viem";
 import { PRESETS, redactUrl, SANDBOX_CHAIN_ID } from "../../src/chain/index.ts";
 import type { Covenant } from "../../src/index.ts";
-import { type Deployment, InputError, listOf, parseAddress, parseAmount, plural, quote } from "../../src/core/index.ts";
+import { type Deployment, InputError, listOf, parseAddress, plural, quote } from "../../src/core/index.ts";
 import { reviewMandate } from "../../src/mandate/index.ts";
 import { sourcesFolder } from "../../src/node.ts";
 import { repeated } from "./arguments.ts";
+import { parseGwei } from "./sending.ts";
 import type { TargetOptions } from "./target.ts";
 
 export interface ChainOptions extends TargetOptions {
@@ -23,8 +24,6 @@ export interface ChainOptions extends TargetOptions {
 /** Their coin is worth nothing, so there is nothing to confirm. */
 export const isTestChain = (chainId: number): boolean =>
   [SANDBOX_CHAIN_ID, PRESETS["bsc-testnet"].chainId].includes(chainId);
-
-const parseGwei = (text: string): bigint => parseAmount(text, 9);
 
 function parseToken(text: string, earlier: Record<string, Address> = {}): Record<string, Address> {
   const [, symbol, address] = /^\s*([A-Za-z][\w.]{0,15})\s*=(.+)$/.exec(text) ?? [];
@@ -48,7 +47,7 @@ export const withChainOptions = (command: Command): Command =>
     .option("--stablecoin <SYMBOL=address>", "a token that counts as $1; repeatable", parseToken)
     .option("--stock <SYMBOL=address>", "a stock token that is not in the catalogue; repeatable", parseToken)
     .option("--router <address>", "PancakeSwap V3's SwapRouter", parseAddress)
-    .option("--gas-price <gwei>", "pay this (default: the cheapest quote)", parseGwei)
+    .option("--gas-price <gwei>", "offer this first (default: the cheapest quote)", parseGwei)
     .addOption(
       new Option("--max-gas-price <gwei>", "refuse to pay more").argParser(parseGwei).default(parseGwei("5"), "5"),
     )

@@ -1,10 +1,16 @@
 import type { Command } from "commander";
 import type { FundsRequest } from "../../src/index.ts";
 import { InputError } from "../../src/core/index.ts";
-import { withConsentOptions } from "./session.ts";
+import { withIdOption } from "./sending.ts";
+import { type SessionOptions, withConsentOptions } from "./session.ts";
+
+export interface FundsOptions extends SessionOptions {
+  token?: string;
+  id?: string;
+}
 
 export const withFundsArguments = (command: Command): Command =>
-  withConsentOptions(command)
+  withIdOption(withConsentOptions(command))
     .argument("<amount>", 'in whole tokens, such as 12.5, or "all"')
     .argument("[token]", "a symbol or address (default: the stablecoin, or USDT among several)")
     .option("--token <token>", "the same, as `pay` takes it");

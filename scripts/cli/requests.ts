@@ -18,6 +18,7 @@ import { signerFor } from "./signers.ts";
 
 export interface RequestOptions extends SessionOptions {
   evidence?: Hex;
+  id?: string;
   token?: string;
   ref?: string;
   memo?: string;

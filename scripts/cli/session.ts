@@ -4,17 +4,18 @@ import { SANDBOX_CHAIN_ID, type Signer } from "../../src/chain/index.ts";
 import {
   type Connection,
   Covenant,
-  fileJournal,
   type Journal,
   type Mandate,
   type Plan,
   sameName,
   type SendOptions,
+  type Sent,
 } from "../../src/index.ts";
 import { readDeployment, writeJson } from "../../src/node.ts";
 import { report } from "./output.ts";
+import { homeJournal, standingInWords, withSendingFlags } from "./sending.ts";
 import { type SignerOptions, signerFor, withKeyNames } from "./signers.ts";
-import { HOME, type TargetOptions, usingTarget, withTargetOptions } from "./target.ts";
+import { type TargetOptions, usingTarget, withTargetOptions } from "./target.ts";
 
 export interface SessionOptions extends TargetOptions, SignerOptions {
   unsigned?: boolean;
@@ -33,7 +34,7 @@ export interface Session {
 }
 
 export const withSignerOptions = (command: Command): Command =>
-  withTargetOptions(command).option("--as <who>", "sign as this role, account name or sandbox address");
+  withSendingFlags(withTargetOptions(command).option("--as <who>", "sign as this role, account name or sandbox address"));
 
 /** For a command whose transactions a wallet or a Safe could send instead. */
 export const withSendOptions = (command: Command): Command =>
@@ -49,7 +50,7 @@ export const usingSession = <T>(options: SessionOptions, work: (session: Session
   usingTarget(options, async ({ target, file }) => {
     const connection = withKeyNames(await Covenant.connect(target));
     const signer = (role: string) => signerFor(connection, role, options);
-    return work({ connection, file, options, journal: fileJournal(`${HOME}/journal`), signer });
+    return work({ connection, file, options, journal: homeJournal(), signer });
   });
 
 export function printUnsigned({ chainId }: Connection, plan: Plan): void {
@@ -71,10 +72,12 @@ export async function sendAndReport<Planned extends Plan>(
     printUnsigned(connection, plan);
     return { sent: false };
   }
-  const result = await Covenant.send(connection, signer, plan, { journal });
-  report(result, () => [done, ...result.txs.map((tx) => `Transaction ${tx}`)].join("\n"));
+  reportSent(await Covenant.send(connection, signer, plan, { journal }), done);
   return { sent: true };
 }
+
+export const reportSent = (sent: Sent, done: string): void =>
+  report(sent, () => [done, ...standingInWords(sent), ...sent.txs.map((tx) => `Transaction ${tx}`)].join("\n"));
 
 /** For a plan that has nothing to send. */
 export const reportNothingToSend = <Planned extends Plan>(

@@ -1,10 +1,11 @@
 // Whose key signs. None is ever taken from the command line or a deployment file.
 import { type Address, createWalletClient, custom, zeroAddress } from "viem";
-import { accountSigner, SANDBOX_CHAIN_ID, type Signer } from "../../src/chain/index.ts";
+import { accountSigner, SANDBOX_CHAIN_ID, type Signer, withOptions } from "../../src/chain/index.ts";
 import { bawDriver, type Connection, findAccount, Grant, resolveAccount, sameName } from "../../src/index.ts";
 import { InputError } from "../../src/core/index.ts";
 import { isWalletsName, storedKeys } from "../../src/node.ts";
 import { keysFolder, localAccount, storedAccount, storedAddress, variableOf } from "./keys.ts";
+import { senderOptions, type SendingFlags } from "./sending.ts";
 
 const withoutKeyNames = new WeakMap<Connection, Connection>();
 
@@ -40,7 +41,7 @@ async function holderOf(connection: Connection, role: string): Promise<Address |
   return (await Grant.list(connection)).grants.find(({ state, key }) => state !== "revoked" && key !== wallet)?.key;
 }
 
-export interface SignerOptions {
+export interface SignerOptions extends SendingFlags {
   /** A role, a name from the deployment or an address, in place of the command's usual role. */
   as?: string;
   /** The signer is this grant's key, unless a key is provided for the role. */
@@ -74,7 +75,7 @@ export async function addressFor(connection: Connection, usual: string, options:
 }
 
 /** `baw` if asked for, a key from the environment or a keystore, or an account that the sandbox has unlocked. */
-export async function signerFor(connection: Connection, usual: string, options: SignerOptions = {}): Promise<Signer> {
+async function keyFor(connection: Connection, usual: string, options: SignerOptions): Promise<Signer> {
   if (isBaw(usual, options)) return bawDriver(connection);
   const { node, chainId } = connection;
   const role = options.as?.toLowerCase() ?? usual;
@@ -94,3 +95,7 @@ export async function signerFor(connection: Connection, usual: string, options: 
     `There is no key for ${address}. Set ${variableOf(role.startsWith("0x") ? usual : role, "KEY")} or put its keystore in ${keysFolder()}/${remedy}.`,
   );
 }
+
+/** That key, which sends as the flags say. */
+export const signerFor = async (connection: Connection, usual: string, options: SignerOptions = {}): Promise<Signer> =>
+  withOptions(await keyFor(connection, usual, options), senderOptions(options));

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { type Address, formatEther } from "viem";
-import { Covenant, fileJournal, Mandate } from "../../src/index.ts";
+import { Covenant, Mandate } from "../../src/index.ts";
 import { InputError, parseAddress, parseAmount } from "../../src/core/index.ts";
 import { isWalletsName, readDeployment, readJson, saveDeployment, sourcesFolder, storedKeys } from "../../src/node.ts";
 import { fundedStandIns } from "../../src/sandbox/index.ts";
@@ -15,7 +15,8 @@ import {
 } from "../cli/deploy.ts";
 import { keysFolder, localAccount, storedAccount, storedAddress, variableOf } from "../cli/keys.ts";
 import { confirm, progress, report } from "../cli/output.ts";
-import { HOME, namedEndpoints } from "../cli/target.ts";
+import { senderOptions, withWaitOption } from "../cli/sending.ts";
+import { namedEndpoints } from "../cli/target.ts";
 
 interface DeployOptions extends ChainOptions {
   out: string;
@@ -26,6 +27,7 @@ interface DeployOptions extends ChainOptions {
   mandate?: string;
   fund?: bigint;
   dryRun?: boolean;
+  wait?: "mined" | "final";
 }
 
 const ROLES = ["owner", "agent", "wallet", "oracle", "guard", "guardian"];
@@ -99,7 +101,7 @@ async function deploy(options: DeployOptions): Promise<void> {
     return localAccount(as) ?? (await storedAccount(plan.deployer, as)) ?? missing(as);
   }
   const deployed = await Covenant.deploy(deployer, plan, {
-    journal: fileJournal(`${HOME}/journal`),
+    ...senderOptions(options),
     restart: options.restart,
     onMined: (count, hash) => progress(`Transaction ${count} mined: ${hash}`),
     save: (made) => saveDeployment(out, plan, made, accounts),
@@ -115,7 +117,7 @@ async function deploy(options: DeployOptions): Promise<void> {
 }
 
 export default (command: Command): void => {
-  withChainOptions(command)
+  withWaitOption(withChainOptions(command))
     .description("deploy a Covenant, its Vault and an Oracle to any EVM chain; run it again to resume")
     .option("--out <file>", "the deployment file to write", "deployment.json")
     .option("--as <key>", "the key that sends and pays", (name) => name.toLowerCase(), "owner")

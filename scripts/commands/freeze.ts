@@ -17,9 +17,7 @@ export default (command: Command): void => {
         const { connection } = session;
         const plan = await Covenant.planFreeze(connection, await addressFor(connection, "owner", options));
         if (plan.transactions.length === 0) return reportNothingToSend(plan, "Already frozen.");
-        // An emergency stop waits for no lock, and needs no folder to write in.
-        const urgent = { connection, options, signer: () => session.signer("owner") };
-        await sendAndReport(urgent, plan, "Frozen. Every intent is denied until `unfreeze`.");
+        await sendAndReport(session, plan, "Frozen. Every intent is denied until `unfreeze`.");
       }),
     );
 };

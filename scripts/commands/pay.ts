@@ -9,10 +9,11 @@ import {
   withPaymentOptions,
   withSignOption,
 } from "../cli/requests.ts";
+import { withIdOption } from "../cli/sending.ts";
 import { usingSession } from "../cli/session.ts";
 
 export default (command: Command): void => {
-  withSignOption(withPaymentOptions(command))
+  withSignOption(withIdOption(withPaymentOptions(command)))
     .description("pay one basket from the Vault: pay vendor-01 10 vendor-02 5")
     .action((words: string[], options: RequestOptions) => {
       const request = paymentRequest(words, options);
@@ -20,7 +21,7 @@ export default (command: Command): void => {
         const { connection, journal } = session;
         const [agent, guard] = [await session.signer("agent"), await guardFor(session, options)];
         if (options.sign === undefined)
-          return reportDecision(await Payment.send(connection, agent, request, { journal, guard }));
+          return reportDecision(await Payment.send(connection, agent, request, { journal, id: options.id, guard }));
         await reportSigned(session, options.sign, await Payment.sign(connection, agent, request, { guard }));
       });
     });

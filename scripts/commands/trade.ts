@@ -3,10 +3,11 @@ import { Trade, Wallet } from "../../src/index.ts";
 import { InputError } from "../../src/core/index.ts";
 import { reportDecision } from "../cli/decision.ts";
 import { reportSigned, type RequestOptions, tradeRequest, withSignOption, withTradeOptions } from "../cli/requests.ts";
+import { withIdOption } from "../cli/sending.ts";
 import { usingSession } from "../cli/session.ts";
 
 export default (command: Command): void => {
-  withSignOption(withTradeOptions(command.argument("<side>", "buy or sell")))
+  withSignOption(withIdOption(withTradeOptions(command.argument("<side>", "buy or sell"))))
     .description("trade a stock from the Vault, or with --wallet commit, swap and settle: trade buy NVDAB 25")
     .action((side: string, token: string, usd: string, options: RequestOptions) => {
       const request = tradeRequest(side, token, usd, options);
@@ -16,11 +17,13 @@ export default (command: Command): void => {
       return usingSession(options, async (session) => {
         const { connection, journal, signer } = session;
         if (options.wallet) {
-          return reportDecision(await Wallet.trade(connection, await signer("wallet"), request, { journal }));
+          return reportDecision(
+            await Wallet.trade(connection, await signer("wallet"), request, { journal, id: options.id }),
+          );
         }
         const agent = await signer("agent");
         if (options.sign === undefined)
-          return reportDecision(await Trade.send(connection, agent, request, { journal }));
+          return reportDecision(await Trade.send(connection, agent, request, { journal, id: options.id }));
         await reportSigned(session, options.sign, await Trade.sign(connection, agent, request));
       });
     });

@@ -4,7 +4,7 @@ import { UnavailableError } from "../core/errors.ts";
 
 const ROUNDS = 3;
 export const ALREADY_KNOWN = /already (known|imported)|known transaction/i;
-export const NONCE_TAKEN = /nonce too low|replacement (transaction )?underpriced/i;
+const NONCE_TAKEN = /nonce too low|replacement (transaction )?underpriced/i;
 
 type Request = (call: { method: string; params?: unknown }) => Promise<unknown>;
 

@@ -2,4 +2,4 @@
 export { explainFailure } from "./failures.ts";
 export { chainTime, openNode, redactUrl, SANDBOX_CHAIN_ID } from "./node.ts";
 export { type ChainName, presetOf, PRESETS } from "./presets.ts";
-export { accountSigner, type Call, type Signer, walletSigner } from "./signer.ts";
+export { accountSigner, type Call, type SenderOptions, type Signer, walletSigner, withOptions } from "./signer.ts";

@@ -3,11 +3,10 @@ import type { Address, TransactionReceipt } from "viem";
 import { sameAddress } from "../core/address.ts";
 import { UnavailableError } from "../core/errors.ts";
 import { sleep } from "../core/time.ts";
-import { ALREADY_KNOWN, NONCE_TAKEN } from "./broadcast.ts";
-import { detailsOf, rethrowExplained } from "./failures.ts";
 import type { Node } from "./node.ts";
+import { takeNonce } from "./sender/index.ts";
 import type { Call, Signer } from "./signer.ts";
-import { gasFor, receiptOf } from "./transact.ts";
+import { receiptOf } from "./transact.ts";
 
 const BLOCKS_AT_ONCE = 8;
 const MINING_WAIT_MS = 120_000;
@@ -81,35 +80,10 @@ export async function onceMined<T>(ask: () => Promise<T>): Promise<T | undefined
   return undefined;
 }
 
-/** For `.catch` on a broadcast, where an earlier one may hold the nonce. */
-export function unlessNonceInUse(error: unknown): void {
-  if (![NONCE_TAKEN, ALREADY_KNOWN].some((said) => said.test(detailsOf(error)))) rethrowExplained(error);
-}
-
-const notMined = (address: Address, nonce: number) =>
-  new UnavailableError(
-    "NOT_MINED",
-    `Transaction ${nonce} of ${address} was not mined in two minutes. Run the same command again: it will not be sent twice.`,
-  );
-
 /**
  * Offers a call for one nonce, and resolves once that nonce is used: by this call, or by one that a dead process sent
  * before it. Only one of them can ever be mined. Throws a `RefusedError` for a call that would revert.
  */
 export async function sendAtNonce(node: Node, signer: Signer, call: Call, nonce: number): Promise<void> {
-  const { address } = signer;
-  const gas = await gasFor(node, address, call);
-  await signer.send({ ...call, gas, nonce }).catch(unlessNonceInUse);
-  if (await onceMined(async () => (await node.getTransactionCount({ address })) > nonce)) return;
-  throw notMined(address, nonce);
-}
-
-/** The receipt of whichever transaction takes a position's nonce. The call is offered for it unless one already has. */
-export async function transactAt(node: Node, signer: Signer, call: Call, at: Position): Promise<TransactionReceipt> {
-  const look = followSent(node, signer.address, at, { enough: 1 });
-  const first = async () => (await look()).receipts.at(0);
-  if (!(await first())) await sendAtNonce(node, signer, call, at.nonce);
-  const receipt = await onceMined(first);
-  if (receipt) return receipt;
-  throw notMined(signer.address, at.nonce);
+  await takeNonce(node, signer, call, nonce);
 }

@@ -1,8 +1,10 @@
 // All that the Desk and the Guard ask of the chain.
 import { type Address, type Hex, zeroAddress } from "viem";
 import { rethrowExplained } from "../chain/failures.ts";
+import { becomesFinal } from "../chain/finality.ts";
+import { processJournal } from "../chain/journal.ts";
 import { chainTime } from "../chain/node.ts";
-import type { Signer } from "../chain/signer.ts";
+import { type Signer, withOptions } from "../chain/signer.ts";
 import { atOneBlock, type Connection } from "../client/covenant/connection.ts";
 import { previewIntent, submit } from "../client/intent/send.ts";
 import { findDecision } from "../client/record/entries.ts";
@@ -42,7 +44,12 @@ export function deskChainOf(connection: Connection) {
     // A hold takes the nonce too.
     if (mark.heldIn === 0 && isUsed) {
       const entry = await findDecision(at, hash, deployment.fromBlock);
-      if (entry && outcomeOf(entry.reasons) !== "held") return decisionOf(connection, entry);
+      if (entry && outcomeOf(entry.reasons) !== "held") {
+        // The answer is stored for good, so it waits until it is true for good.
+        const { blockNumber: number, blockHash } = await node.getTransactionReceipt({ hash: entry.tx });
+        if (await becomesFinal(node, { number, hash: blockHash })) return decisionOf(connection, entry);
+        return atOneBlock(connection, (later) => standing(later, intent));
+      }
       if (!entry && !isVoid)
         throw new UnavailableError(
           "RECORD_UNREADABLE",
@@ -106,16 +113,19 @@ export type PayerOptions = {
   relayer?: Signer;
 };
 
+/** A request is stored as paid for good, so it is seen through to finality. The Desk's store is what outlives a crash. */
+const UNTIL_FINAL = { wait: "final", journal: processJournal } as const;
+
 export const payerOf = (connection: Connection, key: Signer, { grant, relayer }: PayerOptions = {}): Payer => ({
   address: key.address,
   grant: async (now) => grant ?? (await grantOfKey(connection, key.address, now).catch(rethrowExplained)).id,
   async submit(intent, guardPass) {
     const submission = submissionOf(intent, guardPass);
     const signed = relayer && (await signIntent(connection, key, submission.intent));
-    const decision = await submit(connection, relayer ?? key, { ...signed, ...submission });
+    const decision = await submit(connection, relayer ?? key, { ...signed, ...submission }, UNTIL_FINAL);
     if (relayer || decision.tx || decision.outcome !== "denied" || decision.reasons.includes("AlreadyUsed"))
       return decision;
     // Recording the denial uses the intent up, so that its approval cannot pay it later.
-    return decisionOf(connection, await sendIntent(connection, key, submission));
+    return decisionOf(connection, await sendIntent(connection, withOptions(key, UNTIL_FINAL), submission));
   },
 });

@@ -7,7 +7,7 @@ import { callOf, transact } from "../../src/chain/transact.ts";
 import { declare, expiryOf, findCommit, settle } from "../../src/client/wallet/commits.ts";
 import { connect } from "../../src/client/covenant/connection.ts";
 import { readState } from "../../src/client/covenant/state.ts";
-import { memoryJournal } from "../../src/client/intent/journal.ts";
+import { memoryJournal } from "../../src/chain/journal.ts";
 import { pancakeSwap } from "../../src/client/intent/pancake.ts";
 import { carryOut, tradeFromWallet } from "../../src/client/wallet/wallet.ts";
 import { sandboxAccount } from "../../src/sandbox/index.ts";

@@ -13,7 +13,7 @@ import { previewTrade, submit, trade } from "../../src/client/intent/send.ts";
 import { checkBaw } from "../../src/client/wallet/drivers/baw-check.ts";
 import { bawDriver } from "../../src/client/wallet/drivers/baw.ts";
 import { buildPayment } from "../../src/client/intent/build.ts";
-import { memoryJournal } from "../../src/client/intent/journal.ts";
+import { memoryJournal } from "../../src/chain/journal.ts";
 import { signIntent } from "../../src/client/intent/submit.ts";
 import { carryOut, tradeFromWallet } from "../../src/client/wallet/wallet.ts";
 import { DAY, HOUR, isoTime, MINUTE, secondsOf } from "../../src/core/time.ts";

@@ -4,7 +4,7 @@ import { verify } from "../../src/audit/index.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
 import { checkRegistrant, readIdentity, registerIdentity } from "../../src/client/covenant/identity.ts";
-import { memoryJournal } from "../../src/client/intent/journal.ts";
+import { memoryJournal } from "../../src/chain/journal.ts";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";

@@ -44,8 +44,8 @@ test("a signed transaction whose reply is lost is found, and not sent anew", asy
 test.each([
   ["the key is here", sandboxAccount("owner")],
   ["the node holds the key", sandboxAccount("owner").address],
-])("where every reply is lost and %s, it goes out once and the error says that it may have", async (_, account) => {
-  expect(await withdrawLosingReplies(account, Infinity)).toEqual(["REPLY_LOST", parseEther("100")]);
+])("where every reply is lost and %s, it goes out once and is followed by its nonce", async (_, account) => {
+  expect(await withdrawLosingReplies(account, Infinity)).toEqual([expect.stringMatching(/^0x/), parseEther("100")]);
 });
 
 test.each([

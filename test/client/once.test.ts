@@ -1,6 +1,6 @@
 import { parseEther } from "viem";
 import { expect, test } from "vitest";
-import { memoryJournal } from "../../src/client/intent/journal.ts";
+import { memoryJournal } from "../../src/chain/journal.ts";
 import { accountSigner, fileJournal, pay, readStatus, trade } from "../../src/index.ts";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
 import { moved } from "../../src/scenarios/story.ts";

@@ -69,11 +69,11 @@ it("is killed in every state and around each transaction, and pays once", { time
     await approve(world, current());
     await life(inState("approved"));
 
-    // One copy of the payment is still on its way while the next life sends another, and never hears of it.
+    // One copy of the payment is still on its way while the next life sends another at the same nonce, and never hears of it.
     let late;
     await life((call) => isSend(call) && (late = call));
     await life(onceMined);
-    expect((await forward(late)).result).toMatch(/^0x/);
+    expect((await forward(late)).error.message).toMatch(/nonce too low/);
     expect(current().state).toBe("approved");
 
     isFatal = () => false;

@@ -1,5 +1,4 @@
-import { formatGwei } from "viem";
-import { InputError, UnavailableError } from "../../core/errors.ts";
+import { UnavailableError } from "../../core/errors.ts";
 import { openNode } from "../node.ts";
 
 export interface GasQuote {
@@ -18,12 +17,4 @@ export async function quoteGas(rpc: readonly string[], chainId?: number): Promis
   );
   if (cheapest) return [cheapest, ...others];
   throw new UnavailableError("ENDPOINT_FAILED", "No endpoint quotes a gas price. Name another with --rpc.");
-}
-
-export function checkCeiling(price: bigint, ceiling: bigint): void {
-  if (price <= ceiling) return;
-  throw new InputError(
-    "GAS_TOO_DEAR",
-    `Gas costs ${formatGwei(price)} gwei, over the ceiling of ${formatGwei(ceiling)}. Wait, name another endpoint with --rpc, or raise --max-gas-price.`,
-  );
 }

@@ -116,5 +116,9 @@ export function allOrNone(at: { covenant: Address }, calls: readonly Required<Ca
 }
 
 /** Sends a call and returns its hash once it is mined. One that would revert is not sent, and throws with the reason. */
-export const send = async ({ node }: Connection, signer: Signer, call: Call): Promise<Hex> =>
-  (await transact(node, signer, call)).transactionHash;
+export const send = async (connection: Connection, signer: Signer, call: Call): Promise<Hex> =>
+  (await transact(connection.node, signer, call, isFreeze(connection, call))).transactionHash;
+
+/** A freeze goes ahead of whatever else its key has waiting. */
+export const isFreeze = (at: { covenant: Address }, { to, data }: Call): boolean =>
+  to === at.covenant && data === covenantCall(at, "freeze", []).data;

@@ -3,7 +3,7 @@ import { type Address, formatEther, getAddress, type Hex, type LocalAccount, zer
 import { COMPILER } from "../../chain/compiler.ts";
 import { checkBuild, checkCancun, checkCode, checkToken, type ExpectedToken } from "../../chain/deploy/checks.ts";
 import { type Creation, creationCall, gasToCreate, setUpCall } from "../../chain/deploy/creation.ts";
-import { checkCeiling, type GasQuote, quoteGas } from "../../chain/deploy/gas-price.ts";
+import { type GasQuote, quoteGas } from "../../chain/deploy/gas-price.ts";
 import { RELEASED } from "../../chain/deploy/released.ts";
 import { openSequence, type Sequence, type SequenceOptions } from "../../chain/deploy/sequence.ts";
 import {
@@ -17,6 +17,7 @@ import {
 import { Oracle } from "../../chain/generated/Oracle.ts";
 import { chainTime, type Node, openNode } from "../../chain/node.ts";
 import { presetOf } from "../../chain/presets.ts";
+import { checkCeiling } from "../../chain/sender/gas.ts";
 import type { Signer } from "../../chain/signer.ts";
 import { deployContract, sendCoin, transact } from "../../chain/transact.ts";
 import { sum } from "../../core/amounts.ts";
@@ -223,10 +224,10 @@ async function marketOf(plan: DeployPlan, issuer: Signer): Promise<Market> {
 export async function carryOutDeployment(
   plan: DeployPlan,
   account: LocalAccount,
-  options: Omit<SequenceOptions, "gasPrice">,
+  options: SequenceOptions,
 ): Promise<Deployed> {
-  const { node, chainId, owner, updater } = plan;
-  const sequence = await openSequence(node, account, { ...options, gasPrice: plan.gasPrice });
+  const { node, chainId, owner, updater, gasPrice, maxGasPrice } = plan;
+  const sequence = await openSequence(node, account, { ...options, gasPrice, maxGasPrice });
   const { signer } = sequence;
   await share(node, sequence);
   const market = await marketOf(plan, signer);

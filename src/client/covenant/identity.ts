@@ -3,16 +3,16 @@ import { type Address, parseAbi, parseEventLogs, type TransactionReceipt } from 
 import { z } from "zod";
 import { checkCode } from "../../chain/deploy/checks.ts";
 import { rethrowExplained } from "../../chain/failures.ts";
-import { positionOf, transactAt } from "../../chain/sent.ts";
+import { seeThrough, takeNonce } from "../../chain/sender/index.ts";
+import { type Note, noteSchema } from "../../chain/sender/note.ts";
 import type { Call, Signer } from "../../chain/signer.ts";
 import { callOf } from "../../chain/transact.ts";
 import { sameAddress } from "../../core/address.ts";
 import { InputError, UnavailableError } from "../../core/errors.ts";
-import { parseJson, toJson } from "../../core/json.ts";
-import { checked } from "../../core/schemas.ts";
+import { toJson } from "../../core/json.ts";
 import { printable } from "../../core/text.ts";
 import type { Connection } from "./connection.ts";
-import type { RequestNotes } from "../intent/journal.ts";
+import { readPage, type RequestNotes } from "../../chain/journal.ts";
 
 const REGISTRY_ABI = parseAbi([
   "function register(string agentURI) returns (uint256 agentId)",
@@ -54,8 +54,11 @@ const registrationSchema = z.object({
   services: z.array(z.object({ name: z.string(), endpoint: z.unknown() })).default([]),
 });
 
-/** Where a registration was offered. Written before it is sent. */
-const noteSchema = z.object({ version: z.literal(1), block: z.int(), nonce: z.int() });
+/** Version 1 says only where a registration was offered. */
+const pageSchema = z.discriminatedUnion("version", [
+  z.object({ version: z.literal(1), block: z.int(), nonce: z.int() }),
+  z.object({ version: z.literal(2), note: noteSchema.optional() }),
+]);
 
 /** CAIP-10. */
 const accountId = (chainId: number, address: Address): string => `eip155:${chainId}:${address}`;
@@ -165,18 +168,19 @@ export async function registerIdentity(
 ): Promise<IdentityKey> {
   const { node } = connection;
   const call = await registerCall(connection, registry, profile);
-  const noted = page?.read();
-  if (noted !== undefined) {
-    const position = checked(noteSchema, parseJson(noted, "The journal"), "The journal");
-    const earlier = registeredIn(connection, registry, await transactAt(node, signer, call, position));
-    if (earlier) return earlier;
+  const earlier = page && readPage(page, pageSchema);
+  if (earlier?.version === 1) {
+    const { receipt } = await takeNonce(node, signer, call, earlier.nonce, earlier.block);
+    const key = registeredIn(connection, registry, receipt);
+    if (key) return key;
   }
 
-  const position = await positionOf(node, signer.address);
-  page?.write(toJson({ version: 1, ...position }));
-  const receipt = await transactAt(node, signer, call, position);
+  const noted = earlier?.version === 2 ? earlier.note : undefined;
+  const save = (note?: Note) => page?.write(toJson({ version: 2, note }));
+  const { receipt } = await seeThrough(node, signer, { draft: call, noted, save });
   const key = registeredIn(connection, registry, receipt);
   if (key) return key;
+  save();
   throw new UnavailableError(
     "NOT_REGISTERED",
     `${receipt.transactionHash} registered no agent. Check that ${registry} is an ERC-8004 registry, and run this again.`,

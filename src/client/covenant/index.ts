@@ -3,8 +3,9 @@ import { type Address, type Hex, type LocalAccount, parseGwei } from "viem";
 import type { Signer } from "../../chain/signer.ts";
 import { supports } from "../../core/features.ts";
 import { InputError } from "../../core/errors.ts";
-import { memoryJournal } from "../intent/journal.ts";
+import { memoryJournal } from "../../chain/journal.ts";
 import type { SendOptions } from "../intent/once.ts";
+import { listUnfinished, type Unfinished } from "../intent/unfinished.ts";
 import { type Connection, connect as openConnection, covenantCall } from "./connection.ts";
 import type { Deployed, DeployPlan, DeployRequest } from "./deploy.ts";
 import { keepConnected as keepOneConnection } from "./kept.ts";
@@ -15,7 +16,7 @@ import type { Upgrade, UpgradeOptions, UpgradePlan } from "./upgrade/index.ts";
 
 export type { Carried } from "./upgrade/carry.ts";
 export type { Money } from "./upgrade/steps.ts";
-export type { Deployed, DeployPlan, Upgrade, UpgradeOptions, UpgradePlan };
+export type { Deployed, DeployPlan, Unfinished, Upgrade, UpgradeOptions, UpgradePlan };
 
 /**
  * Checks that the endpoints serve the right chain and that the address holds a Covenant. Every other call takes the result.
@@ -63,6 +64,14 @@ export const state = readState;
  * txs.length; // => 1
  */
 export const send = sendPlan;
+
+/**
+ * The requests in a journal that were sent and whose outcome nobody has been told. Asking for one again finishes it.
+ *
+ * @example
+ * await Covenant.unfinished(covenant, { journal }); // => []
+ */
+export const unfinished = listUnfinished;
 
 export interface FreezePlan extends Plan {
   /** Afterwards. */
@@ -216,7 +225,7 @@ const deployments = memoryJournal();
 export async function deploy(
   deployer: LocalAccount | ((run: { resumed: boolean }) => Promise<LocalAccount>),
   request: NewCovenant | DeployPlan,
-  { journal = deployments, restart, onMined, save }: DeployOptions = {},
+  { journal = deployments, restart, onMined, save, wait, signal, onDelay }: DeployOptions = {},
 ): Promise<Deployed> {
   const { carryOutDeployment, checkBalance } = await import("./deploy.ts");
   const known = typeof deployer === "function" ? undefined : deployer.address;
@@ -229,7 +238,7 @@ export async function deploy(
       throw new InputError("NO_KEY", `The plan is for ${plan.deployer} to send, not ${account.address}. Use its key.`);
     }
     if (!resumed) notes.clear();
-    const deployed = await carryOutDeployment(plan, account, { notes, onMined });
+    const deployed = await carryOutDeployment(plan, account, { notes, onMined, wait, signal, onDelay });
     await save?.(deployed);
     notes.clear();
     return deployed;

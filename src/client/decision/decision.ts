@@ -46,7 +46,9 @@ export interface Decision {
   unguardedUsd?: string;
   /** For a `Repeat`: the transaction of the first payment. */
   repeatOf?: Hex;
-  /** This is the outcome of the same request from a run that died. Nothing was sent twice. */
+  /** With `tx`: whether no reorganisation can undo it. */
+  final?: boolean;
+  /** This is the outcome of the same request from an earlier run. Nothing was sent twice. */
   resumed?: true;
 }
 

@@ -1,7 +1,6 @@
 import { type Address, type Hex, zeroAddress } from "viem";
 import { chainTime, presentOf } from "../../chain/node.ts";
 import type { Call, Signer } from "../../chain/signer.ts";
-import { transact } from "../../chain/transact.ts";
 import { dollars, min, parseUsd, roomUnder } from "../../core/amounts.ts";
 import { BOUNDS } from "../../core/bounds.ts";
 import type { Deployment } from "../../core/deployment.ts";
@@ -11,6 +10,7 @@ import { requireFeature, supports } from "../../core/features.ts";
 import { type Budget, FOLLOWS, type GrantTerms, type Period, PERIODS, RIGHTS } from "../../core/terms.ts";
 import { listOf, plural, quote } from "../../core/text.ts";
 import { atOneBlock, type Connection } from "../covenant/connection.ts";
+import { once, type SendOptions } from "../intent/once.ts";
 import { entriesOf } from "../record/entries.ts";
 import { grantBudget, type GrantRight, grantTerms, issueGrantCall, type StatedTerms, statedTerms } from "./calls.ts";
 import { resolveAccount, resolveTokenAddress, withNames } from "../name/names.ts";
@@ -288,8 +288,12 @@ export async function issueGrant(
   connection: Connection,
   signer: Signer,
   request: GrantRequest,
+  options: SendOptions = {},
 ): Promise<{ id: number; tx: Hex }> {
-  const receipt = await transact(connection.node, signer, await grantCall(connection, request));
+  const draft = async () => ({ callWith: () => grantCall(connection, request) });
+  // An expiry is often reckoned from the present, so it differs from one run to the next.
+  const asked = { kind: "grant", request: { ...request, expiry: undefined } };
+  const { receipt } = await once(connection, signer, asked, options, (run) => run.send(signer, { draft }));
   const issued = entriesOf(connection, receipt.logs).find((entry) => entry.kind === "GrantIssued");
   if (!issued) throw new Error(`Transaction ${receipt.transactionHash} recorded no grant.`);
   return { id: issued.id, tx: issued.tx };

@@ -5,7 +5,7 @@ import type { Signer } from "../../chain/signer.ts";
 import { type Connection, covenantCall } from "../covenant/connection.ts";
 import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
 import { type GrantStatus, grantStatus } from "../covenant/status.ts";
-import { inTurn, type SendOptions } from "../intent/once.ts";
+import type { SendOptions } from "../intent/once.ts";
 import { type GrantEdit, grantEditCall, planRotation, type Rotation } from "./changes.ts";
 import { GRANTS_READ, grantCall, grantOfKey, type GrantRequest, issueGrant, readGrant, readGrants } from "./grants.ts";
 
@@ -76,8 +76,7 @@ export const issue = (
   signer: Signer,
   request: GrantRequest,
   options: SendOptions = {},
-): Promise<{ id: number; tx: Hex }> =>
-  inTurn(connection, signer, request, options, () => issueGrant(connection, signer, request));
+): Promise<{ id: number; tx: Hex }> => issueGrant(connection, signer, request, options);
 
 /**
  * What `edit` would send.

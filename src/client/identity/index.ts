@@ -1,7 +1,7 @@
 // The agent's ERC-8004 identity, which points at its Covenant.
 import type { Address } from "viem";
 import { presetOf } from "../../chain/presets.ts";
-import type { Signer } from "../../chain/signer.ts";
+import { type Signer, withOptions } from "../../chain/signer.ts";
 import { InputError } from "../../core/errors.ts";
 import { type Connection, send } from "../covenant/connection.ts";
 import {
@@ -102,11 +102,11 @@ export async function register(
   return inTurn(connection, owner, { registry }, options, async (notes) => {
     const key = current
       ? { registry, id: current.id }
-      : await registerIdentity(connection, owner, registry, profile, notes);
+      : await registerIdentity(connection, withOptions(owner, options), registry, profile, notes);
     // At once, so that a run with another journal amends this identity and does not make another.
     if (!current) options.save?.(key);
     options.onProgress?.(`Pointing agent ${key.id} at the Covenant.`);
-    await send(connection, owner, pointCall(connection, key, profile));
+    await send(connection, withOptions(owner, options), pointCall(connection, key, profile));
     options.save?.(key);
     return key;
   });

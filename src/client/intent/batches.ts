@@ -1,7 +1,8 @@
 // Many signed intents in one transaction.
 import type { Hex } from "viem";
+import { z } from "zod";
 import type { Signer } from "../../chain/signer.ts";
-import { gasFor, transact } from "../../chain/transact.ts";
+import { gasFor } from "../../chain/transact.ts";
 import { BOUNDS } from "../../core/bounds.ts";
 import { isDecided } from "../../core/entry.ts";
 import { InputError, RefusedError } from "../../core/errors.ts";
@@ -11,6 +12,7 @@ import { type Connection, covenantCall } from "../covenant/connection.ts";
 import { entriesOf } from "../record/entries.ts";
 import { type Decision, decisionOf } from "../decision/decision.ts";
 import { readState, type State } from "../covenant/state.ts";
+import { once, type Run, type SendOptions, standingOf } from "./once.ts";
 import { intentCall, requireSignedFor, type SignedIntent, verdictOn } from "./submit.ts";
 
 /** What became of one intent of a batch. */
@@ -25,6 +27,10 @@ export interface Relayed {
 export interface Batch {
   /** Null where every intent would have been skipped, so that nothing was sent. */
   tx: Hex | null;
+  /** With `tx`: whether no reorganisation can undo it. */
+  final?: boolean;
+  /** An earlier run of the same batch sent it. */
+  resumed?: true;
   /** In the order given. */
   intents: Relayed[];
 }
@@ -39,7 +45,7 @@ const refusalIn = (error: unknown): RefusedError | Promise<never> =>
 const trial = (connection: Connection, signed: SignedIntent): Promise<bigint | RefusedError> =>
   gasFor(connection.node, STRANGER, intentCall(connection, signed)).catch(refusalIn);
 
-async function skipped(connection: Connection, state: State, signed: SignedIntent, tried: bigint | RefusedError) {
+async function skipped(connection: Connection, state: State, signed: SignedIntent, tried?: bigint | RefusedError) {
   const refusal = tried instanceof RefusedError ? tried : await trial(connection, signed);
   const { code, message } =
     refusal instanceof RefusedError
@@ -49,6 +55,31 @@ async function skipped(connection: Connection, state: State, signed: SignedInten
   // A preview does not look at the signature, so it would call a forged intent allowed.
   const explains = !(verdict instanceof RefusedError) && code === "RELAY_REFUSED";
   return { decision: explains ? await decisionOf(connection, verdict, state) : null, skipped: { code, message } };
+}
+
+async function relay(connection: Connection, signer: Signer, batch: readonly SignedIntent[], run: Run): Promise<Batch> {
+  const earlier = run.kept(z.array(z.int().nullable()));
+  const trials = earlier ? [] : await Promise.all(batch.map((signed) => trial(connection, signed)));
+  const gases = run.keep(earlier ?? trials.map((tried) => (tried instanceof RefusedError ? null : Number(tried))));
+  const calls = batch.flatMap((signed, index) => {
+    const gas = gases[index];
+    return gas ? [{ data: intentCall(connection, signed).data, gas }] : [];
+  });
+  const mined =
+    calls.length === 0 ? undefined : await run.send(signer, { draft: covenantCall(connection, "relay", [calls]) });
+
+  const entries = entriesOf(connection, mined?.receipt.logs ?? []).filter(isDecided);
+  const state = await readState(connection);
+  const intents: Relayed[] = [];
+  for (const [index, signed] of batch.entries()) {
+    const intent = hashIntent(connection, signed.intent);
+    const entry = gases[index] && entries[0]?.subject === intent ? entries.shift() : undefined;
+    const outcome = entry
+      ? { decision: { ...(await decisionOf(connection, entry, state)), final: mined?.isFinal }, skipped: null }
+      : await skipped(connection, state, signed, trials[index]);
+    intents.push({ intent, ...outcome });
+  }
+  return mined ? { tx: mined.receipt.transactionHash, ...standingOf(mined), intents } : { tx: null, intents };
 }
 
 /**
@@ -61,6 +92,7 @@ export async function submitBatch(
   connection: Connection,
   signer: Signer,
   batch: readonly SignedIntent[],
+  options: SendOptions = {},
 ): Promise<Batch> {
   requireFeature(connection, "batches");
   if (batch.length === 0 || batch.length > BOUNDS.batch) {
@@ -70,25 +102,6 @@ export async function submitBatch(
     );
   }
   for (const signed of batch) requireSignedFor(connection, signed);
-  const trials = await Promise.all(batch.map(async (signed) => ({ signed, tried: await trial(connection, signed) })));
-  const calls = trials.flatMap(({ signed, tried }) =>
-    tried instanceof RefusedError ? [] : [{ data: intentCall(connection, signed).data, gas: Number(tried) }],
-  );
-  const receipt =
-    calls.length === 0
-      ? undefined
-      : await transact(connection.node, signer, covenantCall(connection, "relay", [calls]));
-
-  const entries = entriesOf(connection, receipt?.logs ?? []).filter(isDecided);
-  const state = await readState(connection);
-  const intents: Relayed[] = [];
-  for (const { signed, tried } of trials) {
-    const intent = hashIntent(connection, signed.intent);
-    const entry = typeof tried === "bigint" && entries[0]?.subject === intent ? entries.shift() : undefined;
-    const outcome = entry
-      ? { decision: await decisionOf(connection, entry, state), skipped: null }
-      : await skipped(connection, state, signed, tried);
-    intents.push({ intent, ...outcome });
-  }
-  return { tx: receipt?.transactionHash ?? null, intents };
+  const request = { intents: batch.map(({ intent }) => hashIntent(connection, intent)) };
+  return once(connection, signer, { kind: "batch", request }, options, (run) => relay(connection, signer, batch, run));
 }

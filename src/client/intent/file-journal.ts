@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { lock } from "proper-lockfile";
+import { type Journal, singleFile } from "../../chain/journal.ts";
 import { UnavailableError } from "../../core/errors.ts";
 import { readText, writeFile } from "../../files/index.ts";
-import type { Journal } from "./journal.ts";
 
 /** A lock that its holder has not touched for this long belongs to a dead process. */
 const STALE_MS = 8_000;
@@ -12,8 +12,7 @@ const RETRIES = { retries: 2_400, factor: 1, minTimeout: 50, maxTimeout: 100, ra
 
 const nameFor = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
 
-/** A journal that the processes of one machine share, and that outlives them. */
-export const fileJournal = (folder: string): Journal => ({
+const lockedFolder = (folder: string): Journal => ({
   async open(key, request, work) {
     mkdirSync(folder, { recursive: true });
     // Losing the lock costs only the queue: the contract still executes each intent at most once.
@@ -34,4 +33,12 @@ export const fileJournal = (folder: string): Journal => ({
       await release().catch(() => {});
     }
   },
+});
+
+/** Within one process, a queue is quicker than asking for the lock again and again. */
+const inTurn = singleFile();
+
+/** A journal that the processes of one machine share, and that outlives them. */
+export const fileJournal = (folder: string): Journal => ({
+  open: (key, request, work) => inTurn(`${folder} ${key}`, () => lockedFolder(folder).open(key, request, work)),
 });

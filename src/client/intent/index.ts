@@ -1,14 +1,11 @@
 // A payment or a trade that exists already: signed for a relayer, or on the record.
-import type { Signer } from "../../chain/signer.ts";
 import type { Intent } from "../../core/intent.ts";
 import type { Connection } from "../covenant/connection.ts";
 import { readState } from "../covenant/state.ts";
 import { describeIntent, findIntent } from "../hold/holds.ts";
 import { readOutcome } from "../hold/outcome.ts";
-import { type Batch, submitBatch } from "./batches.ts";
-import { inTurn, type SendOptions } from "./once.ts";
+import { submitBatch } from "./batches.ts";
 import { submit as submitIntent } from "./send.ts";
-import type { SignedIntent } from "./submit.ts";
 
 export { signedIntentSchema as signedSchema } from "./submit.ts";
 
@@ -58,9 +55,4 @@ export const submit = submitIntent;
  * const { intents } = await Intent.batch(covenant, stranger, [first, second]);
  * intents.map(({ decision }) => decision.execution); // => ["completed", "completed"]
  */
-export const batch = (
-  connection: Connection,
-  relayer: Signer,
-  signed: readonly SignedIntent[],
-  options: SendOptions = {},
-): Promise<Batch> => inTurn(connection, relayer, signed, options, () => submitBatch(connection, relayer, signed));
+export const batch = submitBatch;

@@ -1,13 +1,14 @@
 import type { Hex } from "viem";
 import type { Signer } from "../../chain/signer.ts";
-import type { Payment } from "../../core/intent.ts";
+import { hashIntent, type Payment } from "../../core/intent.ts";
 import { outcomeOf } from "../../core/reasons.ts";
 import { claimCommit } from "../wallet/commits.ts";
 import type { Connection } from "../covenant/connection.ts";
 import { buildPayment, buildTrade, type PaymentRequest, type TradeRequest } from "./build.ts";
-import { decideOnce, inTurn, type SendOptions } from "./once.ts";
+import { askedFor, decide, type Outcome } from "./decide.ts";
+import { once, type SendOptions, standingOf } from "./once.ts";
 import { type Decision, decisionOf } from "../decision/decision.ts";
-import { requireSignedFor, type SignedIntent, type Submission, sendIntent, verdictOn } from "./submit.ts";
+import { decidedIn, intentCall, requireSignedFor, type SignedIntent, type Submission, verdictOn } from "./submit.ts";
 
 export { previewIntent, previewPayment, previewTrade } from "../decision/preview.ts";
 
@@ -16,22 +17,10 @@ export interface PayOptions extends SendOptions {
   guard?: (payment: Payment) => Promise<Hex>;
 }
 
-async function guarded(intent: Payment, { guard }: PayOptions): Promise<Submission> {
-  return { intent, guardPass: await guard?.(intent) };
-}
-
-function decide(
-  connection: Connection,
-  signer: Signer,
-  request: object,
-  options: SendOptions,
-  build: () => Promise<Submission>,
-) {
-  return inTurn(connection, signer, request, options, async (page): Promise<Decision> => {
-    const { entry, resumed } = await decideOnce(connection, signer, page, build);
-    await claimCommit(connection, signer, entry, options);
-    return { ...(await decisionOf(connection, entry)), ...(resumed && { resumed }) };
-  });
+async function told(connection: Connection, signer: Signer, outcome: Outcome, options: SendOptions): Promise<Decision> {
+  const { entry, ...standing } = outcome;
+  await claimCommit(connection, signer, entry, options);
+  return { ...(await decisionOf(connection, entry)), ...standing };
 }
 
 /**
@@ -46,9 +35,10 @@ export const pay = (
   request: PaymentRequest,
   options: PayOptions = {},
 ): Promise<Decision> =>
-  decide(connection, signer, request, options, async () =>
-    guarded(await buildPayment(connection, signer.address, request), options),
-  );
+  once(connection, signer, askedFor("payment", request), options, async (run) => {
+    const build = () => buildPayment(connection, signer.address, request);
+    return told(connection, signer, await decide(connection, signer, run, request, build, options.guard), run.options);
+  });
 
 /**
  * Trades from the Vault, or with `fromWallet` opens a commit and no more. It is as safe to call again as `pay`.
@@ -61,9 +51,10 @@ export const trade = (
   request: TradeRequest,
   options: SendOptions = {},
 ): Promise<Decision> =>
-  decide(connection, signer, request, options, async () => ({
-    intent: await buildTrade(connection, signer.address, request),
-  }));
+  once(connection, signer, askedFor("trade", request), options, async (run) => {
+    const build = () => buildTrade(connection, signer.address, request);
+    return told(connection, signer, await decide(connection, signer, run, request, build), run.options);
+  });
 
 /**
  * Sends an intent that already exists: one that was held, or one that an agent signed. It is not sent where that would
@@ -76,11 +67,15 @@ export async function submit(
   options: SendOptions = {},
 ): Promise<Decision> {
   if ("covenant" in submission) requireSignedFor(connection, submission);
-  const verdict = await verdictOn(connection, submission);
-  const outcome = outcomeOf(verdict.reasons);
-  const isFirstHold = outcome === "held" && (await connection.read.markOf([verdict.subject])).heldIn === 0;
-  if (outcome !== "allowed" && !isFirstHold) return decisionOf(connection, verdict);
-  const entry = await sendIntent(connection, signer, submission);
-  await claimCommit(connection, signer, entry, options);
-  return decisionOf(connection, entry);
+  const asked = { kind: "submission", request: { intent: hashIntent(connection, submission.intent) } };
+  return once(connection, signer, asked, options, async (run) => {
+    if (!run.isResumed) {
+      const verdict = await verdictOn(connection, submission);
+      const outcome = outcomeOf(verdict.reasons);
+      const isFirstHold = outcome === "held" && (await connection.read.markOf([verdict.subject])).heldIn === 0;
+      if (outcome !== "allowed" && !isFirstHold) return decisionOf(connection, verdict);
+    }
+    const mined = await run.send(signer, { draft: intentCall(connection, submission) });
+    return told(connection, signer, { entry: decidedIn(connection, mined.receipt), ...standingOf(mined) }, run.options);
+  });
 }

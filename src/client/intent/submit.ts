@@ -1,4 +1,4 @@
-import { type Abi, encodeFunctionData, type Hex } from "viem";
+import { type Abi, encodeFunctionData, type Hex, type TransactionReceipt } from "viem";
 import { z } from "zod";
 import { rethrowExplained } from "../../chain/failures.ts";
 import { Covenant } from "../../chain/generated/Covenant.ts";
@@ -122,14 +122,16 @@ export const intentCall = ({ covenant }: Connection, submission: Submission): Re
   data: encodeFunctionData(callsOf(submission).decide),
 });
 
+export function decidedIn(connection: Connection, { logs, transactionHash }: TransactionReceipt): RecordedDecision {
+  const entry = entriesOf(connection, logs).find(isDecided);
+  if (!entry) throw new Error(`Transaction ${transactionHash} recorded no decision.`);
+  return entry;
+}
+
 /** Sends an intent as it is, and returns the entry that the contract recorded for it. */
-export async function sendIntent(
+export const sendIntent = async (
   connection: Connection,
   signer: Signer,
   submission: Submission,
-): Promise<RecordedDecision> {
-  const receipt = await transact(connection.node, signer, intentCall(connection, submission));
-  const entry = entriesOf(connection, receipt.logs).find(isDecided);
-  if (!entry) throw new Error(`Transaction ${receipt.transactionHash} recorded no decision.`);
-  return entry;
-}
+): Promise<RecordedDecision> =>
+  decidedIn(connection, await transact(connection.node, signer, intentCall(connection, submission)));

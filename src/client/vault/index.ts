@@ -1,9 +1,12 @@
 // The money.
 import type { Address } from "viem";
+import { z } from "zod";
+import type { Mined } from "../../chain/sender/index.ts";
 import type { Signer } from "../../chain/signer.ts";
+import { addressSchema, bytesSchema } from "../../core/schemas.ts";
 import type { Connection } from "../covenant/connection.ts";
-import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
-import type { SendOptions } from "../intent/once.ts";
+import { type Plan, type Sent, sendPlan, sentAs, sentBy } from "../covenant/plan.ts";
+import { type Asked, once, type SendOptions } from "../intent/once.ts";
 import * as funds from "./funds.ts";
 
 export interface MovePlan extends Plan, Omit<funds.FundsPlan, "transactions"> {}
@@ -14,6 +17,28 @@ export interface Withdrawal extends funds.FundsRequest {
 }
 
 const asOwner = (plan: funds.FundsPlan): MovePlan => ({ ...plan, transactions: sentBy("owner", ...plan.transactions) });
+
+const movePlanSchema = z.object({
+  token: z.string(),
+  amount: z.string(),
+  to: addressSchema,
+  transactions: z.array(z.object({ role: z.string(), to: addressSchema, data: bytesSchema })),
+});
+
+/** A later run keeps to the first one's plan, since the balances may already show it. */
+const move = (
+  connection: Connection,
+  signer: Signer,
+  asked: Asked,
+  options: SendOptions,
+  makePlan: () => Promise<MovePlan>,
+): Promise<Sent<MovePlan>> =>
+  once(connection, signer, asked, options, async (run) => {
+    const plan = run.keep(run.kept(movePlanSchema) ?? (await makePlan()));
+    const mined: Mined[] = [];
+    for (const { to, data } of plan.transactions) mined.push(await run.send(signer, { draft: { to, data } }));
+    return sentAs(plan, mined);
+  });
 
 /**
  * What `deposit` would send from `from`: a plain transfer, and then the check that puts it on the Vault's books.
@@ -40,7 +65,9 @@ export const deposit = async (
   request: funds.FundsRequest,
   options: SendOptions = {},
 ): Promise<Sent<MovePlan>> =>
-  sendPlan(connection, signer, await planDeposit(connection, signer.address, request), options);
+  move(connection, signer, { kind: "deposit", request }, options, () =>
+    planDeposit(connection, signer.address, request),
+  );
 
 /**
  * What `withdraw` would send.
@@ -52,7 +79,8 @@ export const planWithdraw = async (connection: Connection, request: Withdrawal):
   asOwner(await funds.planWithdrawal(connection, request));
 
 /**
- * Takes tokens out of the Vault, as the owner. No rule and no freeze can block it.
+ * Takes tokens out of the Vault, as the owner. No rule and no freeze can block it. If this throws after sending, call it
+ * again with the same request and journal: it finds the outcome and does not withdraw twice.
  *
  * @example
  * await Vault.withdraw(covenant, owner, { amount: "all", token: "USDT" });
@@ -63,7 +91,8 @@ export const withdraw = async (
   owner: Signer,
   request: Withdrawal,
   options: SendOptions = {},
-): Promise<Sent<MovePlan>> => sendPlan(connection, owner, await planWithdraw(connection, request), options);
+): Promise<Sent<MovePlan>> =>
+  move(connection, owner, { kind: "withdrawal", request }, options, () => planWithdraw(connection, request));
 
 /**
  * What `rescue` would send.

@@ -47,7 +47,7 @@ export const expiryOf = ({ intent, time }: RecordedCommit): number =>
   Math.min(intent.header.deadline, time + BOUNDS.commitSeconds);
 
 /** One page for each wallet, since only its latest commit can be open. */
-const claimsOf = ({ address }: Signer) => ({ address: `${address} commits` });
+const claimsOf = ({ address, options }: Signer) => ({ address: `${address} commits`, options });
 const claimTo = ({ tx }: RecordedCommit): string => toJson({ version: 1, tx });
 
 /** Notes that a commit was made with this journal. Any other decision needs no note. */

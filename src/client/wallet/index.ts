@@ -1,6 +1,6 @@
 // Observed mode: the money stays in the agent's own wallet, which commits to each trade before it swaps.
 import { type Address, type Hex, zeroAddress } from "viem";
-import type { Signer } from "../../chain/signer.ts";
+import { type Signer, withOptions } from "../../chain/signer.ts";
 import { InputError, UnavailableError } from "../../core/errors.ts";
 import { isoTime } from "../../core/time.ts";
 import { type Connection, covenantCall } from "../covenant/connection.ts";
@@ -8,13 +8,13 @@ import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
 import { readState } from "../covenant/state.ts";
 import { type Decision, decisionOf, fillOf } from "../decision/decision.ts";
 import { buildTrade, type TradeRequest } from "../intent/build.ts";
-import { inTurn, type SendOptions } from "../intent/once.ts";
+import type { SendOptions } from "../intent/once.ts";
 import { trade as sendTrade } from "../intent/send.ts";
 import { resolveAccount } from "../name/names.ts";
 import * as commits from "./commits.ts";
 import type { WalletDriver } from "./drivers/driver.ts";
 import { requireSwappable } from "./obstacles.ts";
-import { carryOut, driverFor, tradeFromWallet, type WalletTrade } from "./wallet.ts";
+import { carryOut, driverFor, inWalletsTurn, tradeFromWallet, type WalletTrade } from "./wallet.ts";
 
 export interface EnrolPlan extends Plan {
   wallet: Address;
@@ -183,10 +183,11 @@ export async function settle(
       `The chain shows no swap for commit ${made.commit} so far. Wait and run this again, give the swap's hash, or pass --no-swap.`,
     );
   }
-  return inTurn(connection, wallet, { settle: made.commit }, options, async () => {
-    const settled = await commits.settle(connection, wallet, made, swapTx);
+  return inWalletsTurn(connection, wallet, options, async () => {
+    const signer = withOptions(wallet, options);
+    const settled = await commits.settle(connection, signer, made, swapTx);
     for (const receipt of undeclared) {
-      if (receipt.transactionHash !== swapTx) await commits.declare(connection, wallet, receipt);
+      if (receipt.transactionHash !== swapTx) await commits.declare(connection, signer, receipt);
     }
     return settled;
   });
@@ -235,8 +236,8 @@ export async function declare(
   options: SendOptions = {},
 ): Promise<{ declared: Hex; tx: Hex }> {
   const receipt = await commits.namedReceipt(connection, hash);
-  const send = () => commits.declare(connection, wallet, receipt);
-  return { declared: hash, tx: await inTurn(connection, wallet, { declare: hash }, options, send) };
+  const send = () => commits.declare(connection, withOptions(wallet, options), receipt);
+  return { declared: hash, tx: await inWalletsTurn(connection, wallet, options, send) };
 }
 
 /**
@@ -251,4 +252,4 @@ export const keepAlive = (
   wallet: Signer,
   options: SendOptions = {},
 ): Promise<{ tx: Hex; declareTx: Hex }> =>
-  inTurn(connection, wallet, { keepAlive: true }, options, () => commits.keepAlive(connection, wallet));
+  inWalletsTurn(connection, wallet, options, () => commits.keepAlive(connection, withOptions(wallet, options)));

@@ -1,8 +1,9 @@
 // Observed mode, whole. Each step is chosen from what the chain shows, so any process can take over from a dead one.
 import { type Hex, type TransactionReceipt, zeroHash } from "viem";
+import { finalityOf } from "../../chain/finality.ts";
 import { chainTime, type Node } from "../../chain/node.ts";
 import { sendAtNonce } from "../../chain/sent.ts";
-import type { Call, Signer } from "../../chain/signer.ts";
+import { type Call, type Signer, withOptions } from "../../chain/signer.ts";
 import { tryCall } from "../../chain/tokens.ts";
 import { max } from "../../core/amounts.ts";
 import { RefusedError } from "../../core/errors.ts";
@@ -23,7 +24,8 @@ import { accountDriver } from "./drivers/account.ts";
 import type { PendingSwap, Move, WalletDriver } from "./drivers/driver.ts";
 import { requireSwappable, unlessUnavailable } from "./obstacles.ts";
 import { buildTrade, type TradeRequest } from "../intent/build.ts";
-import { decideOnce, inTurn, type SendOptions } from "../intent/once.ts";
+import { askedFor, decide } from "../intent/decide.ts";
+import { inTurn, once, type SendOptions, withPage } from "../intent/once.ts";
 import type { Venue } from "../intent/pancake.ts";
 import { type Decision, decisionOf, fillOf } from "../decision/decision.ts";
 import { readState } from "../covenant/state.ts";
@@ -36,7 +38,7 @@ export interface WalletTrade extends Decision {
   failure?: string;
 }
 
-type Outcome = Pick<WalletTrade, "execution" | "fill" | "swapTx" | "settleTx" | "cancelTx" | "failure">;
+type Outcome = Pick<WalletTrade, "execution" | "fill" | "swapTx" | "settleTx" | "cancelTx" | "failure" | "final">;
 
 const POLL_MS = 1_000;
 
@@ -124,10 +126,27 @@ export async function carryOut(
 ): Promise<Outcome> {
   const beganHere = await isClaimed(connection, wallet, commit, options);
   // A turn of its own, since the caller may be holding the key's.
-  return inTurn(connection, { address: `${wallet.address} swap` }, { commit: commit.subject }, options, (page) =>
-    drive(connection, driverFor(connection, wallet), commit, { page, beganHere }),
+  const driver = withOptions(driverFor(connection, wallet), options);
+  return inTurn(
+    connection,
+    { ...driver, address: `${wallet.address} swap` },
+    { commit: commit.subject },
+    options,
+    async (page) => {
+      const outcome = await drive(connection, driver, commit, { page, beganHere });
+      const last = outcome.settleTx ?? outcome.cancelTx ?? commit.tx;
+      return { ...outcome, final: await finalityOf(connection.node, last, driver.options) };
+    },
   );
 }
+
+/** A wallet has one commit open at a time, and whatever else it sends meanwhile would have to be declared. */
+export const inWalletsTurn = <T>(
+  connection: Connection,
+  wallet: Signer,
+  options: SendOptions,
+  work: () => Promise<T>,
+): Promise<T> => withPage(connection, { ...wallet, address: `${wallet.address} trades` }, {}, options, work);
 
 /**
  * Commits, has the wallet swap, and settles. If this throws or the process dies, call it again with the same request
@@ -143,11 +162,13 @@ export function tradeFromWallet(
 ): Promise<WalletTrade> {
   const driver = driverFor(connection, wallet, request.venue);
   const order = { ...request, fromWallet: true };
-  return inTurn(connection, driver, order, options, async (page) => {
-    const build = async () => ({ intent: await buildCommit(connection, driver, order) });
-    const { entry, resumed } = await decideOnce(connection, driver, page, build);
-    await claimCommit(connection, driver, entry, options);
-    const outcome = isCommit(entry) ? await carryOut(connection, driver, entry, options) : {};
-    return { ...(await decisionOf(connection, entry)), ...outcome, ...(resumed && { resumed }) };
-  });
+  const build = () => buildCommit(connection, driver, order);
+  return inWalletsTurn(connection, driver, options, () =>
+    once(connection, driver, askedFor("wallet trade", order), options, async (run) => {
+      const { entry, ...standing } = await decide(connection, driver, run, order, build);
+      await claimCommit(connection, driver, entry, options);
+      const outcome = isCommit(entry) ? await carryOut(connection, driver, entry, options) : {};
+      return { ...(await decisionOf(connection, entry)), ...standing, ...outcome };
+    }),
+  );
 }

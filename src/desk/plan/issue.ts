@@ -2,7 +2,7 @@ import { concat, type Hex, keccak256, stringToHex } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { rethrowExplained } from "../../chain/failures.ts";
 import { accountSigner, type Signer } from "../../chain/signer.ts";
-import { gasFor, receiptOf, transact } from "../../chain/transact.ts";
+import { sendCoin, transact } from "../../chain/transact.ts";
 import { type Connection, covenantCall } from "../../client/covenant/connection.ts";
 import { entriesOf } from "../../client/record/entries.ts";
 import { readGrants } from "../../client/grant/grants.ts";
@@ -28,9 +28,7 @@ async function fund({ node }: Connection, funder: Signer, key: Signer, children:
   );
   const value = sum(children.map(gasToIssue)) * price * PRICE_MARGIN - balance;
   if (value <= 0n) return;
-  const topUp = { to: key.address, data: "0x", value } as const;
-  const gas = await gasFor(node, funder.address, topUp);
-  await receiptOf(node, await funder.send({ ...topUp, gas }).catch(rethrowExplained));
+  await sendCoin(node, funder, key.address, value);
 }
 
 /**

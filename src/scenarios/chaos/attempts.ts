@@ -4,7 +4,7 @@ import { callOf, deployContract, transact } from "../../chain/transact.ts";
 import { covenantCall, send } from "../../client/covenant/connection.ts";
 import { trade } from "../../client/intent/send.ts";
 import type { TradeRequest } from "../../client/intent/build.ts";
-import { memoryJournal } from "../../client/intent/journal.ts";
+import { memoryJournal } from "../../chain/journal.ts";
 import { pancakeSwap, type Venue } from "../../client/intent/pancake.ts";
 import type { Decision } from "../../client/decision/decision.ts";
 import type { Reason } from "../../core/reasons.ts";

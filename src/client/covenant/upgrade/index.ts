@@ -12,7 +12,7 @@ import { CONTRACT_VERSIONS } from "../../../core/features.ts";
 import { listOf } from "../../../core/text.ts";
 import { isoTime } from "../../../core/time.ts";
 import type { Connection } from "../connection.ts";
-import type { Journal } from "../../intent/journal.ts";
+import type { Journal } from "../../../chain/journal.ts";
 import { readSymbol } from "../state.ts";
 import { type Carried, carry } from "./carry.ts";
 import { type Estate, readEstate } from "./estate.ts";

@@ -8,7 +8,7 @@ import { parseJson, toJson } from "../../../core/json.ts";
 import { addressSchema, bytesSchema, checked } from "../../../core/schemas.ts";
 import { DAY } from "../../../core/time.ts";
 import { type Connection, connect } from "../connection.ts";
-import type { Journal } from "../../intent/journal.ts";
+import type { Journal } from "../../../chain/journal.ts";
 import { carriedSchema } from "./carry.ts";
 import type { Estate } from "./estate.ts";
 

@@ -53,7 +53,7 @@ export function accountDriver({ node }: Connection, signer: Signer, venue: Venue
 
   return {
     ...signer,
-    send: (call) => signer.send(call),
+    send: (call, onSigned) => signer.send(call, onSigned),
     signTypedData: (data) => signer.signTypedData(data),
     route: (request) => Promise.resolve({ ...request, venue }),
 

@@ -14,7 +14,7 @@ import { MINUTE } from "../../../core/time.ts";
 import { expiryOf, isSwapFor, type RecordedCommit } from "../commits.ts";
 import type { Connection } from "../../covenant/connection.ts";
 import type { TradeRequest } from "../../intent/build.ts";
-import type { RequestNotes } from "../../intent/journal.ts";
+import type { RequestNotes } from "../../../chain/journal.ts";
 import { resolveToken } from "../../name/names.ts";
 import type { Order, Venue } from "../../intent/pancake.ts";
 import { readState, type Token, tokenIn } from "../../covenant/state.ts";

@@ -3,7 +3,7 @@ import type { Call, Signer } from "../../../chain/signer.ts";
 import type { Trade } from "../../../core/intent.ts";
 import type { RecordedCommit } from "../commits.ts";
 import type { TradeRequest } from "../../intent/build.ts";
-import type { RequestNotes } from "../../intent/journal.ts";
+import type { RequestNotes } from "../../../chain/journal.ts";
 
 /** An allowed commit for which the chain shows no swap so far. */
 export interface PendingSwap {
