@@ -34,7 +34,9 @@ export interface Session {
 }
 
 export const withSignerOptions = (command: Command): Command =>
-  withSendingFlags(withTargetOptions(command).option("--as <who>", "sign as this role, account name or sandbox address"));
+  withSendingFlags(
+    withTargetOptions(command).option("--as <who>", "sign as this role, account name or sandbox address"),
+  );
 
 /** For a command whose transactions a wallet or a Safe could send instead. */
 export const withSendOptions = (command: Command): Command =>

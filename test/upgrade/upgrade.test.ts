@@ -11,7 +11,7 @@ import { chainTime, openNode } from "../../src/chain/node.ts";
 import { callOf, deployContract, transact } from "../../src/chain/transact.ts";
 import { deployShared } from "../../src/chain/deploy/shared.ts";
 import { entriesOf } from "../../src/client/record/entries.ts";
-import { memoryJournal } from "../../src/client/intent/journal.ts";
+import { memoryJournal } from "../../src/chain/journal.ts";
 import { DAY, HOUR, sleep } from "../../src/core/time.ts";
 import {
   accountSigner,

@@ -156,45 +156,48 @@ export async function once<T>(
   const list = (isUnfinished: boolean) =>
     markUnfinished(connection, journal, name, isUnfinished ? { kind, request, id, by: signer.address } : undefined);
 
-  return journal.open(name, "", async (stored) => {
-    if (formerly && stored.read() === undefined) await adoptFormer(connection, signer, formerly, options, stored);
-    const page = pageIn(stored, asked, id);
-    const earlier = page.kept;
-    let [step, isListed] = [0, false];
-    let found: { tx: Hex; block: number } | undefined;
+  return journal
+    .open(name, "", async (stored) => {
+      if (formerly && stored.read() === undefined) await adoptFormer(connection, signer, formerly, options, stored);
+      const page = pageIn(stored, asked, id);
+      const earlier = page.kept;
+      let [step, isListed] = [0, false];
+      let found: { tx: Hex; block: number } | undefined;
 
-    async function save(note?: Note): Promise<void> {
-      page.notes.splice(step, Infinity, ...(note ? [note] : []));
-      const isOut = page.notes.length > 0;
-      if (isOut) stored.write(toJson(page));
-      else stored.clear();
-      if (!isOut || !isListed) await list((isListed = isOut));
-    }
+      async function save(note?: Note): Promise<void> {
+        page.notes.splice(step, Infinity, ...(note ? [note] : []));
+        const isOut = page.notes.length > 0;
+        if (isOut) stored.write(toJson(page));
+        else stored.clear();
+        if (!isOut || !isListed) await list((isListed = isOut));
+      }
 
-    const result = await work({
-      options,
-      isResumed: page.notes.length > 0,
-      wasTold: page.wasTold ?? false,
-      async send(sender, job) {
-        const mined = await seeThrough(node, sender, { ...job, noted: page.notes[step], save }, given);
-        if (mined.isResumed) found ??= { tx: mined.receipt.transactionHash, block: Number(mined.receipt.blockNumber) };
-        step++;
-        return mined;
-      },
-      keep: (value) => (page.kept = value),
-      kept: (schema) => (earlier === undefined ? undefined : checked(schema, earlier, "The journal")),
-      found: (place) => void (found ??= place),
-      startAfresh: () => void (page.notes = []),
-    });
-    if (step === 0 && !found) return result;
+      const result = await work({
+        options,
+        isResumed: page.notes.length > 0,
+        wasTold: page.wasTold ?? false,
+        async send(sender, job) {
+          const mined = await seeThrough(node, sender, { ...job, noted: page.notes[step], save }, given);
+          if (mined.isResumed)
+            found ??= { tx: mined.receipt.transactionHash, block: Number(mined.receipt.blockNumber) };
+          step++;
+          return mined;
+        },
+        keep: (value) => (page.kept = value),
+        kept: (schema) => (earlier === undefined ? undefined : checked(schema, earlier, "The journal")),
+        found: (place) => void (found ??= place),
+        startAfresh: () => void (page.notes = []),
+      });
+      if (step === 0 && !found) return result;
 
-    const refusal = found && id === undefined ? await tooOld(connection, found) : undefined;
-    // Whoever cancelled will not hear the outcome, so it is kept for when they ask again.
-    throwIfCancelled(options, true);
-    await list(false);
-    if (id === undefined) stored.clear();
-    else stored.write(toJson({ ...page, wasTold: true }));
-    if (refusal) throw refusal;
-    return result;
-  }).catch(rethrowExplained);
+      const refusal = found && id === undefined ? await tooOld(connection, found) : undefined;
+      // Whoever cancelled will not hear the outcome, so it is kept for when they ask again.
+      throwIfCancelled(options, true);
+      await list(false);
+      if (id === undefined) stored.clear();
+      else stored.write(toJson({ ...page, wasTold: true }));
+      if (refusal) throw refusal;
+      return result;
+    })
+    .catch(rethrowExplained);
 }

@@ -17,7 +17,7 @@ import { deploy, type Deployed } from "../covenant/index.ts";
 import { saveDeployment, sourcesFolder } from "../covenant/sources.ts";
 import { readState } from "../covenant/state.ts";
 import { fileJournal } from "../intent/file-journal.ts";
-import type { Journal } from "../intent/journal.ts";
+import type { Journal } from "../../chain/journal.ts";
 import { sameName } from "../name/names.ts";
 import { deposit } from "../vault/index.ts";
 import { openKeyring, type Password } from "./keyring.ts";
