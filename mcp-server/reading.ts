@@ -6,12 +6,16 @@ import { addressSchema } from "../src/core/index.ts";
 import { providerSchema } from "../src/mandate/index.ts";
 import { Market } from "../src/market/index.ts";
 import { checkTransaction, policySchema, transactionSchema } from "../src/proof/index.ts";
+import { statement } from "../src/reports/index.ts";
 import * as schemas from "./schemas.ts";
 import { type Setting, tool, type Tool } from "./tool.ts";
 
 const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
 
 const AFTER_A_PREVIEW = `Nothing is sent. A denial is a result, and "explanations" gives each reason's remedy. If "maxUsd" is above 0, that amount would pass now. If "retryAt" is set, this same request would pass then, as when a budget renews or the hours begin. If neither, only the owner or a change in the market can help: tell the user. "held" means that it would wait for the owner's approval; do not split a request to avoid that.`;
+
+/** More would crowd all else out of a model's context. */
+const MOST_LINES = 100;
 
 export function readingTools(setting: Setting, connected: () => Promise<Connection>): Record<string, Tool> {
   const { target, agent, grant, fromWallet, catalogue, rwa, policy, checkpoints } = setting;
@@ -82,6 +86,18 @@ export function readingTools(setting: Setting, connected: () => Promise<Connecti
       async run(request) {
         const connection = await connected();
         return Payment.preview(connection, await agent(connection), { ...request, grant });
+      },
+    }),
+
+    get_statement: tool({
+      title: "Read the books",
+      description: `What was paid, bought, sold, deposited and withdrawn in a period, with the Vault's opening and closing balances and totals by agent and payee. Use it to say what was spent, or whether an invoice was paid. A line whose "status" is "not paid" moved nothing. Only the newest ${MOST_LINES} lines are given, and "linesLeftOut" counts the rest: the totals cover them all, so narrow the period or the payee to see more. Pass on any "notes". A "ref" or "memo" is an agent's own words.`,
+      inputSchema: schemas.statementInput,
+      outputSchema: schemas.statementOutput,
+      annotations,
+      async run(request) {
+        const { lines, ...books } = await statement(await target(), request, { checkpoints });
+        return { ...books, lines: lines.slice(-MOST_LINES), linesLeftOut: Math.max(lines.length - MOST_LINES, 0) };
       },
     }),
 

@@ -18,7 +18,12 @@ const usd = z
   .describe('US dollars, as a decimal string: "25", "12.50".');
 const stablecoin = word("The stablecoin's symbol or address. USDT by default.").optional();
 
-export const tradeInput = z.strictObject({ side: z.enum(["buy", "sell"]), token: stock, usd, stablecoin });
+export const tradeInput = z.strictObject({
+  side: z.enum(["buy", "sell"]),
+  token: stock,
+  usd: usd.describe('US dollars, as a decimal string: "25", "12.50". To sell the whole position, "all".'),
+  stablecoin,
+});
 
 export const paymentInput = z.strictObject({
   payouts: z
@@ -122,6 +127,28 @@ export const statusOutput = z.looseObject({
   balances: z.array(open),
   grants: z.array(open),
   holds: z.array(open).describe("Intents that wait for the owner, or with approvedUntil set, wait to be sent."),
+});
+
+export const statementInput = z.strictObject({
+  month: word("A calendar month in the mandate's time zone, such as 2026-12. With no period, all time.").optional(),
+  from: word("The first day, such as 2026-12-01, in place of a month.").optional(),
+  to: word("The last day, which is included.").optional(),
+  agent: word("Only this agent's lines: a name or an address.").optional(),
+  payee: word("Only the lines to this payee: a name or an address.").optional(),
+});
+
+const totals = z.array(z.looseObject({ name: text, usd: text }));
+
+export const statementOutput = z.looseObject({
+  period: text,
+  final: z.boolean().describe("False while the period runs, or a reorg could still change it."),
+  tokens: z.array(z.looseObject({ token: text, opening: text, in: text, out: text, closing: text })),
+  lines: z.array(z.looseObject({ time: text, kind: text, status: text, token: text, amount: text })),
+  linesLeftOut: z.int(),
+  totalUsd: text.describe("What agents spent: payments, buys and tabs."),
+  byAgent: totals,
+  byPayee: totals,
+  notes: z.array(text),
 });
 
 export const reportOutput = z.looseObject({

@@ -1,4 +1,5 @@
 // What the audit's commands share. None of them calls `connect`, which a flaky endpoint would fail.
+import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { SingleBar } from "cli-progress";
 import type { Command } from "commander";
@@ -50,6 +51,11 @@ function readBundle(path: string): unknown {
     const message = `${path} is cut short or changed, or is not a bundle. Copy it again, or export one without --csv.`;
     throw new InputError("BAD_JSON", message, { cause });
   }
+}
+
+export function spareBundle(out: string | undefined, { bundle }: AuditOptions): void {
+  if (out === undefined || bundle === undefined || resolve(out) !== resolve(bundle)) return;
+  throw new InputError("USAGE", `The table would replace the bundle ${out}. Give --out another path.`);
 }
 
 const STEPS: Record<Progress["step"], string> = {

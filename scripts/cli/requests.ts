@@ -51,7 +51,7 @@ export const withPaymentOptions = (command: Command): Command =>
 export const withTradeOptions = (command: Command): Command =>
   withIntentOptions(command)
     .argument("<token>", "the stock's symbol, ticker or address")
-    .argument("<dollars>", "dollars to spend, or dollars' worth to sell")
+    .argument("<dollars>", "dollars to spend, or dollars' worth to sell; or `all`, to sell the whole position")
     .option("--wallet", "from the enrolled wallet, and not the Vault")
     .option("--stablecoin <token>", "the other side of the trade (default: USDT)")
     .option("--slippage-bps <n>", "the minimum output, this far under the quote (default: 50)", parseBps);

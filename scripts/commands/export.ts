@@ -1,25 +1,34 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { exportBundle, readRecord, recordCsv } from "../../src/audit/index.ts";
 import { InputError, plural, UnavailableError } from "../../src/core/index.ts";
 import { writeFile } from "../../src/node.ts";
-import { auditing, type AuditOptions, FULL, gapsInWords, verdictInWords, withAuditOptions } from "../cli/audit.ts";
+import {
+  auditing,
+  type AuditOptions,
+  FULL,
+  gapsInWords,
+  spareBundle,
+  verdictInWords,
+  withAuditOptions,
+} from "../cli/audit.ts";
 import { EXIT, progress, report, wantsJson } from "../cli/output.ts";
 
 type ExportOptions = AuditOptions & { out?: string; csv?: boolean };
 
 async function exportTable({ out, ...options }: ExportOptions): Promise<void> {
-  if (out !== undefined && options.bundle !== undefined && resolve(out) === resolve(options.bundle)) {
-    throw new InputError("USAGE", `The table would replace the bundle ${out}. Give --out another path.`);
-  }
-  const record = await auditing(options, readRecord);
-  const [csv, summary] = [recordCsv(record), { records: record.entries.length, toBlock: record.toBlock }];
+  spareBundle(out, options);
+  const record = await auditing(options, (source, more) => readRecord(source, { ...more, latest: true }));
+  const { entries, toBlock, finalBlock } = record;
+  const notFinal = entries.filter(({ block }) => block > finalBlock).length;
+  const [csv, summary] = [recordCsv(record), { records: entries.length, toBlock, notFinal }];
   if (out !== undefined) {
     writeFile(out, csv);
     report({ file: out, ...summary }, () => `Wrote ${plural(summary.records, "record")} to ${out}.`);
   } else if (wantsJson()) report({ csv, ...summary }, () => csv);
   else process.stdout.write(csv);
+  if (notFinal > 0)
+    progress(`A reorg could still undo the last ${plural(notFinal, "record")}: see the column "final".`);
 }
 
 async function exportEvidence({ out, full, ...options }: ExportOptions): Promise<void> {

@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import { type Finding, type Report, watch, type WatchOptions, webhook } from "../../src/audit/index.ts";
 import { Covenant, covenantCall, send, type Target } from "../../src/index.ts";
 import { InputError, messageOf, toJson } from "../../src/core/index.ts";
-import { parseInterval } from "../cli/arguments.ts";
+import { type Channel, channelOf, notify, violationNotice } from "../../src/reports/index.ts";
+import { parseInterval, repeated } from "../cli/arguments.ts";
 import { checkpointsFor, findingInWords, FULL, gapsInWords, STATUS, verdictInWords } from "../cli/audit.ts";
 import { progress, wantsJson } from "../cli/output.ts";
 import { untilStopped } from "../cli/session.ts";
@@ -11,6 +12,9 @@ import { openTarget, type TargetOptions, withTargetOptions } from "../cli/target
 
 interface Options extends TargetOptions {
   webhook?: string;
+  notify?: string[];
+  appUrl?: string;
+  lowVault?: string;
   freeze?: boolean;
   full?: boolean;
   interval: number;
@@ -34,13 +38,40 @@ async function freezer(target: Target): Promise<(finding: Finding) => Promise<vo
   };
 }
 
-async function watchUntilStopped(target: Target, options: Options, signal: AbortSignal): Promise<Report> {
+function channelsOf({ notify: urls = process.env.COVENANT_NOTIFY?.match(/\S+/g) ?? [], ...options }: Options) {
+  if (urls.length === 0 && (options.appUrl ?? options.lowVault) !== undefined) {
+    throw new InputError("USAGE", "--app-url and --low-vault are for notices. Add --notify URL.");
+  }
+  const channels = urls.map((url) => channelOf(url, { secret: process.env.COVENANT_NOTIFY_SECRET || undefined }));
+  return [...new Map(channels.map((channel) => [channel.id, channel])).values()];
+}
+
+const notifyUntilStopped = (target: Target, channel: Channel, options: Options, signal: AbortSignal) =>
+  notify(target, channel, {
+    signal,
+    store: checkpointsFor({}),
+    appUrl: options.appUrl ?? process.env.COVENANT_APP_URL,
+    lowVaultUsd: options.lowVault,
+    intervalMs: 1000 * options.interval,
+    onTold: (notice) => announce({ event: "notice", ...notice }, `Told the ${channel.name}: ${notice.title}`),
+    onTrouble: progress,
+  });
+
+async function watchUntilStopped(
+  target: Target,
+  channels: Channel[],
+  options: Options,
+  signal: AbortSignal,
+): Promise<Report> {
   const url = options.webhook ?? process.env.COVENANT_WEBHOOK;
   const alerts: WatchOptions["alerts"] = {
     stdout: (finding) => announce({ event: "violation", ...finding }, findingInWords(finding)),
     ...(url !== undefined && { webhook: webhook(url, target.covenant) }),
     ...(options.freeze && { freeze: await freezer(target) }),
   };
+  for (const channel of channels) {
+    alerts[`notice ${channel.id}`] = (finding) => channel.send(violationNotice(target.covenant, finding));
+  }
   return watch(target, {
     alerts,
     signal,
@@ -49,22 +80,32 @@ async function watchUntilStopped(target: Target, options: Options, signal: Abort
     checkpoints: checkpointsFor({}),
     onVerdict: (report) =>
       announce({ event: "verdict", ...report }, [...gapsInWords(report), verdictInWords(report)].join("\n")),
-    onAlertFailed: (name, error) => progress(`The ${name} failed, and will be tried again: ${messageOf(error)}`),
+    onAlertFailed: (name, error) =>
+      progress(`The ${name.split(" ")[0]} failed, and will be tried again: ${messageOf(error)}`),
   });
 }
 
 export default (command: Command): void => {
   withTargetOptions(command)
-    .description("follow the chain, and report each violation as it becomes final")
+    .description("follow the chain: report each violation as it becomes final, and notify of holds and warnings")
+    .option("--notify <url>", "tell a webhook, Slack, Telegram or ntfy; repeatable (or COVENANT_NOTIFY)", repeated)
+    .option("--app-url <url>", "where the web app is, for a notice's link (or COVENANT_APP_URL; default: serve's)")
+    .option("--low-vault <dollars>", "warn when the Vault has less (default: what agents may spend in a day)")
     .option("--webhook <url>", "also post each violation here as JSON (or COVENANT_WEBHOOK)")
     .option("--freeze", "also freeze the Covenant, with the guardian's key")
     .option("--interval <seconds>", "how long to wait between looks, at most an hour", parseInterval, 2)
     .option(...FULL)
     .action(async (options: Options) => {
+      const channels = channelsOf(options);
       const stop = new AbortController();
       void untilStopped().then(() => stop.abort());
       const { target, close } = await openTarget(options);
-      const { verdict } = await watchUntilStopped(target, options, stop.signal).finally(close);
-      process.exitCode = STATUS[verdict];
+      const audit = watchUntilStopped(target, channels, options, stop.signal);
+      const notices = channels.map((channel) => notifyUntilStopped(target, channel, options, stop.signal));
+      // If one fails, the others are stopped, and the sandbox outlives them all.
+      await Promise.allSettled([audit, ...notices].map((work) => work.finally(() => stop.abort())));
+      await close();
+      await Promise.all(notices);
+      process.exitCode = STATUS[(await audit).verdict];
     });
 };

@@ -1,7 +1,8 @@
 import type { Address } from "viem";
 import { seal } from "./read/evidence.ts";
+import { outsideMovesOf } from "./read/outside.ts";
 import { judgeIn } from "./judge/decisions.ts";
-import type { Options, Source } from "./options.ts";
+import type { ReadOptions, Source } from "./options.ts";
 import type { Recorded } from "./read/recorded.ts";
 import { inRun, type AuditRun } from "./run.ts";
 import { type Tokens, tokensOf } from "./read/tokens.ts";
@@ -12,20 +13,23 @@ export interface CheckedRecord {
   covenant: Address;
   vault: Address;
   toBlock: number;
+  /** A reorg could still undo an entry of a later block. */
+  finalBlock: number;
   entries: Recorded[];
   tokens: Tokens;
 }
 
-async function recordIn(run: AuditRun): Promise<CheckedRecord> {
+export async function recordIn(run: AuditRun): Promise<CheckedRecord> {
   const { chainId, covenant, vault, pin } = run.evidence;
-  return { chainId, covenant, vault, toBlock: pin.block, entries: run.entries, tokens: await tokensOf(run) };
+  const { entries, finalBlock } = run;
+  return { chainId, covenant, vault, toBlock: pin.block, finalBlock, entries, tokens: await tokensOf(run) };
 }
 
 /** The whole record. It throws an UnavailableError unless the entries hash to the head that the contract holds. */
-export const readRecord = (source: Source, options: Options = {}): Promise<CheckedRecord> =>
+export const readRecord = (source: Source, options: ReadOptions = {}): Promise<CheckedRecord> =>
   inRun(source, options, recordIn);
 
-/** JSON text with all that `verify` and `judge` need, for when endpoints have pruned it; and what `verify` says now. */
+/** JSON text with all that `verify`, `judge` and a statement need, for when endpoints have pruned it; and what `verify` says now. */
 export const exportBundle = (
   source: Source,
   options: VerifyOptions = {},
@@ -33,5 +37,6 @@ export const exportBundle = (
   inRun(source, options, async (run) => {
     const report = await verifyIn(run, options.full ?? false);
     await judgeIn(run, []);
+    await Promise.all([outsideMovesOf(run), tokensOf(run)]);
     return { text: seal("covenant-bundle", run.evidence), report };
   });

@@ -38,3 +38,8 @@ export interface Options {
   checkpoints?: CheckpointStore;
   transport?: Transport;
 }
+
+export interface ReadOptions extends Options {
+  /** Read up to the newest block, and not only the newest that is final. */
+  latest?: boolean;
+}

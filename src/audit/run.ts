@@ -6,7 +6,7 @@ import { toJson } from "../core/json.ts";
 import { checked } from "../core/schemas.ts";
 import { plural } from "../core/text.ts";
 import { type Evidence, type Reading, seal, unseal } from "./read/evidence.ts";
-import type { BundleSource, CheckpointStore, LiveSource, Options, Progress, Source } from "./options.ts";
+import type { BundleSource, LiveSource, Options, Progress, ReadOptions, Source } from "./options.ts";
 import { type Pinned, pinState } from "./read/pin.ts";
 import { hashesTo, type Recorded, recordedFrom } from "./read/recorded.ts";
 import { type Need, type Report, ReportDraft, Stalled } from "./report/report.ts";
@@ -18,6 +18,8 @@ import { fetchRecord } from "./read/walk.ts";
 export interface AuditRun {
   evidence: Evidence;
   entries: Recorded[];
+  /** The newest block that an endpoint calls final, or zero. */
+  finalBlock: number;
   /** Absent when a bundle is all that there is. */
   reader?: Reader;
   /** A bundle's evidence, for what the endpoints no longer have; and what was taken from it. */
@@ -78,14 +80,19 @@ function openBundle({ bundle, covenant, chainId }: BundleSource): Evidence {
   return evidence;
 }
 
-const keyOf = ({ covenant, createdIn }: Pick<Evidence, "covenant" | "createdIn">) => `${covenant}-${createdIn}`;
+/** A checkpoint past the final block is no use to a run that stops there, so each kind of run keeps its own. */
+const keyOf = ({ covenant, createdIn }: Pick<Evidence, "covenant" | "createdIn">, { latest }: ReadOptions) =>
+  `${covenant}-${createdIn}${latest ? "-latest" : ""}`;
 
 /** Undefined if there is none, it is damaged, or its block is no longer in the chain. */
-async function loadCheckpoint(reader: Reader, key: string, block: number, store?: CheckpointStore) {
+async function loadCheckpoint(reader: Reader, key: string, block: number, options: ReadOptions) {
   try {
-    const { evidence, isIntact } = unseal("covenant-checkpoint", JSON.parse((await store?.load(key)) ?? ""));
+    const { evidence, isIntact } = unseal(
+      "covenant-checkpoint",
+      JSON.parse((await options.checkpoints?.load(key)) ?? ""),
+    );
     const { pin } = evidence;
-    const fits = isIntact && keyOf(evidence) === key && pin.block <= block;
+    const fits = isIntact && keyOf(evidence, options) === key && pin.block <= block;
     return fits && (await reader.header(pin.block))?.hash === pin.hash ? evidence : undefined;
   } catch {
     return undefined;
@@ -114,14 +121,14 @@ async function openLive(
   reader: Reader,
   pinned: Pinned,
   draft: ReportDraft,
-  options: Options,
+  options: ReadOptions,
   bundle?: Evidence,
 ): Promise<AuditRun> {
   const [{ pool }, { onProgress = () => {} }] = [reader, options];
-  const { reading, ...wanted } = pinned;
+  const { reading, finalBlock, ...wanted } = pinned;
   const { head, pin, createdIn } = wanted;
 
-  const saved = bundle ? undefined : await loadCheckpoint(reader, keyOf(wanted), pin.block, options.checkpoints);
+  const saved = bundle ? undefined : await loadCheckpoint(reader, keyOf(wanted, options), pin.block, options);
   const known = (bundle ?? saved)?.record.slice(0, head.count) ?? [];
   const fetched = await fetchRecord(reader, wanted, known, onProgress);
   if (!("record" in fetched)) {
@@ -147,12 +154,13 @@ async function openLive(
     symbols: saved?.symbols ?? {},
     code: {},
     itemisedTo: saved?.itemisedTo ?? 0,
+    transfers: saved?.transfers,
   };
   if (bundle && bundle.pin.block > pin.block) {
     draft.gap("state", pin.block + 1, bundle.pin.block, "The bundle reaches past the endpoints' newest final block.");
   }
   const lent = bundle && { evidence: bundle, taken: new Set<string>() };
-  return { evidence, entries: entriesOf(evidence, draft), reader, lent, draft, onProgress };
+  return { evidence, entries: entriesOf(evidence, draft), finalBlock, reader, lent, draft, onProgress };
 }
 
 function openOffline(evidence: Evidence): AuditRun {
@@ -161,11 +169,11 @@ function openOffline(evidence: Evidence): AuditRun {
     "TRUST",
     `No endpoint was asked. The entries hash to the bundle's own head, ${evidence.head.hash}; that head, the closing balances, the code and every transaction were taken on trust. Add --rpc to hold the bundle against the chain.`,
   );
-  return { evidence, entries: entriesOf(evidence, draft), draft, onProgress: () => {} };
+  return { evidence, entries: entriesOf(evidence, draft), finalBlock: evidence.pin.block, draft, onProgress: () => {} };
 }
 
 /** Does `work` on a checked record, and gives its result only if the pinned block was in the chain throughout. */
-export async function inRun<T>(source: Source, options: Options, work: (run: AuditRun) => Promise<T>): Promise<T> {
+export async function inRun<T>(source: Source, options: ReadOptions, work: (run: AuditRun) => Promise<T>): Promise<T> {
   const bundle = "bundle" in source ? openBundle(source) : undefined;
   const { rpc = [] } = source;
   if (bundle && rpc.length === 0) return work(openOffline(bundle));
@@ -174,7 +182,7 @@ export async function inRun<T>(source: Source, options: Options, work: (run: Aud
 
   for (let attempt = 1; ; attempt += 1) {
     const [reader, draft] = [readerFor(rpc, options), new ReportDraft()];
-    const pinned = await pinState(reader, live, draft);
+    const pinned = await pinState(reader, live, draft, options.latest);
     if (typeof pinned === "number") throw new Stalled(draft.report(0, pinned, reader.pool));
     const { pin, head, createdIn } = pinned;
     const run = openLive(reader, pinned, draft, options, bundle);
@@ -185,7 +193,7 @@ export async function inRun<T>(source: Source, options: Options, work: (run: Aud
     if ((await reader.header(pin.block))?.hash === pin.hash) {
       const checkpoint = { ...(await run).evidence, code: {} };
       // What a bundle lent was never checked, so it must not come back as the auditor's own.
-      if (!bundle) await options.checkpoints?.save(keyOf(pinned), seal("covenant-checkpoint", checkpoint));
+      if (!bundle) await options.checkpoints?.save(keyOf(pinned, options), seal("covenant-checkpoint", checkpoint));
       return result;
     }
     if (attempt === RUNS) {

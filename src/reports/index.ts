@@ -1,4 +1,5 @@
-// What a checked record says about the past. Nothing here sends a transaction, and all of it runs in a browser.
+// What a checked record says about the past, and notices of the present. Nothing here sends a transaction, and all of it
+// runs in a browser.
 export { mandateChangesAt } from "./mandate-changes.ts";
 export { offHoursPremiums, type Premium } from "./premium.ts";
 export { type Rehearsal, rehearse } from "./rehearse.ts";
@@ -6,3 +7,15 @@ export { type Position, snapshotOf } from "./snapshot.ts";
 export { TIERS, type TrackRecord, trackRecordOf } from "./track-record.ts";
 export { unguardedOf, type UnguardedStep } from "./unguarded.ts";
 export { worthOf } from "./worth.ts";
+export { statementCsv } from "./books/csv.ts";
+export { type Portfolio, portfolio, portfolioOf, type PortfolioPosition } from "./books/portfolio.ts";
+export {
+  type Statement,
+  statement,
+  type StatementLine,
+  statementOf,
+  type StatementRequest,
+} from "./books/statement.ts";
+export { type Channel, channelOf, type ChannelOptions } from "./notices/channels.ts";
+export { type Notice, NOTICE_TYPES, violationNotice } from "./notices/notice.ts";
+export { notify, type NotifyOptions } from "./notices/notify.ts";

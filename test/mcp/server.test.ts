@@ -21,6 +21,7 @@ const READING = [
   "check_halt",
   "check_transaction",
   "get_mandate_status",
+  "get_statement",
   "preview_payment",
   "preview_trade",
   "resolve_ticker",
@@ -140,6 +141,15 @@ describe("by default", () => {
     const leak = callOf(sandbox.deployment.tokens.USDT, erc20Abi, "transfer", [vendor(), parseUnits("25", 18)]);
     const tx = await send(sandbox.connection, sandbox.as("wallet"), leak);
     expect(await call("verify_record")).toMatchObject({ verdict: "VIOLATION", findings: [{ tx }] });
+  });
+
+  test("gives the books", async () => {
+    expect(await call("get_statement", { month: "2026-12" })).toMatchObject({
+      tokens: [{ token: "USDT", closing: "10000" }],
+      lines: [{ kind: "deposit" }],
+      linesLeftOut: 0,
+    });
+    expect(await refusal("get_statement", { month: "December" })).toMatch(/Write it as 2026-12/);
   });
 
   test("checks an unsent transaction against a policy", async () => {

@@ -50,6 +50,8 @@ const evidenceSchema = z.object({
   code: keyed(address, bytesSchema),
   /** `--full` has itemised every transfer through this block. */
   itemisedTo: int,
+  /** The events of deposits to the Vault and withdrawals from it, which date a statement's lines. No verdict uses them. */
+  transfers: z.array(logSchema).optional(),
 });
 
 export type Evidence = z.output<typeof evidenceSchema>;

@@ -12,7 +12,7 @@ export type Live = AuditRun & { reader: Reader };
 const AT_ONCE = 500;
 
 /** In groups, so that the raw answers to thousands of tasks are never held at once. */
-export async function runAll(live: Live, step: Progress["step"], tasks: (() => Promise<unknown>)[]): Promise<void> {
+export async function runAll(live: AuditRun, step: Progress["step"], tasks: (() => Promise<unknown>)[]): Promise<void> {
   for (let done = 0; done < tasks.length; done += AT_ONCE) {
     live.onProgress({ step, done, total: tasks.length });
     await Promise.all(tasks.slice(done, done + AT_ONCE).map((task) => task()));

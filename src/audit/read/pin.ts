@@ -14,6 +14,7 @@ import { chooseBlock } from "./tips.ts";
 
 export interface Pinned extends Pick<Evidence, "covenant" | "vault" | "createdIn" | "pin" | "head"> {
   reading: Reading;
+  finalBlock: number;
 }
 
 async function readMoney(reader: Reader, at: Header, vault: Address, wallet: Address, tokens: readonly Address[]) {
@@ -51,8 +52,13 @@ async function requireCovenant({ pool }: Reader, covenant: Address): Promise<voi
 }
 
 /** Leaves a gap in the draft if it cannot. */
-export async function pinState(reader: Reader, source: LiveSource, draft: ReportDraft): Promise<Pinned | number> {
-  const header = await chooseBlock(reader, source, draft);
+export async function pinState(
+  reader: Reader,
+  source: LiveSource,
+  draft: ReportDraft,
+  latest = false,
+): Promise<Pinned | number> {
+  const { header, finalBlock = 0 } = (await chooseBlock(reader, source, draft, latest)) ?? {};
   if (!header) {
     draft.gap("head", 0, 0, "No block was read, since the newest one could not be established.");
     return 0;
@@ -65,7 +71,12 @@ export async function pinState(reader: Reader, source: LiveSource, draft: Report
   ]);
   if (!status || !vault || createdIn === undefined) {
     await requireCovenant(reader, covenant);
-    draft.gap("state", 0, block, `The Covenant could not be read at block ${block}, the newest that is final.`);
+    draft.gap(
+      "state",
+      0,
+      block,
+      `The Covenant could not be read at block ${block}, the newest${latest ? "" : " that is final"}.`,
+    );
     return block;
   }
   return {
@@ -74,6 +85,7 @@ export async function pinState(reader: Reader, source: LiveSource, draft: Report
     createdIn: Number(createdIn),
     pin: { block, hash: header.hash, time: header.timestamp },
     head: status.head,
+    finalBlock,
     reading: await readMoney(reader, header, vault, status.roles.wallet, status.tokens),
   };
 }

@@ -105,11 +105,19 @@ async function fitTips(pool: Pool, source: LiveSource, draft: ReportDraft): Prom
   return fit;
 }
 
-/** The newest finalized block. An endpoint that lags must not hide what another has seen, and is used for the rest. */
-export async function chooseBlock(reader: Reader, source: LiveSource, draft: ReportDraft): Promise<Header | undefined> {
+/**
+ * The newest finalized block, or with `latest` the newest of all. An endpoint that lags must not hide what another has
+ * seen, and is used for the rest.
+ */
+export async function chooseBlock(
+  reader: Reader,
+  source: LiveSource,
+  draft: ReportDraft,
+  latest = false,
+): Promise<{ header: Header; finalBlock: number } | undefined> {
   const { pool } = reader;
   const finalized = (await fitTips(pool, source, draft)).flatMap((tip) => tip.finalized ?? []);
-  const blocks = [...new Set(finalized.length > 0 ? finalized : pool.endpoints.map(({ head }) => head))];
+  const blocks = [...new Set(finalized.length > 0 && !latest ? finalized : pool.endpoints.map(({ head }) => head))];
   // Each is asked of every endpoint that has it, which shows whether they are all on one branch.
   const [header] = await Promise.all(blocks.toSorted((a, b) => b - a).map((block) => reader.header(block)));
   if (!header || pool.disputes.size > 0) return undefined;
@@ -118,5 +126,5 @@ export async function chooseBlock(reader: Reader, source: LiveSource, draft: Rep
     draft.note("TRUST", `Only ${first?.name} had block ${header.number}, so the balances there rest on its word.`);
   }
   if (finalized.length === 0) draft.note("NOT_FINAL", `No endpoint says that block ${header.number} is final.`);
-  return header;
+  return { header, finalBlock: Math.max(0, ...finalized) };
 }

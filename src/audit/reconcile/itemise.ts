@@ -4,8 +4,8 @@ import type { Live } from "../read/fetch.ts";
 import type { History } from "./history.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { APPROVAL, passageOf, TRANSFER } from "./movements.ts";
-import { positionOf, RECORDED } from "../read/recorded.ts";
 import type { Endpoint } from "../../chain/rpc/endpoint.ts";
+import { blockOf, positionOf, RECORDED } from "../read/recorded.ts";
 import { type Filter, latestLogs, type Range, scanLogs } from "../read/rpc/logs.ts";
 import { mayHold } from "../read/rpc/proofs.ts";
 import { type Log, logsOf } from "../read/rpc/shapes.ts";
@@ -56,7 +56,12 @@ async function byLogs(live: Live, filters: Filter[], range: Range): Promise<{ lo
 }
 
 /** Undefined unless every block was read. */
-async function byHeaders({ reader }: Live, tokens: Address[], topics: Hex[], range: Range): Promise<Log[] | undefined> {
+export async function byHeaders(
+  { reader }: Live,
+  tokens: Address[],
+  topics: Hex[],
+  range: Range,
+): Promise<Log[] | undefined> {
   const logs: Log[] = [];
   const blocks = Array.from({ length: range.toBlock - range.fromBlock + 1 }, (_, index) => range.fromBlock + index);
   for (const header of await Promise.all(blocks.map((block) => reader.header(block)))) {
@@ -73,6 +78,8 @@ async function byHeaders({ reader }: Live, tokens: Address[], topics: Hex[], ran
 /** Moves `itemisedTo` up to the pinned block, if every block on the way could be read. */
 export async function itemise(live: Live, history: History): Promise<void> {
   const { evidence } = live;
+  // A token that is newly watched may have been deposited in blocks that were itemised without it.
+  if ([...history.watchedFrom.values()].some((from) => blockOf(from) > evidence.itemisedTo)) evidence.itemisedTo = 0;
   const range = { fromBlock: Math.max(evidence.itemisedTo + 1, evidence.createdIn), toBlock: evidence.pin.block };
   const [address, accounts] = [[...history.watchedFrom.keys()], accountsOf(history, evidence.vault).map(topicOf)];
   if (range.fromBlock > range.toBlock || address.length === 0) return void (evidence.itemisedTo = range.toBlock);
@@ -94,14 +101,14 @@ export async function itemise(live: Live, history: History): Promise<void> {
   if (tail && logs.every(isRead)) evidence.itemisedTo = range.toBlock;
 }
 
-/** Every transfer of a watched token to or from the Vault or the enrolled wallet, once each and in order. */
+/** Every transfer of a watched token to or from the Vault or the enrolled wallet, even from before it was listed. */
 export function transfersIn(inquiry: Inquiry): Transfer[] {
   const { seen, history, evidence } = inquiry;
   return seen.flatMap(({ receipt, transaction }) =>
     (receipt?.logs ?? []).flatMap((event) => {
       const [passage, position] = [passageOf(TRANSFER, event), positionOf(transaction, event.logIndex)];
       const ours = [evidence.vault, history.tenureAt(position)?.wallet];
-      if (!passage || passage.amount === 0n || !history.isWatched(passage.token, position)) return [];
+      if (!passage || passage.amount === 0n || !history.watchedFrom.has(passage.token)) return [];
       if (!ours.includes(passage.from) && !ours.includes(passage.to)) return [];
       const [{ token, amount }, { hash: tx, blockNumber: block }] = [passage, transaction];
       return { tx, block, ...passage, amount: String(amount), words: inquiry.amounts([token, amount]) };

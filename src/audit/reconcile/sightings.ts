@@ -33,7 +33,7 @@ export interface Series {
 type Moment = { position: bigint; time: number };
 
 /** What an entry moved into and out of the Vault. */
-function vaultMovesOf({ tabs }: History, entry: Recorded | undefined): Omit<Move, "position">[] {
+export function vaultMovesOf({ tabs }: History, entry: Recorded | undefined): Omit<Move, "position">[] {
   if (entry?.kind === "TabClosed") {
     const tab = tabs.get(entry.tab);
     return tab ? [{ token: tab.token, amount: entry.returned }] : [];

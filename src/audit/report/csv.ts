@@ -14,7 +14,7 @@ import { entryInWords } from "./words.ts";
 const COLUMNS = [
   ...(["entry", "time", "kind", "outcome", "reasons", "grant", "usd_asked", "account", "payee", "commit"] as const),
   ...(["sent", "sent_token", "received", "received_token", "description", "block", "transaction"] as const),
-  ...(["payee_name", "agent", "agent_name", "causes"] as const),
+  ...(["payee_name", "agent", "agent_name", "causes", "final"] as const),
 ];
 
 type Row = Partial<Record<(typeof COLUMNS)[number], string | number>>;
@@ -23,7 +23,8 @@ const nameOf = ({ byAddress }: Names, address?: Address): string =>
   printable((address && byAddress.get(address)) ?? "");
 
 /** `sent` and `received` hold only what moved, and each movement once, so that the columns add up. */
-export function recordCsv({ entries, tokens }: Pick<CheckedRecord, "entries" | "tokens">): string {
+export function recordCsv(record: Pick<CheckedRecord, "entries" | "tokens"> & { finalBlock?: number }): string {
+  const { entries, tokens, finalBlock = Infinity } = record;
   const moved = (column: "sent" | "received", token: Address, amount: bigint): Row => ({
     [column]: formatUnits(amount, tokens[token]?.decimals ?? 0),
     [`${column}_token`]: tokens[token]?.symbol ?? token,
@@ -68,7 +69,11 @@ export function recordCsv({ entries, tokens }: Pick<CheckedRecord, "entries" | "
     };
     const description = entryInWords(entry, tokens, names);
     const common = { entry: number, time: isoTime(time), kind, ...decision, description, block, transaction: tx };
-    return detailsOf(entry, names).map((details) => ({ ...common, ...details }));
+    return detailsOf(entry, names).map((details) => ({
+      ...common,
+      ...details,
+      final: block <= finalBlock ? "yes" : "no",
+    }));
   });
   // Tokens and payees have names, and a spreadsheet would run one that begins like a formula.
   return `${Papa.unparse(rows.flat(), { columns: COLUMNS, escapeFormulae: /^\s*[=+\-@]/ })}\r\n`;
