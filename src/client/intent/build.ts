@@ -1,6 +1,6 @@
 import { type Address, bytesToHex, type Hex } from "viem";
 import { rethrowExplained } from "../../chain/failures.ts";
-import { amountFor, BPS, divideUp, max, PAR, parseAmount, parseUsd } from "../../core/amounts.ts";
+import { amountFor, BPS, divideUp, max, PAR, parseAmount, parseUsd, usdOf } from "../../core/amounts.ts";
 import { BOUNDS } from "../../core/bounds.ts";
 import { InputError, UnavailableError } from "../../core/errors.ts";
 import { requireFeature } from "../../core/features.ts";
@@ -43,7 +43,7 @@ export interface TradeRequest extends IntentOptions {
   side: "buy" | "sell";
   /** The stock's symbol, ticker or address. */
   token: string;
-  /** Dollars to spend, or dollars' worth to sell at the oracle's price. */
+  /** Dollars to spend, or dollars' worth to sell at the oracle's price. To sell the whole position, "all". */
   usd: string;
   stablecoin?: string;
   /** A commit for the enrolled wallet, in place of a swap from the Vault. */
@@ -135,9 +135,37 @@ function routerFor({ deployment }: Connection, { mandate }: State): Address {
   throw new InputError("NO_ROUTER", "The mandate lists no router to trade through. Ask the owner to list one.");
 }
 
+/** Micro-dollars, or undefined for a sale of the whole position. */
+function usdAsked({ side, usd }: TradeRequest): bigint | undefined {
+  if (String(usd).trim().toLowerCase() !== "all") return sendable(parseUsd(usd), usd);
+  if (side === "sell") return undefined;
+  throw new InputError("BAD_AMOUNT", 'Only a sale can be of "all". Give the dollars to spend, such as 25.');
+}
+
+function wholePosition(state: State, { address, symbol }: Token, fromWallet = false): bigint {
+  const stock = tokenIn(state, address);
+  const held = fromWallet ? stock?.wallet : stock?.vault.balance;
+  if (held) return held;
+  const holder = fromWallet ? "wallet" : "Vault";
+  throw new InputError(
+    "BAD_AMOUNT",
+    `The ${holder} has no ${symbol} to sell. \`portfolio\` shows what is held, and where.`,
+  );
+}
+
+/** What a trade is worth in micro-dollars, before it is built. A position with no price counts as nothing. */
+export async function worthOfTrade(connection: Connection, request: TradeRequest): Promise<bigint> {
+  const usd = usdAsked(request);
+  if (usd !== undefined) return usd;
+  const state = await readState(connection);
+  const stock = await resolveToken(connection, state, request.token);
+  const price = tokenIn(state, stock.address)?.quote?.price ?? 0n;
+  return usdOf(wholePosition(state, stock, request.fromWallet), stock.decimals, price);
+}
+
 async function tradeAt(connection: Connection, key: Address, request: TradeRequest): Promise<Trade> {
   const { fromWallet = false, venue = pancakeSwap, slippageBps } = request;
-  const usd = sendable(parseUsd(request.usd), request.usd);
+  const usd = usdAsked(request);
   const { state, grant } = await readGround(connection, key, request);
   const [named, stablecoin] = await Promise.all([
     resolveToken(connection, state, request.token),
@@ -150,13 +178,15 @@ async function tradeAt(connection: Connection, key: Address, request: TradeReque
 
   const buying = request.side === "buy";
   const pair: [Token, Token] = buying ? [stablecoin, named] : [named, stablecoin];
-  const cost = amountFor(usd, stablecoin.decimals);
-  // With no oracle price the sale will be denied; the pool sizes it, so that the denial can be recorded.
-  const worth = async () =>
-    stock?.quote
-      ? amountFor(usd, named.decimals, stock.quote.price)
-      : max((await routeFor([stablecoin, named], cost)).quotedOut, 1n);
-  const amountIn = sendable(buying ? cost : await worth(), request.usd);
+  async function size(): Promise<bigint> {
+    if (usd === undefined) return wholePosition(state, named, fromWallet);
+    const cost = amountFor(usd, stablecoin.decimals);
+    if (buying) return cost;
+    if (stock?.quote) return amountFor(usd, named.decimals, stock.quote.price);
+    // With no oracle price the sale will be denied; the pool sizes it, so that the denial can be recorded.
+    return max((await routeFor([stablecoin, named], cost)).quotedOut, 1n);
+  }
+  const amountIn = sendable(await size(), request.usd);
 
   const route = await routeFor(pair, amountIn);
   if (route.quotedOut === 0n && stock?.listed && stock.kind !== "stablecoin") {

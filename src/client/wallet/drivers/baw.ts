@@ -6,14 +6,14 @@ import { chainTime } from "../../../chain/node.ts";
 import { presetOf } from "../../../chain/presets.ts";
 import { isShareBased } from "../../../chain/tokens.ts";
 import { sameAddress } from "../../../core/address.ts";
-import { BPS, min, PAR, parseUsd } from "../../../core/amounts.ts";
+import { BPS, min, PAR } from "../../../core/amounts.ts";
 import { messageOf, UnavailableError } from "../../../core/errors.ts";
 import { parseJson, toJson } from "../../../core/json.ts";
 import { checked } from "../../../core/schemas.ts";
 import { MINUTE } from "../../../core/time.ts";
 import { expiryOf, isSwapFor, type RecordedCommit } from "../commits.ts";
 import type { Connection } from "../../covenant/connection.ts";
-import type { TradeRequest } from "../../intent/build.ts";
+import { type TradeRequest, worthOfTrade } from "../../intent/build.ts";
 import type { RequestNotes } from "../../../chain/journal.ts";
 import { resolveToken } from "../../name/names.ts";
 import type { Order, Venue } from "../../intent/pancake.ts";
@@ -195,7 +195,7 @@ export async function bawDriver(connection: Connection, program = "baw"): Promis
   });
 
   async function route(request: TradeRequest): Promise<TradeRequest> {
-    await requireRoom(baw, await chainTime(connection.node), parseUsd(request.usd));
+    await requireRoom(baw, await chainTime(connection.node), await worthOfTrade(connection, request));
     return { ...request, venue, router: presetOf(connection.chainId)?.bawRouter };
   }
 
