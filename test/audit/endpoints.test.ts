@@ -334,7 +334,9 @@ describe("faults that other projects met", () => {
     };
     const report = await verified(recording, [stubborn, f.prunedState()], { full: true });
     expect(gist(report)).toEqual(exactly());
-    expect(report.transfers.map(({ tx, block }) => [tx, block])).toEqual(
+    const [deposit, ...rest] = report.transfers;
+    expect(deposit).toMatchObject({ words: "10000 USDT" });
+    expect(rest.map(({ tx, block }) => [tx, block])).toEqual(
       [1000, 1999, 2000, 2999].map((block, index) => [gifts[index], block]),
     );
   });

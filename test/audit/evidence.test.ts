@@ -324,7 +324,9 @@ describe("--full", () => {
   it("lists the transfers of listed tokens to and from the wallet, and no other", async () => {
     const { recording, swap, hidden } = await mixed();
     const { transfers } = await verified(recording, [], { full: true });
-    expect(transfers.map(({ tx }) => tx)).toEqual([swap, swap, ...hidden].map(({ hash }) => hash));
+    const [deposit, ...rest] = transfers;
+    expect(deposit).toMatchObject({ words: "10000 USDT" });
+    expect(rest.map(({ tx }) => tx)).toEqual([swap, swap, ...hidden].map(({ hash }) => hash));
   });
 
   it("is incomplete if a log points at a transaction that cannot be had", async () => {

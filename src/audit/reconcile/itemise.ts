@@ -75,14 +75,10 @@ export async function byHeaders(
   return logs;
 }
 
-/** Moves `itemisedTo` up to the pinned block, if every block on the way could be read. */
-export async function itemise(live: Live, history: History): Promise<void> {
+/** Fetches the transactions that moved these tokens. False unless every block could be read. */
+async function readTransfers(live: Live, address: Address[], accounts: Hex[], range: Range): Promise<boolean> {
   const { evidence } = live;
-  // A token that is newly watched may have been deposited in blocks that were itemised without it.
-  if ([...history.watchedFrom.values()].some((from) => blockOf(from) > evidence.itemisedTo)) evidence.itemisedTo = 0;
-  const range = { fromBlock: Math.max(evidence.itemisedTo + 1, evidence.createdIn), toBlock: evidence.pin.block };
-  const [address, accounts] = [[...history.watchedFrom.keys()], accountsOf(history, evidence.vault).map(topicOf)];
-  if (range.fromBlock > range.toBlock || address.length === 0) return void (evidence.itemisedTo = range.toBlock);
+  if (range.fromBlock > range.toBlock || address.length === 0) return true;
 
   const filters = [
     { address, topics: [[TRANSFER, APPROVAL], accounts] },
@@ -98,7 +94,21 @@ export async function itemise(live: Live, history: History): Promise<void> {
   // A log whose block turns out not to have its transaction was forged, and leaves nothing unread.
   const absent = new Set(evidence.absent.map(({ hash }) => hash));
   const isRead = ({ transactionHash: hash }: Log) => evidence.transactions[hash]?.receipt ?? absent.has(hash);
-  if (tail && logs.every(isRead)) evidence.itemisedTo = range.toBlock;
+  return tail !== undefined && logs.every(isRead);
+}
+
+/** Moves `itemisedTo` up to the pinned block, if every block on the way could be read. */
+export async function itemise(live: Live, history: History): Promise<void> {
+  const { evidence } = live;
+  const { itemisedTo, createdIn, pin } = evidence;
+  const [tokens, accounts] = [[...history.watchedFrom.keys()], accountsOf(history, evidence.vault).map(topicOf)];
+  const range = { fromBlock: Math.max(itemisedTo + 1, createdIn), toBlock: pin.block };
+  if (!(await readTransfers(live, tokens, accounts, range))) return;
+  evidence.itemisedTo = pin.block;
+
+  // A token may be deposited before it is listed. No verdict rests on those blocks, so failing to read them is no gap.
+  const newlyListed = [...history.watchedFrom].flatMap(([token, from]) => (blockOf(from) > itemisedTo ? token : []));
+  await readTransfers(live, newlyListed, accounts, { fromBlock: createdIn, toBlock: itemisedTo });
 }
 
 /** Every transfer of a watched token to or from the Vault or the enrolled wallet, even from before it was listed. */
