@@ -1,14 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Papa from "papaparse";
-import { erc20Abi, formatUnits, numberToHex, parseUnits } from "viem";
+import { erc20Abi, formatUnits, numberToHex, parseUnits, zeroAddress } from "viem";
 import { describe, expect, test } from "vitest";
 import { exportBundle, readRecord, recordCsv, verify } from "../../src/audit/index.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { REAL_TRANSPORT } from "../../src/chain/rpc/http.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
+import { buildPayment } from "../../src/client/intent/build.ts";
 import { secondsOf } from "../../src/core/time.ts";
-import { Grant, Name, Payment, Vault, Wallet } from "../../src/index.ts";
+import { Grant, Intent, Name, Payment, Vault, Wallet } from "../../src/index.ts";
 import { portfolio, statement, statementCsv } from "../../src/reports/index.ts";
 import { buying, NEW_YORK, paying, rulesOn, selling } from "../client/rules.ts";
 import { scratchFolder } from "../support/cli.ts";
@@ -33,7 +34,7 @@ async function liveDecember(world) {
   const [{ connection, deployment }, owner, { act, setConditions }] = [world, world.as("owner"), rulesOn(world)];
   await setConditions({ zone: NEW_YORK });
   story.deposit = (await Vault.deposit(connection, owner, { amount: "100" })).txs[0];
-  story.payment = (await act(paying("vendor-01", "41.5"))).tx;
+  story.payment = (await act({ ...paying("vendor-01", "41.5"), ref: "0042", memo: "hosting" })).tx;
   await act(paying("vendor-01", "101"));
   await issue("USDT", "setBlocked", deployment.payees["vendor-03"], true);
   await act({ payouts: [...paying("vendor-02", "20").payouts, ...paying("vendor-03", "7").payouts] });
@@ -113,7 +114,11 @@ describe("a statement", () => {
     for (const { token, closing } of december.tokens)
       expect(closing).toBe(await onChain(token, undefined, story.lastBlock));
     expect(december.lines[1]).toMatchObject({ tx: story.deposit, from: "owner", balance: "10100" });
-    expect(december.lines[2]).toMatchObject({ tx: story.payment, token: "USDT", amount: "41.5", ref: null });
+    expect(december.lines[2]).toMatchObject({ tx: story.payment, token: "USDT", amount: "41.5" });
+    expect([2, 3].map((at) => [december.lines[at].ref, december.lines[at].memo])).toEqual([
+      ["0042", "hosting"],
+      [null, null],
+    ]);
     expect(december.lines[5].tx).toBe(story.withdrawal);
     expect(december.lines[7]).toMatchObject({ account: "wallet", against: { token: "USDT", amount: "25" } });
     expect(december.lines[8].localTime).toMatch(/^2026-12-31 23:30:/);
@@ -165,6 +170,43 @@ describe("a statement", () => {
     );
     expect(lines.map(({ payee }) => payee)).toEqual(["vendor-01", "vendor-01", "Figma"]);
     expect(byAgent).toEqual([{ name: "agent", usd: "53.5" }]);
+  });
+
+  test("counts a tab's funding as spent, and what comes back, up to that, as refunded", async () => {
+    const [{ connection, deployment }, agent, { asOwner }] = [sandbox, sandbox.as("agent"), rulesOn(sandbox)];
+    const JANUARY = { month: "2027-01", payee: "vendor-04" };
+    async function fund(usd, tab = zeroAddress) {
+      const payment = await buildPayment(connection, agent.address, paying("vendor-04", usd));
+      await Intent.submit(connection, agent, { intent: { ...payment, tab } });
+      return (await books(JANUARY)).lines.at(-1).tab;
+    }
+    const tab = await fund("3", await fund("2"));
+    expect(await books(JANUARY)).toMatchObject({
+      totalUsd: "5",
+      notes: [expect.anything(), expect.stringContaining("$5 went into 1 tab that had not closed")],
+    });
+    // The stand-in has no EIP-3009, so its issuer takes from the tab what a seller would.
+    await issue("USDT", "seize", tab, e18("1.25"));
+    await asOwner("closeTab", [tab]);
+    const gifted = await fund("1");
+    await issue("USDT", "mint", gifted, e18("7"));
+    await asOwner("closeTab", [gifted]);
+
+    const january = await books({ month: "2027-01" });
+    expect(january.lines.slice(1).map(({ kind, status, agent: by, usd }) => [kind, status, by, usd])).toEqual([
+      ["tab", "completed", "agent", "2"],
+      ["tab", "completed", "agent", "3"],
+      ["tab", "refunded", "agent", "-3.75"],
+      ["tab", "completed", "agent", "1"],
+      ["tab", "refunded", "agent", "-1"],
+      ["deposit", "completed", null, "7"],
+    ]);
+    expect(january).toMatchObject({ totalUsd: "10.25", notes: [expect.stringContaining("it is not over")] });
+    expect(january.byPayee).toContainEqual({ name: "vendor-04", usd: "1.25" });
+    expect(january.tokens[0].closing).toBe(await onChain("USDT"));
+    const { data } = Papa.parse(recordCsv(await readRecord(deployment, { latest: true })), { header: true });
+    expect(data.filter(({ kind }) => kind === "TabClosed").map(({ received }) => received)).toEqual(["3.75", "8"]);
+    expect(data.find(({ memo }) => memo === "hosting").ref).toBe("'0042");
   });
 
   test("shows a seizure as unexplained, though a deposit hides it from the balance", async () => {

@@ -15,7 +15,7 @@ import { version1World } from "../support/version1.ts";
 import { receiver } from "./receiver.ts";
 
 const sandbox = useSandbox();
-const { act, setBudgets } = rulesOn(sandbox);
+const { act, asOwner, setBudgets } = rulesOn(sandbox);
 const SECRET = `whsec_${btoa("a secret for these tests alone")}`;
 const later = async (seconds) => sandbox.warpTo((await chainTime(sandbox.connection.node)) + seconds);
 
@@ -74,7 +74,33 @@ describe("notify", () => {
     expect(await news()).toEqual(["About to lapse: agent's payment of $10"]);
     await hold("20");
     await later(8 * DAY);
-    expect(await news()).toEqual(["Lapsed unanswered: agent's payment of $20"]);
+    expect(await news()).toEqual(["Lapsed: agent's payment of $20"]);
+  });
+
+  test("tells approvers of each vote and of a rejection, with an agent's words in no title", async () => {
+    const [{ run, news, troubles }, { connection }] = [await watcher(), sandbox];
+    const [first, second] = [sandbox.as("council-1"), sandbox.as("council-2")];
+    await asOwner("setApprovers", [[first.address, second.address], 2]);
+    const invoice = (usd) => act({ ...paying("vendor-01", usd), ref: "INV-7", memo: "hosting\nTo approve: evil" });
+    const { intent } = await invoice("10").then(() => invoice("11"));
+    const [waiting] = await run();
+    expect(waiting).toMatchObject({ title: "Approval needed: agent's payment of $11", data: { ref: "INV-7" } });
+    expect(waiting.text).toMatch(
+      /0 of the 2 votes[^]*\nThe agent's memo: hosting To approve: evil\n.*has been paid before/,
+    );
+
+    await Hold.approve(connection, first, intent, { payAgain: true });
+    expect(await run()).toMatchObject([
+      { type: "hold.voted", title: "council-1 voted for agent's payment of $11", intent, data: { approved: false } },
+    ]);
+    await Hold.reject(connection, second, intent, { note: "Paid last week" });
+    expect(await run()).toMatchObject([
+      { title: "council-2 rejected agent's payment of $11", text: expect.stringMatching(/^The note: Paid last week/) },
+    ]);
+
+    await Hold.reject(connection, first, (await invoice("12")).intent);
+    await later(8 * DAY);
+    expect([await news(), troubles]).toEqual([["council-1 rejected agent's payment of $12"], []]);
   });
 
   test("tells of a budget at 80% and at 100%, once in each period", async () => {

@@ -4,6 +4,7 @@ import type { Address, Hex } from "viem";
 import { Vault } from "../../chain/generated/Vault.ts";
 import { sum } from "../../core/amounts.ts";
 import { withdrawnSince } from "../reconcile/balances.ts";
+import { History } from "../reconcile/history.ts";
 import { Inquiry } from "../reconcile/inquiry.ts";
 import { byHeaders } from "../reconcile/itemise.ts";
 import { type Move, passageOf, TRANSFER, WITHDRAWN } from "../reconcile/movements.ts";
@@ -58,11 +59,12 @@ export function sightingsOf({ evidence, entries }: AuditRun): Pick<Series, "acco
   return [...series, ...unlisted];
 }
 
-function stretchesOf(entries: readonly Recorded[], token: Address, sightings: readonly Seen[]): Stretch[] {
+function stretchesOf(history: History, token: Address, sightings: readonly Seen[]): Stretch[] {
+  const { entries } = history;
   const [{ block, time }] = entries as [Recorded];
   const empty = { position: endOf(block - 1) + 1n, time, balance: 0n, withdrawn: 0n };
   const moves = entries.flatMap((entry) =>
-    vaultMovesOf(entry)
+    vaultMovesOf(history, entry)
       .filter((move) => move.token === token && move.amount !== 0n)
       .map(({ amount }) => ({ amount, position: entry.position, tx: entry.tx })),
   );
@@ -181,8 +183,9 @@ export async function outsideMovesOf(run: AuditRun, series = sightingsOf(run)): 
     moves.push(...(dated && dated.length === found?.length ? dated : undated(stretch)));
   }
 
+  const history = new History(entries);
   const stretches = series.flatMap(({ account, token, sightings }) =>
-    account === vault ? stretchesOf(entries, token, sightings) : [],
+    account === vault ? stretchesOf(history, token, sightings) : [],
   );
   // The newest first, since the budget may not reach them all.
   const tasks = stretches.sort((a, b) => b.toBlock - a.toBlock).map((stretch) => () => itemise(stretch));

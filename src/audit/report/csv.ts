@@ -7,6 +7,8 @@ import { outcomeOf } from "../../core/reasons.ts";
 import { printable } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import type { CheckedRecord } from "../export.ts";
+import { History } from "../reconcile/history.ts";
+import { textCell } from "./cell.ts";
 import { type Names, withNames } from "./names.ts";
 import type { Recorded } from "../read/recorded.ts";
 import { entryInWords } from "./words.ts";
@@ -14,7 +16,7 @@ import { entryInWords } from "./words.ts";
 const COLUMNS = [
   ...(["entry", "time", "kind", "outcome", "reasons", "grant", "usd_asked", "account", "payee", "commit"] as const),
   ...(["sent", "sent_token", "received", "received_token", "description", "block", "transaction"] as const),
-  ...(["payee_name", "agent", "agent_name", "causes", "final"] as const),
+  ...(["payee_name", "agent", "agent_name", "causes", "final", "ref", "memo", "tab"] as const),
 ];
 
 type Row = Partial<Record<(typeof COLUMNS)[number], string | number>>;
@@ -29,16 +31,20 @@ export function recordCsv(record: Pick<CheckedRecord, "entries" | "tokens"> & { 
     [column]: formatUnits(amount, tokens[token]?.decimals ?? 0),
     [`${column}_token`]: tokens[token]?.symbol ?? token,
   });
+  const { tabs } = new History(entries);
   const settles = entries.filter((entry) => entry.kind === "Settled");
   const standing = new Set(new Map(settles.map((one) => [`${one.wallet}/${one.settlement.commit}`, one])).values());
 
   const detailsOf = (entry: Recorded, names: Names): Row[] => {
     if (entry.kind === "Payment" && entry.intent.payouts.length > 0) {
-      const { token, payouts } = entry.intent;
+      const { token, payouts, ref, memo } = entry.intent;
       return payouts.map(({ payee, amount }, index) => ({
         account: "vault",
         payee,
         payee_name: nameOf(names, payee),
+        ref: textCell(ref),
+        memo: textCell(memo),
+        tab: entry.tab,
         usd_asked: formatUsd(entry.usd && usdOf(amount, tokens[token]?.decimals ?? 0)),
         ...(entry.paid[index] && moved("sent", token, amount)),
       }));
@@ -49,6 +55,10 @@ export function recordCsv(record: Pick<CheckedRecord, "entries" | "tokens"> & { 
       const account = fromWallet ? "wallet" : "vault";
       const isSwapped = !fromWallet && executionOf(entry) === "completed";
       return [{ account, usd_asked: formatUsd(entry.usd), commit: entry.commit || "", ...(isSwapped && swap) }];
+    }
+    if (entry.kind === "TabClosed") {
+      const token = tabs.get(entry.tab)?.token;
+      return [{ account: "vault", tab: entry.tab, ...(token && moved("received", token, entry.returned)) }];
     }
     if (entry.kind !== "Settled") return [{}];
     const { commit, swapTx, tokenIn, amountIn, tokenOut, amountOut } = entry.settlement;

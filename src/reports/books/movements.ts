@@ -4,7 +4,7 @@ import type { Ledger } from "../../audit/ledger.ts";
 import type { OutsideMove } from "../../audit/read/outside.ts";
 import { blockOf, byPosition, type Recorded, type RecordedAs } from "../../audit/read/recorded.ts";
 import { History } from "../../audit/reconcile/history.ts";
-import { usdOf } from "../../core/amounts.ts";
+import { min, usdOf } from "../../core/amounts.ts";
 
 export type MovementKind = "payment" | "buy" | "sale" | "tab" | "deposit" | "withdrawal";
 
@@ -36,6 +36,7 @@ export interface Movement extends Leg {
   party?: Address;
   ref?: string;
   memo?: string;
+  tab?: Address;
   intent?: Hex;
   tx?: Hex;
   after?: number;
@@ -59,13 +60,16 @@ export function movementsOf({ entries, outside, tokens, vault }: Ledger): Moveme
     stablecoins.has(token) ? usdOf(amount < 0n ? -amount : amount, tokens[token]?.decimals ?? 0) : undefined;
 
   const payouts = (entry: RecordedAs<"Payment">): Movement[] => {
-    const { token, header } = entry.intent;
+    const { token, header, ref, memo } = entry.intent;
     return entry.intent.payouts.map(({ payee, amount }, index) => ({
-      kind: "payment",
+      kind: entry.tab ? "tab" : "payment",
       account: vault,
       token,
       grant: header.grant,
       party: payee,
+      ref,
+      memo,
+      tab: entry.tab,
       ...placeOf(entry),
       ...(entry.paid[index]
         ? { status: "completed", change: -amount, usd: worth(token, amount) }
@@ -82,8 +86,33 @@ export function movementsOf({ entries, outside, tokens, vault }: Ledger): Moveme
     return { kind, status: "completed", account, ...stock, against, usd, grant, ...placeOf(entry) };
   };
 
+  /** What went into each tab, and has not come back. */
+  const tabs = new Map<Address, { funding: Movement; out: bigint }>();
+  const fund = (funding: Movement): Movement => {
+    if (funding.tab) tabs.set(funding.tab, { funding, out: (tabs.get(funding.tab)?.out ?? 0n) - funding.change });
+    return funding;
+  };
+
+  // Anyone can send tokens to a tab. What comes back beyond its funding is a deposit, and lowers nobody's spending.
+  const close = (entry: RecordedAs<"TabClosed">): Movement[] => {
+    const [{ tab, returned }, known] = [entry, tabs.get(entry.tab)];
+    if (!known) return [];
+    const [{ token, grant, party }, refund] = [known.funding, min(returned, known.out)];
+    known.out -= refund;
+    const back = (change: bigint) => ({
+      ...placeOf(entry),
+      ...{ intent: undefined, account: vault, token, tab, change, usd: worth(token, change) },
+    });
+    const movements: Movement[] = [
+      { ...back(refund), kind: "tab", status: "refunded", grant, party },
+      { ...back(returned - refund), kind: "deposit", status: "completed", party: tab },
+    ];
+    return movements.filter(({ change }) => change > 0n);
+  };
+
   const ofEntry = (entry: Recorded): Movement[] => {
-    if (entry.kind === "Payment" && entry.reasons.length === 0) return payouts(entry);
+    if (entry.kind === "Payment" && entry.reasons.length === 0) return payouts(entry).map(fund);
+    if (entry.kind === "TabClosed") return close(entry);
     if (entry.kind !== "Trade" || entry.spent + entry.received === 0n) return [];
     const { tokenIn, tokenOut } = entry.intent;
     return [swap(entry, vault, { token: tokenIn, change: -entry.spent }, { token: tokenOut, change: entry.received })];

@@ -4,9 +4,9 @@ import { type Ledger, readLedger } from "../../audit/ledger.ts";
 import type { Options, Source } from "../../audit/options.ts";
 import { endOf } from "../../audit/read/recorded.ts";
 import { inZone, zoneName } from "../../client/mandate/budgets.ts";
-import { formatUsd, sum } from "../../core/amounts.ts";
+import { dollars, formatUsd, sum } from "../../core/amounts.ts";
 import { localTime } from "../../core/calendar.ts";
-import { printable } from "../../core/text.ts";
+import { plural, printable } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import { type Leg, type Movement, type MovementKind, type MovementStatus, movementsOf } from "./movements.ts";
 import { type LocalNames, Parties } from "./parties.ts";
@@ -44,6 +44,8 @@ export interface StatementLine {
   after?: string;
   /** What a payout that was not made would have sent. */
   asked?: string;
+  /** The tab that the money went into, or came back from. */
+  tab?: Address;
   /** The stablecoin that a trade paid or got. */
   against?: { token: string; amount: string };
   /** The Vault's, of `token`, afterwards. Null for a wallet's line. */
@@ -109,6 +111,17 @@ export const unreadBalances = ({ seen, vault, toBlock }: Ledger, symbol: (token:
     return { since: last.time, note };
   });
 
+/** A tab's funding counts as spent until it closes, so the figures of a period that ends before then may be too high. */
+function noteOfOpenTabs({ entries }: Ledger, movements: readonly Movement[], start: number, end: number): string[] {
+  const closed = new Set(entries.flatMap((entry) => (entry.kind === "TabClosed" && entry.time < end ? entry.tab : [])));
+  const open = movements.filter(({ tab, time, usd }) => tab && usd && !closed.has(tab) && start <= time && time < end);
+  if (open.length === 0) return [];
+  const [count, usd] = [new Set(open.map(({ tab }) => tab)).size, sum(open.map((funding) => funding.usd ?? 0n))];
+  return [
+    `${dollars(usd)} went into ${plural(count, "tab")} that had not closed by the end, and counts as spent. What is left there is refunded in the period in which it closes.`,
+  ];
+}
+
 function totalsOf(spends: readonly { name: string | null; usd: bigint }[]): Total[] {
   const totals = new Map<string, bigint>();
   for (const { name, usd } of spends) if (name !== null) totals.set(name, (totals.get(name) ?? 0n) + usd);
@@ -163,6 +176,7 @@ export function statementOf(ledger: Ledger, request: StatementRequest = {}): Sta
       tx: movement.tx ?? null,
       ...(after !== undefined && { after: isoTime(after) }),
       ...(asked !== undefined && { asked: units(token, asked) }),
+      ...(movement.tab && { tab: movement.tab }),
       ...(against && { against: { token: symbol(against.token), amount: units(against.token, sizeOf(against)) } }),
       balance: isVaults ? units(token, balances.byToken.get(token)?.closing ?? 0n) : null,
       grant: movement.grant ?? null,
@@ -205,6 +219,7 @@ export function statementOf(ledger: Ledger, request: StatementRequest = {}): Sta
       .map(
         (loss) => `${inWords(loss)} left the Vault with no decision and no withdrawal by the owner. Run \`verify\`.`,
       ),
+    ...noteOfOpenTabs(ledger, movements, start, end),
     ...unreadBalances(ledger, symbol).flatMap(({ since, note }) => (since < end ? note : [])),
   ];
 

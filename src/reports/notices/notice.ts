@@ -4,6 +4,8 @@ import { printable } from "../../core/text.ts";
 
 export const NOTICE_TYPES = [
   "hold.waiting",
+  "hold.voted",
+  "hold.rejected",
   "hold.expiring",
   "hold.lapsed",
   "budget.low",

@@ -4,8 +4,9 @@ import type { CheckpointStore } from "../../audit/options.ts";
 import { explainFailure } from "../../chain/failures.ts";
 import { chainTime } from "../../chain/node.ts";
 import { REAL_TRANSPORT, type Transport } from "../../chain/rpc/http.ts";
-import { connect, type Connection, type Target } from "../../client/covenant/connection.ts";
+import { atOneBlock, connect, type Connection, type Target } from "../../client/covenant/connection.ts";
 import { readState } from "../../client/covenant/state.ts";
+import { read as readGas } from "../../client/gas/index.ts";
 import { GRANTS_READ, readGrants } from "../../client/grant/grants.ts";
 import { readHolds } from "../../client/hold/holds.ts";
 import type { RecordedEntry } from "../../client/record/entries.ts";
@@ -18,7 +19,7 @@ import { isoTime } from "../../core/time.ts";
 import type { Channel } from "./channels.ts";
 import { newsOfEntries } from "./happenings.ts";
 import { digestOf, type Notice } from "./notice.ts";
-import { type Look, rootsIn, standingNews } from "./standing.ts";
+import { type Look, standingNews } from "./standing.ts";
 
 export interface NotifyOptions {
   /** Keeps what was told and what is yet to be. Without one, a restart tells all that stands again. */
@@ -66,25 +67,11 @@ async function load(key: string, store?: CheckpointStore): Promise<Saved> {
   }
 }
 
-const GAS_AN_ACTION = 200_000n;
-const FEW_ACTIONS = 5;
-
-async function lookAt(connection: Connection): Promise<Look> {
-  const { node } = connection;
-  const [state, grants, price] = await Promise.all([
-    readState(connection),
-    readGrants(connection, GRANTS_READ),
-    node.getGasPrice(),
-  ]);
-  const look = { connection, state, grants, holds: await readHolds(connection, state), lowOnGas: [] };
-  const gas = await Promise.all(
-    [...new Set(rootsIn(look).map(({ key }) => key))].map(async (address) => ({
-      address,
-      actionsLeft: price > 0n ? Number((await node.getBalance({ address })) / (price * GAS_AN_ACTION)) : Infinity,
-    })),
-  );
-  return { ...look, lowOnGas: gas.filter(({ actionsLeft }) => actionsLeft < FEW_ACTIONS) };
-}
+const lookAt = (connection: Connection): Promise<Look> =>
+  atOneBlock(connection, async (at) => {
+    const [state, grants, { keys }] = await Promise.all([readState(at), readGrants(at, GRANTS_READ), readGas(at)]);
+    return { connection, state, grants, holds: await readHolds(at, state), gas: keys };
+  });
 
 /** In order. A first look has none: it tells only of what stands. */
 async function entriesAfter({ connection, state: { head } }: Look, count = head.count): Promise<RecordedEntry[]> {
@@ -95,9 +82,10 @@ async function entriesAfter({ connection, state: { head } }: Look, count = head.
 }
 
 /** Puts what has not been told into the outbox. */
-function takeIn(saved: Saved, look: Look, entries: RecordedEntry[], app: URL, lowVault?: bigint): void {
+async function takeIn(saved: Saved, look: Look, app: URL, lowVault?: bigint): Promise<void> {
   const [{ chainId, covenant }, { now, head }] = [look.connection, look.state];
-  const all = [...newsOfEntries(look, entries, saved), ...standingNews(look, lowVault)];
+  const entries = await entriesAfter(look, saved.count);
+  const all = [...(await newsOfEntries(look, entries, saved)), ...standingNews(look, lowVault)];
   const keys = new Set(all.map(({ key }) => key));
   saved.told = Object.fromEntries(Object.entries(saved.told).filter(([key, until]) => keys.has(key) || now < until));
   for (const { key, until, quiet, type, title, text, intent, data } of all) {
@@ -140,7 +128,7 @@ export async function notify(target: Target, channel: Channel, options: NotifyOp
     const glance = `${head.hash} ${Math.floor(now / REREAD)}`;
     const look = glance === seen ? undefined : await lookAt(connection);
     if (look && look.state.head.count < (saved.count ?? 0) && clock.now() < caughtUpAt + LAG_MS) return;
-    if (look) takeIn(saved, look, await entriesAfter(look, saved.count), app, lowVault);
+    if (look) await takeIn(saved, look, app, lowVault);
     [seen, trouble, caughtUpAt] = [glance, "", clock.now()];
     const dropped = saved.outbox.splice(0, saved.outbox.length - MOST_WAITING);
     if (dropped.length > 0)

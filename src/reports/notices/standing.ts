@@ -1,13 +1,16 @@
 // What there is to tell of a Covenant as it stands: its holds, budgets, money, gas and expiries.
-import type { Address } from "viem";
+import type { Address, Hex } from "viem";
 import type { Connection } from "../../client/covenant/connection.ts";
 import type { State } from "../../client/covenant/state.ts";
+import type { KeyGas } from "../../client/gas/index.ts";
 import type { Grant } from "../../client/grant/grants.ts";
 import { describeIntent, type Hold } from "../../client/hold/holds.ts";
+import { holdStatus } from "../../client/hold/status.ts";
 import { budgetStatus, eachPeriod, inZone } from "../../client/mandate/budgets.ts";
 import { nameOf, withNames } from "../../client/name/names.ts";
 import type { RecordedDecision } from "../../client/record/entries.ts";
 import { dollars, formatUsd, min, roomUnder, sum, usdOf } from "../../core/amounts.ts";
+import { supports } from "../../core/features.ts";
 import type { Budget } from "../../core/terms.ts";
 import { listOf } from "../../core/text.ts";
 import { DAY, HOUR, isoTime } from "../../core/time.ts";
@@ -19,8 +22,7 @@ export interface Look {
   state: State;
   grants: Grant[];
   holds: Hold[];
-  /** The agents' keys that can pay for only a few more actions. */
-  lowOnGas: { address: Address; actionsLeft: number }[];
+  gas: KeyGas[];
 }
 
 const LOW_PERCENT = 80n;
@@ -40,7 +42,7 @@ const when = ({ state }: Look, time: number): string => inZone(state.conditions.
 const isActive = ({ state }: Look, { revoked, expiry }: Grant): boolean => !revoked && state.now < expiry;
 
 /** The agents that the owner took on. Those below them come and go by the task, and are their parents' concern. */
-export const rootsIn = (look: Look): Grant[] => look.grants.filter((one) => one.parent === 0 && isActive(look, one));
+const rootsIn = (look: Look): Grant[] => look.grants.filter((one) => one.parent === 0 && isActive(look, one));
 
 function whyHeld({ reasons, grounds }: RecordedDecision): string {
   const causes = [
@@ -48,7 +50,10 @@ function whyHeld({ reasons, grounds }: RecordedDecision): string {
     grounds?.causes.includes("SaleHeld") && "a sale needs approval",
   ].filter((cause) => typeof cause === "string");
   if (causes.length === 0 && reasons.includes("ApprovalRequired")) causes.push("it is over the approval threshold");
-  return listOf(reasons.includes("Repeat") ? ["it repeats an earlier payment", ...causes] : causes);
+  const repeat = grounds?.causes.includes("ReferenceUsed")
+    ? "its reference has been paid before"
+    : "it repeats an earlier payment";
+  return listOf(reasons.includes("Repeat") ? [repeat, ...causes] : causes);
 }
 
 /** What all news of a hold says: who asked, for what, and why it waits. */
@@ -56,7 +61,8 @@ export function aboutHold(look: Look, entry: RecordedDecision) {
   const { subject: intent, usd, reasons, tx, time } = entry;
   const { grant, deadline } = entry.intent.header;
   const [agent, description] = [agentOf(look, grant), describeIntent(look.connection, look.state, entry.intent)];
-  const facts = { agent, grant, usd: formatUsd(usd), description, reasons, tx };
+  const { ref = "", memo = "" } = entry.kind === "Payment" ? entry.intent : {};
+  const facts = { agent, grant, usd: formatUsd(usd), description, ref: ref || null, memo: memo || null, reasons, tx };
   return {
     intent,
     until: deadline + DAY,
@@ -66,12 +72,27 @@ export function aboutHold(look: Look, entry: RecordedDecision) {
   };
 }
 
-function newsOfHold(look: Look, { entry, approvedUntil }: Hold): News[] {
+const howToAnswer = (intent: Hex): string[] => [
+  `To approve and send: covenant approve ${intent} --send`,
+  `To reject: covenant reject ${intent}`,
+];
+
+function newsOfHold(look: Look, hold: Hold): News[] {
+  const [{ entry, approvedUntil }, { connection, state }] = [hold, look];
   const { asked, lines, ...about } = aboutHold(look, entry);
+  const { votes, quorum, obstacles } = holdStatus(connection, state, hold);
   const lapsesAt = Math.min(entry.intent.header.deadline, approvedUntil ?? Infinity);
   const isApproved = approvedUntil !== undefined;
-  const next = isApproved ? "It is approved, and has not been sent." : `To approve: covenant approve ${about.intent}`;
-  const text = [`It lapses at ${when(look, lapsesAt)}.`, next, ...lines].join("\n");
+  const answers = supports(connection, "approvers")
+    ? howToAnswer(about.intent)
+    : [`To approve: covenant approve ${about.intent}`];
+  const text = [
+    `It lapses at ${when(look, lapsesAt)}.`,
+    ...(quorum > 1 ? [`It has ${votes.length} of the ${quorum} votes that it needs.`] : []),
+    ...(obstacles.length > 0 ? [`Even if approved, it would be denied now for ${listOf(obstacles)}.`] : []),
+    ...(isApproved ? ["It is approved, and has not been sent."] : answers),
+    ...lines,
+  ].join("\n");
   const title = `Approval needed: ${asked}`;
   const waiting: News = { ...about, key: `hold ${about.intent}`, type: "hold.waiting", title, text, quiet: isApproved };
   if (lapsesAt - look.state.now > Math.min(DAY, (lapsesAt - entry.time) / 4)) return [waiting];
@@ -143,15 +164,17 @@ function newsOfVault({ state: { tokens, limits, usage, conditions } }: Look, low
 }
 
 const newsOfGas = (look: Look): News[] =>
-  look.lowOnGas.map(({ address, actionsLeft }) => ({
-    key: `gas ${address}`,
-    type: "gas.low",
-    title: `${nameIn(look, address)} is ${actionsLeft > 0 ? "nearly " : ""}out of gas`,
-    text: `Its key, ${address}, can pay for ${actionsLeft > 0 ? `about ${actionsLeft}` : "no"} more actions of its own.`,
-    data: { agent: nameIn(look, address), address, actionsLeft },
-    // The price of gas moves, and would make news of the same balance again and again.
-    until: look.state.now + HOUR,
-  }));
+  look.gas
+    .filter(({ low, role }) => low && role !== "delegate")
+    .map(({ address, role, transactions }) => ({
+      key: `gas ${address}`,
+      type: "gas.low",
+      title: `${nameIn(look, address)} is ${transactions > 0 ? "nearly " : ""}out of gas`,
+      text: `Its key, ${address}, can pay for ${transactions > 0 ? `about ${transactions}` : "no"} more transactions.\n${role === "owner" ? "Send it some of the chain's coin." : "To fill it: covenant gas top-up"}`,
+      data: { name: nameIn(look, address), role, address, transactions },
+      // The price of gas moves, and would make news of the same balance again and again.
+      until: look.state.now + HOUR,
+    }));
 
 function newsOfExpiry(look: Look, expiry: number, grant?: number): News[] {
   const [type, what, effect] = grant
