@@ -31,7 +31,7 @@ export function rulesOn(sandbox) {
     preview,
     setConditions: (conditions) => asOwner("setConditions", [rawConditions({ ...NO_CONDITIONS, ...conditions })]),
     /** Each is `[slice, dollars, period, the payee's name or the stock's symbol]`. */
-    setBudgets(...budgets) {
+    setBudgets: (...budgets) => {
       const named = { ...sandbox.deployment.payees, ...sandbox.deployment.tokens };
       const terms = budgets.map(([slice, usd, period, name]) => {
         return { slice, account: named[name] ?? zeroAddress, period, amount: parseUsd(usd), spent: 0n, endsAt: 0 };

@@ -23,7 +23,7 @@ const issue = (token, name, ...args) =>
     sandbox.as("issuer"),
     callOf(sandbox.deployment.tokens[token], StandInToken.abi, name, args),
   );
-const onChain = async (token, holder = sandbox.deployment.vault, blockNumber = undefined) => {
+const onChain = async (token, holder = sandbox.deployment.vault, blockNumber) => {
   const call = { address: sandbox.deployment.tokens[token], abi: erc20Abi, functionName: "balanceOf", args: [holder] };
   return formatUnits(await sandbox.connection.node.readContract({ ...call, blockNumber }), 18);
 };

@@ -101,7 +101,12 @@ export function movementsOf({ entries, outside, tokens, vault }: Ledger): Moveme
     known.out -= refund;
     const back = (change: bigint) => ({
       ...placeOf(entry),
-      ...{ intent: undefined, account: vault, token, tab, change, usd: worth(token, change) },
+      intent: undefined,
+      account: vault,
+      token,
+      tab,
+      change,
+      usd: worth(token, change),
     });
     const movements: Movement[] = [
       { ...back(refund), kind: "tab", status: "refunded", grant, party },

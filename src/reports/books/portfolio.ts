@@ -140,7 +140,14 @@ export function portfolioOf(ledger: Ledger, names?: LocalNames): Portfolio {
     const cost = isStock && (bought > 0n || given === 0n) ? total("cost") : undefined;
     const boughtWorth = worth(bought);
     return {
-      ...{ token, isStock, quote, price, quantity, given, cost, uncosted },
+      token,
+      isStock,
+      quote,
+      price,
+      quantity,
+      given,
+      cost,
+      uncosted,
       inVault: lots.get(vault)?.quantity ?? 0n,
       value: worth(quantity),
       stale: quote !== undefined && time >= quote.observedAt + maxAge,
