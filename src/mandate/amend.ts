@@ -37,6 +37,8 @@ function rulesOf({ limits, trading, payments, ...rest }: Mandate): StatedRules {
     budgets: rest.budgets ?? [],
     agents: rest.agents ?? [],
     unlisted: payments?.unlisted,
+    requireReference: payments?.requireReference,
+    approvers: rest.approvers,
     sales: trading ? (trading.sales ?? "charged") : undefined,
     marketHoursOnly: trading?.marketHoursOnly,
     hours: rest.hours,

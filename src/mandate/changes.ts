@@ -3,9 +3,10 @@ import { isWithinHours } from "../core/calendar.ts";
 import { NO_CONDITIONS, PERIODS, type Sales, UNLISTED } from "../core/terms.ts";
 import { listOf, printable } from "../core/text.ts";
 import { DAY, MINUTE, secondsOf } from "../core/time.ts";
-import { type Agent, budgetKey, type Mandate, symbolOf, USUAL_RIGHTS } from "./file.ts";
+import { type Agent, budgetKey, type Mandate, OWNER_ALONE, sameApprovers, symbolOf, USUAL_RIGHTS } from "./file.ts";
 import {
   accountWords,
+  approverWords,
   grantWords,
   hoursWords,
   lengthWords,
@@ -115,6 +116,15 @@ function guardChanges(before: Mandate | null, after: Mandate): Change[] {
   return [change("guard", Boolean(before?.guard), `Guard: from ${old} to ${next}`)];
 }
 
+/** Tighter only if every group that can now approve holds one that could before. */
+function approverChanges(before: Mandate | null, { approvers: next }: Mandate): Change[] {
+  const old = before?.approvers ?? OWNER_ALONE;
+  if (!next || sameApprovers(old, next)) return [];
+  const added = next.accounts.filter((account) => !old.accounts.includes(account));
+  const words = `Approvers: from ${approverWords(old)} to ${approverWords(next)}`;
+  return [change("approvers", next.quorum - added.length < old.quorum, words)];
+}
+
 const NONE: Shown = ["none", Infinity];
 const cap = (value: string | undefined): Shown => (value === undefined ? NONE : usd(value));
 
@@ -152,6 +162,10 @@ const CONDITIONS: Record<string, [label: string, read: (mandate: Mandate) => Sho
     "Cap on a payment to unlisted payees",
     ({ payments }) => payments?.unlisted && cap(payments.unlisted.perPaymentUsd),
   ],
+  "payments.requireReference": [
+    "A reference on each payment",
+    ({ payments }) => payments && (payments.requireReference ? ["required", 0] : ["optional", 1]),
+  ],
   reserveUsd: ["Reserve", ({ reserveUsd = "0" }) => [usdWords(reserveUsd), -parseUsd(reserveUsd)]],
   zone: ["Time zone", (mandate) => [zoneWords(mandate), 0]],
 };
@@ -161,7 +175,7 @@ const withoutConditions = ({ limits, trading, payments }: Mandate): Mandate => (
   version: 1,
   limits,
   trading: trading && { ...trading, sales: undefined, maxShareBps: undefined, marketHoursOnly: undefined },
-  payments: payments && { ...payments, unlisted: undefined },
+  payments: payments && { ...payments, unlisted: undefined, requireReference: undefined },
 });
 
 function conditionChanges(before: Mandate | null, after: Mandate): Change[] {
@@ -242,6 +256,7 @@ const COMPARISONS = [
   listChanges,
   valueChanges,
   guardChanges,
+  approverChanges,
   conditionChanges,
   hoursChanges,
   budgetChanges,

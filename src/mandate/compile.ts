@@ -20,6 +20,8 @@ export interface CompileOptions extends MandateContext {
   payees?: Readonly<Record<string, Address>>;
   /** The agents that the text may name. */
   agents?: Readonly<Record<string, Address>>;
+  /** The approvers that the text may name. */
+  approvers?: Readonly<Record<string, Address>>;
   /** The IANA zone of its dates, periods and hours, unless the text names one. UTC by default. */
   zone?: string;
   /** The tokens that exist where the mandate is going, such as "NVDAB". A theme keeps to these. The catalogue's by default. */
@@ -44,7 +46,7 @@ export function rulesStatedIn(
       `A mandate's text may have ${LONGEST_TEXT} characters at most. Shorten it.`,
     );
   }
-  const { now, symbols, payees, agents } = options;
+  const { now, symbols, payees, agents, approvers = {} } = options;
   const catalogued = CATALOGUE.tokens.map(({ ticker, provider }) => symbolOf(ticker, provider));
   const zone = options.zone === undefined ? amending?.base?.zone : parseZone(options.zone);
   const given = [...partiesOf("payee", payees), ...partiesOf("agent", agents)];
@@ -60,6 +62,7 @@ export function rulesStatedIn(
     present: symbols ?? catalogued,
     modern,
     parties: [...given, ...inForce],
+    approvers,
     zone,
     base: amending?.base && { ...amending.base, zone },
   });

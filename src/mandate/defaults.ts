@@ -7,8 +7,9 @@ import { type ValueField, valueWords } from "./changes.ts";
 import { DEFAULT_PROVIDER } from "./english/members.ts";
 import type { StatedRules } from "./english/said.ts";
 import type { LimitField } from "./english/span.ts";
-import { formatOf, isInUse, type Mandate } from "./file.ts";
+import { formatOf, isInUse, isOwnerAlone, type Mandate } from "./file.ts";
 import { daysUntil, needOf } from "./needs.ts";
+import { approverWords } from "./readback.ts";
 
 /** A value that the text did not give. `field` is its path in the mandate file. */
 export interface Default {
@@ -163,7 +164,9 @@ export function withDefaults(
     stated("trading.maxShareBps"),
     stated("reserveUsd"),
   ];
-  const { tickers, payees, unlisted, stablecoins, zone, hours, agents, marketHoursOnly } = rules;
+  const { tickers, payees, unlisted, stablecoins, zone, hours, agents, marketHoursOnly, requireReference } = rules;
+  // Nor does it remove approvers.
+  const approvers = rules.approvers ?? current?.approvers;
   const fields: Omit<Mandate, "version"> = {
     limits: { ...limits, approvalAboveUsd, expires: isoTime(value("limits.expires", usual.expires)) },
     trading:
@@ -189,6 +192,7 @@ export function withDefaults(
               value("payments.repeatWindowSeconds", rules.byTheCall ? 0n : BigInt(REPEAT_WINDOW)),
             ),
             ...(unlisted && { unlisted }),
+            ...(requireReference && { requireReference }),
           },
     ...(stablecoins?.length && { stablecoins }),
     ...(payeesPerPayment && { payeesPerPayment: Number(payeesPerPayment) }),
@@ -202,6 +206,7 @@ export function withDefaults(
     hours && { hours },
     reserve && { reserveUsd: formatUsd(reserve) },
     agents.length > 0 && { agents },
+    !(isOwnerAlone(approvers) && isOwnerAlone(current?.approvers)) && { approvers },
   );
   const mandate: Mandate = { version: formatOf(fields), ...fields };
 
@@ -220,6 +225,10 @@ export function withDefaults(
   }
   if (mandate.trading && !rules.sales) {
     defaults.push({ field: "trading.sales", value: sales, text: `Sales: ${SALE_WORDS[sales as "ask"]}` });
+  }
+  if (mandate.approvers && !rules.approvers) {
+    const words = approverWords(mandate.approvers);
+    defaults.push({ field: "approvers", value: words, text: `Approvers: ${words}, as now` });
   }
   if (hours && !zone) defaults.push({ field: "zone", value: "UTC", text: "Time zone: UTC" });
   return { mandate, defaults };

@@ -62,6 +62,9 @@ const agent = z.strictObject({
   tickers: z.array(ticker).max(BOUNDS.scope).optional(),
 });
 
+/** A mandate can be written before its Covenant exists, so the owner needs no address. */
+const approver = z.union([z.literal("owner"), addressSchema], { error: 'Expected an address, or "owner"' });
+
 const fields = z.strictObject({
   version: z.literal([1, 2], "This release reads versions 1 and 2"),
   limits: z.strictObject({
@@ -91,6 +94,7 @@ const fields = z.strictObject({
       repeatWindowSeconds: upTo(BOUNDS.repeatWindowSeconds),
       // Format 2.
       unlisted: z.strictObject({ rule: choice(["held", "allowed"]), perPaymentUsd: usd.optional() }).optional(),
+      requireReference: z.boolean().optional(),
     })
     .nullable(),
   /** Symbols or addresses. */
@@ -106,12 +110,16 @@ const fields = z.strictObject({
   hours: z.strictObject({ days: z.array(choice(WEEKDAYS)).min(1), from: clock, to: clock }).optional(),
   reserveUsd: usd.optional(),
   agents: z.array(agent).max(BOUNDS.scope).optional(),
+  /** Who decides holds. Only the owner sets them, so a file that leaves them out keeps those in force. */
+  approvers: z
+    .strictObject({ accounts: z.array(approver).min(1).max(BOUNDS.approvers), quorum: upTo(BOUNDS.approvers).min(1) })
+    .optional(),
 });
 
 /** The oldest format that can hold a mandate. */
 export function formatOf(mandate: Omit<Mandate, "version">): Mandate["version"] {
-  const { trading, payments, zone, budgets, hours, reserveUsd, agents } = mandate;
-  const newer = [trading?.maxShareBps, trading?.marketHoursOnly, payments?.unlisted, zone, hours, reserveUsd];
+  const { trading, payments, zone, budgets, hours, reserveUsd, agents, approvers } = mandate;
+  const newer = [trading?.maxShareBps, trading?.marketHoursOnly, payments?.unlisted, payments?.requireReference, zone, hours, reserveUsd, approvers];
   return newer.some(Boolean) || budgets?.length || agents?.length || (trading?.sales ?? "charged") !== "charged"
     ? 2
     : 1;
@@ -120,6 +128,15 @@ export function formatOf(mandate: Omit<Mandate, "version">): Mandate["version"] 
 export type Mandate = z.output<typeof fields>;
 export type MandateBudget = z.output<typeof budget>;
 export type Agent = z.output<typeof agent>;
+export type Approver = z.output<typeof approver>;
+export type Approvers = NonNullable<Mandate["approvers"]>;
+
+export const OWNER_ALONE: Approvers = { accounts: ["owner"], quorum: 1 };
+
+export const sameApprovers = (a: Approvers, b: Approvers): boolean =>
+  a.quorum === b.quorum && a.accounts.toSorted().join() === b.accounts.toSorted().join();
+
+export const isOwnerAlone = ({ accounts }: Approvers = OWNER_ALONE): boolean => accounts.join() === "owner";
 
 /** What an agent may do where the file does not say. */
 export const USUAL_RIGHTS = ["pay", "trade"] as const;
@@ -167,6 +184,19 @@ const agentFaults = ({ agents = [], payments, guard }: Mandate): Fault[] =>
         "Two of its budgets have one period. Keep one"),
   ]);
 
+function approverFaults({ approvers: { accounts, quorum } = OWNER_ALONE, agents = [], guard }: Mandate): Fault[] {
+  return [
+    [["approvers", "quorum"], quorum > accounts.length && "There are fewer approvers than that. Name more, or need fewer"],
+    ...accounts.map((account, index): Fault => [
+      ["approvers", "accounts", index],
+      (accounts.indexOf(account) < index && "This approver is named twice. Keep one") ||
+        (agents.some(({ address }) => address === account) &&
+          "This approver is also an agent, so it could approve itself. Give each its own key") ||
+        (guard?.address === account && "This approver is also the Guard. Give each its own key"),
+    ]),
+  ];
+}
+
 function nameFaults({ version, payments, agents = [] }: Mandate): Fault[] {
   const named = [...(payments?.payees ?? []), ...agents];
   const shared = named.find((a) => named.some((b) => a.address !== b.address && nameKey(a.name) === nameKey(b.name)));
@@ -179,7 +209,7 @@ export const nameKey = (text: string): string => text.replace(/[A-Z]/g, (letter)
 
 /**
  * The mandate as owners keep it. A null section allows nothing of its kind. A field of format 1 that is left out keeps its
- * on-chain value, and one of format 2 is off.
+ * on-chain value, as do the approvers. Any other of format 2 is off.
  */
 export const mandateSchema = fields.superRefine((mandate, context) => {
   const { version, hours } = mandate;
@@ -189,6 +219,7 @@ export const mandateSchema = fields.superRefine((mandate, context) => {
     [["hours"], !!hours && hours.from === hours.to && 'The span is empty. For whole days, write "00:00" to "24:00"'],
     ...budgetFaults(mandate),
     ...agentFaults(mandate),
+    ...approverFaults(mandate),
     ...nameFaults(mandate),
   ];
   for (const [path, message] of faults) if (message) context.addIssue({ code: "custom", path, message });

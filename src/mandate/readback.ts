@@ -5,7 +5,7 @@ import type { Period, Sales } from "../core/terms.ts";
 import { listOf, plural, printable } from "../core/text.ts";
 import { DAY, HOUR, MINUTE } from "../core/time.ts";
 import { PROVIDER_NAMES } from "./catalogue.ts";
-import { type Agent, type Mandate, type MandateBudget, symbolOf, USUAL_RIGHTS } from "./file.ts";
+import { type Agent, type Approvers, isOwnerAlone, type Mandate, type MandateBudget, symbolOf, USUAL_RIGHTS } from "./file.ts";
 
 type Payee = NonNullable<Mandate["payments"]>["payees"][number];
 
@@ -49,21 +49,33 @@ export function hoursWords({ days, from, to }: NonNullable<Mandate["hours"]>): s
   return from === "00:00" && to === "24:00" ? when : `${when} from ${from} to ${to}${to < from ? " the next day" : ""}`;
 }
 
-const SALE_LINES: Record<Sales, string | false> = {
+/** "both the owner and 0x…", "any 2 of 0x…, 0x… and 0x…". */
+export function approverWords({ accounts, quorum }: Approvers): string {
+  const names = listOf(accounts.map((account) => (account === "owner" ? "the owner" : account)));
+  if (accounts.length === 1) return names;
+  return `${quorum < accounts.length ? `any ${quorum} of` : quorum === 2 ? "both" : "all of"} ${names}`;
+}
+
+/** The approvers have a line of their own, so the others only speak of approval. */
+const untilApproved = ({ approvers }: Mandate): string =>
+  isOwnerAlone(approvers) ? "until the owner approves it" : "until it is approved";
+
+const saleLines = (mandate: Mandate): Record<Sales, string | false> => ({
   charged: false,
   free: "A sale takes nothing from the total or any budget. It still counts in the last 24 hours.",
-  ask: "Every sale is held until the owner approves it, and then takes nothing from the total or any budget.",
+  ask: `Every sale is held ${untilApproved(mandate)}, and then takes nothing from the total or any budget.`,
   never: "They may never sell.",
-};
+});
 
-function tradingLines({ trading }: Mandate): (string | false)[] {
+function tradingLines(mandate: Mandate): (string | false)[] {
+  const { trading } = mandate;
   if (!trading?.tickers.length) return ["Agents may not trade."];
   const { sales = "charged", maxShareBps, marketHoursOnly = false } = trading;
   const symbols = trading.tickers.map((ticker) => symbolOf(ticker, trading.provider));
   const maySell = sales !== "never";
   return [
     `Agents may buy${maySell ? " and sell" : ""} ${listOf(trading.tickers)} from ${PROVIDER_NAMES[trading.provider]} (${symbols.join(", ")}), and no other stock.`,
-    SALE_LINES[sales],
+    saleLines(mandate)[sales],
     `A trade may fill at most ${percent(trading.maxSlippageBps)} worse than its quote or the oracle's price.`,
     marketHoursOnly
       ? "They may trade only while the market is open."
@@ -72,17 +84,20 @@ function tradingLines({ trading }: Mandate): (string | false)[] {
   ];
 }
 
-function paymentLines({ payments }: Mandate): (string | false)[] {
+function paymentLines({ payments, approvers }: Mandate): (string | false)[] {
   if (!payments || (payments.payees.length === 0 && !payments.unlisted)) return ["Agents may not pay anyone."];
-  const { payees, unlisted, repeatWindowSeconds } = payments;
+  const { payees, unlisted, repeatWindowSeconds, requireReference } = payments;
+  const [approval, decider] = isOwnerAlone(approvers) ? ["the owner's approval", "the owner"] : ["approval", "approval"];
   const cap = unlisted?.perPaymentUsd ? `, at most ${usdWords(unlisted.perPaymentUsd)} in one payment` : "";
   return [
     payees.length > 0 && `Agents may pay ${listOf(payees.map(payeeWords))}${unlisted ? "" : ", and nobody else"}.`,
     unlisted?.rule === "allowed" && `Agents may pay any address that was never listed${cap}.`,
-    unlisted?.rule === "held" && `With the owner's approval, agents may pay any address that was never listed${cap}.`,
-    repeatWindowSeconds === 0
+    unlisted?.rule === "held" && `With ${approval}, agents may pay any address that was never listed${cap}.`,
+    requireReference
+ ? `Every payment needs a reference, such as an invoice number, which is public. A second payment to a payee with the same reference is held for ${decider}, whenever it comes and whatever its amount.`
+ : repeatWindowSeconds === 0
       ? "A repeated payment is not held."
-      : `The same payment made again within ${lengthWords(repeatWindowSeconds)} is held for the owner.`,
+      : `The same payment made again within ${lengthWords(repeatWindowSeconds)} is held for ${decider}.`,
   ];
 }
 
@@ -122,9 +137,15 @@ export function grantWords(agent: Agent, mandate: Mandate): string {
   return `may ${acts.join("; ") || "do nothing"}, ${within}${expires ? `, until ${timeWords(expires)}` : ""}`;
 }
 
-function approvalLine(threshold: string | null): string {
-  if (threshold === null) return "No amount needs the owner's approval.";
-  return `Every trade or payment${threshold === "0" ? "" : ` above ${usdWords(threshold)}`} is held until the owner approves it.`;
+function approvalLines(mandate: Mandate): (string | false)[] {
+  const { approvers, limits } = mandate;
+  const threshold = limits.approvalAboveUsd;
+  return [
+    threshold === null
+      ? `No amount needs ${isOwnerAlone(approvers) ? "the owner's " : ""}approval.`
+      : `Every trade or payment${threshold === "0" ? "" : ` above ${usdWords(threshold)}`} is held ${untilApproved(mandate)}.`,
+    !!approvers && `Whatever is held needs the approval of ${approverWords(approvers)}.`,
+  ];
 }
 
 function optionalLines({ stablecoins, routers, guard, payeesPerPayment, oracleMaxAgeSeconds }: Mandate): string[] {
@@ -149,7 +170,7 @@ export function readBack(mandate: Mandate): string[] {
     `In any 24 hours, all agents together may spend at most ${usdWords(limits.perDayUsd)}, in at most ${plural(limits.actionsPerDay, "action")}.`,
     `They may spend at most ${usdWords(limits.totalUsd)} in all${salesCount ? ", and a sale counts as spending" : ""}.`,
     ...conditionLines(mandate),
-    approvalLine(limits.approvalAboveUsd),
+    ...approvalLines(mandate),
     ...agents.map((agent) => `The agent ${payeeWords(agent)} ${grantWords(agent, mandate)}.`),
     ...optionalLines(mandate),
     `The mandate ends at ${timeWords(limits.expires)}.`,

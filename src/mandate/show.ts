@@ -71,6 +71,7 @@ function paymentLines({ payments }: Mandate): Line[] {
     payees.length > 0 && `Pay ${listOf(payees.map(inFull))}.`,
     unlisted && (unlisted.rule === "held" ? "Ask me before paying unlisted payees." : "Unlisted payees are allowed."),
     unlisted?.perPaymentUsd && `Unlisted payees get at most ${usdWords(unlisted.perPaymentUsd)} per payment.`,
+    payments.requireReference && "Every payment needs a reference.",
     `Repeat window: ${lengthWords(repeatWindowSeconds)}.`,
   ];
 }
@@ -102,6 +103,7 @@ function agentLines(agent: Agent, mandate: Mandate): Line[] {
 export function showMandate(mandate: Mandate): string {
   const {
     limits,
+    approvers,
     hours,
     zone,
     reserveUsd,
@@ -119,6 +121,8 @@ export function showMandate(mandate: Mandate): string {
     `At most ${usdWords(limits.perDayUsd)} in any 24 hours, and at most ${plural(limits.actionsPerDay, "action")} a day.`,
     `At most ${usdWords(limits.totalUsd)} in total.`,
     threshold === null ? "No approval is needed." : `Ask me above ${usdWords(threshold)}.`,
+    approvers &&
+ `Approvers: any ${approvers.quorum} of ${listOf(approvers.accounts.map((account) => (account === "owner" ? "me" : account)))}.`,
     `Expires ${limits.expires}.`,
     zone && `The time zone is ${zone}.`,
     days && `Only on ${listOf(days)}, from ${hours.from} to ${hours.to}.`,

@@ -27,7 +27,10 @@ export const COMPANY = {
     "admin-bot, ap-agent, billing-agent, cloud-bot, content-bot, data-bot, dca-bot, deploy-bot, design-bot, dev-agent, eng-bot, finance-bot, growth-bot, index-bot, infra-bot, invest-bot, marketing-bot, ml-agent, ops-bot, payables-bot, portfolio-bot, procurement-agent, research-agent, research-bot, sales-bot, savings-bot, stock-bot, store-bot, support-bot, swing-bot, trade-bot, trader-bot, trading-agent",
     2_000,
   ),
+  approvers: book("Ana, Bo, CFO, Cy", 3_000),
 };
+
+const approver = (account) => Object.keys(COMPANY.approvers).find((name) => COMPANY.approvers[name] === account) ?? account;
 
 export function refusalOf(text, options = {}) {
   try {
@@ -66,6 +69,8 @@ export function wordsOf({ mandate, defaults }) {
     ["market", trading?.marketHoursOnly && "open"],
     ["unlisted", payments?.unlisted?.rule],
     ["unlisted.action", payments?.unlisted?.perPaymentUsd],
+    ["reference", payments?.requireReference && "required"],
+    ["approvers", mandate.approvers && `${mandate.approvers.quorum}:${mandate.approvers.accounts.map(approver).toSorted().join()}`],
     ["zone", mandate.zone],
     ["reserve", mandate.reserveUsd],
     ["hours", hours && `${hours.days.join()}@${hours.from}-${hours.to}`],

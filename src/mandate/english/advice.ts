@@ -22,6 +22,7 @@ const ADVICE: [needs: Tag[][], fault: string, wording: string][] = [
     "approval goes by the size of one action, with one threshold for all, and never lifts a limit.",
     '"ask me above $#" or "I approve every payment"',
   ],
+  [[["reference"]], "every payment needs a reference, or none does.", '"every payment needs an invoice number"'],
   [[["repeat"]], "a repeat is held for a set time.", '"no duplicate payments within an hour"'],
   [[["vault", "reserve"]], "a reserve is a number of dollars.", '"keep at least $# in the vault"'],
   [[["atLeast", "minimum"]], "a mandate sets upper limits only.", '"at most $# per payment"'],
@@ -68,7 +69,7 @@ export function adviceOn(lexemes: readonly Lexeme[]): string {
     .replaceAll("$#", () => amount)
     .replace("@", lexemes.find(({ period }) => period)?.period ?? "day");
   const unknown = lexemes.filter(({ tag }) => tag === "unknown").map((lexeme) => lexeme.fault ?? "");
-  const named = unknown.filter((text) => text.includes("--payee"));
+  const named = unknown.filter((text) => /--(?:payee|approver)/.test(text));
   if (named.length > 0) return named.join(" ");
   if (unknown[0])
     return `${unknown[0]} ${needs.length > 0 ? `Write, say, ${nearest}.` : "Reword the clause, or remove it."}`;

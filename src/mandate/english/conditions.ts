@@ -1,4 +1,4 @@
-// Hours, sales and unlisted payees, each of which several clauses may speak of.
+// Hours, sales, references and unlisted payees, each of which several clauses may speak of.
 import { WEEKDAYS } from "../../core/calendar.ts";
 import type { Sales } from "../../core/terms.ts";
 import { quote } from "../../core/text.ts";
@@ -114,6 +114,13 @@ export function salesOf(clauses: readonly Clause[], rules: StatedRules, { modern
     "On a version 1 Covenant, a stock that agents may buy they may also sell, and a sale counts as spending. Run `covenant upgrade` to change that.",
   );
   return undefined;
+}
+
+export function referencesOf(clauses: readonly Clause[], { payees, unlisted, requireReference }: StatedRules): boolean | undefined {
+  const facts = said(clauses, "reference");
+  if (facts[0] && payees.length === 0 && !unlisted)
+    refuse(facts[0].clause, "it limits payments, but no payee is named. Name the payees, or remove the clause.");
+  return agreed(facts, ({ required }) => required) ?? requireReference;
 }
 
 /** Whether words such as "APIs", "any vendor" or "whatever it needs" speak of unlisted payees in this text. */

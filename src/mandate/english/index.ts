@@ -5,6 +5,7 @@ import { BOUNDS } from "../../core/bounds.ts";
 import { InputError } from "../../core/errors.ts";
 import { DAY } from "../../core/time.ts";
 import { type Known, Names } from "./names.ts";
+import { type Panel, panelsIn } from "./panel.ts";
 import { parse } from "./parse.ts";
 import { refuse, type Setting, type StatedRules } from "./said.ts";
 import { type Clause, clausesOf } from "./scope.ts";
@@ -14,6 +15,7 @@ import { statedRulesOf } from "./stated.ts";
 
 export interface Background extends Setting {
   parties: readonly Known[];
+  approvers: Readonly<Record<string, Address>>;
   /** For dates, unless the text names its own. */
   zone: string | undefined;
 }
@@ -28,8 +30,8 @@ function clockIn(name: string | undefined, now: number): Clock {
 }
 
 /** A text may give its zone, or a name's address, anywhere. If it does, it is read again with those known. */
-function lexemesOf(text: string, { known, parties, zone, now }: Background): Lexeme[] {
-  const lexemes = lex(text, new Names(known, parties), clockIn(zone, now));
+function lexemesOf(text: string, panels: readonly Panel[], { known, parties, zone, now }: Background): Lexeme[] {
+  const lexemes = lex(text, panels, new Names(known, parties), clockIn(zone, now));
   const ownZone = lexemes.find(({ tag }) => tag === "zone")?.zone;
   const declared = lexemes
     .flatMap(({ items = [] }) => items)
@@ -38,7 +40,7 @@ function lexemesOf(text: string, { known, parties, zone, now }: Background): Lex
         "address" in item && !parties.some(({ name, kind }) => name === item.name && kind === item.kind),
     );
   if (!ownZone && declared.length === 0) return lexemes;
-  return lex(text, new Names(known, [...parties, ...declared]), clockIn(ownZone ?? zone, now));
+  return lex(text, panels, new Names(known, [...parties, ...declared]), clockIn(ownZone ?? zone, now));
 }
 
 const ADDS =
@@ -63,16 +65,17 @@ const WRAP = /(?<=[^\n]{60})(?<![.;:!])\n(?![-+*•\n]|\d+[.)] )/g;
 
 export function understand(written: string, background: Background): StatedRules {
   const read = (text: string) => {
-    const clauses = clausesOf(parse(text, lexemesOf(text, background), background.now), text);
+    const panels = panelsIn(text, background.approvers, background.parties.map(({ name }) => name));
+    const clauses = clausesOf(parse(text, lexemesOf(text, panels, background), background.now), text);
     if (
-      clauses.every(
+      panels.length === 0 && clauses.every(
         ({ facts, agents }) => agents.length === 0 && facts.every(({ says }) => says === "note" || says === "remarked"),
       )
     ) {
       throw refusal([text, 'it states no rule. Write, say, "NVDA only, $10 per trade, $50 a day".']);
     }
     if (!background.base) requireWholeMandate(clauses, text);
-    return statedRulesOf(clauses, background);
+    return statedRulesOf(clauses, panels, background);
   };
   const text = normalise(written);
   try {

@@ -5,6 +5,7 @@ import { CHATTER, FILLER, TOPICS } from "./filler.ts";
 import { CALENDAR } from "./hours.ts";
 import { joinLists } from "./lists.ts";
 import type { Names } from "./names.ts";
+import { type Panel, withStandIns } from "./panel.ts";
 import { TIMES } from "./times.ts";
 import {
   type Clock,
@@ -114,6 +115,9 @@ function unknownWord(word: string, after: string, earlier: readonly Lexeme[]): M
   const last = earlier.findLast(({ tag }) => tag !== "filler" && tag !== "only")?.tag;
   const isName = /^\p{Lu}|[-\d]/u.test(word);
   const inCapitals = /^\$?[A-Z.]{1,6}$/.test(word);
+  const inList = earlier.findLast(({ tag }) => !["filler", "and", "unknown", "any", "number"].includes(tag) && tag !== "comma");
+  if (isName && (inList?.tag === "ask" || inList?.tag === "approvers" || /^(?:'s)? (?:(?:must|to|has to) )?(?:approv|sign)/i.test(after)) && !inCapitals)
+    return unknown("is not a known approver. Give its address, as in --approver NAME=0x….");
   if (
     last === "pay" ||
     (isName && (verb === "pay" || verb === "spend" || (!inCapitals && /^:? (?:up to |max )?\$/.test(after))))
@@ -207,10 +211,11 @@ function tidy(lexemes: Lexeme[], text: string): Lexeme[] {
 }
 
 /** Every character of a normalised text ends up in a lexeme, or in a word that is known to carry no restriction. */
-export function lex(text: string, names: Names, clock: Clock): Lexeme[] {
+export function lex(written: string, panels: readonly Panel[], names: Names, clock: Clock): Lexeme[] {
+  const [text, original] = withStandIns(written, panels);
   const lexemes: Lexeme[] = [];
   for (let start = 0; start < text.length; start = lexemes.at(-1)?.end ?? text.length) {
     lexemes.push(lexemeAt(text, text[start] === " " ? start + 1 : start, names, clock, lexemes.slice(-12)));
   }
-  return tidy(joinLists(inContext(lexemes, text), text), text);
+  return tidy(joinLists(inContext(lexemes, text), text), text).map((lexeme) => ({ ...lexeme, start: original(lexeme.start), end: original(lexeme.end) }));
 }

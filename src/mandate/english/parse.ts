@@ -65,9 +65,6 @@ const HEADINGS: Tag[] = [
   "spend",
 ];
 
-const OTHER_APPROVERS =
-  "The contract asks the owner alone for an approval. For two signatures, or someone else's, make the owner a Safe that needs them.";
-
 /** Takes out the comma between a label and its value. */
 function withLabels(lexemes: Lexeme[], before: Lexeme | undefined, after: Lexeme | undefined): Lexeme[] {
   // "$100 in total, daily" is not a daily total.
@@ -98,8 +95,7 @@ function spanOf(text: string, lexemes: readonly Lexeme[], from: number, to: numb
   const acts =
     all.some(({ tag }) => tag === "trade" || tag === "buy") && !all.some(({ tag }) => tag === "not" || tag === "ask");
   const inner = all
-    .filter(({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)))
-    .map((lexeme): Lexeme => (lexeme.tag === "approvers" ? { ...lexeme, tag: "ask", note: OTHER_APPROVERS } : lexeme));
+    .filter(({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)));
   return new Span(withLabels(inner, before, after), {
     before,
     after,

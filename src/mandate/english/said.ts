@@ -13,6 +13,8 @@ export interface StatedRules {
   budgets: MandateBudget[];
   agents: Agent[];
   unlisted?: NonNullable<Mandate["payments"]>["unlisted"];
+  requireReference?: boolean;
+  approvers?: Mandate["approvers"];
   sales?: NonNullable<Mandate["trading"]>["sales"];
   marketHoursOnly?: boolean;
   hours?: Mandate["hours"];

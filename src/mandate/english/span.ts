@@ -42,6 +42,7 @@ export type Fact =
   | { says: "sales"; sales: Sales; implied?: "strongly" }
   | { says: "hours"; days?: bigint; notDays?: bigint; from?: bigint; to?: bigint; implied?: boolean }
   | { says: "marketHours" }
+  | { says: "reference"; required: boolean }
   | { says: "zone"; zone: string }
   | { says: "heading"; measure: Measure }
   /** Words that are true only if another clause gives the rule. */

@@ -1,9 +1,11 @@
 import { InputError } from "../../core/errors.ts";
 import { listOf, quote } from "../../core/text.ts";
-import { agreed, hoursOf, salesOf, unlistedOf } from "./conditions.ts";
+import { approversOf } from "./approvers.ts";
+import { agreed, hoursOf, referencesOf, salesOf, unlistedOf } from "./conditions.ts";
 import { grantsOf } from "./grants.ts";
 import { Limits } from "./limits.ts";
 import { listedBy, membersOf } from "./members.ts";
+import type { Panel } from "./panel.ts";
 import { refuse, said, type Setting, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
 
@@ -75,7 +77,7 @@ function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, age
 }
 
 /** Puts the clauses together, over `base` if they amend it. It refuses any that contradicts another or that one mandate cannot hold. */
-export function statedRulesOf(clauses: readonly Clause[], setting: Setting): StatedRules {
+export function statedRulesOf(clauses: readonly Clause[], panels: readonly Panel[], setting: Setting): StatedRules {
   const base = setting.base ?? NOTHING;
   const notes = said(clauses, "note").map(({ text }) => text);
   const rules: StatedRules = { ...base, ...listedBy(clauses, setting, notes), values: new Map(base.values), notes };
@@ -96,7 +98,7 @@ export function statedRulesOf(clauses: readonly Clause[], setting: Setting): Sta
     ...said(clauses, "limit").map((fact) => () => limits.setLimit(fact)),
     ...lifts.filter(({ rule }) => rule === "budget").map((fact) => () => limits.removeBudget(fact)),
     ...said(clauses, "amount").map((fact) => () => limits.setAmount(fact)),
-    ...(["hours", "marketHours", "sales"] as const).flatMap((says) =>
+    ...(["hours", "marketHours", "sales", "reference"] as const).flatMap((says) =>
       said(clauses, says)
         .filter((fact) => !("implied" in fact && fact.implied))
         .map(
@@ -108,6 +110,8 @@ export function statedRulesOf(clauses: readonly Clause[], setting: Setting): Sta
     () => limits.requirePlainTotal(),
     () => (rules.hours = hoursOf(clauses, rules)),
     () => (rules.sales = salesOf(clauses, rules, setting)),
+    () => (rules.requireReference = referencesOf(clauses, rules)),
+    () => (rules.approvers = approversOf(clauses, panels, rules)),
     () => (rules.zone = agreed(said(clauses, "zone"), ({ zone }) => zone) ?? base.zone),
     () => {
       if (market && rules.tickers.length === 0)

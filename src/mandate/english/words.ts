@@ -44,8 +44,6 @@ const IT_NEEDS =
   "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|uses?|requires?|encounters?|discovers?|sees? fit|deems? (?:necessary|useful)|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
 const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allow|white) ?)*list";
 const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?)|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
-const OFFICER =
-  "(?:(?:our|my|the|a) )?(?:cfo|ceo|coo|cto|controller|treasurer|co ?founder|(?:business )?partner|accountant|finance (?:lead|director|manager|team)|head of finance|manager|wife|husband|spouse)(?:'s)?";
 export const TITLE =
   "(?:polic(?:y|ies)|rules?|mandate|set ?up|plan|guardrails|deal|controls?|instructions|config(?:uration)?|settings|summary|notes?|brief|terms|guidelines|strategy|memo|authori[sz]ation|authority|programme|program)";
 
@@ -192,7 +190,7 @@ export const WORDS = {
     execut(?:e|es|ed|ing), put(?:s|ting)?, move, cost(?:s|ing)?, risk, chase, build(?: up)?, riding, go(?:es)? (?:out|through), you've,
     keeps, having, maintain(?:s|ed|ing)?, leav(?:e|es|ing), left, sit(?:s|ting)?, makes? up, takes? up, accounts? for, represents?, becomes?, end up, process(?:es|ed|ing)?, going out, comes? in,
     attempted, submitted, requested, initiated, issued(?= (?:within|on|in)), tried,
-    retain(?:s|ed)?, preserv(?:e|es|ed), stay put, comes? up, shows? up, comes? along, appears?, come(?:s)?(?= from),
+    (?:carr(?:y|ies)|includes?|quotes?|cites?|comes? with|attach)(?= (?:an?|its|the) (?:\\w+ )?(?:invoice|ref)), retain(?:s|ed)?, preserv(?:e|es|ed), stay put, comes? up, shows? up, comes? along, appears?, come(?:s)?(?= from),
     takes?(?= (?:more|over|up to|at most|no more)), eats?(?: up)?, grab, hog,
     protect(?:s|ed)?, fill(?:s|ed)?(?= (?:more|at|within|worse)),
     comes? (?:through|back|around)`,
@@ -314,10 +312,8 @@ export const WORDS = {
     (?:an?|(?:the )?final) say, (?:be )?(?:asked|consulted)(?: first)?, consult (?:with )?(?:me|us)(?: first)?, (?:pause|stop|wait|hold off) and (?:ask|check)(?: with)?(?: me)?(?: first)?, double check(?: with me)?(?: first)?,
     (?:is|are) up to me, hold (?:the|that) ${ACTION}(?: for me)?${CLAUSE_END}, authori[sz]ation(?= from| (?:is )?(?:needed|required)), (?:my|our|manual|prior|owner) authori[sz]ation, (?<=(?:need|want|have|like) to )(?:authori[sz]e|okay|verify|vet|look (?:at|over))(?: (?:it|them))?(?: first)?, (?:authori[sz]ed|verified|cleared|checked) (?:by|with) (?:me|us)(?: first)?, (?:in front of|across) my desk, my eyes,
     (?<=leave (?:the |any |all )?(?:selling|sales) )to me`),
-  /** Approvers besides the owner. */
-  approvers: phrases(`
-    (?:both )?(?:me|myself|i|mine) (?:and|&|plus) ${OFFICER}(?: both)?, (?:both )?${OFFICER} (?:and|&|plus) (?:me|myself|i|mine)(?: both)?, ${OFFICER}(?=(?: to| must| has to)? (?:${CONSENT}|approve|sign|ok\\b|review)), (?<=(?:from|by|with|ask|to) )${OFFICER},
-    (?:two|2|dual|a second|second|both) (?:approvers?|people|signers|founders|of us|(?=${CONSENT}))`),
+  /** What stands in for a list of approvers, or for their quorum. */
+  approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
     auto ?(?:pay|paid|approval|approves|execute), pre ?approved(?=(?: (?:up to|under|below) \\$[\\d,.]+k?(?: (?:each|per (?:payment|invoice)))?)?${CLAUSE_END})(?<=(?:\\$|payments|anything|invoices)[^.;]*), no questions asked,
     (?<=(?:agent|bot|it|you) (?:can|may) )(?:self )?approve, self ?approve[ds]?`),
@@ -392,9 +388,12 @@ export const WORDS = {
     (?:the )?same (?:${ACTION}|amount)(?:,| to| for| and) (?:the )?same ${PAYEE}(?: twice| again)?, same ${PAYEE}(?:,| and) (?:the )?same amount,
     (?:(?:that|which) )?(?:duplicates|repeats|matches|is identical to|looks like a (?:duplicate|repeat) of) (?:an?|another|any)(?: (?:earlier|previous|prior|recent))? (?:${ACTION}|one), (?:that )?looks like a (?:duplicate|repeat), re ?(?:sends?|submissions?|tries),
     (?:a |any )?${ACTION} that (?:repeats|is repeated), (?:any )?${ACTION} identical,
-    (?:same|matching|equal)(?=[^.;]{0,80}(?:duplicate|twice|again|repeat)), (?<=(?:duplicate|repeat|identical)[^.;]{0,80})(?:same|match(?:es|ing)?|twice)`),
+    (?:be|is|gets?) paid twice, (?:the )?same (?:invoice (?:number|id)|reference) (?:twice|again|more than once), (?:same|matching|equal)(?=[^.;]{0,80}(?:duplicate|twice|again|repeat)), (?<=(?:duplicate|repeat|identical)[^.;]{0,80})(?:same|match(?:es|ing)?|twice)`),
   onlyOnce: phrases(
     `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice`,
+  ),
+  reference: phrases(
+    `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?`,
   ),
   repeatWindow: phrases(`(?:repeat|duplicate)(?: payment)? (?:window|protection),
     (?:repeat|duplicate|dupe|dedup(?:e|lication)?)(?: payments?)?(?: (?:window|protection|check|detection|guard|filter|hold|lookback))+`),

@@ -102,6 +102,27 @@ export const everyAction = about((span) => {
   return forEverything && !span.is("ask (trade|buy|pay)? list") && above(0n);
 });
 
+/** Who approves is read apart from the grammar, which sees only a stand-in. */
+export const approvers: Rule = (span) => span.is("approvers", ["change", "only"]) && [];
+
+/** "Every payment needs an invoice number", "no payment without a reference", "references are optional". */
+export const references: Rule = (span) => {
+  const is = (pattern: string) => span.is(pattern, ["pay", "keep", ...NOUNS, "perAction", "each", "any", "only", "if", "add", "total"]);
+  if (!span.alone || span.topics.length > 0) return false;
+  if (is("remove reference | expire reference") || (is("not reference") && /need|requir/i.test(span.words)))
+    return [{ says: "reference", required: false }];
+  const times = valueOf(span, "count");
+  const onlyOnce =
+    /invoice|bill|reference/i.test(span.words) &&
+    (is("not reference? (repeat reference? | over count)") ? (times ?? 1n) === 1n : is(times === 2n ? "not reference? count" : "reference? cap? count cap?") && times !== undefined && times <= 2n);
+  const demands = is("reference") && !/\b(?:can|may)\b/i.test(span.words);
+  return (
+    (demands || onlyOnce || is("not (without|unless) reference | (without|not) reference comma? (banned|not)")) && [
+      { says: "reference", required: true },
+    ]
+  );
+};
+
 /** What becomes of payees that the mandate does not name. */
 export const unlisted: Rule = (span): Fact[] | false => {
   const frame: Tag[] = [...VERBS, ...NOUNS, "perAction", "each", "any", "if", "hold", "add"];

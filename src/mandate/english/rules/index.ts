@@ -1,6 +1,6 @@
 import type { Fact, Span } from "../span.ts";
 import type { Lexeme } from "../lexeme.ts";
-import { everyAction, otherSide, threshold, unlisted } from "./approval.ts";
+import { approvers, everyAction, otherSide, references, threshold, unlisted } from "./approval.ts";
 import {
   bareAmount,
   countOfSize,
@@ -42,6 +42,8 @@ const RULES: Rule[] = [
   threshold,
   otherSide,
   everyAction,
+  approvers,
+  references,
   expiry,
   windows,
   hours,

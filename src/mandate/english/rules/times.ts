@@ -7,7 +7,7 @@ import { isBreak, isPunctuation, type Tag, type Lexeme } from "../lexeme.ts";
 import { about, all, limit, note, NOUNS, type Rule, valueOf, VERBS } from "./frame.ts";
 
 const ON_REPEATS =
-  "The contract does not read invoice numbers. It holds for the owner a payment of the same amount to the same payee within 30 days, even for a new invoice. It does not catch an invoice that is paid again later, or for another amount.";
+  'The same amount to the same payee is held for 30 days, the longest that the contract remembers it. To catch an invoice for good, write "never pay the same invoice twice".';
 
 export const expiry: Rule = (span) => {
   const time = span.find("date", "length", "forLength", "inLength", "afterLength");
@@ -72,6 +72,7 @@ export const windows: Rule = (span) => {
     (span.is("not repeat | repeat (banned|not) | onlyOnce", frame) ||
       span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))
   ) {
+    if (/invoice|bill/i.test(span.words)) return [{ says: "reference", required: true }];
     return all(limit("payments.repeatWindowSeconds", BigInt(BOUNDS.repeatWindowSeconds)), note(true, ON_REPEATS));
   }
   const window = `(${time}|perDay)`;
