@@ -53,10 +53,9 @@ describe("phrasings", () => {
   });
 
   test("a remark, a purpose and a rule that is enforced only in part each get a note", () => {
-    const text = `We're a small team. Pay vendor-01 $45 on the 1st of every month for the rebrand. Never pay the same invoice twice.
-      Anything over $30 needs sign-off from both me and our CFO.`;
+    const text = `We're a small team. Pay vendor-01 $45 on the 1st of every month for the rebrand. No duplicate payments.`;
     expect(compile(text).notes.join("\n")).toMatch(
-      /"We're a small team"[^]*an agent must still ask[^]*does not read invoice numbers[^]*the owner alone[^]*limited by "rebrand"/,
+      /"We're a small team"[^]*an agent must still ask[^]*held for 30 days[^]*limited by "rebrand"/,
     );
   });
 

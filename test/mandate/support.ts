@@ -20,11 +20,11 @@ const book = (names, first) =>
 /** The payees and agents of the texts in `owners-budgets.txt`. */
 export const COMPANY = {
   payees: book(
-    "AWS, Adobe, Airtable, Anthropic, Asana, Atlassian, Azure, Canva, Cloudflare, DHL, Datadog, Deel, DigitalOcean, DocuSign, Dropbox, ElevenLabs, FedEx, Figma, Fiverr, GitHub, Google Cloud, Heroku, HubSpot, Hugging Face, Intercom, Klaviyo, Linear, Mailchimp, Miro, MongoDB, Namecheap, Netlify, Notion, OpenAI, PagerDuty, Pinecone, Replicate, Salesforce, Semrush, SendGrid, Sentry, Shopify, Slack, Snowflake, Supabase, Toptal, Twilio, UPS, Upwork, Vercel, WeWork, Webflow, Zapier, Zendesk, Zoom",
+    "AWS, Adobe, Airtable, Anthropic, Asana, Atlassian, Azure, Canva, Cloudflare, Buffer, Chewy, Costco, Delta, Instacart, Netflix, Spotify, Target, Uber, Walmart, babysitter, gardener, landlord, tutor, DHL, Datadog, Deel, DigitalOcean, DocuSign, Dropbox, ElevenLabs, FedEx, Figma, Fiverr, GitHub, Google Cloud, Heroku, HubSpot, Hugging Face, Intercom, Klaviyo, Linear, Mailchimp, Miro, MongoDB, Namecheap, Netlify, Notion, OpenAI, PagerDuty, Pinecone, Replicate, Salesforce, Semrush, SendGrid, Sentry, Shopify, Slack, Snowflake, Supabase, Toptal, Twilio, UPS, Upwork, Vercel, WeWork, Webflow, Zapier, Zendesk, Zoom",
     1_000,
   ),
   agents: book(
-    "admin-bot, ap-agent, billing-agent, cloud-bot, content-bot, data-bot, dca-bot, deploy-bot, design-bot, dev-agent, eng-bot, finance-bot, growth-bot, index-bot, infra-bot, invest-bot, marketing-bot, ml-agent, ops-bot, payables-bot, portfolio-bot, procurement-agent, research-agent, research-bot, sales-bot, savings-bot, stock-bot, store-bot, support-bot, swing-bot, trade-bot, trader-bot, trading-agent",
+    "admin-bot, ap-agent, billing-agent, cloud-bot, content-bot, data-bot, dca-bot, deploy-bot, design-bot, dev-agent, eng-bot, finance-bot, growth-bot, index-bot, infra-bot, invest-bot, marketing-bot, ml-agent, ops-bot, payables-bot, portfolio-bot, procurement-agent, research-agent, research-bot, sales-bot, savings-bot, stock-bot, store-bot, support-bot, swing-bot, trade-bot, trader-bot, trading-agent, grocery-bot, intern-bot, travel-bot",
     2_000,
   ),
   approvers: book("Ana, Bo, CFO, Cy", 3_000),

@@ -93,7 +93,7 @@ export const AMOUNTS: Wording[] = [
     `(${NUMBER}|a) ?${DOLLARS}(?: (?:and )?(\\d\\d?|${TO_99}) ${CENTS})?`,
     (whole, cents = "0") => money(whole) + money(cents, DOLLAR / 100n),
   ),
-  amount("money", `(${NUMBER}|a) ?${CENTS}`, (n) => money(n, DOLLAR / 100n)),
+  amount("money", `(?!(?<=(?:n't|not|never) (?:spend|pay|send) )a cent)(${NUMBER}|a) ?${CENTS}`, (n) => money(n, DOLLAR / 100n)),
   amount(
     "money",
     "a (penny|nickel|dime)",

@@ -1,11 +1,14 @@
 // Words whose meaning depends on where they stand.
 import { parseUsd } from "../../core/amounts.ts";
-import type { Lexeme } from "./lexeme.ts";
+import { isPunctuation, type Lexeme } from "./lexeme.ts";
+
+const OF_STOCKS = /\b(?:trad(?:e|es|ing)|invest|stocks?|shares)\b/i;
+
+const paysSomeone = ({ tag, items }: Lexeme): boolean => tag === "unlisted" || tag === "apis" || items?.[0]?.kind === "payee";
 
 /** "Cloud" and "AI" are stocks only in a text that is about stocks. */
 function themesAsTopics(lexemes: Lexeme[], text: string): Lexeme[] {
-  const pays = lexemes.some(({ tag, items }) => tag === "unlisted" || tag === "apis" || items?.[0]?.kind === "payee");
-  if (!pays || /\b(?:trad(?:e|es|ing)|invest|stocks?|shares)\b/i.test(text)) return lexemes;
+  if (!lexemes.some(paysSomeone) || OF_STOCKS.test(text)) return lexemes;
   return lexemes.map((lexeme) =>
     /^(?:cloud|ai$|tech$)/i.test(lexeme.text) && lexeme.items?.[0]?.kind === "theme"
       ? { ...lexeme, tag: "topic", items: undefined }
@@ -36,19 +39,52 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
   return isSpent && hasPeriod ? { ...lexeme, tag: "money", value: parseUsd(String(lexeme.value)) } : lexeme;
 }
 
+/** In "$40 each, at most 4 a day", the number is too small to be dollars. */
+function asCount(lexemes: readonly Lexeme[], index: number): Lexeme {
+  const lexeme = lexemes[index]!;
+  if (lexeme.tag !== "number" || !lexeme.value || !lexemes.slice(index + 1, index + 4).some(({ tag }) => tag === "perDay")) return lexeme;
+  const near = lexemes.slice(Math.max(index - 10, 0), index + 12);
+  const isCount = near.some(
+    ({ tag, value }, at) => tag === "money" && value! > parseUsd(String(lexeme.value)) && ["each", "perAction", "atOnce"].includes(near[at + 1]?.tag ?? ""),
+  );
+  return isCount ? { ...lexeme, tag: "count" } : lexeme;
+}
+
+/** "…, except intern-bot, whose limit is $5" sets that agent apart from the others. */
+function asException(lexemes: readonly Lexeme[], index: number): Lexeme {
+  const opens = (at: number) => lexemes[at]?.tag === "except" && lexemes[at + 1]?.tag === "agent";
+  const isRelative = (at: number) => lexemes[at]?.text === "," && /^(?:who|whose|which)$/i.test(lexemes[at + 1]?.text ?? "");
+  const lexeme = lexemes[index]!;
+  if (opens(index) && isRelative(index + 2)) return { ...lexeme, tag: "otherAgents" };
+  return isRelative(index) && lexemes[index - 1]?.tag === "agent" ? { ...lexeme, tag: "filler" } : lexeme;
+}
+
+/** "Outside" is of hours, except before a name. */
+const asExcept = (lexemes: readonly Lexeme[], index: number): Lexeme =>
+  lexemes[index]!.tag === "outside" && lexemes[index + 1]?.tag === "list" ? { ...lexemes[index]!, tag: "except" } : lexemes[index]!;
+
+/** Where no stock is named, to buy is to spend: "buy dog food from Chewy". */
+function buyingAsSpending(lexemes: Lexeme[], text: string): Lexeme[] {
+  const isOfPayees = lexemes.some(paysSomeone) && !lexemes.some(({ items }) => ["stock", "theme"].includes(items?.[0]?.kind ?? ""));
+  if (!isOfPayees || OF_STOCKS.test(text)) return lexemes;
+  return lexemes.map((lexeme) => (lexeme.tag === "buy" ? { ...lexeme, tag: "spend" } : lexeme));
+}
+
 /** In a purpose, these would say for how long, or when, or for which payments alone. */
 const NO_PURPOSE =
-  /day|week|month|year|hour|minute|time|while|night|morning|evening|season|term|period|spring|summer|autumn|fall|winter|semester|cycle|first|next|last|rest|half|same|life|urgen|emergen|exception|except|free|profit|loss|dip|^(?:un|non|pre)/;
+  /day|week|month|year|hour|minute|time|while|night|morning|evening|season|term|period|spring|summer|autumn|fall|winter|semester|cycle|first|next|last|rest|half|same|life|urgen|emergen|exception|except|free|profit|loss|dip|^(?:un|non|pre|dis|de[bfl])|cancel|refrain|abstain|away|suspend|paus|ignor|withh|refund|switch|quit|leav|cut|less|few|most|cheap|expens|roughly|approx|about|around|some|ly$/;
 
 const OWNS = /^(?:our|my)$/i;
 
 /**
  * An unknown word can only describe where it follows "for" or "our", or is a plural after a payee: "for the rebrand", "our
- * flaky servers", "Upwork hires". It becomes a topic, which a note quotes and no rule may turn on.
+ * flaky servers", "Upwork hires". So it can before its seller: "dog food from Chewy". It becomes a topic, which a note quotes and no rule may turn on.
  */
 function asTopic(lexemes: readonly Lexeme[], index: number): Lexeme {
   const lexeme = lexemes[index]!;
-  if (lexeme.tag !== "unknown" || !/^[a-z][a-z-]{2,}$/.test(lexeme.text) || NO_PURPOSE.test(lexeme.text)) return lexeme;
+  const opens = isPunctuation(lexemes[index - 1]) && lexemes[index - 1]?.text !== ",";
+  const word = opens ? lexeme.text.toLowerCase() : lexeme.text;
+  if (lexeme.tag !== "unknown" || !/^[a-z][a-z-]{2,}(?:'s)?$/.test(word) || NO_PURPOSE.test(word)) return lexeme;
   const inPhrase = ({ tag, text }: Lexeme) => tag === "topic" || tag === "unknown" || /^(?:the|an?)$/i.test(text);
   const lead = lexemes.slice(Math.max(index - 4, 0), index).findLast((other) => !inPhrase(other));
   const after = lexemes.slice(index + 1, index + 5).find((other) => !inPhrase(other));
@@ -58,15 +94,17 @@ function asTopic(lexemes: readonly Lexeme[], index: number): Lexeme {
     (after?.tag === "list" ||
       after?.tag === "budget" ||
       after?.tag === "actions" ||
-      /^(?:agent|bot|can|may|in|into)$/i.test(after?.text ?? ""));
+      /^(?:agent|bot|assistant|helper|can|may|in|into)$/i.test(after?.text ?? ""));
   const isPlural = lexemes[index - 1]?.items?.[0]?.kind === "payee" && lexeme.text.endsWith("s");
-  return (/^for$/i.test(lead?.text ?? "") || describes || isPlural) && after?.tag !== "only"
+  const seller = lexemes[lexemes.indexOf(after!) + 1];
+  const isGoods = /^(?:from|at|on|with|through|via)$/i.test(after?.text ?? "") && seller !== undefined && paysSomeone(seller) && lead?.tag !== "pay";
+  return (/^for$/i.test(lead?.text ?? "") || describes || isPlural || isGoods) && after?.tag !== "only"
     ? { ...lexeme, tag: "topic" }
     : lexeme;
 }
 
 export const inContext = (lexemes: Lexeme[], text: string): Lexeme[] =>
-  [asTopic, asMoney, asVerb].reduce(
+  [asTopic, asMoney, asCount, asVerb, asExcept, asException].reduce(
     (all, read) => all.map((_, index) => read(all, index)),
-    themesAsTopics(lexemes, text),
+    buyingAsSpending(themesAsTopics(lexemes, text), text),
   );

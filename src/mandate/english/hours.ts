@@ -123,6 +123,7 @@ function minuteOf(words: string): [minute: bigint, sure: boolean] {
 /** "9 to 5" is a working day, and "1 to 5pm" an afternoon. */
 function spanOfDay(first: string, last: string): Meaning {
   let [[from, fromSure], [to, toSure]] = [minuteOf(first), minuteOf(last)];
+  if ([first, last].every((words) => /^\d\d:\d\d$/.test(words))) toSure = true;
   if (!toSure && to <= from && to + 720n > from) to += 720n;
   if (!fromSure && toSure && /pm/i.test(last) && from < 360n && from + 720n < to) from += 720n;
   if (!fromSure && !toSure && from < 300n)

@@ -4,7 +4,7 @@ import { inContext } from "./context.ts";
 import { CHATTER, FILLER, TOPICS } from "./filler.ts";
 import { CALENDAR } from "./hours.ts";
 import { joinLists } from "./lists.ts";
-import type { Names } from "./names.ts";
+import type { Named, Names } from "./names.ts";
 import { type Panel, withStandIns } from "./panel.ts";
 import { TIMES } from "./times.ts";
 import {
@@ -131,6 +131,13 @@ function unknownWord(word: string, after: string, earlier: readonly Lexeme[]): M
   return unknown("is not a word, stock or payee that a mandate knows.");
 }
 
+/** "Mailchimp and Buffer": a capital that does not open a sentence, or a place in a list, makes a word a name. */
+function isProperName({ item, length }: Named, text: string, start: number): boolean {
+  if (!("address" in item) || text.slice(start, start + length) !== item.name || !/^\p{Lu}\p{Ll}/u.test(item.name)) return false;
+  const [before, after] = [text.slice(Math.max(start - 20, 0), start), text.slice(start + length, start + length + 12)];
+  return /^(?:(?:,| and| or) \p{Lu}| (?:only|gets|can|may)\b)/u.test(after) || /\p{L} $/u.test(before) || (/[,:] $/.test(before) && /^(?:$|[,.;\n]| and )/.test(after));
+}
+
 function lexemeAt(text: string, start: number, names: Names, clock: Clock, earlier: readonly Lexeme[]): Lexeme {
   const lexeme = (length: number, meaning: Meaning): Lexeme => {
     return { ...meaning, start, end: start + length, text: text.slice(start, start + length) };
@@ -146,7 +153,7 @@ function lexemeAt(text: string, start: number, names: Names, clock: Clock, earli
     const generic = /^(?:agent|wallet|vault)$/i.test(word?.match[0] ?? "");
     const wins =
       named?.length === wordLength && !generic && (yields || /(?:agent|bot|assistant)$/i.test(word?.match[0] ?? ""));
-    if (named && (named.length > wordLength || wins)) {
+    if (named && (named.length > wordLength || wins || (named.length === wordLength && !generic && isProperName(named, text, start)))) {
       return lexeme(named.length, { tag: named.item.kind === "agent" ? "agent" : "list", items: [named.item] });
     }
     if (named?.length === wordLength && !generic) {
@@ -173,11 +180,19 @@ const OF_EACH = /^(?:none|neither (?:one|of|vendor|can|may|should|gets?|must|is)
 
 const STRENGTH: Tag[] = ["and", "comma", "stop"];
 
+/** In "…, but Meta gets $40", the name opens a clause. After "anyone but" or "nothing but" it never does. */
+function hasPredicate(after: readonly Lexeme[], before: Lexeme | undefined): boolean {
+  const end = after.findIndex(isBreak);
+  const rest = after.slice(0, end < 0 ? undefined : end);
+  return !["any", "not", "unlisted", "perPayee"].includes(before?.tag ?? "") && rest.some(({ tag }) => ["money", "percent", "cap", "not", "ask"].includes(tag));
+}
+
 /** Drops what has no meaning, and makes one break of several in a row. */
 function tidy(lexemes: Lexeme[], text: string): Lexeme[] {
   const kept: Lexeme[] = [];
   let afterColon = false;
-  for (const lexeme of lexemes.filter(({ tag }) => tag !== "filler")) {
+  const meant = lexemes.filter(({ tag }) => tag !== "filler");
+  for (const [index, lexeme] of meant.entries()) {
     const last = kept.at(-1);
     const underHeading: boolean = afterColon && lexeme.text === "\n";
     afterColon = lexeme.tag === "colon" || underHeading;
@@ -187,7 +202,7 @@ function tidy(lexemes: Lexeme[], text: string): Lexeme[] {
       if (STRENGTH.indexOf(lexeme.tag) > STRENGTH.indexOf(last.tag)) last.tag = lexeme.tag;
       last.text += ` ${lexeme.text}`;
       last.end = lexeme.end;
-    } else if (lexeme.tag === "list" && last && /\bbut$/i.test(last.text)) {
+    } else if (lexeme.tag === "list" && last && /\bbut$/i.test(last.text) && !hasPredicate(meant.slice(index + 1, index + 9), kept.at(-2))) {
       // "Anything but TSLA": straight before a name, "but" means "except".
       kept.push({ ...last, tag: "except" }, lexeme);
       if (/^but$/i.test(last.text)) kept.splice(-3, 1);

@@ -236,8 +236,10 @@ export class Limits {
     ].filter((some) => some.length > 0);
     const previous = this.#clauses[this.#clauses.indexOf(clause) - 1];
     if (kinds.length === 1 || payees.length + tickers.length === 1) return kinds[0] ?? [];
-    return previous && previous.span.agents.length > 1
-      ? this.#agentsOf(previous)
+    if (previous && previous.span.agents.length > 1) return this.#agentsOf(previous);
+    // "trade-bot buys NVDA and dca-bot buys SPY. They each get $200."
+    return previous?.span.agents.length && this.#rules.agents.length > 1 && /^(?:they|each|both)\b/i.test(clause.text)
+      ? this.#rules.agents
       : refuse(clause, 'it is not clear what "each" means. Write "per vendor", "per stock" or "per agent".');
   }
 
@@ -288,10 +290,11 @@ export class Limits {
     const covers = isWhole(target);
     const otherFamily = target.named[0]?.slice === "payee" ? tickers.length > 0 : payees.length > 0;
     if (target.named.length === 1) {
+      const hasWider = this.#setting.modern && said(this.#clauses, "amount").some((other) => other.wide && other.measure === measure && other.clause !== clause);
       const sole =
         covers &&
         (whole === EVERYTHING
-          ? isCap && !otherFamily && !this.#rules.unlisted && !this.#setting.base
+          ? isCap && !hasWider && !otherFamily && !this.#rules.unlisted && !this.#setting.base
           : !(otherFamily && !agents[0]?.rights));
       return sole || (isCap && !this.#setting.modern && (covers || !clause.names)) ? [whole] : target.named;
     }
@@ -318,6 +321,8 @@ export class Limits {
     const others = said(this.#clauses, "amount").filter((other) => other.clause !== clause);
     if (
       once &&
+      // Beside "$25 at a time", it is one more rate.
+      !this.#clauses.some(({ span, sentence }) => sentence === clause.sentence && span.has("perAction", "atOnce")) &&
       !this.#rules.values.has("limits.expires") &&
       !others.some((other) => other.measure && other.measure !== "total" && other.measure !== "24 hours")
     ) {
@@ -422,6 +427,14 @@ export class Limits {
       else if (found[0] === "total") delete holder.totalUsd;
       else holder.budgets = holder.budgets?.filter((budget) => budget.period !== found[0]);
     }
+  }
+
+  /** The cap for "the other agents" is the mandate's, which binds the named ones too. */
+  requireLowerExceptions(): void {
+    const clause = this.#clauses.find(({ span }) => span.has("otherAgents"));
+    const cap = this.#rules.values.get("limits.perActionUsd");
+    if (clause && this.#rules.agents.some(({ perActionUsd }) => perActionUsd && cap && parseUsd(perActionUsd) > cap))
+      refuse(clause, "no agent's cap can pass the one for all. Give the highest cap for all, and name each agent that has a lower one.");
   }
 
   /** "AWS $2,000 a month, Figma $45 a month, $2,500 overall" may be the month's or the mandate's. */

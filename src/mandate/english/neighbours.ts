@@ -55,7 +55,7 @@ export function settleMeasures(readings: readonly Reading[]): void {
         Object.assign(amount, { measure: heading, wide: true });
       continue;
     }
-    const lineAbove = previous?.span.after?.text.includes("\n") && !amount.lasting ? [previous] : [];
+    const lineAbove = previous && /[\n;]/.test(previous.span.after?.text ?? "") && !amount.lasting ? [previous] : [];
     const siblings =
       isNamed(reading) || amount.rest || amount.wide
         ? [...earlier.filter(near), ...later.filter(near), ...lineAbove]
@@ -77,8 +77,12 @@ export function settleMeasures(readings: readonly Reading[]): void {
       previous &&
       near(previous) &&
       !amountOf(previous) &&
-      (previous.span.has("action", "actions") || /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
-    if (amount.single && ofActions)
+      (previous.span.has("action", "actions", "count") || /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
+    // "Ask me above $25. Never above $100."
+    const afterThreshold = previous?.facts.some(
+      (fact) => (fact.says === "limit" && fact.field === "limits.approvalAboveUsd" && fact.value && fact.value < amount.usd) || (fact.says === "refers" && fact.to === "threshold"),
+    );
+    if (amount.single && (ofActions || (afterThreshold && reading.span.has("not", "banned"))))
       reading.facts = [{ says: "limit", field: "limits.perActionUsd", value: amount.usd }];
     // After a recurring amount, "ops-bot gets $600" could be for that period or a total, unless it is given an end.
     const ends =

@@ -170,7 +170,7 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
         continue;
       const span = spanOf(text, lexemes, from, to, now);
       const isTitle = span.heads !== undefined || (from === 0 && ends);
-      if (isRemark(run(), isBreak(before) ? (before?.text ?? "") : "", span.words, isTitle)) {
+      if (isRemark(run(), [isBreak(before) ? (before?.text ?? "") : "", lexemes[to]?.text ?? ""], span.words, isTitle)) {
         const period = span.heads ? headingOf(span) : [];
         read(
           to,

@@ -21,6 +21,8 @@ const VALUES: Tag[] = [
   "zone",
 ];
 
+const RATES: Tag[] = ["perAction", "atOnce", "perDay", "perPeriod", "total", "each", "cap"];
+
 /** Words that, with no amount or name, neither allow nor forbid: "ops-bot runs our infrastructure". */
 const HARMLESS: Tag[] = [
   "pay",
@@ -65,11 +67,13 @@ const PAST = new RegExp(
   `^(?:${WE}(?: just| recently| once| accidentally)? (?:got|had|were|was|lost|used to|[a-z]+(?<!ne)ed)|${WE}(?:'ve| have) (?:been|had|seen)|last (?:time|month|year|quarter|week))\\b`,
   "i",
 );
+const OWN_SUBJECT = /^(?:(?:ok|so|hi|hey|and|but) )*(?:i|we|my|our)\b(?!(?:'d| would| really| also| just)* (?:want|need|expect|require|insist|like)\b)/i;
+const REPORTED = /^(?:my|our|the) (?:\w+ ){1,2}(?:suggested|recommended|advised|insisted on|asked for)\b/i;
 const USUALLY =
   /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically))\b/i;
 /** A "not" that is about the owner, and not about the agent. */
 const OF_ONESELF = new RegExp(
-  `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the |much |a lot of )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:think|babysit|worry|watch|be|wake|deal|look|micromanage)|want (?:any )?(?:surprises|a surprise)))\\b`,
+  `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the |much |a lot of )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:think|babysit|worry|watch|be|wake|deal|look|micromanage)|(?:fully |quite |really )?trust|want (?:any )?(?:surprises|a surprise)))\\b`,
   "i",
 );
 /** Any of these could make a rule of a story. */
@@ -77,20 +81,27 @@ const DIRECTIVE =
   /\b(?:not|no|never|none|nothing|nobody|only|just (?:buy|pay)|except|unless|if|when|whenever|until|before|after|during|without|avoid|must|should|shall|cannot|rather|prefer|allowed|forbidden|banned|off.limits|excluded|fine|ok|okay|comfortable|max|maximum|least|most|more|less|half|double|twice|wait|pause|stop|ask|approv\w+|sign|sell|selling|sold|limit|cap|capped|ignore|keep it|sure)\b|n't\b|[$€£%]/i;
 
 const TITLED = new RegExp(
-  `\\b(?:${TITLE}|budgets?|limits|caps|spend(?:ing)?|account|portfolio)\\b[^a-z]*(?:for\\b.*|\\(.*)?$`,
+  `\\b(?:${TITLE}|budgets?|limits|caps|spend(?:ing)?|account|portfolio|wallet|fund|card|bot|agents?|assistant|project|bills|expenses|subscriptions|allowance|experiment|money|purchases|shopping|supplies)\\b[^a-z]*(?:for\\b.*|\\(.*)?$`,
   "i",
 );
 
 /**
- * Whether words that make no rule are a reason, a story or a title. `joint` is what joins them to the words before.
+ * Whether words that make no rule are a reason, a story or a title. `joint` and `next` join them to the words before and after.
  */
-export function isRemark(lexemes: readonly Lexeme[], joint: string, words: string, isTitle: boolean): boolean {
+export function isRemark(lexemes: readonly Lexeme[], [joint, next]: [string, string], words: string, isTitle: boolean): boolean {
   const names = ({ items }: Lexeme) => items?.some(({ kind }) => kind !== "payee" && kind !== "agent");
   if (/long as|provid|whil|condition/i.test(joint)) return false;
+  // So is "the tutor charges $60, so…".
+  if (/\b(?:charges|costs|runs) (?:me |us )?(?:about |around |roughly )?\$/i.test(words) && /\bso\b/i.test(next)) return !lexemes.some(names);
   // "It usually runs about $200" is what things cost, and no limit.
   if (USUALLY.test(words) && !/\b(?:not|no|never|only|max|limit|cap|must|should|keep|allow|pay)\b|n't/i.test(words))
     return !lexemes.some(names);
+  if (/^(?:\w+ ){1,2}(?:is|are) (?:a bit |very |pretty )?(?:tight|slow|busy|lean|crazy|hectic)(?: this \w+| right now)?$/i.test(words)) return !lexemes.some(names);
   if (lexemes.some((lexeme) => VALUES.includes(lexeme.tag) || /\p{Cf}|0x|[€£¥]/u.test(lexeme.text))) return false;
+  // A payee or an agent that is not known needs its address.
+  if (lexemes.some(({ tag, fault }) => tag === "refused" && fault?.includes("NAME="))) return false;
+  // "20 smackers a go" is a limit in an unknown unit.
+  if (lexemes.some(({ tag }) => tag === "number") && lexemes.some(({ tag }) => RATES.includes(tag))) return false;
   if (REASON.test(`${joint.replace(/^[^a-z]+/i, "")} ${words}`.trim())) return true;
   if (lexemes.some(names)) return false;
   if (
@@ -101,7 +112,16 @@ export function isRemark(lexemes: readonly Lexeme[], joint: string, words: strin
   if (PAST.test(words) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
   if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));
-  return !DIRECTIVE.test(words) && (STORY.test(words) || (isTitle && TITLED.test(words)));
+  if (REPORTED.test(words)) return !DIRECTIVE.test(words.replace(/\b(?:a|some) (?:cap|limit)s?\b/i, ""));
+  // "I shoot weddings": a statement about the owner, in words that no rule has.
+  const isStatement = OWN_SUBJECT.test(words) && lexemes.some(({ tag }) => tag === "unknown") && !lexemes.some(({ items }) => items);
+  // A text often opens with its background: "Things got out of hand last time."
+  const isBackground =
+    (isTitle || /\bso\b/i.test(next)) &&
+    /\b(?:is|are|was|were|got|has|have|had|\w+[^e]ed)\b|'s been/i.test(words) &&
+    lexemes.some(({ tag }) => tag === "unknown") &&
+    lexemes.every(({ items, tag, text }, at) => !items && !(tag === "unknown" && at > 0 && /^\p{Lu}/u.test(text)));
+  return !DIRECTIVE.test(words) && (STORY.test(words) || isStatement || isBackground || (isTitle && TITLED.test(words)));
 }
 
 const AWAY =

@@ -45,6 +45,8 @@ interface Link {
   underIt: boolean;
   /** The sentence named another subject before it. */
   crowded: boolean;
+  /** The subject's own sentence names another. */
+  rivalled: boolean;
   /** Another subject comes later: in this sentence, or in this paragraph. */
   followed: "sentence" | "paragraph" | undefined;
   /** The subject has a limit of this kind already. */
@@ -73,9 +75,15 @@ const OF_THOSE =
 const OF_ALL =
   /\b(?:agents|bots|global(?:ly)?|company|team|everyone|everybody|everything|whole (?:company|team|lot|account)|\w+-wide|mandate|each of them)\b/i;
 
-function carriesAgent(link: Link): boolean {
+/** After several subjects, these speak of them all. */
+const OF_SEVERAL = /^(?:(?:and|but|also|so) )?(?:they|their|each|both|neither)\b|\b(?:them|those|these)\b/i;
+
+function carriesAgent(link: Link, agents: readonly Party[]): boolean {
+  if (agents.length === 1 && !link.sameSentence && !link.carriedIn && !link.underIt && OF_SEVERAL.test(link.span.words)) return false;
   const { span, amount, sameSentence, crowded, taken, parallel, underIt } = link;
-  if (amount?.each === "perAgent" || OF_ALL.test(span.words)) return false;
+  if (amount?.each === "perAgent" || span.has("otherAgents") || OF_ALL.test(span.words)) return false;
+  // "The overall budget is $60" has a subject of its own.
+  if (amount?.wide && !underIt && /^(?:the|our|my) |^(?:overall|total|combined) \w+(?: is|:)|^(?:overall|altogether|together)\b/i.test(span.words)) return false;
   if (amount?.wide && (taken || ((crowded || !sameSentence) && !parallel && !underIt))) return false;
   if (sameSentence)
     return (
@@ -95,7 +103,7 @@ function carriesTarget(link: Link, target: Target): boolean {
       target === "unlisted"
         ? !/overall|everything/i.test(span.words)
         : !crowded && (target.length > 1 || amount.measure === "total");
-    if (taken || !sameSentence || !sumsUp) return false;
+    if (taken || !sameSentence || !sumsUp || /^everything\b/i.test(span.words)) return false;
   }
   if (sameSentence)
     return (
@@ -108,7 +116,8 @@ function carriesTarget(link: Link, target: Target): boolean {
       (target === "unlisted" && !taken)
     );
   const underIt = link.underIt && (target === "unlisted" || target.length === 1 || !span.before?.text.includes("\n"));
-  const implied = link.nextSentence && (OF_THOSE.test(span.words) || (target === "unlisted" && link.awaited));
+  const pointsBack = OF_THOSE.test(span.words) && (target === "unlisted" || !link.rivalled);
+  const implied = link.nextSentence && (pointsBack || (target === "unlisted" && link.awaited));
   return link.carriedIn || underIt || perCall || (!taken && (parallel || implied));
 }
 
@@ -156,6 +165,7 @@ function carry<Subject>(
       crowded: [...others].some(
         (other) => other < at && inSentence(other) && !readings.slice(other + 1, at + 1).some(resets),
       ),
+      rivalled: [...others].some((other) => readings[other]?.sentence === source.sentence),
       followed:
         next === undefined ? undefined : inSentence(next) ? "sentence" : onOneLine(at, index) ? "paragraph" : undefined,
       taken: kinds.some((kind, other) => other >= at && other < index && found[other] && kind === kinds[index]),

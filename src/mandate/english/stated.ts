@@ -6,6 +6,7 @@ import { grantsOf } from "./grants.ts";
 import { Limits } from "./limits.ts";
 import { listedBy, membersOf } from "./members.ts";
 import type { Panel } from "./panel.ts";
+import { isAnyone } from "./rules/frame.ts";
 import { refuse, said, type Setting, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
 
@@ -108,6 +109,7 @@ export function statedRulesOf(clauses: readonly Clause[], panels: readonly Panel
         ),
     ),
     () => limits.requirePlainTotal(),
+    () => limits.requireLowerExceptions(),
     () => (rules.hours = hoursOf(clauses, rules)),
     () => (rules.sales = salesOf(clauses, rules, setting)),
     () => (rules.requireReference = referencesOf(clauses, rules)),
@@ -123,6 +125,9 @@ export function statedRulesOf(clauses: readonly Clause[], panels: readonly Panel
     },
   ]);
   requireReferents(clauses, rules);
+  const open = clauses.find(({ span }) => isAnyone(span) && span.has("pay") && !span.has("not"));
+  if (open && setting.modern && rules.payees.length === 0 && !rules.unlisted)
+    refuse(open, 'no payee is named. Name the payees, or write "pay anyone" as a clause of its own.');
   if (rules.agents.length > base.agents.length && rules.tickers.length + rules.payees.length === 0 && !rules.unlisted) {
     refuse(
       clauses.find(({ agents }) => agents.length > 0),

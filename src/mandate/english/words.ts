@@ -2,7 +2,7 @@
 import { phrases } from "./lexeme.ts";
 
 export const KINDS =
-  "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense|top ?up|refill|reload|recharge|shipment|milestone|renewal|gig|disbursement|remittance|investment|contribution|lookup";
+  "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense|top ?up|refill|reload|recharge|shipment|milestone|renewal|gig|disbursement|remittance|investment|contribution|lookup|ride|trip|visit|lesson|booking|delivery|meal|checkout|reorder|restock|donation|reimbursement|debit";
 const ACTION = `(?:${KINDS})(?:(?: or | and |/)(?:${KINDS}))?`;
 export const ACTIONS = `(?:${KINDS})s?(?:(?: or | and |/)(?:${KINDS})s?)?`;
 export const PAYEE = "(?:payee|vendor|supplier|recipient|merchant|seller|address|person|counterparty)";
@@ -23,7 +23,7 @@ const OFF_HOURS =
   "(?:week ?ends?|nights?|overnight|holidays?|(?:off|after|out of|extended) ?hours|(?:pre- or post|pre|post|off) ?market)";
 const ME = "(?: (?:me|us|the owner))?";
 export const CONSENT =
-  "(?:approvals?|confirmation|permission|sign ?offs?|consent|go ahead|say so|signatures?|thumbs up|green light|blessing|nod)";
+  "(?:approvals?|confirmation|permission(?! (?:runs out|expires|ends|lapses|lasts|is (?:good|valid)))|sign ?offs?|consent|go ahead|say so|signatures?|thumbs up|green light|blessing|nod)";
 const NOT_AFTER_EXPIRY = "(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?):? )";
 export const CLAUSE_END = "(?= ?(?:[,.;!?)\\n]|$))";
 export const SENTENCE_START = "(?<=^|[.!;\\n]\\x20?)";
@@ -37,11 +37,11 @@ export const AFTER_JUST =
 export const THINGS = "agents|bots|subscriptions|tools|etfs|contractors|freelancers|vendors|payees|suppliers|services";
 const THAT = "(?:that|this)(?: (?:amount|size|limit|cap|threshold|level|line|number|figure))?";
 const VAULT = "(?:vault|account|wallet|treasury|balance|bank|pot)";
-const SELLER = `(?:${PAYEE}(?:e?s)?|counterparties|apis?|services?|providers?|endpoints?|sites?|websites?|tools?|contractors?|freelancers?|wallets?|people|part(?:y|ies)|ones)`;
+const SELLER = `(?:${PAYEE}(?:e?s)?|counterparties|apis?|services?|providers?|endpoints?|sites?|websites?|tools?|contractors?|freelancers?|wallets?|people|part(?:y|ies)|ones|shops?|stores?|retailers?|business(?:es)?|places?|outlets?|platforms?|apps?|restaurants?|carriers?|billers?)`;
 const API =
   "(?:(?:paid|pay per (?:call|use|request)|metered|x402|data|web|online|external|third party|search|public|small) )*(?:apis?|endpoints?|x402(?: (?:services?|sellers?))?|(?:data|web|online|paid|metered|pay per (?:call|use)) (?:services?|sources?|providers?|feeds?|tools?))(?: (?:providers?|endpoints?|services?|vendors?))?";
 const IT_NEEDS =
-  "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|uses?|requires?|encounters?|discovers?|sees? fit|deems? (?:necessary|useful)|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
+  "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|pleases?|uses?|requires?|encounters?|discovers?|sees? fit|deems? (?:necessary|useful)|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
 const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allow|white) ?)*list";
 const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?)|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
 export const TITLE =
@@ -113,23 +113,25 @@ export const WORDS = {
   under: phrases(`under, below, (?:less|lower|fewer|smaller) than, <`),
   cap: phrases(`
     max, max\\.(?= [$\\d]), maximum, at (?:the )?(?:very )?most, (?:the )?most, up ?to, limit(?:s|ed|ing)?, caps?, capp(?:ed|ing),
-    without (?:exceeding|going (?:over|above|past)), ceiling, bound, tops, within, inside, tolerance, <=, ≤, (?:or|and) (?:less|lower|under|below|fewer)${CLAUSE_END},
+    without (?:exceeding|going (?:over|above|past)), ceiling, bound, tops(?! \\$), within, inside, tolerance, <=, ≤, (?:or|and) (?:less|lower|under|below|fewer)${CLAUSE_END},
     or (?:less|fewer)(?! than), at or (?:below|under), largest, biggest, highest, upper limit, stop at(?= \\$[\\d,.]+k? (?:a|per|each) ),
     (?:(?:and )?(?:no|not a (?:cent|penny|dollar)|never)|nothing) (?:more|higher)${CLAUSE_END},
     (?:hard )?(?:stop|cut ?off)(?= (?:at|of|is) \\$[\\d,.]+k?(?:/| (?:a|per|each) )), hard stop, max(?:es|ed)? out, tops? out, topping out, maxed, as much as(?= \\$),
     (?:and )?not (?:a|one) (?:cent|penny|dollar|dime) (?:more|over|above)${CLAUSE_END}, not more${CLAUSE_END}, at max, nte, (?:or|and) (?:less|under|below)(?= (?:can|is|are|go|goes|should|gets?|needs?|do|does|don't|doesn't)\\b),
     hold (?:spend(?:ing)?|it|costs?) (?:to|at), or smaller, or under,
     as (?:often|many) as,
-    (?:held|kept) to`),
+    (?:held|kept) to,
+    (?:stop|cut|hold) (?:it|them|spending|things)(?: off)? at(?= \\$[\\d,.]+k?(?:/| (?:a|per|each) )), not to exceed, no further than, the (?:line|limit) at, draw the line at`),
   only: phrases(`
     only(?: ever)?, just(?! ${AFTER_JUST}), solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to, limit yourself to,
     (?:restrict(?:ed)?|confined?)(?: yourself)?(?: to)?,
     nothing but(?= pay| buy| trad), locked to, scoped to`),
   if: phrases(`(?:only )?(?:if|when|whenever), where`),
   any: phrases(`any, anything, anyone, anybody, all, everything, everyone,
-    whoever, whomever, whatever, every(?= (?:single )?(?:dollar|cent))`),
+    whoever, whomever, whatever, every(?= (?:single )?(?:dollar|cent)),
+    (?<=(?:n't|not|never) (?:spend|pay|send) )a (?:single )?(?:cent|penny|dime|dollar)(?! (?:more|over|above))`),
   fine: phrases(
-    `(?:is|are|'s) (?:(?:all|both|totally|also|always) )?(?:fine|ok|okay|allowed|permitted|good|fair game|welcome)(?: (?:too|by me|with me|as well))?${CLAUSE_END}`,
+    `(?:is|are|'s) (?:(?:all|both|totally|also|always) )?(?:fine|ok|okay|allowed|permitted|good|fair game|welcome|(?<!(?:over|above) \\$[\\d,.]+k? \\w+ )approved|authori[sz]ed|cleared|acceptable|good to go|all right|alright|trusted|on the list)(?: (?:too|by me(?<!(?:approved|authori[sz]ed|cleared) by me)|with me|as well|to pay|to use|for payments?|for everyone))?(?:${CLAUSE_END}|(?= and (?:nobody|no one|nothing)))`,
   ),
   else: phrases(`else, others?, (?:outside(?: of)?|not on) (?:this|that|the) list,
     anywhere else, elsewhere, third part(?:y|ies)(?! api)`),
@@ -143,8 +145,10 @@ export const WORDS = {
     any ${SELLER}(?= (?:it|they|you) (?:needs?|wants?|likes?))${IT_NEEDS}, (?:any ?one|whoever|whomever)(?= (?:it|they|you) (?:needs?|wants?|likes?))${IT_NEEDS},
     any (?:wallet|account)(?: address)?(?<=(?:to|pay) any \\w+(?: address)?), open ${ACTIONS},
     (?:there (?:is|are) )?no (?:restrictions?|limits?|list|allow ?list|white ?list) (?:on|of|for) (?:who(?:m)? (?:gets|is|can be|may be) paid|who (?:it|you|they|the agent) (?:pays?|can pay)|(?:the )?${PAYEE}s?), no (?:${PAYEE} )?(?:allow|white) ?list, no ${PAYEE} (?:list|restrictions?), (?:i|we) don't (?:care|mind) who (?:gets paid|it pays|you pay),
-    any (?:website|site|service|store|shop|company|business|person|contractor|freelancer|provider)(?<=(?:pay|to|at|from|for|on|with|use) any \\w+)(?! (?:but|except|more than|over|above))${IT_NEEDS}, (?:there(?:'s| is| are) )?no (?:fixed|set|approved) (?:(?:${PAYEE} )?list(?: of ${PAYEE}s)?|${PAYEE}s),
-    (?<=(?:payments?|anything|pay|paying|paid) (?:to )?)others`),
+    any (?:website|site|service|store|shop|retailer|restaurant|platform|company(?<=(?:pay|to|from) any \\w+)|business|person|contractor|freelancer|provider|tool)(?! (?:but|except|more than|over|above))${IT_NEEDS}, (?:there(?:'s| is| are) )?no (?:fixed|set|approved) (?:(?:${PAYEE} )?list(?: of ${PAYEE}s)?|${PAYEE}s),
+    (?<=(?:payments?|anything|pay|paying|paid) (?:to )?)others,
+    anywhere(?! (?:else|near|but|except|other))${IT_NEEDS}, wherever${IT_NEEDS}, (?:with|to) (?:whoever|whomever|anyone|anybody)(?= (?:it|they|you) )${IT_NEEDS}, (?:any|every)(?:one|body) outside (?:that|this|the) (?:group|set), (?:a |any )?${SELLER} (?:that )?(?:i|we) (?:haven't|have not) (?:approved|seen|added|ok'?e?d)(?: (?:yet|before))?,
+    (?:any|some)(?:thing|one|body) (?:unfamiliar|unrecogni[sz]ed), (?:any|every)where else(?<!(?:not|never|n't|nothing)[^.;]*)`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
   apis: phrases(
     `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
@@ -152,7 +156,7 @@ export const WORDS = {
 
   // What agents do.
   trade: phrases(`
-    trade, trading, traded, swap, swapping, touch, (?:deal|dabble) in, manage, buy(?:ing)?(?: and | or |/| & | and/or )sell(?:ing)?,
+    trade, trading, traded, buys? (?:and|or) sells?(?= (?:are|is) ), swap, swapping, touch, (?:deal|dabble) in, manage, buy(?:ing)?(?: and | or |/| & | and/or )sell(?:ing)?,
     sell(?:ing)? (?:and|or) buy(?:ing)?,
     rebalanc(?:e|ing), trades(?= (?:only|the)\\b), day trad(?:e|ing), swing trad(?:e|ing), play (?:around )?with, (?:buys|bought) (?:and|or) (?:sells|sold)(?= [a-z$]), (?:move|trade|get) in and out of, rotate (?:between|among),
     (?:trading|trade|trades)(?: (?:is |are )?allowed)? (?:both ways|in (?:both|either) directions?),
@@ -168,7 +172,8 @@ export const WORDS = {
   buyOnly: phrases(`
     (?:buy|long)-only, (?:buy|buys|buying|purchases?|long|accumulate|accumulation) only(?=${CLAUSE_END}| (?:mandate|account|please|for|and|with)\\b),
     (?:only(?: ever)?|just) (?:buy|buys|buying|accumulate)${CLAUSE_END}, buy(?:ing)? (?:and|&) hold(?:ing)?, hodl(?:ing)?,
-    (?<=(?:just|and|,|\\.) )hold(?: (?:it|them|everything))?(?: (?:forever|long term|for the long (?:term|haul|run)))?${CLAUSE_END}`),
+    (?<=(?:just|and|,|\\.) )hold(?: (?:it|them|everything))?(?: (?:forever|long term|for the long (?:term|haul|run)))?${CLAUSE_END},
+    hold on ?to (?:it|them|everything|the shares|what (?:it|you) buys?), (?:and )?(?:just )?sit on (?:it|them), keep (?:everything|all|whatever|what) (?:it|you|they) buys?, one way only`),
   /** "Sales count against the budget." */
   counts: phrases(`
     (?:count(?:s|ed|ing)?|charged?) (?:against|towards?|as|to|in)(?: (?:the|my|its|that|this|any|a))?(?: (?:daily|weekly|monthly|total|buying|buy|spending))?(?: (?:budgets?|limits?|caps?|total|spend(?:ing)?|allowance|it|that))?,
@@ -176,14 +181,16 @@ export const WORDS = {
   pay: phrases(`pay, pays, paying, paid, send, sending, sent, transfer, reimburse, settle,
     payable, reimbursing, settling, remit, disburse, pay (?:out|off|for), cover(?:s|ing)?(?= (?:our|the|my) ), renew(?= (?:our|the|my) ), top up,
     paid up, (?:account )?(?:funded|topped (?:up|off)), fund(?= (?:our|the|my) ), owe,
-    disburs(?:ed|ing|es), remitted, wire[ds]?, hire(?: (?:on|through|from))?, subscribe to, compensate, (?:approve|authori[sz]e)(?= [^.,;]{1,40} as (?:a |an |our )?(?:vendor|payee))`),
+    disburs(?:ed|ing|es), remitted, wire[ds]?, hire(?: (?:on|through|from))?, subscribe to, compensate, (?:approve|authori[sz]e)(?= [^.,;]{1,40} as (?:a |an |our )?(?:vendor|payee)),
+    taken care of, kept (?:paid|current|running|going|topped up|funded), (?<=keep [^.;]{1,80})(?:running|going|current|up to date|alive|active|online|afloat)(?<!(?:it|this|that) \\w+), renewed, tip, refill(?= [A-Z]), (?:get|gets|receives?) (?:any )?(?:of (?:my|our|the) )?money`),
   spend: phrases(
     `
     spend, spends, spending, spent, invest, investing, investment, outlay, expenditure, allocate, deploy, giv(?:e|ing) ${AGENT},
     (?:buy|order|purchase) from, shop at,
     invests, allocat(?:ed|ion|ions), costs(?= (?:are|must|should|capped)), burn(?: through)?, outflows?, outgoings, contribut(?:e|ions?), usage, draw,
     afford, blow, use up(?! to), consume, rack up, charge (?:us|me), bill (?:us|me), cost (?:us|me), receive(?= (?:over|more)),
-    (?:buy|purchase)(?= [^.,;$]{1,25} credits), save(?= (?:up to )?\\$[^.;]*\\b(?:in|into)\\b)`,
+    (?:buy|purchase)(?= [^.,;$]{1,25} credits), save(?= (?:up to )?\\$[^.;]*\\b(?:in|into)\\b),
+    book(?:s|ing)?(?= (?:with|on|at|through|via|from|flights?|hotels?|rides?|travel)\\b), re ?order(?:s|ing)?(?= (?:from|at|with|through)), re ?stock(?:s|ing)?(?! (?:is|must|should|over|above)), stock up, order(?:s|ing)?(?= (?:from|at|on|through|via) (?!weekdays|weekends|a |the )), order(?<=(?:can|may|to) order), shop(?:s|ping)?(?= (?:at|on|with|from|anywhere|wherever|only)), shop(?<=(?:can|may|to) shop), sourc(?:e|es|ing)(?= from), procur(?:e|es|ing), ship(?:s)?(?= (?:with|via|through)), advertis(?:e|es)(?= (?:on|with)), donat(?:e|es|ing), splurge, shell out, fork (?:out|over), lay out, run up, drop(?= (?:up to |more than )?\\$)`,
   ),
   keep: phrases(
     `keep, keeping, kept, stay(?:s|ing)?, remains?, have, has, mak(?:e|es|ing), made, plac(?:e|es|ed|ing),
@@ -193,10 +200,12 @@ export const WORDS = {
     (?:carr(?:y|ies)|includes?|quotes?|cites?|comes? with|attach)(?= (?:an?|its|the) (?:\\w+ )?(?:invoice|ref)), retain(?:s|ed)?, preserv(?:e|es|ed), stay put, comes? up, shows? up, comes? along, appears?, come(?:s)?(?= from),
     takes?(?= (?:more|over|up to|at most|no more)), eats?(?: up)?, grab, hog,
     protect(?:s|ed)?, fill(?:s|ed)?(?= (?:more|at|within|worse)),
-    comes? (?:through|back|around)`,
+    comes? (?:through|back|around),
+    fits?(?: (?:in|into))?(?= (?:within |under |inside )?\\$), went (?:out|through), goes? (?:up )?as high as, gone (?:out|through), sticks?(?= (?:within|under|below)), climbs?(?= (?:above|over|past)), ris(?:e|es)(?= (?:above|over|past)), creeps?(?= (?:above|over|past)), runs?(?= (?:over|above|past|more than) \\$), weighs?, leaves? the (?:account|wallet|vault)`,
   ),
   hold: phrases(
-    `hold, holds, holdings?, held, own, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up`,
+    `hold, holds, holdings?, held, own, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up,
+    (?:end|wind)(?:s|ing)? up (?:with|holding|owning), (?:be )?sitting (?:on|in)(?<=\\bnever.{0,40})`,
   ),
   action: phrases(`
     payment, transaction, txn?, action, order, invoice, payout, chunks?, clips?, increments?, instal?lments?, (?<=\\b(?:no|max|maximum|largest|biggest) )${ACTION},
@@ -222,7 +231,8 @@ export const WORDS = {
   // What a limit measures.
   perAction: phrases(
     `${EVERY}${ACTION}, (?:single|individual) ${ACTIONS}, (?:each|every|per) (?:time|one), (?:in|on|into|for) one ${ACTION},
-    ${EVERY}(?:lookup|use|hit|ticket|item|charge), (?:in|on|for) (?:a|one) single ${ACTION}, one ${ACTION}(?= (?:can|may|should|must|over|above)\\b)`,
+    ${EVERY}(?:lookup|use|hit|ticket|item|charge), (?:in|on|for) (?:a|one) single ${ACTION}, one ${ACTION}(?= (?:can|may|should|must|over|above)\\b),
+    (?:each|every one|any one|any) of (?:its|their|the|those|these|his|her|your) ${ACTIONS}, (?:on|for) any (?:one|single) (?:thing|item)`,
   ),
   atOnce: phrases(`at (?:a|one|any one) time, at once, (?:in|at) (?:one|a single) go, a (?:pop|go|time|shot)`),
   each: phrases(`each, apiece,
@@ -241,20 +251,24 @@ export const WORDS = {
     totals?(?:,? ever)?, grand total, overall, in all(?! ${STOCK}), all (?:told|in all|together), all (?:in|up)${CLAUSE_END}, altogether, all time,
     life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, ever,
     one (?:off|time)(?! ${SELLER}| ${ACTIONS} to), for the (?:(?:whole|entire|full) )?(?:project|engagement|campaign|trial|pilot|duration|thing|term|contract|job|run|experiment),
-    total(?:l?ing|s up to), add(?:s|ing)? up to, in sum`),
+    total(?:l?ing|s up to), add(?:s|ing)? up to, in sum,
+    for (?:this|that|our|my) (?:(?:whole|entire) )?(?:project|engagement|campaign|trial|pilot|job|experiment|event|trip), (?:from )?start to finish, (?:over|for|across) (?:its|their|the) (?:whole |entire )?(?:life ?time|life ?span|existence)(?: of (?:the|this) \\w+)?, (?:over|for) the life of (?:the|this) \\w+, for all time`),
   together: phrases(`combined, together, (?:between|across) (?:them|both|all(?: of them)?|everything),
     shared?, shares(?= (?:a |one |\\$)), sharing, pooled, collectively, jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
     (?:between|across|among|for|over) (?:all|both|the)(?: of)?(?: (?:the|our|my))?(?: (?:two|three|four|five|six))?(?: of them| (?:${PAYEE}s|agents|bots|stocks|tickers)), (?:between|across|among) (?:the|all) (?:two|three|four|five|six|lot|board),
     among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread)(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
     in any (?:mix|combination|split|proportion),
     for the (?:two|three|four|pair|lot)(?: of them)?, for (?:both|all of them)${CLAUSE_END}, as a (?:group|whole),
-    (?:the )?(?:two|three|four|both) of them, split(?= (?:a )?\\$), share (?:one|a single), (?:one|a single) (?:shared|combined|joint|common)(?: pot)?, joint`),
+    (?:the )?(?:two|three|four|both) of them, split(?= (?:a )?\\$), share (?:one|a single), (?:one|a single) (?:shared|combined|joint|common)(?: pot)?, joint,
+    (?:for|across|covering|covers) (?:everything|all of it|the lot), (?:between|among|across) (?:the )?(?:agents|bots|everyone|everybody), all (?:together|combined|included), in total across, put together, (?:taken|added) together`),
   evenly: phrases(
     `(?:split|divided|spread)(?: it)? (?:evenly|equally|50/50)(?: (?:between|across|among|over))?(?: them| the two)?, (?:evenly|equally) (?:split|divided)(?: (?:between|across|among))?`,
   ),
   perPayee: phrases(`
     (?:per|each|every)${SINGLE} (?:${PAYEE}|contractor|freelancer|service|tool|provider|subscription), (?:any|a) (?:one|single|individual) (?:${PAYEE}|contractor|freelancer), / ?${PAYEE}, to each(?: one)?(?: of them)?,
     (?<=\\bno )(?:(?:one|single|individual) )?${PAYEE}(?= (?:gets|can|may|should|is|over|above|more|to)\\b), (?<=\\bto )any ${PAYEE}(?! ${BUT}), any ${PAYEE}(?= (?:more than|over|above)\\b)`),
+  /** Those with no cap of their own. */
+  otherAgents: phrases(`(?:the rest of (?:the|our|my)|(?:all |any |every )?(?:the )?other) (?:agents?|bots?)`),
   perAgent: phrases(
     `(?:per|each|every)${SINGLE} (?:agent|bot), any (?:one|single) (?:agent|bot), (?<=\\bno )(?:one |single )?(?:agent|bot), / ?(?:agent|bot)`,
   ),
@@ -274,7 +288,9 @@ export const WORDS = {
   reserve: phrases(`
     reserves?, reserved, buffer, cushion, floor, untouched, untouchable, aside, unspent, uninvested, (?:minimum|min\\.?) (?:cash |vault |account |wallet |treasury )?(?:balance|cash),
     safety net, (?:emergency|rainy day) fund, dry powder, (?:hold|held|keep|kept) back, (?<=\\$[\\d,.]+k? (?:in|of|as) |\\$[\\d,.]+k? )(?:cash|stables|stablecoins?), cash(?= (?:reserve|buffer|floor|cushion)), the last(?= \\$), runway,
-    the first(?= \\$[\\d,.]+k? in)`),
+    the first(?= \\$[\\d,.]+k? in),
+    (?:that )?(?:can't|cannot|must not|mustn't|may not|is not to|should never|must never) be (?:touched|spent|used)(?<=(?:aside|reserve|keep|leave|last)[^.;]*), (?:that )?(?:nobody|no one) (?:can )?touch(?:es)?,
+    (?<=leave (?:at least )?\\$[\\d,.]+k? (?:in (?:the|my|our) \\w+ )?)(?:alone|be|in there|behind)`),
   minimum: phrases(`min, minimum, (?:no|not|never) less than(?= \\$[\\d,.]+k? (?:in|must|should|left))`),
   falls: phrases(
     `(?:drop|fall|dip|sink)(?:s|ping|ing)?(?= (?:below|under|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never))`,
@@ -311,7 +327,8 @@ export const WORDS = {
     (?:by|past) me(?<=\\brun.{0,60})(?: first)?, (?<=(?:approv|sign|ask me|my ok|check with)[^.;]{0,60})(?:(?:so|as) (?:do|does)|(?:the )?same (?:goes )?for|likewise(?: for)?|ditto(?: for)?),
     (?:an?|(?:the )?final) say, (?:be )?(?:asked|consulted)(?: first)?, consult (?:with )?(?:me|us)(?: first)?, (?:pause|stop|wait|hold off) and (?:ask|check)(?: with)?(?: me)?(?: first)?, double check(?: with me)?(?: first)?,
     (?:is|are) up to me, hold (?:the|that) ${ACTION}(?: for me)?${CLAUSE_END}, authori[sz]ation(?= from| (?:is )?(?:needed|required)), (?:my|our|manual|prior|owner) authori[sz]ation, (?<=(?:need|want|have|like) to )(?:authori[sz]e|okay|verify|vet|look (?:at|over))(?: (?:it|them))?(?: first)?, (?:authori[sz]ed|verified|cleared|checked) (?:by|with) (?:me|us)(?: first)?, (?:in front of|across) my desk, my eyes,
-    (?<=leave (?:the |any |all )?(?:selling|sales) )to me`),
+    (?<=leave (?:the |any |all )?(?:selling|sales) )to me,
+    check(?: in| back)?(?: first)?(?= before), check first, (?:hear|know) about (?:it|them|that)(?= first| before)(?: first)?, (?:hear|know) about (?:it|them|that) (?:beforehand|in advance), (?:get|wait for|have) a (?:yes|nod) from me, (?:a )?heads up (?:first|beforehand), (?<=hold (?:(?:anything|everything|anyone|everyone|the rest|all|any|payments?)[^.;,]{0,40}) )for me, (?:talk|speak) to me(?: first)?, (?:my|our) (?:go|say|sign|permission|input|decision)${CLAUSE_END}, (?:a )?human(?= (?:has to|must|to|should)), greenlight, (?:i|we) (?:want|need) to weigh in, waits? on me, leave (?:it|that|them|those) (?:to|for) me`),
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
@@ -319,10 +336,11 @@ export const WORDS = {
     (?<=(?:agent|bot|it|you) (?:can|may) )(?:self )?approve, self ?approve[ds]?`),
   unaided: phrases(`automatically, autonomously, freely, on (?:your|its) own, by (?:yourself|itself),
     automatic, auto${CLAUSE_END}, on (?:their|its|your) own(?: authority)?, by themselves, unattended, unsupervised, without me, at will, (?:go|goes|sail|sails) (?:straight|right) (?:through|out), just (?:go|goes) (?:through|out|ahead),
-    just (?:pay|do|send|handle) (?:it|them|those)${CLAUSE_END}, go ahead${CLAUSE_END}, free(?=${CLAUSE_END}), unrestricted, (?:whenever|when|as) (?:it|you|they) (?:likes?|wants?|sees? fit|needs?|thinks? (?:it's )?best)(?: to)?,
+    just (?:pay|do|send|handle) (?:it|them|those)${CLAUSE_END}, go ahead${CLAUSE_END}, go ahead(?= (?:on|up to|without|under|with (?:anything|payments))), free(?=${CLAUSE_END}), unrestricted, (?:whenever|when|as) (?:it|you|they) (?:likes?|wants?|sees? fit|needs?|thinks? (?:it's )?best)(?: to)?,
     if (?:it|you|they) (?:wants?|likes?|needs?|chooses?|wish(?:es)?)(?: to)?${CLAUSE_END}, (?:if|as|when) (?:needed|necessary)(?<=sell\\w* (?:\\w+ ){1,3}\\w+),
     (?:act|go|run|operate|proceed) (?:alone|solo|freely|independently), independently, proceeds?(?= (?:without|automatically)|${CLAUSE_END}),
-    when(?:ever)? (?:it|you|they) thinks? (?:it's |it is )?(?:right|best|time|wise)`),
+    when(?:ever)? (?:it|you|they) thinks? (?:it's |it is )?(?:right|best|time|wise),
+    (?:your|its|their) (?:call|decision), (?:is|are) up to (?:you|it|them), just pay${CLAUSE_END}`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
   // Hours.
@@ -345,7 +363,8 @@ export const WORDS = {
     (?:months|weeks|days|quarters|periods)(?: (?:run(?:ning)?|roll(?:ing)? over|(?:are )?(?:counted|measured|reckoned)|start(?:ing)?|follow))?(?= (?:on|in|by) [^.,;]{0,30}(?:time|zone|utc)),
     (?:month|week|day|period|quarter) (?:boundaries|ends?|starts?)(?= (?:follow|use|are|in|on)),
     (?:don't|do not|never) (?:exceed|go (?:over|above|past|beyond)) (?:it|them|th(?:at|is|ose|ese)(?: (?:limits?|caps?|budgets?|amounts?))?)${CLAUSE_END},
-    (?:once|when|if) (?:the budget|it|that|the money|the limit|the cap)(?:'s| is| has been| gets)? (?:used up|spent|gone|exhausted|reached|hit|runs out),? (?:just )?(?:stop|wait|that's it|pause)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:the )?next (?:month|week|quarter|period))?`),
+    (?:once|when|if) (?:the budget|it|that|the money|the limit|the cap)(?:'s| is| has been| gets)? (?:used up|spent|gone|exhausted|reached|hit|runs out),? (?:just )?(?:stop|wait|that's it|pause)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:the )?next (?:month|week|quarter|period))?,
+    (?:once|when) (?:it|that)(?:'s| is) (?:gone|spent|used up),? (?:it|that)(?:'s| is) (?:gone|it|all), no (?:top ?ups|refills)`),
 
   // Changes to a mandate in force.
   change: phrases(
@@ -388,7 +407,8 @@ export const WORDS = {
     (?:the )?same (?:${ACTION}|amount)(?:,| to| for| and) (?:the )?same ${PAYEE}(?: twice| again)?, same ${PAYEE}(?:,| and) (?:the )?same amount,
     (?:(?:that|which) )?(?:duplicates|repeats|matches|is identical to|looks like a (?:duplicate|repeat) of) (?:an?|another|any)(?: (?:earlier|previous|prior|recent))? (?:${ACTION}|one), (?:that )?looks like a (?:duplicate|repeat), re ?(?:sends?|submissions?|tries),
     (?:a |any )?${ACTION} that (?:repeats|is repeated), (?:any )?${ACTION} identical,
-    (?:be|is|gets?) paid twice, (?:the )?same (?:invoice (?:number|id)|reference) (?:twice|again|more than once), (?:same|matching|equal)(?=[^.;]{0,80}(?:duplicate|twice|again|repeat)), (?<=(?:duplicate|repeat|identical)[^.;]{0,80})(?:same|match(?:es|ing)?|twice)`),
+    (?:be|is|gets?) paid twice, (?:the )?same (?:invoice (?:number|id)|reference) (?:twice|again|more than once), (?:same|matching|equal)(?=[^.;]{0,80}(?:duplicate|twice|again|repeat)), (?<=(?:duplicate|repeat|identical)[^.;]{0,80})(?:same|match(?:es|ing)?|twice),
+    (?:the )?same (?:${ACTION}|thing|amount)(?=[^.;]{0,60}(?:twice|again|more than once|second time|within \\w+ (?:min|hour|day|week))), (?<=\\bsame[^.;]{0,80})(?:again|a second time), (?:an? )?identical one, (?:be )?(?:repeated|duplicated), double (?:charg(?:e|es|ed|ing)|bill(?:s|ed)?|spend(?:s|ing)?), (?:charged?|billed) twice`),
   onlyOnce: phrases(
     `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice`,
   ),

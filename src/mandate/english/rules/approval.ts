@@ -99,7 +99,9 @@ export const everyAction = about((span) => {
     return !/approve|confirm\b|review/i.test(span.find("ask")?.text ?? "") && above(null);
   }
   const forEverything = span.is(`${ASKS} | (before|after) ask+ | not ${LACKING}`, FRAME);
-  return forEverything && !span.is("ask (trade|buy|pay)? list") && above(0n);
+  // A stray "approved" or "confirm" does not ask for every action.
+  const isBare = span.is("ask+", ["list", "fine"]) && !/\b(?:ask|escalate|me|my|i|always|approvals?|sign.?off|confirmation)\b/i.test(span.words);
+  return forEverything && !isBare && !span.is("ask (trade|buy|pay)? list") && above(0n);
 });
 
 /** Who approves is read apart from the grammar, which sees only a stand-in. */
@@ -123,6 +125,19 @@ export const references: Rule = (span) => {
   );
 };
 
+/** "If it's not AWS or GitHub, ask me", "ask me before paying anyone but Figma". */
+export const othersHeld: Rule = (span) => {
+  const items = span.find("list")?.items;
+  const others = "(if not | (any|unlisted|perPayee) (except|not|outside)) list";
+  return (
+    !!items?.every(({ kind }) => kind === "payee") &&
+    span.is(`${ASKS} any? ${others} | any? ${others} comma? ${ASKS}`, ["pay", "spend", "keep", ...NOUNS]) && [
+      { says: "allowed", items },
+      { says: "unlisted", rule: "held" },
+    ]
+  );
+};
+
 /** What becomes of payees that the mandate does not name. */
 export const unlisted: Rule = (span): Fact[] | false => {
   const frame: Tag[] = [...VERBS, ...NOUNS, "perAction", "each", "any", "if", "hold", "add"];
@@ -136,7 +151,7 @@ export const unlisted: Rule = (span): Fact[] | false => {
     )
   )
     return [unlistedFact(span, "allowed")];
-  if (isAnyone(span) && offers && span.alone && span.is("any | perPayee", ["pay", "spend", "actions", "keep", "fine"]))
+  if (isAnyone(span) && (offers || /(?:^|: )any \w+$/i.test(span.words)) && span.alone && span.is("any | perPayee", ["pay", "spend", "actions", "keep", "fine"]))
     return [unlistedFact(span, "allowed")];
   if (
     span.is("(pay|spend|buy|reach)? apis fine?") &&

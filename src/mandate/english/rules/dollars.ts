@@ -19,6 +19,10 @@ export function measuresOf({ lexemes }: Span): Measure[] {
   return [...new Set(measures)];
 }
 
+/** A month starts on the 1st, and a week on Monday. */
+export const renewsOffCalendar = (span: Span): boolean =>
+  span.has("renews") && span.lexemes.some(({ note, text }) => note && !/\b(?:1st|first|start|beginning|monday)/i.test(text));
+
 function sharingOf(span: Span): Pick<Extract<Fact, { says: "amount" }>, "each" | "wide" | "rest"> {
   const each = span.find("perPayee", "perStock", "perAgent", "evenly") ?? span.find("each");
   const wide =
@@ -69,7 +73,7 @@ export const recurring: Rule = upperBound((span) => {
     )
   )
     return false;
-  if (span.has("else") || (span.has("vault") && span.has("keep", "only"))) return false;
+  if (span.has("else") || renewsOffCalendar(span) || (span.has("vault") && span.has("keep", "only"))) return false;
   const period = span.find("perDay", "perPeriod")?.text ?? "";
   return all(
     allowance(span, measure, {
@@ -121,7 +125,7 @@ export const perAction = upperBound((span) => {
   // "Payments up to $10 are fine" may be where approval begins.
   const soft = span.has("fine") || /go(?:es)? (?:out|through)/i.test(span.find("keep")?.text ?? "");
   const cap = all(limit("limits.perActionUsd", usd, soft && !span.has("not") ? "threshold" : undefined));
-  const frame: Tag[] = [...FRAME, ...NOUNS, "budget", "any", "perStock", "perPayee", "perAgent", "together", "price"];
+  const frame: Tag[] = [...FRAME, ...NOUNS, "budget", "any", "perStock", "perPayee", "perAgent", "otherAgents", "together", "price"];
   if (span.is("each? ((perAction|atOnce)+ money (each|perAction|atOnce)? | money (perAction|atOnce)+)", frame))
     return cap;
   if (span.is("money perAction and perDay | money perDay and perAction", FRAME))
@@ -132,9 +136,11 @@ export const perAction = upperBound((span) => {
     // "$100 of trades" and "all trades up to $100" may be sums, of which a cap on each is the looser reading.
     const [amount, noun] = [span.find("money"), span.find(...NOUNS)];
     const apart = amount && noun?.tag === "actions" && noun.start > amount.end + 1;
-    return !apart && !/^all$/i.test(span.find("any")?.text ?? "") && cap;
+    const summed = /^all$/i.test(span.find("any")?.text ?? "") && !/\b(?:must|should|ha(?:ve|s) to|needs? to) be\b/i.test(span.words);
+    return !apart && !summed && cap;
   }
   const anything = /thing$/i.test(span.find("not", "any")?.text ?? "") || /thing$/i.test(span.find("any")?.text ?? "");
+  if (anything && span.is("any (under|cap) money list fine")) return /\$\S+ (?:to|at|from|with) /.test(span.words) && cap;
   if (span.alone && span.is("over money banned")) return cap;
   if (
     anything &&
@@ -184,7 +190,7 @@ export const bareAmount = upperBound((span) => {
         span.has("together") ||
         (list !== undefined && span.has("cap") && !span.has("each"))));
   const named = list ?? span.find("unlisted", "rest", "perPayee", "perAgent", "change") ?? span.agents[0];
-  const single = span.has("under", "cap", "over") && span.before?.tag === "comma" && span.is("money", DIRECTION);
+  const single = span.has("under", "cap", "over") && (span.before?.tag === "comma" || span.alone) && span.is("money", DIRECTION);
   return (
     (lasting || single || named !== undefined) && allowance(span, undefined, { ...sharingOf(span), lasting, single })
   );

@@ -58,7 +58,8 @@ export const about =
   (span) => {
     const list = span.find("list");
     const facts = span.count("list") + Number(span.has("unlisted")) <= 1 && rule(span);
-    if (!facts) return facts;
+    // "Pay any vendor, but…" is a clause by itself.
+    if (!facts || (isAnyone(span) && span.has("comma") && span.has("pay", "spend"))) return false;
     const toAnyone =
       isAnyone(span) &&
       span.has("pay", "spend") &&

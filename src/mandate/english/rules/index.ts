@@ -1,6 +1,6 @@
 import type { Fact, Span } from "../span.ts";
 import type { Lexeme } from "../lexeme.ts";
-import { approvers, everyAction, otherSide, references, threshold, unlisted } from "./approval.ts";
+import { approvers, everyAction, otherSide, othersHeld, references, threshold, unlisted } from "./approval.ts";
 import {
   bareAmount,
   countOfSize,
@@ -39,6 +39,7 @@ const RULES: Rule[] = [
   share,
   sales,
   unlisted,
+  othersHeld,
   threshold,
   otherSide,
   everyAction,

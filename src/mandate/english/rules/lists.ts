@@ -1,7 +1,7 @@
 // What is allowed and excluded, and clauses that set no value.
 import type { Fact, Span } from "../span.ts";
 import type { Tag } from "../lexeme.ts";
-import { measuresOf } from "./dollars.ts";
+import { measuresOf, renewsOffCalendar } from "./dollars.ts";
 import { about, NOUNS, type Rule, suitsVerb, VERBS } from "./frame.ts";
 
 export const headingOf = (span: Span): Fact[] => measuresOf(span).map((measure) => ({ says: "heading", measure }));
@@ -14,8 +14,8 @@ export const lists: Rule = (span) => {
   const these = `only? cap? ${verb}* only? any? list only? (fine|unaided)? | only? list (trade|actions) only? | only list (buy|pay)
     | list only (trade|buy|pay)`;
   // "Pay our monthly AWS bills."
-  const described = `only? (${verb}|perPeriod|apis|renews|any|action|add)* only? cap? list (actions|action|apis|spend|perPeriod)* only? (fine|unaided)?`;
-  const periodic = span.has("perPeriod") && (span.has("actions", "action") || span.topics.length > 0);
+  const described = `only? (${verb}|perPeriod|apis|renews|any|action|add)* only? cap? list (actions|action|apis|spend|pay|perPeriod)* only? (fine|unaided)?`;
+  const periodic = span.has("perPeriod") && (span.has("actions", "action", "pay") || span.topics.length > 0);
   const payable = span.is("only? list only? pay only?") && /\b(?:can|may|should|get|gets|payable)\b/i.test(span.words);
   // Whatever else stands by the list, it neither limits nor denies.
   const harmless: Tag[] = [
@@ -34,14 +34,17 @@ export const lists: Rule = (span) => {
     "renews",
     "together",
     "each",
+    ...(/^ever$/i.test(span.find("total")?.text ?? "") ? (["total"] as const) : []),
+    ...(/^(?:the rest|otherwise)$/i.test(span.find("rest")?.text ?? "") ? (["rest"] as const) : []),
   ];
   const plain =
     span.is("list", [
       ...harmless,
       ...(span.has("pay", "trade", "buy") ? (["keep", "vault", "valid", "position", "hold"] as const) : []),
     ]) &&
-    span.has("trade", "buy", "pay", "spend", "fine") &&
-    !/\bis paid\b/i.test(span.words);
+    (span.has("trade", "buy", "pay", "spend", "fine") || /^the rest (?:can|may|is for)\b/i.test(span.words));
+  // "AWS is paid" may say what happened.
+  if (span.is("list pay") && /\bis paid\b/i.test(span.words)) return false;
   if (
     plain ||
     payable ||
@@ -84,12 +87,7 @@ export const restatements: Rule = (span) => {
   }
   if (span.is("not? delegate"))
     return [span.has("not") ? { says: "none", family: "delegate" } : { says: "may", right: "delegate" }];
-  // A month starts on the 1st, and a week on Monday.
-  if (
-    span.has("renews") &&
-    span.lexemes.some(({ note, text }) => note && !/\b(?:1st|first|start|beginning|monday)/i.test(text))
-  )
-    return false;
+  if (renewsOffCalendar(span)) return false;
   // "Resets each month", "pay our bills".
   if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"]))
     return headingOf(span);

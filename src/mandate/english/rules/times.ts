@@ -14,6 +14,8 @@ export const expiry: Rule = (span) => {
   const ends = limit("limits.expires", span.has("through", "after") ? time?.through : time?.value);
   // "Pay vendor-01 within 30 days" says when to pay.
   if (/^within/i.test(time?.text ?? "") && (span.has(...VERBS) || span.before?.tag === "list")) return false;
+  // "The budget is tight this year" sets no end.
+  if (/^this /i.test(time?.text ?? "") && span.has("budget") && !/\b(?:for|covers?|valid|good|only)\b/i.test(span.words)) return false;
   const lasts = "(until|before|through|cap) date | cap? forLength cap? | cap length | length cap";
   if (
     span.is(`(valid|expire)? valid* (trade|buy|pay|spend|budget)? (${lasts}) valid? | valid+ length | length valid+`, [
@@ -60,9 +62,17 @@ const OF_REPEATS: Tag[] = [
   "counts",
   "change",
   "perPayee",
+  "perAction",
+  "list",
+  "spend",
 ];
 
-export const windows: Rule = (span) => {
+export const windows = about((whole) => {
+  // "Twice" and "more than once" only say again that it is a repeat.
+  const again = (text = "") => /^(?:twice|once)$/i.test(text);
+  const span = whole.has("repeat")
+    ? whole.with(whole.lexemes.filter(({ tag, text }, at, all) => !again(text) && !(tag === "over" && again(all[at + 1]?.text))))
+    : whole;
   const end = span.has("perDay") ? BigInt(span.now + DAY) : valueOf(span, "length", "forLength", "inLength");
   const seconds = end === undefined ? end : end - BigInt(span.now);
   const time = "(length|forLength|inLength)";
@@ -89,7 +99,7 @@ export const windows: Rule = (span) => {
   const fresh = `cap? priceAge (cap|under|not over)? length | price (cap|under|not over) length old
     | (price not | not price) (older length | over length old)`;
   return span.is(fresh, ["trade", "buy"]) && limit("oracleMaxAgeSeconds", seconds);
-};
+});
 
 const WHEN: Tag[] = ["days", "hours", "time", "office", "market", "closed", "otherTimes"];
 const FRAME: Tag[] = [...VERBS, ...NOUNS, "sell", "any", "list", "fine", "valid", "zone", "change", "add", "if"];
