@@ -20,7 +20,7 @@ const book = (names, first) =>
 /** The payees and agents of the texts in `owners-budgets.txt`. */
 export const COMPANY = {
   payees: book(
-    "AWS, Adobe, Airtable, Anthropic, Asana, Atlassian, Azure, Canva, Cloudflare, Buffer, Chewy, Costco, Delta, Instacart, Netflix, Spotify, Target, Uber, Walmart, babysitter, gardener, landlord, tutor, DHL, Datadog, Deel, DigitalOcean, DocuSign, Dropbox, ElevenLabs, FedEx, Figma, Fiverr, GitHub, Google Cloud, Heroku, HubSpot, Hugging Face, Intercom, Klaviyo, Linear, Mailchimp, Miro, MongoDB, Namecheap, Netlify, Notion, OpenAI, PagerDuty, Pinecone, Replicate, Salesforce, Semrush, SendGrid, Sentry, Shopify, Slack, Snowflake, Supabase, Toptal, Twilio, UPS, Upwork, Vercel, WeWork, Webflow, Zapier, Zendesk, Zoom",
+    "AWS, Adobe, Airtable, Anthropic, Asana, Atlassian, Azure, Canva, Cloudflare, Buffer, Chewy, Costco, Delta, Instacart, Netflix, Spotify, Target, Uber, Walmart, babysitter, gardener, landlord, tutor, DHL, Datadog, Deel, DigitalOcean, DocuSign, Dropbox, ElevenLabs, FedEx, Figma, Fiverr, GitHub, Google Cloud, Heroku, HubSpot, Hugging Face, Intercom, Klaviyo, Linear, Mailchimp, Miro, MongoDB, Namecheap, Netlify, Notion, OpenAI, PagerDuty, Pinecone, Replicate, Salesforce, Semrush, SendGrid, Sentry, Shopify, Slack, Snowflake, Stripe, Supabase, Toptal, Twilio, UPS, Upwork, Vercel, WeWork, Webflow, Zapier, Zendesk, Zoom",
     1_000,
   ),
   agents: book(

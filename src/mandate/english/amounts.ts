@@ -80,7 +80,7 @@ const amount = (tag: Tag, source: string, read: (...groups: (string | undefined)
 export const AMOUNTS: Wording[] = [
   amount("money", `(?:(?:usd?\\x20?)?\\$|usd[tc]?)\\x20?(${IN_DIGITS})(?: ${DOLLARS})?`, (n) => money(n)),
   wording(
-    `(?:between \\$(${IN_DIGITS}) and |(?:from )?\\$(${IN_DIGITS})(?: (?:up )?to |\\x20?-\\x20?))\\$(${IN_DIGITS})(?=[^.;\\n]*(?:approv|ask|sign|review|ok\\b))`,
+    `(?:between \\$(${IN_DIGITS}) and |(?:from )?\\$(${IN_DIGITS})(?: (?:up )?to |\\x20?-\\x20?))\\$(${IN_DIGITS})(?=[^.;\\n]*(?:approv|ask|sign|review|ok\\b|needs? me|to me))`,
     ([, first, same, last]) => ({
       tag: "range",
       value: money(first ?? same),
@@ -106,7 +106,7 @@ export const AMOUNTS: Wording[] = [
   // Nor is anything else approved by size, or spent by the hundred each month.
   amount(
     "money",
-    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|>) ?)(${IN_DIGITS})(?=$|[,.;\\n])`,
+    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|>) ?)(${IN_DIGITS}|${IN_WORDS})(?=$|[,.;\\n])`,
     (n) => money(n),
   ),
   amount(
@@ -125,7 +125,7 @@ export const AMOUNTS: Wording[] = [
     (part, half) =>
       10_000n / ({ half: 2n, third: 3n, quarter: 4n, fifth: 5n }[(part ?? half ?? "").toLowerCase()] ?? 10n),
   ),
-  amount("count", `(?!a quarter|one-time)(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`, (n) =>
+  amount("count", `(?!a quarter|one-time|(?<=\\b(?:if|when) )one )(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`, (n) =>
     numberOf(n, 1n, "one action"),
   ),
   amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
@@ -134,7 +134,7 @@ export const AMOUNTS: Wording[] = [
     numberOf(n, 1n, "one payee"),
   ),
   wording(
-    `(?!(?:a |one )?quarter|two identical|(?<=(?:until|through|thru) )20[2-9]\\d\\b|(?<=the only )(?:two|three|four|five)|one (?:budget|bigger|larger|over|above|for more|of more|worth|that)|(?:two|three|four|five|six|[2-6]) (?:\\w+ )?(?:${THINGS})\\b(?! (?:per|a|at)\\b))${NUMBER}`,
+    `(?!(?:a |one )?quarter|two identical|(?<=\\b(?:if|when) )one (?=${ACTIONS})|(?<=(?:until|through|thru) )20[2-9]\\d\\b|(?<=the only )(?:two|three|four|five)|one (?:budget|bigger|larger|over|above|for more|of more|worth|that)|(?:two|three|four|five|six|[2-6]) (?:\\w+ )?(?:${THINGS})\\b(?! (?:per|a|at)\\b))${NUMBER}`,
     ([text]) => {
       // A bare number is only ever a count; a fraction is left without a value, for the parser to refuse.
       const scaled = numberOf(text, ONE, "0.000001");

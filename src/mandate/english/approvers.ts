@@ -18,9 +18,10 @@ export function approversOf(
     const clause = clauses.find((each) => holds(each, panel));
     // "Dana is our CFO" is a remark.
     if (clause?.facts.some(({ says }) => says === "remarked") && panel.implied && panel.accounts?.length === 1) return [];
-    if (panel.fault) refuse(clause, panel.fault);
+    const nearest = clause ?? clauses.findLast(({ span }) => (span.before?.end ?? 0) <= panel.start);
+    if (panel.fault) refuse(nearest, panel.fault);
     if (!clause?.span.has("ask", "approvers"))
-      refuse(clause, 'an approver only approves and rejects. Write, say, "ask me and the CFO above $1,000".');
+      refuse(nearest, 'an approver only approves and rejects. Write, say, "ask me and the CFO above $1,000".');
     return { ...panel, clause };
   });
   const [first] = stated;

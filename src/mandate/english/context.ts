@@ -16,12 +16,15 @@ function themesAsTopics(lexemes: Lexeme[], text: string): Lexeme[] {
   );
 }
 
-/** "ops-bot trades" is a verb, and "5 trades" a noun. */
+/** "ops-bot trades" is a verb, and "5 trades" a noun. To "build up" a stock is to buy it. */
 function asVerb(lexemes: readonly Lexeme[], index: number): Lexeme {
   const [lexeme, subject] = [lexemes[index]!, lexemes[index - (lexemes[index - 1]?.tag === "only" ? 2 : 1)]];
   const isVerb =
     /^(?:trades|buys)$/i.test(lexeme.text) &&
     (subject?.tag === "agent" || /\b(?:agent|bot|it)$/i.test(subject?.text ?? ""));
+  const object = lexemes.slice(index + 1, index + 4).find(({ tag }) => tag !== "filler")?.items?.[0]?.kind;
+  if (/^(?:build(?: up)?|own)$/i.test(lexeme.text) && (lexeme.tag === "keep" || /^to$/i.test(subject?.text ?? "")) && (object === "stock" || object === "theme"))
+    return { ...lexeme, tag: "buy" };
   return isVerb ? { ...lexeme, tag: /^t/i.test(lexeme.text) ? "trade" : "buy" } : lexeme;
 }
 
@@ -103,8 +106,22 @@ function asTopic(lexemes: readonly Lexeme[], index: number): Lexeme {
     : lexeme;
 }
 
+/** What is set aside for a payee, a stock or an agent is its budget. */
+function asEarmark(lexemes: readonly Lexeme[], index: number): Lexeme {
+  const lexeme = lexemes[index]!;
+  const object = lexemes.slice(index + 1, index + 8).find(({ tag }) => !["filler", "money", "perPeriod", "cap", "buy", "spend", "trade", "pay"].includes(tag));
+  const isFor = /^(?:aside|reserved)$/i.test(lexeme.text) && object?.items && object.items[0]?.kind !== "coin";
+  return isFor ? { ...lexeme, tag: "budget" } : lexeme;
+}
+
+/** "Our time" is the zone that the text names. */
+const asOwnZone = (lexemes: readonly Lexeme[], index: number): Lexeme =>
+  /^time$/i.test(lexemes[index]!.text) && OWNS.test(lexemes[index - 1]?.text ?? "") && lexemes.some(({ zone }) => zone)
+    ? { ...lexemes[index]!, tag: "filler" }
+    : lexemes[index]!;
+
 export const inContext = (lexemes: Lexeme[], text: string): Lexeme[] =>
-  [asTopic, asMoney, asCount, asVerb, asExcept, asException].reduce(
+  [asTopic, asMoney, asCount, asVerb, asExcept, asException, asEarmark, asOwnZone].reduce(
     (all, read) => all.map((_, index) => read(all, index)),
     buyingAsSpending(themesAsTopics(lexemes, text), text),
   );

@@ -52,6 +52,8 @@ export function doubtAbout(readings: readonly Reading[], index: number, text: st
   ) {
     return 'it is not clear whether these hours are allowed or forbidden. Write "only from 6am to 10pm" or "nothing from 10pm to 6am".';
   }
+  if (reading.facts.some((fact) => fact.says === "refers" && fact.to === "asking"))
+    return previous?.span.has("ask", "hold") ? undefined : ON_APPROVAL;
   if (
     span.is("ask+ before?") &&
     !/always|every|all|each/i.test(span.words) &&

@@ -238,7 +238,7 @@ export class Limits {
     if (kinds.length === 1 || payees.length + tickers.length === 1) return kinds[0] ?? [];
     if (previous && previous.span.agents.length > 1) return this.#agentsOf(previous);
     // "trade-bot buys NVDA and dca-bot buys SPY. They each get $200."
-    return previous?.span.agents.length && this.#rules.agents.length > 1 && /^(?:they|each|both)\b/i.test(clause.text)
+    return previous?.span.agents.length && this.#rules.agents.length > 1 && /^(?:they|each|both|neither|none)\b/i.test(clause.text)
       ? this.#rules.agents
       : refuse(clause, 'it is not clear what "each" means. Write "per vendor", "per stock" or "per agent".');
   }

@@ -63,7 +63,7 @@ export function settleMeasures(readings: readonly Reading[]): void {
     const whole = earlier.map(periodOf).find(Boolean);
     amount.measure =
       siblings
-        .filter((other) => isNamed(other) || other.span.heads)
+        .filter((other) => isNamed(other) || other.span.heads || (amountOf(other)?.wide && isNamed(reading)))
         .map(periodOf)
         .find(Boolean) ??
       heading ??
@@ -82,7 +82,11 @@ export function settleMeasures(readings: readonly Reading[]): void {
     const afterThreshold = previous?.facts.some(
       (fact) => (fact.says === "limit" && fact.field === "limits.approvalAboveUsd" && fact.value && fact.value < amount.usd) || (fact.says === "refers" && fact.to === "threshold"),
     );
-    if (amount.single && (ofActions || (afterThreshold && reading.span.has("not", "banned"))))
+    // With one action a day, a cap on the day and on the action are the same.
+    const onceADay = earlier.some(({ facts }) =>
+      facts.some((fact) => fact.says === "limit" && fact.field === "limits.actionsPerDay" && fact.value === 1n),
+    );
+    if (amount.single && (ofActions || onceADay || (afterThreshold && reading.span.has("not", "banned"))))
       reading.facts = [{ says: "limit", field: "limits.perActionUsd", value: amount.usd }];
     // After a recurring amount, "ops-bot gets $600" could be for that period or a total, unless it is given an end.
     const ends =

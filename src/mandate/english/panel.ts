@@ -43,6 +43,9 @@ const LEAD = new RegExp(
 const TRAIL = new RegExp(`^(?: (?:both|all|each))?(?: ${MUST}| to)?(?: (?:both|all|each))? ${APPROVE}\\b`, "i");
 const DECLARES = new RegExp(`(?:\\b(?:the|our|my) )?(?:\\b${COUNT} )?\\b(?:approvers?|signers?|signatories)(?: (?:are|is|will be):?|:| =| -|,| \\()?\\s?(?:[-*•] )?$`, "i");
 const DECLARED = /^ (?:are|is|as|will be) (?:(?:the|our|my|an) )?(?:only )?(?:approvers?|signers?|signatories)\b/i;
+const SO_DOES = /\b(?:so|as) (?:does|do|must|should) $/i;
+const ALSO = /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|(?:as well as|in addition to|on top of|besides) mine)\b)/i;
+const ALSO_BEFORE = /\balso (?:needs?|requires?|ask|get|check with)\b[^.;,]{0,25}$/i;
 const PAYS = /\b(?:pay|paying|payments? to|payees?:?) (?:only )?$/i;
 const IS_PAID = /^\)? (?:(?:can|may) (?!approve|sign|ok)|gets?\b|is paid|(?:up to |max )?\$)/i;
 
@@ -105,21 +108,24 @@ function namedPanels(text: string, book: Book, others: ReadonlySet<string>, decl
     if ((people.length === 0 && !declares && !isDeclared) || !(isPlaced || isOnlyApprover)) return [];
     if ((IS_PAID.test(after) || PAYS.test(around)) && !isOnlyApprover) return [];
 
-    const start = match.index - (declares?.length ?? 0);
+    // "…, and so does the CFO" and "the CFO must approve too" are besides the owner.
+    const soDoes = SO_DOES.exec(around)?.[0];
+    const joinsOwner = people.length === members.length && (soDoes !== undefined || ALSO.test(after) || ALSO_BEFORE.test(around));
+    const start = match.index - ((declares ?? soDoes)?.length ?? 0);
     end += isDeclared?.length ?? 0;
     const or = /\bor\b|\//i.test(list);
     const isList = Boolean(declares ?? isDeclared);
-    const standIn = isList ? "approvers" : new RegExp(YES, "i").test(count) ? "my approval" : standInFor(list, after);
-    const stated = count ? quorumOf(count) : all ? "all" : undefined;
+    const standIn = isList || soDoes ? "approvers" : new RegExp(YES, "i").test(count) ? "my approval" : standInFor(list, after);
+    const stated = count ? quorumOf(count) : all || (joinsOwner && !or) ? "all" : undefined;
     const implied = members.length === 1 || or ? 1 : isList ? undefined : "all";
     const panel: Panel = { start, end, standIn, quorum: stated ?? implied, implied: !stated };
     try {
-      if (or && / (?:and|&|plus) /i.test(list))
+      if (or && (joinsOwner || / (?:and|&|plus) /i.test(list)))
         throw new Error('every approver has one vote, and none counts for more. Write, say, "any two of Ana, Bo and me".');
       const accounts = members.map((groups) => accountOf(groups, book));
       for (const [at, [, name]] of members.entries())
         if (name) declared.set(nameKey(name.replaceAll('"', "")), accounts[at] as Address);
-      return { ...panel, accounts: [...new Set(accounts)] };
+      return { ...panel, accounts: [...new Set(joinsOwner ? (["owner", ...accounts] as const) : accounts)] };
     } catch (error) {
       return { ...panel, fault: messageOf(error) };
     }

@@ -2,7 +2,7 @@ import { toJson } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { adviceOn } from "./advice.ts";
 import { doubtAbout } from "./doubts.ts";
-import { absenceIn, isRemark } from "./remarks.ts";
+import { absenceIn, isRemark, POINTS_BACK } from "./remarks.ts";
 import { headingOf } from "./rules/lists.ts";
 import { factsOf } from "./rules/index.ts";
 import { type Fact, Span } from "./span.ts";
@@ -170,7 +170,7 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
         continue;
       const span = spanOf(text, lexemes, from, to, now);
       const isTitle = span.heads !== undefined || (from === 0 && ends);
-      if (isRemark(run(), [isBreak(before) ? (before?.text ?? "") : "", lexemes[to]?.text ?? ""], span.words, isTitle)) {
+      if (isRemark(run(), [isBreak(before) ? (before?.text ?? "") : "", lexemes[to]?.text ?? "", text.slice(lexemes[to]?.start, (lexemes[to]?.start ?? 0) + 100)], span.words, isTitle)) {
         const period = span.heads ? headingOf(span) : [];
         read(
           to,
@@ -211,7 +211,7 @@ export function parse(text: string, lexemes: readonly Lexeme[], now: number): Re
 
   let sentence = 0;
   const paths = divide(text, lexemes, now);
-  const readings = paths.map(({ span, facts, start, fault }): Reading => {
+  const readings = paths.map(({ span, facts, start, fault }, index): Reading => {
     if (
       span.before?.tag === "stop" ||
       span.before?.heads === "block" ||
@@ -219,7 +219,9 @@ export function parse(text: string, lexemes: readonly Lexeme[], now: number): Re
     )
       sentence++;
     const notes = span.lexemes.flatMap(({ note }): Fact[] => (note ? [{ says: "note", text: note }] : []));
-    return { span, facts: [...facts, ...notes], start, sentence, fault };
+    const introduced = POINTS_BACK.test(span.words) && !span.has("list") ? (paths[index - 1]?.facts ?? []) : [];
+    const subject = introduced.flatMap((fact): Fact[] => fact.says === "remarked" && fact.items.some(({ kind }) => kind !== "agent") ? [{ says: "mentioned", items: fact.items }] : []);
+    return { span, facts: [...facts, ...subject, ...notes], start, sentence, fault };
   });
   for (const [index, { span, fault }] of readings.entries()) {
     const objection =

@@ -69,8 +69,12 @@ const PAST = new RegExp(
 );
 const OWN_SUBJECT = /^(?:(?:ok|so|hi|hey|and|but) )*(?:i|we|my|our)\b(?!(?:'d| would| really| also| just)* (?:want|need|expect|require|insist|like)\b)/i;
 const REPORTED = /^(?:my|our|the) (?:\w+ ){1,2}(?:suggested|recommended|advised|insisted on|asked for)\b/i;
+const INTRODUCES = /^(?:i'm|i am|we're|we are|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?)) /i;
+/** A limit that is said of what was just named: "cap it at $500", "no more than $1,000 in it". */
+export const POINTS_BACK =
+  /^\W*(?:so |please |just |let's )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
 const USUALLY =
-  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically))\b/i;
+  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|(?:runs?|costs?|comes? to)(?: us| me)? (?:about|around|roughly))\b/i;
 /** A "not" that is about the owner, and not about the agent. */
 const OF_ONESELF = new RegExp(
   `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the |much |a lot of )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:think|babysit|worry|watch|be|wake|deal|look|micromanage)|(?:fully |quite |really )?trust|want (?:any )?(?:surprises|a surprise)))\\b`,
@@ -86,9 +90,10 @@ const TITLED = new RegExp(
 );
 
 /**
- * Whether words that make no rule are a reason, a story or a title. `joint` and `next` join them to the words before and after.
+ * Whether words that make no rule are a reason, a story or a title. `joint` and `next` join them to the words before
+ * and to those that come `later`.
  */
-export function isRemark(lexemes: readonly Lexeme[], [joint, next]: [string, string], words: string, isTitle: boolean): boolean {
+export function isRemark(lexemes: readonly Lexeme[], [joint, next, later]: [string, string, string], words: string, isTitle: boolean): boolean {
   const names = ({ items }: Lexeme) => items?.some(({ kind }) => kind !== "payee" && kind !== "agent");
   if (/long as|provid|whil|condition/i.test(joint)) return false;
   // So is "the tutor charges $60, so…".
@@ -103,6 +108,8 @@ export function isRemark(lexemes: readonly Lexeme[], [joint, next]: [string, str
   // "20 smackers a go" is a limit in an unknown unit.
   if (lexemes.some(({ tag }) => tag === "number") && lexemes.some(({ tag }) => RATES.includes(tag))) return false;
   if (REASON.test(`${joint.replace(/^[^a-z]+/i, "")} ${words}`.trim())) return true;
+  // "Tesla is volatile, so cap it at…" names the subject of the next clause.
+  if (INTRODUCES.test(words) && !DIRECTIVE.test(words) && lexemes.filter(({ tag }) => tag === "list").length === 1 && lexemes.some(({ tag }) => tag === "unknown") && POINTS_BACK.test(later)) return true;
   if (lexemes.some(names)) return false;
   if (
     lexemes.every(({ tag }) => HARMLESS.includes(tag)) &&

@@ -45,6 +45,7 @@ interface Link {
   underIt: boolean;
   /** The sentence named another subject before it. */
   crowded: boolean;
+  afterSeveralAgents: boolean;
   /** The subject's own sentence names another. */
   rivalled: boolean;
   /** Another subject comes later: in this sentence, or in this paragraph. */
@@ -77,9 +78,11 @@ const OF_ALL =
 
 /** After several subjects, these speak of them all. */
 const OF_SEVERAL = /^(?:(?:and|but|also|so) )?(?:they|their|each|both|neither)\b|\b(?:them|those|these)\b/i;
+const THEY_ACT = /^(?:(?:and|but|also|so|with) )?(?:they|each|both|neither|none)(?: (?:one|of them|each|both))? (?:can|may|get|gets|ha|is|are|should|must|capped|limited|spend)/i;
 
 function carriesAgent(link: Link, agents: readonly Party[]): boolean {
-  if (agents.length === 1 && !link.sameSentence && !link.carriedIn && !link.underIt && OF_SEVERAL.test(link.span.words)) return false;
+  const isApart = link.crowded || (!link.sameSentence && !link.carriedIn && !link.underIt);
+  if (agents.length === 1 && isApart && (link.crowded ? THEY_ACT : OF_SEVERAL).test(link.span.words)) return false;
   const { span, amount, sameSentence, crowded, taken, parallel, underIt } = link;
   if (amount?.each === "perAgent" || span.has("otherAgents") || OF_ALL.test(span.words)) return false;
   // "The overall budget is $60" has a subject of its own.
@@ -96,6 +99,8 @@ function carriesAgent(link: Link, agents: readonly Party[]): boolean {
 function carriesTarget(link: Link, target: Target): boolean {
   const { span, amount, sameSentence, crowded, taken, parallel } = link;
   const perCall = target === "unlisted" && /\b(?:call|request|query)\b/i.test(span.words);
+  // "ops-bot pays AWS, ml-bot pays OpenAI, and neither can…" is about the agents.
+  if (link.afterSeveralAgents && THEY_ACT.test(span.words)) return false;
   if (amount?.each === "perPayee" || amount?.each === "perStock") return sameSentence && !crowded;
   if (amount?.wide) {
     // "Combined" may sum up the list before it, and "in total" may be one payee's.
@@ -165,6 +170,7 @@ function carry<Subject>(
       crowded: [...others].some(
         (other) => other < at && inSentence(other) && !readings.slice(other + 1, at + 1).some(resets),
       ),
+      afterSeveralAgents: readings.filter((other, before) => before < index && inSentence(before) && ownAgents(other)).length > 1,
       rivalled: [...others].some((other) => readings[other]?.sentence === source.sentence),
       followed:
         next === undefined ? undefined : inSentence(next) ? "sentence" : onOneLine(at, index) ? "paragraph" : undefined,

@@ -48,7 +48,7 @@ export type Fact =
   /** Words that are true only if another clause gives the rule. */
   | {
       says: "refers";
-      to: "threshold" | "stated threshold" | "threshold or unlisted" | "limits" | "hours" | "market hours";
+      to: "threshold" | "stated threshold" | "threshold or unlisted" | "limits" | "hours" | "market hours" | "asking";
     }
   /** Names in a remark, which allows nothing. */
   | { says: "remarked"; items: Item[] }

@@ -73,13 +73,15 @@ export const WORDS = {
     exclude, leave out, (?:stay|keep) (?:away from|out of|clear of|off), steer clear of, hands off,
     (?:is|are|wo|need|may)n'?t, (?:do|does) not, no way, decline, (?:don't|do not|never) (?:let|allow)(?= ),
     n(?:either|one) (?:one|of (?:them|these|those)),
-    nowhere`),
+    nowhere,
+    (?:i|we)(?:'d| would) (?:rather|prefer)(?: (?:you|it|they))? (?:not|didn't)(?: to)?`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
     (?<=(?<!approvals?): )none${CLAUSE_END},
     declined, (?:an? )?(?:hard|flat|firm) no, a no(?: go)?${CLAUSE_END}, off the table, (?<=(?:is|are) )out${CLAUSE_END}, disallowed, bounce[ds]?, fails?, turned down, no go,
-    (?:not|never) (?:happen|go (?:out|through))${CLAUSE_END}, (?<=(?:sell(?:ing|s)?|sales|trading|vendors|payees|weekends)(?::| -) )(?:no|never|off)${CLAUSE_END}`),
+    (?:not|never) (?:happen|go (?:out|through))${CLAUSE_END}, (?<=(?:sell(?:ing|s)?|sales|trading|vendors|payees|weekends)(?::| -) )(?:no|never|off)${CLAUSE_END},
+    a no no`),
   except: phrases(
     `
     except(?: for)?, excluding, other than, apart from, aside from, minus, ex(?=-), with the exception of,
@@ -91,7 +93,8 @@ export const WORDS = {
     (?:more|higher|greater|larger|bigger|worse|wider|further|longer|later|more often) than, more(?= than), above, over,
     beyond, past, exceed(?:s|ing)?, in excess of, >,
     north of, (?:pricier|more expensive) than, tops(?= \\$), upwards of,
-    pass(?:es)?(?= \\$), surpass(?:es)?, breach(?:es)?, cross(?:es)?(?= \\$), top(?= \\$), overshoot`),
+    pass(?:es)?(?= \\$), surpass(?:es)?, breach(?:es)?, cross(?:es)?(?= \\$), top(?= \\$), overshoot,
+    (?<=\\b(?:not|never) )(?:a|one) (?:cent|penny|dollar|dime) (?:more than|over|above|past)`),
   /** The rest of what an approval threshold divides: "up to $10 without asking, and above that, ask me". */
   overThat: phrases(`
     (?:above|over|beyond|past|${BIGGER} than) ${THAT}, (?:above|over) (?:it|the (?:threshold|line)),
@@ -118,7 +121,7 @@ export const WORDS = {
     (?:(?:and )?(?:no|not a (?:cent|penny|dollar)|never)|nothing) (?:more|higher)${CLAUSE_END},
     (?:hard )?(?:stop|cut ?off)(?= (?:at|of|is) \\$[\\d,.]+k?(?:/| (?:a|per|each) )), hard stop, max(?:es|ed)? out, tops? out, topping out, maxed, as much as(?= \\$),
     (?:and )?not (?:a|one) (?:cent|penny|dollar|dime) (?:more|over|above)${CLAUSE_END}, not more${CLAUSE_END}, at max, nte, (?:or|and) (?:less|under|below)(?= (?:can|is|are|go|goes|should|gets?|needs?|do|does|don't|doesn't)\\b),
-    hold (?:spend(?:ing)?|it|costs?) (?:to|at), or smaller, or under,
+    hold (?:spend(?:ing)?|it|them|that|costs?) (?:to|at), or smaller, or under,
     as (?:often|many) as,
     (?:held|kept) to,
     (?:stop|cut|hold) (?:it|them|spending|things)(?: off)? at(?= \\$[\\d,.]+k?(?:/| (?:a|per|each) )), not to exceed, no further than, the (?:line|limit) at, draw the line at`),
@@ -168,7 +171,9 @@ export const WORDS = {
     load up on, (?:go|get) long, (?<=(?:like|want|love) to )own, (?:grow|increase|top up) (?:my|our)(?= \\w+ (?:holding|position|stake)),
     (?<=(?:want|like|get|build) (?:some |more )?)exposure to`),
   sell: phrases(`
-    sell, selling, sells, sales?, sold, sell (?:orders?|side|trades?), exit(?:s|ing)?, liquidat(?:e|ing), cash(?:ing)? out, sell(?:ing)? (?:off|out of)`),
+    sell, selling, sells, sales?, sold, sell (?:orders?|side|trades?), exit(?:s|ing)?, liquidat(?:e|ing), cash(?:ing)? out, sell(?:ing)? (?:off|out of),
+    dump(?:s|ing)?, (?:off|un)load(?:s|ing)?, (?:take|taking) (?:profits?|gains)(?= (?:when(?:ever)?|as) (?:you|it) (?:wants?|likes?|sees? fit)| freely), trim(?:ming)?, clos(?:e|ing)(?: out)? (?:a |any |my |the )?positions?,
+    sell (?:a|one) (?:single )?share`),
   buyOnly: phrases(`
     (?:buy|long)-only, (?:buy|buys|buying|purchases?|long|accumulate|accumulation) only(?=${CLAUSE_END}| (?:mandate|account|please|for|and|with)\\b),
     (?:only(?: ever)?|just) (?:buy|buys|buying|accumulate)${CLAUSE_END}, buy(?:ing)? (?:and|&) hold(?:ing)?, hodl(?:ing)?,
@@ -204,7 +209,7 @@ export const WORDS = {
     fits?(?: (?:in|into))?(?= (?:within |under |inside )?\\$), went (?:out|through), goes? (?:up )?as high as, gone (?:out|through), sticks?(?= (?:within|under|below)), climbs?(?= (?:above|over|past)), ris(?:e|es)(?= (?:above|over|past)), creeps?(?= (?:above|over|past)), runs?(?= (?:over|above|past|more than) \\$), weighs?, leaves? the (?:account|wallet|vault)`,
   ),
   hold: phrases(
-    `hold, holds, holdings?, held, own, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up,
+    `hold, holds, holdings?, held, own, owns, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up,
     (?:end|wind)(?:s|ing)? up (?:with|holding|owning), (?:be )?sitting (?:on|in)(?<=\\bnever.{0,40})`,
   ),
   action: phrases(`
@@ -234,7 +239,8 @@ export const WORDS = {
     ${EVERY}(?:lookup|use|hit|ticket|item|charge), (?:in|on|for) (?:a|one) single ${ACTION}, one ${ACTION}(?= (?:can|may|should|must|over|above)\\b),
     (?:each|every one|any one|any) of (?:its|their|the|those|these|his|her|your) ${ACTIONS}, (?:on|for) any (?:one|single) (?:thing|item)`,
   ),
-  atOnce: phrases(`at (?:a|one|any one) time, at once, (?:in|at) (?:one|a single) go, a (?:pop|go|time|shot)`),
+  atOnce: phrases(`at (?:a|one|any one) time, at once, (?:in|at) (?:one|a single) go, a (?:pop|go|time|shot),
+    at a stretch, in one (?:shot|hit|payment go), per (?:go|pop)`),
   each: phrases(`each, apiece,
     each (?:one )?of (?:them|these|those|the (?:two|three|four)), each one(?= (?:gets|is|has|can)\\b), a piece, (?:any (?:one|single one)|either(?: one)?|no one|no single one) of (?:them|these|those)(?= (?:more|over|above|can|should|must|may|gets?|go|goes|be|is|exceeds?|make|take|grow|become|to|at|under|below)\\b|${CLAUSE_END})`),
   perDay: phrases(`
@@ -246,7 +252,7 @@ export const WORDS = {
     ${EVERY}(?:trading|business|working|work|week) ?day(?: morning)?, (?:every|each) morning,
     (?:the|each|any) day's,
     (?<=\\bno )(?:one |single |given )*day,
-    (?<=and )the day(?= at)`),
+    (?<=(?:and|keep|hold) )the (?:whole )?day(?= (?:at|to|under|below)\\b)`),
   total: phrases(`
     totals?(?:,? ever)?, grand total, overall, in all(?! ${STOCK}), all (?:told|in all|together), all (?:in|up)${CLAUSE_END}, altogether, all time,
     life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, ever,
@@ -273,7 +279,8 @@ export const WORDS = {
     `(?:per|each|every)${SINGLE} (?:agent|bot), any (?:one|single) (?:agent|bot), (?<=\\bno )(?:one |single )?(?:agent|bot), / ?(?:agent|bot)`,
   ),
   budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?${CLAUSE_END}),
-    budgets, budgeted, allowances, envelope, capital, bankroll, pool, kitty, to (?:play|work|trade) with(?<=\\$.{0,40})`),
+    budgets, budgeted, allowances, envelope, capital, bankroll, pool, kitty, to (?:play|work|trade) with(?<=\\$.{0,40}),
+    (?:play|fun|spending|trading) money`),
   position: phrases(`positions?, stake,
     concentration, weight(?:ing)?s?`),
   perStock: phrases(`
@@ -320,7 +327,7 @@ export const WORDS = {
     (?:come|go|goe|route|get routed|be routed|get sent|be sent|get kicked|be escalated|escalate)s?(?: back| up)? (?:to|through) (?:me|us)(?: first)?, (?:send|route|kick|bring|pass|forward)(?: (?:it|them|those|that))?(?: over| up)? to me(?= (?:for|to|first)\\b), (?:routed|sent) to me,
     (?:wait|waits|waiting|held|hold(?: (?:it|them|those|that))?|queued?(?: (?:it|them))?|parked|paused?|on hold) for (?:me|us|(?:(?:my|our|manual|human) )*(?:review|ok|okay|${CONSENT})), (?:needs?|requires?) (?:me|a human|a yes from me|my yes),
     (?:gets?|be|is|are) held${CLAUSE_END}, (?<=(?:vendors|payees|else|unlisted|list)(?::| -) )(?:held|hold)${CLAUSE_END}, hold (?:it|them|those|that)(?: payment)?(?=${CLAUSE_END}| and (?:ask|check|wait|i\\b|we\\b|let)), ping (?:me|us)(?: first)?, flag(?:ged)?(?: (?:it|them|those))?(?: (?:to|for) me)?, loop me in,
-    (?:(?:notify|alert|tell|text|email|message|call) (?:me|us)|let (?:me|us) know)(?: first\\b|(?= before))(?: first)?, (?:notify|alert|tell|text|email|message|call) (?:me|us)(?= (?:for (?:my )?(?:approval|sign|ok)|to (?:approve|confirm|sign)|and wait)), (?:for|pending|needs?|requires?) (?:(?:my|our|manual|human) )*review, (?:manual|human) review, reviewed(?: by me)?,
+    (?:(?:notify|alert|tell|text|email|message|call) (?:me|us)|let (?:me|us) know)(?: first\\b|(?= before))(?: first)?, (?:notify|alert|tell|text|email|message|call) (?:me|us)(?= (?:for (?:my )?(?:approval|sign|ok)|to (?:approve|confirm|sign)|and wait)|[^.;]* (?:so|and) (?:that )?i(?:'ll| can| will) (?:approve|sign|ok|confirm)), (?:for|pending|needs?|requires?) (?:(?:my|our|manual|human) )*review, (?:manual|human) review, reviewed(?: by me)?,
     (?:sign|signs|signed|signing) (?:it |them )?off(?: on)?(?: by me)?(?: first)?, (?:i|we)(?:'ve| have)? (?:personally )?(?:ok|okay|ok'?e?d|okayed|sign(?:ed)?(?: (?:it |them )?off(?: on)?)?|say (?:yes|ok|okay|go)|give (?:the|my) ok|(?:look at|see|seen) (?:it|them))(?: first)?, (?:an?|the) (?:explicit )?(?:ok|okay|yes)(?= from), (?:my|our) (?:explicit |personal |written |prior )(?:ok|okay|${CONSENT}), my yes,
     approving, approves, (?:ok|okay)'?e?d by me, (?<=(?<!(?:n't|not|never) )\\b(?:want|like|need) to )see(?: (?:it|them))?(?: first)?, (?<=\\b(?:need|have) to )check(?: in)?, checking(?: in)?${CLAUSE_END}, (?:bother|bug)(?:g?ing)? me(?: (?:with|about))?, (?:is|are) my (?:call|decision),
     (?<=(?:n't|not) (?:need|require)[^.;]{0,40}[,;]? (?:but|and|while)? ?[^.;]{0,50})do(?:es)?${CLAUSE_END},
@@ -328,7 +335,9 @@ export const WORDS = {
     (?:an?|(?:the )?final) say, (?:be )?(?:asked|consulted)(?: first)?, consult (?:with )?(?:me|us)(?: first)?, (?:pause|stop|wait|hold off) and (?:ask|check)(?: with)?(?: me)?(?: first)?, double check(?: with me)?(?: first)?,
     (?:is|are) up to me, hold (?:the|that) ${ACTION}(?: for me)?${CLAUSE_END}, authori[sz]ation(?= from| (?:is )?(?:needed|required)), (?:my|our|manual|prior|owner) authori[sz]ation, (?<=(?:need|want|have|like) to )(?:authori[sz]e|okay|verify|vet|look (?:at|over))(?: (?:it|them))?(?: first)?, (?:authori[sz]ed|verified|cleared|checked) (?:by|with) (?:me|us)(?: first)?, (?:in front of|across) my desk, my eyes,
     (?<=leave (?:the |any |all )?(?:selling|sales) )to me,
-    check(?: in| back)?(?: first)?(?= before), check first, (?:hear|know) about (?:it|them|that)(?= first| before)(?: first)?, (?:hear|know) about (?:it|them|that) (?:beforehand|in advance), (?:get|wait for|have) a (?:yes|nod) from me, (?:a )?heads up (?:first|beforehand), (?<=hold (?:(?:anything|everything|anyone|everyone|the rest|all|any|payments?)[^.;,]{0,40}) )for me, (?:talk|speak) to me(?: first)?, (?:my|our) (?:go|say|sign|permission|input|decision)${CLAUSE_END}, (?:a )?human(?= (?:has to|must|to|should)), greenlight, (?:i|we) (?:want|need) to weigh in, waits? on me, leave (?:it|that|them|those) (?:to|for) me`),
+    check(?: in| back)?(?: first)?(?= before), check first, (?:hear|know) about (?:it|them|that)(?= first| before)(?: first)?, (?:hear|know) about (?:it|them|that) (?:beforehand|in advance), (?:get|wait for|have) a (?:yes|nod) from me, (?:a )?heads up (?:first|beforehand), (?<=hold (?:(?:anything|everything|anyone|everyone|the rest|all|any|payments?)[^.;,]{0,40}) )for me, (?:talk|speak) to me(?: first)?, (?:my|our) (?:go|say|sign|permission|input|decision)${CLAUSE_END}, (?:a )?human(?= (?:has to|must|to|should)), greenlight, (?:i|we) (?:want|need) to weigh in, waits? on me, leave (?:it|that|them|those) (?:to|for) me,
+    be (?:bothered|bugged|pinged|involved),
+    (?:i|we)(?:'ve| have) (?:had|taken) a look, (?:i|we)(?:'ve| have)? (?:reviewed|checked|cleared|looked at) (?:it|them), (?:get|need|have) me to (?:sign|ok|okay)(?: (?:it|them))?(?: off)?, (?<=\\b(?:i|me|we) (?:to |must |have to |need to |both )?)sign(?: (?:it|them))?`),
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
@@ -364,7 +373,8 @@ export const WORDS = {
     (?:month|week|day|period|quarter) (?:boundaries|ends?|starts?)(?= (?:follow|use|are|in|on)),
     (?:don't|do not|never) (?:exceed|go (?:over|above|past|beyond)) (?:it|them|th(?:at|is|ose|ese)(?: (?:limits?|caps?|budgets?|amounts?))?)${CLAUSE_END},
     (?:once|when|if) (?:the budget|it|that|the money|the limit|the cap)(?:'s| is| has been| gets)? (?:used up|spent|gone|exhausted|reached|hit|runs out),? (?:just )?(?:stop|wait|that's it|pause)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:the )?next (?:month|week|quarter|period))?,
-    (?:once|when) (?:it|that)(?:'s| is) (?:gone|spent|used up),? (?:it|that)(?:'s| is) (?:gone|it|all), no (?:top ?ups|refills)`),
+    (?:once|when) (?:it|that)(?:'s| is) (?:gone|spent|used up),? (?:it|that)(?:'s| is) (?:gone|it|all), no (?:top ?ups|refills),
+    (?:past|beyond|above|over|after) that,? (?:just )?(?:stop|no|nothing|refuse|deny it|block it)${CLAUSE_END}(?<=\\$[^]{0,200})`),
 
   // Changes to a mandate in force.
   change: phrases(
@@ -381,7 +391,8 @@ export const WORDS = {
     expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?, lapses?, deadline,
     terminates?, runs? out, done(?= after), revoke(?: (?:its |your )?(?:access|permission))?, (?:shut|switch|turn)(?: it)? (?:down|off),
     ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b),
-    cut (?:it |them |things )?off, that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after)`),
+    cut (?:it |them |things )?off, that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after),
+    (?:shut|switch|turn) (?:this|things|everything|it all) (?:down|off)`),
   valid: phrases(
     `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?, active, duration, term, time limit,
     running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?,
@@ -408,9 +419,13 @@ export const WORDS = {
     (?:(?:that|which) )?(?:duplicates|repeats|matches|is identical to|looks like a (?:duplicate|repeat) of) (?:an?|another|any)(?: (?:earlier|previous|prior|recent))? (?:${ACTION}|one), (?:that )?looks like a (?:duplicate|repeat), re ?(?:sends?|submissions?|tries),
     (?:a |any )?${ACTION} that (?:repeats|is repeated), (?:any )?${ACTION} identical,
     (?:be|is|gets?) paid twice, (?:the )?same (?:invoice (?:number|id)|reference) (?:twice|again|more than once), (?:same|matching|equal)(?=[^.;]{0,80}(?:duplicate|twice|again|repeat)), (?<=(?:duplicate|repeat|identical)[^.;]{0,80})(?:same|match(?:es|ing)?|twice),
-    (?:the )?same (?:${ACTION}|thing|amount)(?=[^.;]{0,60}(?:twice|again|more than once|second time|within \\w+ (?:min|hour|day|week))), (?<=\\bsame[^.;]{0,80})(?:again|a second time), (?:an? )?identical one, (?:be )?(?:repeated|duplicated), double (?:charg(?:e|es|ed|ing)|bill(?:s|ed)?|spend(?:s|ing)?), (?:charged?|billed) twice`),
+    (?:the )?same (?:${ACTION}|thing|amount)(?=[^.;]{0,60}(?:twice|again|more than once|second time|within \\w+ (?:min|hour|day|week))), (?<=\\bsame[^.;]{0,80})(?:again|a second time), (?:an? )?identical one, (?:be )?(?:repeated|duplicated), double (?:charg(?:e|es|ed|ing)|bill(?:s|ed)?|spend(?:s|ing)?), (?:charged?|billed) twice,
+    (?:an? |any |the )?(?:invoice|bill)s? (?:that |which )?(?:(?:has|have|that's|was|were|is|are|we've|you've|it's|we|you|it) )+already (?:been )?(?:paid|settled), (?:an? )?already paid (?:invoice|bill)s?, re ?pay (?:an? |any )?(?:invoice|bill)s?`),
   onlyOnce: phrases(
-    `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice`,
+    `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice,
+    (?:check|verify|confirm|make sure|ensure)(?: that)? (?:the|an|each|every) (?:invoice|bill) (?:hasn't|has not|wasn't|was not|isn't|is not)(?: already)?(?: been)? paid(?: (?:already|before|yet))?,
+    (?:watch(?: out)? for|look out for|catch|guard against|flag|stop|check for) (?:any )?(?:duplicate|repeat(?:ed)?) (?:invoices|bills),
+    (?:if|when) (?:the same|an?) (?:invoice|bill) (?:shows up|comes in|arrives|appears|is (?:sent|submitted)) (?:twice|again),? (?:(?:only |just )?pay it (?:only |just )?once|(?:don't|do not|never) pay it(?: again| twice)?|(?:reject|refuse|skip|block|hold) it)`,
   ),
   reference: phrases(
     `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?`,

@@ -99,6 +99,9 @@ export const everyAction = about((span) => {
     return !/approve|confirm\b|review/i.test(span.find("ask")?.text ?? "") && above(null);
   }
   const forEverything = span.is(`${ASKS} | (before|after) ask+ | not ${LACKING}`, FRAME);
+  // "…, so I can approve it" speaks of what the clause before it holds.
+  if (span.is("ask+", ["keep"]) && /^(?:so |then )?(?:i|we)\b.* (?:it|them|those|these|that)(?: \w+)?$/i.test(span.words))
+    return [{ says: "refers", to: "asking" }];
   // A stray "approved" or "confirm" does not ask for every action.
   const isBare = span.is("ask+", ["list", "fine"]) && !/\b(?:ask|escalate|me|my|i|always|approvals?|sign.?off|confirmation)\b/i.test(span.words);
   return forEverything && !isBare && !span.is("ask (trade|buy|pay)? list") && above(0n);

@@ -1,7 +1,7 @@
 // Limits in dollars, and counts of actions.
 import type { Fact, Measure, Span } from "../span.ts";
 import { isBreak, type Tag } from "../lexeme.ts";
-import { all, DIRECTION, FRAME, limit, NOUNS, type Rule, upperBound, valueOf, VALUES, VERBS } from "./frame.ts";
+import { about, all, DIRECTION, FRAME, limit, NOUNS, type Rule, upperBound, valueOf, VALUES, VERBS } from "./frame.ts";
 
 const SHARING: Tag[] = ["each", "perPayee", "perStock", "perAgent", "evenly", "together", "rest"];
 
@@ -197,16 +197,16 @@ export const bareAmount = upperBound((span) => {
 });
 
 /** "Stop once you have spent $900", "when the position reaches $500, stop buying". */
-export const stopAt: Rule = (span) => {
+export const stopAt = about((span) => {
   const usd = valueOf(span, "money");
   const stop = "expire (trade|buy|pay|spend)?";
   const when = (what: string) =>
-    span.is(`${stop} (after|if) (${what}) | (after|if) (${what}) comma? ${stop}`, ["reach", "over", "keep"]);
+    span.is(`${stop} (after|if) (${what}) | (after|if) (${what}) comma? ${stop}`, ["reach", "over", "keep", "list"]);
   const [measure] = measuresOf(span);
   if (span.has("perPeriod") && when("(spend|total)* (money spend? perPeriod | perPeriod (spend|total)* money)"))
     return allowance(span, measure);
   if (when("spend? perDay spend? total? money | spend? money spend? perDay")) return allowance(span, "24 hours");
-  if (when("(hold|position) money") && (span.has("buy") || /\bonce\b/i.test(span.words)))
+  if (when("(hold|position)+ money") && (span.has("buy") || /\bonce\b/i.test(span.words)))
     return limit("trading.maxPositionUsd", usd, /\b(?:a|any) stock/i.test(span.words) ? undefined : "holding");
   if (span.is("until (hold|position) money", ["reach"])) return limit("trading.maxPositionUsd", usd, "holding");
   if (
@@ -220,7 +220,7 @@ export const stopAt: Rule = (span) => {
     (when(total) || span.is(`${stop} (money spend? total | total spend? money | money spend)`)) &&
     allowance(span, "total")
   );
-};
+});
 
 export const position = upperBound((span) => {
   const frame: Tag[] = [...FRAME, "atOnce", "any", "total", "together"];

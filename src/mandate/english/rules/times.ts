@@ -79,7 +79,7 @@ export const windows = about((whole) => {
   const frame: Tag[] = ["pay", "keep", "any", "total", "actions"];
   if (
     span.alone &&
-    (span.is("not repeat | repeat (banned|not) | onlyOnce", frame) ||
+    (span.is("not repeat | repeat (banned|not) | onlyOnce", [...frame, "list"]) ||
       span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))
   ) {
     if (/invoice|bill/i.test(span.words)) return [{ says: "reference", required: true }];
