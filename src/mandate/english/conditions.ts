@@ -65,7 +65,7 @@ function impliedSales(clauses: readonly Clause[], notes: string[]): Sales | unde
       facts.every(({ says }) => says === "amount" || says === "note" || says === "heading") ||
       (span.has("buy") && span.has("money")),
   );
-  const TRADES = /\b(?:trade[sd]?|trading|swap|sell|selling|rebalanc\w+|manage|dabble|deal)\b/i;
+  const TRADES = /\b(?:trade[sd]?|trading|swap|sell|selling|rebalanc\w+|manage|dabble|deal|in and out|rotate|flip|scalp\w*|sells|sold)\b/i;
   const trades = ({ span }: Clause) => span.has("trade") && TRADES.test(span.find("trade")!.text);
   const buys = ({ span, text }: Clause) =>
     (span.has("buy") || /\b(?:invest(?:s|ing)?|put|puts|putting|into|add|allocate|accumulate)\b/i.test(text)) &&

@@ -50,7 +50,9 @@ function asCount(lexemes: readonly Lexeme[], index: number): Lexeme {
   const isCount = near.some(
     ({ tag, value }, at) => tag === "money" && value! > parseUsd(String(lexeme.value)) && ["each", "perAction", "atOnce"].includes(near[at + 1]?.tag ?? ""),
   );
-  return isCount ? { ...lexeme, tag: "count" } : lexeme;
+  // So it is after "more than", in a sentence about payments or trades.
+  const isOfActions = lexeme.value < 20n && ["over", "cap"].includes(lexemes[index - 1]?.tag ?? "") && (/^[a-z]/i.test(lexeme.text) || /\b(?:be|make|do)$/i.test(lexemes[index - 2]?.text ?? "")) && lexemes.slice(0, index).some(({ tag }) => tag === "actions");
+  return isCount || isOfActions ? { ...lexeme, tag: "count" } : lexeme;
 }
 
 /** "…, except intern-bot, whose limit is $5" sets that agent apart from the others. */
@@ -93,11 +95,11 @@ function asTopic(lexemes: readonly Lexeme[], index: number): Lexeme {
   const after = lexemes.slice(index + 1, index + 5).find((other) => !inPhrase(other));
   // In "pay our florist", the word stands for a payee.
   const describes =
-    OWNS.test(lead?.text ?? "") &&
+    (OWNS.test(lead?.text ?? "") || (isPunctuation(lead) && /^the$/i.test(lexemes[lexemes.indexOf(lead!) + 1]?.text ?? ""))) &&
     (after?.tag === "list" ||
       after?.tag === "budget" ||
       after?.tag === "actions" ||
-      /^(?:agent|bot|assistant|helper|can|may|in|into)$/i.test(after?.text ?? ""));
+      /^(?:has|gets|needs|agent|bot|assistant|helper|can|may|in|into)$/i.test(after?.text ?? ""));
   const isPlural = lexemes[index - 1]?.items?.[0]?.kind === "payee" && lexeme.text.endsWith("s");
   const seller = lexemes[lexemes.indexOf(after!) + 1];
   const isGoods = /^(?:from|at|on|with|through|via)$/i.test(after?.text ?? "") && seller !== undefined && paysSomeone(seller) && lead?.tag !== "pay";
@@ -114,6 +116,24 @@ function asEarmark(lexemes: readonly Lexeme[], index: number): Lexeme {
   return isFor ? { ...lexeme, tag: "budget" } : lexeme;
 }
 
+/** To try a payee out is to pay it. */
+const asPaying = (lexemes: readonly Lexeme[], index: number): Lexeme =>
+  /^(?:trial+ing|trying(?: out)?|testing|piloting)$/i.test(lexemes[index]!.text) && lexemes[index + 1]?.items?.[0]?.kind === "payee"
+    ? { ...lexemes[index]!, tag: "pay" }
+    : lexemes[index]!;
+
+/** "Other vendors are fine if they cost $15 or less": the limits follow, as after "as long as". */
+const asProviso = (lexemes: readonly Lexeme[], index: number): Lexeme =>
+  lexemes[index]!.tag === "if" && /^(?:fine|ok|okay|allowed)$/i.test(lexemes[index - 1]?.text ?? "") && lexemes.slice(index, index + 8).some(({ tag }) => tag === "money")
+    ? { ...lexemes[index]!, tag: "comma", text: "provided" }
+    : lexemes[index]!;
+
+/** The brackets in "large payments (over $500) need approval" part no clauses. */
+function asAside(lexemes: readonly Lexeme[], index: number): Lexeme {
+  const opens = (at: number) => lexemes[at]?.text === "(" && lexemes[at + 1]?.tag === "over" && lexemes[at + 3]?.text === ")";
+  return opens(index) || opens(index - 3) ? { ...lexemes[index]!, tag: "filler" } : lexemes[index]!;
+}
+
 /** "Our time" is the zone that the text names. */
 const asOwnZone = (lexemes: readonly Lexeme[], index: number): Lexeme =>
   /^time$/i.test(lexemes[index]!.text) && OWNS.test(lexemes[index - 1]?.text ?? "") && lexemes.some(({ zone }) => zone)
@@ -121,7 +141,7 @@ const asOwnZone = (lexemes: readonly Lexeme[], index: number): Lexeme =>
     : lexemes[index]!;
 
 export const inContext = (lexemes: Lexeme[], text: string): Lexeme[] =>
-  [asTopic, asMoney, asCount, asVerb, asExcept, asException, asEarmark, asOwnZone].reduce(
+  [asTopic, asMoney, asCount, asVerb, asExcept, asException, asAside, asEarmark, asProviso, asPaying, asOwnZone].reduce(
     (all, read) => all.map((_, index) => read(all, index)),
     buyingAsSpending(themesAsTopics(lexemes, text), text),
   );

@@ -31,12 +31,13 @@ const ADDRESS = "0x[0-9a-z]+";
 const PEOPLE = "(?:approvers?|signers?|signatories|people|founders|directors|partners)";
 const OF_THEM = `(?: (?:out )?of (?:the |these |those |our )?(?:${COUNT}(?: of (?:them|us))?|them|us|these|those|following)|-of-${COUNT})`;
 const HOW_MANY = `(?:(?:any|at least|just|only) )?(?:${COUNT}|both|all(?: ${COUNT})?|either(?: one)?|any|(?:a |the )?majority)`;
-const APPROVE = "(?:approves?|signs?(?: off)?|agrees?|ok|okay|confirms?|says? yes)";
+const APPROVE = "(?:approves?|(?:co-?|counter)?signs?(?: off)?|agrees?|ok|okay|confirms?|says? yes)";
+const WITH = "(?:and|or|&|plus|as well as)";
 const MUST = "(?:must|can|may|should|will|(?:has|have|needs?) to)";
 
 /** After these words, a name can only be an approver's. */
 const LEAD = new RegExp(
-  `(?:\\bask(?:s|ing)?|\\b(?:${YES}|approved|signed(?: off)?|ok'?e?d|okayed|confirmed|reviewed|authori[sz](?:ed|ation)|review)(?: (?:is |are )?(?:needed|required))?(?: from| by| of|:| \\(|,(?= (?:me|mine) and))|\\b(?:check(?:s|ing)?(?: in)?|confirm|clear (?:it|them)) with|\\b(?:needs?|requires?|(?:waits?|held|hold(?: it| them)?) for))[ ]?$`,
+  `(?:\\bask(?:s|ing)?|\\b(?:${YES}|approved|signed(?: off)?|ok'?e?d|okayed|co-?signed|confirmed|reviewed|authori[sz](?:ed|ation)|review)(?: jointly| (?:is |are )?(?:needed|required))?(?: from| by| of|:| \\(|,(?= (?:me|mine) and))|\\b(?:check(?:s|ing)?(?: in)?|confirm|clear (?:it|them)) with|\\b(?:needs?|requires?|(?:waits?|held|hold(?: it| them)?) for))[ ]?$`,
   "i",
 );
 /** So it can before these. */
@@ -44,7 +45,7 @@ const TRAIL = new RegExp(`^(?: (?:both|all|each))?(?: ${MUST}| to)?(?: (?:both|a
 const DECLARES = new RegExp(`(?:\\b(?:the|our|my) )?(?:\\b${COUNT} )?\\b(?:approvers?|signers?|signatories)(?: (?:are|is|will be):?|:| =| -|,| \\()?\\s?(?:[-*•] )?$`, "i");
 const DECLARED = /^ (?:are|is|as|will be) (?:(?:the|our|my|an) )?(?:only )?(?:approvers?|signers?|signatories)\b/i;
 const SO_DOES = /\b(?:so|as) (?:does|do|must|should) $/i;
-const ALSO = /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|(?:as well as|in addition to|on top of|besides) mine)\b)/i;
+const ALSO = /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|with me|(?:as well as|in addition to|on top of|besides) mine)\b)/i;
 const ALSO_BEFORE = /\balso (?:needs?|requires?|ask|get|check with)\b[^.;,]{0,25}$/i;
 const PAYS = /\b(?:pay|paying|payments? to|payees?:?) (?:only )?$/i;
 const IS_PAID = /^\)? (?:(?:can|may) (?!approve|sign|ok)|gets?\b|is paid|(?:up to |max )?\$)/i;
@@ -57,7 +58,7 @@ function memberPattern(book: Book): string {
   const known = [...book.keys()].toSorted((a, b) => b.length - a.length).map(escaped);
   const named = `("[^"]+"|${OFFICER}|(?!(?:ask|from|by|with|and|or|of|both|either|are|is|approvers?|signers?)\\b)\\p{L}[\\p{L}\\p{N}_.-]*)(?: \\(| at | ?= ?)(${ADDRESS})\\)?`;
   const person = `${named}|(${ADDRESS})|"?(${known.join("|") || "(?!)"})"?(?: \\(${OUR}?${OFFICER}\\)|, ${OUR}${OFFICER}(?=[,.;]))?`;
-  return WORD(`${OUR}?(?:${OFFICER},? )??(?:${person})|${OUR}?(${OFFICER})|${OWNER}|my(?= (?:${YES} )?(?:and|or) )`);
+  return WORD(`${OUR}?(?:${OFFICER},? )??(?:${person})|${OUR}?(${OFFICER})|${OWNER}|my(?= (?:${YES} )?${WITH} )`);
 }
 
 function quorumOf(words: string): Panel["quorum"] {
@@ -87,7 +88,7 @@ function standInFor(words: string, after: string): string {
 /** "Me and the CFO", "any two of Ana, Bo and Cy", "Approvers: Ana, Bo". `declared` gains the names that have an address beside them. */
 function namedPanels(text: string, book: Book, others: ReadonlySet<string>, declared: Map<string, Address>): Panel[] {
   const member = memberPattern(book);
-  const one = `${member}(?:'s)?(?:(?<='s|my) ${YES}(?= (?:and|or) ))?`;
+  const one = `${member}(?:'s)?(?:(?<='s|my) ${YES}(?= ${WITH} ))?`;
   const joint = "(?:,? (?:and|or|&|plus|as well as) (?:from |by )?|, | ?[/+] ?|\\n[-*•] )";
   const lead = `(?:${WORD(HOW_MANY)}${OF_THEM}?(?: (?:${PEOPLE}|${YES}))?(?: (?:out of|of|from|among)|:|,| \\()? ?)?`;
   const pattern = new RegExp(`(?<lead>${lead})(?<list>${one}(?:${joint}${one}){0,15})(?<all> (?:both|all|together|jointly)\\b)?`, "giu");

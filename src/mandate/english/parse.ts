@@ -70,7 +70,7 @@ function withLabels(lexemes: Lexeme[], before: Lexeme | undefined, after: Lexeme
   // "$100 in total, daily" is not a daily total.
   const periods = lexemes.filter(({ tag }) => tag === "perDay" || tag === "total" || tag === "perPeriod").length;
   const isLabel = (part: Lexeme[], tags: Tag[]) =>
-    part.every(({ tag }) => tags.includes(tag)) &&
+    part.every(({ tag }, at) => tags.includes(tag) || (tag === "keep" && part[at + 1]?.tag === "slippage")) &&
     (periods < 2 || !part.some(({ tag, note }) => (tag === "perDay" || tag === "perPeriod") && !note));
   const lead = lexemes.findIndex(({ tag }) => tag === "comma");
   const leading = /^[-—|]+$/.test(lexemes[lead]?.text ?? "")
@@ -93,7 +93,7 @@ function spanOf(text: string, lexemes: readonly Lexeme[], from: number, to: numb
   const [before, after, all] = [lexemes[from - 1], lexemes[to], lexemes.slice(from, to)];
   // "Otherwise, trade as you like" adds nothing to the rules before it.
   const acts =
-    all.some(({ tag }) => tag === "trade" || tag === "buy") && !all.some(({ tag }) => tag === "not" || tag === "ask");
+    (all.some(({ tag }) => tag === "trade" || tag === "buy") || (all.some(({ tag }) => tag === "pay") && all.some(({ tag }) => tag === "list"))) && !all.some(({ tag }) => tag === "not" || tag === "ask");
   const inner = all
     .filter(({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)));
   return new Span(withLabels(inner, before, after), {
@@ -171,7 +171,7 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
       const span = spanOf(text, lexemes, from, to, now);
       const isTitle = span.heads !== undefined || (from === 0 && ends);
       if (isRemark(run(), [isBreak(before) ? (before?.text ?? "") : "", lexemes[to]?.text ?? "", text.slice(lexemes[to]?.start, (lexemes[to]?.start ?? 0) + 100)], span.words, isTitle)) {
-        const period = span.heads ? headingOf(span) : [];
+        const period = span.heads || span.has("money") ? headingOf(span) : [];
         read(
           to,
           span.with([]),

@@ -72,9 +72,9 @@ const REPORTED = /^(?:my|our|the) (?:\w+ ){1,2}(?:suggested|recommended|advised|
 const INTRODUCES = /^(?:i'm|i am|we're|we are|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?)) /i;
 /** A limit that is said of what was just named: "cap it at $500", "no more than $1,000 in it". */
 export const POINTS_BACK =
-  /^\W*(?:so |please |just |let's )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
+  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
 const USUALLY =
-  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|(?:runs?|costs?|comes? to)(?: us| me)? (?:about|around|roughly))\b/i;
+  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|(?:runs?|costs?|comes? to|tends? to (?:be|run|cost)|averages?|is|are|spend|pay)(?: us| me)? (?:about|around|roughly) (?=\$))/i;
 /** A "not" that is about the owner, and not about the agent. */
 const OF_ONESELF = new RegExp(
   `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the |much |a lot of )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:think|babysit|worry|watch|be|wake|deal|look|micromanage)|(?:fully |quite |really )?trust|want (?:any )?(?:surprises|a surprise)))\\b`,
@@ -99,10 +99,12 @@ export function isRemark(lexemes: readonly Lexeme[], [joint, next, later]: [stri
   // So is "the tutor charges $60, so…".
   if (/\b(?:charges|costs|runs) (?:me |us )?(?:about |around |roughly )?\$/i.test(words) && /\bso\b/i.test(next)) return !lexemes.some(names);
   // "It usually runs about $200" is what things cost, and no limit.
-  if (USUALLY.test(words) && !/\b(?:not|no|never|only|max|limit|cap|must|should|keep|allow|pay)\b|n't/i.test(words))
+  if (USUALLY.test(words) && !/\b(?:not|no|never|only|max|limit|cap|must|should|keep|allow|pay)\b|n't/i.test(words) && (!/\b(?:about|around|roughly)\b/i.test(words) || later.includes("$") || /usually|normally|typically|generally/i.test(words)))
     return !lexemes.some(names);
   if (/^(?:\w+ ){1,2}(?:is|are) (?:a bit |very |pretty )?(?:tight|slow|busy|lean|crazy|hectic)(?: this \w+| right now)?$/i.test(words)) return !lexemes.some(names);
-  if (lexemes.some((lexeme) => VALUES.includes(lexeme.tag) || /\p{Cf}|0x|[€£¥]/u.test(lexeme.text))) return false;
+  // "We were charged twice" counts nothing that is to come.
+  const values = PAST.test(words) ? VALUES.filter((tag) => tag !== "count") : VALUES;
+  if (lexemes.some((lexeme) => values.includes(lexeme.tag) || /\p{Cf}|0x|[€£¥]/u.test(lexeme.text))) return false;
   // A payee or an agent that is not known needs its address.
   if (lexemes.some(({ tag, fault }) => tag === "refused" && fault?.includes("NAME="))) return false;
   // "20 smackers a go" is a limit in an unknown unit.

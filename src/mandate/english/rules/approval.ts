@@ -131,10 +131,10 @@ export const references: Rule = (span) => {
 /** "If it's not AWS or GitHub, ask me", "ask me before paying anyone but Figma". */
 export const othersHeld: Rule = (span) => {
   const items = span.find("list")?.items;
-  const others = "(if not | (any|unlisted|perPayee) (except|not|outside)) list";
+  const others = "(if not | if? (any|unlisted|perPayee) (except|not|outside)) list";
   return (
     !!items?.every(({ kind }) => kind === "payee") &&
-    span.is(`${ASKS} any? ${others} | any? ${others} comma? ${ASKS}`, ["pay", "spend", "keep", ...NOUNS]) && [
+    span.is(`${ASKS} any? ${others} | any? ${others} comma? ${ASKS}`, ["pay", "spend", "keep", ...NOUNS, "perAction"]) && [
       { says: "allowed", items },
       { says: "unlisted", rule: "held" },
     ]
@@ -162,6 +162,8 @@ export const unlisted: Rule = (span): Fact[] | false => {
   )
     return [unlistedFact(span, "allowed")];
   if (!span.has("unlisted")) return false;
+  // "Pay anyone, but I approve every payment" is about the listed payees too.
+  if (span.has("comma") && /\b(?:every|all)\b/i.test(span.words) && !/new|other|else|list|un\w+/i.test(span.find("unlisted")!.text)) return false;
   if (
     is(
       `only? ${ASKS} unlisted ${ASKS}? | before? unlisted fine? comma? only? (after|before|until)? ${ASKS} | (not unlisted | unlisted (banned|not)) ${LACKING} | unlisted not comma ${ASKS}`,

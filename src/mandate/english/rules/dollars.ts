@@ -142,10 +142,12 @@ export const perAction = upperBound((span) => {
   const anything = /thing$/i.test(span.find("not", "any")?.text ?? "") || /thing$/i.test(span.find("any")?.text ?? "");
   if (anything && span.is("any (under|cap) money list fine")) return /\$\S+ (?:to|at|from|with) /.test(span.words) && cap;
   if (span.alone && span.is("over money banned")) return cap;
+  // "Pay it if the bill is $200 or less" may be where approval begins.
+  if (span.is("pay list? if (action|perAction) (money cap | (under|cap) money)")) return limit("limits.perActionUsd", usd, "threshold");
   if (
     anything &&
-    !span.has("list") &&
-    span.is("not any? over money | any over money banned | any (under|cap) money fine", VERBS)
+    (span.find("list")?.items?.[0]?.kind ?? "payee") === "payee" &&
+    span.is("not any? over money list? | any over money banned | any (under|cap) money fine", VERBS)
   )
     return cap;
   // "Pay A and B $40 each" is for each payee.
@@ -199,7 +201,7 @@ export const bareAmount = upperBound((span) => {
 /** "Stop once you have spent $900", "when the position reaches $500, stop buying". */
 export const stopAt = about((span) => {
   const usd = valueOf(span, "money");
-  const stop = "expire (trade|buy|pay|spend)?";
+  const stop = "expire (trade|buy|pay|spend|any)?";
   const when = (what: string) =>
     span.is(`${stop} (after|if) (${what}) | (after|if) (${what}) comma? ${stop}`, ["reach", "over", "keep", "list"]);
   const [measure] = measuresOf(span);
@@ -212,7 +214,7 @@ export const stopAt = about((span) => {
   if (
     span.is("until (spend|total|hold)+ money total?", ["reach", "keep"]) ||
     (span.is("until keep+ money total?") && /put/i.test(span.words)) ||
-    span.is("until money (spend|total)+", ["keep"])
+    span.is("until money (spend|total)+", ["keep", "reach"])
   )
     return allowance(span, "total");
   const total = "(spend|total)+ money total? | money (spend|total)+";
@@ -226,7 +228,7 @@ export const position = upperBound((span) => {
   const frame: Tag[] = [...FRAME, "atOnce", "any", "total", "together"];
   if (!span.is("(hold|position|perStock|each)* money (hold|position|perStock|each)*", frame)) return false;
   if (span.has("pay") || (span.has("spend", "trade", "buy", "atOnce") && !span.has("hold", "position"))) return false;
-  const holds = span.has("hold", "position", "perStock") || span.is("not keep over money list");
+  const holds = span.has("hold", "position", "perStock") || (/\bwant\b.* in /i.test(span.words) && span.find("list")?.items?.[0]?.kind === "stock") || span.is("not keep over money list");
   const perStock = span.has("perStock", "each", "position") && !span.has("total", "together");
   return holds && limit("trading.maxPositionUsd", valueOf(span, "money"), perStock ? undefined : "holding");
 });
@@ -281,6 +283,7 @@ export const reserve: Rule = (span) => {
     "if",
     "total",
     "atOnce",
+    ...(span.is("money reserve and keep vault") ? (["and"] as const) : []),
   ];
   const coins = span.find("list")?.items?.every(({ kind }) => kind === "coin") ?? false;
   const is = (pattern: string) => span.is(pattern, coins ? [...frame, "list"] : frame);

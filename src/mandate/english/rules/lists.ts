@@ -10,7 +10,7 @@ export const lists: Rule = (span) => {
   const items = span.find("list")?.items;
   const verb = "(trade|buy|pay|spend|actions|keep)";
   if (!items || !suitsVerb(span, items) || span.after?.tag === "list") return false;
-  const onlyThese = `not ${verb}* any? else? except ${verb}? list`;
+  const onlyThese = `not ${verb}* any? else? except ${verb}? list (pay|fine)?`;
   const these = `only? cap? ${verb}* only? any? list only? (fine|unaided)? | only? list (trade|actions) only? | only list (buy|pay)
     | list only (trade|buy|pay)`;
   // "Pay our monthly AWS bills."
@@ -89,6 +89,8 @@ export const restatements: Rule = (span) => {
   if (span.is("not? delegate"))
     return [span.has("not") ? { says: "none", family: "delegate" } : { says: "may", right: "delegate" }];
   if (renewsOffCalendar(span)) return false;
+  // "Stick to index funds, SPY and QQQ."
+  if (span.is("only") && /^,|^[-—(]/.test(span.after?.text ?? "") && /\b(?:funds|etfs|stocks|names|vendors|tools)$/i.test(span.words)) return [];
   // "Resets each month", "pay our bills".
   if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"]))
     return headingOf(span);

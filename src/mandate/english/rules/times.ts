@@ -18,7 +18,7 @@ export const expiry: Rule = (span) => {
   if (/^this /i.test(time?.text ?? "") && span.has("budget") && !/\b(?:for|covers?|valid|good|only)\b/i.test(span.words)) return false;
   const lasts = "(until|before|through|cap) date | cap? forLength cap? | cap length | length cap";
   if (
-    span.is(`(valid|expire)? valid* (trade|buy|pay|spend|budget)? (${lasts}) valid? | valid+ length | length valid+`, [
+    span.is(`(valid|expire)? valid* ${/^you(?: have|'ve got)/i.test(span.words) ? "keep?" : ""} (trade|buy|pay|spend|budget)? (${lasts}) valid? | valid+ length | length valid+`, [
       "only",
       "change",
       "any",
@@ -82,7 +82,7 @@ export const windows = about((whole) => {
     (span.is("not repeat | repeat (banned|not) | onlyOnce", [...frame, "list"]) ||
       span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))
   ) {
-    if (/invoice|bill/i.test(span.words)) return [{ says: "reference", required: true }];
+    if (/invoice|bill|same one/i.test(span.words)) return [{ says: "reference", required: true }];
     return all(limit("payments.repeatWindowSeconds", BigInt(BOUNDS.repeatWindowSeconds)), note(true, ON_REPEATS));
   }
   const window = `(${time}|perDay)`;
