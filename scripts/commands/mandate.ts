@@ -17,6 +17,7 @@ interface TextFlags extends TargetOptions, CatalogueOptions {
   file?: string;
   payee?: Book;
   agent?: Book;
+  approver?: Book;
   zone?: string;
   out?: string;
 }
@@ -28,7 +29,7 @@ function textOf(words: string[], { file }: TextFlags): string {
   return file === undefined ? words.join(" ") : readText(file);
 }
 
-const namesIn = ({ payee, agent, zone }: TextFlags): Mandate.TextOptions => ({ payees: payee, agents: agent, zone });
+const namesIn = ({ payee, agent, approver, zone }: TextFlags): Mandate.TextOptions => ({ payees: payee, agents: agent, approvers: approver, zone });
 
 /** Reports a model's other words for a refused text. Without any, the refusal stands as it was. */
 async function reportProposal(text: string, context: CompileOptions, refusal: InputError): Promise<undefined> {
@@ -128,6 +129,7 @@ const withTextOptions = (command: Command, what: string): Command =>
     .option("--file <file>", "read the English from a file")
     .option("--payee <name=address>", "name a payee; repeatable", parseNamed("payee"))
     .option("--agent <name=address>", "name an agent's key; repeatable", parseNamed("agent"))
+    .option("--approver <name=address>", "name an approver; repeatable", parseNamed("approver"))
     .option("--zone <zone>", "the time zone where the text names none, such as America/New_York", parseZone)
     .addOption(catalogueOption());
 

@@ -17,7 +17,6 @@ export const BOUNDS = {
   payees: 256,
   routers: 8,
   grantDepth: 8,
-  approvers: 5,
   /** Payees, and tokens, in one grant's scope. */
   scope: 64,
   /** In one mandate, besides its grants'. */

@@ -2,13 +2,13 @@ import type { Address } from "viem";
 import { parseUsd } from "../core/amounts.ts";
 import { parseZone } from "../core/calendar.ts";
 import { InputError } from "../core/errors.ts";
-import { CONTRACT_VERSIONS, requireFeature, supports } from "../core/features.ts";
+import { CONTRACT_VERSIONS, supports } from "../core/features.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import { type Default, withDefaults } from "./defaults.ts";
 import { type Background, partiesOf, understand } from "./english/index.ts";
 import type { StatedRules } from "./english/said.ts";
 import { refusal } from "./english/lexeme.ts";
-import { formatOf, type Mandate, mandateSchema, symbolOf } from "./file.ts";
+import { type Mandate, mandateSchema, requireFeatures, symbolOf } from "./file.ts";
 import { usdWords } from "./readback.ts";
 import { type MandateContext, type Review, reviewMandate } from "./review.ts";
 
@@ -90,10 +90,7 @@ export function compiledFrom(
   notes: string[],
   options: CompileOptions,
 ): Compiled {
-  const deployed = deployedAs(options);
-  if (mandate.budgets) requireFeature(deployed, "budgets");
-  if (mandate.agents) requireFeature(deployed, "grantChanges");
-  if (formatOf(mandate) > 1) requireFeature(deployed, "conditions");
+  requireFeatures(deployedAs(options), mandate);
   const [issue] = mandateSchema.safeParse(mandate).error?.issues ?? [];
   if (issue) throw refusal([text, `${issue.path.join(".")}: ${issue.message}.`]);
   const review = reviewMandate(mandate, options);

@@ -3,6 +3,7 @@ import { dollars, formatUsd, parseUsd } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import { parseZone, WEEKDAYS } from "../core/calendar.ts";
 import { InputError } from "../core/errors.ts";
+import { type ContractVersion, requireFeature } from "../core/features.ts";
 import { addressSchema, hashSchema, parsedBy } from "../core/schemas.ts";
 import { PERIODS, SALES } from "../core/terms.ts";
 import { quote } from "../core/text.ts";
@@ -123,6 +124,16 @@ export function formatOf(mandate: Omit<Mandate, "version">): Mandate["version"] 
   return newer.some(Boolean) || budgets?.length || agents?.length || (trading?.sales ?? "charged") !== "charged"
     ? 2
     : 1;
+}
+
+/** Refuses a mandate that has a rule which a deployment's contracts lack. */
+export function requireFeatures(deployed: { contractVersion: ContractVersion }, mandate: Mandate): void {
+  const { budgets = [], agents = [], approvers, payments, zone } = mandate;
+  if (budgets.length > 0) requireFeature(deployed, "budgets");
+  if (agents.length > 0) requireFeature(deployed, "grantChanges");
+  if (approvers) requireFeature(deployed, "approvers");
+  if (payments?.requireReference) requireFeature(deployed, "references");
+  if (formatOf({ ...mandate, zone: zone === "UTC" ? undefined : zone }) > 1) requireFeature(deployed, "conditions");
 }
 
 export type Mandate = z.output<typeof fields>;

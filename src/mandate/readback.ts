@@ -94,7 +94,7 @@ function paymentLines({ payments, approvers }: Mandate): (string | false)[] {
     unlisted?.rule === "allowed" && `Agents may pay any address that was never listed${cap}.`,
     unlisted?.rule === "held" && `With ${approval}, agents may pay any address that was never listed${cap}.`,
     requireReference
- ? `Every payment needs a reference, such as an invoice number, which is public. A second payment to a payee with the same reference is held for ${decider}, whenever it comes and whatever its amount.`
+ ? `Every payment needs a reference, such as an invoice number, which is public. A second payment to a payee with the same reference is held for ${decider}, whenever it comes and whatever its amount. A tab, which pays by the call, needs none.`
  : repeatWindowSeconds === 0
       ? "A repeated payment is not held."
       : `The same payment made again within ${lengthWords(repeatWindowSeconds)} is held for ${decider}.`,

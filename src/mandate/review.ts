@@ -1,5 +1,4 @@
 import { dollars, roomUnder } from "../core/amounts.ts";
-import type { ContractVersion } from "../core/features.ts";
 import { type Limits, NO_THRESHOLD } from "../core/terms.ts";
 import { listOf, printable } from "../core/text.ts";
 import { type Change, describeChanges } from "./changes.ts";
@@ -15,10 +14,6 @@ export interface MandateContext extends Circumstances {
   current?: Mandate | null;
   /** Micro-dollars spent so far, which count towards any new total. */
   spent?: bigint;
-  /** Micro-dollars spent in the last 24 hours, which count towards any new daily limit. */
-  spentToday?: bigint;
-  /** The version of the contracts that the mandate is for. The newest by default. */
-  contractVersion?: ContractVersion;
 }
 
 /** What an owner should read before signing. */

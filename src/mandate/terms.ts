@@ -112,7 +112,7 @@ export function conditionsOf({ limits, trading, payments, zone, hours, reserveUs
         }
       : NO_CONDITIONS.openHours,
     marketHoursOnly: trading?.marketHoursOnly ?? false,
-    requireReference: false,
+    requireReference: payments?.requireReference ?? false,
     unlisted: unlisted?.rule ?? "denied",
     unlistedPerPayment: unlisted ? (unlisted.perPaymentUsd ? parseUsd(unlisted.perPaymentUsd) : BOUNDS.usd) : 0n,
     reserve: parseUsd(reserveUsd ?? "0"),
@@ -199,6 +199,7 @@ export function mandateOf(
             payees: payees.toSorted((a, b) => a.name.localeCompare(b.name)),
             repeatWindowSeconds: terms.repeatWindow,
             unlisted: unlisted === "denied" ? undefined : present({ rule: unlisted, perPaymentUsd }),
+            requireReference: conditions.requireReference || undefined,
           }),
     stablecoins: stablecoins.map(({ symbol }) => symbol).toSorted(),
     routers: [...terms.routers],

@@ -2,9 +2,10 @@
 import { BPS, divideUp, dollars, formatUsd, min, parseUsd, roomUnder, sum } from "../core/amounts.ts";
 import { BOUNDS } from "../core/bounds.ts";
 import { periodAround } from "../core/calendar.ts";
+import { CONTRACT_VERSIONS, type ContractVersion, supports } from "../core/features.ts";
 import { type Limits, NO_THRESHOLD, type Period, type Zone } from "../core/terms.ts";
 import { DAY, secondsOf } from "../core/time.ts";
-import { budgetKey, type Mandate, type MandateBudget } from "./file.ts";
+import { budgetKey, isOwnerAlone, type Mandate, type MandateBudget } from "./file.ts";
 import { allowanceWords, payeeWords, sliceWords } from "./readback.ts";
 import { limitsOf, zoneFor } from "./terms.ts";
 
@@ -21,6 +22,12 @@ export interface Circumstances {
   ownerLimits?: Limits;
   /** Micro-dollars on each budget in its running period, by `budgetKey`. */
   spentOn?: Readonly<Record<string, bigint>>;
+  /** Micro-dollars spent in the last 24 hours, which count towards any new daily limit. */
+  spentToday?: bigint;
+  /** How many tabs are open now. */
+  openTabs?: number;
+  /** The version of the contracts that the mandate is for. The newest by default. */
+  contractVersion?: ContractVersion;
 }
 
 /** The most in any 24 hours, and until the mandate ends. */
@@ -94,13 +101,28 @@ function backToBack(mandate: Mandate, reach: Reach, reachOf: (budget: MandateBud
   return named.length > 0 ? [`Two periods can be spent back to back, around their turn: ${named.join("; ")}.`] : [];
 }
 
+/** A tab is charged as it is funded, and pays for 24 hours more. So whatever open tabs hold was spent in the last 24. */
+function throughTabs(payments: Reach, circumstances: Circumstances): (string | false)[] {
+  const { contractVersion = CONTRACT_VERSIONS.at(-1)!, openTabs = 0, spentToday = 0n } = circumstances;
+  const received = min(2n * payments.day, payments.total);
+  return [
+    supports({ contractVersion }, "tabs") &&
+      received > payments.day &&
+      `A tab pays for 24 hours after it is funded, so payees could receive ${dollars(received)} in a day.`,
+    openTabs > 0 &&
+      spentToday > 0n &&
+      `Open tabs can still pay out up to ${dollars(spentToday)}, which counts as spent already.`,
+  ];
+}
+
 /** The most that hostile agents could spend. `spent` is what earlier mandates used, in micro-dollars. */
 export function worstCaseOf(
   mandate: Mandate,
   now: number,
   spent = 0n,
-  { ownerLimits, spentOn = {} }: Circumstances = {},
+  circumstances: Circumstances = {},
 ): WorstCase {
+  const { ownerLimits, spentOn = {} } = circumstances;
   const { trading, payments, budgets = [] } = mandate;
   const limits = lowerLimits(limitsOf(mandate.limits), ownerLimits);
   const [tickers, sales, actions] = [trading?.tickers ?? [], trading?.sales ?? "charged", BigInt(limits.actionsPerDay)];
@@ -133,7 +155,7 @@ export function worstCaseOf(
   const unasked = limits.approvalAbove === NO_THRESHOLD ? reach.day : limits.approvalAbove * actions;
   const spending = [
     `Agents could spend ${inWords(reach)}.`,
-    unasked < reach.day && `Without the owner's approval, they could spend ${dollars(unasked)} in a day.`,
+    unasked < reach.day && `Without ${isOwnerAlone(mandate.approvers) ? "the owner's " : ""}approval, they could spend ${dollars(unasked)} in a day.`,
     payees.some(({ total }) => total >= reach.total) && "All of it could go to one payee.",
     ...backToBack(mandate, reach, reachOf),
     rule === "allowed" && `A hostile agent could pay itself, as an unlisted payee, ${inWords(unlisted)}.`,
@@ -142,6 +164,7 @@ export function worstCaseOf(
   ];
   const sentences = [
     ...(reach.total > 0n ? spending : ["Agents can spend nothing under this mandate."]),
+    ...throughTabs(narrowest(outer, together([...payees, unlisted])), circumstances),
     tickers.length > 0 &&
       sales === "free" &&
       moved.total > 0n &&

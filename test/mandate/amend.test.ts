@@ -39,6 +39,8 @@ describe("an amendment", () => {
     ["Raise ops-bot to $950", "-ops-bot/week=900 +ops-bot/week=950"],
     ["Ask me before paying anyone else", "+unlisted=held"],
     ["$9,000 a quarter overall", "+all/quarter=9000"],
+    ["Never pay the same invoice twice", "+reference=required"],
+    ["Ask me and the CFO above $1,000", "-approval=500 +approval=1000 +approvers=2:CFO,owner"],
   ])("%j changes only what it says", (text, difference) => {
     const { mandate } = amend(text);
     const [before, after] = [wordsFor(current), wordsFor(mandate)];
@@ -47,6 +49,15 @@ describe("an amendment", () => {
       ...after.filter((word) => !before.includes(word)).map((word) => `+${word}`),
     ]).toEqual(difference.split(" "));
     expect(mandate.routers).toEqual(current.routers);
+  });
+
+  test("keeps the approvers and references until it speaks of them", () => {
+    const strict = amend("Approvers: any two of me, Ana and Bo. Every payment needs an invoice number.").mandate;
+    const after = (text) => amendMandate(text, { ...COMPANY, now: NOW, current: strict });
+    expect(wordsFor(after("Ask me above $200").mandate)).toEqual(expect.arrayContaining(["approvers=2:Ana,Bo,owner", "reference=required"]));
+    const { mandate, changes } = after("I am the only approver. No reference is needed.");
+    expect([mandate.approvers, mandate.payments.requireReference]).toEqual([{ accounts: ["owner"], quorum: 1 }, undefined]);
+    expect(changes.map(({ field, effect }) => `${field} ${effect}`)).toEqual(["approvers looser", "payments.requireReference looser"]);
   });
 
   test("says which unchanged limit is in the way, with words that lift it", () => {
@@ -175,6 +186,7 @@ describe("a mandate in English", () => {
                 payees: fc.constant(payees),
                 repeatWindowSeconds: fc.oneof(fc.constantFrom(0, 600, 86_400), fc.nat(2_592_000)),
                 unlisted: fc.constant(unlisted),
+                requireReference: newer(fc.constant(true)),
               }),
         stablecoins: some(fc.subarray(["USDC", "USDT"], { minLength: 1 })),
         payeesPerPayment: some(fc.integer({ min: 1, max: 16 })),
@@ -191,6 +203,12 @@ describe("a mandate in English", () => {
             .filter(({ from, to }) => from !== to && to !== "00:00"),
         ),
         reserveUsd: newer(usd),
+        approvers: newer(
+          fc
+            .shuffledSubarray(["owner", addressOf(0xc1), addressOf(0xc2), addressOf(0xc3)], { minLength: 1 })
+            .filter((accounts) => accounts.join() !== "owner")
+            .chain((accounts) => fc.record({ accounts: fc.constant(accounts), quorum: fc.integer({ min: 1, max: accounts.length }) })),
+        ),
         agents:
           agents === 0
             ? fc.constant(undefined)

@@ -81,7 +81,8 @@ describe("a plan", () => {
         monthly("stock", { ticker: "SPY" }),
       ],
       trading: { tickers: ["NVDA", "SPY"], sales: "free", maxShareBps: 2000, marketHoursOnly: true },
-      payments: { unlisted: { rule: "held", perPaymentUsd: "0.5" } },
+      payments: { unlisted: { rule: "held", perPaymentUsd: "0.5" }, requireReference: true },
+      approvers: { accounts: ["owner", at("council-2")], quorum: 2 },
       agents: [{ ...ops, payees: [at("vendor-01")], tickers: ["SPY"] }],
     };
     const wanted = await edited(changes);
@@ -165,9 +166,30 @@ describe("a plan", () => {
     const { terms, transactions } = await plan({}, connection);
     expect(transactions).toMatchObject([covenantCall(connection, "setMandate", [terms])]);
     const agents = [{ name: "bot", address: addressOf(77) }];
-    for (const newer of [{ budgets: [monthly("everything")] }, { trading: { sales: "ask" } }, { agents }]) {
+    const approvers = { accounts: ["owner", addressOf(78)], quorum: 2 };
+    for (const newer of [{ budgets: [monthly("everything")] }, { trading: { sales: "ask" } }, { agents }, { approvers }, { payments: { requireReference: true } }]) {
       await expect(plan(newer, connection)).rejects.toThrow("covenant upgrade");
     }
+  });
+});
+
+describe("approvers", () => {
+  const named = (...accounts) => ({ approvers: { accounts, quorum: accounts.length } });
+
+  test("stay where a file leaves them out, and go when it names the owner alone", async () => {
+    const before = await version();
+    await apply(named("owner", at("council-2")));
+    expect([(await state()).approvers, await version()]).toMatchObject([{ accounts: [at("owner"), at("council-2")], quorum: 2 }, before]);
+    for (const same of [{ approvers: undefined }, named(at("council-2"), at("owner"))]) {
+      expect((await plan(same)).transactions).toEqual([]);
+    }
+    await apply(named("owner"));
+    expect((await state()).approvers).toMatchObject({ accounts: [], quorum: 0 });
+  });
+
+  test("are never an agent, or the owner twice", async () => {
+    await expect(plan(named("owner", at("agent")))).rejects.toThrow("is the key of grant 1");
+    await expect(plan(named("owner", at("owner")))).rejects.toThrow("is the owner");
   });
 });
 

@@ -22,7 +22,7 @@ const UNLISTED = addressOf(0xb1);
 
 async function compiled(text) {
   const context = await readMandateContext(sandbox.connection, await readState(sandbox.connection));
-  return compileMandate(text, { ...context, payees: { ...context.payees, ...PAYEES } });
+  return compileMandate(text, { ...context, payees: { ...context.payees, ...PAYEES }, approvers: { CFO: sandbox.as("council-1").address } });
 }
 
 async function apply(text) {
@@ -59,7 +59,7 @@ async function decided(build, request, by = "agent") {
   return { ...(await resend()), resend };
 }
 
-const pay = (payee, usd, { by, token } = {}) => decided(buildPayment, { payouts: [{ payee, usd }], token }, by);
+const pay = (payee, usd, { by, ...rest } = {}) => decided(buildPayment, { payouts: [{ payee, usd }], ...rest }, by);
 const buy = (token, usd) => decided(buildTrade, { side: "buy", token, usd });
 const sell = (token, usd) => decided(buildTrade, { side: "sell", token, usd });
 
@@ -71,10 +71,12 @@ async function passes(decision) {
 const fails = async (decision, reason) => expect((await decision).reasons).toContain(reason);
 const waits = async (decision, reason = "ApprovalRequired") => expect((await decision).reasons).toEqual([reason]);
 
-async function passesOnceApproved(decision) {
-  await waits(decision);
+async function passesOnceApproved(decision, approvers = ["owner"]) {
   const { intent, resend } = await decision;
-  await send(sandbox.connection, sandbox.as("owner"), approveCall(sandbox.connection, intent));
+  for (const [index, by] of approvers.entries()) {
+    await waits(index === 0 ? decision : resend());
+    await send(sandbox.connection, sandbox.as(by), approveCall(sandbox.connection, intent));
+  }
   await passes(resend());
 }
 
@@ -210,32 +212,33 @@ mandate(
 
 mandate(
   "Only pay AWS and Upwork, no more than $2,500 per invoice and $4,000 a day, $20,000 in total, for 90 days. Never pay the same invoice twice.",
-  async ({ notes }) => {
-    expect(notes.join()).toMatch(/30 days/);
+  async () => {
     await fund("USDT", "20000");
-    await fails(pay("AWS", "2500.01"), "NotionalExceeded");
-    await passes(pay("AWS", "2500"));
-    await fails(pay("Upwork", "1500.01"), "DailyNotionalExceeded");
-    await passes(pay("Upwork", "1500"));
-    await at("2026-12-30 15:00");
-    await waits(pay("AWS", "2500"), "Repeat");
+    await fails(pay("AWS", "1"), "RightMissing");
+    await fails(pay("AWS", "2500.01", { ref: "INV-1" }), "NotionalExceeded");
+    await passes(pay("AWS", "2500", { ref: "INV-1" }));
+    await fails(pay("Upwork", "1500.01", { ref: "INV-1" }), "DailyNotionalExceeded");
+    await passes(pay("Upwork", "1500", { ref: "INV-1" }));
+    await at("2027-01-30 15:00");
+    await waits(pay("AWS", "2500", { ref: "INV-1" }), "Repeat");
+    await waits(pay("AWS", "7", { ref: "inv-1" }), "Repeat");
     for (const day of [1, 3, 5, 7]) {
       await at(`2027-02-0${day} 15:00`);
-      for (const usd of [2000 + day, 2000 - day]) await passes(pay("AWS", String(usd)));
+      for (const copy of ["a", "b"]) await passes(pay("AWS", "2000", { ref: `INV-${day}${copy}` }));
     }
     await at("2027-03-01 14:58");
-    expect((await pay("Upwork", "0.01")).reasons).toEqual(["BudgetExceeded"]);
+    expect((await pay("Upwork", "0.01", { ref: "INV-2" })).reasons).toEqual(["BudgetExceeded"]);
     await at("2027-03-01 16:00");
-    await fails(pay("Upwork", "0.01"), "MandateExpired");
+    await fails(pay("Upwork", "0.01", { ref: "INV-2" }), "MandateExpired");
   },
 );
 
 mandate(
   "Payments to Upwork over $1,000 need sign-off from both me and our CFO. Keep at least $5,000 in the account at all times.",
-  async ({ notes }) => {
-    expect(notes.join()).toMatch(/owner/);
+  async () => {
     await passes(pay("Upwork", "1000"));
-    for (const usd of ["1000.01", "1999.99"]) await passesOnceApproved(pay("Upwork", usd));
+    await passesOnceApproved(pay("Upwork", "1000.01"), ["owner", "council-1"]);
+    await passesOnceApproved(pay("Upwork", "1999.99"), ["council-1", "owner"]);
     await passes(pay("Upwork", "999"));
     // The Vault began with $10,000.
     await fails(pay("Upwork", "1.01"), "InsufficientFunds");

@@ -48,6 +48,14 @@ describe("the worst case", () => {
     expect(summary).toContain("would lose $4 in a day and $18 in all");
   });
 
+  test("counts what tabs can pay after it was charged", () => {
+    const text = "Pay vendor-01, $50 a day, $900 in total";
+    expect(compile(text).worstCase.summary).toContain("payees could receive $100 in a day.");
+    expect(compile(text, { contractVersion: 1 }).worstCase.summary).not.toContain("tab");
+    const spentOut = compile(text, { spent: 900_000_000n, spentToday: 30_000_000n, openTabs: 1 });
+    expect(spentOut.worstCase.summary).toMatch(/spend nothing.* Open tabs can still pay out up to \$30,/);
+  });
+
   test("is nothing once the mandate has ended", () => {
     expect(worstCaseOf(mandateOf("NVDA for 1 day"), NOW + 86_400).totalUsd).toBe("0");
   });

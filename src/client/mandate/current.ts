@@ -6,6 +6,7 @@ import type { CompileOptions } from "../../mandate/compile.ts";
 import { budgetKey, formatOf, type Mandate } from "../../mandate/file.ts";
 import { budgetOf } from "../../mandate/terms.ts";
 import { agentOf, rootsByKey } from "./agents.ts";
+import { approversIn } from "./approvers.ts";
 import { cataloguedOn, describeRules, namesIn, rulesIn } from "./rules.ts";
 import type { Connection } from "../covenant/connection.ts";
 import { GRANTS_READ, readGrants } from "../grant/grants.ts";
@@ -17,8 +18,11 @@ export { rulesFor } from "./rules.ts";
 export { classifyCall, type PlannedCall } from "./steps.ts";
 
 /** The mandate in force without its agents, or null before the first. */
-export const currentMandate = (connection: Connection, state: State): Mandate | null =>
-  state.terms.expiry === 0 ? null : describeRules(connection, state, rulesIn(state));
+export function currentMandate(connection: Connection, state: State): Mandate | null {
+  if (state.terms.expiry === 0) return null;
+  const [mandate, approvers] = [describeRules(connection, state, rulesIn(state)), approversIn(state)];
+  return approvers ? { ...mandate, version: 2, approvers } : mandate;
+}
 
 type Book = Readonly<Record<string, Address>>;
 
@@ -44,7 +48,13 @@ export function mandateContext(connection: Connection, state: State, catalogue =
     spentToday: state.usage.dayUsd,
     spentOn: Object.fromEntries(counters),
     ownerLimits: state.ownerLimits,
+    openTabs: state.tabs.open,
     payees: overlaid(deployment.payees, recorded),
+    approvers: Object.fromEntries(
+      Object.entries(overlaid(deployment.accounts, recorded)).filter(
+        ([, account]) => account !== state.roles.owner && state.approvers.accounts.includes(account),
+      ),
+    ),
     symbols: [
       ...cataloguedOn(connection, catalogue).keys(),
       ...Object.keys(deployment.tokens),

@@ -27,6 +27,7 @@ export interface TextOptions extends Options {
   /** Names that the text may use, besides those on the record and in the deployment. */
   payees?: Readonly<Record<string, Address>>;
   agents?: Readonly<Record<string, Address>>;
+  approvers?: Readonly<Record<string, Address>>;
   /** The IANA zone of its dates and hours, unless the text names one. */
   zone?: string;
 }
@@ -57,7 +58,7 @@ const rulesChanged = () =>
  * payees.Figma; // => stranger.address
  */
 export async function context(connection: Connection | null, options: TextOptions = {}): Promise<CompileOptions> {
-  const { catalogue = CATALOGUE, payees = {}, agents = {}, zone } = options;
+  const { catalogue = CATALOGUE, payees = {}, agents = {}, approvers = {}, zone } = options;
   const both = Object.keys(agents).find((name) => Object.keys(payees).some((other) => sameName(name, other)));
   if (both) throw new InputError("USAGE", `${quote(both)} is given as a payee and as an agent. Rename one.`);
   const known: CompileOptions = connection
@@ -72,6 +73,7 @@ export async function context(connection: Connection | null, options: TextOption
     zone,
     payees: overlaid(without(known.payees, agents), payees),
     agents: overlaid(without(known.agents, payees), agents),
+    approvers: overlaid(known.approvers ?? {}, approvers),
   };
 }
 

@@ -1,12 +1,12 @@
 // The fewest transactions that put a mandate in force.
 import { type Address, zeroAddress, zeroHash } from "viem";
 import { UnavailableError } from "../../core/errors.ts";
-import { requireFeature, supports } from "../../core/features.ts";
+import { supports } from "../../core/features.ts";
 import { type Budget, type MandateTerms, NO_CONDITIONS } from "../../core/terms.ts";
 import { plural, quote } from "../../core/text.ts";
 import { CATALOGUE } from "../../mandate/catalogue.ts";
 import { type Change, change, looserFirst } from "../../mandate/changes.ts";
-import { formatOf, type Mandate } from "../../mandate/file.ts";
+import { type Mandate, requireFeatures } from "../../mandate/file.ts";
 import { accountWords } from "../../mandate/readback.ts";
 import { clocksAgree, type Rules } from "../../mandate/terms.ts";
 import { type Connection, covenantCall, type Name } from "../covenant/connection.ts";
@@ -17,6 +17,7 @@ import { checkRecipients } from "../name/recipients.ts";
 import { seedBudgets } from "./spent.ts";
 import { type State, tokenIn } from "../covenant/state.ts";
 import { followingChanges, grantOf, issueStep, leftBehindNotes, liveRoots, planGrants, seedNotes } from "./agents.ts";
+import { approversIn, approverSteps, requireFreeApprovers } from "./approvers.ts";
 import { listingChanges, newTokens, onlyIf, type Resolved, rulesFor, type Site } from "./rules.ts";
 import {
   budgetStep,
@@ -103,17 +104,10 @@ function localNameNotes({ deployment }: Connection, state: State, { payments, ag
 const symbolsOf = (state: State, { stablecoins }: Resolved): string[] =>
   stablecoins.map((address) => tokenIn(state, address)?.symbol ?? address);
 
-function requireFeatures(connection: Connection, mandate: Mandate): void {
-  const { budgets = [], agents = [], zone } = mandate;
-  if (budgets.length > 0) requireFeature(connection, "budgets");
-  if (agents.length > 0) requireFeature(connection, "grantChanges");
-  if (formatOf({ ...mandate, zone: zone === "UTC" ? undefined : zone }) > 1) requireFeature(connection, "conditions");
-}
-
 /**
  * The transactions that put a mandate in force, with its names and its agents' grants. Where one account is the owner and
- * the governor, that is one transaction. Otherwise the owner's word on new tokens, the permit for free sales and whatever
- * narrows a grant come before the governor's, and names and other grants after it.
+ * the governor, that is one transaction. Otherwise the owner's word on new tokens, the permit for free sales, the approvers and
+ * whatever narrows a grant come before the governor's, and names and other grants after it.
  *
  * @param amends The mandate in force, where this is an amendment of it. The agents and names that both have are left alone.
  */
@@ -165,6 +159,8 @@ export async function planMandate(
     amended: Boolean(amends),
     governed,
   });
+  const approving = approverSteps(connection, roles.owner, mandate.approvers, approversIn(state));
+  if (approving.length > 0) requireFreeApprovers(state, grants.filter(({ parent }) => parent === 0), mandate.approvers);
   const followers = stillFollowing(liveRoots(grants, now), mandate);
   const following = !added && isOneKey ? followingChanges(connection, state, followers, terms) : [];
 
@@ -185,7 +181,7 @@ export async function planMandate(
   );
 
   const stages = [
-    [...classifying, ...onlyIf(needsPermit, permit), ...granting.narrowing],
+    [...classifying, ...onlyIf(needsPermit, permit), ...granting.narrowing, ...approving],
     [...(listing ?? [setting]), ...conditioning, ...(seeded ? [budgetStep(connection, seeded)] : [])],
     [...naming.filter((each) => !apart.includes(each)), ...granting.rest],
   ];
@@ -204,6 +200,7 @@ export async function planMandate(
       ...nameNotes,
       ...localNameNotes(connection, state, mandate),
       ...granting.notes,
+      ...onlyIf(approving.length > 0, "A change of approvers voids every approval and vote so far."),
       ...(governed ? leftBehindNotes(connection, state, followers, terms) : []),
       ...(raisesVersion ? await holdNotes(connection, state) : []),
     ],
@@ -235,10 +232,10 @@ const NO_TERMS: MandateTerms = {
  * The calls that give a Covenant its first mandate, names and grants as it is created, one by one and in order. Their `to`
  * is zero, since it has no address yet.
  *
- * @param site Its `stablecoins` are listed where the mandate names none.
+ * @param site Its `stablecoins` are listed where the mandate names none. Its `owner` is needed where it names approvers.
  */
 export async function planFirstMandate(
-  site: Site & { stablecoins: readonly Address[]; now: number },
+  site: Site & { stablecoins: readonly Address[]; now: number; owner?: Address },
   mandate: Mandate,
   catalogue = CATALOGUE,
 ): Promise<Rules & { transactions: PlannedCall[] }> {
@@ -261,6 +258,7 @@ export async function planFirstMandate(
     ),
     ...conditionSteps(at, NO_CONDITIONS, conditions, site.now, terms.expiry),
     ...onlyIf(budgets.length > 0, budgetStep(at, unspent)),
+    ...approverSteps(at, site.owner, mandate.approvers),
     ...namesToGive(mandate, []).names.map((name) => nameStep(at, name)),
     ...(mandate.agents ?? []).map((agent) => issueStep(at, agent, grantOf(agent, rules))),
   ];

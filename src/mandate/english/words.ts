@@ -130,7 +130,7 @@ export const WORDS = {
     (?:held|kept) to,
     (?:stop|cut|hold) (?:it|them|spending|things)(?: off)? at(?= \\$[\\d,.]+k?(?:/| (?:a|per|each) )), not to exceed, no further than, the (?:line|limit) at, draw the line at,
     hold(?= (?:the |our |my |total |all )*(?:(?:daily|weekly|monthly|quarterly|yearly|annual) )?(?:spend(?:ing)?|costs?|total|bills?|outlay|[\\w-]+)(?: \\w+)? (?:to|under|below) \\$), (?<=\\$[\\d,.]+k?(?: \\w+){0,3},? )never more${CLAUSE_END},
-    cut off(?= [\\w -]{1,25} at \\$[\\d,.]+k?(?:/| (?:a|per|each) ))`),
+    cut off(?= [^.;,]{1,25} at \\$[\\d,.]+k?(?:/| (?:a|per|each) ))`),
   only: phrases(`
     only(?: ever)?, just(?! ${AFTER_JUST}), solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to, limit yourself to,
     (?:restrict(?:ed)?|confined?)(?: yourself)?(?: to)?,
@@ -418,7 +418,7 @@ export const WORDS = {
     expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?, lapses?, deadline,
     terminates?, runs? out, done(?= after), revoke(?: (?:its |your )?(?:access|permission))?, (?:shut|switch|turn)(?: it)? (?:down|off),
     ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b),
-    cut (?:it |them |things )?off(?! [\\w -]{1,25} at \\$), that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after),
+    cut (?:it |them |things )?off(?! [^.;,]{1,25} at \\$), that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after),
     (?:shut|switch|turn) (?:this|things|everything|it all) (?:down|off),
     (?:kill|cancel|end|revoke|disable|deactivate) (?:this|it|everything)(?= (?:after|in|on)\\b)`),
   valid: phrases(
