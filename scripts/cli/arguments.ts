@@ -53,11 +53,11 @@ type Book = Record<string, Address>;
 
 /** NAME=ADDRESS, repeatable. */
 export const parseNamed =
-  (noun: "payee" | "agent") =>
+  (noun: "payee" | "agent" | "approver") =>
   (text: string, earlier: Book = {}): Book => {
     const [, name, typed] = /^\s*([^=]*[^=\s])\s*=([^=]*)$/.exec(text) ?? [];
     if (name === undefined || typed === undefined) {
-      const what = noun === "agent" ? "an agent" : "a payee";
+      const what = noun === "payee" ? "a payee" : `an ${noun}`;
       throw new InputError("USAGE", `${quote(text)} does not name ${what}. Write --${noun} NAME=ADDRESS.`);
     }
     const address = parseAddress(typed);

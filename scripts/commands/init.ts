@@ -17,6 +17,7 @@ import { namedEndpoints } from "../cli/target.ts";
 interface Flags extends ChainOptions {
   mandate?: string;
   payee?: Record<string, Address>;
+  approver?: Record<string, Address>;
   agent?: string[];
   zone?: string;
   deposit?: string;
@@ -112,6 +113,7 @@ function requestOf(flags: Flags): InitRequest {
     maxGasPrice,
     mandate: mandateIn(flags.mandate),
     payees: flags.payee,
+    approvers: flags.approver,
     agents: (flags.agent ?? (localAccount("agent") ? ["agent"] : [])).map(agentIn),
     zone,
     owner: localAccount("owner"),
@@ -172,6 +174,7 @@ export default (command: Command): void => {
     .description("set up this folder: keys, a Covenant, its mandate, a funded agent and the MCP config")
     .option("--mandate <text>", "the rules in English, in single quotes; or a file of them, or a saved mandate")
     .option("--payee <NAME=ADDRESS>", "a payee that the text names; repeatable", parseNamed("payee"))
+    .option("--approver <NAME=ADDRESS>", "an approver that the text names; repeatable", parseNamed("approver"))
     .option("--agent <NAME[=ADDRESS]>", "an agent; a name alone gets a key; repeatable (default: agent)", repeated)
     .option("--zone <IANA>", "the time zone of the text's dates and hours (default: UTC)", parseZone)
     .option("--deposit <amount>", "what goes into the Vault (default: a day's limit)")

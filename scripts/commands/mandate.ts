@@ -29,7 +29,12 @@ function textOf(words: string[], { file }: TextFlags): string {
   return file === undefined ? words.join(" ") : readText(file);
 }
 
-const namesIn = ({ payee, agent, approver, zone }: TextFlags): Mandate.TextOptions => ({ payees: payee, agents: agent, approvers: approver, zone });
+const namesIn = ({ payee, agent, approver, zone }: TextFlags): Mandate.TextOptions => ({
+  payees: payee,
+  agents: agent,
+  approvers: approver,
+  zone,
+});
 
 /** Reports a model's other words for a refused text. Without any, the refusal stands as it was. */
 async function reportProposal(text: string, context: CompileOptions, refusal: InputError): Promise<undefined> {

@@ -120,7 +120,16 @@ const fields = z.strictObject({
 /** The oldest format that can hold a mandate. */
 export function formatOf(mandate: Omit<Mandate, "version">): Mandate["version"] {
   const { trading, payments, zone, budgets, hours, reserveUsd, agents, approvers } = mandate;
-  const newer = [trading?.maxShareBps, trading?.marketHoursOnly, payments?.unlisted, payments?.requireReference, zone, hours, reserveUsd, approvers];
+  const newer = [
+    trading?.maxShareBps,
+    trading?.marketHoursOnly,
+    payments?.unlisted,
+    payments?.requireReference,
+    zone,
+    hours,
+    reserveUsd,
+    approvers,
+  ];
   return newer.some(Boolean) || budgets?.length || agents?.length || (trading?.sales ?? "charged") !== "charged"
     ? 2
     : 1;
@@ -197,7 +206,10 @@ const agentFaults = ({ agents = [], payments, guard }: Mandate): Fault[] =>
 
 function approverFaults({ approvers: { accounts, quorum } = OWNER_ALONE, agents = [], guard }: Mandate): Fault[] {
   return [
-    [["approvers", "quorum"], quorum > accounts.length && "There are fewer approvers than that. Name more, or need fewer"],
+    [
+      ["approvers", "quorum"],
+      quorum > accounts.length && "There are fewer approvers than that. Name more, or need fewer",
+    ],
     ...accounts.map((account, index): Fault => [
       ["approvers", "accounts", index],
       (accounts.indexOf(account) < index && "This approver is named twice. Keep one") ||

@@ -5,7 +5,15 @@ import type { Period, Sales } from "../core/terms.ts";
 import { listOf, plural, printable } from "../core/text.ts";
 import { DAY, HOUR, MINUTE } from "../core/time.ts";
 import { PROVIDER_NAMES } from "./catalogue.ts";
-import { type Agent, type Approvers, isOwnerAlone, type Mandate, type MandateBudget, symbolOf, USUAL_RIGHTS } from "./file.ts";
+import {
+  type Agent,
+  type Approvers,
+  isOwnerAlone,
+  type Mandate,
+  type MandateBudget,
+  symbolOf,
+  USUAL_RIGHTS,
+} from "./file.ts";
 
 type Payee = NonNullable<Mandate["payments"]>["payees"][number];
 
@@ -87,17 +95,19 @@ function tradingLines(mandate: Mandate): (string | false)[] {
 function paymentLines({ payments, approvers }: Mandate): (string | false)[] {
   if (!payments || (payments.payees.length === 0 && !payments.unlisted)) return ["Agents may not pay anyone."];
   const { payees, unlisted, repeatWindowSeconds, requireReference } = payments;
-  const [approval, decider] = isOwnerAlone(approvers) ? ["the owner's approval", "the owner"] : ["approval", "approval"];
+  const [approval, decider] = isOwnerAlone(approvers)
+    ? ["the owner's approval", "the owner"]
+    : ["approval", "approval"];
   const cap = unlisted?.perPaymentUsd ? `, at most ${usdWords(unlisted.perPaymentUsd)} in one payment` : "";
   return [
     payees.length > 0 && `Agents may pay ${listOf(payees.map(payeeWords))}${unlisted ? "" : ", and nobody else"}.`,
     unlisted?.rule === "allowed" && `Agents may pay any address that was never listed${cap}.`,
     unlisted?.rule === "held" && `With ${approval}, agents may pay any address that was never listed${cap}.`,
     requireReference
- ? `Every payment needs a reference, such as an invoice number, which is public. A second payment to a payee with the same reference is held for ${decider}, whenever it comes and whatever its amount. A tab, which pays by the call, needs none.`
- : repeatWindowSeconds === 0
-      ? "A repeated payment is not held."
-      : `The same payment made again within ${lengthWords(repeatWindowSeconds)} is held for ${decider}.`,
+      ? `Every payment needs a reference, such as an invoice number, which is public. A second payment to a payee with the same reference is held for ${decider}, whenever it comes and whatever its amount. A tab, which pays by the call, needs none.`
+      : repeatWindowSeconds === 0
+        ? "A repeated payment is not held."
+        : `The same payment made again within ${lengthWords(repeatWindowSeconds)} is held for ${decider}.`,
   ];
 }
 

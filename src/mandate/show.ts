@@ -122,7 +122,7 @@ export function showMandate(mandate: Mandate): string {
     `At most ${usdWords(limits.totalUsd)} in total.`,
     threshold === null ? "No approval is needed." : `Ask me above ${usdWords(threshold)}.`,
     approvers &&
- `Approvers: any ${approvers.quorum} of ${listOf(approvers.accounts.map((account) => (account === "owner" ? "me" : account)))}.`,
+      `Approvers: any ${approvers.quorum} of ${listOf(approvers.accounts.map((account) => (account === "owner" ? "me" : account)))}.`,
     `Expires ${limits.expires}.`,
     zone && `The time zone is ${zone}.`,
     days && `Only on ${listOf(days)}, from ${hours.from} to ${hours.to}.`,

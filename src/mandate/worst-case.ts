@@ -116,12 +116,7 @@ function throughTabs(payments: Reach, circumstances: Circumstances): (string | f
 }
 
 /** The most that hostile agents could spend. `spent` is what earlier mandates used, in micro-dollars. */
-export function worstCaseOf(
-  mandate: Mandate,
-  now: number,
-  spent = 0n,
-  circumstances: Circumstances = {},
-): WorstCase {
+export function worstCaseOf(mandate: Mandate, now: number, spent = 0n, circumstances: Circumstances = {}): WorstCase {
   const { ownerLimits, spentOn = {} } = circumstances;
   const { trading, payments, budgets = [] } = mandate;
   const limits = lowerLimits(limitsOf(mandate.limits), ownerLimits);
@@ -155,7 +150,8 @@ export function worstCaseOf(
   const unasked = limits.approvalAbove === NO_THRESHOLD ? reach.day : limits.approvalAbove * actions;
   const spending = [
     `Agents could spend ${inWords(reach)}.`,
-    unasked < reach.day && `Without ${isOwnerAlone(mandate.approvers) ? "the owner's " : ""}approval, they could spend ${dollars(unasked)} in a day.`,
+    unasked < reach.day &&
+      `Without ${isOwnerAlone(mandate.approvers) ? "the owner's " : ""}approval, they could spend ${dollars(unasked)} in a day.`,
     payees.some(({ total }) => total >= reach.total) && "All of it could go to one payee.",
     ...backToBack(mandate, reach, reachOf),
     rule === "allowed" && `A hostile agent could pay itself, as an unlisted payee, ${inWords(unlisted)}.`,

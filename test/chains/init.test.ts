@@ -98,6 +98,16 @@ test("what an owner is told to send is enough", async () => {
   expect(await dollarsOf((await init(request, { folder })).deployment.vault)).toBe(200);
 });
 
+test("a first mandate's approvers and its rule on references are in force from the creation", async () => {
+  const CFO = newAccount().address;
+  const mandate = `${MANDATE} Ask me and the CFO above $20. Never pay the same invoice twice.`;
+  const { request, owner, folder } = await requestFor({ mandate, approvers: { CFO } });
+  expect(await Covenant.state((await init(request, { folder })).connection)).toMatchObject({
+    approvers: { accounts: [owner.address, CFO], quorum: 2 },
+    conditions: { requireReference: true },
+  });
+});
+
 test("a refusal sends nothing and leaves no key", async () => {
   const { request, owner, folder } = await requestFor({ agents: [] });
   const refusals = [

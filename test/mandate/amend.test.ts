@@ -54,10 +54,18 @@ describe("an amendment", () => {
   test("keeps the approvers and references until it speaks of them", () => {
     const strict = amend("Approvers: any two of me, Ana and Bo. Every payment needs an invoice number.").mandate;
     const after = (text) => amendMandate(text, { ...COMPANY, now: NOW, current: strict });
-    expect(wordsFor(after("Ask me above $200").mandate)).toEqual(expect.arrayContaining(["approvers=2:Ana,Bo,owner", "reference=required"]));
+    expect(wordsFor(after("Ask me above $200").mandate)).toEqual(
+      expect.arrayContaining(["approvers=2:Ana,Bo,owner", "reference=required"]),
+    );
     const { mandate, changes } = after("I am the only approver. No reference is needed.");
-    expect([mandate.approvers, mandate.payments.requireReference]).toEqual([{ accounts: ["owner"], quorum: 1 }, undefined]);
-    expect(changes.map(({ field, effect }) => `${field} ${effect}`)).toEqual(["approvers looser", "payments.requireReference looser"]);
+    expect([mandate.approvers, mandate.payments.requireReference]).toEqual([
+      { accounts: ["owner"], quorum: 1 },
+      undefined,
+    ]);
+    expect(changes.map(({ field, effect }) => `${field} ${effect}`)).toEqual([
+      "approvers looser",
+      "payments.requireReference looser",
+    ]);
   });
 
   test("says which unchanged limit is in the way, with words that lift it", () => {
@@ -207,7 +215,9 @@ describe("a mandate in English", () => {
           fc
             .shuffledSubarray(["owner", addressOf(0xc1), addressOf(0xc2), addressOf(0xc3)], { minLength: 1 })
             .filter((accounts) => accounts.join() !== "owner")
-            .chain((accounts) => fc.record({ accounts: fc.constant(accounts), quorum: fc.integer({ min: 1, max: accounts.length }) })),
+            .chain((accounts) =>
+              fc.record({ accounts: fc.constant(accounts), quorum: fc.integer({ min: 1, max: accounts.length }) }),
+            ),
         ),
         agents:
           agents === 0

@@ -167,7 +167,13 @@ describe("a plan", () => {
     expect(transactions).toMatchObject([covenantCall(connection, "setMandate", [terms])]);
     const agents = [{ name: "bot", address: addressOf(77) }];
     const approvers = { accounts: ["owner", addressOf(78)], quorum: 2 };
-    for (const newer of [{ budgets: [monthly("everything")] }, { trading: { sales: "ask" } }, { agents }, { approvers }, { payments: { requireReference: true } }]) {
+    for (const newer of [
+      { budgets: [monthly("everything")] },
+      { trading: { sales: "ask" } },
+      { agents },
+      { approvers },
+      { payments: { requireReference: true } },
+    ]) {
       await expect(plan(newer, connection)).rejects.toThrow("covenant upgrade");
     }
   });
@@ -179,7 +185,10 @@ describe("approvers", () => {
   test("stay where a file leaves them out, and go when it names the owner alone", async () => {
     const before = await version();
     await apply(named("owner", at("council-2")));
-    expect([(await state()).approvers, await version()]).toMatchObject([{ accounts: [at("owner"), at("council-2")], quorum: 2 }, before]);
+    expect([(await state()).approvers, await version()]).toMatchObject([
+      { accounts: [at("owner"), at("council-2")], quorum: 2 },
+      before,
+    ]);
     for (const same of [{ approvers: undefined }, named(at("council-2"), at("owner"))]) {
       expect((await plan(same)).transactions).toEqual([]);
     }

@@ -60,7 +60,15 @@ describe("phrasings", () => {
   });
 
   test("on version 1, a new rule is refused and sales are charged", () => {
-    for (const rule of ["$5 a week", "never sell", "weekdays only", "keep $5 in the vault", "ops-bot may trade", "ask me and the CFO above $5", "pay AWS, never pay the same invoice twice"]) {
+    for (const rule of [
+      "$5 a week",
+      "never sell",
+      "weekdays only",
+      "keep $5 in the vault",
+      "ops-bot may trade",
+      "ask me and the CFO above $5",
+      "pay AWS, never pay the same invoice twice",
+    ]) {
       expect(refusalOf(`NVDA, ${rule}`, { ...COMPANY, contractVersion: 1 }), rule).toContain("covenant upgrade");
     }
     expect(compile("Only buy NVDA", { contractVersion: 1 }).notes[0]).toContain("a sale counts as spending");

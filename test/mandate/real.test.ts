@@ -22,7 +22,11 @@ const UNLISTED = addressOf(0xb1);
 
 async function compiled(text) {
   const context = await readMandateContext(sandbox.connection, await readState(sandbox.connection));
-  return compileMandate(text, { ...context, payees: { ...context.payees, ...PAYEES }, approvers: { CFO: sandbox.as("council-1").address } });
+  return compileMandate(text, {
+    ...context,
+    payees: { ...context.payees, ...PAYEES },
+    approvers: { CFO: sandbox.as("council-1").address },
+  });
 }
 
 async function apply(text) {

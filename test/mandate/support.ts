@@ -30,7 +30,8 @@ export const COMPANY = {
   approvers: book("Ana, Bo, CFO, Cy", 3_000),
 };
 
-const approver = (account) => Object.keys(COMPANY.approvers).find((name) => COMPANY.approvers[name] === account) ?? account;
+const approver = (account) =>
+  Object.keys(COMPANY.approvers).find((name) => COMPANY.approvers[name] === account) ?? account;
 
 export function refusalOf(text, options = {}) {
   try {
@@ -70,7 +71,10 @@ export function wordsOf({ mandate, defaults }) {
     ["unlisted", payments?.unlisted?.rule],
     ["unlisted.action", payments?.unlisted?.perPaymentUsd],
     ["reference", payments?.requireReference && "required"],
-    ["approvers", mandate.approvers && `${mandate.approvers.quorum}:${mandate.approvers.accounts.map(approver).toSorted().join()}`],
+    [
+      "approvers",
+      mandate.approvers && `${mandate.approvers.quorum}:${mandate.approvers.accounts.map(approver).toSorted().join()}`,
+    ],
     ["zone", mandate.zone],
     ["reserve", mandate.reserveUsd],
     ["hours", hours && `${hours.days.join()}@${hours.from}-${hours.to}`],

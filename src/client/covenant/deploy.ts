@@ -123,7 +123,7 @@ async function checkedMarket(node: Node, chainId: number, named: Market): Promis
 
 /** The first mandate's calls; or without one, the owner's word on the stablecoins and any stand-ins. */
 async function setUpCalls(
-  { node, chainId, mandate, standIns }: Pick<DeployPlan, "node" | "chainId" | "mandate" | "standIns">,
+  { node, chainId, mandate, standIns, owner }: Pick<DeployPlan, "node" | "chainId" | "mandate" | "standIns" | "owner">,
   { router, stablecoins, stocks }: Market,
   now: number,
 ): Promise<Hex[]> {
@@ -136,7 +136,7 @@ async function setUpCalls(
   }
   const deployment = { chainId, router, tokens: { ...stablecoins, ...stocks }, accounts: {}, payees: {} };
   const { transactions } = await planFirstMandate(
-    { node, deployment, stablecoins: Object.values(stablecoins), now },
+    { node, deployment, stablecoins: Object.values(stablecoins), now, owner },
     mandate,
   );
   return transactions.map(({ data }) => data);

@@ -30,7 +30,10 @@ export function approverSteps(
   if (!after || sameApprovers(before, after)) return [];
   if (!owner) throw new InputError("USAGE", "A mandate that names approvers needs the owner's address. Give it.");
   if (new Set(after.accounts).size < after.accounts.length) {
-    throw new InputError("KEY_IN_USE", `The approver ${owner} is the owner, who is named already. Give another address.`);
+    throw new InputError(
+      "KEY_IN_USE",
+      `The approver ${owner} is the owner, who is named already. Give another address.`,
+    );
   }
   const accounts = after.accounts.map((account) => (account === "owner" ? owner : account));
   const call = covenantCall(at, "setApprovers", isOwnerAlone(after) ? [[], 0] : [accounts, after.quorum]);

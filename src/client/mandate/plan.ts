@@ -160,7 +160,12 @@ export async function planMandate(
     governed,
   });
   const approving = approverSteps(connection, roles.owner, mandate.approvers, approversIn(state));
-  if (approving.length > 0) requireFreeApprovers(state, grants.filter(({ parent }) => parent === 0), mandate.approvers);
+  if (approving.length > 0)
+    requireFreeApprovers(
+      state,
+      grants.filter(({ parent }) => parent === 0),
+      mandate.approvers,
+    );
   const followers = stillFollowing(liveRoots(grants, now), mandate);
   const following = !added && isOneKey ? followingChanges(connection, state, followers, terms) : [];
 

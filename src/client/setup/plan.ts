@@ -30,6 +30,8 @@ export interface InitRequest extends Chain {
   owner?: LocalAccount;
   /** The payees that the text names. */
   payees?: Readonly<Record<string, Address>>;
+  /** The approvers that the text names. */
+  approvers?: Readonly<Record<string, Address>>;
   /** A name alone gets a key. One that the mandate does not mention follows its limits. By default there is one, "agent". */
   agents?: readonly (string | { name: string; address: Address })[];
   /** The IANA zone of the text's dates and hours. */
@@ -81,9 +83,9 @@ async function agentsOf(keyring: Keyring, agents: NonNullable<InitRequest["agent
 
 /** The mandate, with a grant for each agent. */
 async function draftOf(request: InitRequest, keyring: Keyring, now: number): Promise<Draft> {
-  const { mandate: wanted, payees, zone, agents = [] } = request;
+  const { mandate: wanted, payees, approvers, zone, agents = [] } = request;
   const named = await agentsOf(keyring, agents.length > 0 ? agents : [USUAL_AGENT]);
-  const context = { now, payees, zone, agents: Object.fromEntries(named) };
+  const context = { now, payees, approvers, zone, agents: Object.fromEntries(named) };
   const read: Draft = typeof wanted === "string" ? compileMandate(wanted, context) : reviewMandate(wanted, context);
   const stated = read.mandate.agents ?? [];
   const unstated = (agents.length === 0 && stated.length > 0 ? [] : named)

@@ -54,8 +54,18 @@ export interface Initialised {
 const notesSchema = settledSchema.extend({ version: z.literal(1), request: z.string() });
 
 /** What makes two runs the same. The endpoints, the gas price and where the keys come from may differ. */
-function digestOf({ mandate, payees, agents, zone, stablecoins, deposit: amount, token, gas }: InitRequest): Hex {
-  return sha256(stringToHex(toJson({ mandate, payees, agents, zone, stablecoins, amount, token, gas })));
+function digestOf({
+  mandate,
+  payees,
+  approvers,
+  agents,
+  zone,
+  stablecoins,
+  deposit: amount,
+  token,
+  gas,
+}: InitRequest): Hex {
+  return sha256(stringToHex(toJson({ mandate, payees, approvers, agents, zone, stablecoins, amount, token, gas })));
 }
 
 function requireNoSandbox(home: string): void {

@@ -93,7 +93,9 @@ export const AMOUNTS: Wording[] = [
     `(${NUMBER}|a) ?${DOLLARS}(?: (?:and )?(\\d\\d?|${TO_99}) ${CENTS})?`,
     (whole, cents = "0") => money(whole) + money(cents, DOLLAR / 100n),
   ),
-  amount("money", `(?!(?<=(?:n't|not|never) (?:spend|pay|send) )a cent)(${NUMBER}|a) ?${CENTS}`, (n) => money(n, DOLLAR / 100n)),
+  amount("money", `(?!(?<=(?:n't|not|never) (?:spend|pay|send) )a cent)(${NUMBER}|a) ?${CENTS}`, (n) =>
+    money(n, DOLLAR / 100n),
+  ),
   amount(
     "money",
     "a (penny|nickel|dime)",
@@ -125,8 +127,10 @@ export const AMOUNTS: Wording[] = [
     (part, half) =>
       10_000n / ({ half: 2n, third: 3n, quarter: 4n, fifth: 5n }[(part ?? half ?? "").toLowerCase()] ?? 10n),
   ),
-  amount("count", `(?!a quarter|one-time|(?<=\\b(?:if|when) )one )(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`, (n) =>
-    numberOf(n, 1n, "one action"),
+  amount(
+    "count",
+    `(?!a quarter|one-time|(?<=\\b(?:if|when) )one )(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`,
+    (n) => numberOf(n, 1n, "one action"),
   ),
   amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
   amount("count", `once(?! ${SUBJECT})|(twice)`, (twice) => (twice ? 2n : 1n)),

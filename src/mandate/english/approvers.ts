@@ -17,7 +17,8 @@ export function approversOf(
   const stated = panels.flatMap((panel) => {
     const clause = clauses.find((each) => holds(each, panel));
     // "Dana is our CFO" is a remark.
-    if (clause?.facts.some(({ says }) => says === "remarked") && panel.implied && panel.accounts?.length === 1) return [];
+    if (clause?.facts.some(({ says }) => says === "remarked") && panel.implied && panel.accounts?.length === 1)
+      return [];
     const nearest = clause ?? clauses.findLast(({ span }) => (span.before?.end ?? 0) <= panel.start);
     if (panel.fault) refuse(nearest, panel.fault);
     if (!clause?.span.has("ask", "approvers"))
@@ -31,7 +32,10 @@ export function approversOf(
   const accounts = stated.find((panel) => panel.accounts)?.accounts ?? before?.accounts;
   if (!accounts) {
     if (stated.every(({ quorum }) => quorum === 1)) return undefined;
-    refuse(first.clause, 'it does not say who approves. Write, say, "any two of me, Ana and Bo", with --approver NAME=0x….');
+    refuse(
+      first.clause,
+      'it does not say who approves. Write, say, "any two of me, Ana and Bo", with --approver NAME=0x….',
+    );
   }
   if (accounts.length > BOUNDS.approvers)
     refuse(first.clause, `there may be ${BOUNDS.approvers} approvers at most. Name fewer.`);
@@ -39,14 +43,20 @@ export function approversOf(
   const counted = stated.filter(
     ({ implied, clause }) =>
       !implied ||
-      !stated.some((other) => !other.implied && (other.clause.sentence === clause.sentence || other.standIn === "approvers")),
+      !stated.some(
+        (other) => !other.implied && (other.clause.sentence === clause.sentence || other.standIn === "approvers"),
+      ),
   );
   const quorum = agreed(counted, ({ quorum: words }) =>
     words === "all" ? accounts.length : words === "most" ? Math.floor(accounts.length / 2) + 1 : words,
   );
-  if (!quorum) refuse(first.clause, 'it does not say how many must agree. Add "any one is enough" or "any two must agree".');
+  if (!quorum)
+    refuse(first.clause, 'it does not say how many must agree. Add "any one is enough" or "any two must agree".');
   if (quorum > accounts.length)
-    refuse(first.clause, `it needs ${quorum} approvals from ${plural(accounts.length, "approver")}. Name more, or need fewer.`);
+    refuse(
+      first.clause,
+      `it needs ${quorum} approvals from ${plural(accounts.length, "approver")}. Name more, or need fewer.`,
+    );
 
   const isDeclared = stated.some(({ standIn, accounts: named }) => named && standIn === "approvers");
   const ofOwner = clauses.find(
@@ -58,7 +68,10 @@ export function approversOf(
   );
   if (ofOwner && !isDeclared && accounts.join() !== "owner") {
     if (quorum < accounts.length || !accounts.includes("owner"))
-      refuse(ofOwner, `the same approvers decide every hold, and ${quote(first.clause.text)} names others. Name the same in both.`);
+      refuse(
+        ofOwner,
+        `the same approvers decide every hold, and ${quote(first.clause.text)} names others. Name the same in both.`,
+      );
     notes.push(`The same approvers decide every hold, so ${quote(ofOwner.text)} needs all of them too.`);
   }
   return { accounts, quorum };

@@ -65,7 +65,8 @@ function impliedSales(clauses: readonly Clause[], notes: string[]): Sales | unde
       facts.every(({ says }) => says === "amount" || says === "note" || says === "heading") ||
       (span.has("buy") && span.has("money")),
   );
-  const TRADES = /\b(?:trade[sd]?|trading|swap|sell|selling|rebalanc\w+|manage|dabble|deal|in and out|rotate|flip|scalp\w*|sells|sold)\b/i;
+  const TRADES =
+    /\b(?:trade[sd]?|trading|swap|sell|selling|rebalanc\w+|manage|dabble|deal|in and out|rotate|flip|scalp\w*|sells|sold)\b/i;
   const trades = ({ span }: Clause) => span.has("trade") && TRADES.test(span.find("trade")!.text);
   const buys = ({ span, text }: Clause) =>
     (span.has("buy") || /\b(?:invest(?:s|ing)?|put|puts|putting|into|add|allocate|accumulate)\b/i.test(text)) &&
@@ -116,7 +117,10 @@ export function salesOf(clauses: readonly Clause[], rules: StatedRules, { modern
   return undefined;
 }
 
-export function referencesOf(clauses: readonly Clause[], { payees, unlisted, requireReference }: StatedRules): boolean | undefined {
+export function referencesOf(
+  clauses: readonly Clause[],
+  { payees, unlisted, requireReference }: StatedRules,
+): boolean | undefined {
   const facts = said(clauses, "reference");
   if (facts[0] && payees.length === 0 && !unlisted)
     refuse(facts[0].clause, "it limits payments, but no payee is named. Name the payees, or remove the clause.");

@@ -4,7 +4,8 @@ import { isPunctuation, type Lexeme } from "./lexeme.ts";
 
 const OF_STOCKS = /\b(?:trad(?:e|es|ing)|invest|stocks?|shares)\b/i;
 
-const paysSomeone = ({ tag, items }: Lexeme): boolean => tag === "unlisted" || tag === "apis" || items?.[0]?.kind === "payee";
+const paysSomeone = ({ tag, items }: Lexeme): boolean =>
+  tag === "unlisted" || tag === "apis" || items?.[0]?.kind === "payee";
 
 /** "Cloud" and "AI" are stocks only in a text that is about stocks. */
 function themesAsTopics(lexemes: Lexeme[], text: string): Lexeme[] {
@@ -23,7 +24,11 @@ function asVerb(lexemes: readonly Lexeme[], index: number): Lexeme {
     /^(?:trades|buys)$/i.test(lexeme.text) &&
     (subject?.tag === "agent" || /\b(?:agent|bot|it)$/i.test(subject?.text ?? ""));
   const object = lexemes.slice(index + 1, index + 4).find(({ tag }) => tag !== "filler")?.items?.[0]?.kind;
-  if (/^(?:build(?: up)?|own)$/i.test(lexeme.text) && (lexeme.tag === "keep" || /^to$/i.test(subject?.text ?? "")) && (object === "stock" || object === "theme"))
+  if (
+    /^(?:build(?: up)?|own)$/i.test(lexeme.text) &&
+    (lexeme.tag === "keep" || /^to$/i.test(subject?.text ?? "")) &&
+    (object === "stock" || object === "theme")
+  )
     return { ...lexeme, tag: "buy" };
   return isVerb ? { ...lexeme, tag: /^t/i.test(lexeme.text) ? "trade" : "buy" } : lexeme;
 }
@@ -45,20 +50,33 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
 /** In "$40 each, at most 4 a day", the number is too small to be dollars. */
 function asCount(lexemes: readonly Lexeme[], index: number): Lexeme {
   const lexeme = lexemes[index]!;
-  if (lexeme.tag !== "number" || !lexeme.value || !lexemes.slice(index + 1, index + 4).some(({ tag }) => tag === "perDay")) return lexeme;
+  if (
+    lexeme.tag !== "number" ||
+    !lexeme.value ||
+    !lexemes.slice(index + 1, index + 4).some(({ tag }) => tag === "perDay")
+  )
+    return lexeme;
   const near = lexemes.slice(Math.max(index - 10, 0), index + 12);
   const isCount = near.some(
-    ({ tag, value }, at) => tag === "money" && value! > parseUsd(String(lexeme.value)) && ["each", "perAction", "atOnce"].includes(near[at + 1]?.tag ?? ""),
+    ({ tag, value }, at) =>
+      tag === "money" &&
+      value! > parseUsd(String(lexeme.value)) &&
+      ["each", "perAction", "atOnce"].includes(near[at + 1]?.tag ?? ""),
   );
   // So it is after "more than", in a sentence about payments or trades.
-  const isOfActions = lexeme.value < 20n && ["over", "cap"].includes(lexemes[index - 1]?.tag ?? "") && (/^[a-z]/i.test(lexeme.text) || /\b(?:be|make|do)$/i.test(lexemes[index - 2]?.text ?? "")) && lexemes.slice(0, index).some(({ tag }) => tag === "actions");
+  const isOfActions =
+    lexeme.value < 20n &&
+    ["over", "cap"].includes(lexemes[index - 1]?.tag ?? "") &&
+    (/^[a-z]/i.test(lexeme.text) || /\b(?:be|make|do)$/i.test(lexemes[index - 2]?.text ?? "")) &&
+    lexemes.slice(0, index).some(({ tag }) => tag === "actions");
   return isCount || isOfActions ? { ...lexeme, tag: "count" } : lexeme;
 }
 
 /** "…, except intern-bot, whose limit is $5" sets that agent apart from the others. */
 function asException(lexemes: readonly Lexeme[], index: number): Lexeme {
   const opens = (at: number) => lexemes[at]?.tag === "except" && lexemes[at + 1]?.tag === "agent";
-  const isRelative = (at: number) => lexemes[at]?.text === "," && /^(?:who|whose|which)$/i.test(lexemes[at + 1]?.text ?? "");
+  const isRelative = (at: number) =>
+    lexemes[at]?.text === "," && /^(?:who|whose|which)$/i.test(lexemes[at + 1]?.text ?? "");
   const lexeme = lexemes[index]!;
   if (opens(index) && isRelative(index + 2)) return { ...lexeme, tag: "otherAgents" };
   return isRelative(index) && lexemes[index - 1]?.tag === "agent" ? { ...lexeme, tag: "filler" } : lexeme;
@@ -66,11 +84,14 @@ function asException(lexemes: readonly Lexeme[], index: number): Lexeme {
 
 /** "Outside" is of hours, except before a name. */
 const asExcept = (lexemes: readonly Lexeme[], index: number): Lexeme =>
-  lexemes[index]!.tag === "outside" && lexemes[index + 1]?.tag === "list" ? { ...lexemes[index]!, tag: "except" } : lexemes[index]!;
+  lexemes[index]!.tag === "outside" && lexemes[index + 1]?.tag === "list"
+    ? { ...lexemes[index]!, tag: "except" }
+    : lexemes[index]!;
 
 /** Where no stock is named, to buy is to spend: "buy dog food from Chewy". */
 function buyingAsSpending(lexemes: Lexeme[], text: string): Lexeme[] {
-  const isOfPayees = lexemes.some(paysSomeone) && !lexemes.some(({ items }) => ["stock", "theme"].includes(items?.[0]?.kind ?? ""));
+  const isOfPayees =
+    lexemes.some(paysSomeone) && !lexemes.some(({ items }) => ["stock", "theme"].includes(items?.[0]?.kind ?? ""));
   if (!isOfPayees || OF_STOCKS.test(text)) return lexemes;
   return lexemes.map((lexeme) => (lexeme.tag === "buy" ? { ...lexeme, tag: "spend" } : lexeme));
 }
@@ -95,14 +116,19 @@ function asTopic(lexemes: readonly Lexeme[], index: number): Lexeme {
   const after = lexemes.slice(index + 1, index + 5).find((other) => !inPhrase(other));
   // In "pay our florist", the word stands for a payee.
   const describes =
-    (OWNS.test(lead?.text ?? "") || (isPunctuation(lead) && /^the$/i.test(lexemes[lexemes.indexOf(lead!) + 1]?.text ?? ""))) &&
+    (OWNS.test(lead?.text ?? "") ||
+      (isPunctuation(lead) && /^the$/i.test(lexemes[lexemes.indexOf(lead!) + 1]?.text ?? ""))) &&
     (after?.tag === "list" ||
       after?.tag === "budget" ||
       after?.tag === "actions" ||
       /^(?:has|gets|needs|agent|bot|assistant|helper|can|may|in|into)$/i.test(after?.text ?? ""));
   const isPlural = lexemes[index - 1]?.items?.[0]?.kind === "payee" && lexeme.text.endsWith("s");
   const seller = lexemes[lexemes.indexOf(after!) + 1];
-  const isGoods = /^(?:from|at|on|with|through|via)$/i.test(after?.text ?? "") && seller !== undefined && paysSomeone(seller) && lead?.tag !== "pay";
+  const isGoods =
+    /^(?:from|at|on|with|through|via)$/i.test(after?.text ?? "") &&
+    seller !== undefined &&
+    paysSomeone(seller) &&
+    lead?.tag !== "pay";
   return (/^for$/i.test(lead?.text ?? "") || describes || isPlural || isGoods) && after?.tag !== "only"
     ? { ...lexeme, tag: "topic" }
     : lexeme;
@@ -111,26 +137,32 @@ function asTopic(lexemes: readonly Lexeme[], index: number): Lexeme {
 /** What is set aside for a payee, a stock or an agent is its budget. */
 function asEarmark(lexemes: readonly Lexeme[], index: number): Lexeme {
   const lexeme = lexemes[index]!;
-  const object = lexemes.slice(index + 1, index + 8).find(({ tag }) => !["filler", "money", "perPeriod", "cap", "buy", "spend", "trade", "pay"].includes(tag));
+  const object = lexemes
+    .slice(index + 1, index + 8)
+    .find(({ tag }) => !["filler", "money", "perPeriod", "cap", "buy", "spend", "trade", "pay"].includes(tag));
   const isFor = /^(?:aside|reserved)$/i.test(lexeme.text) && object?.items && object.items[0]?.kind !== "coin";
   return isFor ? { ...lexeme, tag: "budget" } : lexeme;
 }
 
 /** To try a payee out is to pay it. */
 const asPaying = (lexemes: readonly Lexeme[], index: number): Lexeme =>
-  /^(?:trial+ing|trying(?: out)?|testing|piloting)$/i.test(lexemes[index]!.text) && lexemes[index + 1]?.items?.[0]?.kind === "payee"
+  /^(?:trial+ing|trying(?: out)?|testing|piloting)$/i.test(lexemes[index]!.text) &&
+  lexemes[index + 1]?.items?.[0]?.kind === "payee"
     ? { ...lexemes[index]!, tag: "pay" }
     : lexemes[index]!;
 
 /** "Other vendors are fine if they cost $15 or less": the limits follow, as after "as long as". */
 const asProviso = (lexemes: readonly Lexeme[], index: number): Lexeme =>
-  lexemes[index]!.tag === "if" && /^(?:fine|ok|okay|allowed)$/i.test(lexemes[index - 1]?.text ?? "") && lexemes.slice(index, index + 8).some(({ tag }) => tag === "money")
+  lexemes[index]!.tag === "if" &&
+  /^(?:fine|ok|okay|allowed)$/i.test(lexemes[index - 1]?.text ?? "") &&
+  lexemes.slice(index, index + 8).some(({ tag }) => tag === "money")
     ? { ...lexemes[index]!, tag: "comma", text: "provided" }
     : lexemes[index]!;
 
 /** The brackets in "large payments (over $500) need approval" part no clauses. */
 function asAside(lexemes: readonly Lexeme[], index: number): Lexeme {
-  const opens = (at: number) => lexemes[at]?.text === "(" && lexemes[at + 1]?.tag === "over" && lexemes[at + 3]?.text === ")";
+  const opens = (at: number) =>
+    lexemes[at]?.text === "(" && lexemes[at + 1]?.tag === "over" && lexemes[at + 3]?.text === ")";
   return opens(index) || opens(index - 3) ? { ...lexemes[index]!, tag: "filler" } : lexemes[index]!;
 }
 

@@ -185,7 +185,9 @@ const inCity = (source: string) =>
 const ZONES: Wording[] = [
   ...Object.entries(ZONE_WORDS).map(([name, words]) => wording(`(?:${words})${ZONE_END}`, () => zone(name))),
   inCity(`${CITY}(?: (?:local )?time(?: ?zone)?|(?= (?:business |office |working )?hours))`),
-  inCity(`(?<=(?:\\d|[ap]m|zone(?: is)?|hours|\\b(?:we're|we are|i'm|i am|based|live|located|(?:office|team|company) is) in)[:,]? \\(?(?:in )?)${CITY}`),
+  inCity(
+    `(?<=(?:\\d|[ap]m|zone(?: is)?|hours|\\b(?:we're|we are|i'm|i am|based|live|located|(?:office|team|company) is) in)[:,]? \\(?(?:in )?)${CITY}`,
+  ),
   wording(
     "((?:africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|etc|us)(?:/[a-z][\\w+-]*)+)(?: time)?",
     ([, name = ""]) => zone(name),

@@ -65,10 +65,15 @@ const WRAP = /(?<=[^\n]{60})(?<![.;:!])\n(?![-+*•\n]|\d+[.)] )/g;
 
 export function understand(written: string, background: Background): StatedRules {
   const read = (text: string) => {
-    const panels = panelsIn(text, background.approvers, background.parties.map(({ name }) => name));
+    const panels = panelsIn(
+      text,
+      background.approvers,
+      background.parties.map(({ name }) => name),
+    );
     const clauses = clausesOf(parse(text, lexemesOf(text, panels, background), background.now), text);
     if (
-      panels.length === 0 && clauses.every(
+      panels.length === 0 &&
+      clauses.every(
         ({ facts, agents }) => agents.length === 0 && facts.every(({ says }) => says === "note" || says === "remarked"),
       )
     ) {

@@ -115,8 +115,16 @@ function unknownWord(word: string, after: string, earlier: readonly Lexeme[]): M
   const last = earlier.findLast(({ tag }) => tag !== "filler" && tag !== "only")?.tag;
   const isName = /^\p{Lu}|[-\d]/u.test(word);
   const inCapitals = /^\$?[A-Z.]{1,6}$/.test(word);
-  const inList = earlier.findLast(({ tag }) => !["filler", "and", "unknown", "any", "number"].includes(tag) && tag !== "comma");
-  if (isName && (inList?.tag === "ask" || inList?.tag === "approvers" || /^(?:'s)? (?:(?:must|to|has to) )?(?:approv|sign)/i.test(after)) && !inCapitals)
+  const inList = earlier.findLast(
+    ({ tag }) => !["filler", "and", "unknown", "any", "number"].includes(tag) && tag !== "comma",
+  );
+  if (
+    isName &&
+    (inList?.tag === "ask" ||
+      inList?.tag === "approvers" ||
+      /^(?:'s)? (?:(?:must|to|has to) )?(?:approv|sign)/i.test(after)) &&
+    !inCapitals
+  )
     return unknown("is not a known approver. Give its address, as in --approver NAME=0x….");
   if (
     last === "pay" ||
@@ -133,9 +141,14 @@ function unknownWord(word: string, after: string, earlier: readonly Lexeme[]): M
 
 /** "Mailchimp and Buffer": a capital that does not open a sentence, or a place in a list, makes a word a name. */
 function isProperName({ item, length }: Named, text: string, start: number): boolean {
-  if (!("address" in item) || text.slice(start, start + length) !== item.name || !/^\p{Lu}\p{Ll}/u.test(item.name)) return false;
+  if (!("address" in item) || text.slice(start, start + length) !== item.name || !/^\p{Lu}\p{Ll}/u.test(item.name))
+    return false;
   const [before, after] = [text.slice(Math.max(start - 20, 0), start), text.slice(start + length, start + length + 12)];
-  return /^(?:(?:,| and| or) \p{Lu}| (?:only|gets|can|may)\b)/u.test(after) || /\p{L} $/u.test(before) || (/[,:] $/.test(before) && /^(?:$|[,.;\n]| and )/.test(after));
+  return (
+    /^(?:(?:,| and| or) \p{Lu}| (?:only|gets|can|may)\b)/u.test(after) ||
+    /\p{L} $/u.test(before) ||
+    (/[,:] $/.test(before) && /^(?:$|[,.;\n]| and )/.test(after))
+  );
 }
 
 function lexemeAt(text: string, start: number, names: Names, clock: Clock, earlier: readonly Lexeme[]): Lexeme {
@@ -153,7 +166,12 @@ function lexemeAt(text: string, start: number, names: Names, clock: Clock, earli
     const generic = /^(?:agent|wallet|vault)$/i.test(word?.match[0] ?? "");
     const wins =
       named?.length === wordLength && !generic && (yields || /(?:agent|bot|assistant)$/i.test(word?.match[0] ?? ""));
-    if (named && (named.length > wordLength || wins || (named.length === wordLength && !generic && isProperName(named, text, start)))) {
+    if (
+      named &&
+      (named.length > wordLength ||
+        wins ||
+        (named.length === wordLength && !generic && isProperName(named, text, start)))
+    ) {
       return lexeme(named.length, { tag: named.item.kind === "agent" ? "agent" : "list", items: [named.item] });
     }
     if (named?.length === wordLength && !generic) {
@@ -184,7 +202,10 @@ const STRENGTH: Tag[] = ["and", "comma", "stop"];
 function hasPredicate(after: readonly Lexeme[], before: Lexeme | undefined): boolean {
   const end = after.findIndex(isBreak);
   const rest = after.slice(0, end < 0 ? undefined : end);
-  return !["any", "not", "unlisted", "perPayee"].includes(before?.tag ?? "") && rest.some(({ tag }) => ["money", "percent", "cap", "not", "ask"].includes(tag));
+  return (
+    !["any", "not", "unlisted", "perPayee"].includes(before?.tag ?? "") &&
+    rest.some(({ tag }) => ["money", "percent", "cap", "not", "ask"].includes(tag))
+  );
 }
 
 /** Drops what has no meaning, and makes one break of several in a row. */
@@ -202,7 +223,12 @@ function tidy(lexemes: Lexeme[], text: string): Lexeme[] {
       if (STRENGTH.indexOf(lexeme.tag) > STRENGTH.indexOf(last.tag)) last.tag = lexeme.tag;
       last.text += ` ${lexeme.text}`;
       last.end = lexeme.end;
-    } else if (lexeme.tag === "list" && last && /\bbut$/i.test(last.text) && !hasPredicate(meant.slice(index + 1, index + 9), kept.at(-2))) {
+    } else if (
+      lexeme.tag === "list" &&
+      last &&
+      /\bbut$/i.test(last.text) &&
+      !hasPredicate(meant.slice(index + 1, index + 9), kept.at(-2))
+    ) {
       // "Anything but TSLA": straight before a name, "but" means "except".
       kept.push({ ...last, tag: "except" }, lexeme);
       if (/^but$/i.test(last.text)) kept.splice(-3, 1);
@@ -232,5 +258,9 @@ export function lex(written: string, panels: readonly Panel[], names: Names, clo
   for (let start = 0; start < text.length; start = lexemes.at(-1)?.end ?? text.length) {
     lexemes.push(lexemeAt(text, text[start] === " " ? start + 1 : start, names, clock, lexemes.slice(-12)));
   }
-  return tidy(joinLists(inContext(lexemes, text), text), text).map((lexeme) => ({ ...lexeme, start: original(lexeme.start), end: original(lexeme.end) }));
+  return tidy(joinLists(inContext(lexemes, text), text), text).map((lexeme) => ({
+    ...lexeme,
+    start: original(lexeme.start),
+    end: original(lexeme.end),
+  }));
 }

@@ -238,7 +238,9 @@ export class Limits {
     if (kinds.length === 1 || payees.length + tickers.length === 1) return kinds[0] ?? [];
     if (previous && previous.span.agents.length > 1) return this.#agentsOf(previous);
     // "trade-bot buys NVDA and dca-bot buys SPY. They each get $200."
-    return previous?.span.agents.length && this.#rules.agents.length > 1 && /^(?:they|each|both|neither|none)\b/i.test(clause.text)
+    return previous?.span.agents.length &&
+      this.#rules.agents.length > 1 &&
+      /^(?:they|each|both|neither|none)\b/i.test(clause.text)
       ? this.#rules.agents
       : refuse(clause, 'it is not clear what "each" means. Write "per vendor", "per stock" or "per agent".');
   }
@@ -290,7 +292,11 @@ export class Limits {
     const covers = isWhole(target);
     const otherFamily = target.named[0]?.slice === "payee" ? tickers.length > 0 : payees.length > 0;
     if (target.named.length === 1) {
-      const hasWider = this.#setting.modern && said(this.#clauses, "amount").some((other) => other.wide && other.measure === measure && other.clause !== clause);
+      const hasWider =
+        this.#setting.modern &&
+        said(this.#clauses, "amount").some(
+          (other) => other.wide && other.measure === measure && other.clause !== clause,
+        );
       const sole =
         covers &&
         (whole === EVERYTHING
@@ -434,7 +440,10 @@ export class Limits {
     const clause = this.#clauses.find(({ span }) => span.has("otherAgents"));
     const cap = this.#rules.values.get("limits.perActionUsd");
     if (clause && this.#rules.agents.some(({ perActionUsd }) => perActionUsd && cap && parseUsd(perActionUsd) > cap))
-      refuse(clause, "no agent's cap can pass the one for all. Give the highest cap for all, and name each agent that has a lower one.");
+      refuse(
+        clause,
+        "no agent's cap can pass the one for all. Give the highest cap for all, and name each agent that has a lower one.",
+      );
   }
 
   /** "AWS $2,000 a month, Figma $45 a month, $2,500 overall" may be the month's or the mandate's. */

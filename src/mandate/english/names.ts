@@ -31,7 +31,8 @@ const unquote = (quoted: string): string => JSON.parse(quoted);
 
 // The places in a sentence that only an agent can have.
 const ACTS = "(?:(?:only|also|not|never) )?(?:spend|pay|buy|trade|sell|invest|delegate)\\b";
-const BEFORE_AGENT = /(?<![\w-])(?:(?:agent|bot)(?: key| address| at| is)?|(?<![a-z'] )(?:agent|bot):|(?:the|my|our) (?:agent|bot):) \(?$/i;
+const BEFORE_AGENT =
+  /(?<![\w-])(?:(?:agent|bot)(?: key| address| at| is)?|(?<![a-z'] )(?:agent|bot):|(?:the|my|our) (?:agent|bot):) \(?$/i;
 const AFTER_AGENT = new RegExp(
   `^\\)? (?:(?:can|may|must|should|will|cannot|can't|is (?:allowed|authori[sz]ed) to) ${ACTS}|(?:spends|pays|buys|trades)\\b)`,
   "i",

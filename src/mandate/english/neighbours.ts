@@ -63,7 +63,12 @@ export function settleMeasures(readings: readonly Reading[]): void {
     const whole = earlier.map(periodOf).find(Boolean);
     amount.measure =
       siblings
-        .filter((other) => isNamed(other) || other.span.heads || (amountOf(other)?.wide && isNamed(reading) && other.start < reading.start))
+        .filter(
+          (other) =>
+            isNamed(other) ||
+            other.span.heads ||
+            (amountOf(other)?.wide && isNamed(reading) && other.start < reading.start),
+        )
         .map(periodOf)
         .find(Boolean) ??
       heading ??
@@ -77,13 +82,20 @@ export function settleMeasures(readings: readonly Reading[]): void {
       previous &&
       near(previous) &&
       !amountOf(previous) &&
-      (previous.span.has("action", "actions", "count") || /\bone.offs\b/i.test(previous.span.words) || /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
+      (previous.span.has("action", "actions", "count") ||
+        /\bone.offs\b/i.test(previous.span.words) ||
+        /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
     // "Ask me above $25. Never above $100."
     const afterThreshold = previous?.facts.some(
-      (fact) => (fact.says === "limit" && fact.field === "limits.approvalAboveUsd" && fact.value && fact.value < amount.usd) || (fact.says === "refers" && fact.to === "threshold"),
+      (fact) =>
+        (fact.says === "limit" && fact.field === "limits.approvalAboveUsd" && fact.value && fact.value < amount.usd) ||
+        (fact.says === "refers" && fact.to === "threshold"),
     );
     // "One-offs from others are fine at $15 or less."
-    if (reading.span.has("cap", "under") && /one.offs|payments|purchases/i.test(reading.span.find("unlisted")?.text ?? "")) {
+    if (
+      reading.span.has("cap", "under") &&
+      /one.offs|payments|purchases/i.test(reading.span.find("unlisted")?.text ?? "")
+    ) {
       const cap: Fact = { says: "limit", field: "limits.perActionUsd", value: amount.usd };
       reading.facts = reading.facts.with(reading.facts.indexOf(amount), cap);
       continue;

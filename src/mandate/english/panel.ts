@@ -42,10 +42,14 @@ const LEAD = new RegExp(
 );
 /** So it can before these. */
 const TRAIL = new RegExp(`^(?: (?:both|all|each))?(?: ${MUST}| to)?(?: (?:both|all|each))? ${APPROVE}\\b`, "i");
-const DECLARES = new RegExp(`(?:\\b(?:the|our|my) )?(?:\\b${COUNT} )?\\b(?:approvers?|signers?|signatories)(?: (?:are|is|will be):?|:| =| -|,| \\()?\\s?(?:[-*•] )?$`, "i");
-const DECLARED = /^ (?:are|is|as|will be) (?:(?:the|our|my|an) )?(?:only )?(?:approvers?|signers?|signatories)\b/i;
+const DECLARES = new RegExp(
+  `(?:\\b(?:the|our|my) )?(?:\\b${COUNT} )?\\b(?:approvers?|signers?|signatories)(?: (?:are|is|will be):?|:| =| -|,| \\()?\\s?(?:[-*•] )?$`,
+  "i",
+);
+const DECLARED = /^ (?:am|are|is|as|will be) (?:(?:the|our|my|an) )?(?:only )?(?:approvers?|signers?|signatories)\b/i;
 const SO_DOES = /\b(?:so|as) (?:does|do|must|should) $/i;
-const ALSO = /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|with me|(?:as well as|in addition to|on top of|besides) mine)\b)/i;
+const ALSO =
+  /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|with me|(?:as well as|in addition to|on top of|besides) mine)\b)/i;
 const ALSO_BEFORE = /\balso (?:needs?|requires?|ask|get|check with)\b[^.;,]{0,25}$/i;
 const PAYS = /\b(?:pay|paying|payments? to|payees?:?) (?:only )?$/i;
 const IS_PAID = /^\)? (?:(?:can|may) (?!approve|sign|ok)|gets?\b|is paid|(?:up to |max )?\$)/i;
@@ -70,7 +74,8 @@ function quorumOf(words: string): Panel["quorum"] {
 }
 
 function accountOf([, name, address, bare, known, officer]: RegExpExecArray, book: Book): Approver {
-  if (officer) throw new Error(`${quote(officer)} is not a known approver. Give its address, as in --approver NAME=0x….`);
+  if (officer)
+    throw new Error(`${quote(officer)} is not a known approver. Give its address, as in --approver NAME=0x….`);
   const [digits, given] = [address ?? bare, book.get(nameKey(known ?? name ?? ""))];
   if (!digits) return given ?? "owner";
   if (given && given !== parseAddress(digits))
@@ -91,7 +96,10 @@ function namedPanels(text: string, book: Book, others: ReadonlySet<string>, decl
   const one = `${member}(?:'s)?(?:(?<='s|my) ${YES}(?= ${WITH} ))?`;
   const joint = "(?:,? (?:and|or|&|plus|as well as) (?:from |by )?|, | ?[/+] ?|\\n[-*•] )";
   const lead = `(?:${WORD(HOW_MANY)}${OF_THEM}?(?: (?:${PEOPLE}|${YES}))?(?: (?:out of|of|from|among)|:|,| \\()? ?)?`;
-  const pattern = new RegExp(`(?<lead>${lead})(?<list>${one}(?:${joint}${one}){0,15})(?<all> (?:both|all|together|jointly)\\b)?`, "giu");
+  const pattern = new RegExp(
+    `(?<lead>${lead})(?<list>${one}(?:${joint}${one}){0,15})(?<all> (?:both|all|together|jointly)\\b)?`,
+    "giu",
+  );
   return [...text.matchAll(pattern)].flatMap((match): Panel | [] => {
     const { lead: count = "", all } = match.groups!;
     const around = text.slice(Math.max(match.index - 60, 0), match.index);
@@ -104,25 +112,35 @@ function namedPanels(text: string, book: Book, others: ReadonlySet<string>, decl
     const members = [...list.matchAll(new RegExp(member, "giu"))];
     const people = members.filter((groups) => groups.slice(1).some(Boolean));
     const isDeclared = DECLARED.exec(after)?.[0];
-    const isPlaced = declares || isDeclared || LEAD.test(around + count) || LEAD.test(around) || TRAIL.test(after) || (list.endsWith("'s") && new RegExp(`^ ${YES}`, "i").test(after));
+    const isPlaced =
+      declares ||
+      isDeclared ||
+      LEAD.test(around + count) ||
+      LEAD.test(around) ||
+      TRAIL.test(after) ||
+      (list.endsWith("'s") && new RegExp(`^ ${YES}`, "i").test(after));
     const isOnlyApprover = people.some(([, , , , known]) => known && !others.has(nameKey(known)));
     if ((people.length === 0 && !declares && !isDeclared) || !(isPlaced || isOnlyApprover)) return [];
     if ((IS_PAID.test(after) || PAYS.test(around)) && !isOnlyApprover) return [];
 
     // "…, and so does the CFO" and "the CFO must approve too" are besides the owner.
     const soDoes = SO_DOES.exec(around)?.[0];
-    const joinsOwner = people.length === members.length && (soDoes !== undefined || ALSO.test(after) || ALSO_BEFORE.test(around));
+    const joinsOwner =
+      people.length === members.length && (soDoes !== undefined || ALSO.test(after) || ALSO_BEFORE.test(around));
     const start = match.index - ((declares ?? soDoes)?.length ?? 0);
     end += isDeclared?.length ?? 0;
     const or = /\bor\b|\//i.test(list);
     const isList = Boolean(declares ?? isDeclared);
-    const standIn = isList || soDoes ? "approvers" : new RegExp(YES, "i").test(count) ? "my approval" : standInFor(list, after);
+    const standIn =
+      isList || soDoes ? "approvers" : new RegExp(YES, "i").test(count) ? "my approval" : standInFor(list, after);
     const stated = count ? quorumOf(count) : all || (joinsOwner && !or) ? "all" : undefined;
     const implied = members.length === 1 || or ? 1 : isList ? undefined : "all";
     const panel: Panel = { start, end, standIn, quorum: stated ?? implied, implied: !stated };
     try {
       if (or && (joinsOwner || / (?:and|&|plus) /i.test(list)))
-        throw new Error('every approver has one vote, and none counts for more. Write, say, "any two of Ana, Bo and me".');
+        throw new Error(
+          'every approver has one vote, and none counts for more. Write, say, "any two of Ana, Bo and me".',
+        );
       const accounts = members.map((groups) => accountOf(groups, book));
       for (const [at, [, name]] of members.entries())
         if (name) declared.set(nameKey(name.replaceAll('"', "")), accounts[at] as Address);
@@ -156,7 +174,11 @@ const COUNTED: [pattern: RegExp, standIn?: string][] = [
  *
  * @param others The names of payees and agents, which are an approver's only where nothing else could stand.
  */
-export function panelsIn(text: string, approvers: Readonly<Record<string, Address>>, others: readonly string[]): Panel[] {
+export function panelsIn(
+  text: string,
+  approvers: Readonly<Record<string, Address>>,
+  others: readonly string[],
+): Panel[] {
   const book = new Map(Object.entries(approvers).map(([name, address]) => [nameKey(name), address]));
   const [declared, taken] = [new Map<string, Address>(), new Set(others.map(nameKey))];
   const first = namedPanels(text, book, taken, declared);
@@ -178,10 +200,14 @@ export function panelsIn(text: string, approvers: Readonly<Record<string, Addres
 
 /** The text with its panels' stand-ins, and the way back from a place in that to the owner's own words. */
 export function withStandIns(text: string, panels: readonly Panel[]): [text: string, original: (at: number) => number] {
-  const plain = panels.reduceRight((rest, { start, end, standIn }) => rest.slice(0, start) + standIn + rest.slice(end), text);
+  const plain = panels.reduceRight(
+    (rest, { start, end, standIn }) => rest.slice(0, start) + standIn + rest.slice(end),
+    text,
+  );
   const original = (at: number) =>
     panels.reduce(
-      (place, { start, end, standIn }) => (place > start ? Math.max(place + end - start - standIn.length, start + 1) : place),
+      (place, { start, end, standIn }) =>
+        place > start ? Math.max(place + end - start - standIn.length, start + 1) : place,
       at,
     );
   return [plain, original];

@@ -93,9 +93,12 @@ function spanOf(text: string, lexemes: readonly Lexeme[], from: number, to: numb
   const [before, after, all] = [lexemes[from - 1], lexemes[to], lexemes.slice(from, to)];
   // "Otherwise, trade as you like" adds nothing to the rules before it.
   const acts =
-    (all.some(({ tag }) => tag === "trade" || tag === "buy") || (all.some(({ tag }) => tag === "pay") && all.some(({ tag }) => tag === "list"))) && !all.some(({ tag }) => tag === "not" || tag === "ask");
-  const inner = all
-    .filter(({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)));
+    (all.some(({ tag }) => tag === "trade" || tag === "buy") ||
+      (all.some(({ tag }) => tag === "pay") && all.some(({ tag }) => tag === "list"))) &&
+    !all.some(({ tag }) => tag === "not" || tag === "ask");
+  const inner = all.filter(
+    ({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)),
+  );
   return new Span(withLabels(inner, before, after), {
     before,
     after,
@@ -170,7 +173,18 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
         continue;
       const span = spanOf(text, lexemes, from, to, now);
       const isTitle = span.heads !== undefined || (from === 0 && ends);
-      if (isRemark(run(), [isBreak(before) ? (before?.text ?? "") : "", lexemes[to]?.text ?? "", text.slice(lexemes[to]?.start, (lexemes[to]?.start ?? 0) + 100)], span.words, isTitle)) {
+      if (
+        isRemark(
+          run(),
+          [
+            isBreak(before) ? (before?.text ?? "") : "",
+            lexemes[to]?.text ?? "",
+            text.slice(lexemes[to]?.start, (lexemes[to]?.start ?? 0) + 100),
+          ],
+          span.words,
+          isTitle,
+        )
+      ) {
         const period = span.heads || span.has("money") ? headingOf(span) : [];
         read(
           to,
@@ -220,7 +234,11 @@ export function parse(text: string, lexemes: readonly Lexeme[], now: number): Re
       sentence++;
     const notes = span.lexemes.flatMap(({ note }): Fact[] => (note ? [{ says: "note", text: note }] : []));
     const introduced = POINTS_BACK.test(span.words) && !span.has("list") ? (paths[index - 1]?.facts ?? []) : [];
-    const subject = introduced.flatMap((fact): Fact[] => fact.says === "remarked" && fact.items.some(({ kind }) => kind !== "agent") ? [{ says: "mentioned", items: fact.items }] : []);
+    const subject = introduced.flatMap((fact): Fact[] =>
+      fact.says === "remarked" && fact.items.some(({ kind }) => kind !== "agent")
+        ? [{ says: "mentioned", items: fact.items }]
+        : [],
+    );
     return { span, facts: [...facts, ...subject, ...notes], start, sentence, fault };
   });
   for (const [index, { span, fault }] of readings.entries()) {

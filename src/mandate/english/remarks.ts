@@ -67,7 +67,8 @@ const PAST = new RegExp(
   `^(?:${WE}(?: just| recently| once| accidentally)? (?:got|had|were|was|lost|used to|[a-z]+(?<!ne)ed)|${WE}(?:'ve| have) (?:been|had|seen)|last (?:time|month|year|quarter|week))\\b`,
   "i",
 );
-const OWN_SUBJECT = /^(?:(?:ok|so|hi|hey|and|but) )*(?:i|we|my|our)\b(?!(?:'d| would| really| also| just)* (?:want|need|expect|require|insist|like)\b)/i;
+const OWN_SUBJECT =
+  /^(?:(?:ok|so|hi|hey|and|but) )*(?:i|we|my|our)\b(?!(?:'d| would| really| also| just)* (?:want|need|expect|require|insist|like)\b)/i;
 const REPORTED = /^(?:my|our|the) (?:\w+ ){1,2}(?:suggested|recommended|advised|insisted on|asked for)\b/i;
 const INTRODUCES = /^(?:i'm|i am|we're|we are|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?)) /i;
 /** A limit that is said of what was just named: "cap it at $500", "no more than $1,000 in it". */
@@ -93,15 +94,32 @@ const TITLED = new RegExp(
  * Whether words that make no rule are a reason, a story or a title. `joint` and `next` join them to the words before
  * and to those that come `later`.
  */
-export function isRemark(lexemes: readonly Lexeme[], [joint, next, later]: [string, string, string], words: string, isTitle: boolean): boolean {
+export function isRemark(
+  lexemes: readonly Lexeme[],
+  [joint, next, later]: [string, string, string],
+  words: string,
+  isTitle: boolean,
+): boolean {
   const names = ({ items }: Lexeme) => items?.some(({ kind }) => kind !== "payee" && kind !== "agent");
   if (/long as|provid|whil|condition/i.test(joint)) return false;
   // So is "the tutor charges $60, so…".
-  if (/\b(?:charges|costs|runs) (?:me |us )?(?:about |around |roughly )?\$/i.test(words) && /\bso\b/i.test(next)) return !lexemes.some(names);
-  // "It usually runs about $200" is what things cost, and no limit.
-  if (USUALLY.test(words) && !/\b(?:not|no|never|only|max|limit|cap|must|should|keep|allow|pay)\b|n't/i.test(words) && (!/\b(?:about|around|roughly)\b/i.test(words) || later.includes("$") || /usually|normally|typically|generally/i.test(words)))
+  if (/\b(?:charges|costs|runs) (?:me |us )?(?:about |around |roughly )?\$/i.test(words) && /\bso\b/i.test(next))
     return !lexemes.some(names);
-  if (/^(?:\w+ ){1,2}(?:is|are) (?:a bit |very |pretty )?(?:tight|slow|busy|lean|crazy|hectic)(?: this \w+| right now)?$/i.test(words)) return !lexemes.some(names);
+  // "It usually runs about $200" is what things cost, and no limit.
+  if (
+    USUALLY.test(words) &&
+    !/\b(?:not|no|never|only|max|limit|cap|must|should|keep|allow|pay)\b|n't/i.test(words) &&
+    (!/\b(?:about|around|roughly)\b/i.test(words) ||
+      later.includes("$") ||
+      /usually|normally|typically|generally/i.test(words))
+  )
+    return !lexemes.some(names);
+  if (
+    /^(?:\w+ ){1,2}(?:is|are) (?:a bit |very |pretty )?(?:tight|slow|busy|lean|crazy|hectic)(?: this \w+| right now)?$/i.test(
+      words,
+    )
+  )
+    return !lexemes.some(names);
   // "We were charged twice" counts nothing that is to come.
   const values = PAST.test(words) ? VALUES.filter((tag) => tag !== "count") : VALUES;
   if (lexemes.some((lexeme) => values.includes(lexeme.tag) || /\p{Cf}|0x|[€£¥]/u.test(lexeme.text))) return false;
@@ -111,7 +129,14 @@ export function isRemark(lexemes: readonly Lexeme[], [joint, next, later]: [stri
   if (lexemes.some(({ tag }) => tag === "number") && lexemes.some(({ tag }) => RATES.includes(tag))) return false;
   if (REASON.test(`${joint.replace(/^[^a-z]+/i, "")} ${words}`.trim())) return true;
   // "Tesla is volatile, so cap it at…" names the subject of the next clause.
-  if (INTRODUCES.test(words) && !DIRECTIVE.test(words) && lexemes.filter(({ tag }) => tag === "list").length === 1 && lexemes.some(({ tag }) => tag === "unknown") && POINTS_BACK.test(later)) return true;
+  if (
+    INTRODUCES.test(words) &&
+    !DIRECTIVE.test(words) &&
+    lexemes.filter(({ tag }) => tag === "list").length === 1 &&
+    lexemes.some(({ tag }) => tag === "unknown") &&
+    POINTS_BACK.test(later)
+  )
+    return true;
   if (lexemes.some(names)) return false;
   if (
     lexemes.every(({ tag }) => HARMLESS.includes(tag)) &&
@@ -123,14 +148,17 @@ export function isRemark(lexemes: readonly Lexeme[], [joint, next, later]: [stri
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));
   if (REPORTED.test(words)) return !DIRECTIVE.test(words.replace(/\b(?:a|some) (?:cap|limit)s?\b/i, ""));
   // "I shoot weddings": a statement about the owner, in words that no rule has.
-  const isStatement = OWN_SUBJECT.test(words) && lexemes.some(({ tag }) => tag === "unknown") && !lexemes.some(({ items }) => items);
+  const isStatement =
+    OWN_SUBJECT.test(words) && lexemes.some(({ tag }) => tag === "unknown") && !lexemes.some(({ items }) => items);
   // A text often opens with its background: "Things got out of hand last time."
   const isBackground =
     (isTitle || /\bso\b/i.test(next)) &&
     /\b(?:is|are|was|were|got|has|have|had|\w+[^e]ed)\b|'s been/i.test(words) &&
     lexemes.some(({ tag }) => tag === "unknown") &&
     lexemes.every(({ items, tag, text }, at) => !items && !(tag === "unknown" && at > 0 && /^\p{Lu}/u.test(text)));
-  return !DIRECTIVE.test(words) && (STORY.test(words) || isStatement || isBackground || (isTitle && TITLED.test(words)));
+  return (
+    !DIRECTIVE.test(words) && (STORY.test(words) || isStatement || isBackground || (isTitle && TITLED.test(words)))
+  );
 }
 
 const AWAY =

@@ -78,7 +78,8 @@ const OF_ALL =
 
 /** After several subjects, these speak of them all. */
 const OF_SEVERAL = /^(?:(?:and|but|also|so) )?(?:they|their|each|both|neither)\b|\b(?:them|those|these)\b/i;
-const THEY_ACT = /^(?:(?:and|but|also|so|with) )?(?:they|each|both|neither|none)(?: (?:one|of them|each|both))? (?:can|may|get|gets|ha|is|are|should|must|capped|limited|spend)/i;
+const THEY_ACT =
+  /^(?:(?:and|but|also|so|with) )?(?:they|each|both|neither|none)(?: (?:one|of them|each|both))? (?:can|may|get|gets|ha|is|are|should|must|capped|limited|spend)/i;
 
 function carriesAgent(link: Link, agents: readonly Party[]): boolean {
   const isApart = link.crowded || (!link.sameSentence && !link.carriedIn && !link.underIt);
@@ -86,7 +87,12 @@ function carriesAgent(link: Link, agents: readonly Party[]): boolean {
   const { span, amount, sameSentence, crowded, taken, parallel, underIt } = link;
   if (amount?.each === "perAgent" || span.has("otherAgents") || OF_ALL.test(span.words)) return false;
   // "The overall budget is $60" has a subject of its own.
-  if (amount?.wide && !underIt && /^(?:the|our|my) |^(?:overall|total|combined) \w+(?: is|:)|^(?:overall|altogether|together)\b/i.test(span.words)) return false;
+  if (
+    amount?.wide &&
+    !underIt &&
+    /^(?:the|our|my) |^(?:overall|total|combined) \w+(?: is|:)|^(?:overall|altogether|together)\b/i.test(span.words)
+  )
+    return false;
   if (amount?.wide && (taken || ((crowded || !sameSentence) && !parallel && !underIt))) return false;
   if (sameSentence)
     return (
@@ -170,7 +176,8 @@ function carry<Subject>(
       crowded: [...others].some(
         (other) => other < at && inSentence(other) && !readings.slice(other + 1, at + 1).some(resets),
       ),
-      afterSeveralAgents: readings.filter((other, before) => before < index && inSentence(before) && ownAgents(other)).length > 1,
+      afterSeveralAgents:
+        readings.filter((other, before) => before < index && inSentence(before) && ownAgents(other)).length > 1,
       rivalled: [...others].some((other) => readings[other]?.sentence === source.sentence),
       followed:
         next === undefined ? undefined : inSentence(next) ? "sentence" : onOneLine(at, index) ? "paragraph" : undefined,

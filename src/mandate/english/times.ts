@@ -22,7 +22,8 @@ const CLOCK = "(?:,? (?:at )?(\\d\\d?)(?::(\\d\\d)|(?= ?[ap]m))(?: ?([ap]m))?(?:
 const UNIT =
   "(sec(?:ond)?s?|min(?:ute)?s?|hours?|hrs?|h|days?|d|weeks?|wks?|fortnights?|months?|mos?|quarters?|years?|yrs?)";
 const PERIOD = `(${PERIODS.join("|")})`;
-const END_OF = "(?:the )?(?:end|close|last day(?= of (?!each|every|the month))) (?:of )?(?:the |this )?(?:current |calendar )?";
+const END_OF =
+  "(?:the )?(?:end|close|last day(?= of (?!each|every|the month))) (?:of )?(?:the |this )?(?:current |calendar )?";
 const QUARTER = "(?:q([1-4])|(?:the )?(first|second|third|fourth) quarter)(?: of(?= 20))?";
 const DURING = "(?:for|in|during|throughout|over|across|covers?|covering)(?: (?:all|the whole|the month) of)?";
 /** How far ahead a named month, quarter or year may begin, since the mandate does not wait for it. */

@@ -100,10 +100,15 @@ export const everyAction = about((span) => {
   }
   const forEverything = span.is(`${ASKS} | (before|after) ask+ | not ${LACKING}`, FRAME);
   // "…, so I can approve it" speaks of what the clause before it holds.
-  if (span.is("ask+", ["keep"]) && /^(?:so |then )?(?:i|we)\b.* (?:it|them|those|these|that)(?: \w+)?$/i.test(span.words))
+  if (
+    span.is("ask+", ["keep"]) &&
+    /^(?:so |then )?(?:i|we)\b.* (?:it|them|those|these|that)(?: \w+)?$/i.test(span.words)
+  )
     return [{ says: "refers", to: "asking" }];
   // A stray "approved" or "confirm" does not ask for every action.
-  const isBare = span.is("ask+", ["list", "fine"]) && !/\b(?:ask|escalate|me|my|i|always|approvals?|sign.?off|confirmation)\b/i.test(span.words);
+  const isBare =
+    span.is("ask+", ["list", "fine"]) &&
+    !/\b(?:ask|escalate|me|my|i|always|approvals?|sign.?off|confirmation)\b/i.test(span.words);
   return forEverything && !isBare && !span.is("ask (trade|buy|pay)? list") && above(0n);
 });
 
@@ -112,14 +117,17 @@ export const approvers: Rule = (span) => span.is("approvers", ["change", "only"]
 
 /** "Every payment needs an invoice number", "no payment without a reference", "references are optional". */
 export const references: Rule = (span) => {
-  const is = (pattern: string) => span.is(pattern, ["pay", "keep", ...NOUNS, "perAction", "each", "any", "only", "if", "add", "total"]);
+  const is = (pattern: string) =>
+    span.is(pattern, ["pay", "keep", ...NOUNS, "perAction", "each", "any", "only", "if", "add", "total"]);
   if (!span.alone || span.topics.length > 0) return false;
   if (is("remove reference | expire reference") || (is("not reference") && /need|requir/i.test(span.words)))
     return [{ says: "reference", required: false }];
   const times = valueOf(span, "count");
   const onlyOnce =
     /invoice|bill|reference/i.test(span.words) &&
-    (is("not reference? (repeat reference? | over count)") ? (times ?? 1n) === 1n : is(times === 2n ? "not reference? count" : "reference? cap? count cap?") && times !== undefined && times <= 2n);
+    (is("not reference? (repeat reference? | over count)")
+      ? (times ?? 1n) === 1n
+      : is(times === 2n ? "not reference? count" : "reference? cap? count cap?") && times !== undefined && times <= 2n);
   const demands = is("reference") && !/\b(?:can|may)\b/i.test(span.words);
   return (
     (demands || onlyOnce || is("not (without|unless) reference | (without|not) reference comma? (banned|not)")) && [
@@ -134,7 +142,13 @@ export const othersHeld: Rule = (span) => {
   const others = "(if not | if? (any|unlisted|perPayee) (except|not|outside)) list";
   return (
     !!items?.every(({ kind }) => kind === "payee") &&
-    span.is(`${ASKS} any? ${others} | any? ${others} comma? ${ASKS}`, ["pay", "spend", "keep", ...NOUNS, "perAction"]) && [
+    span.is(`${ASKS} any? ${others} | any? ${others} comma? ${ASKS}`, [
+      "pay",
+      "spend",
+      "keep",
+      ...NOUNS,
+      "perAction",
+    ]) && [
       { says: "allowed", items },
       { says: "unlisted", rule: "held" },
     ]
@@ -154,7 +168,12 @@ export const unlisted: Rule = (span): Fact[] | false => {
     )
   )
     return [unlistedFact(span, "allowed")];
-  if (isAnyone(span) && (offers || /(?:^|: )any \w+$/i.test(span.words)) && span.alone && span.is("any | perPayee", ["pay", "spend", "actions", "keep", "fine"]))
+  if (
+    isAnyone(span) &&
+    (offers || /(?:^|: )any \w+$/i.test(span.words)) &&
+    span.alone &&
+    span.is("any | perPayee", ["pay", "spend", "actions", "keep", "fine"])
+  )
     return [unlistedFact(span, "allowed")];
   if (
     span.is("(pay|spend|buy|reach)? apis fine?") &&
@@ -163,7 +182,12 @@ export const unlisted: Rule = (span): Fact[] | false => {
     return [unlistedFact(span, "allowed")];
   if (!span.has("unlisted")) return false;
   // "Pay anyone, but I approve every payment" is about the listed payees too.
-  if (span.has("comma") && /\b(?:every|all)\b/i.test(span.words) && !/new|other|else|list|un\w+/i.test(span.find("unlisted")!.text)) return false;
+  if (
+    span.has("comma") &&
+    /\b(?:every|all)\b/i.test(span.words) &&
+    !/new|other|else|list|un\w+/i.test(span.find("unlisted")!.text)
+  )
+    return false;
   if (
     is(
       `only? ${ASKS} unlisted ${ASKS}? | before? unlisted fine? comma? only? (after|before|until)? ${ASKS} | (not unlisted | unlisted (banned|not)) ${LACKING} | unlisted not comma ${ASKS}`,

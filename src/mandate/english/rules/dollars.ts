@@ -21,7 +21,8 @@ export function measuresOf({ lexemes }: Span): Measure[] {
 
 /** A month starts on the 1st, and a week on Monday. */
 export const renewsOffCalendar = (span: Span): boolean =>
-  span.has("renews") && span.lexemes.some(({ note, text }) => note && !/\b(?:1st|first|start|beginning|monday)/i.test(text));
+  span.has("renews") &&
+  span.lexemes.some(({ note, text }) => note && !/\b(?:1st|first|start|beginning|monday)/i.test(text));
 
 function sharingOf(span: Span): Pick<Extract<Fact, { says: "amount" }>, "each" | "wide" | "rest"> {
   const each = span.find("perPayee", "perStock", "perAgent", "evenly") ?? span.find("each");
@@ -125,7 +126,18 @@ export const perAction = upperBound((span) => {
   // "Payments up to $10 are fine" may be where approval begins.
   const soft = span.has("fine") || /go(?:es)? (?:out|through)/i.test(span.find("keep")?.text ?? "");
   const cap = all(limit("limits.perActionUsd", usd, soft && !span.has("not") ? "threshold" : undefined));
-  const frame: Tag[] = [...FRAME, ...NOUNS, "budget", "any", "perStock", "perPayee", "perAgent", "otherAgents", "together", "price"];
+  const frame: Tag[] = [
+    ...FRAME,
+    ...NOUNS,
+    "budget",
+    "any",
+    "perStock",
+    "perPayee",
+    "perAgent",
+    "otherAgents",
+    "together",
+    "price",
+  ];
   if (span.is("each? ((perAction|atOnce)+ money (each|perAction|atOnce)? | money (perAction|atOnce)+)", frame))
     return cap;
   if (span.is("money perAction and perDay | money perDay and perAction", FRAME))
@@ -136,14 +148,18 @@ export const perAction = upperBound((span) => {
     // "$100 of trades" and "all trades up to $100" may be sums, of which a cap on each is the looser reading.
     const [amount, noun] = [span.find("money"), span.find(...NOUNS)];
     const apart = amount && noun?.tag === "actions" && noun.start > amount.end + 1;
-    const summed = /^all$/i.test(span.find("any")?.text ?? "") && !/\b(?:must|should|ha(?:ve|s) to|needs? to) be\b/i.test(span.words);
+    const summed =
+      /^all$/i.test(span.find("any")?.text ?? "") &&
+      !/\b(?:must|should|ha(?:ve|s) to|needs? to) be\b/i.test(span.words);
     return !apart && !summed && cap;
   }
   const anything = /thing$/i.test(span.find("not", "any")?.text ?? "") || /thing$/i.test(span.find("any")?.text ?? "");
-  if (anything && span.is("any (under|cap) money list fine")) return /\$\S+ (?:to|at|from|with) /.test(span.words) && cap;
+  if (anything && span.is("any (under|cap) money list fine"))
+    return /\$\S+ (?:to|at|from|with) /.test(span.words) && cap;
   if (span.alone && span.is("over money banned")) return cap;
   // "Pay it if the bill is $200 or less" may be where approval begins.
-  if (span.is("pay list? if (action|perAction) (money cap | (under|cap) money)")) return limit("limits.perActionUsd", usd, "threshold");
+  if (span.is("pay list? if (action|perAction) (money cap | (under|cap) money)"))
+    return limit("limits.perActionUsd", usd, "threshold");
   if (
     anything &&
     (span.find("list")?.items?.[0]?.kind ?? "payee") === "payee" &&
@@ -192,7 +208,8 @@ export const bareAmount = upperBound((span) => {
         span.has("together") ||
         (list !== undefined && span.has("cap") && !span.has("each"))));
   const named = list ?? span.find("unlisted", "rest", "perPayee", "perAgent", "change") ?? span.agents[0];
-  const single = span.has("under", "cap", "over") && (span.before?.tag === "comma" || span.alone) && span.is("money", DIRECTION);
+  const single =
+    span.has("under", "cap", "over") && (span.before?.tag === "comma" || span.alone) && span.is("money", DIRECTION);
   return (
     (lasting || single || named !== undefined) && allowance(span, undefined, { ...sharingOf(span), lasting, single })
   );
@@ -228,7 +245,10 @@ export const position = upperBound((span) => {
   const frame: Tag[] = [...FRAME, "atOnce", "any", "total", "together"];
   if (!span.is("(hold|position|perStock|each)* money (hold|position|perStock|each)*", frame)) return false;
   if (span.has("pay") || (span.has("spend", "trade", "buy", "atOnce") && !span.has("hold", "position"))) return false;
-  const holds = span.has("hold", "position", "perStock") || (/\bwant\b.* in /i.test(span.words) && span.find("list")?.items?.[0]?.kind === "stock") || span.is("not keep over money list");
+  const holds =
+    span.has("hold", "position", "perStock") ||
+    (/\bwant\b.* in /i.test(span.words) && span.find("list")?.items?.[0]?.kind === "stock") ||
+    span.is("not keep over money list");
   const perStock = span.has("perStock", "each", "position") && !span.has("total", "together");
   return holds && limit("trading.maxPositionUsd", valueOf(span, "money"), perStock ? undefined : "holding");
 });

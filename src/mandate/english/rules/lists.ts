@@ -90,7 +90,12 @@ export const restatements: Rule = (span) => {
     return [span.has("not") ? { says: "none", family: "delegate" } : { says: "may", right: "delegate" }];
   if (renewsOffCalendar(span)) return false;
   // "Stick to index funds, SPY and QQQ."
-  if (span.is("only") && /^,|^[-—(]/.test(span.after?.text ?? "") && /\b(?:funds|etfs|stocks|names|vendors|tools)$/i.test(span.words)) return [];
+  if (
+    span.is("only") &&
+    /^,|^[-—(]/.test(span.after?.text ?? "") &&
+    /\b(?:funds|etfs|stocks|names|vendors|tools)$/i.test(span.words)
+  )
+    return [];
   // "Resets each month", "pay our bills".
   if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"]))
     return headingOf(span);

@@ -15,14 +15,18 @@ export const expiry: Rule = (span) => {
   // "Pay vendor-01 within 30 days" says when to pay.
   if (/^within/i.test(time?.text ?? "") && (span.has(...VERBS) || span.before?.tag === "list")) return false;
   // "The budget is tight this year" sets no end.
-  if (/^this /i.test(time?.text ?? "") && span.has("budget") && !/\b(?:for|covers?|valid|good|only)\b/i.test(span.words)) return false;
+  if (
+    /^this /i.test(time?.text ?? "") &&
+    span.has("budget") &&
+    !/\b(?:for|covers?|valid|good|only)\b/i.test(span.words)
+  )
+    return false;
   const lasts = "(until|before|through|cap) date | cap? forLength cap? | cap length | length cap";
   if (
-    span.is(`(valid|expire)? valid* ${/^you(?: have|'ve got)/i.test(span.words) ? "keep?" : ""} (trade|buy|pay|spend|budget)? (${lasts}) valid? | valid+ length | length valid+`, [
-      "only",
-      "change",
-      "any",
-    ]) &&
+    span.is(
+      `(valid|expire)? valid* ${/^you(?: have|'ve got)/i.test(span.words) ? "keep?" : ""} (trade|buy|pay|spend|budget)? (${lasts}) valid? | valid+ length | length valid+`,
+      ["only", "change", "any"],
+    ) &&
     !span.is("expire forLength")
   )
     return ends;
@@ -71,7 +75,9 @@ export const windows = about((whole) => {
   // "Twice" and "more than once" only say again that it is a repeat.
   const again = (text = "") => /^(?:twice|once)$/i.test(text);
   const span = whole.has("repeat")
-    ? whole.with(whole.lexemes.filter(({ tag, text }, at, all) => !again(text) && !(tag === "over" && again(all[at + 1]?.text))))
+    ? whole.with(
+        whole.lexemes.filter(({ tag, text }, at, all) => !again(text) && !(tag === "over" && again(all[at + 1]?.text))),
+      )
     : whole;
   const end = span.has("perDay") ? BigInt(span.now + DAY) : valueOf(span, "length", "forLength", "inLength");
   const seconds = end === undefined ? end : end - BigInt(span.now);
