@@ -97,7 +97,9 @@ export function wordsOf({ mandate, defaults }) {
     ...(trading?.tickers ?? []),
     ...(payments?.payees.map(({ address }) => payee(address)) ?? []),
     ...values.filter(([, value]) => value !== undefined).map(([word, value]) => `${word}=${value}`),
-  ].toSorted();
+  ]
+    .map(String)
+    .toSorted();
 }
 
 export const statedBy = (text, options = {}) => wordsOf(compile(text, options));

@@ -67,7 +67,9 @@ function asCount(lexemes: readonly Lexeme[], index: number): Lexeme {
   const isOfActions =
     lexeme.value < 20n &&
     ["over", "cap"].includes(lexemes[index - 1]?.tag ?? "") &&
-    (/^[a-z]/i.test(lexeme.text) || /\b(?:be|make|do)$/i.test(lexemes[index - 2]?.text ?? "")) &&
+    (/^[a-z]/i.test(lexeme.text) ||
+      /\b(?:be|make|do)$/i.test(lexemes[index - 2]?.text ?? "") ||
+      lexemes.some(({ tag, value }) => tag === "money" && value! > parseUsd(String(lexeme.value)))) &&
     lexemes.slice(0, index).some(({ tag }) => tag === "actions");
   return isCount || isOfActions ? { ...lexeme, tag: "count" } : lexeme;
 }

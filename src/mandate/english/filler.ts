@@ -99,7 +99,7 @@ export const CHATTER = phrases(`
     whose, whichever (?:ones? )?(?:it|they|you) (?:needs?|wants?|likes?), loose(?<=let [^.;]{1,30} loose), run wild, for the foreseeable future, besides(?= [^.;,]{2,60},\\x20[^.;]*\\b(?:other|any))(?<=(?:^|[.\\n] ?)besides), in addition to(?= [^.;,]{2,60},\\x20[^.;]*\\b(?:other|any)), on top of(?= [^.;,]{2,60},\\x20[^.;]*\\b(?:other|any)), when(?:ever)? (?:needed|necessary|required), (?:when(?:ever)?|as|if) (?:it|they|you|we) needs? to, (?:quick |small )?(?:update|reminder)(?=:), heads up(?=[:,]), so far, at this (?:point|stage), to work(?<=put [^.;]{1,30} to work), places?(?<=only places?), though, as a (?:rule|safeguard|precaution|backstop), for (?:peace of mind|good measure|a start), to keep (?:things|it|costs) (?:simple|safe|sane|in check|down), any (?:one|of them)(?= (?:is|are) fine),
     free (?:rein|reign|hand), (?:permission|access)(?= (?:runs out|expires|ends|lapses|lasts|is (?:good|valid))), (?:i'd |i would )?(?:rather be|better) safe than sorry, all (?:you|it|they) (?:wants?|likes?), to (?:its|their|your) heart's content,
   (?:comes?|coming|amounts?|runs?|works? out) to(?= (?:more|over|no more|less|under|at most|above|\\$)), (?<=\\$[^]{0,200})(?:allow|budget|permit|authori[sz]e|pay|cover|spend) (?:up to |exactly |just )?that(?: much| amount)?(?=${CLAUSE_END}| (?:for|until|through|and)\\b),
-  (?<=\\b(?:away|out|off|travell?ing|vacation|holiday|leave)\\b[^.]{0,20}\\b(?:for|until|till|through) [^]{0,200})(?:until|till|before) (?:i|we)(?:'m back|'re back| am back| are back| get back| come back| return),
+  (?<=\\b(?:away|gone|abroad|out|off|travell?ing|vacation|holiday|leave)\\b[^.]{0,20}\\b(?:for|until|till|through) [^]{0,200})(?:until|till|before) (?:i|we)(?:'m back|'re back| am back| are back| get back| come back| return),
   (?:anything|something) (?:unusual|big|large|major|significant|expensive|pricey)(?=,? \\(?(?:meaning|i\\.e|over|above|say)), (?<=\\b(?:me|it|them|approval|ok|off|approve) )before (?:it|they)(?: (?:go|goes) (?:out|through)|(?:'s|'re| is| are| gets?) (?:paid|sent|placed|made)), (?:gets?|has|takes) priority,
   (?:don't|do not|never) (?:drain|empty|clean out) (?:the|my|our) (?:account|wallet|vault)(?=(?:[:,;]| -) (?:always )?(?:leave|keep)),
   (?:big|bigger|large|larger|major)(?= (?:${ACTIONS}|ones),? \\(?(?:say|like|anything)), say(?= (?:anything )?(?:over|above|more than)),
@@ -111,7 +111,9 @@ export const CHATTER = phrases(`
   (?:host|build|run|deploy)s?(?: (?:everything|it all|our \\w+))?(?= (?:on|with|at) )(?<=\\b(?:we|i) \\w+(?: \\w+){0,2}), (?<=\\$[\\d,.]+k? )out(?= (?:a|per|each|every) ), outfit, (?:but )?not too much(?=[:,]| -), (?:bring|send|route|pass|forward|kick|refer|escalate)(?=[^.;]{1,60} (?:to|by|past) me\\b), already(?= (?:approved|cleared|ok|fine|on the|allowed|trusted)),
   (?:which|what)ever (?:one |coin |stablecoin )?(?:you have|we have|is (?:available|handy|easiest|cheaper))(?=,? \\(?usd), let (?:that|it|those|them) (?:go )?through(?<=\\$[^]{0,200})(?=${CLAUSE_END}| (?:for|until)\\b), prefer(?: (?:that|if|it if))?(?= (?:the (?:agent|bot)|you|it)\\b),
   (?:clear|check|confirm)(?= [^.;]{1,60} with me\\b),
-  (?<=from \\$[\\d,.]+k? )(?:and )?up(?:wards?)?(?! to)`);
+  (?<=from \\$[\\d,.]+k? )(?:and )?up(?:wards?)?(?! to),
+  (?<=(?:main|only|usual|regular) )one, (?:two|three|four|five)(?= (?:stocks|names|tickers|companies)\\b), portion, slice, cut(?<='s cut), (?<=(?:usually|normally|typically)[^.;]{0,20}\\$[\\d,.]+k? )or so, (?<=(?:not|n't|never) )(?:worry about|bother)(?= (?:asking|checking)), (?:the )?s&p(?: 500)? (?:via|through|with|using)(?= spy), (?:the )?nasdaq(?: 100)? (?:via|through|with|using)(?= qqq),
+  (?:are|is) good (?:for|to go)(?= (?:up to |anything |payments )+(?:up to )?\\$), (?<=\\d (?:days|weeks|months) )to (?:spend|use) it(?: in)?`);
 
 /**
  * What money is for. The contract cannot see that, so these words may describe a payee or a budget, and may never be what a

@@ -82,7 +82,7 @@ export function settleMeasures(readings: readonly Reading[]): void {
       previous &&
       near(previous) &&
       !amountOf(previous) &&
-      (previous.span.has("action", "actions", "count") ||
+      (previous.span.has("action", "actions", "count", "perAction") ||
         /\bone.offs\b/i.test(previous.span.words) ||
         /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
     // "Ask me above $25. Never above $100."

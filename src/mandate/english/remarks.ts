@@ -73,7 +73,7 @@ const REPORTED = /^(?:my|our|the) (?:\w+ ){1,2}(?:suggested|recommended|advised|
 const INTRODUCES = /^(?:i'm|i am|we're|we are|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?)) /i;
 /** A limit that is said of what was just named: "cap it at $500", "no more than $1,000 in it". */
 export const POINTS_BACK =
-  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
+  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
 const USUALLY =
   /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|(?:runs?|costs?|comes? to|tends? to (?:be|run|cost)|averages?|is|are|spend|pay)(?: us| me)? (?:about|around|roughly) (?=\$))/i;
 /** A "not" that is about the owner, and not about the agent. */
@@ -145,6 +145,7 @@ export function isRemark(
     return true;
   if (PAST.test(words) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
   if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
+  if (lexemes.some(({ tag }) => tag === "sell" || tag === "banned" || tag === "reference")) return false;
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));
   if (REPORTED.test(words)) return !DIRECTIVE.test(words.replace(/\b(?:a|some) (?:cap|limit)s?\b/i, ""));
   // "I shoot weddings": a statement about the owner, in words that no rule has.
@@ -162,7 +163,7 @@ export function isRemark(
 }
 
 const AWAY =
-  /^(?:(?:ok|so|hi|hey) )*(?:i|we)(?:'m|'re|'ll be| am| are| will be) (?:(?:going|heading|off) )?(?:away|out(?: of (?:the )?(?:office|town|country))?|off(?:line)?|travell?ing|on (?:vacation|holiday|(?:\w+ )?leave)) (?:for|until|till|through) /i;
+  /^(?:(?:ok|so|hi|hey) )*(?:i|we)(?:'m|'re|'ll be| am| are| will be) (?:(?:going|heading|off) )?(?:away|gone|abroad|out(?: of (?:the )?(?:office|town|country))?|off(?:line)?|travell?ing|on (?:vacation|holiday|(?:\w+ )?leave)) (?:for|until|till|through) /i;
 
 /** When the owner is back, in "I'm away for two weeks". */
 export function absenceIn(lexemes: readonly Lexeme[], words: string): bigint | undefined {

@@ -24,11 +24,13 @@ export const UNENFORCEABLE: [phrases: string[], fault: string][] = [
     'give the new value itself. Write, say, "raise AWS to $3,000 a month".',
   ],
   [
-    phrases(`${EVERY}(?:share|token|unit), limit (?:price|orders?(?! (?:to|at)\\b))`),
+    phrases(`${EVERY}(?:share|token|unit), limit (?:price(?! impact)|orders?(?! (?:to|at)\\b))`),
     "a mandate limits spending and cannot act on a stock's price. Put that in the agent's instructions.",
   ],
   [
-    phrases(`unlimited, uncapped, no (?:daily |total |spending )?(?:limits?|caps?|max(?:imum)?), as much as`),
+    phrases(
+      `unlimited, uncapped, no (?:daily |total |spending )?(?:limits?|caps?|max(?:imum)?), as much as(?! [$\\d])`,
+    ),
     "every limit needs a number. Give one, or leave the clause out for a tight default.",
   ],
   [

@@ -75,7 +75,8 @@ export const WORDS = {
     n(?:either|one) (?:one|of (?:them|these|those)),
     nowhere,
     (?:i|we)(?:'d| would) (?:rather|prefer)(?: (?:you|it|they))? (?:not|didn't)(?: to)?,
-    keep(?= [^.;,$]{1,30} from (?:costing|going|spending|exceeding|getting|growing|paying|charging|dropping|falling|topping)), turn (?:away|down), stop(?= [^.;,$]{1,30} from \\w+ing)`),
+    keep(?= [^.;,$]{1,30} from (?:costing|going|spending|exceeding|getting|growing|paying|charging|dropping|falling|topping)), turn (?:away|down), stop(?= [^.;,$]{1,30} from \\w+ing),
+    (?:do not|don't|never),?\\x20(?:under any circumstances|ever|for any reason)(?:,(?=\\x20))?, (?:cancel|abort|drop|skip|kill)(?= an? ${ACTION} (?:if|when|with|where)\\b)`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
@@ -123,7 +124,7 @@ export const WORDS = {
     without (?:exceeding|going (?:over|above|past)), ceiling, bound, tops(?! \\$), within, inside, tolerance, <=, ≤, (?:or|and) (?:less|lower|under|below|fewer)${CLAUSE_END},
     or (?:less|fewer)(?! than), at or (?:below|under), largest, biggest, highest, upper limit, stop at(?= \\$[\\d,.]+k? (?:a|per|each) ),
     (?:(?:and )?(?:no|not a (?:cent|penny|dollar)|never)|nothing) (?:more|higher)${CLAUSE_END},
-    (?:hard )?(?:stop|cut ?off)(?= (?:at|of|is) \\$[\\d,.]+k?(?:/| (?:a|per|each) )), hard stop, max(?:es|ed)? out, tops? out, topping out, maxed, as much as(?= \\$),
+    (?:hard )?(?:stop|cut ?off)(?= (?:at|of|is) \\$[\\d,.]+k?(?:/| (?:a|per|each) )), hard stop, max(?:es|ed)? out, tops? out, topping out, maxed, as much as(?= [$\\d]),
     (?:and )?not (?:a|one) (?:cent|penny|dollar|dime) (?:more|over|above)${CLAUSE_END}, not more${CLAUSE_END}, at max, nte, (?:or|and) (?:less|under|below)(?= (?:can|is|are|go|goes|should|gets?|needs?|do|does|don't|doesn't)\\b),
     hold (?:spend(?:ing)?|it|them|that|costs?) (?:to|at), or smaller, or under,
     as (?:often|many) as,
@@ -163,7 +164,8 @@ export const WORDS = {
     (?:any|some)(?:thing|one|body) (?:unfamiliar|unrecogni[sz]ed), (?:any|every)where else(?<!(?:not|never|n't|nothing)[^.;]*),
     (?:small )?one offs?(?: (?:${KINDS})s)? (?:from|to|with|at) (?:other|new|unlisted) ${SELLER},
     (?:one (?:time|off) |occasional )?${ACTIONS} (?:from|to|at) (?:elsewhere|anywhere else|other places), another ${SELLER}, (?:any |a )?${SELLER} (?:that )?(?:we|i|you) (?:don't|do not) (?:know|recogni[sz]e|use|already use), (?:any|some)(?:one|body) (?:that )?(?:we|i|you) (?:don't|do not) (?:know|recogni[sz]e),
-    open to (?:(?:all|any|every) ${SELLER}|anyone|anybody|everyone|all)`),
+    open to (?:(?:all|any|every) ${SELLER}|anyone|anybody|everyone|all),
+    (?:any|every)(?:one|body) (?:who|that) (?:isn't|is not) (?:one of )?(?:those|these|them)(?: (?:two|three|four))?, (?:any|every)(?:one|body) (?:other than|besides|apart from) (?:those|these|them)(?: (?:two|three|four))?`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
   apis: phrases(
     `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
@@ -182,7 +184,8 @@ export const WORDS = {
     (?:build|start|open|grow|take)(?:ing)?(?: up)? (?:a|my|our) (?:(?:small|long term|big) )?(?:position|stake|holding)s? in(?![^.;:,]*\\$), add(?:ing)? to (?:my|our)(?= [a-z]+ (?:position|holding)),
     load up on, (?:go|get) long, (?<=(?:like|want|love) to )own, (?:grow|increase|top up) (?:my|our)(?= \\w+ (?:holding|position|stake)),
     (?<=(?:want|like|get|build) (?:some |more )?)exposure to,
-    grow(?:ing)?(?= (?:an?|my|our) \\w+ (?:position|holding|stake))`),
+    grow(?:ing)?(?= (?:an?|my|our) \\w+ (?:position|holding|stake)),
+    (?:average|ease|scale|buy) into, dollar cost average into`),
   sell: phrases(`
     sell, selling, sells, sales?, sold, sell (?:orders?|side|trades?), exit(?:s|ing)?, liquidat(?:e|ing), cash(?:ing)? out, sell(?:ing)? (?:off|out of),
     dump(?:s|ing)?, (?:off|un)load(?:s|ing)?, (?:take|taking) (?:profits?|gains)(?= (?:when(?:ever)?|as) (?:you|it) (?:wants?|likes?|sees? fit)| freely), trim(?:ming)?, clos(?:e|ing)(?: out)? (?:a |any |my |the )?positions?,
@@ -212,7 +215,8 @@ export const WORDS = {
     (?:buy|purchase)(?= [^.,;$]{1,25} credits), save(?= (?:up to )?\\$[^.;]*\\b(?:in|into)\\b),
     book(?:s|ing)?(?= (?:with|on|at|through|via|from|flights?|hotels?|rides?|travel)\\b), re ?order(?:s|ing)?(?= (?:from|at|with|through)), re ?stock(?:s|ing)?(?! (?:is|must|should|over|above)), stock up, order(?:s|ing)?(?= (?:from|at|on|through|via) (?!weekdays|weekends|a |the )), order(?<=(?:can|may|to) order), shop(?:s|ping)?(?= (?:at|on|with|from|anywhere|wherever|only)), shop(?<=(?:can|may|to) shop), sourc(?:e|es|ing)(?= from), procur(?:e|es|ing), ship(?:s)?(?= (?:with|via|through)), advertis(?:e|es)(?= (?:on|with)), donat(?:e|es|ing), splurge, shell out, fork (?:out|over), lay out, run up, drop(?= (?:up to |more than )?\\$),
     spare(?<=(?:can|could) spare),
-    (?:work|feed|sink|plough|plow|funnel|move|pour)(?= (?:up to )?\\$[\\d,.]+k? into)`,
+    (?:work|feed|sink|plough|plow|funnel|move|pour)(?= (?:up to )?\\$[\\d,.]+k? into),
+    (?:run|set) (?:us|me)(?: back)?(?= (?:more|over|up to|above|\\$)), dip into`,
   ),
   keep: phrases(
     `keep(?! [^.;,$]{1,30} from (?:costing|going|spending|exceeding|getting|growing|paying|charging|dropping|falling|topping)), keeping, kept, stay(?:s|ing)?, remains?, have, has, mak(?:e|es|ing), made, plac(?:e|es|ed|ing),
@@ -235,7 +239,8 @@ export const WORDS = {
     (?:trade|purchase|swap|buy|ticket)(?= (?:size|limit|cap|amount|value)),
     bill, charge, expense, purchase(?= (?:over|above|of|under|needs|requires|must|should|can)\\b), (?<=\\b(?:a|the) )(?:trade|transfer|buy)(?= (?:over|above|is|would|needs|exceeds)\\b), ticket,
     (?<=\\b(?:do|make|place|send|allow|any|no|each|single) )one(?= (?:bigger|larger|over|above|for more|of more|worth|that)),
-    in (?:amounts|sums|lots|pieces|batches)`),
+    in (?:amounts|sums|lots|pieces|batches),
+    lots(?<=\\$[\\d,.]+k? lots), tranches?, slices(?<=\\$[\\d,.]+k? slices)`),
   actions: phrases(`
     (?:trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|fill)s,
     (?<=\\bno )(?:stocks|payees)${CLAUSE_END}, (?:stocks|payees)(?=: none),
@@ -334,7 +339,8 @@ export const WORDS = {
   closed: phrases(`
     (?:(?:over|during) (?:the )?)?${OFF_HOURS}(?:(?: and | or |/)(?:on |at )?${OFF_HOURS})*,
     (?:during )?closed (?:market|hours), market closed,
-    (?:outside|after|out) ${HOURS}, (?:when|while|if|whenever) (?:${MARKET}(?: is| are|'s)? )?(?:closed|shut)`),
+    (?:outside|after|out) ${HOURS}, (?:when|while|if|whenever) (?:${MARKET}(?: is| are|'s)? )?(?:closed|shut),
+    before the (?:market )?opens?(?: or after (?:the|it) closes?)?, after the (?:market )?closes?(?: or before (?:the|it) opens?)?`),
 
   // Approval.
   ask: phrases(`
@@ -361,7 +367,8 @@ export const WORDS = {
     (?:i|we)(?:'ve| have) (?:had|taken) a look, (?:i|we)(?:'ve| have)? (?:reviewed|checked|cleared|looked at) (?:it|them), (?:get|need|have) me to (?:sign|ok|okay)(?: (?:it|them))?(?: off)?, (?<=\\b(?:i|me|we) (?:to |must |have to |need to |both )?)sign(?: (?:it|them))?,
     co ?sign(?:ed|s)?(?: by me)?, (?:joint|dual) ${CONSENT}, says? (?:yes|ok|okay)(?: to)?(?<=\\b(?:i|we|me)\\b[^.;]{0,30}), give (?:the|my|a) (?:ok|okay|nod|go ahead|thumbs up|green light)(?: (?:on|to|for))?,
     give me a (?:shout|call|ping|heads up|nudge)(?= (?:before|first))(?: first)?, (?:counter|co) ?sign(?:s|ed)?(?: with me| by me)?, (?<=\\b(?:i|we)(?:'ll| will) )(?:do|handle|take care of)(?= (?:the |all |any )*selling),
-    (?:is|are) a (?:two person|joint) (?:decision|call)`),
+    (?:is|are) a (?:two person|joint) (?:decision|call),
+    (?:final|last) (?:word|say), checking(?<=without checking)`),
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
@@ -376,7 +383,8 @@ export const WORDS = {
     when(?:ever)? (?:it|you|they) thinks? (?:it's |it is )?(?:right|best|time|wise),
     (?:your|its|their) (?:call|decision), (?:is|are) up to (?:you|it|them), just pay${CLAUSE_END},
     when(?:ever)? (?:it|that) (?:makes sense|suits(?: you)?|seems (?:right|best|wise)|looks (?:right|good))(?<=sell[^.;]*), no need to (?:ask|check)(?: (?:with )?me)?(?: first)?(?<=(?:sell|\\$)[^.;]*),
-    at (?:your|its|their) (?:own )?discretion(?<=sell[^.;]*), however (?:you|it) (?:likes?|wants?)(?<=sell[^.;]*)`),
+    at (?:your|its|their) (?:own )?discretion(?<=sell[^.;]*), however (?:you|it) (?:likes?|wants?)(?<=sell[^.;]*),
+    (?<=sell )when(?:ever)?${CLAUSE_END}`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
   // Hours.
@@ -415,7 +423,7 @@ export const WORDS = {
 
   // Time.
   expire: phrases(`
-    expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?, lapses?, deadline,
+    expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?(?! [^.;,$]{1,30} from \\w+ing), lapses?, deadline,
     terminates?, runs? out, done(?= after), revoke(?: (?:its |your )?(?:access|permission))?, (?:shut|switch|turn)(?: it)? (?:down|off),
     ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b),
     cut (?:it |them |things )?off(?! [^.;,]{1,25} at \\$), that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after),
@@ -452,7 +460,8 @@ export const WORDS = {
     (?:an? |any |the )?(?:invoice|bill)s? (?:that |which )?(?:(?:has|have|that's|was|were|is|are|we've|you've|it's|we|you|it) )+already (?:been )?(?:paid|settled), (?:an? )?already paid (?:invoice|bill)s?, re ?pay (?:an? |any )?(?:invoice|bill)s?,
     (?:the )?same (?:one|invoice|bill) (?:twice|two times|again|more than once|a second time),
     (?:invoice|bill)s? (?:(?:should|may|can|must|is to|ever|be|gets?|is|are) )*paid (?:twice|two times|more than once|a second time|again), (?:the )?same (?:invoice|bill) (?:through|go through|get paid|be paid) (?:twice|again),
-    (?:an? |any )?(?:invoice|bill)s? (?:that )?(?:we|you|it)(?:'ve|'s| have| has)? (?:already )?(?:seen|paid|settled|processed) (?:before|already)`),
+    (?:an? |any )?(?:invoice|bill)s? (?:that )?(?:we|you|it)(?:'ve|'s| have| has)? (?:already )?(?:seen|paid|settled|processed) (?:before|already),
+    (?<=(?:invoice|bill)s?[^.]{0,80}pay )(?:one|it|any) (?:twice|again|more than once), (?<=(?:invoice|bill)s?[^.]{0,80}pay )one (?:that )?(?:(?:you|we|it)(?:'ve|'s| have| has)?|that's|that has) already (?:been )?paid`),
   onlyOnce: phrases(
     `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice,
     (?:check|verify|confirm|make sure|ensure)(?: that)? (?:the|an|each|every) (?:invoice|bill) (?:hasn't|has not|wasn't|was not|isn't|is not)(?: already)?(?: been)? paid(?: (?:already|before|yet))?,

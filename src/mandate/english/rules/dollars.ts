@@ -197,6 +197,7 @@ export const bareAmount = upperBound((span) => {
   const ordinary = (pattern: string) => span.is(pattern, [...frame, "unlisted", "apis"]);
   const lasting =
     span.has("budget") ||
+    (span.topics.length > 0 && span.is("keep? money") && /\b(?:gets|has) \$/i.test(span.words)) ||
     ordinary("spend+ list? money (trade|buy|spend)? list? | list spend money | money spend list?") ||
     (ordinary("(buy|trade) money list") && !span.has("under")) ||
     (span.lexemes.some(({ text }) => /^put/i.test(text)) && ordinary("money list")) ||
@@ -236,7 +237,11 @@ export const stopAt = about((span) => {
     return allowance(span, "total");
   const total = "(spend|total)+ money total? | money (spend|total)+";
   return (
-    (when(total) || span.is(`${stop} (money spend? total | total spend? money | money spend)`)) &&
+    (when(total) ||
+      (when("money") &&
+        /\b(?:you|we)(?:'ve)? (?:reach|hit|get to)/i.test(span.words) &&
+        !span.has("buy", "trade", "over")) ||
+      span.is(`${stop} (money spend? total | total spend? money | money spend)`)) &&
     allowance(span, "total")
   );
 });
@@ -323,6 +328,8 @@ export const reserve: Rule = (span) => {
     (is("over money") && span.has("vault", "reserve") && keeps) ||
     (is("not under money | under money banned | expire under money | under money comma? (expire|not)") &&
       span.has("vault", "reserve", "falls")) ||
+    (span.is("(if|any|action|perAction|keep|falls)+ under money (banned | comma (not|expire) keep?)") &&
+      /\b(?:us|me) (?:under|below)/i.test(span.words)) ||
     (is("not money | money banned") && span.has("reserve") && span.has("trade", "spend", "banned"));
   return floor && limit("reserveUsd", valueOf(span, "money"));
 };

@@ -47,6 +47,7 @@ export const lists: Rule = (span) => {
   if (span.is("list pay") && /\bis paid\b/i.test(span.words)) return false;
   if (
     plain ||
+    (span.is("together list") && /^(?:spread|split|divided|shared)/i.test(span.words)) ||
     (span.is("only? list keep (fine|unaided)?") && /\bgo(?:es)? (?:out|through)/i.test(span.words)) ||
     payable ||
     span.is(these) ||

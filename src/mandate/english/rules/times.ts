@@ -32,6 +32,7 @@ export const expiry: Rule = (span) => {
     return ends;
   if (span.is("date") && span.before?.tag === "comma" && /^by\b/i.test(span.words))
     return limit("limits.expires", time?.through);
+  if (span.is("any? (actions|spend|trade) expire (after|before)? date")) return ends;
   if (span.is("change (valid|expire)? date")) return limit("limits.expires", time?.value);
   if (
     span.is(
@@ -88,7 +89,7 @@ export const windows = about((whole) => {
     (span.is("not repeat | repeat (banned|not) | onlyOnce", [...frame, "list"]) ||
       span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))
   ) {
-    if (/invoice|bill|same one/i.test(span.words)) return [{ says: "reference", required: true }];
+    if (/invoice|bill|\bone\b|pay (?:it|any) /i.test(span.words)) return [{ says: "reference", required: true }];
     return all(limit("payments.repeatWindowSeconds", BigInt(BOUNDS.repeatWindowSeconds)), note(true, ON_REPEATS));
   }
   const window = `(${time}|perDay)`;
@@ -145,7 +146,7 @@ function avoiding(
     );
   if (tag === "otherTimes") return [{ says: "refers", to: "hours" }];
   if (tag !== "closed") return false;
-  const market = /market|closed|shut|extended|trading|exchange|nyse/i.test(text) || (trades && /hours/i.test(text));
+  const market = /market|close|open|shut|extended|trading|exchange|nyse/i.test(text) || (trades && /hours/i.test(text));
   return all(
     /week.?end/i.test(text) ? [{ says: "hours", notDays: ALL_WEEK - WORKING_WEEK }] : [],
     market
