@@ -50,7 +50,7 @@ const holidays = (year: number): number[] => [
 /** On a Friday, July 3 and December 24 are the observed holiday instead. */
 const halfDays = (year: number): number[] => [dayOf(year, 7, 3), thanksgiving(year) + 1, dayOf(year, 12, 24)];
 
-const newYorkHour = new Intl.DateTimeFormat("en-US", { timeZone: "America/New_York", hour: "numeric", hour12: false });
+let newYorkHour: Intl.DateTimeFormat | undefined;
 
 /** Opening and closing time of a day, or null where the market stays shut. */
 function hoursOf(day: number): { opensAt: number; closesAt: number } | null {

@@ -252,8 +252,9 @@ const NAMED: Record<string, ((value: never) => unknown) | undefined> = {
 };
 
 function abiReader(kind: string, fields: string): (packed: Packed) => EntryBody {
-  const parameters: readonly AbiParameter[] = parseAbiParameters([fields, ...STRUCTS]);
+  let parameters: readonly AbiParameter[] | undefined;
   return (packed) => {
+    parameters ??= parseAbiParameters([fields, ...STRUCTS]);
     const values = decodeAbiParameters(parameters, packed.rest());
     const named = parameters.map(({ name = "" }, index) => {
       const value = values[index] as never;
