@@ -53,6 +53,7 @@ export function decisionInWords(decision: WalletTrade): string {
   const transactions = Object.entries({ Transaction: tx, Swap: swapTx, Settlement: settleTx, Cancellation: cancelTx });
   const lines = [
     ...standingInWords(decision),
+    ...(decision.heldAlready ? ["The same request waits already, so no second hold was made."] : []),
     ...explanations.map(({ reason, message }) => `${pc.bold(reason)}: ${message}`),
     ...whatMoved(decision),
     ...(decision.failure ? [decision.failure] : []),

@@ -26,7 +26,8 @@ export interface Anvil {
 
 const STALE_LOCK_MS = 5_000;
 const LOST_STATUS = 75;
-const WATCHDOG = fileURLToPath(new URL(`anvil-watchdog${extname(import.meta.url)}`, import.meta.url));
+/** By way of the parent folder, since in the built package this code is in `shared/`. */
+const WATCHDOG = fileURLToPath(new URL(`../chain/anvil-watchdog${extname(import.meta.url)}`, import.meta.url));
 
 function anvilBinary(): string {
   const arch = process.arch === "x64" ? "amd64" : process.arch;

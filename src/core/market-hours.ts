@@ -50,6 +50,7 @@ const holidays = (year: number): number[] => [
 /** On a Friday, July 3 and December 24 are the observed holiday instead. */
 const halfDays = (year: number): number[] => [dayOf(year, 7, 3), thanksgiving(year) + 1, dayOf(year, 12, 24)];
 
+/** Made at first use, since it loads the time zones. */
 let newYorkHour: Intl.DateTimeFormat | undefined;
 
 /** Opening and closing time of a day, or null where the market stays shut. */
@@ -57,6 +58,7 @@ function hoursOf(day: number): { opensAt: number; closesAt: number } | null {
   const year = dateOf(day).getUTCFullYear();
   if (weekdayOf(day) === SATURDAY || weekdayOf(day) === SUNDAY || holidays(year).includes(day)) return null;
   const noonUtc = day * DAY + 12 * HOUR;
+  newYorkHour ??= new Intl.DateTimeFormat("en-US", { timeZone: "America/New_York", hour: "numeric", hour12: false });
   const midnight = noonUtc - Number(newYorkHour.format(noonUtc * 1000)) * HOUR;
   return {
     opensAt: midnight + 9 * HOUR + 30 * MINUTE,

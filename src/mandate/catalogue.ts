@@ -20,7 +20,8 @@ export const catalogueSchema = z.object({
 export type Catalogue = z.output<typeof catalogueSchema>;
 export type Listing = Catalogue["tokens"][number];
 
-export const CATALOGUE: Catalogue = catalogueSchema.parse(shipped);
+/** A test holds the file to the schema, so that no start has to. */
+export const CATALOGUE = shipped as Catalogue;
 
 /** The names of companies, by ticker. None is an everyday word, so each can be recognised in any letter case. */
 export const COMPANIES: Readonly<Record<string, readonly string[]>> = companies;

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { secondsOf } from "../../src/core/time.ts";
+import { catalogueSchema } from "../../src/mandate/catalogue.ts";
 import { CATALOGUE } from "../../src/mandate/index.ts";
 import { loadCatalogue } from "../../scripts/cli/market.ts";
 import { refreshCatalogue, resolveTicker, RwaApi } from "../../src/market/index.ts";
@@ -155,4 +156,8 @@ describe("survey", () => {
     appendToLog(file, [{ ...survey, providers: survey.providers.slice(0, 2) }]);
     expect(readFileSync(file, "utf8")).toBe(readFileSync(sample("off-hours-log-v1.jsonl"), "utf8"));
   });
+});
+
+test("the shipped catalogue is exactly what its schema would read", () => {
+  expect(catalogueSchema.parse(CATALOGUE)).toStrictEqual(CATALOGUE);
 });

@@ -50,6 +50,8 @@ export interface Decision {
   final?: boolean;
   /** This is the outcome of the same request from an earlier run. Nothing was sent twice. */
   resumed?: true;
+  /** The same was asked before and still waits. This is that hold, and nothing was sent. */
+  heldAlready?: true;
 }
 
 export interface Fill {

@@ -4,7 +4,7 @@ import { type ErrorCode, InputError, RefusedError, UnavailableError } from "../.
 import { supports } from "../../core/features.ts";
 import { hashIntent, type Intent, isPayment } from "../../core/intent.ts";
 import { toJson } from "../../core/json.ts";
-import { outcomeOf, type Reason } from "../../core/reasons.ts";
+import { isHold, outcomeOf, type Reason } from "../../core/reasons.ts";
 import { printable } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import { type Connection, covenantCall } from "../covenant/connection.ts";
@@ -147,9 +147,12 @@ function askOf(intent: Intent): string {
   return toJson([grant, intent.token, intent.payouts, intent.ref?.toLowerCase() ?? "", intent.tab ?? ""]);
 }
 
-/** The hold that waits already for what this intent asks. */
+/** The hold that waits already for what this intent asks, where this one would be held too. */
 export async function holdLike(connection: Connection, intent: Intent): Promise<Hold | undefined> {
-  const holds = await readHolds(connection, await readState(connection));
+  const state = await readState(connection);
+  if (state.heldCount === 0n || (!isPayment(intent) && intent.fromWallet)) return undefined;
+  if (!(await verdictOn(connection, { intent })).reasons.some(isHold)) return undefined;
+  const holds = await readHolds(connection, state);
   return holds.find(({ entry }) => askOf(entry.intent) === askOf(intent));
 }
 

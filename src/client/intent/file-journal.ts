@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { lock } from "proper-lockfile";
 import { type Journal, singleFile } from "../../chain/journal.ts";
 import { UnavailableError } from "../../core/errors.ts";
 import { readText, writeFile } from "../../files/index.ts";
@@ -14,6 +13,8 @@ const nameFor = (text: string): string => createHash("sha256").update(text).dige
 
 const lockedFolder = (folder: string): Journal => ({
   async open(key, request, work) {
+    // Loaded here, since it is slow to import and many programs keep no journal.
+    const { lock } = await import("proper-lockfile");
     mkdirSync(folder, { recursive: true });
     // Losing the lock costs only the queue: the contract still executes each intent at most once.
     const options = { realpath: false, stale: STALE_MS, update: 1_000, retries: RETRIES, onCompromised: () => {} };

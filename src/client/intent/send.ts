@@ -1,12 +1,14 @@
 import type { Hex } from "viem";
 import type { Signer } from "../../chain/signer.ts";
-import { hashIntent, type Payment } from "../../core/intent.ts";
+import { hashIntent, type Intent, type Payment } from "../../core/intent.ts";
 import { outcomeOf } from "../../core/reasons.ts";
 import { claimCommit } from "../wallet/commits.ts";
-import type { Connection } from "../covenant/connection.ts";
-import { buildPayment, buildTrade, type PaymentRequest, type TradeRequest } from "./build.ts";
+import { DAY } from "../../core/time.ts";
+import { type Hold, holdLike } from "../hold/holds.ts";
+import { atOneBlock, type Connection } from "../covenant/connection.ts";
+import { buildPayment, buildTrade, type IntentOptions, type PaymentRequest, type TradeRequest } from "./build.ts";
 import { askedFor, decide, type Outcome } from "./decide.ts";
-import { once, type SendOptions, standingOf } from "./once.ts";
+import { once, type Run, type SendOptions, standingOf } from "./once.ts";
 import { type Decision, decisionOf } from "../decision/decision.ts";
 import { decidedIn, intentCall, requireSignedFor, type SignedIntent, type Submission, verdictOn } from "./submit.ts";
 
@@ -17,10 +19,53 @@ export interface PayOptions extends SendOptions {
   guard?: (payment: Payment) => Promise<Hex>;
 }
 
+/** A hold should outlast a weekend and a holiday. */
+const WEEK = 7 * DAY;
+
 async function told(connection: Connection, signer: Signer, outcome: Outcome, options: SendOptions): Promise<Decision> {
   const { entry, ...standing } = outcome;
   await claimCommit(connection, signer, entry, options);
   return { ...(await decisionOf(connection, entry)), ...standing };
+}
+
+/** Stops a new intent from being sent, at the moment when it has been built. */
+class HeldAlready extends Error {
+  readonly hold: Hold;
+
+  constructor(hold: Hold) {
+    super();
+    this.hold = hold;
+  }
+}
+
+/** Gets a request decided. One that waits already is not held again, and is carried out if it has been approved. */
+async function ask<Built extends Intent>(
+  connection: Connection,
+  signer: Signer,
+  run: Run,
+  request: IntentOptions,
+  buildAt: (at: Connection) => Promise<Built>,
+  guard?: (intent: Built) => Promise<Hex>,
+): Promise<Decision> {
+  const isItsOwn = request.nonce !== undefined || request.evidence !== undefined;
+  const build = () =>
+    atOneBlock(connection, async (at) => {
+      const intent = await buildAt(at);
+      const hold = isItsOwn ? undefined : await holdLike(at, intent);
+      if (hold) throw new HeldAlready(hold);
+      return intent;
+    });
+  try {
+    return await told(connection, signer, await decide(connection, signer, run, request, build, guard), run.options);
+  } catch (error) {
+    if (!(error instanceof HeldAlready)) throw error;
+    const { entry, approvedUntil } = error.hold;
+    if (approvedUntil === undefined) return { ...(await decisionOf(connection, entry)), heldAlready: true };
+    return sendAsItIs(connection, signer, run, {
+      intent: entry.intent,
+      guardPass: await guard?.(entry.intent as Built),
+    });
+  }
 }
 
 /**
@@ -35,9 +80,9 @@ export const pay = (
   request: PaymentRequest,
   options: PayOptions = {},
 ): Promise<Decision> =>
-  once(connection, signer, askedFor("payment", request), options, async (run) => {
-    const build = () => buildPayment(connection, signer.address, request);
-    return told(connection, signer, await decide(connection, signer, run, request, build, options.guard), run.options);
+  once(connection, signer, askedFor("payment", request), options, (run) => {
+    const waiting = { ...request, lifeSeconds: request.lifeSeconds ?? WEEK };
+    return ask(connection, signer, run, request, (at) => buildPayment(at, signer.address, waiting), options.guard);
   });
 
 /**
@@ -51,10 +96,20 @@ export const trade = (
   request: TradeRequest,
   options: SendOptions = {},
 ): Promise<Decision> =>
-  once(connection, signer, askedFor("trade", request), options, async (run) => {
-    const build = () => buildTrade(connection, signer.address, request);
-    return told(connection, signer, await decide(connection, signer, run, request, build), run.options);
-  });
+  once(connection, signer, askedFor("trade", request), options, (run) =>
+    ask(connection, signer, run, request, (at) => buildTrade(at, signer.address, request)),
+  );
+
+async function sendAsItIs(connection: Connection, signer: Signer, run: Run, submission: Submission): Promise<Decision> {
+  if (!run.isResumed) {
+    const verdict = await verdictOn(connection, submission);
+    const outcome = outcomeOf(verdict.reasons);
+    const isFirstHold = outcome === "held" && (await connection.read.markOf([verdict.subject])).heldIn === 0;
+    if (outcome !== "allowed" && !isFirstHold) return decisionOf(connection, verdict);
+  }
+  const mined = await run.send(signer, { draft: intentCall(connection, submission) });
+  return told(connection, signer, { entry: decidedIn(connection, mined.receipt), ...standingOf(mined) }, run.options);
+}
 
 /**
  * Sends an intent that already exists: one that was held, or one that an agent signed. It is not sent where that would
@@ -68,14 +123,5 @@ export async function submit(
 ): Promise<Decision> {
   if ("covenant" in submission) requireSignedFor(connection, submission);
   const asked = { kind: "submission", request: { intent: hashIntent(connection, submission.intent) } };
-  return once(connection, signer, asked, options, async (run) => {
-    if (!run.isResumed) {
-      const verdict = await verdictOn(connection, submission);
-      const outcome = outcomeOf(verdict.reasons);
-      const isFirstHold = outcome === "held" && (await connection.read.markOf([verdict.subject])).heldIn === 0;
-      if (outcome !== "allowed" && !isFirstHold) return decisionOf(connection, verdict);
-    }
-    const mined = await run.send(signer, { draft: intentCall(connection, submission) });
-    return told(connection, signer, { entry: decidedIn(connection, mined.receipt), ...standingOf(mined) }, run.options);
-  });
+  return once(connection, signer, asked, options, (run) => sendAsItIs(connection, signer, run, submission));
 }

@@ -1,0 +1,150 @@
+import { join } from "node:path";
+import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
+import { describe, expect, test } from "vitest";
+import { judge, verify } from "../../src/audit/index.ts";
+import { chainTime } from "../../src/chain/node.ts";
+import { DAY, secondsOf } from "../../src/core/time.ts";
+import { accountSigner, Covenant, Hold, Intent, Payment } from "../../src/index.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { useSandbox } from "../support/sandbox.ts";
+import { messageOf, paying, rulesOn } from "./rules.ts";
+
+const sandbox = useSandbox({
+  async prepare(world) {
+    const { limits } = await Covenant.state(world.connection);
+    await rulesOn(world).asOwner("setOwnerLimits", [{ ...limits, approvalAbove: 20_000_000n }]);
+  },
+});
+const { asOwner, preview, setConditions } = rulesOn(sandbox);
+const owner = () => sandbox.as("owner");
+const pay = (usd, more = {}) =>
+  Payment.send(sandbox.connection, sandbox.as("agent"), { ...paying("vendor-01", usd), ...more });
+const holds = () => Hold.list(sandbox.connection);
+const outcomeOf = (intent) => Intent.outcome(sandbox.connection, intent);
+const keyWithNoGas = () => accountSigner(sandbox.connection.node, privateKeyToAccount(generatePrivateKey()));
+
+describe("a reference", () => {
+  test("pasted in any spelling is held, and names the first payment", async () => {
+    const { tx } = await pay("5", { ref: "RÉF 2026-7", memo: "hosting" });
+    for (const ref of ["réf 2026-7", " RE\u0301F\u00a02026\u20137\u200b", "ＲÉＦ  2026-7\n"]) {
+      const again = await preview({ ...paying("vendor-01", "6"), ref });
+      expect(again).toMatchObject({
+        outcome: "held",
+        causes: ["ReferenceUsed"],
+        repeatOf: tx,
+        retryAt: null,
+        maxUsd: "0",
+      });
+    }
+    expect((await pay("5", { ref: "RÉF 2026-8" })).execution).toBe("completed");
+  });
+
+  test("that is required, or too long, says what to do", async () => {
+    await setConditions({ requireReference: true });
+    expect(messageOf(await pay("5"))).toBe(
+      "The mandate needs a reference, such as the invoice's number, on every payment. Give one with --ref.",
+    );
+    await expect(pay("5", { ref: "é".repeat(33) })).rejects.toThrow("has 66 bytes, and may have 64");
+  });
+
+  test("that was paid while its twin waited is approved again only on purpose", async () => {
+    const [first, second] = [await pay("30", { ref: "7" }), await pay("31", { ref: "7" })];
+    await Hold.approve(sandbox.connection, owner(), first.intent, { send: true });
+    await expect(Hold.approve(sandbox.connection, owner(), second.intent)).rejects.toMatchObject({
+      code: "PAID_MEANWHILE",
+    });
+    const { outcome } = await Hold.approve(sandbox.connection, owner(), second.intent, { payAgain: true, send: true });
+    expect(outcome.decision.execution).toBe("completed");
+  });
+});
+
+describe("a hold", () => {
+  test("shows who asked and for what, outlasts a weekend, and says when it would not pass", async () => {
+    const { intent } = await pay("30", { ref: "INV-7", memo: "two\nlines" });
+    const [hold] = await holds();
+    expect(hold).toMatchObject({ intent, agent: "agent", ref: "INV-7", memo: "two lines", wouldPass: true, quorum: 1 });
+    expect(Math.round((secondsOf(hold.deadline) - secondsOf(hold.askedAt)) / DAY)).toBe(7);
+    const signed = await Payment.sign(sandbox.connection, sandbox.as("agent"), paying("vendor-01", "1"));
+    const now = await chainTime(sandbox.connection.node);
+    expect(Math.round((signed.intent.header.deadline - now) / DAY)).toBe(1);
+
+    await Covenant.freeze(sandbox.connection, owner());
+    expect(await holds()).toMatchObject([{ wouldPass: false, obstacles: ["Frozen"] }]);
+    expect((await Hold.approve(sandbox.connection, owner(), intent, { send: true })).outcome.state).toBe("approved");
+    await sandbox.warpTo(secondsOf(hold.deadline));
+    expect(await outcomeOf(intent)).toMatchObject({
+      state: "lapsed",
+      summary: `It expired at ${hold.deadline}. Ask anew.`,
+    });
+  });
+
+  test("that is asked for again is pointed to, and once approved is paid, once", async () => {
+    const { intent, tx } = await pay("30");
+    expect(await pay("30")).toMatchObject({ outcome: "held", intent, tx, heldAlready: true });
+    expect(await holds()).toHaveLength(1);
+    await Hold.approve(sandbox.connection, owner(), intent);
+    expect(await pay("30")).toMatchObject({ intent, execution: "completed" });
+    const third = await pay("30");
+    expect([third.outcome, third.intent === intent]).toEqual(["held", false]);
+  });
+
+  test("is answered by keys with no gas, and both audits follow", async () => {
+    const [cfo, treasurer] = [keyWithNoGas(), keyWithNoGas()];
+    await asOwner("setApprovers", [[cfo.address, treasurer.address], 2]);
+    const [wanted, unwanted] = [await pay("30", { ref: "1" }), await pay("40", { memo: "gift" })];
+    const relay = (answers) => Hold.relay(sandbox.connection, sandbox.as("relayer"), answers, { send: true });
+    const approvalBy = (key) => Hold.signApproval(sandbox.connection, key, wanted.intent);
+
+    await expect(approvalBy(owner())).rejects.toMatchObject({ code: "NOT_APPROVER" });
+    expect((await relay([await approvalBy(cfo)])).outcome).toMatchObject({
+      state: "held",
+      hold: { votes: [{ by: cfo.address }] },
+    });
+    expect((await relay([await approvalBy(treasurer)])).outcome).toMatchObject({
+      state: "allowed",
+      decision: { execution: "completed" },
+    });
+
+    await relay([await Hold.signRejection(sandbox.connection, cfo, unwanted.intent, { note: "No gifts" })]);
+    expect(await outcomeOf(unwanted.intent)).toMatchObject({
+      state: "rejected",
+      rejection: { by: cfo.address, note: "No gifts" },
+    });
+    await expect(Hold.find(sandbox.connection, unwanted.intent)).rejects.toThrow("was rejected");
+    expect(await holds()).toEqual([]);
+
+    const source = { covenant: sandbox.connection.covenant, rpc: [sandbox.url] };
+    const [judged, verified] = [await judge(source), await verify(source)];
+    expect([judged.verdict, verified.verdict, judged.decisions.length]).toEqual(["CLEAN", "CLEAN", 3]);
+  });
+
+  test("is listed, signed for, carried out and rejected from the command line", async () => {
+    const held = await sandbox.cli([
+      "pay",
+      "vendor-01",
+      "30",
+      "--ref",
+      "INV-7",
+      "--memo",
+      "hosting",
+      "--deadline",
+      "3d",
+    ]);
+    expect(held.status).toBe(4);
+    const listed = await sandbox.cli(["holds"]);
+    expect(listed.stdout).toMatch(/Asked by agent at .*\n.*Pay 30 USDT to vendor-01.*\n {2}Reference: INV-7\n/);
+    const [{ intent, deadline, askedAt }] = await holds();
+    expect(Math.round((secondsOf(deadline) - secondsOf(askedAt)) / DAY)).toBe(3);
+
+    const file = join(scratchFolder(), "approval.json");
+    await sandbox.cli(["approve", intent, "--sign", file]);
+    expect(await sandbox.cli(["submit", file, "--send"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("Paid 30 USDT"),
+    });
+
+    const other = await pay("40");
+    const rejected = await sandbox.cli(["reject", other.intent, "--note", "No"]);
+    expect(rejected).toMatchObject({ status: 0, stdout: expect.stringContaining("owner rejected it") });
+  });
+});
