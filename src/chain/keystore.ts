@@ -105,10 +105,18 @@ export async function storeKey(
   return { name, address, file };
 }
 
-export async function unlockKey({ file }: StoredKey, password: string): Promise<PrivateKeyAccount> {
+/** Ox's reader takes its slow way through PBKDF2, which would add seconds to every command that signs. */
+function keyOf(keystore: Keystore.Keystore, password: string): Promise<Keystore.Key> {
+  const { kdf, kdfparams } = keystore.crypto;
+  if (kdf !== "pbkdf2" || !("c" in kdfparams)) return Keystore.toKeyAsync(keystore, { password });
+  return Keystore.pbkdf2Async({ password, salt: `0x${kdfparams.salt}`, iterations: kdfparams.c }).then(([key]) => key);
+}
+
+export async function unlockKey(stored: StoredKey, password: string): Promise<PrivateKeyAccount> {
+  const { file } = stored;
   const { address, ...rest } = readJson(file, keystoreSchema);
   const keystore = rest as unknown as Keystore.Keystore;
-  const key = await Keystore.toKeyAsync(keystore, { password }).catch((cause: unknown) => {
+  const key = await keyOf(keystore, password).catch((cause: unknown) => {
     throw new InputError("BAD_KEY", `${file} is damaged (${messageOf(cause)}). Restore it from a backup.`, { cause });
   });
   let account;
@@ -116,6 +124,8 @@ export async function unlockKey({ file }: StoredKey, password: string): Promise<
     // Early versions of geth dropped a key's leading zeros.
     account = privateKeyToAccount(pad(Keystore.decrypt(keystore, key)));
   } catch {
+    // ethers normalises a password, and geth takes it as it was typed.
+    if (password !== password.normalize("NFKC")) return unlockKey(stored, password.normalize("NFKC"));
     throw new InputError("WRONG_PASSWORD", `The password does not open ${file}. Check it and try again.`);
   }
   if (account.address === (address ?? account.address)) return account;

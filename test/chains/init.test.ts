@@ -6,7 +6,10 @@ import { createTestClient, erc20Abi, http, parseEther } from "viem";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil.ts";
+import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { openNode } from "../../src/chain/node.ts";
+import { PRESETS } from "../../src/chain/presets.ts";
+import { callOf, transact } from "../../src/chain/transact.ts";
 import { accountSigner, Covenant, Gas, Grant, init, Payment } from "../../src/index.ts";
 import { writeJson } from "../../src/node.ts";
 import { BARE_ENV, covenant, scratchFolder } from "../support/cli.ts";
@@ -17,14 +20,14 @@ const MANDATE = "Pay Figma up to $50 at a time and $200 a day.";
 const PASSWORD = "correct horse battery";
 const newAccount = () => privateKeyToAccount(generatePrivateKey());
 const figma = newAccount().address;
-let chain, node, faucet, usdc, usdt;
+let chain, issuer, node, faucet, usdc, usdt;
 
-// A chain that has two tokens and nothing else, with an id that is not the sandbox's.
+// A local chain with Base's id, which has two tokens and nothing else.
 beforeAll(async () => {
-  chain = await startAnvil({ flags: ["--accounts", "1", "--chain-id", "84532"] });
+  chain = await startAnvil({ flags: ["--accounts", "1", "--chain-id", "8453"] });
   node = await openNode([chain.url]);
   faucet = createTestClient({ mode: "anvil", transport: http(chain.url) });
-  const [issuer] = await faucet.request({ method: "eth_accounts" });
+  [issuer] = await faucet.request({ method: "eth_accounts" });
   usdc = await deployFiatToken(faucet, issuer);
   usdt = await deployFiatToken(faucet, issuer, "USDT");
 });
@@ -108,6 +111,19 @@ test("a first mandate's approvers and its rule on references are in force from t
   });
 });
 
+test("on Base it needs no token named, and takes no stand-ins", async () => {
+  const { request, owner, folder } = await requestFor({ stablecoins: undefined });
+  const { address } = PRESETS.base.stablecoins.USDC;
+  const asIssuer = (name, ...args) =>
+    transact(node, accountSigner(node, issuer), callOf(address, StandInToken.abi, name, args));
+  await faucet.setCode({ address, bytecode: StandInToken.deployedBytecode });
+  await asIssuer("initialize", issuer, "USDC", 6);
+  await asIssuer("mint", owner.address, 12_345_678n);
+  await expect(init({ ...request, standIns: () => {} }, { folder })).rejects.toThrow("has the real tokens");
+  const { deployment, deposit } = await init(request, { folder });
+  expect([deployment.tokens, deposit]).toEqual([{ USDC: address }, { token: "USDC", amount: "12.34" }]);
+});
+
 test("a refusal sends nothing and leaves no key", async () => {
   const { request, owner, folder } = await requestFor({ agents: [] });
   const refusals = [
@@ -175,4 +191,15 @@ test("an owner who holds only the second stablecoin pays in it, and tops up the 
   await expect(Gas.topUp(connection, owner, { keys: ["Figma"] })).rejects.toThrow("needs no gas");
   await expect(Gas.topUp(connection, owner, { keys: ["ops"], upTo: "5" })).rejects.toMatchObject({ code: "NO_GAS" });
   expect((await Covenant.status(connection)).spent.totalUsd).toBe("3");
+});
+
+test("a bare `mcp` never reads the folder's deployment", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "deployment.json"), "damaged");
+  // This is in a sandbox's way, which spares the test making one.
+  writeFileSync(join(cwd, ".covenant"), "");
+  const [status, mcp] = await Promise.all([covenant(["status"], { cwd }), covenant(["mcp"], { cwd })]);
+  expect(status.stderr).toContain("deployment.json");
+  expect(mcp.stderr).not.toContain("deployment.json");
+  expect(mcp.stderr).toContain(".covenant");
 });

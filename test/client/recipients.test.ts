@@ -31,6 +31,12 @@ test("a token, a router, the Oracle and the burn address are refused wherever a 
     await expect(Payment.send(connection, world.as("agent"), { payouts })).rejects.toMatchObject(refusal);
     await expect(Mandate.plan(connection, withPayee(mandate, to))).rejects.toMatchObject(refusal);
   }
+  const deploying = {
+    rpc: deployment.rpc,
+    stablecoins: { USDT: deployment.tokens.USDT },
+    owner: deployment.tokens.USDC,
+  };
+  await expect(Covenant.planDeploy(deploying)).rejects.toMatchObject({ code: "BAD_RECIPIENT" });
   expect((await Covenant.status(connection)).records).toBe(records);
 });
 

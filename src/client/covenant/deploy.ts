@@ -28,6 +28,7 @@ import { CATALOGUE } from "../../mandate/catalogue.ts";
 import { type Mandate, symbolOf } from "../../mandate/file.ts";
 import { connect } from "./connection.ts";
 import { planFirstMandate } from "../mandate/current.ts";
+import { checkRecipients } from "../name/recipients.ts";
 
 type Tokens = Record<string, Address>;
 
@@ -177,6 +178,10 @@ export async function planDeployment(request: DeployRequest): Promise<DeployPlan
   );
   await checkCancun(node);
   const market = standIns ? { warnings: [] } : await checkedMarket(node, chainId, request);
+  // Withdrawals go to the owner.
+  await checkRecipients({ node, deployment: { tokens: {} } }, { tokens: [], mandate: { payees: [], routers: [] } }, [
+    owner,
+  ]);
   const now = await chainTime(node);
   const missing = await missingShared(node);
   const gas = sum([

@@ -2,6 +2,7 @@
 import { type Address, erc20Abi, zeroAddress } from "viem";
 import { rethrowExplained } from "../../chain/failures.ts";
 import type { Node } from "../../chain/node.ts";
+import { unlessReverted } from "../../chain/reverts.ts";
 import type { Deployment } from "../../core/deployment.ts";
 import { InputError } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
@@ -30,7 +31,7 @@ function knownAs({ deployment }: Site, { tokens, mandate }: Known, address: Addr
 async function isToken(node: Node, address: Address): Promise<boolean> {
   if (!(await node.getCode({ address }).catch(rethrowExplained))) return false;
   const ask = (functionName: "decimals" | "totalSupply") => node.readContract({ address, abi: erc20Abi, functionName });
-  return Promise.all([ask("decimals"), ask("totalSupply")]).then(Boolean, () => false);
+  return Boolean(await unlessReverted(Promise.all([ask("decimals"), ask("totalSupply")])));
 }
 
 /**

@@ -186,7 +186,8 @@ export async function planInit(request: InitRequest, keyring: Keyring, settled?:
 
   // The deposit, and a freeze on any later day, need gas too.
   const needed = sum([priced.cost, usualAmount(priced.gasPrice) / 5n]);
-  const coin = roomUnder(needed, priced.balance);
+  // A quarter more is asked for, since the price of gas will have moved by the next run.
+  const coin = priced.balance < needed ? needed + needed / 4n - priced.balance : 0n;
   return {
     mandate,
     gasMoney,
