@@ -12,6 +12,7 @@ interface IdentityOptions extends SessionOptions {
   registry?: Address;
   id?: number;
   description?: string;
+  image?: string;
   yes?: boolean;
 }
 
@@ -29,18 +30,20 @@ function reportIdentity(identity: Identity | undefined): void {
       "The deployment names no identity. Give --id, or run `identity register NAME`.",
     );
   }
-  const { id, registry, name, holder, pointsHere, heldByOwner } = identity;
+  const { id, registry, name, holder, agentWallet, pointsHere, heldByOwner } = identity;
   const words = [
     `Agent ${id} of registry ${registry}${name ? `: ${name}` : ""}`,
     `It ${pointsHere ? "points" : "does not point"} at this Covenant.`,
     `It is held by ${holder}, ${heldByOwner ? "the" : "who is not the"} Covenant's owner.`,
+    ...(agentWallet ? [`The registry tells others to pay it at ${agentWallet}, outside the Vault.`] : []),
   ];
   report(identity, () => words.join("\n"), pointsHere ? EXIT.done : EXIT.denied);
 }
 
 async function register(session: Session, name: string, options: IdentityOptions): Promise<void> {
   const { connection, file, journal } = session;
-  const plan = await Identity.planRegister(connection, { ...whereOf(options), name, description: options.description });
+  const { description, image } = options;
+  const plan = await Identity.planRegister(connection, { ...whereOf(options), name, description, image });
   const { current, transactions } = plan;
   if (current && !current.pointsHere) {
     await confirm(`This replaces the whole registration file of agent ${current.id}. Go on?`, options);
@@ -72,6 +75,7 @@ export default (command: Command): void => {
     .description("as the owner, register the agent, or amend the identity that it has")
     .argument("<name>", "the agent's public name")
     .option("--description <text>", "what it does")
+    .option("--image <url>", "its picture, for apps that show identities")
     .option("--yes", "do not ask before replacing a registration file that points elsewhere")
     .action((name: string, options: IdentityOptions) => usingSession(options, (s) => register(s, name, options)));
 };

@@ -5,6 +5,7 @@ import {
   type Hex,
   HttpRequestError,
   isHex,
+  parseAbi,
   RpcRequestError,
   TimeoutError,
 } from "viem";
@@ -25,7 +26,8 @@ import { StandInStock } from "./generated/StandInStock.ts";
 import { Vault } from "./generated/Vault.ts";
 import { redactUrl, withoutSecrets } from "./rpc/urls.ts";
 
-const ERRORS: Abi = [...Covenant.abi, ...Vault.abi, ...Oracle.abi, ...StandInStock.abi];
+const REGISTRY_ERRORS = parseAbi(["error ERC721NonexistentToken(uint256)", "error ERC721InvalidReceiver(address)"]);
+const ERRORS: Abi = [...Covenant.abi, ...Vault.abi, ...Oracle.abi, ...StandInStock.abi, ...REGISTRY_ERRORS];
 
 /** Cause and remedy for each of the contracts' errors, given its first argument. */
 const ADVICE: Record<string, ((detail: string) => string) | undefined> = {
@@ -63,6 +65,9 @@ const ADVICE: Record<string, ((detail: string) => string) | undefined> = {
   NothingToDo: () => "things are already so. `status` shows how they stand",
   BadRecipient: () => "money sent to that address would be lost. Name another",
   ERC20InsufficientBalance: (account) => `${account} holds too little of the token. Send less`,
+  ERC721NonexistentToken: (id) => `the registry has no agent ${id}. Check --id and --registry`,
+  ERC721InvalidReceiver: (account) =>
+    `${account} has code that does not accept an ERC-721 token, which an identity is. Give a Safe its fallback handler, or remove a key's EIP-7702 delegation`,
 };
 
 function refusal(data: Hex, cause: unknown): RefusedError {

@@ -4,7 +4,7 @@ import { printable, quote } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
 import type { Provider } from "../mandate/file.ts";
 import type { RwaApi } from "./binance/rwa.ts";
-import { quotedSharePrice } from "./binance/share-price.ts";
+import { quotedSharePrice, sharePriceByOndo, sharesPerToken } from "./binance/share-price.ts";
 import { tradingStatus } from "./binance/source.ts";
 import { nextOpenAt, sessionAt } from "../core/market-hours.ts";
 import { BSC, formatMultiplier, formatPrice, implausible, ONE, premiumBps, type Stock } from "./prices.ts";
@@ -28,21 +28,24 @@ export interface Lookout {
   look(stock: Stock, now: number): Promise<Look>;
 }
 
-export const binanceLookout = (rwa: RwaApi, now: Lookout["now"]): Lookout => ({
-  name: "binance",
-  now,
-  async look(stock, time) {
-    const session = sessionAt(time);
-    const [status, dynamic, lastClose] = await Promise.all([
-      rwa.status(stock),
-      rwa.price(stock),
-      rwa.priceAt(stock, session.lastCloseAt).catch(() => undefined),
-    ]);
-    const { price, sharesMultiplier: multiplier } = dynamic.tokenInfo;
-    const sharePrice = quotedSharePrice(stock, dynamic, session.open);
-    return { ...tradingStatus(status, session.open), price, multiplier, lastClose, sharePrice };
-  },
-});
+export function binanceLookout(rwa: RwaApi, now: Lookout["now"]): Lookout {
+  const byOndo = sharePriceByOndo(rwa);
+  return {
+    name: "binance",
+    now,
+    async look(stock, time) {
+      const { open, lastCloseAt } = sessionAt(time);
+      const [status, dynamic, lastClose] = await Promise.all([
+        rwa.status(stock),
+        rwa.price(stock),
+        rwa.priceAt(stock, lastCloseAt).catch(() => undefined),
+      ]);
+      const sharePrice = quotedSharePrice(stock, dynamic, open) ?? (open ? await byOndo(stock, time) : undefined);
+      const multiplier = sharesPerToken(stock, dynamic);
+      return { ...tradingStatus(status, open), price: dynamic.tokenInfo.price, multiplier, lastClose, sharePrice };
+    },
+  };
+}
 
 /** An oracle's standing for a token, by the rules of the Covenant. */
 export interface Halt {

@@ -27,6 +27,7 @@ import { NEVER, NO_CONDITIONS } from "../../src/core/terms.ts";
 import { readJson } from "../../src/files/index.ts";
 import { carry, seatCouncil, skipDelay } from "../../src/sandbox/council.ts";
 import { useSandbox } from "../support/sandbox.ts";
+import { SAFE_VERSIONS, seatCouncilOf } from "./councils.ts";
 
 const sandbox = useSandbox();
 const sendAs = (actor, call) => send(sandbox.connection, sandbox.as(actor), call);
@@ -37,10 +38,12 @@ const vote = async (actor, proposal) =>
   sendAs(actor, await voteCall(sandbox.connection, proposal, sandbox.as(actor).address));
 const textsOf = ({ changes }) => changes.map(({ text }) => text);
 
-describe.each(["safe", "timelock"] as const)("a %s", (kind) => {
+describe.each([...SAFE_VERSIONS.map((version) => ["safe", version]), ["timelock", ""]])("a %s %s", (kind, version) => {
+  const seat = () => seatCouncilOf(sandbox, kind, version);
+
   it("sets the guardian, unfreezes and clears a deficit", async () => {
     const { connection, deployment } = sandbox;
-    await seatCouncil(connection, kind);
+    await seat();
     await carry(connection, { change: "guardian", account: "relayer" });
     await sendAs("relayer", covenantCall(connection, "freeze", []));
     await sendAs("issuer", callOf(deployment.tokens.USDT, StandInToken.abi, "seize", [deployment.vault, 10n ** 20n]));
@@ -58,7 +61,7 @@ describe.each(["safe", "timelock"] as const)("a %s", (kind) => {
 
   it("can be the owner too", async () => {
     const { connection } = sandbox;
-    const { address } = await seatCouncil(connection, kind);
+    const { address } = await seat();
     await sendAs("owner", await plan({ change: "offer", role: "owner", account: address }));
     await carry(connection, { change: "accept", role: "owner" });
     await carry(connection, { change: "ownerLimits", limits: { totalUsd: "70" } });
@@ -67,7 +70,7 @@ describe.each(["safe", "timelock"] as const)("a %s", (kind) => {
 
   it("as owner and governor sets budgets, conditions, names and grants in one proposal, in words", async () => {
     const { connection, deployment } = sandbox;
-    const { address } = await seatCouncil(connection, kind);
+    const { address } = await seat();
     await sendAs("owner", await plan({ change: "offer", role: "owner", account: address }));
     await carry(connection, { change: "accept", role: "owner" });
     const [{ mandate: old }, { relayer, stranger }] = [await readStatus(connection), deployment.accounts];
@@ -97,7 +100,7 @@ describe.each(["safe", "timelock"] as const)("a %s", (kind) => {
 
   it("refuses a stranger's vote, a second vote, an edited proposal and a second execution", async () => {
     const { connection } = sandbox;
-    const council = await seatCouncil(connection, kind);
+    const council = await seat();
     const proposal = await perDay("200");
     await expect(vote("stranger", proposal)).rejects.toMatchObject({ code: "NOT_MEMBER" });
     await vote("council-1", proposal);
@@ -120,7 +123,7 @@ describe.each(["safe", "timelock"] as const)("a %s", (kind) => {
 
   it("gives the Covenant's reason where it would refuse a proposal that has passed", async () => {
     const { connection } = sandbox;
-    await seatCouncil(connection, kind);
+    await seat();
     const request = { change: "guard", guard: { account: "guard", rulesHash: zeroHash } };
     const proposal = draftProposal(connection, await plan(request));
     await vote("council-1", proposal);
@@ -130,9 +133,11 @@ describe.each(["safe", "timelock"] as const)("a %s", (kind) => {
   });
 });
 
-it("closes a Safe's proposal that another overtakes", async () => {
+it.each(SAFE_VERSIONS)("closes a proposal of Safe %s that another overtakes", async (version) => {
   const { connection } = sandbox;
-  await seatCouncil(connection, "safe");
+  const { address } = await seatCouncilOf(sandbox, "safe", version);
+  const abi = parseAbi(["function VERSION() view returns (string)"]);
+  expect(await connection.node.readContract({ address, abi, functionName: "VERSION" })).toBe(version);
   const rival = await perDay("9000");
   await vote("council-3", rival);
   await expect(cancelCall(connection, rival)).rejects.toThrow("lapse once the Safe executes any other");

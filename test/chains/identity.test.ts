@@ -15,9 +15,14 @@ const world = useSandbox();
 const PROFILE = { name: "Agent", description: "" };
 
 const idsIn = async (address) =>
-  (await world.connection.node.getContractEvents({ address, abi: Registry.abi, fromBlock: 0n })).map(({ args }) =>
-    String(args.agentId),
-  );
+  (
+    await world.connection.node.getContractEvents({
+      address,
+      abi: Registry.abi,
+      eventName: "Registered",
+      fromBlock: 0n,
+    })
+  ).map(({ args }) => String(args.agentId));
 
 /** Each call is another run of one registration, with the same journal. */
 function runsOn(registry) {
@@ -30,10 +35,10 @@ test("the owner registers the agent once, however often it is asked, and the aud
   const { connection, deployment } = world;
   const registry = await deployRegistry(world);
   const cli = (...words) => world.cli(["identity", ...words, "--json"]);
-  await cli("register", "First", "--registry", registry, "--description", "Buys 株");
+  await cli("register", "First", "--registry", registry, "--description", "Buys 株", "--image", "ipfs://picture");
   const expected = { registry, id: "0", name: 'Café "2"', description: "Buys 株", pointsHere: true, heldByOwner: true };
   expect(await cli("register", 'Café "2"')).toMatchObject({ status: 0, json: expected });
-  expect((await cli()).json).toMatchObject(expected);
+  expect((await cli()).json).toMatchObject({ ...expected, agentWallet: deployment.accounts.owner });
   expect(JSON.parse(readFileSync(world.file, "utf8")).identity).toEqual({ registry, id: "0" });
 
   const uri = await connection.node.readContract({
@@ -44,6 +49,8 @@ test("the owner registers the agent once, however often it is asked, and the aud
   });
   expect(await (await fetch(uri)).json()).toMatchObject({
     type: "https://eips.ethereum.org/EIPS/eip-8004#registration-v1",
+    image: "ipfs://picture",
+    x402Support: false,
     services: [{ name: "covenant", endpoint: `eip155:31337:${deployment.covenant}` }],
     registrations: [{ agentId: 0, agentRegistry: `eip155:31337:${registry}` }],
   });
@@ -125,4 +132,15 @@ test("the enrolled wallet, an empty address and an overlong name are refused", a
     registerIdentity(connection, world.as("owner"), registry, { name, description: "" });
   await expect(register(deployment.accounts.stranger, "A")).rejects.toMatchObject({ code: "NO_CODE" });
   await expect(register(await deployRegistry(world), "A".repeat(101))).rejects.toMatchObject({ code: "TOO_LONG" });
+});
+
+test("an id that does not exist, and an owner that cannot hold an identity, are explained", async () => {
+  const { connection, deployment, anvil } = world;
+  const registry = await deployRegistry(world);
+  await expect(readIdentity(connection, { registry, id: "7" })).rejects.toThrow("the registry has no agent 7");
+  await anvil.setCode({ address: deployment.accounts.owner, bytecode: `0xef0100${deployment.vault.slice(2)}` });
+  await expect(registerIdentity(connection, world.as("owner"), registry, PROFILE)).rejects.toMatchObject({
+    code: "ERC721_INVALID_RECEIVER",
+    message: expect.stringContaining("EIP-7702"),
+  });
 });

@@ -10,7 +10,7 @@ const PUBLIC = /^\/bapi\/defi\/(v\d)\/public\/wallet-direct\/buw\/wallet\/(.+)\/
 const TYPES = { ondo: 1, xstocks: 2, bstock: 3 };
 const NO_STATUS = { openState: null, marketStatus: null, reasonCode: null, reasonMsg: null };
 const ILLEGAL = { code: "000002", message: "illegal parameter", success: false };
-const QUARTER_HOUR = 900_000;
+const CANDLE_MS = { "15m": 900_000, "1h": 3_600_000 };
 
 /** A token as the fake holds it. `closes` maps the Unix time at which a candle ends to its last price. */
 export const listing = (stock, fields = {}) => ({
@@ -53,12 +53,15 @@ function publicData(route, query, { tokens, extraRows, isObserved }) {
       statusInfo: NO_STATUS,
     };
   }
-  if (route !== "v1 dex/market/token/kline" || query.get("interval") !== "15m") return undefined;
-  if (isObserved && (query.has("startTime") || Number(query.get("limit") ?? 300) > 200)) return ILLEGAL;
+  const length = CANDLE_MS[query.get("interval")];
+  if (route !== "v1 dex/market/token/kline" || !length) return undefined;
+  const hasWindow = query.has("startTime") || query.has("endTime");
+  if (isObserved && (hasWindow || Number(query.get("limit") ?? 300) > 200)) return ILLEGAL;
   const early = isObserved && token.provider !== "ondo" ? 0 : 1;
   const klineInfos = Object.entries(token.closes)
-    .map(([end, close]) => [Number(end) * 1000 - QUARTER_HOUR, "1", "999", "1", close, "0", Number(end) * 1000 - early])
-    .filter(([opens]) => opens >= Number(query.get("startTime")) && opens <= Number(query.get("endTime")));
+    .map(([end, close]) => [Number(end) * 1000 - length, "1", "999", "1", close, "0", Number(end) * 1000 - early])
+    .filter(([opens]) => opens % length === 0)
+    .filter(([opens]) => opens >= Number(query.get("startTime")) && opens <= Number(query.get("endTime") ?? Infinity));
   return { klineInfos, decimals: 5 };
 }
 

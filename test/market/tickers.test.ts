@@ -123,6 +123,7 @@ describe("survey", () => {
   const friday = secondsOf("2026-12-04T21:00:00Z");
   const closed = { openState: false, marketStatus: "closed", reasonCode: "MARKET_CLOSED", reasonMsg: null };
   beforeEach(() => {
+    binance.isObserved = false;
     binance.tokens = [
       listing(stock("NVDAB"), { price: "183.6", sharePrice: "180", closes: { [friday]: "180" } }),
       listing(stock("NVDAon"), {
@@ -134,11 +135,28 @@ describe("survey", () => {
     ];
   });
 
+  test("in the session, a bStock is measured by the share in Ondo's reply, and an xStock is one share", async () => {
+    binance.isObserved = true;
+    binance.tokens[1].status = binance.tokens[0].status;
+    binance.tokens.push(listing(stock("NVDAx"), { price: "181.8", multiplier: "10", sharePrice: "180" }));
+    const monday = binanceLookout(rwa, async () => secondsOf("2026-12-07T15:00:00Z"));
+    expect((await surveyProviders("nvidia", monday)).providers).toMatchObject([
+      { symbol: "NVDAon", pricePerShare: "179.1", premiumBps: -50 },
+      { symbol: "NVDAx", pricePerShare: "181.8", premiumBps: 100 },
+      { symbol: "NVDAB", pricePerShare: "183.6", premiumBps: 200, driftBps: 200 },
+    ]);
+  });
+
+  test("a price at a moment that no hourly candle ends is asked for by the documented window", async () => {
+    binance.tokens[0].closes[friday - 900] = "179";
+    expect(await rwa.priceAt(stock("NVDAB"), friday - 900)).toBe(179n * 10n ** 18n);
+  });
+
   test("compares per share, and keeps a provider that could not be read", async () => {
     const { providers, marketOpen } = await surveyProviders("nvidia", saturday);
     expect(marketOpen).toBe(false);
     expect(providers).toMatchObject([
-      { symbol: "NVDAon", tokenPrice: "1791", pricePerShare: "179.1", premiumBps: -50, driftBps: null, halted: false },
+      { symbol: "NVDAon", tokenPrice: "1791", pricePerShare: "179.1", premiumBps: null, driftBps: null, halted: false },
       { symbol: "NVDAB", pricePerShare: "183.6", premiumBps: 200, driftBps: 200 },
       { symbol: "NVDAx", status: "UNKNOWN", pricePerShare: null, error: expect.stringContaining("unexpected data") },
     ]);
@@ -154,7 +172,12 @@ describe("survey", () => {
     const file = join(scratchFolder(), "logs", "off-hours.jsonl");
     const survey = await surveyProviders("NVDA", saturday);
     appendToLog(file, [{ ...survey, providers: survey.providers.slice(0, 2) }]);
-    expect(readFileSync(file, "utf8")).toBe(readFileSync(sample("off-hours-log-v1.jsonl"), "utf8"));
+    // The sample dates from when Ondo's share price off hours was taken for an independent one.
+    const expected = readFileSync(sample("off-hours-log-v1.jsonl"), "utf8").replace(
+      '"premiumBps":-50',
+      '"premiumBps":null',
+    );
+    expect(readFileSync(file, "utf8")).toBe(expected);
   });
 });
 

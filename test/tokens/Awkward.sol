@@ -16,7 +16,7 @@ contract Awkward {
         ApprovesOnlyFromZero,
         /// BNB on Ethereum.
         NeverApprovesZero,
-        /// UNI and COMP.
+        /// UNI and COMP: or else the most that 256 bits hold.
         ApprovesOnly96Bits,
         /// LEND.
         NeverTransfersZero,
@@ -51,7 +51,7 @@ contract Awkward {
     function approve(address spender, uint256 amount) external returns (bool) {
         require(habit != Habit.ApprovesOnlyFromZero || amount == 0 || allowance[msg.sender][spender] == 0);
         require(habit != Habit.NeverApprovesZero || amount != 0);
-        require(habit != Habit.ApprovesOnly96Bits || amount < 2 ** 96);
+        require(habit != Habit.ApprovesOnly96Bits || amount < 2 ** 96 || amount == type(uint256).max);
         allowance[msg.sender][spender] = amount;
         emit Approval(msg.sender, spender, amount);
         return answer(true);

@@ -1,11 +1,24 @@
-import { erc20Abi, parseAbi, parseEther, parseUnits } from "viem";
+import {
+  encodeAbiParameters,
+  erc20Abi,
+  hashTypedData,
+  numberToHex,
+  parseAbi,
+  parseAbiParameters,
+  parseEther,
+  parseUnits,
+  zeroAddress,
+} from "viem";
 import { Oracle } from "../../src/chain/generated/Oracle.ts";
 import { PoolSeeder } from "../../src/chain/generated/PoolSeeder.ts";
 import { callOf, deployContract, transact } from "../../src/chain/transact.ts";
 import { covenantCall, send } from "../../src/client/covenant/connection.ts";
 import { readState } from "../../src/client/covenant/state.ts";
+import { buildPayment } from "../../src/client/intent/build.ts";
+import { sendIntent } from "../../src/client/intent/submit.ts";
 import { classifyCall, currentMandate, planMandate } from "../../src/client/mandate/current.ts";
 import { compareAddresses } from "../../src/core/address.ts";
+import { tabCallTypedData } from "../../src/core/intent.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
 import { compile } from "../support/contracts/compile.ts";
 import { deployFiatToken } from "../support/real-tokens.ts";
@@ -13,6 +26,10 @@ import { deployFiatToken } from "../support/real-tokens.ts";
 const { Awkward, InShares } = compile(["test/tokens/Awkward.sol"]);
 const HABITS = `None ReturnsNothing ReturnsFalse AlwaysReturnsFalse ApprovesOnlyFromZero NeverApprovesZero
   ApprovesOnly96Bits NeverTransfersZero TakesFee`.split(/\s+/);
+const TAB_CALL = parseAbiParameters("(uint8, uint256, uint256, uint256, bytes32, address, address, bytes)");
+const AUTHORIZATION = parseAbiParameters(
+  "address from, address to, uint256 value, uint256 validAfter, uint256 validBefore, bytes32 nonce",
+);
 
 /** Ways to put other tokens in a sandbox. `habit` is one of Awkward.sol's, "InShares", or "Circle" for the real USDC. */
 export function tokensIn(world) {
@@ -68,8 +85,36 @@ export function tokensIn(world) {
     await sendAs("oracle", callOf(deployment.oracle, Oracle.abi, "post", [[{ token, quote }]]));
   }
 
+  /** Opens a tab for vendor-01, or tops one up. */
+  async function fundTab({ address: token }, usd, tab = zeroAddress) {
+    const [{ connection }, agent] = [world, world.as("agent")];
+    const payment = await buildPayment(connection, agent.address, { token, payouts: [{ payee: "vendor-01", usd }] });
+    return sendIntent(connection, agent, { intent: { ...payment, tab } });
+  }
+
+  /** As a facilitator settles an x402 call in Circle's token. */
+  async function payFromTab({ address, abi }, from, value) {
+    const [to, validBefore, nonce] = [
+      world.deployment.payees["vendor-01"],
+      2n ** 32n,
+      numberToHex(value, { size: 32 }),
+    ];
+    const message = { from, to, value, validAfter: 0n, validBefore, nonce };
+    const digest = hashTypedData({
+      domain: { name: "USD Coin", version: "2", chainId: world.connection.chainId, verifyingContract: address },
+      types: { TransferWithAuthorization: AUTHORIZATION },
+      primaryType: "TransferWithAuthorization",
+      message,
+    });
+    const signed = await world.as("agent").signTypedData(tabCallTypedData(world.connection, { tab: from, digest }));
+    const call = encodeAbiParameters(TAB_CALL, [[0, value, 0n, validBefore, nonce, zeroAddress, zeroAddress, signed]]);
+    return sendAs("relayer", callOf(address, abi, "transferWithAuthorization", [...Object.values(message), call]));
+  }
+
   return {
     sendAs,
+    fundTab,
+    payFromTab,
     mint,
     deploy,
     openPool,

@@ -4,20 +4,25 @@ import { describe, expect, test } from "vitest";
 import { verify } from "../../src/audit/index.ts";
 import { Vault } from "../../src/chain/generated/Vault.ts";
 import { callOf } from "../../src/chain/transact.ts";
+import { covenantCall } from "../../src/client/covenant/connection.ts";
+import { classifyCall } from "../../src/client/mandate/current.ts";
 import { pay, trade } from "../../src/client/intent/send.ts";
 import { declare } from "../../src/client/wallet/commits.ts";
 import { tradeFromWallet } from "../../src/client/wallet/wallet.ts";
+import { Covenant } from "../../src/index.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { tokensIn } from "./support.ts";
 
 const world = useSandbox();
-const { acceptAsStablecoin, balanceOf, charged, deploy, force, mint, openPool, sendAs, standIn } = tokensIn(world);
+const { acceptAsStablecoin, balanceOf, charged, deploy, force, fundTab, mint, openPool, payFromTab, sendAs, standIn } =
+  tokensIn(world);
 
 const order = (side, usd, stock, stablecoin) => ({ side, usd, token: stock.address, stablecoin: stablecoin.address });
 const fromVault = (...terms) => trade(world.connection, world.as("agent"), order(...terms));
 const fromWallet = (...terms) => tradeFromWallet(world.connection, world.as("wallet"), order(...terms));
 const payIn = ({ address }, usd) =>
   pay(world.connection, world.as("agent"), { token: address, payouts: [{ payee: "vendor-01", usd }] });
+const closeTab = (tab, actor = "agent") => sendAs(actor, covenantCall(world.connection, "closeTab", [tab]));
 const expectClean = async (options) =>
   expect(await verify(world.deployment, options)).toMatchObject({ verdict: "CLEAN", findings: [], gaps: [] });
 const COMPLETED = { execution: "completed" };
@@ -36,11 +41,11 @@ test.each([
   ["returns nothing", "ReturnsNothing", 6],
   ["returns false in place of reverting", "ReturnsFalse", 18],
   ["changes an allowance only from zero", "ApprovesOnlyFromZero", 6],
-  ["takes no unlimited allowance", "ApprovesOnly96Bits", 18],
+  ["keeps an allowance in 96 bits", "ApprovesOnly96Bits", 18],
   ["refuses a transfer of nothing", "NeverTransfersZero", 8],
   ["has 2 decimals", "None", 2],
   ["is Circle's FiatTokenV2_2", "Circle", 6],
-])("a stablecoin that %s is paid, traded, withdrawn and audited", async (_name, habit, decimals) => {
+])("a stablecoin that %s is paid, put in a tab, traded, withdrawn and audited", async (_name, habit, decimals) => {
   const { connection, deployment } = world;
   const [token, stock] = [await stablecoinWith(habit, decimals), standIn("NVDAB")];
   const units = (amount) => parseUnits(amount, decimals);
@@ -48,6 +53,14 @@ test.each([
 
   expect(await payIn(token, "10.25")).toMatchObject(COMPLETED);
   expect(await balanceOf(token, deployment.payees["vendor-01"])).toBe(units("10.25"));
+  // With a spender, a tab gives Permit2 an allowance each time that it is funded.
+  await sendAs("owner", covenantCall(connection, "setSpenders", [[deployment.router]]));
+  const { tab } = await fundTab(token, "3");
+  await fundTab(token, "2", tab);
+  expect([await balanceOf(token, tab), await charged()]).toEqual([units("5"), 15.25]);
+  await closeTab(tab);
+  expect([await balanceOf(token, tab), await charged()]).toEqual([0n, 10.25]);
+
   // What a cancelled trade of a smaller amount would have left.
   const leftOver = await sendAs("wallet", callOf(token.address, erc20Abi, "approve", [deployment.router, 1n]));
   await declare(connection, world.as("wallet"), leftOver);
@@ -75,10 +88,13 @@ test.each([
   const token = await deploy(habit);
   await mint(token, world.deployment.accounts.owner, 1000);
   if (habit === "TakesFee") await token.asIssuer("setFee", 2);
-  await expect(acceptAsStablecoin(token)).rejects.toMatchObject({
-    code: "UNFIT_TOKEN",
-    message: expect.stringContaining(reason),
-  });
+  const refusal = { code: "UNFIT_TOKEN", message: expect.stringContaining(reason) };
+  await expect(acceptAsStablecoin(token)).rejects.toMatchObject(refusal);
+
+  const deploying = { rpc: [world.url], owner: world.deployment.accounts.owner, stablecoins: { ODD: token.address } };
+  const mandate = { ...(await Covenant.status(world.connection)).mandate, trading: null, stablecoins: [token.address] };
+  await expect(Covenant.planDeploy(deploying)).rejects.toMatchObject(refusal);
+  await expect(Covenant.planDeploy({ ...deploying, mandate })).rejects.toMatchObject(refusal);
 });
 
 test("a blocklist or a pause of Circle's token charges nothing, and all goes on once it is lifted", async () => {
@@ -103,6 +119,35 @@ test("a blocklist or a pause of Circle's token charges nothing, and all goes on 
   await expectClean();
 });
 
+test("a tab of Circle's token pays by EIP-3009, and a pause or a blocklist strands nothing", async () => {
+  const token = await stablecoinWith("Circle");
+  await acceptAsStablecoin(token);
+  const { tab } = await fundTab(token, "5");
+  await payFromTab(token, tab, 1_250_000n);
+  expect(await balanceOf(token, world.deployment.payees["vendor-01"])).toBe(1_250_000n);
+
+  await token.asIssuer("pause");
+  expect(await fundTab(token, "4", tab)).toMatchObject({ paid: [false] });
+  await expect(closeTab(tab)).rejects.toMatchObject({ code: "SWEEP_FAILED" });
+  await token.asIssuer("unpause");
+  await token.asIssuer("blacklist", tab);
+  await expect(payFromTab(token, tab, 1n)).rejects.toThrow("blacklisted");
+  await closeTab(tab, "owner");
+  expect(await charged()).toBe(5);
+
+  await token.asIssuer("unBlacklist", tab);
+  await closeTab(tab, "owner");
+  expect(await charged()).toBe(1.25);
+  await expectClean({ full: true });
+});
+
+test("the contract refuses to classify a token with no multiplier as a scaled stock", async () => {
+  const { address: token } = await deploy("None");
+  const classify = (kind) => sendAs("owner", classifyCall(world.connection, [{ token, kind }]));
+  await expect(classify("scaledStock")).rejects.toMatchObject({ code: "BAD_LISTING" });
+  await classify("stock");
+});
+
 describe("a token that turns unfit, or that the owner classifies all the same", () => {
   async function stockWith(habit, multiplier) {
     const stock = await deploy(habit);
@@ -119,7 +164,16 @@ describe("a token that turns unfit, or that the owner classifies all the same", 
     expect(await fromVault("buy", "25", stock, token)).toMatchObject({ execution: "failed" });
     await expect(fromWallet("buy", "25", stock, token)).rejects.toMatchObject(WOULD_FAIL);
     expect(await charged()).toBe(10);
+    // The fee is taken on the way in and on the way back.
+    await closeTab((await fundTab(token, "100")).tab);
+    expect(await charged()).toBe(11.99);
     await expectClean({ full: true });
+
+    const { tab } = await fundTab(token, "9");
+    await token.asIssuer("setFee", 1_100);
+    await closeTab(tab);
+    const { findings } = await verify(world.deployment, { full: true });
+    expect(findings).toMatchObject([{ message: expect.stringContaining("left the tab") }]);
   });
 
   test("a stock whose fee would leave the wallet short of its minimum is not bought", async () => {

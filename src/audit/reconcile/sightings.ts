@@ -1,6 +1,6 @@
 // Each account's balance of each token over time: what the record and the readings saw, and what is known to have moved.
 import type { Address } from "viem";
-import { max, sum } from "../../core/amounts.ts";
+import { BPS, max, sum } from "../../core/amounts.ts";
 import { isPriced } from "../../core/reasons.ts";
 import type { Funds, Holding } from "../../core/terms.ts";
 import type { History, Tenure } from "./history.ts";
@@ -73,15 +73,19 @@ function strayMoves({ evidence, history }: Inquiry, receipt: Receipt): Move[] {
   });
 }
 
-/** Transfers of a tab's own token to anyone but its payee and the Vault. */
-export const strayedFromTabs = (
-  { history, evidence }: Pick<Inquiry, "history" | "evidence">,
-  logs: readonly Event[],
-): Passage[] =>
-  passagesIn(TRANSFER, logs).filter(({ token, from, to, amount }) => {
-    const tab = history.tabs.get(from);
-    return tab?.token === token && amount > 0n && to !== tab.payee && to !== evidence.vault;
-  });
+/** The largest share of a transfer that passes for its token's fee. */
+const MOST_FEE_BPS = 1_000n;
+
+/** Transfers of a tab's own token to anyone but its payee and the Vault, unless they are a fee on those. */
+function strayedFromTabs({ history, evidence }: Inquiry, logs: readonly Event[]): Passage[] {
+  const left = passagesIn(TRANSFER, logs).filter(
+    ({ token, from, amount }) => history.tabs.get(from)?.token === token && amount > 0n,
+  );
+  const strays = left.filter(({ from, to }) => to !== history.tabs.get(from)?.payee && to !== evidence.vault);
+  const totalFrom = (tab: Address, passages: Passage[]) =>
+    sum(passages.filter(({ from }) => from === tab).map(({ amount }) => amount));
+  return strays.filter(({ from }) => totalFrom(from, strays) * BPS > totalFrom(from, left) * MOST_FEE_BPS);
+}
 
 class Ledger {
   readonly #inquiry: Inquiry;

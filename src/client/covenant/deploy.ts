@@ -20,6 +20,7 @@ import { presetOf } from "../../chain/presets.ts";
 import { checkCeiling } from "../../chain/sender/gas.ts";
 import type { Signer } from "../../chain/signer.ts";
 import { deployContract, sendCoin, transact } from "../../chain/transact.ts";
+import { requireCountable } from "../../chain/tokens.ts";
 import { sum } from "../../core/amounts.ts";
 import type { Deployment } from "../../core/deployment.ts";
 import { InputError } from "../../core/errors.ts";
@@ -129,6 +130,9 @@ async function setUpCalls(
   now: number,
 ): Promise<Hex[]> {
   if (!mandate) {
+    await Promise.all(
+      Object.entries(stablecoins).map(([symbol, address]) => requireCountable(node, { symbol, address }, [owner])),
+    );
     const as = (kind: TokenKind, tokens: Tokens) =>
       Object.values(tokens).map((token) => ({ token, kind: TOKEN_KINDS.indexOf(kind) }));
     return [

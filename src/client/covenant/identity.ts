@@ -1,5 +1,5 @@
 // The agent's ERC-8004 identity: a token in a public registry, whose registration file names this Covenant.
-import { type Address, parseAbi, parseEventLogs, type TransactionReceipt } from "viem";
+import { type Address, parseAbi, parseEventLogs, type TransactionReceipt, zeroAddress } from "viem";
 import { z } from "zod";
 import { checkCode } from "../../chain/deploy/checks.ts";
 import { rethrowExplained } from "../../chain/failures.ts";
@@ -19,12 +19,13 @@ const REGISTRY_ABI = parseAbi([
   "function setAgentURI(uint256 agentId, string newURI)",
   "function tokenURI(uint256 agentId) view returns (string)",
   "function ownerOf(uint256 agentId) view returns (address)",
+  "function getAgentWallet(uint256 agentId) view returns (address)",
   "event Registered(uint256 indexed agentId, string agentURI, address indexed owner)",
 ]);
 
 const DATA_URI = "data:application/json;base64,";
 const SERVICE = "covenant";
-const LONGEST = { name: 100, description: 500 };
+const LONGEST = { name: 100, description: 500, image: 500 };
 
 /** As a deployment file keeps it. */
 export interface IdentityKey {
@@ -35,6 +36,10 @@ export interface IdentityKey {
 export interface Profile {
   name: string;
   description: string;
+  /** The URL of its picture, for apps that show ERC-721 tokens. */
+  image?: string;
+  /** The agent sells a service for x402 payments. Buying with them does not count. */
+  x402Support?: boolean;
 }
 
 export interface Identity extends IdentityKey {
@@ -42,6 +47,10 @@ export interface Identity extends IdentityKey {
   /** Null where the registration file is not on chain. It is never fetched. */
   name: string | null;
   description: string | null;
+  image?: string;
+  x402Support?: boolean;
+  /** Where the registry tells others to pay the agent: at first whoever registered it, and never the Vault. */
+  agentWallet?: Address;
   /** Its registration file names this Covenant. */
   pointsHere: boolean;
   /** Anyone can point at any Covenant, so this is what makes the claim the owner's. */
@@ -51,6 +60,8 @@ export interface Identity extends IdentityKey {
 const registrationSchema = z.object({
   name: z.string(),
   description: z.string().default(""),
+  image: z.string().optional().catch(undefined),
+  x402Support: z.boolean().optional().catch(undefined),
   services: z.array(z.object({ name: z.string(), endpoint: z.unknown() })).default([]),
 });
 
@@ -64,14 +75,15 @@ const pageSchema = z.discriminatedUnion("version", [
 const accountId = (chainId: number, address: Address): string => `eip155:${chainId}:${address}`;
 
 function uriOf({ chainId, covenant }: Connection, profile: Profile, key?: IdentityKey): string {
-  for (const field of ["name", "description"] as const) {
-    if (profile[field].length <= LONGEST[field]) continue;
+  for (const field of ["name", "description", "image"] as const) {
+    if ((profile[field] ?? "").length <= LONGEST[field]) continue;
     throw new InputError("TOO_LONG", `The ${field} is over ${LONGEST[field]} characters. Shorten it.`);
   }
   const file = {
     type: "https://eips.ethereum.org/EIPS/eip-8004#registration-v1",
     ...profile,
     services: [{ name: SERVICE, endpoint: accountId(chainId, covenant), version: "1" }],
+    x402Support: profile.x402Support ?? false,
     active: true,
     registrations: key ? [{ agentId: Number(key.id), agentRegistry: accountId(chainId, key.registry) }] : [],
   };
@@ -107,18 +119,24 @@ export async function readIdentity(
   const { node, read } = connection;
   const token = { address: key.registry, abi: REGISTRY_ABI, args: [BigInt(key.id)] } as const;
   await checkCode(node, "The registry", key.registry);
-  const [holder, uri, { roles }] = await Promise.all([
+  const [holder, uri, agentWallet, { roles }] = await Promise.all([
     node.readContract({ ...token, functionName: "ownerOf" }),
     node.readContract({ ...token, functionName: "tokenURI" }),
+    // The standard's first registries lack it.
+    node.readContract({ ...token, functionName: "getAgentWallet" }).catch(() => zeroAddress),
     read.status(),
   ]).catch(rethrowExplained);
   const file = registrationIn(uri);
-  const shown = (field: keyof Profile) => (file ? printable(file[field]).slice(0, LONGEST[field]) : null);
+  const shown = (field: keyof typeof LONGEST) => (file ? printable(file[field] ?? "").slice(0, LONGEST[field]) : null);
   return {
     ...key,
     holder,
     name: shown("name"),
     description: shown("description"),
+    // One that is too long to write back is dropped, since a part of it would be broken.
+    image: file?.image === shown("image") ? file.image : undefined,
+    x402Support: file?.x402Support,
+    agentWallet: agentWallet === zeroAddress ? undefined : agentWallet,
     pointsHere: pointsAt(connection, uri),
     heldByOwner: holder === roles.owner,
   };

@@ -24,9 +24,9 @@ export interface Where {
   id?: string;
 }
 
-export interface Registration extends Where {
+/** What is left out stays as the identity has it. */
+export interface Registration extends Where, Partial<Profile> {
   name: string;
-  description?: string;
 }
 
 const USUAL_DESCRIPTION = "An agent whose spending is bound by a Covenant. Anyone can check its record.";
@@ -71,7 +71,8 @@ export async function planRegister(connection: Connection, registration: Registr
   const { registry, key } = locate(connection, registration);
   const current = key && (await readIdentity(connection, key));
   const { name, description = current?.description ?? USUAL_DESCRIPTION } = registration;
-  const profile = { name, description };
+  const { image = current?.image, x402Support = current?.x402Support } = registration;
+  const profile = { name, description, image, x402Support };
   const call = key ? pointCall(connection, key, profile) : await registerCall(connection, registry, profile);
   return { registry, profile, current, transactions: sentBy("owner", call) };
 }

@@ -112,12 +112,12 @@ async function stockKind(node: Node, address: Address): Promise<TokenKind> {
 
 /** The listed tokens that the owner has yet to accept, each with what it is. Throws for one that is unfit. */
 export function newTokens(
-  site: Site,
+  site: Site & { owner?: Address },
   state: Present & Partial<Pick<State, "roles">>,
   { terms, stablecoins }: Resolved,
 ) {
   const { node, deployment } = site;
-  const holders = [state.roles?.owner, deployment.vault].filter((holder) => holder !== undefined);
+  const holders = [state.roles?.owner ?? site.owner, deployment.vault].filter((holder) => holder !== undefined);
   return Promise.all(
     terms.tokens
       .filter(({ token }) => !tokenIn(state, token))

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { UnavailableError } from "../../core/errors.ts";
-import { isoTime, MINUTE } from "../../core/time.ts";
+import { HOUR, isoTime, MINUTE } from "../../core/time.ts";
 import type { Listing } from "../../mandate/catalogue.ts";
 import type { Provider } from "../../mandate/file.ts";
 import { decimalSchema, getData } from "./http.ts";
@@ -65,10 +65,17 @@ export class RwaApi {
 
   /** The token's price at a close, from the candle that ends there. A daily candle ends at midnight UTC instead. */
   async priceAt(place: Place, closeAt: number): Promise<bigint> {
-    // Users report that a window with both ends is refused, and that the providers date a candle's end differently.
-    const query = { ...queryFor(place), interval: "15m", limit: "200", endTime: String(closeAt * 1000 - 1) };
-    const { klineInfos } = await this.#get("v1", "dex/market/token/kline/ai", query, candlesSchema);
-    const candle = klineInfos.find((row) => row?.[0] === (closeAt - 15 * MINUTE) * 1000);
+    // The providers date a candle's end differently, so it is known by its start.
+    const find = async (seconds: number, range: Record<string, string>) => {
+      const query = { ...queryFor(place), ...range };
+      const { klineInfos } = await this.#get("v1", "dex/market/token/kline/ai", query, candlesSchema);
+      return klineInfos.find((row) => row?.[0] === (closeAt - seconds) * 1000);
+    };
+    // Users report that the documented window is refused, and so are over 200 candles. So many hours outlast any holiday.
+    const window = { startTime: String((closeAt - 15 * MINUTE) * 1000), endTime: String(closeAt * 1000 - 1) };
+    const candle =
+      (await find(HOUR, { interval: "1h", limit: "200" })) ??
+      (await find(15 * MINUTE, { interval: "15m", ...window }).catch(() => undefined));
     if (candle) return candle[4];
     throw new UnavailableError(
       "NO_CLOSE",

@@ -6,6 +6,10 @@ import { type Dynamic, type ListRow, PROVIDER_OF_TYPE, type RwaApi } from "./rwa
 
 const LIST_LIFE = HOUR;
 
+/** How many shares one token is. An xStock's balances are multiplied already, whatever its reply says. */
+export const sharesPerToken = ({ provider }: Stock, { tokenInfo }: Dynamic): bigint =>
+  provider === "xstocks" ? ONE : tokenInfo.sharesMultiplier;
+
 /** The share's price in a token's own reply. Off hours, Ondo's is the token's price divided by its multiplier. */
 export const quotedSharePrice = (
   { provider }: Stock,

@@ -19,7 +19,7 @@ import {
   type Stock,
 } from "../prices.ts";
 import type { AssetStatus, RwaApi } from "./rwa.ts";
-import { quotedSharePrice, sharePriceByOndo } from "./share-price.ts";
+import { quotedSharePrice, sharePriceByOndo, sharesPerToken } from "./share-price.ts";
 import type { SignedApi } from "./signed.ts";
 
 /** How far, in basis points, two figures may differ and still confirm each other. */
@@ -124,10 +124,11 @@ export function binanceSource({ rwa, signed, node, catalogue }: BinanceSourceOpt
         const { ticker, tokenInfo } = dynamic;
         if (ticker !== stock.ticker) throw implausible(`Binance says that ${stock.address} is ${quote(ticker)}.`);
         // The Covenant compares the posted multiplier with the token's own, to the last digit.
-        const multiplier = onChain ?? tokenInfo.sharesMultiplier;
-        if (multiplier === 0n || !isNear(tokenInfo.sharesMultiplier, multiplier, AGREE.multipliers)) {
+        const stated = sharesPerToken(stock, dynamic);
+        const multiplier = onChain ?? stated;
+        if (multiplier === 0n || !isNear(stated, multiplier, AGREE.multipliers)) {
           throw implausible(
-            `Binance's multiplier is ${formatMultiplier(tokenInfo.sharesMultiplier)} and the token's is ${formatMultiplier(multiplier)}.`,
+            `Binance's multiplier is ${formatMultiplier(stated)} and the token's is ${formatMultiplier(multiplier)}.`,
           );
         }
         const observedAt = Math.min(now, (await confirm?.(stock, tokenInfo.price)) ?? now);
