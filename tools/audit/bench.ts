@@ -1,11 +1,6 @@
 // What `verify` costs as the chain ages and as the record grows. Usage: node tools/audit/bench.ts
 // The chain is Hardhat's EVM, which unlike anvil can mine millions of empty blocks at once.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { promisify } from "node:util";
 import { createHardhatRuntimeEnvironment } from "hardhat/hre";
 import { numberToHex } from "viem";
 import { verify } from "../../src/audit/index.ts";
@@ -13,9 +8,9 @@ import { TRANSFER } from "../../src/audit/reconcile/movements.ts";
 import { REAL_TRANSPORT, type Transport } from "../../src/chain/rpc/http.ts";
 import { topicOf } from "../../src/audit/read/search.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
-import { packagePath } from "../../src/files/index.ts";
 import type { Call, LogFilter } from "../../test/support/audit/recording.ts";
 import { Stage, units, wallet } from "../../test/support/audit/stage.ts";
+import { measure } from "./measure.ts";
 
 const BLOCKS_A_DAY = 192_000;
 const CHUNK = 5_000;
@@ -86,43 +81,13 @@ for (const days of [30, 300]) {
 console.log("Requests (and the calls in them) for 100 records");
 console.table(ages);
 
-// Linux's own high-water mark, since `maxRSS` would include this process's, which holds the chain.
-const USAGE = `data:text/javascript,import { readFileSync } from "node:fs"; process.on("exit", () => {
-  const peak = parseInt(readFileSync("/proc/self/status", "utf8").split("VmHWM:")[1]);
-  console.error(JSON.stringify({ ...process.cpuUsage(), peak }));
-})`;
-
-async function timeCommand(records: number) {
-  const cwd = mkdtempSync(join(tmpdir(), "covenant-"));
-  const command = [
-    packagePath("scripts/covenant.ts"),
-    "verify",
-    "--json",
-    "--covenant",
-    stage.covenant,
-    "--rpc",
-    stage.url,
-  ];
-  const start = performance.now();
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, ["--import", USAGE, ...command], { cwd });
-  const seconds = (performance.now() - start) / 1000;
-  rmSync(cwd, { recursive: true });
-  assert.equal(JSON.parse(stdout).records, records);
-  const { user, system, peak }: NodeJS.CpuUsage & { peak: number } = JSON.parse(stderr);
-  const cpu = (user + system) / 1e6;
-  return {
-    records,
-    seconds: Number(seconds.toFixed(1)),
-    "CPU seconds": Number(cpu.toFixed(1)),
-    "peak MB": Math.round(peak / 1024),
-  };
-}
-
 const sizes = [];
 await stage.reset();
 for (const records of [1_250, 2_500, 5_000, 10_000]) {
   await growTo(records);
-  sizes.push(await timeCommand(records));
+  const { json, cost } = await measure<{ records: number }>(stage, "verify");
+  assert.equal(json.records, records);
+  sizes.push({ records, ...cost });
 }
 console.log("The verify command, with no checkpoint");
 console.table(sizes);
