@@ -16,7 +16,10 @@ export async function measure<Json>({ covenant, url }: { covenant: string; url: 
   const cwd = mkdtempSync(join(tmpdir(), "covenant-"));
   const command = [packagePath("scripts/covenant.ts"), name, "--json", "--covenant", covenant, "--rpc", url];
   const start = performance.now();
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, ["--import", USAGE, ...command], { cwd, maxBuffer: Infinity });
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, ["--import", USAGE, ...command], {
+    cwd,
+    maxBuffer: Infinity,
+  });
   const seconds = (performance.now() - start) / 1000;
   rmSync(cwd, { recursive: true });
   const { user, system, peak }: NodeJS.CpuUsage & { peak: number } = JSON.parse(stderr);
