@@ -6,7 +6,7 @@ import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { HOUR } from "../../src/core/time.ts";
 import type { Statement } from "../../src/reports/index.ts";
 import { agent, encode, owner, Stage, units } from "../../test/support/audit/stage.ts";
-import { measure } from "./measure.ts";
+import { type Cost, measure } from "./measure.ts";
 
 const [BLOCKS, PAYMENTS_A_BLOCK, RUNS, MOST_RATIO] = [200, 50, 3, 1.5];
 
@@ -38,7 +38,7 @@ try {
   }
   await stage.mine(70);
 
-  const rows = [];
+  const rows: ({ command: string } & Cost)[] = [];
   for (let run = 0; run < RUNS; run += 1) {
     const [audit, books] = [await measure<Report>(stage, "verify"), await measure<Statement>(stage, "statement")];
     assert.deepEqual([audit.json.verdict, books.json.totalUsd], ["CLEAN", String(BLOCKS * PAYMENTS_A_BLOCK)]);

@@ -12,6 +12,8 @@ const USAGE = `data:text/javascript,import { readFileSync } from "node:fs"; proc
   console.error(JSON.stringify({ ...process.cpuUsage(), peak }));
 })`;
 
+export type Cost = Record<"seconds" | "CPU seconds" | "peak MB", number>;
+
 export async function measure<Json>({ covenant, url }: { covenant: string; url: string }, name: string) {
   const cwd = mkdtempSync(join(tmpdir(), "covenant-"));
   const command = [packagePath("scripts/covenant.ts"), name, "--json", "--covenant", covenant, "--rpc", url];
@@ -23,7 +25,7 @@ export async function measure<Json>({ covenant, url }: { covenant: string; url: 
   const seconds = (performance.now() - start) / 1000;
   rmSync(cwd, { recursive: true });
   const { user, system, peak }: NodeJS.CpuUsage & { peak: number } = JSON.parse(stderr);
-  const cost = {
+  const cost: Cost = {
     seconds: Number(seconds.toFixed(1)),
     "CPU seconds": Number(((user + system) / 1e6).toFixed(1)),
     "peak MB": Math.round(peak / 1024),
