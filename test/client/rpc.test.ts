@@ -52,6 +52,7 @@ describe("an endpoint that fails", () => {
     "429": () => new Response(`Too many requests for ${FIRST}`, { status: 429 }),
     "a page of HTML": () => new Response("<html>502 at /v2/SECRET-PATH</html>", { status: 502 }),
     "an empty body": () => new Response(""),
+    "a sentence for a result": ({ calls }) => Response.json(calls.map(({ id }) => ({ id, result: "Busy" }))),
     nothing: ({ hang }) => hang(),
     "an error that repeats the key": ({ pass }) =>
       pass(() => ({ code: -32000, message: "Key SECRET-QUERY has lapsed" })),

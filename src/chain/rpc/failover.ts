@@ -53,6 +53,12 @@ function isOfThePresent({ method, params }: RpcCall): boolean {
   return at !== undefined && (tag === "latest" || (tag === "pending" && method === "eth_call"));
 }
 
+const GIVES_HEX = /^eth_(call|estimateGas|blockNumber|gasPrice|get(Balance|Code|StorageAt|TransactionCount))$/;
+
+/** A proxy in trouble may give null, or a sentence, as a result. */
+const ifWellFormed = (method: string, reply: Reply): Reply =>
+  "result" in reply && GIVES_HEX.test(method) && !isHex(reply.result) ? { fault: "broken" } : reply;
+
 const blockOf = (receipt: unknown): number => Number((receipt as { blockNumber?: string } | null)?.blockNumber) || 0;
 
 type Failures = Map<Endpoint, Failure>;
@@ -152,7 +158,7 @@ export class Failover {
     const failures: Failures = new Map();
     const faultOf = (endpoint: Endpoint) => failures.get(endpoint)?.fault;
     for (const endpoint of this.#current()) {
-      const reply = await this.#askFresh(endpoint, call, false);
+      const reply = ifWellFormed(call.method, await this.#askFresh(endpoint, call, false));
       if ("result" in reply) return reply;
       if (reply.fault === "reverted") return new Map([[endpoint, reply]]);
       failures.set(endpoint, reply);
@@ -165,7 +171,7 @@ export class Failover {
       .map(([endpoint]) => endpoint)
       .toSorted((a, b) => Number(faultOf(b) === "throttled") - Number(faultOf(a) === "throttled"));
     for (const endpoint of troubled) {
-      const reply = await this.#askFresh(endpoint, call, true);
+      const reply = ifWellFormed(call.method, await this.#askFresh(endpoint, call, true));
       if ("result" in reply) return reply;
       if (reply.fault === "reverted") return new Map([[endpoint, reply]]);
       failures.set(endpoint, reply);
