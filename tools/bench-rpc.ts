@@ -1,8 +1,10 @@
 // `npm run bench:rpc`: how many HTTP requests the everyday calls take, and how long they take over a slow link.
 // The MCP server is the real command, driven by the official client. docs/endpoints.md has the method.
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -20,9 +22,9 @@ import { writeJson } from "../src/files/index.ts";
 import { sandboxAccount, startSandbox } from "../src/sandbox/index.ts";
 import { mintCall } from "../src/sandbox/stand-ins.ts";
 import { sandboxDesk } from "../src/scenarios/desk/arena.ts";
-import { BARE_ENV, BIN, scratchFolder } from "../test/support/cli.ts";
 import { fillGrants } from "../test/support/endpoints.ts";
 
+const BIN = join(import.meta.dirname, "../scripts/covenant.ts");
 const LATENCY_MS = 100;
 const ROUNDS = 7;
 const IDLE_SECONDS = 6;
@@ -78,9 +80,9 @@ function requireThat(holds: boolean, result: unknown): void {
 
 /** The cases take turns, so that a busy machine slows them alike. The first round warms the server, and is left out. */
 async function everydayCalls(): Promise<Record<"preview" | "payment" | "transfer", Cost>> {
-  const cwd = scratchFolder();
+  const cwd = mkdtempSync(join(tmpdir(), "covenant-"));
   writeJson(join(cwd, "deployment.json"), deployment);
-  const env = { ...BARE_ENV, COVENANT_AGENT_KEY: toHex(key.getHdKey().privateKey!) } as Record<string, string>;
+  const env = { COVENANT_AGENT_KEY: toHex(key.getHdKey().privateKey!) };
   const args = [BIN, "mcp", "--allow-spend", "--deployment", join(cwd, "deployment.json"), "--cwd", cwd];
   const mcp = new Client({ name: "bench", version: "1" });
   await mcp.connect(new StdioClientTransport({ command: process.execPath, args, env }));
@@ -91,7 +93,13 @@ async function everydayCalls(): Promise<Record<"preview" | "payment" | "transfer
   const { chain } = (await connect(deployment)).node;
   const viem = createWalletClient({ account: key, chain, transport: http(url) }).extend(publicActions);
   const transfer = async () => {
-    const hash = await viem.writeContract({ address: usdt, abi: erc20Abi, functionName: "transfer", args: [vendor, 1n], chain });
+    const hash = await viem.writeContract({
+      address: usdt,
+      abi: erc20Abi,
+      functionName: "transfer",
+      args: [vendor, 1n],
+      chain,
+    });
     const { status } = await viem.waitForTransactionReceipt({ hash });
     requireThat(status === "success", status);
   };
@@ -100,13 +108,16 @@ async function everydayCalls(): Promise<Record<"preview" | "payment" | "transfer
   try {
     for (let round = 0; round <= ROUNDS; round++) {
       rounds.push({
-        preview: await costOf(() => tool("preview_trade", { side: "buy", token: "NVDAB", usd: "25" }, ["outcome", "allowed"])),
+        preview: await costOf(() =>
+          tool("preview_trade", { side: "buy", token: "NVDAB", usd: "25" }, ["outcome", "allowed"]),
+        ),
         payment: await costOf(() => tool("execute_payment", nextBill(), ["execution", "completed"])),
         transfer: await costOf(transfer),
       });
     }
   } finally {
     await mcp.close();
+    rmSync(cwd, { recursive: true });
   }
   const typical = (name: keyof (typeof rounds)[number]): Cost => {
     const costs = rounds.slice(1).map((round) => round[name]);
@@ -131,7 +142,10 @@ async function blocksFor(payments: number): Promise<number> {
   try {
     const first = await sandbox.connection.node.getBlockNumber();
     const decisions = await Promise.all(Array.from({ length: payments }, () => pay(connection, agent, nextBill())));
-    requireThat(decisions.every(({ execution }) => execution === "completed"), decisions);
+    requireThat(
+      decisions.every(({ execution }) => execution === "completed"),
+      decisions,
+    );
     const receipts = await Promise.all(decisions.map(({ tx }) => connection.node.getTransactionReceipt({ hash: tx! })));
     return Math.max(...receipts.map(({ blockNumber }) => Number(blockNumber - first)));
   } finally {
@@ -141,11 +155,16 @@ async function blocksFor(payments: number): Promise<number> {
 }
 
 async function idleRequestsASecond(waiting: number): Promise<number> {
-  const desk = await sandboxDesk(sandbox, { ledger: deskChainOf(await connect({ ...sandbox.deployment, rpc: [url] })) });
+  const desk = await sandboxDesk(sandbox, {
+    ledger: deskChainOf(await connect({ ...sandbox.deployment, rpc: [url] })),
+  });
   const asked = await Promise.all(
     Array.from({ length: waiting }, async () => desk.advance((await desk.open({ list: "a VPS" })).id)),
   );
-  requireThat(asked.every(({ state }) => state === "awaiting-approval"), asked);
+  requireThat(
+    asked.every(({ state }) => state === "awaiting-approval"),
+    asked,
+  );
   const service = await serveDesk(desk, { port: 0, token: "the-benchmark's-own-token" });
   const { requests: made } = await costOf(() => sleep(1_000 * IDLE_SECONDS));
   await service.stop();
@@ -158,8 +177,14 @@ try {
   await allowManyActions();
   const few = await onPublicChain(async () => {}, everydayCalls);
   const many = await onPublicChain(() => fillGrants(sandbox, 500), everydayCalls);
-  const idle = [await sandbox.aside(() => idleRequestsASecond(1)), await sandbox.aside(() => idleRequestsASecond(20))] as const;
-  const blocks = await onPublicChain(async () => {}, () => blocksFor(20));
+  const idle = [
+    await sandbox.aside(() => idleRequestsASecond(1)),
+    await sandbox.aside(() => idleRequestsASecond(20)),
+  ] as const;
+  const blocks = await onPublicChain(
+    async () => {},
+    () => blocksFor(20),
+  );
 
   const rows: [string, number, number][] = [
     ["requests for an MCP preview_trade, once warm", few.preview.requests, 3],

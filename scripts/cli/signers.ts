@@ -28,17 +28,38 @@ export function withKeyNames(connection: Connection): Connection {
   return named;
 }
 
+const ROLES_ON_CHAIN = ["owner", "governor", "guardian", "wallet", "oracle", "guard"];
+
+async function holderOnChain({ read }: Connection, role: string): Promise<Address | undefined> {
+  if (!ROLES_ON_CHAIN.includes(role)) return undefined;
+  const [{ roles }, { guard }] = await Promise.all([read.status(), read.mandate()]);
+  const holders: Record<string, Address> = { ...roles, oracle: roles.updater, guard };
+  return holders[role] === zeroAddress ? undefined : holders[role];
+}
+
+/** Spares a server from listing every grant at each call. */
+const agentsGrants = new WeakMap<Connection, number>();
+
+/** The key of the first grant that is not revoked, and not the wallet's. */
+async function firstAgent(connection: Connection): Promise<Address | undefined> {
+  const known = agentsGrants.get(connection);
+  const [wallet, grants] = await Promise.all([
+    holderOnChain(connection, "wallet"),
+    known ? Grant.get(connection, known).then((grant) => [grant]) : Grant.list(connection).then((all) => all.grants),
+  ]);
+  const grant = grants.find(({ state, key }) => state !== "revoked" && key !== wallet);
+  if (!grant) return agentsGrants.delete(connection) ? firstAgent(connection) : undefined;
+  agentsGrants.set(connection, grant.id);
+  return grant.key;
+}
+
 /** Who holds a role, by the chain where it says and by its name where it does not. */
 async function holderOf(connection: Connection, role: string): Promise<Address | undefined> {
-  const [{ roles }, { guard }] = await Promise.all([connection.read.status(), connection.read.mandate()]);
-  const { owner, governor, guardian, wallet, updater: oracle } = roles;
-  const onChain: Record<string, Address> = { owner, governor, guardian, wallet, oracle, guard };
-  const holder = onChain[role] === zeroAddress ? undefined : onChain[role];
   // A key that is only called "agent" comes after one that holds a grant.
   const { deployment, names } = withoutKeyNames.get(connection) ?? connection;
-  const named = holder ?? findAccount({ deployment: { ...deployment, payees: {} }, names }, role);
-  if (named || role !== "agent") return named;
-  return (await Grant.list(connection)).grants.find(({ state, key }) => state !== "revoked" && key !== wallet)?.key;
+  const named =
+    (await holderOnChain(connection, role)) ?? findAccount({ deployment: { ...deployment, payees: {} }, names }, role);
+  return named ?? (role === "agent" ? firstAgent(connection) : undefined);
 }
 
 export interface SignerOptions extends SendingFlags {

@@ -92,7 +92,8 @@ export function walletSigner(wallet: WalletClient<Transport, Chain | undefined, 
       wallet.sendTransaction({
         ...call,
         chain,
-        account: account.type === "local" ? telling(account, onSigned) : account,
+        // Without the chain's id, viem would ask the endpoint to fill in a transaction that is already whole.
+        ...(account.type === "local" && { account: telling(account, onSigned), chainId: chain?.id }),
       }),
     signTypedData: (data) => wallet.signTypedData(data),
   };

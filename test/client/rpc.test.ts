@@ -1,7 +1,8 @@
 import { inspect } from "node:util";
-import { createPublicClient, http, toHex, zeroHash } from "viem";
+import { createPublicClient, http, keccak256, toHex, zeroHash } from "viem";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { explainFailure } from "../../src/chain/failures.ts";
+import { memoryJournal } from "../../src/chain/journal.ts";
 import { openNode } from "../../src/chain/node.ts";
 import { allLogs } from "../../src/chain/rpc/ranges.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
@@ -90,6 +91,23 @@ describe("an endpoint that fails", () => {
       expect((await readStatus(connection)).spent.dayUsd).toBe("10");
     },
   );
+
+  test.each(Object.entries(FAILURES))("with %s for the receipt too says that it may yet be mined", async (_, fail) => {
+    let [isSent, skipped] = [false, 0];
+    const realNow = Date.now;
+    const clock = vi.spyOn(Date, "now").mockImplementation(() => realNow() + skipped);
+    onTestFinished(() => clock.mockRestore());
+    const { connection, agent } = await through((exchange) => {
+      if (isSent) skipped += 60_000;
+      const reply = isSent ? fail(exchange) : exchange.pass();
+      isSent ||= has(exchange.calls, "eth_sendRawTransaction");
+      return reply;
+    });
+    const error = await thrownBy(pay(connection, agent, bill("10"), { journal: memoryJournal() }));
+    expect(error).toBeInstanceOf(UnavailableError);
+    expect(error).toMatchObject({ code: "NO_RECEIPT", message: expect.stringContaining("may yet be mined") });
+    expect(inspect(error, { depth: Infinity, showHidden: true })).not.toContain("SECRET");
+  });
 
   test("under a program's own viem client shows no secret either", async () => {
     const client = createPublicClient({
@@ -261,15 +279,24 @@ describe("reads", () => {
 });
 
 describe("a connection that is kept", () => {
-  test("takes 3 requests for a trade's preview and 2 for a payment's, however many grants there are", async () => {
-    const { connection, agent, count } = await through(healthy);
+  test("takes 3 requests to preview a trade, 2 to preview a payment and 5 to pay, however many grants there are", async () => {
+    // The first look for a receipt is to find it.
+    const { connection, agent, count } = await through(async ({ calls, pass }) => {
+      const reply = await pass();
+      for (const { method, params } of calls)
+        if (method === "eth_sendRawTransaction")
+          await sandbox.connection.node.waitForTransactionReceipt({ hash: keccak256(params[0]), pollingInterval: 10 });
+      return reply;
+    });
+    let usd = 0;
     const costs = async () => [
       await count(() => previewTrade(connection, agent.address, BUY)),
       await count(() => previewPayment(connection, agent.address, bill("250"))),
+      await count(() => pay(connection, agent, bill(String(++usd)))),
     ];
     await costs();
     const few = await costs();
-    expect(few).toEqual([3, 2]);
+    expect(few).toEqual([3, 2, 5]);
     await fillGrants(sandbox, 150);
     await costs();
     expect(await costs()).toEqual(few);

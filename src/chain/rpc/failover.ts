@@ -55,9 +55,16 @@ function isOfThePresent({ method, params }: RpcCall): boolean {
 
 const GIVES_HEX = /^eth_(call|estimateGas|blockNumber|gasPrice|get(Balance|Code|StorageAt|TransactionCount))$/;
 
-/** A proxy in trouble may give null, or a sentence, as a result. */
-const ifWellFormed = (method: string, reply: Reply): Reply =>
-  "result" in reply && GIVES_HEX.test(method) && !isHex(reply.result) ? { fault: "broken" } : reply;
+const GIVES_OBJECT = /^eth_get(Logs|BlockReceipts|BlockByNumber|BlockByHash|TransactionByHash|TransactionReceipt)$/;
+
+/** A proxy in trouble may give a sentence as a result. */
+function ifWellFormed(method: string, reply: Reply): Reply {
+  if (!("result" in reply)) return reply;
+  const isMalformed = GIVES_HEX.test(method)
+    ? !isHex(reply.result)
+    : GIVES_OBJECT.test(method) && typeof reply.result !== "object";
+  return isMalformed ? { fault: "broken" } : reply;
+}
 
 const blockOf = (receipt: unknown): number => Number((receipt as { blockNumber?: string } | null)?.blockNumber) || 0;
 
