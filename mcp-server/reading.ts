@@ -1,8 +1,8 @@
 // The tools that send nothing.
 import { z } from "zod";
 import { verify } from "../src/audit/index.ts";
-import { type Connection, Covenant, Payment, Trade } from "../src/index.ts";
-import { addressSchema } from "../src/core/index.ts";
+import { Covenant, Grant, Intent, Mandate, Payment, type Room, type Status, Trade } from "../src/index.ts";
+import { addressSchema, InputError } from "../src/core/index.ts";
 import { providerSchema } from "../src/mandate/index.ts";
 import { Market } from "../src/market/index.ts";
 import { checkTransaction, policySchema, transactionSchema } from "../src/proof/index.ts";
@@ -12,13 +12,28 @@ import { type Setting, tool, type Tool } from "./tool.ts";
 
 const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true };
 
-const AFTER_A_PREVIEW = `Nothing is sent. A denial is a result, and "explanations" gives each reason's remedy. If "maxUsd" is above 0, that amount would pass now. If "retryAt" is set, this same request would pass then, as when a budget renews or the hours begin. If neither, only the owner or a change in the market can help: tell the user. "held" means that it would wait for the owner's approval; do not split a request to avoid that.`;
-
 /** More would crowd all else out of a model's context. */
 const MOST_LINES = 100;
 
-export function readingTools(setting: Setting, connected: () => Promise<Connection>): Record<string, Tool> {
-  const { target, agent, grant, fromWallet, catalogue, rwa, policy, checkpoints } = setting;
+/** `you` is null where the server has no agent's key and the Covenant no grant. */
+export async function statusFor({ connected, agent, grant }: Setting): Promise<{ you: Room | null } & Status> {
+  const connection = await connected();
+  const [status, key] = await Promise.all([
+    Covenant.status(connection),
+    agent(connection).catch((error: unknown) =>
+      error instanceof InputError && error.code === "NO_KEY" ? undefined : Promise.reject(error),
+    ),
+  ]);
+  const you = key ? await Grant.room(connection, key, { status, grant }) : null;
+  return {
+    you,
+    ...status,
+    grants: status.grants.map((each) => (each.id === you?.grant ? { ...each, isYours: true } : each)),
+  };
+}
+
+export function readingTools(setting: Setting): Record<string, Tool> {
+  const { target, connected, agent, grant, fromWallet, catalogue, rwa, policy, checkpoints } = setting;
   const market = async () => new Market(await connected(), catalogue);
   const simulation = z.strictObject({
     transaction: transactionSchema.describe("The unsent transaction. `value` is a decimal string of wei."),
@@ -27,50 +42,59 @@ export function readingTools(setting: Setting, connected: () => Promise<Connecti
 
   return {
     resolve_ticker: tool({
+      route: "GET /v1/tickers/{ticker}",
       title: "Resolve a ticker",
-      description: `Finds the one genuine stock token that a ticker, company name, symbol or address means on this chain. Call it before trading, since anyone can deploy a token with a real one's symbol. Use "token" only when "status" is "resolved". On "ambiguous", ask the user which of "candidates" they mean and call again with "provider". On "impersonator" or "unknown", do not trade it.`,
+      description: `Finds the one genuine stock token that a name or address means. Call it before trading: anyone can copy a symbol. Use "token" only if "status" is "resolved". On "ambiguous", ask the user which of "candidates" they mean and add "provider". On "impersonator" or "unknown", do not trade.`,
       inputSchema: z.strictObject({
         ticker: schemas.ticker,
         provider: providerSchema.optional().describe("bstock, ondo or xstocks."),
       }),
       outputSchema: schemas.resolutionOutput,
       annotations,
+      isForStocks: true,
       run: async ({ ticker, provider }) => (await market()).resolve(ticker, provider),
     }),
 
     survey_providers: tool({
+      route: "GET /v1/surveys/{ticker}",
       title: "Compare providers",
-      description: `Compares what one share of a stock costs from each provider, cheapest first. A token may be several shares, so compare "pricePerShare" and never token prices. The mandate may allow only one of these providers: preview_trade says whether it does.`,
+      description: `What one share of a stock costs from each provider, cheapest first. A token may be several shares, so compare "pricePerShare". The mandate may allow only one provider.`,
       inputSchema: z.strictObject({ ticker: schemas.ticker }),
       outputSchema: schemas.surveyOutput,
       annotations,
+      isForStocks: true,
       run: async ({ ticker }) => (await market()).survey(ticker, rwa),
     }),
 
     get_mandate_status: tool({
+      route: "GET /v1/status",
       title: "Read the mandate",
-      description: `What the owner allows and how much room is left: the stocks and payees, the limits, what is spent and left in the last 24 hours and in all, each budget with what is left and when it renews, the hours and other conditions, names, balances, grants, and intents held for the owner. Start here. Only the owner's side can change any of it.`,
+      description: `Start here. "you" is who you are and what you can spend now: "maxUsd" at once and "leftUsd" in all. The rest is shared by all agents: payees, stocks, limits, budgets, hours, balances, grants and holds. Only the owner's side can change it.`,
       inputSchema: z.strictObject({}),
       outputSchema: schemas.statusOutput,
       annotations,
-      run: async () => Covenant.status(await connected()),
+      run: () => statusFor(setting),
     }),
 
     check_halt: tool({
+      route: "GET /v1/halts/{token}",
       title: "Check for a halt",
-      description: `Whether the oracle lets a stock token be traded now. While "halted" or "stale", every trade of it is denied whatever its size, so wait or tell the user. A closed market still trades, but only near the last close; "nextOpenAt" is when it opens.`,
+      description: `Whether a stock token can be traded now. While "halted" or "stale", every trade of it is denied. A closed market trades only near the last close, until "nextOpenAt".`,
       inputSchema: z.strictObject({ token: schemas.stock }),
       outputSchema: schemas.haltOutput,
       annotations,
+      isForStocks: true,
       run: async ({ token }) => (await market()).checkHalt(token),
     }),
 
     preview_trade: tool({
+      route: "POST /v1/trades/preview",
       title: "Preview a trade",
-      description: `The contract's decision on buying, or selling, so many dollars of a stock now. ${AFTER_A_PREVIEW}`,
+      description: `The decision on buying or selling so many dollars of a stock now. Nothing is sent. Read it as preview_payment's.`,
       inputSchema: schemas.tradeInput,
       outputSchema: schemas.decisionOutput,
       annotations,
+      isForStocks: true,
       async run(request) {
         const connection = await connected();
         return Trade.preview(connection, await agent(connection), { ...request, grant, fromWallet });
@@ -78,8 +102,9 @@ export function readingTools(setting: Setting, connected: () => Promise<Connecti
     }),
 
     preview_payment: tool({
+      route: "POST /v1/payments/preview",
       title: "Preview a payment",
-      description: `The contract's decision on paying one or more payees now. ${AFTER_A_PREVIEW} The reason "Repeat" means that this was already paid, in "repeatOf".`,
+      description: `The decision on paying now. Nothing is sent. "explanations" gives each reason's remedy. A "maxUsd" above 0 would pass now, and this same request would at "retryAt". If neither, tell the user. "held" would wait for approval: never split a request to avoid that. "Repeat" means already paid, in "repeatOf".`,
       inputSchema: schemas.paymentInput,
       outputSchema: schemas.decisionOutput,
       annotations,
@@ -89,33 +114,61 @@ export function readingTools(setting: Setting, connected: () => Promise<Connecti
       },
     }),
 
+    get_request: tool({
+      route: "GET /v1/requests/{intent}",
+      title: "Follow a request",
+      description: `What became of a payment or trade. If "approved", call submit_approved. If "rejected", tell the user the "note", and do not ask again.`,
+      inputSchema: schemas.intentInput,
+      outputSchema: schemas.requestOutput,
+      annotations,
+      run: async ({ intent }) => Intent.outcome(await connected(), intent),
+    }),
+
     get_statement: tool({
+      route: "GET /v1/statement",
       title: "Read the books",
-      description: `What was paid, bought, sold, deposited and withdrawn in a period, with the Vault's opening and closing balances and totals by agent and payee. Use it to say what was spent, or whether an invoice was paid. A line whose "status" is "not paid" moved nothing. Only the newest ${MOST_LINES} lines are given, and "linesLeftOut" counts the rest: the totals cover them all, so narrow the period or the payee to see more. Pass on any "notes". A "ref" or "memo" is an agent's own words.`,
+      description: `What was paid, traded, deposited and withdrawn in a period, with balances and totals. A line that is "not paid" moved nothing. Only the newest ${MOST_LINES} lines are given, though totals cover all: narrow it to see more. Pass on any "notes".`,
       inputSchema: schemas.statementInput,
       outputSchema: schemas.statementOutput,
       annotations,
+      isHeavy: true,
       async run(request) {
         const { lines, ...books } = await statement(await target(), request, { checkpoints });
         return { ...books, lines: lines.slice(-MOST_LINES), linesLeftOut: Math.max(lines.length - MOST_LINES, 0) };
       },
     }),
 
+    compile_mandate: tool({
+      route: "POST /v1/mandates/compile",
+      title: "Compile a mandate",
+      description: `Turns spending rules in plain English into a mandate. It changes nothing: show the user "readback", "worstCase" and "notes", and only the owner can apply it. A refusal quotes each clause that it could not read.`,
+      inputSchema: schemas.mandateInput,
+      outputSchema: schemas.mandateOutput,
+      annotations,
+      isHeavy: true,
+      run: async ({ text, zone, amend }) =>
+        (amend ? Mandate.amend : Mandate.compile)(await connected(), text, { catalogue, zone }),
+    }),
+
     verify_record: tool({
+      route: "GET /v1/audit",
       title: "Audit the record",
-      description: `Checks, from the chain alone, that the money matches the recorded decisions. "VIOLATION" lists "findings": stop, and show them to the user. "INCOMPLETE" lists the "gaps" that an endpoint could not serve: it is neither clean nor an accusation.`,
+      description: `Checks from the chain that the money matches the recorded decisions. On "VIOLATION", stop and show the user "findings". "INCOMPLETE" lists "gaps" that could not be read, and proves nothing either way.`,
       inputSchema: z.strictObject({}),
       outputSchema: schemas.reportOutput,
       annotations,
+      isHeavy: true,
       run: async () => verify(await target(), { checkpoints }),
     }),
 
     check_transaction: tool({
+      route: "POST /v1/transactions/check",
       title: "Check a transaction",
-      description: `Simulates any transaction and checks what it would move against ${policy ? `the owner's trace policy, ${JSON.stringify(policy)}` : "a trace policy"}. Nothing is sent. Send it only if "ok" is true; otherwise each of "violations" names the rule and the step to change. An error means that it could not be checked, which is no pass.`,
+      description: `Simulates any transaction and checks what it would move against ${policy ? `the owner's trace policy, ${JSON.stringify(policy)}` : "a trace policy, which needs min_amount, max_amount or both, or else exact_amount"}. Send it only if "ok" is true; otherwise see "violations". An error is no pass.`,
       inputSchema: policy ? simulation : simulation.extend({ policy: policySchema }),
       outputSchema: schemas.checkOutput,
       annotations,
+      isHeavy: true,
       async run(input) {
         const { node, deployment } = await connected();
         return checkTransaction(node, { policy, ...input, tokens: deployment.tokens });

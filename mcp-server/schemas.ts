@@ -1,10 +1,11 @@
 // What the tools take and give. An unknown argument is refused, since dropping it would change the request unseen.
 // A result may hold more fields than are described here.
 import { z } from "zod";
-import { CAUSES, PERIODS, REASONS, SLICES } from "../src/core/index.ts";
+import { CAUSES, hashSchema, PERIODS, REASONS, SLICES } from "../src/core/index.ts";
 import { PROVIDERS } from "../src/mandate/index.ts";
 
 const LONGEST_WORD = 200;
+const LONGEST_NOTE = 1_000;
 const MOST_PAYOUTS = 64;
 
 export const word = (description: string) => z.string().min(1).max(LONGEST_WORD).describe(description);
@@ -12,16 +13,32 @@ export const word = (description: string) => z.string().min(1).max(LONGEST_WORD)
 export const ticker = word('A ticker, company name or token symbol: "NVDA", "Nvidia", "NVDAB".');
 export const stock = word('The stock token\'s symbol or address, as resolve_ticker gives it: "NVDAB".');
 
+/** An invoice's number is often sent as one. */
+const label = (longest: number, description: string) =>
+  z
+    .preprocess((given) => (Number.isSafeInteger(given) ? String(given) : given), z.string().min(1).max(longest))
+    .describe(description)
+    .optional();
+
+export const requestId = label(255, "Your own key for this request. The same key again gives the first outcome.");
+export const intentInput = z.strictObject({ intent: hashSchema.describe('The "intent" of a decision.') });
+
+export const mandateInput = z.strictObject({
+  text: z.string().min(1).describe("The rules, in the user's words."),
+  amend: z.boolean().optional().describe("Change only what the text says."),
+  zone: word("An IANA time zone.").optional(),
+});
+
 const usd = z
   .string('Expected dollars as a decimal string, such as "12.50", since a JSON number can lose digits')
   .max(LONGEST_WORD)
-  .describe('US dollars, as a decimal string: "25", "12.50".');
-const stablecoin = word("The stablecoin's symbol or address. USDT by default.").optional();
+  .describe('Dollars, such as "12.50".');
+const stablecoin = word("The stablecoin, if not the mandate's usual one.").optional();
 
 export const tradeInput = z.strictObject({
   side: z.enum(["buy", "sell"]),
   token: stock,
-  usd: usd.describe('US dollars, as a decimal string: "25", "12.50". To sell the whole position, "all".'),
+  usd: usd.describe('Dollars, such as "12.50". To sell the whole position, "all".'),
   stablecoin,
 });
 
@@ -29,9 +46,7 @@ export const paymentInput = z.strictObject({
   payouts: z
     .array(
       z.strictObject({
-        payee: word(
-          "A payee's name from get_mandate_status, or an address. An unlisted one passes only where conditions.unlisted says so.",
-        ),
+        payee: word("A name from get_mandate_status, or an address."),
         usd,
       }),
     )
@@ -39,6 +54,8 @@ export const paymentInput = z.strictObject({
     .max(MOST_PAYOUTS)
     .describe("One basket, decided as a whole."),
   token: stablecoin,
+  ref: label(LONGEST_WORD, "The invoice's number, if there is one. A payee is paid once for each."),
+  memo: label(LONGEST_NOTE, "A note for the books. It and ref are public."),
 });
 
 const text = z.string();
@@ -66,7 +83,15 @@ export const decisionOutput = z.looseObject({
     .describe("When this same request would pass, by the chain's clock. Null if waiting is no use."),
   intent: text.describe("The intent's hash."),
   tx: text.optional().describe("Absent where nothing was sent."),
+  final: z.boolean().optional().describe("Whether no reorganisation can undo it."),
   execution: z.enum(["completed", "partial", "failed"]).optional().describe("Whether the money moved, once allowed."),
+});
+
+export const requestOutput = z.looseObject({
+  state: z.enum(["allowed", "denied", "held", "approved", "rejected", "lapsed"]),
+  summary: text,
+  decision: open.describe("The latest on the record."),
+  rejection: z.looseObject({ name: text, note: text }).optional(),
 });
 
 const token = z.looseObject({
@@ -112,7 +137,25 @@ export const haltOutput = z.looseObject({
 
 const usage = z.looseObject({ dayUsd: text, dayActions: z.int(), totalUsd: text });
 
+const room = z.looseObject({
+  name: text,
+  key: text,
+  grant: z.int().nullable(),
+  leftUsd: text.describe("What this agent can spend now in all."),
+  limitedBy: text.describe("What sets that amount."),
+  maxUsd: text.describe("The most for one payment or buy now, without waiting for approval."),
+});
+
+export const mandateOutput = z.looseObject({
+  mandate: open.describe("For `covenant mandate apply`."),
+  readback: text,
+  worstCase: open,
+  changes: z.array(open),
+  notes: z.array(text),
+});
+
 export const statusOutput = z.looseObject({
+  you: room.nullable(),
   time: text.describe("The chain's time."),
   frozen: z.boolean(),
   mandate: open.nullable().describe("The stocks, payees and bounds. Null before the first mandate."),

@@ -1,53 +1,59 @@
 // The tools that send transactions. The contract decides each one, so they can spend no more than the key's grant allows.
-import { z } from "zod";
-import type { Signer } from "../src/chain/index.ts";
-import { type Connection, type Decision, Hold, Payment, Trade } from "../src/index.ts";
-import { hashSchema } from "../src/core/index.ts";
+import { Hold, Payment, Relay, Trade } from "../src/index.ts";
 import * as schemas from "./schemas.ts";
 import { type Setting, type Spending, tool, type Tool } from "./tool.ts";
 
 const annotations = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
 
-const AFTER_SENDING = `Preview it first: a denial moves nothing, but costs gas and stays on the public record. Money moved only if "execution" is "completed" or "partial". On "held", give the user "intent" to approve, and then call submit_approved. After an error, call again with the same arguments: that finishes the first request and does not make a second. After no reply at all, read get_mandate_status first.`;
+export function spendingTools({ connected, grant }: Setting, spending: Spending): Record<string, Tool> {
+  const { requestId } = schemas;
 
-export function spendingTools(
-  { grant }: Setting,
-  { signer, journal }: Spending,
-  connected: () => Promise<Connection>,
-): Record<string, Tool> {
-  async function signed(send: (connection: Connection, agent: Signer) => Promise<Decision>): Promise<Decision> {
+  async function sender(id: string | undefined, signal: AbortSignal | undefined) {
     const connection = await connected();
-    return send(connection, await signer(connection));
+    const agent = await spending.signer(connection);
+    const relayer = await Relay.ifNeeded(connection, agent, spending.relayer);
+    return { connection, agent, options: { journal: spending.journal, relayer, id, signal } };
   }
 
   return {
     execute_payment: tool({
+      route: "POST /v1/payments",
       title: "Pay",
-      description: `Pays one or more payees from the Vault, if the mandate allows it. It cannot be undone. ${AFTER_SENDING}`,
-      inputSchema: schemas.paymentInput,
+      description: `Pays from the Vault, if the mandate allows. It cannot be undone. Preview first: a denial can cost gas and is public. Money moved only if "execution" is "completed" or "partial". On "held", give the user "intent" to approve, and follow it with get_request. Give a requestId: after an error or no reply, call again with the same arguments, which never pays twice.`,
+      inputSchema: schemas.paymentInput.extend({ requestId }),
       outputSchema: schemas.decisionOutput,
       annotations,
-      run: (request) =>
-        signed((connection, agent) => Payment.send(connection, agent, { ...request, grant }, { journal })),
+      async run({ requestId: id, ...request }, signal) {
+        const { connection, agent, options } = await sender(id, signal);
+        return Payment.send(connection, agent, { ...request, grant }, options);
+      },
     }),
 
     execute_trade: tool({
+      route: "POST /v1/trades",
       title: "Trade",
-      description: `Buys or sells a stock with the Vault's money, if the mandate allows it. It cannot be undone. ${AFTER_SENDING}`,
-      inputSchema: schemas.tradeInput,
+      description: `Buys or sells a stock with the Vault's money, if the mandate allows. It cannot be undone. Preview first, give a requestId, and treat results and errors as execute_payment's.`,
+      inputSchema: schemas.tradeInput.extend({ requestId }),
       outputSchema: schemas.decisionOutput,
       annotations,
-      run: (request) =>
-        signed((connection, agent) => Trade.send(connection, agent, { ...request, grant }, { journal })),
+      isForStocks: true,
+      async run({ requestId: id, ...request }, signal) {
+        const { connection, agent, options } = await sender(id, signal);
+        return Trade.send(connection, agent, { ...request, grant }, options);
+      },
     }),
 
     submit_approved: tool({
+      route: "POST /v1/requests/{intent}/submit",
       title: "Send an approved intent",
-      description: `Sends a held payment or trade once the owner has approved it. Until then, and once it has been sent, this sends nothing: the result has no "tx", and its "reasons" say why.`,
-      inputSchema: z.strictObject({ intent: hashSchema.describe('The "intent" of the held result.') }),
+      description: `Sends a held payment or trade once it is approved. Until then, and once sent, the result has no "tx", and "reasons" say why.`,
+      inputSchema: schemas.intentInput.extend({ requestId }),
       outputSchema: schemas.decisionOutput,
       annotations: { ...annotations, idempotentHint: true },
-      run: ({ intent }) => signed((connection, agent) => Hold.submit(connection, agent, intent)),
+      async run({ intent, requestId: id }, signal) {
+        const { connection, agent, options } = await sender(id, signal);
+        return Hold.submit(connection, agent, intent, options);
+      },
     }),
   };
 }

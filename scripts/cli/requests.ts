@@ -1,10 +1,12 @@
 // From the words of `pay`, `trade` and `preview` to the library's requests.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Hex } from "viem";
 import {
   Intent,
   type PaymentRequest,
   type PayOptions,
+  Relay,
+  type Relayer,
   signAsGuard,
   type SignedIntent,
   type TradeRequest,
@@ -29,6 +31,7 @@ export interface RequestOptions extends SessionOptions {
   slippageBps?: number;
   /** The file that a signed intent goes to, in place of the chain. */
   sign?: string;
+  relayer?: Relayer;
 }
 
 export const withBawOption = (command: Command): Command =>
@@ -55,6 +58,13 @@ export const withTradeOptions = (command: Command): Command =>
     .option("--wallet", "from the enrolled wallet, and not the Vault")
     .option("--stablecoin <token>", "the other side of the trade (default: USDT)")
     .option("--slippage-bps <n>", "the minimum output, this far under the quote (default: 50)", parseBps);
+
+export const withRelayerOption = (command: Command): Command =>
+  command.addOption(
+    new Option("--relayer <url>", "only sign it, and have this gateway send it with its own gas")
+      .argParser((url) => Relay.at(url))
+      .conflicts(["sign", "wallet"]),
+  );
 
 export const withSignOption = (command: Command): Command =>
   command.option("--sign <file>", "sign the intent into this file for a relayer to `submit`, and send nothing");

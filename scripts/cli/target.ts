@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { type ChainName, PRESETS } from "../../src/chain/index.ts";
 import { fileJournal, type Target } from "../../src/index.ts";
-import { checked, InputError, parseAddress, rpcUrlSchema } from "../../src/core/index.ts";
+import { checked, InputError, messageOf, parseAddress, rpcUrlSchema } from "../../src/core/index.ts";
 import { readDeployment, runningSandbox, sandboxFiles } from "../../src/node.ts";
 import { parseCount, repeated } from "./arguments.ts";
 import { progress } from "./output.ts";
@@ -28,6 +28,14 @@ export interface OpenTarget {
   close: () => Promise<void>;
 }
 
+function enter(folder: string | undefined): void {
+  try {
+    if (folder !== undefined) process.chdir(folder);
+  } catch (cause) {
+    throw new InputError("UNREADABLE_FILE", `Cannot enter ${folder} (${messageOf(cause)}). Check the path.`, { cause });
+  }
+}
+
 export const withTargetOptions = (command: Command): Command =>
   command
     .option(
@@ -36,7 +44,9 @@ export const withTargetOptions = (command: Command): Command =>
     )
     .option("--covenant <address>", "the Covenant's address, with --rpc or --chain (or COVENANT_ADDRESS)")
     .option("--rpc <url>", "an endpoint; repeatable, and replaces the file's (or COVENANT_RPC)", repeated)
-    .addOption(new Option("--chain <name>", "a known chain and its public endpoints").choices(Object.keys(PRESETS)));
+    .addOption(new Option("--chain <name>", "a known chain and its public endpoints").choices(Object.keys(PRESETS)))
+    .option("--cwd <folder>", `work in this folder, which holds ${HOME}/, wherever the command is started`)
+    .hook("preAction", (self) => enter(self.opts<{ cwd?: string }>().cwd));
 
 /** The endpoints and chain that the user named, if any. */
 export function namedEndpoints({ rpc, chain }: TargetOptions): { rpc?: string[]; chainId?: number } {

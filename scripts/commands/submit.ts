@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { z } from "zod";
-import { Hold, Intent } from "../../src/index.ts";
+import { Hold, Intent, Relay } from "../../src/index.ts";
 import { InputError, isPayment } from "../../src/core/index.ts";
 import { readJson } from "../../src/node.ts";
 import { parseHash } from "../cli/arguments.ts";
 import { reportBatch, reportDecision } from "../cli/decision.ts";
 import { reportAnswer } from "../cli/holds.ts";
-import { guardFor, type RequestOptions, withBawOption } from "../cli/requests.ts";
+import { guardFor, type RequestOptions, withBawOption, withRelayerOption } from "../cli/requests.ts";
 import { type Session, usingSession, withSignerOptions } from "../cli/session.ts";
 import { signerFor } from "../cli/signers.ts";
 
@@ -21,7 +21,7 @@ async function submitHeld(session: Session, word: string, options: RequestOption
   const role = !isPayment(intent) && intent.fromWallet ? "wallet" : "agent";
   const signer = await signerFor(connection, role, { ...options, grant: intent.header.grant });
   const guard = isPayment(intent) ? await guardFor(session, options) : undefined;
-  return Hold.submit(connection, signer, hash, { journal, guard });
+  return Hold.submit(connection, signer, hash, { journal, guard, relayer: options.relayer });
 }
 
 const isHash = (word: string): boolean => /^0x[0-9a-f]*$/i.test(word);
@@ -34,6 +34,13 @@ const isAnswer = (file: string): boolean => {
 async function submitFiles(session: Session, files: string[], options: Options) {
   const { connection, journal } = session;
   if (files.some(isHash)) throw new InputError("USAGE", "A batch takes only files. Submit each held intent by itself.");
+  if (options.relayer) {
+    if (files.length > 1 || files.some(isAnswer))
+      throw new InputError("USAGE", "A gateway takes one signed intent at a time, and no approval. Drop --relayer.");
+    return reportDecision(
+      await Relay.submit(connection, options.relayer, readJson(files[0]!, Intent.signedSchema), options),
+    );
+  }
   if (files.some(isAnswer)) {
     const answers = files.map((file) => readJson(file, Hold.signedSchema));
     const carrying = { journal, send: options.send, guard: await guardFor(session, options) };
@@ -46,7 +53,7 @@ async function submitFiles(session: Session, files: string[], options: Options) 
 }
 
 export default (command: Command): void => {
-  withBawOption(withSignerOptions(command))
+  withRelayerOption(withBawOption(withSignerOptions(command)))
     .description("send a held intent once it is approved, or relay signed intents or answers in one transaction")
     .argument("<hash-or-file>", "a held intent's hash, or a file from `--sign`")
     .argument("[files...]", "more such files, up to 64 in all")

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -20,7 +20,9 @@ const sandbox = useSandbox();
 const READING = [
   "check_halt",
   "check_transaction",
+  "compile_mandate",
   "get_mandate_status",
+  "get_request",
   "get_statement",
   "preview_payment",
   "preview_trade",
@@ -247,4 +249,21 @@ test("it ends by itself when the client leaves", async () => {
 test("a missing deployment file stops it at the start, with nothing on stdout", async () => {
   const { status, stdout, stderr } = await covenant(["mcp", "--deployment", "absent.json"]);
   expect([status, stdout, stderr]).toEqual([2, "", expect.stringContaining("Cannot read absent.json")]);
+});
+
+test("in a folder that cannot be written, a payment names --cwd and sends nothing, and with it pays", async () => {
+  // A file in the folder's place stops even root, whom permissions do not.
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, ".covenant"), "");
+  const client = new Client({ name: "test", version: "1" });
+  const args = [BIN, "mcp", "--deployment", sandbox.file, "--allow-spend"];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd }));
+  const before = await blockNumber();
+  const { content } = await client.callTool({ name: "execute_payment", arguments: payout("vendor-01", "1") });
+  await client.close();
+  expect([content[0].text, await blockNumber()]).toEqual([expect.stringMatching(/UNWRITABLE_FILE.*--cwd/), before]);
+
+  const pay = (...flags) => sandbox.cli(["pay", "vendor-01", "1", ...flags], { cwd });
+  expect(await pay()).toMatchObject({ status: 2, stderr: expect.stringContaining("--cwd") });
+  expect(await pay("--cwd", scratchFolder())).toMatchObject({ status: 0 });
 });

@@ -13,7 +13,10 @@ import { useSandbox } from "../support/sandbox.ts";
 
 const skill = readFileSync(new URL("../../skills/covenant-mandate/SKILL.md", import.meta.url), "utf8");
 const commands = [...skill.matchAll(/```sh\n(.*)\n```/g)].map(([, line]) => line);
-const [walk, [submit, finish, cancel, ...untested]] = [commands.slice(0, 8), commands.slice(8)];
+const [walk, [submit, finish, cancel, preview, pay, statement, ...untested]] = [
+  commands.slice(0, 8),
+  commands.slice(8),
+];
 const commit = walk[4];
 
 const sandbox = useSandbox();
@@ -69,6 +72,13 @@ test("its steps go from a company's name to one settled swap and a clean audit",
     { verdict: "CLEAN", findings: [] },
   ]);
   expect(baw.orders).toHaveLength(1);
+});
+
+test("its payment is previewed, made, and found in the books", async () => {
+  const run = reader();
+  expect(await run(preview)).toMatchObject({ outcome: "allowed" });
+  const { tx } = await run(pay);
+  expect(await run(statement)).toMatchObject({ lines: [{ ref: "INV-7", memo: "hosting", tx }], totalUsd: "41.5" });
 });
 
 test("a held commit is sent once the owner approves it, and is then finished", async () => {

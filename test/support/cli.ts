@@ -16,12 +16,12 @@ export const BARE_ENV = {
 export const scratchFolder = () => mkdtempSync(join(tmpdir(), "covenant-"));
 
 /** Runs the real CLI. `json` is its stdout, parsed, where `--json` was passed. With a null `input`, stdin stays open. */
-export function covenant(args, { cwd = scratchFolder(), env = {}, input = "" } = {}) {
-  return new Promise<{ status: number; stdout: string; stderr: string; json }>((resolve) => {
+export function covenant(args: string[], { cwd = scratchFolder(), env = {}, input = "" } = {}) {
+  return new Promise<{ status: number; stdout: string; stderr: string; json: unknown }>((resolve) => {
     const options = { cwd, env: { ...BARE_ENV, ...env }, maxBuffer: 1 << 28 };
     const child = execFile(process.execPath, [BIN, ...args], options, (_error, stdout, stderr) =>
       resolve({
-        status: child.exitCode,
+        status: child.exitCode!,
         stdout,
         stderr,
         get json() {
@@ -29,6 +29,6 @@ export function covenant(args, { cwd = scratchFolder(), env = {}, input = "" } =
         },
       }),
     );
-    if (input !== null) child.stdin.end(input);
+    if (input !== null) child.stdin!.end(input);
   });
 }

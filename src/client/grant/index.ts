@@ -2,12 +2,14 @@
 import type { Address, Hex } from "viem";
 import { chainTime } from "../../chain/node.ts";
 import type { Signer } from "../../chain/signer.ts";
+import { RefusedError } from "../../core/errors.ts";
 import { type Connection, covenantCall } from "../covenant/connection.ts";
 import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
-import { type GrantStatus, grantStatus } from "../covenant/status.ts";
+import { type GrantStatus, grantStatus, readStatus, type Status } from "../covenant/status.ts";
 import type { SendOptions } from "../intent/once.ts";
 import { type GrantEdit, grantEditCall, planRotation, type Rotation } from "./changes.ts";
 import { GRANTS_READ, grantCall, grantOfKey, type GrantRequest, issueGrant, readGrant, readGrants } from "./grants.ts";
+import { type Room, roomIn } from "./room.ts";
 
 export { GRANT_RIGHTS as RIGHTS, GRANTS_READ as MOST_LISTED } from "./grants.ts";
 
@@ -51,6 +53,25 @@ export async function get(connection: Connection, id: number): Promise<GrantStat
 export async function heldBy(connection: Connection, key: Address): Promise<GrantStatus> {
   const now = await chainTime(connection.node);
   return grantStatus(connection, await grantOfKey(connection, key, now), now);
+}
+
+/**
+ * What a key can spend now, under its grant and the mandate together. `status` saves reading one anew.
+ *
+ * @example
+ * (await Grant.room(covenant, agent.address)).maxUsd; // => "100"
+ */
+export async function room(
+  connection: Connection,
+  key: Address,
+  options: { grant?: number; status?: Status } = {},
+): Promise<Room> {
+  const held = options.grant === undefined ? grantOfKey(connection, key) : readGrant(connection, options.grant);
+  const [status, grant] = await Promise.all([
+    options.status ?? readStatus(connection),
+    held.catch((error: unknown) => (error instanceof RefusedError ? undefined : Promise.reject(error))),
+  ]);
+  return roomIn(connection, status, key, grant);
 }
 
 /**

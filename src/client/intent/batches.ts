@@ -36,7 +36,7 @@ export interface Batch {
 }
 
 /** A batch decides each intent as a stranger's relay, even one whose own key sends the batch. */
-const STRANGER = "0x000000000000000000000000000000000000dEaD";
+export const STRANGER = "0x000000000000000000000000000000000000dEaD";
 
 const refusalIn = (error: unknown): RefusedError | Promise<never> =>
   error instanceof RefusedError ? error : Promise.reject(error);

@@ -12,7 +12,7 @@ import type { Connection } from "../covenant/connection.ts";
 import { findDecision, type RecordedDecision } from "../record/entries.ts";
 import { distantNonce, type IntentOptions } from "./build.ts";
 import { type Asked, type Run, standingOf } from "./once.ts";
-import { decidedIn, intentCall, sendIntent, verdictOn } from "./submit.ts";
+import { decidedIn, intentCall, sendIntent, type Submission, verdictOn } from "./submit.ts";
 
 export interface Outcome {
   entry: RecordedDecision;
@@ -34,9 +34,8 @@ export const askedFor = (kind: string, request: IntentOptions): Asked => ({
   formerly: request,
 });
 
-/** Looks on the record for what became of an intent. Undefined if it was never decided and now never can be. */
-async function finish(connection: Connection, signer: Signer, { since, ...submission }: z.output<typeof keptSchema>) {
-  const hash = hashIntent(connection, submission.intent);
+/** The decision on an intent that was made after block `since`, if any, and whether it is past being decided. */
+export async function lookFor(connection: Connection, submission: Submission, since: number) {
   // Both at one block, or an endpoint that lags could show the nonce used and the decision that used it missing.
   const at = { blockNumber: await connection.node.getBlockNumber() };
   const [{ head }, isDead] = await Promise.all([
@@ -46,7 +45,13 @@ async function finish(connection: Connection, signer: Signer, { since, ...submis
       (error: unknown) => error instanceof RefusedError || Promise.reject(error),
     ),
   ]);
-  const found = await findDecision(connection, hash, since, head);
+  return { found: await findDecision(connection, hashIntent(connection, submission.intent), since, head), isDead };
+}
+
+/** Sees an earlier run's intent decided. Undefined if it was never decided and now never can be. */
+async function finish(connection: Connection, signer: Signer, { since, ...submission }: z.output<typeof keptSchema>) {
+  const hash = hashIntent(connection, submission.intent);
+  const { found, isDead } = await lookFor(connection, submission, since);
   if (found || isDead) return found;
   // Its first transaction may still be on its way. Sending the same intent again is safe, and a new one would not be.
   const entry = await sendIntent(connection, signer, submission);

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { accessSync, constants, existsSync, mkdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { type Journal, singleFile } from "../../chain/journal.ts";
-import { UnavailableError } from "../../core/errors.ts";
+import { InputError, messageOf, UnavailableError } from "../../core/errors.ts";
 import { readText, writeFile } from "../../files/index.ts";
 
 /** A lock that its holder has not touched for this long belongs to a dead process. */
@@ -11,11 +11,24 @@ const RETRIES = { retries: 2_400, factor: 1, minTimeout: 50, maxTimeout: 100, ra
 
 const nameFor = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
 
+function requireWritable(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  } catch (cause) {
+    throw new InputError(
+      "UNWRITABLE_FILE",
+      `Cannot write ${resolve(folder)} (${messageOf(cause)}), which keeps the notes that stop a double payment. Work in a folder that can be written, or name one with --cwd.`,
+      { cause },
+    );
+  }
+}
+
 const lockedFolder = (folder: string): Journal => ({
   async open(key, request, work) {
     // Loaded here, since it is slow to import and many programs keep no journal.
     const { lock } = await import("proper-lockfile");
-    mkdirSync(folder, { recursive: true });
+    requireWritable(folder);
     // Losing the lock costs only the queue: the contract still executes each intent at most once.
     const options = { realpath: false, stale: STALE_MS, update: 1_000, retries: RETRIES, onCompromised: () => {} };
     const release = await lock(join(folder, nameFor(key)), options).catch((cause: unknown) => {

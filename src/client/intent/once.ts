@@ -15,6 +15,7 @@ import { checked } from "../../core/schemas.ts";
 import { quote } from "../../core/text.ts";
 import { HOUR, isoTime } from "../../core/time.ts";
 import type { Connection } from "../covenant/connection.ts";
+import type { Relayer } from "../relay/relayer.ts";
 import { markUnfinished } from "./unfinished.ts";
 
 export interface SendOptions extends SenderOptions {
@@ -23,6 +24,8 @@ export interface SendOptions extends SenderOptions {
    * good, and with another request is an error.
    */
   id?: string;
+  /** For a payment or a trade from the Vault: the key only signs, and this sends it. */
+  relayer?: Relayer;
 }
 
 /** What makes two calls the same request. */
@@ -44,9 +47,11 @@ export interface Run {
   send: (signer: Signer, job: Omit<Job, "noted" | "save">) => Promise<Mined>;
   /** Has a value written down with the next note. */
   keep: <T>(value: T) => T;
+  /** Writes a value down at once, for what takes effect with no transaction of this key. */
+  keepNow: (value: unknown) => Promise<void>;
   /** What an earlier run kept. */
   kept: <Schema extends z.ZodType>(schema: Schema) => z.output<Schema> | undefined;
-  /** Says that the outcome is an earlier run's, where `send` did not find it. */
+  /** Says where the outcome is, if it did not come from `send`. */
   found: (place: { tx: Hex; block: number }) => void;
   /** Says that nothing which an earlier run sent can take effect. */
   startAfresh: () => void;
@@ -184,11 +189,19 @@ export async function once<T>(
           return mined;
         },
         keep: (value) => (page.kept = value),
+        async keepNow(value) {
+          page.kept = value;
+          stored.write(toJson(page));
+          await list((isListed = true));
+        },
         kept: (schema) => (earlier === undefined ? undefined : checked(schema, earlier, "The journal")),
         found: (place) => void (found ??= place),
         startAfresh: () => void (page.notes = []),
       });
-      if (step === 0 && !found) return result;
+      if (step === 0 && !found) {
+        if (isListed) await list(false);
+        return result;
+      }
 
       const refusal = found && id === undefined ? await tooOld(connection, found) : undefined;
       // Whoever cancelled will not hear the outcome, so it is kept for when they ask again.

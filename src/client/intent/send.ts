@@ -6,10 +6,18 @@ import { claimCommit } from "../wallet/commits.ts";
 import { DAY } from "../../core/time.ts";
 import { type Hold, holdLike } from "../hold/holds.ts";
 import { atOneBlock, type Connection } from "../covenant/connection.ts";
-import { buildPayment, buildTrade, type IntentOptions, type PaymentRequest, type TradeRequest } from "./build.ts";
+import {
+  buildPayment,
+  buildTrade,
+  distantNonce,
+  type IntentOptions,
+  type PaymentRequest,
+  type TradeRequest,
+} from "./build.ts";
 import { askedFor, decide, type Outcome } from "./decide.ts";
 import { once, type Run, type SendOptions, standingOf } from "./once.ts";
 import { type Decision, decisionOf } from "../decision/decision.ts";
+import { decideThrough, hasSigned, relayerFor } from "../relay/relayed.ts";
 import { decidedIn, intentCall, requireSignedFor, type SignedIntent, type Submission, verdictOn } from "./submit.ts";
 
 export { previewIntent, previewPayment, previewTrade } from "../decision/preview.ts";
@@ -55,7 +63,14 @@ async function ask<Built extends Intent>(
       if (hold) throw new HeldAlready(hold);
       return intent;
     });
+  async function toSign(): Promise<Submission> {
+    const built = await build();
+    const intent = { ...built, header: { ...built.header, nonce: request.nonce ?? distantNonce() } };
+    return { intent, guardPass: await guard?.(intent) };
+  }
   try {
+    const relayer = relayerFor(run);
+    if (relayer) return await decideThrough(connection, signer, relayer, run, toSign);
     return await told(connection, signer, await decide(connection, signer, run, request, build, guard), run.options);
   } catch (error) {
     if (!(error instanceof HeldAlready)) throw error;
@@ -81,7 +96,9 @@ export const pay = (
   options: PayOptions = {},
 ): Promise<Decision> =>
   once(connection, signer, askedFor("payment", request), options, (run) => {
-    const waiting = { ...request, lifeSeconds: request.lifeSeconds ?? WEEK };
+    // Someone else who holds the signature could send it at any time in its life.
+    const life = options.relayer && !options.relayer.isOwn ? DAY : WEEK;
+    const waiting = { ...request, lifeSeconds: request.lifeSeconds ?? life };
     return ask(connection, signer, run, request, (at) => buildPayment(at, signer.address, waiting), options.guard);
   });
 
@@ -101,12 +118,14 @@ export const trade = (
   );
 
 async function sendAsItIs(connection: Connection, signer: Signer, run: Run, submission: Submission): Promise<Decision> {
-  if (!run.isResumed) {
+  const relayer = relayerFor(run);
+  if (!run.isResumed && !(relayer && hasSigned(run))) {
     const verdict = await verdictOn(connection, submission);
     const outcome = outcomeOf(verdict.reasons);
     const isFirstHold = outcome === "held" && (await connection.read.markOf([verdict.subject])).heldIn === 0;
     if (outcome !== "allowed" && !isFirstHold) return decisionOf(connection, verdict);
   }
+  if (relayer) return decideThrough(connection, signer, relayer, run, async () => submission);
   const mined = await run.send(signer, { draft: intentCall(connection, submission) });
   return told(connection, signer, { entry: decidedIn(connection, mined.receipt), ...standingOf(mined) }, run.options);
 }
