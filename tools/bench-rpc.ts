@@ -61,6 +61,7 @@ const onPublicChain = <T>(prepare: () => Promise<unknown>, work: () => Promise<T
   });
 
 type Cost = Record<"requests" | "ms", number>;
+type Costs = Record<"preview" | "payment" | "library" | "transfer", Cost>;
 
 async function costOf(work: () => Promise<unknown>): Promise<Cost> {
   const [before, began] = [requests, performance.now()];
@@ -79,7 +80,7 @@ function requireThat(holds: boolean, result: unknown): void {
 }
 
 /** The cases take turns, so that a busy machine slows them alike. The first round warms the server, and is left out. */
-async function everydayCalls(): Promise<Record<"preview" | "payment" | "transfer", Cost>> {
+async function everydayCalls(): Promise<Costs> {
   const cwd = mkdtempSync(join(tmpdir(), "covenant-"));
   writeJson(join(cwd, "deployment.json"), deployment);
   const env = { COVENANT_AGENT_KEY: toHex(key.getHdKey().privateKey!) };
@@ -90,7 +91,12 @@ async function everydayCalls(): Promise<Record<"preview" | "payment" | "transfer
     const result = await mcp.callTool({ name, arguments: input });
     requireThat((result.structuredContent as Record<string, unknown> | undefined)?.[field] === wanted, result);
   };
-  const { chain } = (await connect(deployment)).node;
+  const connection = await connect(deployment);
+  const { chain } = connection.node;
+  const library = async () => {
+    const decision = await pay(connection, accountSigner(connection.node, key), nextBill());
+    requireThat(decision.execution === "completed", decision);
+  };
   const viem = createWalletClient({ account: key, chain, transport: http(url) }).extend(publicActions);
   const transfer = async () => {
     const hash = await viem.writeContract({
@@ -104,7 +110,7 @@ async function everydayCalls(): Promise<Record<"preview" | "payment" | "transfer
     requireThat(status === "success", status);
   };
 
-  const rounds: Record<"preview" | "payment" | "transfer", Cost>[] = [];
+  const rounds: Costs[] = [];
   try {
     for (let round = 0; round <= ROUNDS; round++) {
       rounds.push({
@@ -112,6 +118,7 @@ async function everydayCalls(): Promise<Record<"preview" | "payment" | "transfer
           tool("preview_trade", { side: "buy", token: "NVDAB", usd: "25" }, ["outcome", "allowed"]),
         ),
         payment: await costOf(() => tool("execute_payment", nextBill(), ["execution", "completed"])),
+        library: await costOf(library),
         transfer: await costOf(transfer),
       });
     }
@@ -119,11 +126,16 @@ async function everydayCalls(): Promise<Record<"preview" | "payment" | "transfer
     await mcp.close();
     rmSync(cwd, { recursive: true });
   }
-  const typical = (name: keyof (typeof rounds)[number]): Cost => {
+  const typical = (name: keyof Costs): Cost => {
     const costs = rounds.slice(1).map((round) => round[name]);
     return { requests: Math.max(...costs.map((cost) => cost.requests)), ms: median(costs.map(({ ms }) => ms)) };
   };
-  return { preview: typical("preview"), payment: typical("payment"), transfer: typical("transfer") };
+  return {
+    preview: typical("preview"),
+    payment: typical("payment"),
+    library: typical("library"),
+    transfer: typical("transfer"),
+  };
 }
 
 async function allowManyActions(): Promise<void> {
@@ -193,7 +205,8 @@ try {
     ["the same with 500 grants", many.payment.requests, 8],
     ["blocks for 20 payments at once from one key, at 1 s blocks", blocks, 3],
     ["requests a second of an idle serve, with 20 waiting (target: with 1)", idle[1], idle[0]],
-    ["a payment's time over a bare viem transfer's", few.payment.ms / few.transfer.ms, 2],
+    ["an MCP payment's time over a bare viem transfer's", few.payment.ms / few.transfer.ms, 2],
+    ["the same for the library's Payment.send", few.library.ms / few.transfer.ms, 2],
   ];
   const shown = (figure: number) => String(Number(figure.toFixed(2)));
   const verdicts = rows.map(([name, got, most]) => [name, shown(got), shown(most), got <= most ? "met" : "MISSED"]);
