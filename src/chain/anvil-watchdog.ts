@@ -22,6 +22,8 @@ const NEVER = String(2 ** 30);
 /** In anvil's log. Resuming sets the time, which is no change worth saving. */
 const CHANGE = /Block Number:|(?:anvil|evm)_(?:mine|revert|set(?!Time))/;
 const OLD_STATES = '"historical_states":[';
+const HASHES = '"block_hashes":{';
+const READABLE_HASHES = 256;
 
 const [options = "", binary = "", ...flags] = process.argv.slice(2);
 const keeping = options ? (JSON.parse(options) as Keeping) : undefined;
@@ -68,6 +70,19 @@ async function saveSoon(kept: Keeping): Promise<void> {
   }
 }
 
+/** An old state with its block, and without the hashes that no contract can read. Anvil repeats every one in each state. */
+function trimmed(state: string): { state: string; block: number } {
+  const start = state.lastIndexOf(HASHES) + HASHES.length;
+  const end = state.indexOf("}", start);
+  const hashes = state
+    .slice(start, end)
+    .split(",")
+    .map((pair) => ({ pair, block: Number(pair.split('"')[1] ?? 0) }));
+  const block = hashes.reduce((last, hash) => Math.max(last, hash.block), 0);
+  const kept = hashes.filter((hash) => hash.block >= block - READABLE_HASHES).map(({ pair }) => pair);
+  return { state: state.slice(0, start) + kept.join() + state.slice(end), block };
+}
+
 /**
  * A dump with its old states in the order of their blocks, or undefined if it was cut short. Anvil writes them last and
  * shuffled, and forgets them in the order that it loads them. Parsing them all would add half a second to each command.
@@ -78,10 +93,8 @@ function inOrder(dump: string): string | undefined {
   const states = dump
     .slice(start, -"]}".length)
     .split(/,(?=\["0x)/)
-    .map((state) => {
-      const blocks = state.slice(state.lastIndexOf('"block_hashes"')).match(/0x\w+(?=":)/g) ?? [];
-      return { state, block: blocks.reduce((last, block) => Math.max(last, Number(block)), 0) };
-    })
+    .filter(Boolean)
+    .map(trimmed)
     .toSorted((a, b) => a.block - b.block);
   return `${dump.slice(0, start)}${states.map(({ state }) => state).join()}]}`;
 }

@@ -1,4 +1,4 @@
-import { type Address, createWalletClient, custom, type Hex, parseUnits } from "viem";
+import { type Address, createTestClient, createWalletClient, custom, type Hex, parseUnits } from "viem";
 import { createCovenant, setUpCall } from "../chain/deploy/creation.ts";
 import { Oracle } from "../chain/generated/Oracle.ts";
 import { chainTime, type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
@@ -16,6 +16,8 @@ import { SANDBOX_START } from "./clock.ts";
 import { postPrices } from "./prices.ts";
 import { deployStandIns, FIRST_TICKERS, mintCall, type StandIns } from "./stand-ins.ts";
 
+/** EIP-2935 stores a slot here for each block, and every saved state would repeat them all. Nothing here reads it. */
+const BLOCK_HISTORY = "0x0000F90827F1C53a10cb7A02335B175320002935";
 const STARTING_USDT = parseUnits("10000", 18);
 
 export function firstMandate(cast: Record<Actor, Address>, locks: boolean): Mandate {
@@ -58,6 +60,10 @@ async function setUpCalls(node: Node, market: StandIns, cast: Record<Actor, Addr
 
 /** Turns an empty chain into the sandbox. */
 export async function createWorld(node: Node, rpc: string, locks: boolean): Promise<Deployment> {
+  await createTestClient({ mode: "anvil", transport: custom(node) }).setCode({
+    address: BLOCK_HISTORY,
+    bytecode: "0x",
+  });
   const cast = castOf(await createWalletClient({ transport: custom(node) }).getAddresses());
   const as = (actor: Actor) => accountSigner(node, cast[actor]);
   const market = await deployStandIns(node, as("issuer"));

@@ -66,10 +66,12 @@ test("more blocks add no more old states to its file, and a recent payment can s
   const before = statSync(state).size;
 
   const again = await resume();
-  await again.anvil.mine({ blocks: 100 });
+  for (let round = 0; round < 6; round++) await again.anvil.mine({ blocks: 45 });
   const { tx } = await payOn(again, "8");
   await again.stop();
-  expect(statSync(state).size - before).toBeLessThan(1_000_000);
+  expect(statSync(state).size - before).toBeLessThan(1_500_000);
+  const { historical_states: old } = JSON.parse(readFileSync(state, "utf8"));
+  expect(Math.max(...old.map(([, { block_hashes: hashes }]) => Object.keys(hashes).length))).toBe(257);
 
   const last = await resume();
   onTestFinished(() => last.stop());
