@@ -108,7 +108,7 @@ export const AMOUNTS: Wording[] = [
   // Nor is anything else approved by size, or spent by the hundred each month.
   amount(
     "money",
-    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|>) ?)(${IN_DIGITS}|${IN_WORDS})(?=$|[,.;\\n])`,
+    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|then|>) ?)(${IN_DIGITS}|${IN_WORDS})(?=$|[,.;\\n])`,
     (n) => money(n),
   ),
   amount(
@@ -123,7 +123,7 @@ export const AMOUNTS: Wording[] = [
   amount("percent", `(${NUMBER}) ?(?:bps?|bips|basis points?)`, (n) => numberOf(n, 1n, "1 basis point")),
   amount(
     "percent",
-    "(?:a|one) (half|third|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account))|(half)(?= (?:of )?(?:my|the|our) portfolio)",
+    "(?:a|one) (half|third|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account))|(half)(?= (?:of )?(?:my|the|our) (?:portfolio|money))",
     (part, half) =>
       10_000n / ({ half: 2n, third: 3n, quarter: 4n, fifth: 5n }[(part ?? half ?? "").toLowerCase()] ?? 10n),
   ),
@@ -133,7 +133,7 @@ export const AMOUNTS: Wording[] = [
     (n) => numberOf(n, 1n, "one action"),
   ),
   amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
-  amount("count", `once(?! ${SUBJECT})|(twice)`, (twice) => (twice ? 2n : 1n)),
+  amount("count", `once(?! ${SUBJECT}| an? (?:${ACTIONS}) )|(twice)`, (twice) => (twice ? 2n : 1n)),
   amount("payeeCount", `(${NUMBER}) ${PAYEE}(?:e?s)?(?![:,]| (?:only|are|and)\\b)`, (n) =>
     numberOf(n, 1n, "one payee"),
   ),

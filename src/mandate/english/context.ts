@@ -44,7 +44,9 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
   const hasPeriod =
     ["perPeriod", "total"].includes(lexemes[index + 1]?.tag ?? "") ||
     (lexemes[index + 1]?.tag === "perDay" && lexeme.value >= 20n);
-  return isSpent && hasPeriod ? { ...lexeme, tag: "money", value: parseUsd(String(lexeme.value)) } : lexeme;
+  const isUncounted =
+    lexeme.value >= 100n && !lexemes.some(({ tag }) => ["actions", "action", "count", "perAction", "trade"].includes(tag));
+  return (isSpent || (isUncounted && ["over", "cap"].includes(lexemes[index - 1]?.tag ?? ""))) && hasPeriod ? { ...lexeme, tag: "money", value: parseUsd(String(lexeme.value)) } : lexeme;
 }
 
 /** In "$40 each, at most 4 a day", the number is too small to be dollars. */

@@ -17,11 +17,13 @@ const PROVIDER_WORDS: Record<Provider, string[]> = {
   ondo: ["ondo", "ondo finance", "ondo global markets"],
   xstocks: ["xstock", "xstocks", "x stock", "x stocks"],
 };
-const COINS = ["USDT", "USDC"];
+const COINS = { USDT: "Tether", USDC: "USD Coin" };
 
 /** A name ends where a word does: "vendor-01" is not the start of "vendor-01-old" or "vendor-01.example". */
 const NAME_END = /(?![\p{L}\p{N}]|[_.@][\p{L}\p{N}]|-(?!(?:only|issued|related|focused)\b)[\p{L}\p{N}])/iuy;
 const COMPANY_SUFFIX = /^(?:'s|,? (?:inc|corp|corporation)\b(?:\.(?=,| [a-z]))?)/i;
+/** Any capitalised word after a company's name, but for those that a heading in title case would have there. */
+const PRODUCT = /^ (?!(?:Inc|Corp\w*|Platforms|Stocks?|Shares|Tokens?|Only|And|Or|Max\w*|Up|At|For|With|From|Trades?|Trading|Position|Budget|Daily|Weekly|Monthly|(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:days?)?)\b)/;
 const ADDRESS = /^(?:([\p{L}][\p{L}\p{N}_.-]*)(?: at | ?[=:] ?| \(| ))?(0x[0-9a-z]*)/iu;
 
 /** A name in quotes is a JSON string, so that it can hold any character. */
@@ -73,7 +75,9 @@ export class Names {
     for (const { names, tickers } of themes) for (const name of names) add(name, { kind: "theme", name, tickers });
     for (const provider of PROVIDERS)
       for (const name of PROVIDER_WORDS[provider]) add(name, { kind: "provider", provider });
-    for (const symbol of COINS) add(symbol, { kind: "coin", symbol });
+    for (const [symbol, name] of Object.entries(COINS)) {
+      for (const words of [symbol, name, `${name} (${symbol})`, `${symbol} (${name})`]) add(words, { kind: "coin", symbol });
+    }
 
     this.#parties = parties;
     for (const party of parties) {
@@ -94,6 +98,8 @@ export class Names {
   at(text: string, start: number, isWord: boolean): Named | undefined {
     const named = this.#addressAt(text, start, isWord) ?? this.#knownAt(text, start);
     if (!named || "address" in named.item) return named;
+    const business = named.item.kind === "stock" && this.#businessAt(text, start, named.length);
+    if (business) return business;
     named.length += COMPANY_SUFFIX.exec(text.slice(start + named.length, start + named.length + 20))?.[0].length ?? 0;
 
     // "Nvidia (NVDA)" names one stock.
@@ -103,6 +109,16 @@ export class Names {
       return named;
     if (gloss.item.ticker !== named.item.ticker || named.item.provider) return named;
     return { length: named.length + gloss.length + 3, item: gloss.item };
+  }
+
+  /** "Google Cloud" is no stock. It is a payee, which may be known by its initials: "Amazon Web Services". */
+  #businessAt(text: string, start: number, length: number): Named | undefined {
+    const rest = /^(?: \p{Lu}\p{Ll}+)+/u.exec(text.slice(start + length, start + length + 60))?.[0];
+    if (!rest || !PRODUCT.test(rest) || this.#knownAt(text, start + length + 1)?.item.kind === "stock") return undefined;
+    const name = text.slice(start, start + length) + rest;
+    const payees = this.#partiesByName.get(keyOf(name.replace(/\B\p{L}+| /gu, "")));
+    if (!payees) throw new Fault(`${quote(name)} is not a known payee. Give its address, as in --payee NAME=0x….`);
+    return { length: name.length, item: partyCalled(name, payees, "payee") };
   }
 
   #knownAt(text: string, start: number): Named | undefined {

@@ -93,8 +93,7 @@ function spanOf(text: string, lexemes: readonly Lexeme[], from: number, to: numb
   const [before, after, all] = [lexemes[from - 1], lexemes[to], lexemes.slice(from, to)];
   // "Otherwise, trade as you like" adds nothing to the rules before it.
   const acts =
-    (all.some(({ tag }) => tag === "trade" || tag === "buy") ||
-      (all.some(({ tag }) => tag === "pay") && all.some(({ tag }) => tag === "list"))) &&
+    all.some(({ tag }) => tag === "trade" || tag === "buy" || tag === "list") &&
     !all.some(({ tag }) => tag === "not" || tag === "ask");
   const inner = all.filter(
     ({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)),
@@ -106,6 +105,7 @@ function spanOf(text: string, lexemes: readonly Lexeme[], from: number, to: numb
       .slice(before?.end, after?.start)
       .replace(/^[\s:]*(?:[-*•] )?/, "")
       .trim(),
+    text,
     agents: all.flatMap(({ tag, items }) => (tag === "agent" ? (items as Party[]) : [])),
     topics: all.filter(({ tag }) => tag === "topic"),
     heads: all.at(-1)?.heads,

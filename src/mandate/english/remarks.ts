@@ -90,6 +90,19 @@ const TITLED = new RegExp(
   "i",
 );
 
+const IN_A_MOTTO: Tag[] = ["unknown", "topic", "keep", "not", "spend", "pay", "drift", "together", "vault", "budget"];
+/** A label with one of these says when, or for whom, the rule after it holds. */
+const QUALIFIES =
+  /\b(?:per|each|every|if|when|unless|on|at|in|during|after|before|until|except|by|with|from|for(?! (?:my|our)\b))\b|day|week|month|year|hour|night|ly\b/i;
+
+/** "Spread the risk: 15% per stock" gives the aim, and then the rule. */
+const isMotto = (lexemes: readonly Lexeme[], words: string, later: string): boolean =>
+  lexemes.at(-1)?.heads === "line" &&
+  /^(?:be|keep|stay|play|go|spread|don't|do not|avoid|protect|manage|take|start|let's|for (?:my|our)) /i.test(words) &&
+  lexemes.every(({ tag }) => IN_A_MOTTO.includes(tag)) &&
+  !QUALIFIES.test(words) &&
+  (lexemes.some(({ tag }) => tag === "not") || /^avoid/i.test(words) ? /^[^.;,]*%|^[^.;,]*\$/.test(later) : true);
+
 /**
  * Whether words that make no rule are a reason, a story or a title. `joint` and `next` join them to the words before
  * and to those that come `later`.
@@ -143,9 +156,14 @@ export function isRemark(
     lexemes.some(({ tag }) => tag === "agent" || tag === "topic")
   )
     return true;
-  if (PAST.test(words) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
+  if ((PAST.test(words) || (/\blast (?:week|month|quarter|year|time)$/i.test(words) && !DIRECTIVE.test(words))) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
   if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
   if (lexemes.some(({ tag }) => tag === "sell" || tag === "banned" || tag === "reference")) return false;
+  if (isMotto(lexemes, words, later)) return true;
+  // "Launch week!" is news, and "ops-bot went overboard" a story.
+  const isNews = next.startsWith("!") && isTitle && lexemes[0]?.tag === "topic";
+  if ((isNews || (lexemes[0]?.tag === "agent" && /^\S+ (?:went|got|was|blew|ran|overspent|kept|\w+ed) /i.test(words))) && !DIRECTIVE.test(words)) return true;
+  if (/^(?:i|we)(?:'m|'re| am| are) (?:tired|sick) of /i.test(words)) return true;
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));
   if (REPORTED.test(words)) return !DIRECTIVE.test(words.replace(/\b(?:a|some) (?:cap|limit)s?\b/i, ""));
   // "I shoot weddings": a statement about the owner, in words that no rule has.

@@ -64,6 +64,8 @@ interface Setting {
   after: Lexeme | undefined;
   /** The owner's own words, filler included. */
   words: string;
+  /** The whole text. */
+  text: string;
   /** Who the clause is about. */
   agents: readonly Party[];
   /** What it says the money is for. */
@@ -79,6 +81,7 @@ export class Span {
   readonly before: Setting["before"];
   readonly after: Setting["after"];
   readonly words: string;
+  readonly text: Setting["text"];
   readonly agents: Setting["agents"];
   readonly topics: Setting["topics"];
   readonly heads: Setting["heads"];
@@ -89,6 +92,7 @@ export class Span {
     this.before = setting.before;
     this.after = setting.after;
     this.words = setting.words;
+    this.text = setting.text;
     this.agents = setting.agents;
     this.topics = setting.topics;
     this.heads = setting.heads;

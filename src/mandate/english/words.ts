@@ -76,7 +76,9 @@ export const WORDS = {
     nowhere,
     (?:i|we)(?:'d| would) (?:rather|prefer)(?: (?:you|it|they))? (?:not|didn't)(?: to)?,
     keep(?= [^.;,$]{1,30} from (?:costing|going|spending|exceeding|getting|growing|paying|charging|dropping|falling|topping)), turn (?:away|down), stop(?= [^.;,$]{1,30} from \\w+ing),
-    (?:do not|don't|never),?\\x20(?:under any circumstances|ever|for any reason)(?:,(?=\\x20))?, (?:cancel|abort|drop|skip|kill)(?= an? ${ACTION} (?:if|when|with|where)\\b)`),
+    (?:do not|don't|never),?\\x20(?:under any circumstances|ever|for any reason)(?:,(?=\\x20))?, (?:cancel|abort|drop|skip|kill)(?= an? ${ACTION} (?:if|when|with|where)\\b),
+    ignore(?= (?:any|duplicate|repeat|an? )),
+    (?:i|we)(?:'d be|'m|'re| would be| am| are) (?:uncomfortable|not comfortable|not ok|not okay|not happy|unhappy)(?: with)?`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
@@ -84,7 +86,8 @@ export const WORDS = {
     declined, (?:an? )?(?:hard|flat|firm) no, a no(?: go)?${CLAUSE_END}, off the table, (?<=(?:is|are) )out${CLAUSE_END}, disallowed, bounce[ds]?, fails?, turned down, no go,
     (?:not|never) (?:happen|go (?:out|through))${CLAUSE_END}, (?<=(?:sell(?:ing|s)?|sales|trading|vendors|payees|weekends)(?::| -) )(?:no|never|off)${CLAUSE_END},
     a no no,
-    (?<=(?:days?|weekends?) (?:are|is) )off${CLAUSE_END}`),
+    (?<=(?:days?|weekends?) (?:are|is) )off${CLAUSE_END},
+    (?:not|never) (?:acceptable|an option|authori[sz]ed|welcome|possible), out of (?:the question|bounds|scope), (?:turned|sent) away, (?:stopped|skipped|ignored|dropped|cancell?ed|aborted|barred|vetoed)${CLAUSE_END}(?<=(?:be|is|are|gets?) \\w+), gets? (?:nothing|zero|no money)${CLAUSE_END}`),
   except: phrases(
     `
     except(?: for)?, excluding, other than, apart from, aside from, minus, ex(?=-), with the exception of,
@@ -97,7 +100,8 @@ export const WORDS = {
     beyond, past, exceed(?:s|ing)?, in excess of, >,
     north of, (?:pricier|more expensive) than, tops(?= \\$), upwards of,
     pass(?:es)?(?= \\$), surpass(?:es)?, breach(?:es)?, cross(?:es)?(?= \\$), top(?= \\$), overshoot,
-    (?<=\\b(?:not|never) )(?:a|one) (?:cent|penny|dollar|dime) (?:more than|over|above|past)`),
+    (?<=\\b(?:not|never) )(?:a|one) (?:cent|penny|dollar|dime) (?:more than|over|above|past),
+    (?:more|higher|greater|larger|bigger) then(?= [$\\d])`),
   /** The rest of what an approval threshold divides: "up to $10 without asking, and above that, ask me". */
   overThat: phrases(`
     (?:above|over|beyond|past|${BIGGER} than) ${THAT}, (?:above|over) (?:it|the (?:threshold|line)),
@@ -118,7 +122,9 @@ export const WORDS = {
     from(?= \\$[\\d,.]+k? (?:and )?up(?:wards?)?\\b(?! to))`,
   ),
   under: phrases(`under, below, (?:less|lower|fewer|smaller) than, <,
-    (?:down )?(?:past|to less than)(?<=down past|down to less than)`),
+    (?:down )?(?:past|to less than)(?<=down past|down to less than),
+    (?:less|lower|fewer) then(?= [$\\d]),
+    (?:gets?|falls?|drops?|goes|is) down to(?= \\$)`),
   cap: phrases(`
     max, max\\.(?= [$\\d]), maximum, at (?:the )?(?:very )?most, (?:the )?most, up ?to, limit(?:s|ed|ing)?, caps?, capp(?:ed|ing),
     without (?:exceeding|going (?:over|above|past)), ceiling, bound, tops(?! \\$), within, inside, tolerance, <=, ≤, (?:or|and) (?:less|lower|under|below|fewer)${CLAUSE_END},
@@ -130,14 +136,16 @@ export const WORDS = {
     as (?:often|many) as,
     (?:held|kept) to,
     (?:stop|cut|hold) (?:it|them|spending|things)(?: off)? at(?= \\$[\\d,.]+k?(?:/| (?:a|per|each) )), not to exceed, no further than, the (?:line|limit) at, draw the line at,
-    hold(?= (?:the |our |my |total |all )*(?:(?:daily|weekly|monthly|quarterly|yearly|annual) )?(?:spend(?:ing)?|costs?|total|bills?|outlay|[\\w-]+)(?: \\w+)? (?:to|under|below) \\$), (?<=\\$[\\d,.]+k?(?: \\w+){0,3},? )never more${CLAUSE_END},
-    cut off(?= [^.;,]{1,25} at \\$[\\d,.]+k?(?:/| (?:a|per|each) ))`),
+    (?<!\\b(?:i|we|you|it) )hold(?! up\\b)(?= (?:the |our |my |total |all )*(?:(?:daily|weekly|monthly|quarterly|yearly|annual) )?(?:spend(?:ing)?|costs?|total|bills?|outlay|[\\w-]+)(?: \\w+)? (?:to|under|below) \\$), (?<=\\$[\\d,.]+k?(?: \\w+){0,3},? )never more${CLAUSE_END},
+    cut off(?= [^.;,]{1,25} at \\$[\\d,.]+k?(?:/| (?:a|per|each) )),
+    (?:absolute |very )?(?:upper bound|top end|high end|outer limit|furthest)(?! \\$), (?:the )?(?:biggest|largest|highest) (?:allowed|permitted), short of(?= \\$), no (?:higher|bigger|larger|greater)${CLAUSE_END}, (?:restrict|confine|constrain|contain|bound)(?:s|ed)?(?= [^.;,$]{0,40}\\bto \\$), at the (?:outside|max|maximum|top), worst case, and no (?:further|higher)`),
   only: phrases(`
     only(?: ever)?, just(?! ${AFTER_JUST}), solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to, limit yourself to,
     (?:restrict(?:ed)?|confined?)(?: yourself)?(?: to)?,
     nothing but(?= pay| buy| trad), locked to, scoped to,
     keep to(?= (?:etfs|index|stocks|these|those|the following))`),
-  if: phrases(`(?:only )?(?:if|when|whenever), where`),
+  if: phrases(`(?:only )?(?:if|when|whenever), where,
+    once(?= an? (?:${KINDS}) (?:passes|exceeds|goes|is|tops|crosses))`),
   any: phrases(`any, anything, anyone, anybody, all, everything, everyone,
     whoever, whomever, whatever, every(?= (?:single )?(?:dollar|cent)),
     (?<=(?:n't|not|never) (?:spend|pay|send) )a (?:single )?(?:cent|penny|dime|dollar)(?! (?:more|over|above)),
@@ -165,7 +173,9 @@ export const WORDS = {
     (?:small )?one offs?(?: (?:${KINDS})s)? (?:from|to|with|at) (?:other|new|unlisted) ${SELLER},
     (?:one (?:time|off) |occasional )?${ACTIONS} (?:from|to|at) (?:elsewhere|anywhere else|other places), another ${SELLER}, (?:any |a )?${SELLER} (?:that )?(?:we|i|you) (?:don't|do not) (?:know|recogni[sz]e|use|already use), (?:any|some)(?:one|body) (?:that )?(?:we|i|you) (?:don't|do not) (?:know|recogni[sz]e),
     open to (?:(?:all|any|every) ${SELLER}|anyone|anybody|everyone|all),
-    (?:any|every)(?:one|body) (?:who|that) (?:isn't|is not) (?:one of )?(?:those|these|them)(?: (?:two|three|four))?, (?:any|every)(?:one|body) (?:other than|besides|apart from) (?:those|these|them)(?: (?:two|three|four))?`),
+    (?:any|every)(?:one|body) (?:who|that) (?:isn't|is not) (?:one of )?(?:those|these|them)(?: (?:two|three|four))?, (?:any|every)(?:one|body) (?:other than|besides|apart from) (?:those|these|them)(?: (?:two|three|four))?,
+    (?:other|new|unlisted|unknown) (?:compan(?:y|ies)|firms?|organi[sz]ations?|outfits?|brands?|sources?|names)(?<=(?:from|to|pay|paying|at|with) \\w+ \\w+),
+    (?:it )?(?:doesn't|does not) matter who(?:m)? (?:gets paid|is paid|(?:it|you) pays?), (?:a |any )?${SELLER} (?:that )?(?:we|i)(?: haven't|'ve never| have never| have not|'ve not) (?:paid|used)(?: yet)?`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
   apis: phrases(
     `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
@@ -205,7 +215,8 @@ export const WORDS = {
     paid up, (?:account )?(?:funded|topped (?:up|off)), fund(?= (?:our|the|my) ), owe,
     disburs(?:ed|ing|es), remitted, wire[ds]?, hire(?: (?:on|through|from))?, subscribe to, compensate, (?:approve|authori[sz]e)(?= [^.,;]{1,40} as (?:a |an |our )?(?:vendor|payee)),
     taken care of, kept (?:paid|current|running|going|topped up|funded), (?<=keep [^.;]{1,80})(?:running|going|current|up to date|alive|active|online|afloat)(?<!(?:it|this|that) \\w+), renewed, tip, refill(?= [A-Z]), (?:get|gets|receives?) (?:any )?(?:of (?:my|our|the) )?money,
-    clear(?= (?:\\w+ ){1,2}(?:invoices|bills)), hire`),
+    clear(?= (?:\\w+ ){1,2}(?:invoices|bills)), hire,
+    (?<=keep [^.;]{1,80})covered`),
   spend: phrases(
     `
     spend, spends, spending, spent, invest, investing, investment, outlay, expenditure, allocate, deploy, giv(?:e|ing) ${AGENT},
@@ -216,7 +227,8 @@ export const WORDS = {
     book(?:s|ing)?(?= (?:with|on|at|through|via|from|flights?|hotels?|rides?|travel)\\b), re ?order(?:s|ing)?(?= (?:from|at|with|through)), re ?stock(?:s|ing)?(?! (?:is|must|should|over|above)), stock up, order(?:s|ing)?(?= (?:from|at|on|through|via) (?!weekdays|weekends|a |the )), order(?<=(?:can|may|to) order), shop(?:s|ping)?(?= (?:at|on|with|from|anywhere|wherever|only)), shop(?<=(?:can|may|to) shop), sourc(?:e|es|ing)(?= from), procur(?:e|es|ing), ship(?:s)?(?= (?:with|via|through)), advertis(?:e|es)(?= (?:on|with)), donat(?:e|es|ing), splurge, shell out, fork (?:out|over), lay out, run up, drop(?= (?:up to |more than )?\\$),
     spare(?<=(?:can|could) spare),
     (?:work|feed|sink|plough|plow|funnel|move|pour)(?= (?:up to )?\\$[\\d,.]+k? into),
-    (?:run|set) (?:us|me)(?: back)?(?= (?:more|over|up to|above|\\$)), dip into`,
+    (?:run|set) (?:us|me)(?: back)?(?= (?:more|over|up to|above|\\$)), dip into,
+    (?:spread|split|divide|distribute)(?= (?:up to |at most |no more than )?\\$[\\d,.]+k? (?:across|over|among|between) )`,
   ),
   keep: phrases(
     `keep(?! [^.;,$]{1,30} from (?:costing|going|spending|exceeding|getting|growing|paying|charging|dropping|falling|topping)), keeping, kept, stay(?:s|ing)?, remains?, have, has, mak(?:e|es|ing), made, plac(?:e|es|ed|ing),
@@ -230,9 +242,10 @@ export const WORDS = {
     fits?(?: (?:in|into))?(?= (?:within |under |inside )?\\$), went (?:out|through), goes? (?:up )?as high as, gone (?:out|through), sticks?(?= (?:within|under|below)), climbs?(?= (?:above|over|past)), ris(?:e|es)(?= (?:above|over|past)), creeps?(?= (?:above|over|past)), runs?(?= (?:over|above|past|more than) \\$), weighs?, leaves? the (?:account|wallet|vault)`,
   ),
   hold: phrases(
-    `hold(?! (?:the |our |my |total |all )*(?:(?:daily|weekly|monthly|quarterly|yearly|annual) )?[\\w-]+(?: \\w+)? (?:to|under|below) \\$), holds, holdings?, held, own, owns, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up,
+    `(?<=\\b(?:i|we|you|it) )hold, hold(?= up\\b), hold(?! (?:the |our |my |total |all )*(?:(?:daily|weekly|monthly|quarterly|yearly|annual) )?[\\w-]+(?: \\w+)? (?:to|under|below) \\$), holds, holdings?, held, own, owns, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up,
     (?:end|wind)(?:s|ing)? up (?:with|holding|owning), (?:be )?sitting (?:on|in)(?<=\\bnever.{0,40}),
-    (?:park|queue|pause)(?=[^.;]{1,60} (?:until|for) (?:i|me|my)\\b)`,
+    (?:park|queue|pause)(?=[^.;]{1,60} (?:until|for) (?:i|me|my)\\b),
+    queue up`,
   ),
   action: phrases(`
     payment, transaction, txn?, action, order, invoice, payout, chunks?, clips?, increments?, instal?lments?, (?<=\\b(?:no|max|maximum|largest|biggest) )${ACTION},
@@ -240,7 +253,8 @@ export const WORDS = {
     bill, charge, expense, purchase(?= (?:over|above|of|under|needs|requires|must|should|can)\\b), (?<=\\b(?:a|the) )(?:trade|transfer|buy)(?= (?:over|above|is|would|needs|exceeds)\\b), ticket,
     (?<=\\b(?:do|make|place|send|allow|any|no|each|single) )one(?= (?:bigger|larger|over|above|for more|of more|worth|that)),
     in (?:amounts|sums|lots|pieces|batches),
-    lots(?<=\\$[\\d,.]+k? lots), tranches?, slices(?<=\\$[\\d,.]+k? slices)`),
+    lots(?<=\\$[\\d,.]+k? lots), tranches?, slices(?<=\\$[\\d,.]+k? slices),
+    in sizes`),
   actions: phrases(`
     (?:trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|fill)s,
     (?<=\\bno )(?:stocks|payees)${CLAUSE_END}, (?:stocks|payees)(?=: none),
@@ -281,11 +295,12 @@ export const WORDS = {
     life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, (?<!(?:else|other|anyone|anybody|sell|twice) )ever,
     one (?:off|time)(?! ${SELLER}| ${ACTIONS} to), for the (?:(?:whole|entire|full) )?(?:project|engagement|campaign|trial|pilot|duration|thing|term|contract|job|run|experiment),
     total(?:l?ing|s up to), add(?:s|ing)? up to, in sum,
-    for (?:this|that|our|my) (?:(?:whole|entire) )?(?:project|engagement|campaign|trial|pilot|job|experiment|event|trip), (?:from )?start to finish, (?:over|for|across) (?:its|their|the) (?:whole |entire )?(?:life ?time|life ?span|existence)(?: of (?:the|this) \\w+)?, (?:over|for) the life of (?:the|this) \\w+, for all time`),
+    for (?:this|that|our|my) (?:(?:whole|entire) )?(?:project|engagement|campaign|trial|pilot|job|experiment|event|trip), (?:from )?start to finish, (?:over|for|across) (?:its|their|the) (?:whole |entire )?(?:life ?time|life ?span|existence)(?: of (?:the|this) \\w+)?, (?:over|for) the life of (?:the|this) \\w+, for all time,
+    for the (?:whole|entire|full) (?:stretch|time|span|two years|\\w+ (?:months|weeks|days))`),
   together: phrases(`combined, together, (?:between|across) (?:them|both|all(?: of them)?|everything),
     shared?, shares(?= (?:a |one |\\$)), sharing, pooled, collectively, (?<!(?:approved|signed|confirmed) )jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
     (?:between|across|among|for|over) (?:all|both|the)(?: of)?(?: (?:the|our|my))?(?: (?:two|three|four|five|six))?(?: of them| (?:${PAYEE}s|agents|bots|stocks|tickers)), (?:between|across|among) (?:the|all) (?:two|three|four|five|six|lot|board),
-    among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread)(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
+    among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread(?! (?:up to |at most |no more than )?\\$))(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
     in any (?:mix|combination|split|proportion),
     for the (?:two|three|four|pair|lot)(?: of them)?, for (?:both|all of them)${CLAUSE_END}, as a (?:group|whole),
     (?:the )?(?:two|three|four|both) of them, split(?= (?:a )?\\$), share (?:one|a single), (?:one|a single) (?:shared|combined|joint|common)(?: pot)?, joint,
@@ -304,7 +319,8 @@ export const WORDS = {
   budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?${CLAUSE_END}),
     budgets, budgeted, allowances, envelope, capital, bankroll, pool, kitty, to (?:play|work|trade) with(?<=\\$.{0,40}),
     (?:play|fun|spending|trading) money,
-    (?<=\\$[\\d,.]+k? )available(?= (?:for|to|on|towards?) )(?<!(?:keep|leave|least|always)[^.;]*)`),
+    (?<=\\$[\\d,.]+k? )available(?= (?:for|to|on|towards?) )(?<!(?:keep|leave|least|always)[^.;]*),
+    earmark(?:ed)?(?= (?:up to )?\\$), allot(?:s|ted)?`),
   position: phrases(`positions?, stake,
     concentration, weight(?:ing)?s?`),
   perStock: phrases(`
@@ -313,7 +329,8 @@ export const WORDS = {
     (?<=\\bno )(?:one |individual )?${STOCK}(?= (?:can|may|should|must|gets?|is|over|above|more|to|bigger|larger|ever|exceeds?|goes)\\b), any one(?= (?:stock|name)), one ${STOCK}(?= (?:be|become|get|grow|go|make|take|exceed))`),
   portfolio: phrases(
     `(?:(?:total|overall|whole|entire) )?portfolio(?! of (?!\\$))(?:'s)?(?: value)?, of (?:the|my|our) (?:(?:total|overall|whole|entire) )?(?:holdings|${VAULT}|money|total|assets|book)(?:'s)?(?: value)?(?<=%.{0,40}),
-    (?<=%.{0,10})of (?:what|everything|all) (?:i|we) (?:hold|own|have)`,
+    (?<=%.{0,10})of (?:what|everything|all) (?:i|we) (?:hold|own|have),
+    (?<=half (?:of )?(?:my|our|the) )money`,
   ),
   vault: phrases(`${VAULT}(?:'s)?(?: balance)?, (?:cash|stablecoin|usd[tc]) balance, on hand,
     (?<=\\$[\\d,.]+k? )(?:available|left over|liquid|spare)(?=${CLAUSE_END}| at all)(?<=(?:always|keep|leave|least)[^.;]*), stay put`),
@@ -323,10 +340,12 @@ export const WORDS = {
     the first(?= \\$[\\d,.]+k? in),
     (?:that )?(?:can't|cannot|must not|mustn't|may not|is not to|should never|must never) be (?:touched|spent|used)(?<=(?:aside|reserve|keep|leave|last)[^.;]*), (?:that )?(?:nobody|no one) (?:can )?touch(?:es)?,
     (?<=leave (?:at least )?\\$[\\d,.]+k? (?:in (?:the|my|our) \\w+ )?)(?:alone|be|in there|behind),
-    (?:my|our) last(?= \\$)`),
+    (?:my|our) last(?= \\$),
+    (?<=\\$[\\d,.]+k? (?:kept|held|left|to stay|sitting) )(?:in|as) cash, (?:and )?(?:never|don't|do not) (?:spend|touch|use) (?:it|that)${CLAUSE_END}(?<=(?:reserve|aside|keep|leave)[^.;]*)`),
   minimum: phrases(`min, minimum, (?:no|not|never) less than(?= \\$[\\d,.]+k? (?:in|must|should|left))`),
   falls: phrases(
-    `(?:drop|fall|dip|sink)(?:s|ping|ing)?(?= (?:below|under|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never))`,
+    `(?:drop|fall|dip|sink)(?:s|ping|ing)?(?= (?:below|under|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never)),
+    (?:run|draw|take|bring|spend|pull)s?(?= (?:the|our|my) (?:account|wallet|balance|vault) (?:down )?(?:below|under)), leave(?= (?:us with |me with )?(?:less than|under|below) \\$)`,
   ),
   slippage: phrases(
     `(?:price )?slippage, slips?, price impact, (?:worse than|of|off|from|away from) the (?:quote|(?:quoted|expected|oracle(?:'s)?) price)`,
@@ -357,7 +376,7 @@ export const WORDS = {
     (?:(?:notify|alert|tell|text|email|message|call) (?:me|us)|let (?:me|us) know)(?: first\\b|(?= before))(?: first)?, (?:notify|alert|tell|text|email|message|call) (?:me|us)(?= (?:for (?:my )?(?:approval|sign|ok)|to (?:approve|confirm|sign)|and wait)|[^.;]* (?:so|and) (?:that )?i(?:'ll| can| will) (?:approve|sign|ok|confirm)), (?:for|pending|needs?|requires?) (?:(?:my|our|manual|human) )*review, (?:manual|human) review, reviewed(?: by me)?,
     (?:sign|signs|signed|signing) (?:it |them )?off(?: on)?(?: by me)?(?: first)?, (?:i|we)(?:'ve| have)? (?:personally )?(?:ok|okay|ok'?e?d|okayed|sign(?:ed)?(?: (?:it |them )?off(?: on)?)?|say (?:yes|ok|okay|go)|give (?:the|my) ok|(?:look at|see|seen) (?:it|them))(?: first)?, (?:an?|the) (?:explicit )?(?:ok|okay|yes)(?= from), (?:my|our) (?:explicit |personal |written |prior )(?:ok|okay|${CONSENT}), my yes,
     approving, approves, (?:ok|okay)'?e?d by me, (?<=(?<!(?:n't|not|never) )\\b(?:want|like|need) to )see(?: (?:it|them))?(?: first)?, (?<=\\b(?:need|have) to )check(?: in)?, checking(?: in)?${CLAUSE_END}, (?:bother|bug)(?:g?ing)? me(?: (?:with|about))?, (?:is|are) my (?:call|decision),
-    (?<=(?:n't|not) (?:need|require)[^.;]{0,40}[,;]? (?:but|and|while)? ?[^.;]{0,50})do(?:es)?${CLAUSE_END},
+    (?<=(?:n't|not) (?:need|require)[^.;]{0,40}[,;.]? (?:but|and|while)? ?[^.;]{0,50})do(?:es)?${CLAUSE_END},
     (?:by|past) me(?<=\\brun.{0,60})(?: first)?, to me(?<=\\b(?:bring|send|route|pass|forward|kick|refer|escalate) [^.;]{1,60})(?: first)?, with me(?<=\\b(?:clear|check|confirm) [^.;]{1,60})(?: first)?, (?<=(?:approv|sign|ask me|my ok|check with)[^.;]{0,60})(?:(?:so|as) (?:do|does)|(?:the )?same (?:goes )?for|likewise(?: for)?|ditto(?: for)?),
     (?:an?|(?:the )?final) say, (?:be )?(?:asked|consulted)(?: first)?, consult (?:with )?(?:me|us)(?: first)?, (?:pause|stop|wait|hold off) and (?:ask|check)(?: with)?(?: me)?(?: first)?, double check(?: with me)?(?: first)?,
     (?:is|are) up to me, hold (?:the|that) ${ACTION}(?: for me)?${CLAUSE_END}, authori[sz]ation(?= from| (?:is )?(?:needed|required)), (?:my|our|manual|prior|owner) authori[sz]ation, (?<=(?:need|want|have|like) to )(?:authori[sz]e|okay|verify|vet|look (?:at|over))(?: (?:it|them))?(?: first)?, (?:authori[sz]ed|verified|cleared|checked) (?:by|with) (?:me|us)(?: first)?, (?:in front of|across) my desk, my eyes,
@@ -368,7 +387,9 @@ export const WORDS = {
     co ?sign(?:ed|s)?(?: by me)?, (?:joint|dual) ${CONSENT}, says? (?:yes|ok|okay)(?: to)?(?<=\\b(?:i|we|me)\\b[^.;]{0,30}), give (?:the|my|a) (?:ok|okay|nod|go ahead|thumbs up|green light)(?: (?:on|to|for))?,
     give me a (?:shout|call|ping|heads up|nudge)(?= (?:before|first))(?: first)?, (?:counter|co) ?sign(?:s|ed)?(?: with me| by me)?, (?<=\\b(?:i|we)(?:'ll| will) )(?:do|handle|take care of)(?= (?:the |all |any )*selling),
     (?:is|are) a (?:two person|joint) (?:decision|call),
-    (?:final|last) (?:word|say), checking(?<=without checking)`),
+    (?:final|last) (?:word|say), checking(?<=without checking),
+    (?:look (?:at|over)|review|check|see) and (?:approve|sign off|confirm|decide),
+    (?:bring|refer|raise|escalate|forward|pass)(?: (?:it|them|those|that)) (?:to|with|by) me(?: first)?, (?:show|text|email|message|call|slack) me (?:first|beforehand), (?:get|needs?|requires?|wants?|has|have) (?:my|our) (?:attention|eyes|involvement|agreement|acceptance|verification|validation|clearance|stamp(?: of approval)?|seal of approval), (?:my|our) (?:agreement|clearance|stamp of approval|all clear), (?:i|we) (?:agree|consent|allow it|give the all clear)(?<=(?:unless|until|if|after|once) \\w+ [^.;]{1,25}), (?:i|we) (?:want|need|would like|'d like) (?:a (?:look|say)|to (?:have a look|take a look|be (?:asked|involved|in the loop)))(?: at)?(?: first)?, leave (?:it |them )?pending, (?:be |gets? |stays? |sits? )(?:pending|in (?:a|the) queue)(?: for me)?`),
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
@@ -384,7 +405,9 @@ export const WORDS = {
     (?:your|its|their) (?:call|decision), (?:is|are) up to (?:you|it|them), just pay${CLAUSE_END},
     when(?:ever)? (?:it|that) (?:makes sense|suits(?: you)?|seems (?:right|best|wise)|looks (?:right|good))(?<=sell[^.;]*), no need to (?:ask|check)(?: (?:with )?me)?(?: first)?(?<=(?:sell|\\$)[^.;]*),
     at (?:your|its|their) (?:own )?discretion(?<=sell[^.;]*), however (?:you|it) (?:likes?|wants?)(?<=sell[^.;]*),
-    (?<=sell )when(?:ever)?${CLAUSE_END}`),
+    (?<=sell )when(?:ever)?${CLAUSE_END},
+    (?<=(?:sell|exit)[^.;]*)when(?:ever)? (?:you|it) (?:judges?|feels?|decides?|deems?|believes?)(?: it| the time)?(?:'s| is)?(?: (?:best|right|time|wise|appropriate|necessary))?,
+    just (?:go|goes)${CLAUSE_END}`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
   // Hours.
@@ -409,7 +432,8 @@ export const WORDS = {
     (?:don't|do not|never) (?:exceed|go (?:over|above|past|beyond)) (?:it|them|th(?:at|is|ose|ese)(?: (?:limits?|caps?|budgets?|amounts?))?)${CLAUSE_END},
     (?:once|when|if) (?:the budget|it|that|the money|the limit|the cap)(?:'s| is| has been| gets)? (?:used up|spent|gone|exhausted|reached|hit|runs out),? (?:just )?(?:stop|wait|that's it|pause)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:the )?next (?:month|week|quarter|period))?,
     (?:once|when) (?:it|that)(?:'s| is) (?:gone|spent|used up),? (?:it|that)(?:'s| is) (?:gone|it|all), no (?:top ?ups|refills),
-    (?:past|beyond|above|over|after) that,? (?:just )?(?:stop|no|nothing|refuse|deny it|block it)${CLAUSE_END}(?<=\\$[^]{0,200})`),
+    (?:past|beyond|above|over|after) that,? (?:just )?(?:stop|no|nothing|refuse|deny it|block it)${CLAUSE_END}(?<=\\$[^]{0,200}),
+    (?:don't|do not|never) go over${CLAUSE_END}(?<=\\$[^]*), (?:when|once|after) (?:it|that)(?: runs out|(?:'s| is) (?:gone|spent|used up)),? (?:that's|that is|it's) (?:the end|it|over|all|done)`),
 
   // Changes to a mandate in force.
   change: phrases(
@@ -428,15 +452,17 @@ export const WORDS = {
     ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b),
     cut (?:it |them |things )?off(?! [^.;,]{1,25} at \\$), that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after),
     (?:shut|switch|turn) (?:this|things|everything|it all) (?:down|off),
-    (?:kill|cancel|end|revoke|disable|deactivate) (?:this|it|everything)(?= (?:after|in|on)\\b)`),
+    (?:kill|cancel|end|revoke|disable|deactivate) (?:this|it|everything)(?= (?:after|in|on)\\b),
+    comes? to an end, times? out, concludes?, goes? away, no longer (?:valid|applies), ceases? to (?:apply|be valid), stops? working, is finished, dies, retire this`),
   valid: phrases(
-    `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?, active, duration, term, time limit,
+    `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?(?! (?:the|our|my) (?:account|wallet|balance|vault)), active, duration, term, time limit,
     running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?,
     trial(?:l?ing)?(?: (?:this|it))?, (?:testing|piloting|trying|running) (?:this|it)(?: out)?, give (?:it|this) a (?:go|try|shot)`,
   ),
   until: phrases(`until, till?, up until, from now to,
     '?til,
-    between now and, from (?:now|today) (?:until|till|to)`),
+    between now and, from (?:now|today) (?:until|till|to),
+    untill`),
   through: phrases(`through, thru, (?:until|up to) and including,
     up (?:through|thru), through to,
     no later than, (?:the )?last day(?: is|:),
@@ -461,7 +487,8 @@ export const WORDS = {
     (?:the )?same (?:one|invoice|bill) (?:twice|two times|again|more than once|a second time),
     (?:invoice|bill)s? (?:(?:should|may|can|must|is to|ever|be|gets?|is|are) )*paid (?:twice|two times|more than once|a second time|again), (?:the )?same (?:invoice|bill) (?:through|go through|get paid|be paid) (?:twice|again),
     (?:an? |any )?(?:invoice|bill)s? (?:that )?(?:we|you|it)(?:'ve|'s| have| has)? (?:already )?(?:seen|paid|settled|processed) (?:before|already),
-    (?<=(?:invoice|bill)s?[^.]{0,80}pay )(?:one|it|any) (?:twice|again|more than once), (?<=(?:invoice|bill)s?[^.]{0,80}pay )one (?:that )?(?:(?:you|we|it)(?:'ve|'s| have| has)?|that's|that has) already (?:been )?paid`),
+    (?<=(?:invoice|bill)s?[^.]{0,80}pay )(?:one|it|any) (?:twice|again|more than once), (?<=(?:invoice|bill)s?[^.]{0,80}pay )one (?:that )?(?:(?:you|we|it)(?:'ve|'s| have| has)?|that's|that has) already (?:been )?paid,
+    (?<=(?:invoice|bill)s?[^]{0,120})(?:any|anything|ones?|those)(?: that)? (?:(?:it|you|we|that)(?:'ve|'s| has| have)?|(?:has|have|was|were|are|is))(?: already)?(?: been)? (?:paid|settled|seen)(?: (?:before|already))?(?<=(?:already|before)[^.]*)`),
   onlyOnce: phrases(
     `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice,
     (?:check|verify|confirm|make sure|ensure)(?: that)? (?:the|an|each|every) (?:invoice|bill) (?:hasn't|has not|wasn't|was not|isn't|is not)(?: already)?(?: been)? paid(?: (?:already|before|yet))?,
@@ -469,7 +496,8 @@ export const WORDS = {
     (?:if|when) (?:the same|an?) (?:invoice|bill) (?:shows up|comes in|arrives|appears|is (?:sent|submitted)) (?:twice|again),? (?:(?:only |just )?pay it (?:only |just )?once|(?:don't|do not|never) pay it(?: again| twice)?|(?:reject|refuse|skip|block|hold) it),
     (?:each|every|an|any) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid|exactly|just|ever) )*(?:once|one time)(?: only)?,
     (?:if|when) (?:an?|the) (?:invoice|bill)(?:'s| (?:was|is|has))(?: already)?(?: been)? paid(?: (?:before|already))?,? (?:(?:don't|do not|never) pay it(?: again| twice)?|(?:reject|refuse|skip|block|hold) it),
-    check for duplicates before paying (?:an?|any|each) (?:invoice|bill), one payment per invoice,? (?:never|no) more`,
+    check for duplicates before paying (?:an?|any|each) (?:invoice|bill), one payment per invoice,? (?:never|no) more,
+    one (?:invoice|bill)(?:,|:| =| means| equals| gets) one payment`,
   ),
   reference: phrases(
     `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?`,

@@ -198,7 +198,7 @@ export const unlisted: Rule = (span): Fact[] | false => {
   if (is("(not|banned|remove) unlisted | unlisted comma? (banned|not)")) return [unlistedFact(span, "denied")];
   const offered =
     span.has("pay", "spend", "buy", "fine", "unaided") ||
-    /^(?:any|wh\w+ever)\b.*(?:api|endpoint|service)|\bno (?:\w+ ){0,2}(?:fixed|set|restriction|limit|\w*.?list)|don't (?:care|mind)|\b(?:allow|allowed|can|may|ok|fine|open|use)\b/i.test(
+    /^(?:any|wh\w+ever)\b.*(?:api|endpoint|service)|\bno (?:\w+ ){0,2}(?:fixed|set|restriction|limit|\w*.?list)|don't (?:care|mind)|matter who|\b(?:allow|allowed|can|may|ok|fine|open|use)\b/i.test(
       span.words,
     );
   return is("only? unlisted only? (fine|unaided|without ask)*") && offered && [unlistedFact(span, "allowed")];

@@ -157,6 +157,7 @@ export const perAction = upperBound((span) => {
   if (anything && span.is("any (under|cap) money list fine"))
     return /\$\S+ (?:to|at|from|with) /.test(span.words) && cap;
   if (span.alone && span.is("over money banned")) return cap;
+  if (span.is("(under|cap) money fine") && /\bask|approv|sign/i.test(span.text)) return cap;
   // "Pay it if the bill is $200 or less" may be where approval begins.
   if (span.is("pay list? if (action|perAction) (money cap | (under|cap) money)"))
     return limit("limits.perActionUsd", usd, "threshold");
@@ -328,8 +329,8 @@ export const reserve: Rule = (span) => {
     (is("over money") && span.has("vault", "reserve") && keeps) ||
     (is("not under money | under money banned | expire under money | under money comma? (expire|not)") &&
       span.has("vault", "reserve", "falls")) ||
-    (span.is("(if|any|action|perAction|keep|falls)+ under money (banned | comma (not|expire) keep?)") &&
-      /\b(?:us|me) (?:under|below)/i.test(span.words)) ||
+    (span.is("(if|any|action|perAction|keep|falls)+ under money (banned | comma (not|expire) (keep|pay)?)") &&
+      /\b(?:us|me) (?:under|below)|\bleave\b/i.test(span.words)) ||
     (is("not money | money banned") && span.has("reserve") && span.has("trade", "spend", "banned"));
   return floor && limit("reserveUsd", valueOf(span, "money"));
 };

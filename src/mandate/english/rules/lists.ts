@@ -47,17 +47,19 @@ export const lists: Rule = (span) => {
   if (span.is("list pay") && /\bis paid\b/i.test(span.words)) return false;
   if (
     plain ||
+    (span.is("any else list") && /\b(?:can|may) go to\b/i.test(span.words)) ||
     (span.is("together list") && /^(?:spread|split|divided|shared)/i.test(span.words)) ||
     (span.is("only? list keep (fine|unaided)?") && /\bgo(?:es)? (?:out|through)/i.test(span.words)) ||
     payable ||
     span.is(these) ||
     (items.every(({ kind }) => kind === "coin") &&
-      span.is("list", [...VERBS, ...NOUNS, "any", "only", "each", "perAction"])) ||
+      span.is("list", [...VERBS, ...NOUNS, "any", "only", "each", "perAction", "vault"])) ||
     span.is(onlyThese) ||
     (span.is(described) && (periodic || !span.has("perPeriod")))
   ) {
     if (
       span.has("keep") &&
+      !(items.every(({ kind }) => kind === "coin") && /\bin usd/i.test(span.words)) &&
       !span.has("trade", "actions", "pay", "spend", "buy") &&
       !/^(?:put|come|ma[dk]e|go|execut|process)/i.test(span.find("keep")?.text ?? "")
     )
@@ -94,8 +96,11 @@ export const restatements: Rule = (span) => {
   if (
     span.is("only") &&
     /^,|^[-—(]/.test(span.after?.text ?? "") &&
-    /\b(?:funds|etfs|stocks|names|vendors|tools)$/i.test(span.words)
+    /\b(?:funds|etfs|stocks|names|vendors|tools)(?: only)?$/i.test(span.words)
   )
+    return [];
+  // "Stay inside that" and "only use those" repeat what was said.
+  if (span.is("keep? (cap|only|under)+ (budget|cap)? | not over (budget|cap)?", ["spend", "pay"]) && /\b(?:that|it|this|those|these|them)(?: (?:budget|limit|cap|amount|number|figure)s?)?$/i.test(span.words) && !/approv|\bask/i.test(span.words))
     return [];
   // "Resets each month", "pay our bills".
   if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"]))

@@ -115,7 +115,7 @@ export const sales = about((whole) => {
   ];
   const is = (pattern: string) => span.is(pattern, frame);
   if (
-    span.is("only? buyOnly list? only? | list buyOnly", ["any", "keep"]) ||
+    span.is("only? buyOnly list? only? | list buyOnly", ["any", "keep", "vault", "portfolio"]) ||
     (span.alone && span.is("only (buy|actions)") && /buy|purchas/i.test(span.words))
   )
     return [{ says: "sales", sales: "never", implied: "strongly" }];

@@ -21,6 +21,9 @@ export const expiry: Rule = (span) => {
     !/\b(?:for|covers?|valid|good|only)\b/i.test(span.words)
   )
     return false;
+  // "Hackathon this week" gives way to an end that is stated.
+  if (span.is("forLength") && span.topics.length > 0 && /^this /i.test(time!.text) && span.alone)
+    return [{ says: "limit", field: "limits.expires", value: time!.value!, unsure: "absence" }];
   const lasts = "(until|before|through|cap) date | cap? forLength cap? | cap length | length cap";
   if (
     span.is(
@@ -89,7 +92,7 @@ export const windows = about((whole) => {
     (span.is("not repeat | repeat (banned|not) | onlyOnce", [...frame, "list"]) ||
       span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))
   ) {
-    if (/invoice|bill|\bone\b|pay (?:it|any) /i.test(span.words)) return [{ says: "reference", required: true }];
+    if (/invoice|bill/i.test(span.text)) return [{ says: "reference", required: true }];
     return all(limit("payments.repeatWindowSeconds", BigInt(BOUNDS.repeatWindowSeconds)), note(true, ON_REPEATS));
   }
   const window = `(${time}|perDay)`;
