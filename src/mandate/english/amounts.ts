@@ -108,8 +108,8 @@ export const AMOUNTS: Wording[] = [
   // Nor is anything else approved by size, or spent by the hundred each month.
   amount(
     "money",
-    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|then|>) ?)(${IN_DIGITS}|${IN_WORDS})(?=$|[,.;\\n])`,
-    (n) => money(n),
+    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|then|>) ?)(${IN_DIGITS}|${IN_WORDS})(?=$|[,.;\\n])|(?<=(?:nothing|anything|payments?) (?:over|above|under) )(${IN_DIGITS})(?= (?:without|needs?|requires?|goes|comes|ask|is)\\b)`,
+    (n, same) => money(n ?? same),
   ),
   amount(
     "money",

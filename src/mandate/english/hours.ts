@@ -36,7 +36,7 @@ const PERIODS: Wording[] = [
     wordings(
       [
         `(?:once )?${EVERY}(?:calendar |single |given )?(?:${noun})`,
-        `(?:(?:in|over|during) (?:any|each|every|a single|a given|any one|any single|any given|a calendar|the same)|over the course of an?) (?:calendar )?(?:${noun})`,
+        `(?:(?:in|over|during) (?:any|each|every|a single|a given|any one|any single|any given|a calendar|the same|the whole(?= month))|over the course of an?) (?:calendar )?(?:${noun})`,
         `(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?|twice|again|duplicates?|repeats?|(?:duplicate|repeat) payments?):? )in (?:a|one) (?:${noun})`,
         `(?:${adverb})(?: basis)?`,
         `(?:the|each|any) (?:${noun})'s`,

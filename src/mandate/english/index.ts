@@ -44,7 +44,7 @@ function lexemesOf(text: string, panels: readonly Panel[], { known, parties, zon
 }
 
 const ADDS =
-  /^\W*(?:(?:please|ok|okay|and|can you|you (?:can|may)|(?:the|my) agent (?:can|may)),? )*(?:also|additionally|in addition|add(?! (?:up to|\$|to (?:my|our)\b)))\b/i;
+  /^\W*(?:(?:please|ok|okay|and|can you|you (?:can|may)|(?:the|my) agent (?:can|may)),? )*(?:also|additionally|in addition(?! to)|add(?! (?:up to|\$|to (?:my|our)\b)))\b/i;
 
 /** A new mandate replaces the old one whole, so words that change only a part of it are not one. */
 function requireWholeMandate(clauses: readonly Clause[], text: string): void {

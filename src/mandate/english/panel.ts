@@ -23,14 +23,14 @@ type Book = ReadonlyMap<string, Address>;
 const NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
 const COUNT = `(?:[1-9]|${NUMBERS.join("|")})`;
 const YES = `(?:${CONSENT.replace(" ?", "[ -]?")}|oks?|okay|yes(?:es)?|votes?)`;
-const OWNER = "(?:me|myself|i|mine|the owner)";
+const OWNER = "(?:me|myself|i|mine|my own|(?:the )?owner)";
 const OFFICER =
   "(?:c[efot]o|controller|treasurer|(?:co-? ?)?founder|(?:business )?partner|accountant|bookkeeper|(?:finance|ops|operations|office|general) (?:lead|director|manager|team)|head of \\w+|manager|director|boss|wife|husband|spouse|board|finance|legal|accounting|management)";
 const OUR = "(?:(?:our|my|the|an?) )";
 const ADDRESS = "0x[0-9a-z]+";
 const PEOPLE = "(?:approvers?|signers?|signatories|people|founders|directors|partners)";
 const OF_THEM = `(?: (?:out )?of (?:the |these |those |our )?(?:${COUNT}(?: of (?:them|us))?|them|us|these|those|following)|-of-${COUNT})`;
-const HOW_MANY = `(?:(?:any|at least|just|only) )?(?:${COUNT}|both|all(?: ${COUNT})?|either(?: one)?|any|(?:a |the )?majority)`;
+const HOW_MANY = `(?:(?:any|at least|just|only|we(?= (?:both|all))) )?(?:${COUNT}|both|all(?: ${COUNT})?|either(?: one)?|any|(?:a |the )?majority)`;
 const APPROVE = "(?:approves?|(?:co-?|counter)?signs?(?: off)?|agrees?|ok|okay|confirms?|says? yes)";
 const WITH = "(?:and|or|&|plus|as well as)";
 const MUST = "(?:must|can|may|should|will|(?:has|have|needs?) to)";
@@ -67,7 +67,7 @@ function memberPattern(book: Book): string {
 
 function quorumOf(words: string): Panel["quorum"] {
   const text = words.toLowerCase();
-  if (/^(?:both|all|unanim)/.test(text)) return "all";
+  if (/^(?:we )?(?:both|all|unanim)/.test(text)) return "all";
   if (text.includes("majority")) return "most";
   const count = new RegExp(`\\b${COUNT}\\b`).exec(text)?.[0];
   return count ? Number(count) || NUMBERS.indexOf(count) + 1 : /dual|second/.test(text) ? 2 : 1;
@@ -86,6 +86,7 @@ function accountOf([, name, address, bare, known, officer]: RegExpExecArray, boo
 /** "Me", in the case that the sentence needs. */
 function standInFor(words: string, after: string): string {
   if (new RegExp(`(?:'s|\\bmy) ${YES}\\b`, "i").test(words)) return "my approval";
+  if (new RegExp(`^ ${YES}`, "i").test(after) && !/^ (?:ok|sign.?off)\b/i.test(after)) return "my";
   if (words.endsWith("'s")) return new RegExp(`^ ${YES}`, "i").test(after) ? "my" : "my approval";
   return new RegExp(`^ (?:${MUST}|have|has|${APPROVE})\\b`, "i").test(after) ? "I" : "me";
 }

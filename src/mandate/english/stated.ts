@@ -54,6 +54,13 @@ function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, 
   }
 }
 
+/** "500 USDC" is an amount, and its owner may have meant the coin too. */
+function coinNotes(clauses: readonly Clause[], { stablecoins }: StatedRules): string[] {
+  const amounts = clauses.flatMap(({ span }) => span.lexemes.filter(({ tag }) => tag === "money"));
+  const coin = amounts.map(({ text }) => /usd[tc]/i.exec(text)?.[0].toUpperCase()).find(Boolean);
+  return coin && !stablecoins ? [`An amount in ${coin} is dollars, in any listed stablecoin. To allow no other, add "${coin} only".`] : [];
+}
+
 /** The contract sees who is paid, and never what for. */
 function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, agents }: StatedRules): string[] {
   const spoken = clauses.filter(
@@ -134,5 +141,5 @@ export function statedRulesOf(clauses: readonly Clause[], panels: readonly Panel
       'no payee or stock is named, so the agent could spend nothing. Add, say, "pay AWS and Figma" or "pay any API".',
     );
   }
-  return { ...rules, notes: [...new Set([...notes, ...topicNotes(clauses, rules)])] };
+  return { ...rules, notes: [...new Set([...notes, ...topicNotes(clauses, rules), ...coinNotes(clauses, rules)])] };
 }

@@ -78,13 +78,14 @@ export const WORDS = {
     keep(?= [^.;,$]{1,30} from (?:costing|going|spending|exceeding|getting|growing|paying|charging|dropping|falling|topping)), turn (?:away|down), stop(?= [^.;,$]{1,30} from \\w+ing),
     (?:do not|don't|never),?\\x20(?:under any circumstances|ever|for any reason)(?:,(?=\\x20))?, (?:cancel|abort|drop|skip|kill)(?= an? ${ACTION} (?:if|when|with|where)\\b),
     ignore(?= (?:any|duplicate|repeat|an? )),
-    (?:i|we)(?:'d be|'m|'re| would be| am| are) (?:uncomfortable|not comfortable|not ok|not okay|not happy|unhappy)(?: with)?`),
+    (?:i|we)(?:'d be|'m|'re| would be| am| are) (?:uncomfortable|not comfortable|not ok|not okay|not happy|unhappy)(?: with)?,
+    (?:protect|guard) against(?= paying)`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
     (?<=(?<!approvals?): )none${CLAUSE_END},
     declined, (?:an? )?(?:hard|flat|firm) no, a no(?: go)?${CLAUSE_END}, off the table, (?<=(?:is|are) )out${CLAUSE_END}, disallowed, bounce[ds]?, fails?, turned down, no go,
-    (?:not|never) (?:happen|go (?:out|through))${CLAUSE_END}, (?<=(?:sell(?:ing|s)?|sales|trading|vendors|payees|weekends)(?::| -) )(?:no|never|off)${CLAUSE_END},
+    (?:not|never) (?:happen|go (?:out|through))${CLAUSE_END}, (?<=(?:sell(?:ing|s)?|sales|trading|vendors|payees|weekends|else|(?:over|above|than) \\$[\\d,.]+k?(?: (?:a|per) \\w+)?)(?::| -) )(?:no|never|off)${CLAUSE_END},
     a no no,
     (?<=(?:days?|weekends?) (?:are|is) )off${CLAUSE_END},
     (?:not|never) (?:acceptable|an option|authori[sz]ed|welcome|possible), out of (?:the question|bounds|scope), (?:turned|sent) away, (?:stopped|skipped|ignored|dropped|cancell?ed|aborted|barred|vetoed)${CLAUSE_END}(?<=(?:be|is|are|gets?) \\w+), gets? (?:nothing|zero|no money)${CLAUSE_END}`),
@@ -106,7 +107,7 @@ export const WORDS = {
   overThat: phrases(`
     (?:above|over|beyond|past|${BIGGER} than) ${THAT}, (?:above|over) (?:it|the (?:threshold|line)),
     (?:anything|everything) (?:${BIGGER}|above|over|beyond)(?= (?!than|[$\\d]|that|this|the|a\\b|an\\b|usd|one|two|five|ten)|${CLAUSE_END}),
-    (?:larger|bigger|higher) (?:ones|amounts|stuff|things|${ACTIONS})(?! (?:than|over|above|\\()), (?<=(?:it's|it is|for|goes) )${BIGGER}${CLAUSE_END}`),
+    (?:larger?|big(?:ger)?|higher) (?:ones)(?! (?:than|over|above|\\(|of)|,? (?:say|meaning|like)), (?:larger|bigger|higher) (?:ones|amounts|stuff|things|${ACTIONS})(?! (?:than|over|above|\\()), (?<=(?:it's|it is|for|goes) )${BIGGER}${CLAUSE_END}`),
   underThat: phrases(`
     (?:below|under|up to|at or (?:below|under)|within|${SMALLER} than) ${THAT}, (?:below|under) (?:it|the (?:threshold|line)),
     (?:anything|everything) (?:${SMALLER}|below|under)(?= (?!than|[$\\d]|that|this|the|a\\b|an\\b|usd|one|two|five|ten)|${CLAUSE_END}),
@@ -124,7 +125,8 @@ export const WORDS = {
   under: phrases(`under, below, (?:less|lower|fewer|smaller) than, <,
     (?:down )?(?:past|to less than)(?<=down past|down to less than),
     (?:less|lower|fewer) then(?= [$\\d]),
-    (?:gets?|falls?|drops?|goes|is) down to(?= \\$)`),
+    (?:gets?|falls?|drops?|goes|is) down to(?= \\$),
+    beneath`),
   cap: phrases(`
     max, max\\.(?= [$\\d]), maximum, at (?:the )?(?:very )?most, (?:the )?most, up ?to, limit(?:s|ed|ing)?, caps?, capp(?:ed|ing),
     without (?:exceeding|going (?:over|above|past)), ceiling, bound, tops(?! \\$), within, inside, tolerance, <=, ≤, (?:or|and) (?:less|lower|under|below|fewer)${CLAUSE_END},
@@ -175,7 +177,8 @@ export const WORDS = {
     open to (?:(?:all|any|every) ${SELLER}|anyone|anybody|everyone|all),
     (?:any|every)(?:one|body) (?:who|that) (?:isn't|is not) (?:one of )?(?:those|these|them)(?: (?:two|three|four))?, (?:any|every)(?:one|body) (?:other than|besides|apart from) (?:those|these|them)(?: (?:two|three|four))?,
     (?:other|new|unlisted|unknown) (?:compan(?:y|ies)|firms?|organi[sz]ations?|outfits?|brands?|sources?|names)(?<=(?:from|to|pay|paying|at|with) \\w+ \\w+),
-    (?:it )?(?:doesn't|does not) matter who(?:m)? (?:gets paid|is paid|(?:it|you) pays?), (?:a |any )?${SELLER} (?:that )?(?:we|i)(?: haven't|'ve never| have never| have not|'ve not) (?:paid|used)(?: yet)?`),
+    (?:it )?(?:doesn't|does not) matter who(?:m)? (?:gets paid|is paid|(?:it|you) pays?), (?:a |any )?${SELLER} (?:that )?(?:we|i)(?: haven't|'ve never| have never| have not|'ve not) (?:paid|used)(?: yet)?,
+    (?:ad hoc|one off|one time|occasional|small) ${ACTIONS} (?:from|to|at|with) any (?:other )?${SELLER}`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
   apis: phrases(
     `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
@@ -239,7 +242,9 @@ export const WORDS = {
     takes?(?= (?:more|over|up to|at most|no more)), eats?(?: up)?, grab, hog,
     protect(?:s|ed)?, fill(?:s|ed)?(?= (?:more|at|within|worse)),
     comes? (?:through|back|around),
-    fits?(?: (?:in|into))?(?= (?:within |under |inside )?\\$), went (?:out|through), goes? (?:up )?as high as, gone (?:out|through), sticks?(?= (?:within|under|below)), climbs?(?= (?:above|over|past)), ris(?:e|es)(?= (?:above|over|past)), creeps?(?= (?:above|over|past)), runs?(?= (?:over|above|past|more than) \\$), weighs?, leaves? the (?:account|wallet|vault)`,
+    fits?(?: (?:in|into))?(?= (?:within |under |inside )?\\$), went (?:out|through), goes? (?:up )?as high as, gone (?:out|through), sticks?(?= (?:within|under|below)), climbs?(?= (?:above|over|past)), ris(?:e|es)(?= (?:above|over|past)), creeps?(?= (?:above|over|past)), runs?(?= (?:over|above|past|more than) \\$), weighs?, leaves? the (?:account|wallet|vault),
+    moving,
+    take(?= (?:the|my|its|a|any) (?:\\w+ )?(?:position|holding|stake) (?:past|over|above|beyond))`,
   ),
   hold: phrases(
     `(?<=\\b(?:i|we|you|it) )hold, hold(?= up\\b), hold(?! (?:the |our |my |total |all )*(?:(?:daily|weekly|monthly|quarterly|yearly|annual) )?[\\w-]+(?: \\w+)? (?:to|under|below) \\$), holds, holdings?, held, own, owns, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up,
@@ -297,7 +302,7 @@ export const WORDS = {
     total(?:l?ing|s up to), add(?:s|ing)? up to, in sum,
     for (?:this|that|our|my) (?:(?:whole|entire) )?(?:project|engagement|campaign|trial|pilot|job|experiment|event|trip), (?:from )?start to finish, (?:over|for|across) (?:its|their|the) (?:whole |entire )?(?:life ?time|life ?span|existence)(?: of (?:the|this) \\w+)?, (?:over|for) the life of (?:the|this) \\w+, for all time,
     for the (?:whole|entire|full) (?:stretch|time|span|two years|\\w+ (?:months|weeks|days))`),
-  together: phrases(`combined, together, (?:between|across) (?:them|both|all(?: of them)?|everything),
+  together: phrases(`combined, (?<!(?:approval|sign ?off) )together, (?:between|across) (?:them|both|all(?: of them)?|everything),
     shared?, shares(?= (?:a |one |\\$)), sharing, pooled, collectively, (?<!(?:approved|signed|confirmed) )jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
     (?:between|across|among|for|over) (?:all|both|the)(?: of)?(?: (?:the|our|my))?(?: (?:two|three|four|five|six))?(?: of them| (?:${PAYEE}s|agents|bots|stocks|tickers)), (?:between|across|among) (?:the|all) (?:two|three|four|five|six|lot|board),
     among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread(?! (?:up to |at most |no more than )?\\$))(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
@@ -344,8 +349,9 @@ export const WORDS = {
     (?<=\\$[\\d,.]+k? (?:kept|held|left|to stay|sitting) )(?:in|as) cash, (?:and )?(?:never|don't|do not) (?:spend|touch|use) (?:it|that)${CLAUSE_END}(?<=(?:reserve|aside|keep|leave)[^.;]*)`),
   minimum: phrases(`min, minimum, (?:no|not|never) less than(?= \\$[\\d,.]+k? (?:in|must|should|left))`),
   falls: phrases(
-    `(?:drop|fall|dip|sink)(?:s|ping|ing)?(?= (?:below|under|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never)),
-    (?:run|draw|take|bring|spend|pull)s?(?= (?:the|our|my) (?:account|wallet|balance|vault) (?:down )?(?:below|under)), leave(?= (?:us with |me with )?(?:less than|under|below) \\$)`,
+    `(?:drop|fall|dip|sink|slip|slide)(?:s|ping|ing)?(?= (?:below|under|beneath|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never)),
+    (?:run|draw|take|bring|spend|pull)s?(?= (?:the|our|my) (?:account|wallet|balance|vault) (?:down )?(?:below|under)), leave(?= (?:us with |me with )?(?:less than|under|below) \\$),
+    spend us(?= (?:below|under))`,
   ),
   slippage: phrases(
     `(?:price )?slippage, slips?, price impact, (?:worse than|of|off|from|away from) the (?:quote|(?:quoted|expected|oracle(?:'s)?) price)`,
@@ -407,19 +413,22 @@ export const WORDS = {
     at (?:your|its|their) (?:own )?discretion(?<=sell[^.;]*), however (?:you|it) (?:likes?|wants?)(?<=sell[^.;]*),
     (?<=sell )when(?:ever)?${CLAUSE_END},
     (?<=(?:sell|exit)[^.;]*)when(?:ever)? (?:you|it) (?:judges?|feels?|decides?|deems?|believes?)(?: it| the time)?(?:'s| is)?(?: (?:best|right|time|wise|appropriate|necessary))?,
-    just (?:go|goes)${CLAUSE_END}`),
+    just (?:go|goes)${CLAUSE_END},
+    (?<=(?:sell|exit|sale)[^.;]*)at the (?:agent|bot)'s discretion`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
   // Hours.
   market: phrases(`
     (?:(?:during|in|within) )?${HOURS}, (?:only )?(?:when|while|if|whenever) ${MARKET}(?: is| are|'s)(?: actually)? open, ${MARKET} (?:must|has to|needs to) be open, (?:during )?open market hours, rth,
-    open market(?= only), market open(?= only|${CLAUSE_END})`),
+    open market(?= only), market open(?= only|${CLAUSE_END}),
+    (?:between|from) (?:the )?(?:market )?(?:open|opening)(?: bell)? (?:and|to|until|till) (?:the )?(?:market )?(?:close|closing)(?: bell)?, bell to bell, (?:during|in) the (?:regular |normal )?trading (?:day|session), (?:while|when) wall street is (?:trading|awake)`),
   office: phrases(`(?:(?:normal|regular|standard) )?(?:business|office|working|work|banking) hours,
     (?:the )?work(?:ing)? ?day(?<=during the work(?:ing)? ?day)`),
   outside: phrases(`outside(?: of)?, out of(?= (?:business|office|working))`),
   /** Points back to hours that another clause gave. */
   otherTimes: phrases(
-    `outside(?: of)? (?:th[eo]se (?:hours|times|days)|(?:that|this)(?: (?:window|time|range))?), (?:at )?(?:any )?other times?, evenings?`,
+    `outside(?: of)? (?:th[eo]se (?:hours|times|days)|(?:that|this)(?: (?:window|time|range))?), (?:at )?(?:any )?other times?, evenings?,
+    (?:while|when) (?:i'm|i am|we're|we are) (?:asleep|sleeping|in bed), (?:while|when) (?:i|we) sleep, in the middle of the night, (?:at )?odd hours, late at night`,
   ),
   /** Budgets always renew with their period, and nothing carries over. */
   renews: phrases(`
@@ -433,14 +442,15 @@ export const WORDS = {
     (?:once|when|if) (?:the budget|it|that|the money|the limit|the cap)(?:'s| is| has been| gets)? (?:used up|spent|gone|exhausted|reached|hit|runs out),? (?:just )?(?:stop|wait|that's it|pause)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:the )?next (?:month|week|quarter|period))?,
     (?:once|when) (?:it|that)(?:'s| is) (?:gone|spent|used up),? (?:it|that)(?:'s| is) (?:gone|it|all), no (?:top ?ups|refills),
     (?:past|beyond|above|over|after) that,? (?:just )?(?:stop|no|nothing|refuse|deny it|block it)${CLAUSE_END}(?<=\\$[^]{0,200}),
-    (?:don't|do not|never) go over${CLAUSE_END}(?<=\\$[^]*), (?:when|once|after) (?:it|that)(?: runs out|(?:'s| is) (?:gone|spent|used up)),? (?:that's|that is|it's) (?:the end|it|over|all|done)`),
+    (?:don't|do not|never) go over${CLAUSE_END}(?<=\\$[^]*), (?:when|once|after) (?:it|that)(?: runs out|(?:'s| is) (?:gone|spent|used up)),? (?:that's|that is|it's) (?:the end|it|over|all|done),
+    (?:the )?(?:balance|account|wallet|it|we) (?:can't|cannot|must not|mustn't|should not|shouldn't|may not|(?:must|should|can|may) never) (?:go|drop|fall|dip) (?:below|under) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum)[^]{0,120}), (?:don't|do not|never) (?:go|drop|fall|dip) (?:below|under) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum)[^]{0,120})`),
 
   // Changes to a mandate in force.
   change: phrases(
     `(?:raise|increase|bump|lift(?=[^.;]* to )|up(?= (?:the|my|our) )|lower(?! than)|reduce|decrease|cut|drop(?=[^.;]* to \\$)|change|update|adjust|tighten|loosen|extend|shorten)(?: (?:it )?(?:up|down))?, instead${CLAUSE_END}`,
   ),
   remove: phrases(
-    `remove, drop(?! (?:below|under|to)\\b), delete, lift, scrap, clear(?= the), get rid of, delist, no longer, no more(?= (?!than|often)[a-z"]), any ?more${CLAUSE_END}, take off`,
+    `remove, drop(?! (?:below|under|to)\\b), delete, lift, scrap, clear(?= the), get rid of, delist, no longer, no more(?= (?!th[ae]n|often)[a-z"]), any ?more${CLAUSE_END}, take off`,
   ),
   add: phrases(`add`),
   delegate: phrases(`delegate(?: to (?:other|sub) ?agents)?`),
@@ -457,7 +467,8 @@ export const WORDS = {
   valid: phrases(
     `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?(?! (?:the|our|my) (?:account|wallet|balance|vault)), active, duration, term, time limit,
     running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?,
-    trial(?:l?ing)?(?: (?:this|it))?, (?:testing|piloting|trying|running) (?:this|it)(?: out)?, give (?:it|this) a (?:go|try|shot)`,
+    trial(?:l?ing)?(?: (?:this|it))?, (?:testing|piloting|trying|running) (?:this|it)(?: out)?, give (?:it|this) a (?:go|try|shot),
+    life ?span(?= (?:of|is) )`,
   ),
   until: phrases(`until, till?, up until, from now to,
     '?til,
@@ -466,7 +477,7 @@ export const WORDS = {
   through: phrases(`through, thru, (?:until|up to) and including,
     up (?:through|thru), through to,
     no later than, (?:the )?last day(?: is|:),
-    (?<=\\b(?:spent|spend it|use it|used)\\b[^.;]{0,80} )by(?= (?:the end|end|\\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))`),
+    (?<=\\b(?:spent|spend|use it|used|invest(?:ed)?|put|deploy(?:ed)?)\\b[^.;]{0,80} )by(?= (?:the end|end|\\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))`),
   before: phrases(`before, prior to`),
   after: phrases(`after, once(?= ${SUBJECT}),
     once(?= \\$)`),
@@ -497,7 +508,8 @@ export const WORDS = {
     (?:each|every|an|any) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid|exactly|just|ever) )*(?:once|one time)(?: only)?,
     (?:if|when) (?:an?|the) (?:invoice|bill)(?:'s| (?:was|is|has))(?: already)?(?: been)? paid(?: (?:before|already))?,? (?:(?:don't|do not|never) pay it(?: again| twice)?|(?:reject|refuse|skip|block|hold) it),
     check for duplicates before paying (?:an?|any|each) (?:invoice|bill), one payment per invoice,? (?:never|no) more,
-    one (?:invoice|bill)(?:,|:| =| means| equals| gets) one payment`,
+    one (?:invoice|bill)(?:,|:| =| means| equals| gets) one payment,
+    (?:make sure|check|verify|confirm)(?: that)? it(?:'s| is) not a duplicate`,
   ),
   reference: phrases(
     `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?`,

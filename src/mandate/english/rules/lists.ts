@@ -10,7 +10,7 @@ export const lists: Rule = (span) => {
   const items = span.find("list")?.items;
   const verb = "(trade|buy|pay|spend|actions|keep)";
   if (!items || !suitsVerb(span, items) || span.after?.tag === "list") return false;
-  const onlyThese = `not ${verb}* any? else? except ${verb}? list (pay|fine)?`;
+  const onlyThese = `not ${verb}* any* else? except ${verb}? list (pay|fine)?`;
   const these = `only? cap? ${verb}* only? any? list only? (fine|unaided)? | only? list (trade|actions) only? | only list (buy|pay)
     | list only (trade|buy|pay)`;
   // "Pay our monthly AWS bills."
@@ -47,6 +47,7 @@ export const lists: Rule = (span) => {
   if (span.is("list pay") && /\bis paid\b/i.test(span.words)) return false;
   if (
     plain ||
+    span.is("(pay|spend) only? if list | valid list") && /\b(?:from|to|for|on|with) /i.test(span.words) ||
     (span.is("any else list") && /\b(?:can|may) go to\b/i.test(span.words)) ||
     (span.is("together list") && /^(?:spread|split|divided|shared)/i.test(span.words)) ||
     (span.is("only? list keep (fine|unaided)?") && /\bgo(?:es)? (?:out|through)/i.test(span.words)) ||
@@ -55,6 +56,7 @@ export const lists: Rule = (span) => {
     (items.every(({ kind }) => kind === "coin") &&
       span.is("list", [...VERBS, ...NOUNS, "any", "only", "each", "perAction", "vault"])) ||
     span.is(onlyThese) ||
+    span.is("any+ except list banned", ["pay", "actions"]) ||
     (span.is(described) && (periodic || !span.has("perPeriod")))
   ) {
     if (
@@ -96,7 +98,7 @@ export const restatements: Rule = (span) => {
   if (
     span.is("only") &&
     /^,|^[-—(]/.test(span.after?.text ?? "") &&
-    /\b(?:funds|etfs|stocks|names|vendors|tools)(?: only)?$/i.test(span.words)
+    /\b(?:funds|etfs|stocks|names|vendors|tools|essentials|basics|necessities)(?: only)?$/i.test(span.words)
   )
     return [];
   // "Stay inside that" and "only use those" repeat what was said.
