@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { parseUsd } from "../../src/core/amounts.ts";
 import { mandateSchema } from "../../src/mandate/index.ts";
 import { cases, NEWER, REFUSED, UNDERSTOOD } from "./phrasings.ts";
-import { addressOf, COMPANY, compile, PAYEES, refusalOf, statedBy, wordsOf } from "./support.ts";
+import { addressOf, COMPANY, compile, namedIn, PAYEES, refusalOf, statedBy, wordsOf } from "./support.ts";
 
 const OUTSIDE = new URL("../../../shared/data/mandates.json", import.meta.url);
 
@@ -32,6 +32,11 @@ describe("phrasings", () => {
 
   test.each(casesIn("owners-budgets.txt"))("understands %j", (text, stated) =>
     expect(statedBy(text, COMPANY)).toEqual(stated.split(" ")),
+  );
+
+  // A model that had not seen the grammar wrote these, and what each states is model-labelled.
+  test.each(casesIn("owners-blind.txt"))("understands %j", (text, stated) =>
+    expect(statedBy(text, namedIn(text))).toEqual(stated.split(" ")),
   );
 
   test.each(REFUSED)("refuses %j", (text, words) => expect(clausesIn(refusalOf(text)).join("; ")).toContain(words));
@@ -84,6 +89,20 @@ describe("phrasings", () => {
     ["NVDA", undefined],
   ])("the sales of %j are %s", (text, sales) => expect(compile(text).mandate.trading.sales).toBe(sales));
 
+  test("an amount in a stablecoin picks none, and a note says how to", () => {
+    const { mandate, notes } = compile("Pay vendor-01 500 USDC a day");
+    expect([mandate.stablecoins, notes]).toEqual([undefined, [expect.stringContaining('add "USDC only"')]]);
+  });
+
+  test.each([
+    ["Pay AWS. Ask me and the CFO above $500. Approvers: Ana.", "sets the same rule"],
+    ["Pay AWS. Ask me and the controller above $500.", "--approver NAME="],
+    ["Pay AWS. Anything over $500 needs two signatures.", "does not say who approves"],
+    ["Pay AWS. Ask me and the CFO or Ana above $500.", "every approver has one vote"],
+    ["Pay AWS. Approvers: me, Ana and Bo.", "how many must agree"],
+    ["Pay AWS. Any vendor can get up to $20 a payment.", "the named payees or any at all"],
+  ])("%j is refused, and says why", (text, why) => expect(refusalOf(text, COMPANY)).toContain(why));
+
   test("an invisible character is named", () => expect(refusalOf("NVDA, $1\u200B0 a day")).toContain("U+200B"));
 
   test.skipIf(!existsSync(OUTSIDE))("agrees with an outside set of mandates", () => {
@@ -133,6 +152,11 @@ describe("names", () => {
       "Amazon",
       "sales=ask",
     ]);
+  });
+
+  test("a product's name is a payee, and never its maker's stock", () => {
+    expect(refusalOf("$50 a month for Microsoft Teams")).toContain('"Microsoft Teams" is not a known payee');
+    expect(statedBy("$50 a month for Amazon Web Services", COMPANY)).toEqual(["AWS", "AWS/month=50"]);
   });
 
   test("the zone of the options holds unless the text names one", () => {

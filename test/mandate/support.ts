@@ -30,6 +30,15 @@ export const COMPANY = {
   approvers: book("Ana, Bo, CFO, Cy", 3_000),
 };
 
+/** Only the names that a text uses, as its owner would give them. */
+export const namedIn = (text) =>
+  Object.fromEntries(
+    Object.entries(COMPANY).map(([kind, names]) => [
+      kind,
+      Object.fromEntries(Object.entries(names).filter(([name]) => text.includes(name) || (!text.match(/[A-Z]/) && text.includes(name.toLowerCase())))),
+    ]),
+  );
+
 const approver = (account) =>
   Object.keys(COMPANY.approvers).find((name) => COMPANY.approvers[name] === account) ?? account;
 

@@ -1,7 +1,7 @@
 import { parseAmount, USD_DECIMALS } from "../../core/amounts.ts";
 import { quote } from "../../core/text.ts";
 import { Fault, type Wording, wording, type Tag } from "./lexeme.ts";
-import { ACTIONS, PAYEE, SUBJECT, THINGS } from "./words.ts";
+import { ACTIONS, PAYEE, SUBJECT, THINGS } from "./patterns.ts";
 
 /** Numbers are read with room for more decimal places than any limit can hold, so that none is ever rounded. */
 const PLACES = 18;
@@ -108,7 +108,7 @@ export const AMOUNTS: Wording[] = [
   // Nor is anything else approved by size, or spent by the hundred each month.
   amount(
     "money",
-    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|then|>) ?)(${IN_DIGITS}|${IN_WORDS})(?=$|[,.;\\n])|(?<=(?:nothing|anything|payments?) (?:over|above|under) )(${IN_DIGITS})(?= (?:without|needs?|requires?|goes|comes|ask|is)\\b)`,
+    `(?<=(?:ask|approv|sign.?off|check with)[^.;$]{0,40}(?:over|above|than|then|>) ?)(${IN_DIGITS}|${IN_WORDS})(?=$|[,.;\\n])|(?<=(?:nothing|anything|payments?) (?:over|above|under) )(${IN_DIGITS}|${IN_WORDS})(?= (?:without|needs?|requires?|goes|comes|ask|is)\\b)`,
     (n, same) => money(n ?? same),
   ),
   amount(

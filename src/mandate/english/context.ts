@@ -170,6 +170,14 @@ function asAside(lexemes: readonly Lexeme[], index: number): Lexeme {
   return opens(index) || opens(index - 3) ? { ...lexemes[index]!, tag: "filler" } : lexemes[index]!;
 }
 
+/** "The big tech names I like: Microsoft and Meta" is those two. */
+const asDescription = (lexemes: readonly Lexeme[], index: number): Lexeme => {
+  const [colon, list] = lexemes.slice(index + 1, index + 7).filter(({ tag }) => tag !== "filler");
+  return lexemes[index]!.items?.[0]?.kind === "theme" && colon?.tag === "colon" && list?.items?.[0]?.kind === "stock" && /\bi (?:like|want)$/i.test(lexemes[lexemes.indexOf(colon) - 1]!.text)
+    ? { ...lexemes[index]!, tag: "filler", items: undefined }
+    : lexemes[index]!;
+};
+
 /** "Our time" is the zone that the text names. */
 const asOwnZone = (lexemes: readonly Lexeme[], index: number): Lexeme =>
   /^time$/i.test(lexemes[index]!.text) && OWNS.test(lexemes[index - 1]?.text ?? "") && lexemes.some(({ zone }) => zone)
@@ -177,7 +185,7 @@ const asOwnZone = (lexemes: readonly Lexeme[], index: number): Lexeme =>
     : lexemes[index]!;
 
 export const inContext = (lexemes: Lexeme[], text: string): Lexeme[] =>
-  [asTopic, asMoney, asCount, asVerb, asExcept, asException, asAside, asEarmark, asProviso, asPaying, asOwnZone].reduce(
+  [asTopic, asMoney, asCount, asVerb, asExcept, asException, asAside, asDescription, asEarmark, asProviso, asPaying, asOwnZone].reduce(
     (all, read) => all.map((_, index) => read(all, index)),
     buyingAsSpending(themesAsTopics(lexemes, text), text),
   );

@@ -13,7 +13,7 @@ import {
   THINGS,
   TITLE,
   TO_SLIPPAGE,
-} from "./words.ts";
+} from "./patterns.ts";
 
 /** Words that carry no restriction in any clause that the grammar accepts. A doubtful word does not belong here. */
 export const FILLER = phrases(`
@@ -104,7 +104,7 @@ export const CHATTER = phrases(`
   (?:don't|do not|never) (?:drain|empty|clean out) (?:the|my|our) (?:account|wallet|vault)(?=(?:[:,;]| -) (?:always )?(?:leave|keep)),
   (?:big|bigger|large|larger|major)(?= (?:${ACTIONS}|ones),? \\(?(?:say|like|anything)), say(?= (?:anything )?(?:over|above|more than)),
   besides(?= [^.;]{2,60},\\x20[^.;]*\\b(?:unlisted|new|anyone))(?<=(?:^|[.\\n] ?)besides), avoid bad fills(?=[:,]), small(?= (?:unlisted|new|one off)), (?<=\\b(?:if|when) )one(?= (?:${KINDS})\\b), a lot(?=,| so),
-  (?:make|call|consider|treat) (?:that|this|it) (?:as )?(?:the|a|our|my) (?:hard )?(?:limit|cap|ceiling|max(?:imum)?|budget)${CLAUSE_END}(?<=\\$[^]{0,200}), (?:it's|it is|that's|i'm|i am) (?:fine|ok|okay|happy)(?: (?:by|with) me)? if, (?:i|we) don't mind if, (?:i|we) don't (?:mind|care) which(?: of)?,
+  (?:make|call|consider|treat) (?:that|this|it) (?:as )?(?:the|a|our|my) (?:hard )?(?:limit|cap|ceiling|max(?:imum)?|budget)${CLAUSE_END}(?<=\\$[^]{0,200}), (?:it's|it is|that's|i'm|i am) (?:fine|ok|okay|happy)(?: (?:by|with) me)? if, (?:i|we) don't mind if, (?:i|we) don't (?:mind|care) which of,
   (?<=^|[.!\\n]\\x20?)(?:beyond|outside|outside of) that,(?=[^.;]*\\b(?:buy|pay|trade|spend)\\b)(?![^.;]*(?:ask|approv|sign|check|never|n't|not\\b|no\\b)), big(?= (?:names|tech names|ones|companies):), (?:out of|from|with) what(?:ever)?(?:'s| is) left(?: over)?, gets? to(?= (?:pay|buy|spend|trade|use)), exactly(?= once),
   (?:is|are|'s) on a (?:tight|short) leash, takes?(?= (?:the (?:other|remaining) )?\\$)(?<=(?:bot|agent) \\w+), the (?:other|remaining)(?= \\$), (?<=\\bit )takes(?= (?:two|three|both|my|me)), jointly(?= by), (?<=(?:approved|signed|confirmed) )jointly,
   (?<=(?:else|other|anyone|anybody|sell|twice) )ever${CLAUSE_END}, (?:large|big|larger|bigger) ${ACTIONS}(?= \\((?:over|above|more than|anything)), (?<=slippage )(?:tight|low|small|minimal),
@@ -120,7 +120,8 @@ export const CHATTER = phrases(`
   (?<=\\b(?:my|our) )own(?=,| on|${CLAUSE_END}), circle's(?= usdc), another(?= \\$), (?:any ?time,? )?day (?:or|and) night, the one who(?= approves), (?:use|with) (?:the remainder|the rest|what(?:ever)?(?:'s| is) left)(?= to (?:buy|pay|trade)), (?:experiment|play around) with(?= (?:other|new)), as well(?=,| at\\b), shop around, within reason(?=:), where possible(?=,? usd), in the mornings?(?=,? \\(?\\d),
   like(?= \\$?\\d)(?<=(?:^|[,:]\\x20|\\b(?:is|it's|of|to|max|maybe) )like), (?<=approval )together, (?:before|until|till|up to) (?:then|that date|that time|that point)(?<=\\d[^]*), (?:the )?(?:essentials|basics|necessities|must haves|usual suspects)(?=[,:(]| -| \\(),
   (?:maybe|perhaps)(?= (?:up to )?\\$?\\d[^.;]{0,30}(?:max|tops|at most)), (?:i'm|i am|we're|we are) thinking(?: of)?(?= (?:up to )?\\$), (?<=^|[.!\\n]\\x20?)first(?= (?:make|check|confirm|verify)), throughout(?= (?:our|the|this|my) \\d), (?<=\\d day )build(?! up), exists?(?= (?:only |solely )?(?:to|for)\\b), (?:virtual |company |credit |debit )?card, (?<=: )yes${CLAUSE_END}, (?:is|are) good (?:for|to)(?= \\$[\\d,.]+k?(?:/| (?:a|per|each) )),
-  (?:(?:i|we)(?:'d| would)? (?:like|want) to |let's )keep it that way, by which (?:i|we) mean, (?:anything|something) (?:big|large|major)(?=,\\x20by which), when paying(?<=usd[tc] (?:only )?when paying), whether it's one (?:${KINDS}) or \\w+, and it (?:must|has to|should) stay (?:put|there)(?<=(?:reserve|cushion|buffer|floor)[^.;]*), in addition to(?= [^.;,]{2,60},\\x20[^.;]*\\banyone), (?:afternoons|mornings)(?=,? \\(?\\d), while (?:we're|i'm) (?:in the office|at work|awake|working|online)(?=,? (?:which is |i\\.e\\.? |\\()?(?:\\d|mon|week))`);
+  (?:(?:i|we)(?:'d| would)? (?:like|want) to |let's )keep it that way, by which (?:i|we) mean, (?:anything|something) (?:big|large|major)(?=,\\x20by which), when paying(?<=usd[tc] (?:only )?when paying), whether it's one (?:${KINDS}) or \\w+, and it (?:must|has to|should) stay (?:put|there)(?<=(?:reserve|cushion|buffer|floor)[^.;]*), in addition to(?= [^.;,]{2,60},\\x20[^.;]*\\banyone), (?:afternoons|mornings)(?=,? \\(?\\d), while (?:we're|i'm) (?:in the office|at work|awake|working|online)(?=,? (?:which is |i\\.e\\.? |\\()?(?:\\d|mon|week)),
+  (?:i|we) don't mind(?= (?:other|new|unlisted) ), (?:as|being) (?:the )?owner(?=,? i\\b), (?:long term|for the long (?:term|haul|run)) only(?=,\\x20meaning)`);
 
 /**
  * What money is for. The contract cannot see that, so these words may describe a payee or a budget, and may never be what a

@@ -4,7 +4,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Period } from "../../core/terms.ts";
 import { quote } from "../../core/text.ts";
 import { Fault, type Wording, wording, wordings, type Meaning, phrases } from "./lexeme.ts";
-import { EVERY } from "./words.ts";
+import { EVERY } from "./patterns.ts";
 
 export const ALL_WEEK = 0b111_1111n;
 export const WORKING_WEEK = 0b001_1111n;

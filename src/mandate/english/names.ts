@@ -22,8 +22,6 @@ const COINS = { USDT: "Tether", USDC: "USD Coin" };
 /** A name ends where a word does: "vendor-01" is not the start of "vendor-01-old" or "vendor-01.example". */
 const NAME_END = /(?![\p{L}\p{N}]|[_.@][\p{L}\p{N}]|-(?!(?:only|issued|related|focused)\b)[\p{L}\p{N}])/iuy;
 const COMPANY_SUFFIX = /^(?:'s|,? (?:inc|corp|corporation)\b(?:\.(?=,| [a-z]))?)/i;
-/** Any capitalised word after a company's name, but for those that a heading in title case would have there. */
-const PRODUCT = /^ (?!(?:Inc|Corp\w*|Platforms|Stocks?|Shares|Tokens?|Only|And|Or|Max\w*|Up|At|For|With|From|Trades?|Trading|Position|Budget|Daily|Weekly|Monthly|(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:days?)?)\b)/;
 const ADDRESS = /^(?:([\p{L}][\p{L}\p{N}_.-]*)(?: at | ?[=:] ?| \(| ))?(0x[0-9a-z]*)/iu;
 
 /** A name in quotes is a JSON string, so that it can hold any character. */
@@ -45,6 +43,9 @@ const LAST_VERB =
   /^.*\b(?:(pay|paying|payments?|vendors?|payees?|spend)|trade|trading|buy|buying|sell|invest|stocks?|shares)\b[^.]*$/is;
 
 const keyOf = (name: string): string => name.toLowerCase().replace(/[-_]/g, " ");
+
+/** Whether the grammar has a meaning for the word at a place. */
+type IsWordAt = (start: number) => boolean;
 
 type Role = "payee" | "agent";
 export type Known = Party & { kind: Role };
@@ -94,11 +95,11 @@ export class Names {
     this.#lengths = [...new Set(lengths)].filter(Boolean).toSorted((a, b) => b - a);
   }
 
-  /** The longest name that starts at `start`. `isWord` says that the grammar has a meaning for the word there. */
-  at(text: string, start: number, isWord: boolean): Named | undefined {
-    const named = this.#addressAt(text, start, isWord) ?? this.#knownAt(text, start);
+  /** The longest name that starts at `start`. */
+  at(text: string, start: number, isWordAt: IsWordAt): Named | undefined {
+    const named = this.#addressAt(text, start, isWordAt(start)) ?? this.#knownAt(text, start);
     if (!named || "address" in named.item) return named;
-    const business = named.item.kind === "stock" && this.#businessAt(text, start, named.length);
+    const business = named.item.kind === "stock" && this.#businessAt(text, start, named.length, isWordAt);
     if (business) return business;
     named.length += COMPANY_SUFFIX.exec(text.slice(start + named.length, start + named.length + 20))?.[0].length ?? 0;
 
@@ -112,9 +113,10 @@ export class Names {
   }
 
   /** "Google Cloud" is no stock. It is a payee, which may be known by its initials: "Amazon Web Services". */
-  #businessAt(text: string, start: number, length: number): Named | undefined {
+  #businessAt(text: string, start: number, length: number, isWordAt: IsWordAt): Named | undefined {
     const rest = /^(?: \p{Lu}\p{Ll}+)+/u.exec(text.slice(start + length, start + length + 60))?.[0];
-    if (!rest || !PRODUCT.test(rest) || this.#knownAt(text, start + length + 1)?.item.kind === "stock") return undefined;
+    const next = start + length + 1;
+    if (!rest || COMPANY_SUFFIX.test(rest) || isWordAt(next) || this.#knownAt(text, next)) return undefined;
     const name = text.slice(start, start + length) + rest;
     const payees = this.#partiesByName.get(keyOf(name.replace(/\B\p{L}+| /gu, "")));
     if (!payees) throw new Fault(`${quote(name)} is not a known payee. Give its address, as in --payee NAME=0x….`);

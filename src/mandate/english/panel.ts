@@ -5,7 +5,7 @@ import { messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { type Approver, nameKey } from "../file.ts";
 import type { Place } from "./lexeme.ts";
-import { CLAUSE_END, CONSENT } from "./words.ts";
+import { CLAUSE_END, CONSENT } from "./patterns.ts";
 
 /** Words that name approvers, or say how many of them must agree, or both. */
 export interface Panel extends Place {

@@ -1,6 +1,6 @@
 // People explain themselves. Words that can hold no rule are passed over, and a note quotes them.
 import type { Tag, Lexeme } from "./lexeme.ts";
-import { TITLE } from "./words.ts";
+import { TITLE } from "./patterns.ts";
 
 /** A remark names no amount, time or stock. */
 const VALUES: Tag[] = [
@@ -70,10 +70,10 @@ const PAST = new RegExp(
 const OWN_SUBJECT =
   /^(?:(?:ok|so|hi|hey|and|but) )*(?:i|we|my|our)\b(?!(?:'d| would| really| also| just)* (?:want|need|expect|require|insist|like)\b)/i;
 const REPORTED = /^(?:my|our|the) (?:\w+ ){1,2}(?:suggested|recommended|advised|insisted on|asked for)\b/i;
-const INTRODUCES = /^(?:i'm|i am|we're|we are|(?:i|we) (?:already )?(?:own|hold|have|use|like|love)|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?)) /i;
+const INTRODUCES = /^(?:i'm|i am|we're|we are|(?:i|we) (?:already )?(?:own|hold|have|use|like|love)|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?|runs? out)) /i;
 /** A limit that is said of what was just named: "cap it at $500", "no more than $1,000 in it". */
 export const POINTS_BACK =
-  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|stop buying (?:it |them )?(?:once|when|at) |(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
+  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|[^.;,]{0,20}% of (?:the|my) portfolio|stop buying (?:it |them )?(?:once|when|at) |(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
 const USUALLY =
   /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|(?:runs?|costs?|comes? to|tends? to (?:be|run|cost)|averages?|is|are|spend|pay)(?: us| me)? (?:about|around|roughly) (?=\$))/i;
 /** A "not" that is about the owner, and not about the agent. */

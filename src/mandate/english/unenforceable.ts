@@ -1,5 +1,5 @@
 import { phrases } from "./lexeme.ts";
-import { EVERY, TO_SLIPPAGE } from "./words.ts";
+import { EVERY, TO_SLIPPAGE } from "./patterns.ts";
 
 /** Rules that a mandate cannot enforce, each with what to write instead. */
 export const UNENFORCEABLE: [phrases: string[], fault: string][] = [

@@ -1,51 +1,7 @@
 // The grammar's vocabulary. Each phrase is a regular expression, and the longest match wins.
+import { CONDITION_WORDS } from "./condition-words.ts";
 import { phrases } from "./lexeme.ts";
-
-export const KINDS =
-  "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense|top ?up|refill|reload|recharge|shipment|milestone|renewal|gig|disbursement|remittance|investment|contribution|lookup|ride|trip|visit|lesson|booking|delivery|meal|checkout|reorder|restock|donation|reimbursement|debit";
-const ACTION = `(?:${KINDS})(?:(?: or | and |/)(?:${KINDS}))?`;
-export const ACTIONS = `(?:${KINDS})s?(?:(?: or | and |/)(?:${KINDS})s?)?`;
-export const PAYEE = "(?:payee|vendor|supplier|recipient|merchant|seller|address|person|counterparty)";
-
-/** What makes "once" mean "after". */
-export const SUBJECT = "(?:(?:you|it|the|i|we|my|total|daily|spending|they|that)\\b|\\$)";
-
-export const AGENT = "(?:you|it|(?:the|my|our) (?:ai |trading )?(?:agent|bot|assistant))";
-export const STOCK = "(?:stock|ticker|name|symbol|company|position|holding|asset|security|etf|fund)";
-const SINGLE = "(?: (?:one|single|individual|given|one single))?";
-export const EVERY = `(?:(?:per|an?|each|every|any)${SINGLE} |/ ?)`;
-const FULL_DAY = "(?:rolling )?(?:(?:calendar )?day|(?:24|twenty four) ?(?:hours?|hrs?|h))(?: (?:period|window))?";
-const MARKET = "(?:the )?(?:US )?(?:stock )?(?:markets?|exchanges?|nyse|nasdaq|wall street)";
-const HOURS =
-  "(?:of )?(?:(?:the|regular|normal|standard|mkt|US|u\\.s\\.|stock|market|trading|exchange|nyse|nasdaq) )+(?:hours|hrs|sessions?)";
-const CLOSE = "(?:the )?(?:(?:last|latest|previous|prior|official|friday's|yesterday's) )*(?:close|closing price)";
-const OFF_HOURS =
-  "(?:week ?ends?|nights?|overnight|holidays?|(?:off|after|out of|extended) ?hours|(?:pre- or post|pre|post|off) ?market)";
-const ME = "(?: (?:me|us|the owner))?";
-export const CONSENT =
-  "(?:approvals?|confirmation|permission(?! (?:runs out|expires|ends|lapses|lasts|is (?:good|valid)))|sign ?offs?|consent|go ahead|say so|signatures?|thumbs up|green light|blessing|nod)";
-const NOT_AFTER_EXPIRY = "(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?):? )";
-export const CLAUSE_END = "(?= ?(?:[,.;!?)\\n]|$))";
-export const SENTENCE_START = "(?<=^|[.!;\\n]\\x20?)";
-const BUT = "(?:but|except|other than|apart from|aside from|besides|outside)\\b";
-export const TO_SLIPPAGE = "[^.;$\\n]{1,20}(?:\\.\\d+)?(?:%| ?bps) (?:to|on|in|from) slippage";
-const BIGGER = "(?:more|higher|greater|larger|bigger|pricier)";
-const SMALLER = "(?:less|lower|smaller|cheaper)";
-export const AFTER_JUST =
-  "(?:keep|make|don't|do not|never|ask|check|leave|stay|remember|cap|be|let|no|not|so|in case|hold it|want|need|run|flag|ping)\\b";
-/** Counting these limits nothing: "we have three agents". */
-export const THINGS = "agents|bots|subscriptions|tools|etfs|contractors|freelancers|vendors|payees|suppliers|services";
-const THAT = "(?:that|this)(?: (?:amount|size|limit|cap|threshold|level|line|number|figure))?";
-const VAULT = "(?:vault|account|wallet|treasury|balance|bank|pot)";
-const SELLER = `(?:${PAYEE}(?:e?s)?|counterparties|apis?|services?|providers?|endpoints?|sites?|websites?|tools?|contractors?|freelancers?|wallets?|people|part(?:y|ies)|ones|shops?|stores?|retailers?|business(?:es)?|places?|outlets?|platforms?|apps?|restaurants?|carriers?|billers?)`;
-const API =
-  "(?:(?:paid|pay per (?:call|use|request)|metered|x402|data|web|online|external|third party|search|public|small) )*(?:apis?|endpoints?|x402(?: (?:services?|sellers?))?|(?:data|web|online|paid|metered|pay per (?:call|use)) (?:services?|sources?|providers?|feeds?|tools?))(?: (?:providers?|endpoints?|services?|vendors?))?";
-const IT_NEEDS =
-  "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|pleases?|uses?|requires?|encounters?|discovers?|sees? fit|deems? (?:necessary|useful)|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
-const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allow|white) ?)*list";
-const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?)|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
-export const TITLE =
-  "(?:polic(?:y|ies)|rules?|mandate|set ?up|plan|guardrails|deal|controls?|instructions|config(?:uration)?|settings|summary|notes?|brief|terms|guidelines|strategy|memo|authori[sz]ation|authority|programme|program)";
+import { ACTION, ACTIONS, AFTER_JUST, AGENT, API, BIGGER, BUT, CLAUSE_END, CLOSE, EVERY, FULL_DAY, HOURS, IT_NEEDS, KINDS, MARKET, NOT_AFTER_EXPIRY, OFF_HOURS, PAYEE, SELLER, SINGLE, SMALLER, STOCK, THAT, UNLISTED, VAULT } from "./patterns.ts";
 
 export const WORDS = {
   // Where clauses part.
@@ -134,7 +90,7 @@ export const WORDS = {
     (?:(?:and )?(?:no|not a (?:cent|penny|dollar)|never)|nothing) (?:more|higher)${CLAUSE_END},
     (?:hard )?(?:stop|cut ?off)(?= (?:at|of|is) \\$[\\d,.]+k?(?:/| (?:a|per|each) )), hard stop, max(?:es|ed)? out, tops? out, topping out, maxed, as much as(?= [$\\d]),
     (?:and )?not (?:a|one) (?:cent|penny|dollar|dime) (?:more|over|above)${CLAUSE_END}, not more${CLAUSE_END}, at max, nte, (?:or|and) (?:less|under|below)(?= (?:can|is|are|go|goes|should|gets?|needs?|do|does|don't|doesn't)\\b),
-    hold (?:spend(?:ing)?|it|them|that|costs?) (?:to|at), or smaller, or under,
+    hold (?:spend(?:ing)?|it|them|that|me|us|costs?) (?:to|at), or smaller, or under,
     as (?:often|many) as,
     (?:held|kept) to,
     (?:stop|cut|hold) (?:it|them|spending|things)(?: off)? at(?= \\$[\\d,.]+k?(?:/| (?:a|per|each) )), not to exceed, no further than, the (?:line|limit) at, draw the line at,
@@ -154,7 +110,8 @@ export const WORDS = {
     (?:some(?:one|body)|people|vendors|payees|suppliers)(?= (?:other than|besides|apart from|outside|except|who isn))`),
   fine: phrases(
     `(?:is|are|'s) (?:(?:all|both|totally|also|always|already) )?(?:fine|ok|okay|allowed|permitted|good|fair game|welcome|(?<!(?:over|above) \\$[\\d,.]+k? \\w+ )approved|authori[sz]ed|cleared|acceptable|good to go|all right|alright|trusted|on the list)(?: (?:too|by me(?<!(?:approved|authori[sz]ed|cleared) by me)|with me|as well|to pay|to use|for payments?|for everyone))?(?:${CLAUSE_END}|(?= and (?:nobody|no one|nothing))),
-    (?<=\\b(?:buy|buys|buying|purchases)(?: orders)? )(?:don't|do not|doesn't|does not)(?<=(?:need|require)[^.]*)${CLAUSE_END}`,
+    (?<=\\b(?:buy|buys|buying|purchases)(?: orders)? )(?:don't|do not|doesn't|does not)(?<=(?:need|require)[^.]*)${CLAUSE_END},
+    (?<=(?:selling|sales|sells) )included`,
   ),
   else: phrases(`else, others?, (?:outside(?: of)?|not on) (?:this|that|the) list,
     anywhere else, elsewhere, third part(?:y|ies)(?! api)`),
@@ -178,7 +135,8 @@ export const WORDS = {
     (?:any|every)(?:one|body) (?:who|that) (?:isn't|is not) (?:one of )?(?:those|these|them)(?: (?:two|three|four))?, (?:any|every)(?:one|body) (?:other than|besides|apart from) (?:those|these|them)(?: (?:two|three|four))?,
     (?:other|new|unlisted|unknown) (?:compan(?:y|ies)|firms?|organi[sz]ations?|outfits?|brands?|sources?|names)(?<=(?:from|to|pay|paying|at|with) \\w+ \\w+),
     (?:it )?(?:doesn't|does not) matter who(?:m)? (?:gets paid|is paid|(?:it|you) pays?), (?:a |any )?${SELLER} (?:that )?(?:we|i)(?: haven't|'ve never| have never| have not|'ve not) (?:paid|used)(?: yet)?,
-    (?:ad hoc|one off|one time|occasional|small) ${ACTIONS} (?:from|to|at|with) any (?:other )?${SELLER}`),
+    (?:ad hoc|one off|one time|occasional|small) ${ACTIONS} (?:from|to|at|with) any (?:other )?${SELLER},
+    (?:i|we) don't (?:care|mind) (?:which|what) ${SELLER}(?: (?:it is|(?:it|you) (?:pays?|uses?)|gets paid))?, non (?:white|allow) ?listed ${SELLER}, non (?:approved|listed) ${SELLER}`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
   apis: phrases(
     `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
@@ -367,159 +325,7 @@ export const WORDS = {
     (?:outside|after|out) ${HOURS}, (?:when|while|if|whenever) (?:${MARKET}(?: is| are|'s)? )?(?:closed|shut),
     before the (?:market )?opens?(?: or after (?:the|it) closes?)?, after the (?:market )?closes?(?: or before (?:the|it) opens?)?`),
 
-  // Approval.
-  ask: phrases(`
-    (?:first )?ask(?:ing)?${ME}(?: first)?(?: (?:for (?:my )?${CONSENT}|to (?:approve|confirm)|about))?(?: first)?,
-    (?:check(?:ing)?(?: in)?|confirm(?:ing)?|clear it) with (?:me|us)(?: first)?, run (?:it )?(?:by|past) me,
-    (?:(?:wait for|await|subject to) )?(?:(?:my|our|manual|human|owner|owner's|prior|explicit) )*${CONSENT}(?: first)?,
-    (?:my|our) (?:ok|okay|review)(?: first)?, (?:i'll |manually )?(?:approve|confirm|review|sign off on)(?: first)?,
-    be (?:manually )?(?:approved|confirmed)(?: by me)?(?: first)?(?! ?:), (?:approved|confirmed) by me, i say so,
-    (?<=\\bto )ok(?:ay)?, (?:send|give|pass|leave|route) (?:me|us)(?= the rest| anything| everything| (?:the )?(?:bigger|larger)), escalate, human in the loop, come to me(?: first)?, i(?:'ve| have) (?:approved|confirmed),
-    asks${ME}(?: first)?, (?:checks?|checking|clears?|confirms?)(?: (?:it|that|them|in|back))? with (?:me|us)(?: first)?, run(?:ning)? (?:it |that |them |those )?(?:by|past) (?:me|us)(?: first)?, (?:by|past) me first,
-    (?:come|go|goe|route|get routed|be routed|get sent|be sent|get kicked|be escalated|escalate)s?(?: back| up)? (?:to|through) (?:me|us)(?: first)?, (?:send|route|kick|bring|pass|forward)(?: (?:it|them|those|that))?(?: over| up)? to me(?= (?:for|to|first)\\b), (?:routed|sent) to me,
-    (?:wait|waits|waiting|held|hold(?: (?:it|them|those|that))?|queued?(?: (?:it|them))?|parked|paused?|on hold) for (?:me|us|(?:(?:my|our|manual|human) )*(?:review|ok|okay|${CONSENT})), (?:needs?|requires?) (?:me|a human|a yes from me|my yes),
-    (?:gets?|be|is|are) held${CLAUSE_END}, (?<=(?:vendors|payees|else|unlisted|list)(?::| -) )(?:held|hold)${CLAUSE_END}, hold (?:it|them|those|that)(?: payment)?(?=${CLAUSE_END}| and (?:ask|check|wait|i\\b|we\\b|let)), ping (?:me|us)(?: first)?, flag(?:ged)?(?: (?:it|them|those))?(?: (?:to|for) me)?, loop me in,
-    (?:(?:notify|alert|tell|text|email|message|call) (?:me|us)|let (?:me|us) know)(?: first\\b|(?= before))(?: first)?, (?:notify|alert|tell|text|email|message|call) (?:me|us)(?= (?:for (?:my )?(?:approval|sign|ok)|to (?:approve|confirm|sign)|and wait)|[^.;]* (?:so|and) (?:that )?i(?:'ll| can| will) (?:approve|sign|ok|confirm)), (?:for|pending|needs?|requires?) (?:(?:my|our|manual|human) )*review, (?:manual|human) review, reviewed(?: by me)?,
-    (?:sign|signs|signed|signing) (?:it |them )?off(?: on)?(?: by me)?(?: first)?, (?:i|we)(?:'ve| have)? (?:personally )?(?:ok|okay|ok'?e?d|okayed|sign(?:ed)?(?: (?:it |them )?off(?: on)?)?|say (?:yes|ok|okay|go)|give (?:the|my) ok|(?:look at|see|seen) (?:it|them))(?: first)?, (?:an?|the) (?:explicit )?(?:ok|okay|yes)(?= from), (?:my|our) (?:explicit |personal |written |prior )(?:ok|okay|${CONSENT}), my yes,
-    approving, approves, (?:ok|okay)'?e?d by me, (?<=(?<!(?:n't|not|never) )\\b(?:want|like|need) to )see(?: (?:it|them))?(?: first)?, (?<=\\b(?:need|have) to )check(?: in)?, checking(?: in)?${CLAUSE_END}, (?:bother|bug)(?:g?ing)? me(?: (?:with|about))?, (?:is|are) my (?:call|decision),
-    (?<=(?:n't|not) (?:need|require)[^.;]{0,40}[,;.]? (?:but|and|while)? ?[^.;]{0,50})do(?:es)?${CLAUSE_END},
-    (?:by|past) me(?<=\\brun.{0,60})(?: first)?, to me(?<=\\b(?:bring|send|route|pass|forward|kick|refer|escalate) [^.;]{1,60})(?: first)?, with me(?<=\\b(?:clear|check|confirm) [^.;]{1,60})(?: first)?, (?<=(?:approv|sign|ask me|my ok|check with)[^.;]{0,60})(?:(?:so|as) (?:do|does)|(?:the )?same (?:goes )?for|likewise(?: for)?|ditto(?: for)?),
-    (?:an?|(?:the )?final) say, (?:be )?(?:asked|consulted)(?: first)?, consult (?:with )?(?:me|us)(?: first)?, (?:pause|stop|wait|hold off) and (?:ask|check)(?: with)?(?: me)?(?: first)?, double check(?: with me)?(?: first)?,
-    (?:is|are) up to me, hold (?:the|that) ${ACTION}(?: for me)?${CLAUSE_END}, authori[sz]ation(?= from| (?:is )?(?:needed|required)), (?:my|our|manual|prior|owner) authori[sz]ation, (?<=(?:need|want|have|like) to )(?:authori[sz]e|okay|verify|vet|look (?:at|over))(?: (?:it|them))?(?: first)?, (?:authori[sz]ed|verified|cleared|checked) (?:by|with) (?:me|us)(?: first)?, (?:in front of|across) my desk, my eyes,
-    (?<=leave (?:the |any |all )?(?:selling|sales) )to me,
-    check(?: in| back)?(?: first)?(?= before), check first, (?:hear|know) about (?:it|them|that)(?= first| before)(?: first)?, (?:hear|know) about (?:it|them|that) (?:beforehand|in advance), (?:get|wait for|have) a (?:yes|nod) from me, (?:a )?heads up (?:first|beforehand), (?<=hold (?:(?:anything|everything|anyone|everyone|the rest|all|any|payments?)[^.;,]{0,40}) )for me, (?:talk|speak)(?:ing)? (?:to|with) me(?: first)?, holler(?: at me)?(?= (?:before|first)), (?:my|our) (?:go|say|sign|permission|input|decision)${CLAUSE_END}, (?:a )?human(?= (?:has to|must|to|should)), greenlight, (?:i|we) (?:want|need) to weigh in, waits? on me, leave (?:it|that|them|those) (?:to|for) me,
-    be (?:bothered|bugged|pinged|involved),
-    (?:i|we)(?:'ve| have) (?:had|taken) a look, (?:i|we)(?:'ve| have)? (?:reviewed|checked|cleared|looked at) (?:it|them), (?:get|need|have) me to (?:sign|ok|okay)(?: (?:it|them))?(?: off)?, (?<=\\b(?:i|me|we) (?:to |must |have to |need to |both )?)sign(?: (?:it|them))?,
-    co ?sign(?:ed|s)?(?: by me)?, (?:joint|dual) ${CONSENT}, says? (?:yes|ok|okay)(?: to)?(?<=\\b(?:i|we|me)\\b[^.;]{0,30}), give (?:the|my|a) (?:ok|okay|nod|go ahead|thumbs up|green light)(?: (?:on|to|for))?,
-    give me a (?:shout|call|ping|heads up|nudge)(?= (?:before|first))(?: first)?, (?:counter|co) ?sign(?:s|ed)?(?: with me| by me)?, (?<=\\b(?:i|we)(?:'ll| will) )(?:do|handle|take care of)(?= (?:the |all |any )*selling),
-    (?:is|are) a (?:two person|joint) (?:decision|call),
-    (?:final|last) (?:word|say), checking(?<=without checking),
-    (?:look (?:at|over)|review|check|see) and (?:approve|sign off|confirm|decide),
-    (?:bring|refer|raise|escalate|forward|pass)(?: (?:it|them|those|that)) (?:to|with|by) me(?: first)?, (?:show|text|email|message|call|slack) me (?:first|beforehand), (?:get|needs?|requires?|wants?|has|have) (?:my|our) (?:attention|eyes|involvement|agreement|acceptance|verification|validation|clearance|stamp(?: of approval)?|seal of approval), (?:my|our) (?:agreement|clearance|stamp of approval|all clear), (?:i|we) (?:agree|consent|allow it|give the all clear)(?<=(?:unless|until|if|after|once) \\w+ [^.;]{1,25}), (?:i|we) (?:want|need|would like|'d like) (?:a (?:look|say)|to (?:have a look|take a look|be (?:asked|involved|in the loop)))(?: at)?(?: first)?, leave (?:it |them )?pending, (?:be |gets? |stays? |sits? )(?:pending|in (?:a|the) queue)(?: for me)?`),
-  /** What stands in for a list of approvers, or for their quorum. */
-  approvers: phrases(`approvers`),
-  unasked: phrases(`auto(?:matically)? ?approved?,
-    auto ?(?:pay|paid|approval|approves|execute), pre ?approved(?=(?: (?:up to|under|below) \\$[\\d,.]+k?(?: (?:each|per (?:payment|invoice)))?)?${CLAUSE_END})(?<=(?:\\$|payments|anything|invoices)[^.;]*), no questions asked,
-    (?<=(?:agent|bot|it|you) (?:can|may) )(?:self )?approve, self ?approve[ds]?,
-    (?<=^|[.;,] ?)approve(?=[^.;,]{1,40} automatically)`),
-  unaided: phrases(`automatically, autonomously, freely, on (?:your|its) own, by (?:yourself|itself),
-    automatic, auto${CLAUSE_END}, on (?:their|its|your) own(?: authority)?, by themselves, unattended, unsupervised, without me, at will, (?:go|goes|sail|sails) (?:straight|right) (?:through|out), just (?:go|goes) (?:through|out|ahead),
-    just (?:pay|do|send|handle) (?:it|them|those)${CLAUSE_END}, go ahead${CLAUSE_END}, go ahead(?= (?:on|up to|without|under|with (?:anything|payments))), free(?=${CLAUSE_END}), unrestricted, (?:whenever|when|as) (?:it|you|they) (?:likes?|wants?|sees? fit|needs?|thinks? (?:it's )?best)(?: to)?,
-    if (?:it|you|they) (?:wants?|likes?|needs?|chooses?|wish(?:es)?)(?: to)?${CLAUSE_END}, (?:if|as|when) (?:needed|necessary)(?<=sell\\w* (?:\\w+ ){1,3}\\w+),
-    (?:act|go|run|operate|proceed) (?:alone|solo|freely|independently), independently, proceeds?(?= (?:without|automatically)|${CLAUSE_END}),
-    when(?:ever)? (?:it|you|they) thinks? (?:it's |it is )?(?:right|best|time|wise),
-    (?:your|its|their) (?:call|decision), (?:is|are) up to (?:you|it|them), just pay${CLAUSE_END},
-    when(?:ever)? (?:it|that) (?:makes sense|suits(?: you)?|seems (?:right|best|wise)|looks (?:right|good))(?<=sell[^.;]*), no need to (?:ask|check)(?: (?:with )?me)?(?: first)?(?<=(?:sell|\\$)[^.;]*),
-    at (?:your|its|their) (?:own )?discretion(?<=sell[^.;]*), however (?:you|it) (?:likes?|wants?)(?<=sell[^.;]*),
-    (?<=sell )when(?:ever)?${CLAUSE_END},
-    (?<=(?:sell|exit)[^.;]*)when(?:ever)? (?:you|it) (?:judges?|feels?|decides?|deems?|believes?)(?: it| the time)?(?:'s| is)?(?: (?:best|right|time|wise|appropriate|necessary))?,
-    just (?:go|goes)${CLAUSE_END},
-    (?<=(?:sell|exit|sale)[^.;]*)at the (?:agent|bot)'s discretion`),
-  threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
-
-  // Hours.
-  market: phrases(`
-    (?:(?:during|in|within) )?${HOURS}, (?:only )?(?:when|while|if|whenever) ${MARKET}(?: is| are|'s)(?: actually)? open, ${MARKET} (?:must|has to|needs to) be open, (?:during )?open market hours, rth,
-    open market(?= only), market open(?= only|${CLAUSE_END}),
-    (?:between|from) (?:the )?(?:market )?(?:open|opening)(?: bell)? (?:and|to|until|till) (?:the )?(?:market )?(?:close|closing)(?: bell)?, bell to bell, (?:during|in) the (?:regular |normal )?trading (?:day|session), (?:while|when) wall street is (?:trading|awake)`),
-  office: phrases(`(?:(?:normal|regular|standard) )?(?:business|office|working|work|banking) hours,
-    (?:the )?work(?:ing)? ?day(?<=during the work(?:ing)? ?day)`),
-  outside: phrases(`outside(?: of)?, out of(?= (?:business|office|working))`),
-  /** Points back to hours that another clause gave. */
-  otherTimes: phrases(
-    `outside(?: of)? (?:th[eo]se (?:hours|times|days)|(?:that|this)(?: (?:window|time|range))?), (?:at )?(?:any )?other times?, evenings?,
-    (?:while|when) (?:i'm|i am|we're|we are) (?:asleep|sleeping|in bed), (?:while|when) (?:i|we) sleep, in the middle of the night, (?:at )?odd hours, late at night`,
-  ),
-  /** Budgets always renew with their period, and nothing carries over. */
-  renews: phrases(`
-    (?:reset|renew|refresh|refill)(?:s|ting|ing)?(?: (?:on|at) (?:the (?:1st|first|start|beginning)(?: day)?|mondays?|midnight)(?: of)?(?: the (?:month|week|quarter))?)?, recurring, ongoing,
-    (?:no|without) (?:roll ?overs?|carry ?overs?|carry forward), use it or lose it, calendar (?:months?|weeks?|quarters?),
-    (?:(?:unused|unspent|leftover|any unused|any unspent)(?: (?:budget|money|amounts?|funds|allowance))? )?(?:doesn't|does not|don't|do not|won't|never|shouldn't|should not|nothing) (?:rolls?|carry|carries) (?:over|forward)(?: (?:to|into) the next(?: (?:month|week|quarter))?)?,
-    weeks? (?:start|starts|starting|begin|begins) (?:on )?mondays?,
-    (?:months|weeks|days|quarters|periods)(?: (?:run(?:ning)?|roll(?:ing)? over|(?:are )?(?:counted|measured|reckoned)|start(?:ing)?|follow))?(?= (?:on|in|by) [^.,;]{0,30}(?:time|zone|utc)),
-    (?:month|week|day|period|quarter) (?:boundaries|ends?|starts?)(?= (?:follow|use|are|in|on)),
-    (?:don't|do not|never) (?:exceed|go (?:over|above|past|beyond)) (?:it|them|th(?:at|is|ose|ese)(?: (?:limits?|caps?|budgets?|amounts?))?)${CLAUSE_END},
-    (?:once|when|if) (?:the budget|it|that|the money|the limit|the cap)(?:'s| is| has been| gets)? (?:used up|spent|gone|exhausted|reached|hit|runs out),? (?:just )?(?:stop|wait|that's it|pause)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:the )?next (?:month|week|quarter|period))?,
-    (?:once|when) (?:it|that)(?:'s| is) (?:gone|spent|used up),? (?:it|that)(?:'s| is) (?:gone|it|all), no (?:top ?ups|refills),
-    (?:past|beyond|above|over|after) that,? (?:just )?(?:stop|no|nothing|refuse|deny it|block it)${CLAUSE_END}(?<=\\$[^]{0,200}),
-    (?:don't|do not|never) go over${CLAUSE_END}(?<=\\$[^]*), (?:when|once|after) (?:it|that)(?: runs out|(?:'s| is) (?:gone|spent|used up)),? (?:that's|that is|it's) (?:the end|it|over|all|done),
-    (?:the )?(?:balance|account|wallet|it|we) (?:can't|cannot|must not|mustn't|should not|shouldn't|may not|(?:must|should|can|may) never) (?:go|drop|fall|dip) (?:below|under) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum)[^]{0,120}), (?:don't|do not|never) (?:go|drop|fall|dip) (?:below|under) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum)[^]{0,120})`),
-
-  // Changes to a mandate in force.
-  change: phrases(
-    `(?:raise|increase|bump|lift(?=[^.;]* to )|up(?= (?:the|my|our) )|lower(?! than)|reduce|decrease|cut|drop(?=[^.;]* to \\$)|change|update|adjust|tighten|loosen|extend|shorten)(?: (?:it )?(?:up|down))?, instead${CLAUSE_END}`,
-  ),
-  remove: phrases(
-    `remove, drop(?! (?:below|under|to)\\b), delete, lift, scrap, clear(?= the), get rid of, delist, no longer, no more(?= (?!th[ae]n|often)[a-z"]), any ?more${CLAUSE_END}, take off`,
-  ),
-  add: phrases(`add`),
-  delegate: phrases(`delegate(?: to (?:other|sub) ?agents)?`),
-
-  // Time.
-  expire: phrases(`
-    expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?(?! [^.;,$]{1,30} from \\w+ing), lapses?, deadline,
-    terminates?, runs? out, done(?= after), revoke(?: (?:its |your )?(?:access|permission))?, (?:shut|switch|turn)(?: it)? (?:down|off),
-    ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b),
-    cut (?:it |them |things )?off(?! [^.;,]{1,25} at \\$), that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after),
-    (?:shut|switch|turn) (?:this|things|everything|it all) (?:down|off),
-    (?:kill|cancel|end|revoke|disable|deactivate) (?:this|it|everything)(?= (?:after|in|on)\\b),
-    comes? to an end, times? out, concludes?, goes? away, no longer (?:valid|applies), ceases? to (?:apply|be valid), stops? working, is finished, dies, retire this`),
-  valid: phrases(
-    `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?(?! (?:the|our|my) (?:account|wallet|balance|vault)), active, duration, term, time limit,
-    running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?,
-    trial(?:l?ing)?(?: (?:this|it))?, (?:testing|piloting|trying|running) (?:this|it)(?: out)?, give (?:it|this) a (?:go|try|shot),
-    life ?span(?= (?:of|is) )`,
-  ),
-  until: phrases(`until, till?, up until, from now to,
-    '?til,
-    between now and, from (?:now|today) (?:until|till|to),
-    untill`),
-  through: phrases(`through, thru, (?:until|up to) and including,
-    up (?:through|thru), through to,
-    no later than, (?:the )?last day(?: is|:),
-    (?<=\\b(?:spent|spend|use it|used|invest(?:ed)?|put|deploy(?:ed)?)\\b[^.;]{0,80} )by(?= (?:the end|end|\\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))`),
-  before: phrases(`before, prior to`),
-  after: phrases(`after, once(?= ${SUBJECT}),
-    once(?= \\$)`),
-  repeat: phrases(`
-    (?:repeat(?:s|ed)?|duplicates?|identical|double)(?: ${ACTIONS})?,
-    (?:the )?same (?:${ACTION}|thing|amount)(?: twice| again), repeat (?:the same|a) ${ACTION},
-    (?:the )?same (?:${ACTION}|thing|amount) (?:more than once|a second time|(?:be |get |gets )?paid twice), (?:an?|any|the) (?:invoice|bill) (?:twice|more than once), (?:invoice|bill)s? (?:(?:is|gets?|should be|may be|can be|be) )?paid (?:twice|more than once),
-    double (?:pay(?:ing|ments?)?|paid|billing)(?: (?:an? |any )?(?:invoices?|bills?|anything|anyone))?, dupes?, anything twice,
-    (?:the |an? )?(?:exact )?same (?:${ACTION}|thing|amount)(?: (?:to|for) the same ${PAYEE})?(?: (?:comes up|comes in|shows up|appears|is (?:sent|made|submitted|requested|attempted)|gets (?:sent|made)))? (?:again|twice), (?:repeat(?:ed)?|duplicate|identical) ${ACTIONS}(?: (?:to|for) the same ${PAYEE}),
-    the same (?:${PAYEE} )?the same (?:${ACTION}|thing|amount)(?: twice| again| more than once), the same (?:${ACTION}|thing|amount) to the same ${PAYEE}(?: twice| again| more than once),
-    (?:(?:a )?repeats? of )?the (?:exact )?same ${ACTION}(?=[^.;]{0,60}(?:within|duplicate)),
-    (?:the )?same (?:${ACTION}|amount)(?:,| to| for| and) (?:the )?same ${PAYEE}(?: twice| again)?, same ${PAYEE}(?:,| and) (?:the )?same amount,
-    (?:(?:that|which) )?(?:duplicates|repeats|matches|is identical to|looks like a (?:duplicate|repeat) of) (?:an?|another|any)(?: (?:earlier|previous|prior|recent))? (?:${ACTION}|one), (?:that )?looks like a (?:duplicate|repeat), re ?(?:sends?|submissions?|tries),
-    (?:a |any )?${ACTION} that (?:repeats|is repeated), (?:any )?${ACTION} identical,
-    (?:be|is|gets?) paid twice, (?:the )?same (?:invoice (?:number|id)|reference) (?:twice|again|more than once), (?:same|matching|equal)(?=[^.;]{0,80}(?:duplicate|twice|again|repeat)), (?<=(?:duplicate|repeat|identical)[^.;]{0,80})(?:same|match(?:es|ing)?|twice),
-    (?:the )?same (?:${ACTION}|thing|amount)(?=[^.;]{0,60}(?:twice|again|more than once|second time|within \\w+ (?:min|hour|day|week))), (?<=\\bsame[^.;]{0,80})(?:again|a second time), (?:an? )?identical one, (?:be )?(?:repeated|duplicated), double (?:charg(?:e|es|ed|ing)|bill(?:s|ed)?|spend(?:s|ing)?), (?:charged?|billed) twice,
-    (?:an? |any |the )?(?:invoice|bill)s? (?:that |which )?(?:(?:has|have|that's|was|were|is|are|we've|you've|it's|we|you|it) )+already (?:been )?(?:paid|settled), (?:an? )?already paid (?:invoice|bill)s?, re ?pay (?:an? |any )?(?:invoice|bill)s?,
-    (?:the )?same (?:one|invoice|bill) (?:twice|two times|again|more than once|a second time),
-    (?:invoice|bill)s? (?:(?:should|may|can|must|is to|ever|be|gets?|is|are) )*paid (?:twice|two times|more than once|a second time|again), (?:the )?same (?:invoice|bill) (?:through|go through|get paid|be paid) (?:twice|again),
-    (?:an? |any )?(?:invoice|bill)s? (?:that )?(?:we|you|it)(?:'ve|'s| have| has)? (?:already )?(?:seen|paid|settled|processed) (?:before|already),
-    (?<=(?:invoice|bill)s?[^.]{0,80}pay )(?:one|it|any) (?:twice|again|more than once), (?<=(?:invoice|bill)s?[^.]{0,80}pay )one (?:that )?(?:(?:you|we|it)(?:'ve|'s| have| has)?|that's|that has) already (?:been )?paid,
-    (?<=(?:invoice|bill)s?[^]{0,120})(?:any|anything|ones?|those)(?: that)? (?:(?:it|you|we|that)(?:'ve|'s| has| have)?|(?:has|have|was|were|are|is))(?: already)?(?: been)? (?:paid|settled|seen)(?: (?:before|already))?(?<=(?:already|before)[^.]*)`),
-  onlyOnce: phrases(
-    `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice,
-    (?:check|verify|confirm|make sure|ensure)(?: that)? (?:the|an|each|every) (?:invoice|bill) (?:hasn't|has not|wasn't|was not|isn't|is not)(?: already)?(?: been)? paid(?: (?:already|before|yet))?,
-    (?:watch(?: out)? for|look out for|catch|guard against|flag|stop|check for) (?:any )?(?:duplicate|repeat(?:ed)?) (?:invoices|bills),
-    (?:if|when) (?:the same|an?) (?:invoice|bill) (?:shows up|comes in|arrives|appears|is (?:sent|submitted)) (?:twice|again),? (?:(?:only |just )?pay it (?:only |just )?once|(?:don't|do not|never) pay it(?: again| twice)?|(?:reject|refuse|skip|block|hold) it),
-    (?:each|every|an|any) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid|exactly|just|ever) )*(?:once|one time)(?: only)?,
-    (?:if|when) (?:an?|the) (?:invoice|bill)(?:'s| (?:was|is|has))(?: already)?(?: been)? paid(?: (?:before|already))?,? (?:(?:don't|do not|never) pay it(?: again| twice)?|(?:reject|refuse|skip|block|hold) it),
-    check for duplicates before paying (?:an?|any|each) (?:invoice|bill), one payment per invoice,? (?:never|no) more,
-    one (?:invoice|bill)(?:,|:| =| means| equals| gets) one payment,
-    (?:make sure|check|verify|confirm)(?: that)? it(?:'s| is) not a duplicate`,
-  ),
-  reference: phrases(
-    `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?`,
-  ),
-  repeatWindow: phrases(`(?:repeat|duplicate)(?: payment)? (?:window|protection),
-    (?:repeat|duplicate|dupe|dedup(?:e|lication)?)(?: payments?)?(?: (?:window|protection|check|detection|guard|filter|hold|lookback))+`),
-  priceAge: phrases(`(?:oracle|price|oracle price) (?:max )?(?:age|staleness)`),
-  price: phrases(`(?:oracle |execution |fill )?prices?, oracle(?: data)?`),
-  older: phrases(`(?:older|staler) than`),
-  old: phrases(`old`),
+  ...CONDITION_WORDS,
 };
 
 export type WordTag = keyof typeof WORDS;

@@ -62,7 +62,7 @@ export const about =
     if (!facts || (isAnyone(span) && span.has("comma") && span.has("pay", "spend"))) return false;
     const toAnyone =
       isAnyone(span) &&
-      span.has("pay", "spend") &&
+      (span.has("pay", "spend", "fine") || /\b(?:can|may|from any|at all)\b/i.test(span.words)) &&
       span.has("money") &&
       !span.has("not", "ask", "banned", "without", "threshold");
     if (

@@ -96,7 +96,7 @@ function byOneVerb(span: Span): Fact[] | false {
         ({ tag, text }) => /^(?:pay|sell|spend)$/i.test(text) || ["not", "fine", "only", "ask"].includes(tag),
       ) && !(/\bor\b/i.test(span.words) && !part.some(({ tag }) => tag === "ask" || tag === "not")),
   );
-  const joined = span.has("and") || lead.at(-1)?.heads !== undefined;
+  const joined = span.has("and") || /, plus\b/i.test(span.words) || lead.at(-1)?.heads !== undefined;
   if (parts.length < 2 || lead.length + trail.length === 0 || ownVerb || !joined || /\b(?:can|may)\b/i.test(span.words))
     return false;
   const facts = parts.map((part) => byOneRule(span.with(others.includes(part) ? [...lead, ...part, ...trail] : part)));

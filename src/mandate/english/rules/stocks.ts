@@ -127,7 +127,7 @@ export const sales = about((whole) => {
   if (is("not sell+ | sell banned | sell not | remove sell") && !span.has("only", "if")) return kind("never");
   if (
     is(
-      `ask+ (before|after)? sell | sell comma? (before|after|until)? ask+ before? | before sell comma? ask+ | not sell ${LACKING} | sell banned ${LACKING} | not sell (unaided|unasked)`,
+      `ask+ (and ask+)? (before|after)? sell | sell comma? (before|after|until)? ask+ before? | before sell comma? ask+ | not sell ${LACKING} | sell banned ${LACKING} | not sell (unaided|unasked)`,
     )
   ) {
     return kind("ask");

@@ -35,6 +35,7 @@ export const expiry: Rule = (span) => {
     return ends;
   if (span.is("date") && span.before?.tag === "comma" && /^by\b/i.test(span.words))
     return limit("limits.expires", time?.through);
+  if (span.is("date expire") && /\bis the\b/i.test(span.words)) return ends;
   if (span.is("any? (actions|spend|trade) expire (after|before)? date")) return ends;
   if (span.is("change (valid|expire)? date")) return limit("limits.expires", time?.value);
   if (
@@ -185,6 +186,7 @@ export const hours = about((span) => {
   const plain =
     span.has("only", "hours", ...VERBS, ...NOUNS, "list") ||
     span.before?.tag === "list" ||
+    (span.after?.tag === "comma" && /^, \d/.test(span.text.slice(span.after.start)) && isPunctuation(span.before)) ||
     (span.before?.tag === "comma" && isPunctuation(span.after) && span.after?.tag !== "comma") ||
     /-|\bto\b|thr/i.test(span.find("days")?.text ?? "");
   if (
