@@ -144,7 +144,7 @@ export function grantWords(agent: Agent, mandate: Mandate): string {
     ...(totalUsd ? [`${usdWords(totalUsd)} in all`] : []),
   ];
   const within = caps.length > 0 ? `with at most ${listOf(caps)}` : "within the mandate's limits";
-  return `may ${acts.join("; ") || "do nothing"}, ${within}${expires ? `, until ${timeWords(expires)}` : ""}`;
+  return `may ${((payees ?? tickers) ? acts.join("; ") : listOf(acts)) || "do nothing"}, ${within}${expires ? `, until ${timeWords(expires)}` : ""}`;
 }
 
 function approvalLines(mandate: Mandate): (string | false)[] {

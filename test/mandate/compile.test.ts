@@ -156,6 +156,8 @@ describe("names", () => {
 
   test("a product's name is a payee, and never its maker's stock", () => {
     expect(refusalOf("$50 a month for Microsoft Teams")).toContain('"Microsoft Teams" is not a known payee');
+    expect(refusalOf("$50 a month for Amazon Web Services")).toContain("--payee NAME=");
+    expect(statedBy("Trade Apple Only")).toEqual(["AAPL", "sales=free"]);
     expect(statedBy("$50 a month for Amazon Web Services", COMPANY)).toEqual(["AWS", "AWS/month=50"]);
   });
 

@@ -35,7 +35,11 @@ export const namedIn = (text) =>
   Object.fromEntries(
     Object.entries(COMPANY).map(([kind, names]) => [
       kind,
-      Object.fromEntries(Object.entries(names).filter(([name]) => text.includes(name) || (!text.match(/[A-Z]/) && text.includes(name.toLowerCase())))),
+      Object.fromEntries(
+        Object.entries(names).filter(
+          ([name]) => text.includes(name) || (!text.match(/[A-Z]/) && text.includes(name.toLowerCase())),
+        ),
+      ),
     ]),
   );
 

@@ -36,7 +36,7 @@ export const CONDITION_WORDS = {
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
-    auto ?(?:pay|paid|approval|approves|execute), pre ?approved(?=(?: (?:up to|under|below) \\$[\\d,.]+k?(?: (?:each|per (?:payment|invoice)))?)?${CLAUSE_END})(?<=(?:\\$|payments|anything|invoices)[^.;]*), no questions asked,
+    auto ?(?:pay|paid|approval|approves|execute), pre ?approved(?=(?: (?:up to|under|below) \\$[\\d,.]+k?(?: (?:each|per (?:payment|invoice)))?)?${CLAUSE_END})(?<=(?:\\$|payments|anything|invoices)[^.;]{0,300}), no questions asked,
     (?<=(?:agent|bot|it|you) (?:can|may) )(?:self )?approve, self ?approve[ds]?,
     (?<=^|[.;,] ?)approve(?=[^.;,]{1,40} automatically)`),
   unaided: phrases(`automatically, autonomously, freely, on (?:your|its) own, by (?:yourself|itself),
@@ -46,12 +46,12 @@ export const CONDITION_WORDS = {
     (?:act|go|run|operate|proceed) (?:alone|solo|freely|independently), independently, proceeds?(?= (?:without|automatically)|${CLAUSE_END}),
     when(?:ever)? (?:it|you|they) thinks? (?:it's |it is )?(?:right|best|time|wise),
     (?:your|its|their) (?:call|decision), (?:is|are) up to (?:you|it|them), just pay${CLAUSE_END},
-    when(?:ever)? (?:it|that) (?:makes sense|suits(?: you)?|seems (?:right|best|wise)|looks (?:right|good))(?<=sell[^.;]*), no need to (?:ask|check)(?: (?:with )?me)?(?: first)?(?<=(?:sell|\\$)[^.;]*),
-    at (?:your|its|their) (?:own )?discretion(?<=sell[^.;]*), however (?:you|it) (?:likes?|wants?)(?<=sell[^.;]*),
+    when(?:ever)? (?:it|that) (?:makes sense|suits(?: you)?|seems (?:right|best|wise)|looks (?:right|good))(?<=sell[^.;]{0,300}), no need to (?:ask|check)(?: (?:with )?me)?(?: first)?(?<=(?:sell|\\$)[^.;]{0,300}),
+    at (?:your|its|their) (?:own )?discretion(?<=sell[^.;]{0,300}), however (?:you|it) (?:likes?|wants?)(?<=sell[^.;]{0,300}),
     (?<=sell )when(?:ever)?${CLAUSE_END},
-    (?<=(?:sell|exit)[^.;]*)when(?:ever)? (?:you|it) (?:judges?|feels?|decides?|deems?|believes?)(?: it| the time)?(?:'s| is)?(?: (?:best|right|time|wise|appropriate|necessary))?,
+    (?<=(?:sell|exit)[^.;]{0,300})when(?:ever)? (?:you|it) (?:judges?|feels?|decides?|deems?|believes?)(?: it| the time)?(?:'s| is)?(?: (?:best|right|time|wise|appropriate|necessary))?,
     just (?:go|goes)${CLAUSE_END},
-    (?<=(?:sell|exit|sale)[^.;]*)at the (?:agent|bot)'s discretion`),
+    (?<=(?:sell|exit|sale)[^.;]{0,300})at the (?:agent|bot)'s discretion`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
   // Hours.
@@ -79,7 +79,7 @@ export const CONDITION_WORDS = {
     (?:once|when|if) (?:the budget|it|that|the money|the limit|the cap)(?:'s| is| has been| gets)? (?:used up|spent|gone|exhausted|reached|hit|runs out),? (?:just )?(?:stop|wait|that's it|pause)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:the )?next (?:month|week|quarter|period))?,
     (?:once|when) (?:it|that)(?:'s| is) (?:gone|spent|used up),? (?:it|that)(?:'s| is) (?:gone|it|all), no (?:top ?ups|refills),
     (?:past|beyond|above|over|after) that,? (?:just )?(?:stop|no|nothing|refuse|deny it|block it)${CLAUSE_END}(?<=\\$[^]{0,200}),
-    (?:don't|do not|never) go over${CLAUSE_END}(?<=\\$[^]*), (?:when|once|after) (?:it|that)(?: runs out|(?:'s| is) (?:gone|spent|used up)),? (?:that's|that is|it's) (?:the end|it|over|all|done),
+    (?:don't|do not|never) go over${CLAUSE_END}(?<=\\$[^]{0,300}), (?:when|once|after) (?:it|that)(?: runs out|(?:'s| is) (?:gone|spent|used up)),? (?:that's|that is|it's) (?:the end|it|over|all|done),
     (?:the )?(?:balance|account|wallet|it|we) (?:can't|cannot|must not|mustn't|should not|shouldn't|may not|(?:must|should|can|may) never) (?:go|drop|fall|dip) (?:below|under) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum)[^]{0,120}), (?:don't|do not|never) (?:go|drop|fall|dip) (?:below|under|lower than) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum|on hand)[^]{0,120})`),
 
   // Changes to a mandate in force.
@@ -137,7 +137,7 @@ export const CONDITION_WORDS = {
     (?:invoice|bill)s? (?:(?:should|may|can|must|is to|ever|be|gets?|is|are) )*paid (?:twice|two times|more than once|a second time|again), (?:the )?same (?:invoice|bill) (?:through|go through|get paid|be paid) (?:twice|again),
     (?:an? |any )?(?:invoice|bill)s? (?:that )?(?:we|you|it)(?:'ve|'s| have| has)? (?:already )?(?:seen|paid|settled|processed) (?:before|already),
     (?<=(?:invoice|bill)s?[^.]{0,80}pay )(?:one|it|any) (?:twice|again|more than once), (?<=(?:invoice|bill)s?[^.]{0,80}pay )one (?:that )?(?:(?:you|we|it)(?:'ve|'s| have| has)?|that's|that has) already (?:been )?paid,
-    (?<=(?:invoice|bill)s?[^]{0,120})(?:any|anything|ones?|those)(?: that)? (?:(?:it|you|we|that)(?:'ve|'s| has| have)?|(?:has|have|was|were|are|is))(?: already)?(?: been)? (?:paid|settled|seen)(?: (?:before|already))?(?<=(?:already|before)[^.]*),
+    (?<=(?:invoice|bill)s?[^]{0,120})(?:any|anything|ones?|those)(?: that)? (?:(?:it|you|we|that)(?:'ve|'s| has| have)?|(?:has|have|was|were|are|is))(?: already)?(?: been)? (?:paid|settled|seen)(?: (?:before|already))?(?<=(?:already|before)[^.]{0,300}),
     (?:re ?pay|pay) (?:an? |any )?(?:invoice|bill)s? (?:that|which)(?:'s| has| have| is| was)(?: already)?(?: been)? (?:paid|settled)`),
   onlyOnce: phrases(
     `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice,

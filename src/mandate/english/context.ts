@@ -45,8 +45,11 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
     ["perPeriod", "total"].includes(lexemes[index + 1]?.tag ?? "") ||
     (lexemes[index + 1]?.tag === "perDay" && lexeme.value >= 20n);
   const isUncounted =
-    lexeme.value >= 100n && !lexemes.some(({ tag }) => ["actions", "action", "count", "perAction", "trade"].includes(tag));
-  return (isSpent || (isUncounted && ["over", "cap"].includes(lexemes[index - 1]?.tag ?? ""))) && hasPeriod ? { ...lexeme, tag: "money", value: parseUsd(String(lexeme.value)) } : lexeme;
+    lexeme.value >= 100n &&
+    !lexemes.some(({ tag }) => ["actions", "action", "count", "perAction", "trade"].includes(tag));
+  return (isSpent || (isUncounted && ["over", "cap"].includes(lexemes[index - 1]?.tag ?? ""))) && hasPeriod
+    ? { ...lexeme, tag: "money", value: parseUsd(String(lexeme.value)) }
+    : lexeme;
 }
 
 /** In "$40 each, at most 4 a day", the number is too small to be dollars. */
@@ -173,7 +176,10 @@ function asAside(lexemes: readonly Lexeme[], index: number): Lexeme {
 /** "The big tech names I like: Microsoft and Meta" is those two. */
 const asDescription = (lexemes: readonly Lexeme[], index: number): Lexeme => {
   const [colon, list] = lexemes.slice(index + 1, index + 7).filter(({ tag }) => tag !== "filler");
-  return lexemes[index]!.items?.[0]?.kind === "theme" && colon?.tag === "colon" && list?.items?.[0]?.kind === "stock" && /\bi (?:like|want)$/i.test(lexemes[lexemes.indexOf(colon) - 1]!.text)
+  return lexemes[index]!.items?.[0]?.kind === "theme" &&
+    colon?.tag === "colon" &&
+    list?.items?.[0]?.kind === "stock" &&
+    /\bi (?:like|want)$/i.test(lexemes[lexemes.indexOf(colon) - 1]!.text)
     ? { ...lexemes[index]!, tag: "filler", items: undefined }
     : lexemes[index]!;
 };
@@ -185,7 +191,20 @@ const asOwnZone = (lexemes: readonly Lexeme[], index: number): Lexeme =>
     : lexemes[index]!;
 
 export const inContext = (lexemes: Lexeme[], text: string): Lexeme[] =>
-  [asTopic, asMoney, asCount, asVerb, asExcept, asException, asAside, asDescription, asEarmark, asProviso, asPaying, asOwnZone].reduce(
+  [
+    asTopic,
+    asMoney,
+    asCount,
+    asVerb,
+    asExcept,
+    asException,
+    asAside,
+    asDescription,
+    asEarmark,
+    asProviso,
+    asPaying,
+    asOwnZone,
+  ].reduce(
     (all, read) => all.map((_, index) => read(all, index)),
     buyingAsSpending(themesAsTopics(lexemes, text), text),
   );

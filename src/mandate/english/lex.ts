@@ -81,7 +81,7 @@ function longestAt(text: string, start: number): { match: RegExpExecArray; by: W
 
 function isGrammarAt(text: string, start: number): boolean {
   const word = longestAt(text, start);
-  return word !== undefined && !YIELDING.has(word.by);
+  return word !== undefined && !YIELDING.has(word.by) && !/\b(?:services?|apis?)$/i.test(word.match[0]);
 }
 
 const INFLECTING = new Set<Tag>([
@@ -166,7 +166,9 @@ function lexemeAt(text: string, start: number, names: Names, clock: Clock, earli
   UNKNOWN.lastIndex = start;
   const unknown = UNKNOWN.exec(text)?.[0] ?? "";
   try {
-    const named = names.at(text, start, (at) => at === start ? !yields && wordLength >= unknown.length : isGrammarAt(text, at));
+    const named = names.at(text, start, (at) =>
+      at === start ? !yields && wordLength >= unknown.length : isGrammarAt(text, at),
+    );
     // Accounts are called "agent" and "wallet", and those stay words. "bot" and "trading-agent" are names if they are given.
     const generic = /^(?:agent|wallet|vault)$/i.test(word?.match[0] ?? "");
     const wins =

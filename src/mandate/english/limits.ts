@@ -265,7 +265,8 @@ export class Limits {
     const holders =
       clause.target === "unlisted"
         ? [{ slice: "unlisted" as const }]
-        : (this.#slices.targetOf(clause)?.named ?? (clause.agents.length > 0 ? this.#slices.agentsOf(clause) : [EVERYTHING]));
+        : (this.#slices.targetOf(clause)?.named ??
+          (clause.agents.length > 0 ? this.#slices.agentsOf(clause) : [EVERYTHING]));
     for (const holder of holders) {
       const found = this.#measuresOf(holder).filter((each) => each === (period ?? each));
       if (found.length !== 1)

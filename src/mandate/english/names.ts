@@ -77,7 +77,8 @@ export class Names {
     for (const provider of PROVIDERS)
       for (const name of PROVIDER_WORDS[provider]) add(name, { kind: "provider", provider });
     for (const [symbol, name] of Object.entries(COINS)) {
-      for (const words of [symbol, name, `${name} (${symbol})`, `${symbol} (${name})`]) add(words, { kind: "coin", symbol });
+      for (const words of [symbol, name, `${name} (${symbol})`, `${symbol} (${name})`])
+        add(words, { kind: "coin", symbol });
     }
 
     this.#parties = parties;

@@ -55,7 +55,12 @@ export function settleMeasures(readings: readonly Reading[]): void {
         Object.assign(amount, { measure: heading, wide: true });
       continue;
     }
-    const lineAbove = previous && /[\n;]/.test(previous.span.after?.text ?? "") && (!amount.lasting || (ownAgents(previous) && previous.span.after?.text === ";")) ? [previous] : [];
+    const lineAbove =
+      previous &&
+      /[\n;]/.test(previous.span.after?.text ?? "") &&
+      (!amount.lasting || (ownAgents(previous) && previous.span.after?.text === ";"))
+        ? [previous]
+        : [];
     const siblings =
       isNamed(reading) || amount.rest || amount.wide
         ? [...earlier.filter(near), ...later.filter(near), ...lineAbove]
@@ -82,7 +87,8 @@ export function settleMeasures(readings: readonly Reading[]): void {
       previous &&
       near(previous) &&
       !amountOf(previous) &&
-      (previous.span.has("action", "actions", "count", "perAction") || /^(?:then )?pay it if/i.test(previous.span.words) ||
+      (previous.span.has("action", "actions", "count", "perAction") ||
+        /^(?:then )?pay it if/i.test(previous.span.words) ||
         /\bone.offs\b/i.test(previous.span.words) ||
         /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
     // "Ask me above $25. Never above $100."

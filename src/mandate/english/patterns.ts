@@ -12,11 +12,13 @@ export const AGENT = "(?:you|it|(?:the|my|our) (?:ai |trading )?(?:agent|bot|ass
 export const STOCK = "(?:stock|ticker|name|symbol|company|position|holding|asset|security|etf|fund)";
 export const SINGLE = "(?: (?:one|single|individual|given|one single))?";
 export const EVERY = `(?:(?:per|an?|each|every|any)${SINGLE} |/ ?)`;
-export const FULL_DAY = "(?:rolling )?(?:(?:calendar )?day|(?:24|twenty four) ?(?:hours?|hrs?|h))(?: (?:period|window))?";
+export const FULL_DAY =
+  "(?:rolling )?(?:(?:calendar )?day|(?:24|twenty four) ?(?:hours?|hrs?|h))(?: (?:period|window))?";
 export const MARKET = "(?:the )?(?:US )?(?:stock )?(?:markets?|exchanges?|nyse|nasdaq|wall street)";
 export const HOURS =
   "(?:of )?(?:(?:the|regular|normal|standard|mkt|US|u\\.s\\.|stock|market|trading|exchange|nyse|nasdaq) )+(?:hours|hrs|sessions?)";
-export const CLOSE = "(?:the )?(?:(?:last|latest|previous|prior|official|friday's|yesterday's) )*(?:close|closing price)";
+export const CLOSE =
+  "(?:the )?(?:(?:last|latest|previous|prior|official|friday's|yesterday's) )*(?:close|closing price)";
 export const OFF_HOURS =
   "(?:week ?ends?|nights?|overnight|holidays?|(?:off|after|out of|extended) ?hours|(?:pre- or post|pre|post|off) ?market)";
 export const ME = "(?: (?:me|us|the owner))?";

@@ -70,7 +70,8 @@ const PAST = new RegExp(
 const OWN_SUBJECT =
   /^(?:(?:ok|so|hi|hey|and|but) )*(?:i|we|my|our)\b(?!(?:'d| would| really| also| just)* (?:want|need|expect|require|insist|like)\b)/i;
 const REPORTED = /^(?:my|our|the) (?:\w+ ){1,2}(?:suggested|recommended|advised|insisted on|asked for)\b/i;
-const INTRODUCES = /^(?:i'm|i am|we're|we are|(?:i|we) (?:already )?(?:own|hold|have|use|like|love)|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?|runs? out)) /i;
+const INTRODUCES =
+  /^(?:i'm|i am|we're|we are|(?:i|we) (?:already )?(?:own|hold|have|use|like|love)|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?|runs? out)) /i;
 /** A limit that is said of what was just named: "cap it at $500", "no more than $1,000 in it". */
 export const POINTS_BACK =
   /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|[^.;,]{0,20}% of (?:the|my) portfolio|stop buying (?:it |them )?(?:once|when|at) |(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
@@ -156,13 +157,21 @@ export function isRemark(
     lexemes.some(({ tag }) => tag === "agent" || tag === "topic")
   )
     return true;
-  if ((PAST.test(words) || (/\blast (?:week|month|quarter|year|time)$/i.test(words) && !DIRECTIVE.test(words))) && !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)) return true;
+  if (
+    (PAST.test(words) || (/\blast (?:week|month|quarter|year|time)$/i.test(words) && !DIRECTIVE.test(words))) &&
+    !/\b(?:must|should|shall|want|need|only|never|unless|from now)\b/i.test(words)
+  )
+    return true;
   if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
   if (lexemes.some(({ tag }) => tag === "sell" || tag === "banned" || tag === "reference")) return false;
   if (isMotto(lexemes, words, later)) return true;
   // "Launch week!" is news, and "ops-bot went overboard" a story.
   const isNews = next.startsWith("!") && isTitle && lexemes[0]?.tag === "topic";
-  if ((isNews || (lexemes[0]?.tag === "agent" && /^\S+ (?:went|got|was|blew|ran|overspent|kept|\w+ed) /i.test(words))) && !DIRECTIVE.test(words)) return true;
+  if (
+    (isNews || (lexemes[0]?.tag === "agent" && /^\S+ (?:went|got|was|blew|ran|overspent|kept|\w+ed) /i.test(words))) &&
+    !DIRECTIVE.test(words)
+  )
+    return true;
   if (/^(?:i|we)(?:'m|'re| am| are) (?:tired|sick) of /i.test(words)) return true;
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));
   if (REPORTED.test(words)) return !DIRECTIVE.test(words.replace(/\b(?:a|some) (?:cap|limit)s?\b/i, ""));

@@ -55,6 +55,8 @@ interface Link {
   /** Another subject has such a clause after it too, or has an amount while this one has none yet. */
   parallel: boolean;
   awaited: boolean;
+  /** An earlier subject has an amount. */
+  rivalsLimited: boolean;
 }
 
 /** Whether a subject is the label of the line or of the bulleted block that reaches to `end`. */
@@ -66,8 +68,12 @@ function isLabelOf(text: string, start: number, end: number): boolean {
   return bulletsUnder && /^[\W\d]*$/.test(lead) && !(/^[-*•+] /.test(lead) && !/^[^\n]*:\n/.test(rest));
 }
 
-const isTight = ({ before }: Span): boolean =>
-  before?.tag === "and" || !isBreak(before) || /\(|but/i.test(before?.text ?? "");
+/** In "pay AWS and trade NVDA, but at most $200 a day", AWS would be left with no limit, so the $200 is for both. */
+const isTight = ({ span: { before }, carriedIn, rivalsLimited }: Link): boolean =>
+  carriedIn &&
+  (!isBreak(before) ||
+    before?.text.includes("(") ||
+    (rivalsLimited && (before?.tag === "and" || /but/i.test(before?.text ?? ""))));
 
 const IT_ACTS =
   /^(?:(?:and|but|also|so|now|from now on|going forward),? )?(?:its?|it's|they|their|he|she|his|her|th(?:at|is) (?:one|agent|bot))\b|\b(?:give|let|cap|limit) (?:it|them)\b/i;
@@ -96,7 +102,7 @@ function carriesAgent(link: Link, agents: readonly Party[]): boolean {
   if (amount?.wide && (taken || ((crowded || !sameSentence) && !parallel && !underIt))) return false;
   if (sameSentence)
     return (
-      !crowded || link.followed === "sentence" || isTight(span) || parallel || link.awaited || link.kind === "allowed"
+      !crowded || link.followed === "sentence" || isTight(link) || parallel || link.awaited || link.kind === "allowed"
     );
   const implied = link.nextSentence && (IT_ACTS.test(span.words) || link.followed !== undefined || link.awaited);
   return link.carriedIn || underIt || (!taken && (parallel || implied));
@@ -106,7 +112,8 @@ function carriesTarget(link: Link, target: Target): boolean {
   const { span, amount, sameSentence, crowded, taken, parallel } = link;
   const perCall = target === "unlisted" && /\b(?:call|request|query)\b/i.test(span.words);
   // "ops-bot pays AWS, ml-bot pays OpenAI, and neither can…" is about the agents.
-  if (link.afterSeveralAgents && THEY_ACT.test(span.words)) return false;
+  const standsApart = !link.rivalsLimited && !parallel && link.followed !== "sentence" && !isTight(link);
+  if (link.afterSeveralAgents && (THEY_ACT.test(span.words) || standsApart)) return false;
   if (amount?.each === "perPayee" || amount?.each === "perStock") return sameSentence && !crowded;
   if (amount?.wide) {
     // "Combined" may sum up the list before it, and "in total" may be one payee's.
@@ -120,7 +127,7 @@ function carriesTarget(link: Link, target: Target): boolean {
     return (
       !crowded ||
       link.followed === "sentence" ||
-      isTight(span) ||
+      isTight(link) ||
       parallel ||
       link.awaited ||
       perCall ||
@@ -162,6 +169,7 @@ function carry<Subject>(
       lastNamed.filter((_, other) => other < index && found[other] && amountOf(readings[other]!)),
     );
     const next = [...others].find((other) => other > index);
+    const rivalsLimited = [...others].some((other) => other < at && withAmounts.has(other));
     const link: Link = {
       span: reading.span,
       amount: amountOf(reading),
@@ -183,10 +191,8 @@ function carry<Subject>(
         next === undefined ? undefined : inSentence(next) ? "sentence" : onOneLine(at, index) ? "paragraph" : undefined,
       taken: kinds.some((kind, other) => other >= at && other < index && found[other] && kind === kinds[index]),
       parallel: kinds.some((kind, other) => kind === kinds[index] && !owns[other] && others.has(lastNamed[other]!)),
-      awaited:
-        onOneLine(at, index) &&
-        !withAmounts.has(at) &&
-        [...others].some((other) => other < at && withAmounts.has(other)),
+      awaited: onOneLine(at, index) && !withAmounts.has(at) && rivalsLimited,
+      rivalsLimited,
     };
     if (carries(link, subject)) found[index] = subject;
   }

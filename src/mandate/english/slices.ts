@@ -15,7 +15,8 @@ export type Holder = Slice | Agent;
 
 export const EVERYTHING: Slice = { slice: "everything" };
 
-export const keyOf = (holder: Holder): string => ("slice" in holder ? sliceKey(holder as MandateBudget) : holder.address);
+export const keyOf = (holder: Holder): string =>
+  "slice" in holder ? sliceKey(holder as MandateBudget) : holder.address;
 
 /** The slices that a clause names, and all those of their family that its agents can reach. */
 interface Reach {

@@ -58,7 +58,9 @@ function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, 
 function coinNotes(clauses: readonly Clause[], { stablecoins }: StatedRules): string[] {
   const amounts = clauses.flatMap(({ span }) => span.lexemes.filter(({ tag }) => tag === "money"));
   const coin = amounts.map(({ text }) => /usd[tc]/i.exec(text)?.[0].toUpperCase()).find(Boolean);
-  return coin && !stablecoins ? [`An amount in ${coin} is dollars, in any listed stablecoin. To allow no other, add "${coin} only".`] : [];
+  return coin && !stablecoins
+    ? [`An amount in ${coin} is dollars, in any listed stablecoin. To allow no other, add "${coin} only".`]
+    : [];
 }
 
 /** The contract sees who is paid, and never what for. */

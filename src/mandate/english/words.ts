@@ -1,7 +1,33 @@
 // The grammar's vocabulary. Each phrase is a regular expression, and the longest match wins.
 import { CONDITION_WORDS } from "./condition-words.ts";
 import { phrases } from "./lexeme.ts";
-import { ACTION, ACTIONS, AFTER_JUST, AGENT, API, BIGGER, BUT, CLAUSE_END, CLOSE, EVERY, FULL_DAY, HOURS, IT_NEEDS, KINDS, MARKET, NOT_AFTER_EXPIRY, OFF_HOURS, PAYEE, SELLER, SINGLE, SMALLER, STOCK, THAT, UNLISTED, VAULT } from "./patterns.ts";
+import {
+  ACTION,
+  ACTIONS,
+  AFTER_JUST,
+  AGENT,
+  API,
+  BIGGER,
+  BUT,
+  CLAUSE_END,
+  CLOSE,
+  EVERY,
+  FULL_DAY,
+  HOURS,
+  IT_NEEDS,
+  KINDS,
+  MARKET,
+  NOT_AFTER_EXPIRY,
+  OFF_HOURS,
+  PAYEE,
+  SELLER,
+  SINGLE,
+  SMALLER,
+  STOCK,
+  THAT,
+  UNLISTED,
+  VAULT,
+} from "./patterns.ts";
 
 export const WORDS = {
   // Where clauses part.
@@ -75,7 +101,7 @@ export const WORDS = {
   reach: phrases(`reach(?:es|ed|ing)?, hits?, hitting, gets? to(?! (?:pay|buy|spend|trade|use))`),
   atLeast: phrases(
     `at least, (?:or|and) (?:more|above|over|higher|greater|up)(?! (?:than|to|[$\\d])), at or above, >=, ≥, (?<=\\d)\\+,
-    (?:kicks? in|start(?:s|ing)?|begin(?:s|ning)?) (?:at|from)(?= \\$)(?<=(?:approv|sign|ask|review)[^.;]*),
+    (?:kicks? in|start(?:s|ing)?|begin(?:s|ning)?) (?:at|from)(?= \\$)(?<=(?:approv|sign|ask|review)[^.;]{0,300}),
     from(?= \\$[\\d,.]+k? (?:and )?up(?:wards?)?\\b(?! to))`,
   ),
   under: phrases(`under, below, (?:less|lower|fewer|smaller) than, <,
@@ -110,7 +136,7 @@ export const WORDS = {
     (?:some(?:one|body)|people|vendors|payees|suppliers)(?= (?:other than|besides|apart from|outside|except|who isn))`),
   fine: phrases(
     `(?:is|are|'s) (?:(?:all|both|totally|also|always|already) )?(?:fine|ok|okay|allowed|permitted|good|fair game|welcome|(?<!(?:over|above) \\$[\\d,.]+k? \\w+ )approved|authori[sz]ed|cleared|acceptable|good to go|all right|alright|trusted|on the list)(?: (?:too|by me(?<!(?:approved|authori[sz]ed|cleared) by me)|with me|as well|to pay|to use|for payments?|for everyone))?(?:${CLAUSE_END}|(?= and (?:nobody|no one|nothing))),
-    (?<=\\b(?:buy|buys|buying|purchases)(?: orders)? )(?:don't|do not|doesn't|does not)(?<=(?:need|require)[^.]*)${CLAUSE_END},
+    (?<=\\b(?:buy|buys|buying|purchases)(?: orders)? )(?:don't|do not|doesn't|does not)(?<=(?:need|require)[^.]{0,300})${CLAUSE_END},
     (?<=(?:selling|sales|sells) )included`,
   ),
   else: phrases(`else, others?, (?:outside(?: of)?|not on) (?:this|that|the) list,
@@ -128,7 +154,7 @@ export const WORDS = {
     any (?:website|site|service|store|shop|retailer|restaurant|platform|company(?<=(?:pay|to|from) any \\w+)|business|person|contractor|freelancer|provider|tool)(?! (?:but|except|more than|over|above))${IT_NEEDS}, (?:there(?:'s| is| are) )?no (?:fixed|set|approved) (?:(?:${PAYEE} )?list(?: of ${PAYEE}s)?|${PAYEE}s),
     (?<=(?:payments?|anything|pay|paying|paid) (?:to )?)others,
     anywhere(?! (?:else|near|but|except|other))${IT_NEEDS}, wherever${IT_NEEDS}, (?:with|to) (?:whoever|whomever|anyone|anybody)(?= (?:it|they|you) )${IT_NEEDS}, (?:any|every)(?:one|body) outside (?:that|this|the) (?:group|set), (?:a |any )?${SELLER} (?:that )?(?:i|we) (?:haven't|have not) (?:approved|seen|added|ok'?e?d)(?: (?:yet|before))?,
-    (?:any|some)(?:thing|one|body) (?:unfamiliar|unrecogni[sz]ed), (?:any|every)where else(?<!(?:not|never|n't|nothing)[^.;]*),
+    (?:any|some)(?:thing|one|body) (?:unfamiliar|unrecogni[sz]ed), (?:any|every)where else(?<!(?:not|never|n't|nothing)[^.;]{0,300}),
     (?:small )?one offs?(?: (?:${KINDS})s)? (?:from|to|with|at) (?:other|new|unlisted) ${SELLER},
     (?:one (?:time|off) |occasional )?${ACTIONS} (?:from|to|at) (?:elsewhere|anywhere else|other places), another ${SELLER}, (?:any |a )?${SELLER} (?:that )?(?:we|i|you) (?:don't|do not) (?:know|recogni[sz]e|use|already use), (?:any|some)(?:one|body) (?:that )?(?:we|i|you) (?:don't|do not) (?:know|recogni[sz]e),
     open to (?:(?:all|any|every) ${SELLER}|anyone|anybody|everyone|all),
@@ -260,7 +286,8 @@ export const WORDS = {
     total(?:l?ing|s up to), add(?:s|ing)? up to, in sum,
     for (?:this|that|our|my) (?:(?:whole|entire) )?(?:project|engagement|campaign|trial|pilot|job|experiment|event|trip), (?:from )?start to finish, (?:over|for|across) (?:its|their|the) (?:whole |entire )?(?:life ?time|life ?span|existence)(?: of (?:the|this) \\w+)?, (?:over|for) the life of (?:the|this) \\w+, for all time,
     for the (?:whole|entire|full) (?:stretch|time|span|two years|\\w+ (?:months|weeks|days))`),
-  together: phrases(`combined, (?<!(?:approval|sign ?off) )together, (?:between|across) (?:them|both|all(?: of them)?|everything),
+  together:
+    phrases(`combined, (?<!(?:approval|sign ?off) )together, (?:between|across) (?:them|both|all(?: of them)?|everything),
     shared?, shares(?= (?:a |one |\\$)), sharing, pooled, collectively, (?<!(?:approved|signed|confirmed) )jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
     (?:between|across|among|for|over) (?:all|both|the)(?: of)?(?: (?:the|our|my))?(?: (?:two|three|four|five|six))?(?: of them| (?:${PAYEE}s|agents|bots|stocks|tickers)), (?:between|across|among) (?:the|all) (?:two|three|four|five|six|lot|board),
     among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread(?! (?:up to |at most |no more than )?\\$))(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
@@ -282,7 +309,7 @@ export const WORDS = {
   budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?${CLAUSE_END}),
     budgets, budgeted, allowances, envelope, capital, bankroll, pool, kitty, to (?:play|work|trade) with(?<=\\$.{0,40}),
     (?:play|fun|spending|trading) money,
-    (?<=\\$[\\d,.]+k? )available(?= (?:for|to|on|towards?) )(?<!(?:keep|leave|least|always)[^.;]*),
+    (?<=\\$[\\d,.]+k? )available(?= (?:for|to|on|towards?) )(?<!(?:keep|leave|least|always)[^.;]{0,300}),
     earmark(?:ed)?(?= (?:up to )?\\$), allot(?:s|ted)?`),
   position: phrases(`positions?, stake,
     concentration, weight(?:ing)?s?`),
@@ -296,15 +323,15 @@ export const WORDS = {
     (?<=half (?:of )?(?:my|our|the) )money`,
   ),
   vault: phrases(`${VAULT}(?:'s)?(?: balance)?, (?:cash|stablecoin|usd[tc]) balance, on hand,
-    (?<=\\$[\\d,.]+k? )(?:available|left over|liquid|spare)(?=${CLAUSE_END}| at all)(?<=(?:always|keep|leave|least)[^.;]*), stay put`),
+    (?<=\\$[\\d,.]+k? )(?:available|left over|liquid|spare)(?=${CLAUSE_END}| at all)(?<=(?:always|keep|leave|least)[^.;]{0,300}), stay put`),
   reserve: phrases(`
     reserves?, reserved, buffer, cushion, floor, untouched, untouchable, aside, unspent, uninvested, (?:minimum|min\\.?) (?:cash |vault |account |wallet |treasury )?(?:balance|cash),
     safety net, (?:emergency|rainy day) fund, dry powder, (?:hold|held|keep|kept) back, (?<=\\$[\\d,.]+k? (?:in|of|as) |\\$[\\d,.]+k? )(?:cash|stables|stablecoins?), cash(?= (?:reserve|buffer|floor|cushion)), the last(?= \\$), runway,
     the first(?= \\$[\\d,.]+k? in),
-    (?:that )?(?:can't|cannot|must not|mustn't|may not|is not to|should never|must never) be (?:touched|spent|used)(?<=(?:aside|reserve|keep|leave|last)[^.;]*), (?:that )?(?:nobody|no one) (?:can )?touch(?:es)?,
+    (?:that )?(?:can't|cannot|must not|mustn't|may not|is not to|should never|must never) be (?:touched|spent|used)(?<=(?:aside|reserve|keep|leave|last)[^.;]{0,300}), (?:that )?(?:nobody|no one) (?:can )?touch(?:es)?,
     (?<=leave (?:at least )?\\$[\\d,.]+k? (?:in (?:the|my|our) \\w+ )?)(?:alone|be|in there|behind),
     (?:my|our) last(?= \\$),
-    (?<=\\$[\\d,.]+k? (?:kept|held|left|to stay|sitting) )(?:in|as) cash, (?:and )?(?:never|don't|do not) (?:spend|touch|use) (?:it|that)${CLAUSE_END}(?<=(?:reserve|aside|keep|leave)[^.;]*)`),
+    (?<=\\$[\\d,.]+k? (?:kept|held|left|to stay|sitting) )(?:in|as) cash, (?:and )?(?:never|don't|do not) (?:spend|touch|use) (?:it|that)${CLAUSE_END}(?<=(?:reserve|aside|keep|leave)[^.;]{0,300})`),
   minimum: phrases(`min, minimum, (?:no|not|never) less than(?= \\$[\\d,.]+k? (?:in|must|should|left))`),
   falls: phrases(
     `(?:drop|fall|dip|sink|slip|slide)(?:s|ping|ing)?(?= (?:below|under|beneath|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never)),

@@ -157,7 +157,8 @@ export const perAction = upperBound((span) => {
   if (anything && span.is("any (under|cap) money list fine"))
     return /\$\S+ (?:to|at|from|with) /.test(span.words) && cap;
   if (span.alone && span.is("over money banned")) return cap;
-  if (span.is("not list over money") && /^nothing/i.test(span.words) && span.find("list")?.items?.[0]?.kind === "payee") return cap;
+  if (span.is("not list over money") && /^nothing/i.test(span.words) && span.find("list")?.items?.[0]?.kind === "payee")
+    return cap;
   if (span.is("(under|cap) money fine") && /\bask|approv|sign/i.test(span.text)) return cap;
   // "Pay it if the bill is $200 or less" may be where approval begins.
   if (span.is("pay list? if (action|perAction) (money cap | (under|cap) money)"))
@@ -263,7 +264,13 @@ export const position = upperBound((span) => {
 /** "If a payment is over $2,000, reject it." */
 export const refusedAbove = about((span) => {
   const isRule = span.is("if over money comma (not|banned)", [...VERBS, ...NOUNS, "perAction", "list"]);
-  return isRule && span.alone && !span.has("buy", "trade") && !/^[^.;]*\b(?:ask|check|approv)/i.test(span.text.slice(span.after?.start)) && limit("limits.perActionUsd", valueOf(span, "money"));
+  return (
+    isRule &&
+    span.alone &&
+    !span.has("buy", "trade") &&
+    !/^[^.;]*\b(?:ask|check|approv)/i.test(span.text.slice(span.after?.start)) &&
+    limit("limits.perActionUsd", valueOf(span, "money"))
+  );
 });
 
 /** "5 trades of up to $20 each a day." */

@@ -47,7 +47,7 @@ export const lists: Rule = (span) => {
   if (span.is("list pay") && /\bis paid\b/i.test(span.words)) return false;
   if (
     plain ||
-    span.is("(pay|spend) only? if list | valid list") && /\b(?:from|to|for|on|with) /i.test(span.words) ||
+    (span.is("(pay|spend) only? if list | valid list") && /\b(?:from|to|for|on|with) /i.test(span.words)) ||
     (span.is("any else list") && /\b(?:can|may) go to\b/i.test(span.words)) ||
     (span.is("together list") && /^(?:spread|split|divided|shared)/i.test(span.words)) ||
     (span.is("only? list keep (fine|unaided)?") && /\bgo(?:es)? (?:out|through)/i.test(span.words)) ||
@@ -102,7 +102,11 @@ export const restatements: Rule = (span) => {
   )
     return [];
   // "Stay inside that" and "only use those" repeat what was said.
-  if (span.is("keep? (cap|only|under)+ (budget|cap)? | not over (budget|cap)?", ["spend", "pay"]) && /\b(?:that|it|this|those|these|them)(?: (?:budget|limit|cap|amount|number|figure)s?)?$/i.test(span.words) && !/approv|\bask/i.test(span.words))
+  if (
+    span.is("keep? (cap|only|under)+ (budget|cap)? | not over (budget|cap)?", ["spend", "pay"]) &&
+    /\b(?:that|it|this|those|these|them)(?: (?:budget|limit|cap|amount|number|figure)s?)?$/i.test(span.words) &&
+    !/approv|\bask/i.test(span.words)
+  )
     return [];
   // "Resets each month", "pay our bills".
   if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"]))

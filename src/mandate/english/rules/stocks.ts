@@ -33,7 +33,9 @@ export function priceBound(span: Span): Fact[] | false {
 export const priceCondition = about((span) => {
   const comma = span.lexemes.findIndex(({ tag }) => tag === "comma");
   return (
-    span.is(`closed? if price? (slippage|closed|drift)+ keep? over percent closed? comma not keep? (trade|buy|perAction|action)?`) &&
+    span.is(
+      `closed? if price? (slippage|closed|drift)+ keep? over percent closed? comma not keep? (trade|buy|perAction|action)?`,
+    ) &&
     span.alone &&
     priceBound(span.with(span.lexemes.slice(0, comma)))
   );
