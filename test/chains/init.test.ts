@@ -83,6 +83,7 @@ test("from an empty folder and a funded owner, init and one pay are all that a f
   await host.connect(new StdioClientTransport({ ...server, cwd: scratchFolder(), env: { ...BARE_ENV, ...env } }));
   await host.callTool({ name: "execute_payment", arguments: { payouts: [{ payee: "Figma", usd: "7" }] } });
   expect(await dollarsOf(figma)).toBe(22);
+  expect(JSON.stringify(await host.listTools())).not.toContain("USDT");
 });
 
 test("a new owner's key is kept, and one message says all that it must be sent", async () => {
