@@ -23,11 +23,12 @@ function headline({ outcome, usd, execution, tx }: Decision): string {
   return pc.green(verb("Allowed")) + worth;
 }
 
-function whatMoved({ payouts = [], fill, commit }: Decision): string[] {
+function whatMoved({ payouts = [], fill, commit, tab }: Decision): string[] {
   return [
-    ...payouts.map(({ name, amount, token, paid }) =>
-      paid ? `Paid ${amount} ${token} to ${name}` : `Not paid, and not charged: ${amount} ${token} to ${name}`,
-    ),
+    ...payouts.map(({ name, amount, token, paid }) => {
+      if (!paid) return `Not paid, and not charged: ${amount} ${token} to ${name}`;
+      return tab ? `Put ${amount} ${token} on a tab for ${name}` : `Paid ${amount} ${token} to ${name}`;
+    }),
     ...(commit ? [`Commit ${commit}`] : []),
     ...(fill ? [`Swapped ${fill.amountIn} ${fill.tokenIn} for ${fill.amountOut} ${fill.tokenOut}`] : []),
   ];

@@ -4,6 +4,7 @@ import { listOf, percent, plural, printable } from "../../src/core/index.ts";
 import { inDollars } from "./decision.ts";
 import { holdsInWords } from "./holds.ts";
 import { table } from "./output.ts";
+import { tabsInWords } from "./tabs.ts";
 
 function warnings({ frozenBy, guardDisabled, balances, mandate, time }: Status): string[] {
   const short = balances.filter(({ deficit }) => deficit).map(({ token }) => token);
@@ -126,6 +127,7 @@ export function statusInWords(status: Status & { gas: Gas.Report }): string {
     ...(status.grantsUnread > 0
       ? [`Not shown: ${plural(status.grantsUnread, "later grant")}. See \`grant tree --limit\`.`]
       : []),
+    ...(status.tabs.length > 0 ? [tabsInWords(status.tabs)] : []),
     gasInWords(status.gas),
     ...(openCommit ? [`The wallet's commit ${openCommit.number} is open until ${openCommit.expires}.`] : []),
     ...holdsInWords(holds),

@@ -34,6 +34,7 @@ const BLIND_SPOTS = {
     "A declassified token pulled by someone else, across an enrolment or a release (--full sees it).",
     "An allowance given by a signed permit, until it is used (--full sees it).",
   ],
+  ofTabs: "Money that left a tab for anyone but its payee or the Vault (--full sees it).",
 };
 
 /** Each pass follows every lead that the last one left, so only a long chain of discoveries needs this many. */
@@ -130,6 +131,7 @@ export async function verifyIn(run: AuditRun, isFull: boolean): Promise<VerifyRe
     draft.gap("logs", Math.max(itemisedTo + 1, createdIn), pin.block, "Not every transfer could be itemised.");
   }
   const blindSpots = [...BLIND_SPOTS.always, ...(isFull ? [] : BLIND_SPOTS.unlessFull)];
+  if (!isFull && inquiry.history.tabs.size > 0) blindSpots.push(BLIND_SPOTS.ofTabs);
   return { ...concluded(run, draft), blindSpots, ...(isFull && { transfers: transfersIn(inquiry) }) };
 }
 

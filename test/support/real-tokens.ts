@@ -3,12 +3,14 @@ import { readFileSync } from "node:fs";
 import { type Abi, type Address, domainSeparator, encodeDeployData, encodeFunctionData, getAddress } from "viem";
 import { type Hex, numberToHex, zeroAddress } from "viem";
 import { type Artifact, linked } from "../../src/chain/artifact.ts";
-import type { Node } from "../../src/chain/node.ts";
 import { sleep } from "../../src/core/time.ts";
 import { packagedArtifact } from "../../src/sandbox/stand-ins.ts";
 
 /** A viem client on anvil, such as a sandbox's `connection.node`, or Hardhat's provider. */
-type TestChain = Pick<Node, "request">;
+type TestChain = { request(call: never): Promise<unknown> };
+type Receipt = { status: Hex; contractAddress: Address } | null;
+
+const ask = (chain: TestChain, method: string, ...params: unknown[]) => chain.request({ method, params } as never);
 
 const circle = (folder: string, name: string) =>
   packagedArtifact(
@@ -22,10 +24,9 @@ export const fiatTokenAbi: Abi = FiatToken.abi;
 const PROXY_ADMIN = "0x000000000000000000000000000000000000dEaD";
 
 async function mined(chain: TestChain, transaction: { from: Address; to?: Address; data: Hex }) {
-  const params = [{ ...transaction, gas: numberToHex(8_000_000) }];
-  const hash = await chain.request({ method: "eth_sendTransaction", params });
+  const hash = await ask(chain, "eth_sendTransaction", { ...transaction, gas: numberToHex(8_000_000) });
   for (;;) {
-    const receipt = await chain.request({ method: "eth_getTransactionReceipt", params: [hash] });
+    const receipt = (await ask(chain, "eth_getTransactionReceipt", hash)) as Receipt;
     if (receipt?.status === "0x1") return receipt;
     if (receipt) throw new Error(`A call of ${transaction.to ?? "a constructor"} reverted.`);
     await sleep(5);
@@ -72,6 +73,6 @@ export async function installPermit2(chain: TestChain): Promise<Address> {
   const domain = domainSeparator({ domain: { name: "Permit2", chainId: 31_337, verifyingContract: PERMIT2 } });
   const code = deployedBytecode.replace(SAMPLE_DOMAIN, domain.slice(2));
   // Anvil answers to Hardhat's name for this too.
-  await chain.request({ method: "hardhat_setCode", params: [PERMIT2, code] });
+  await ask(chain, "hardhat_setCode", PERMIT2, code);
   return PERMIT2;
 }

@@ -9,6 +9,7 @@ import { blockOf, positionOf, RECORDED } from "../read/recorded.ts";
 import { type Filter, latestLogs, type Range, scanLogs } from "../read/rpc/logs.ts";
 import { mayHold } from "../read/rpc/proofs.ts";
 import { type Log, logsOf } from "../read/rpc/shapes.ts";
+import { strayedFromTabs } from "./sightings.ts";
 import { fetchPointedAt, isOfValue, topicOf } from "../read/search.ts";
 
 const MOST_QUERIES = 20_000;
@@ -16,6 +17,8 @@ const MOST_QUERIES = 20_000;
 const TAIL = 128;
 /** Up to this many blocks can be read that way where no logs are served. */
 const MOST_HEADERS = 2_000;
+/** Geth takes at most 1,000 values for one topic. */
+const TABS_PER_QUERY = 500;
 
 export interface Transfer {
   tx: Hex;
@@ -75,20 +78,23 @@ export async function byHeaders(
   return logs;
 }
 
-/** Fetches the transactions that moved these tokens. False unless every block could be read. */
-async function readTransfers(live: Live, address: Address[], accounts: Hex[], range: Range): Promise<boolean> {
+interface Query {
+  address: Address[];
+  accounts: Hex[];
+  filters: Filter[];
+  isWanted: (log: Log) => boolean;
+}
+
+/** Fetches the transactions of the logs that are wanted. False unless every block could be read. */
+async function readMatching(live: Live, { address, accounts, filters, isWanted }: Query, range: Range) {
   const { evidence } = live;
   if (range.fromBlock > range.toBlock || address.length === 0) return true;
 
-  const filters = [
-    { address, topics: [[TRANSFER, APPROVAL], accounts] },
-    { address, topics: [[TRANSFER], null, accounts] },
-  ];
   const scanned = await byLogs(live, filters, range);
   const fromBlock = Math.max(Math.min(scanned.toBlock, range.toBlock - TAIL) + 1, range.fromBlock);
   const isNear = range.toBlock - fromBlock < MOST_HEADERS;
   const tail = isNear ? await byHeaders(live, address, accounts, { ...range, fromBlock }) : undefined;
-  const logs = [...scanned.logs, ...(tail ?? [])].filter(isOfValue);
+  const logs = [...scanned.logs, ...(tail ?? [])].filter(isWanted);
   await fetchPointedAt(live, logs);
 
   // A log whose block turns out not to have its transaction was forged, and leaves nothing unread.
@@ -97,13 +103,35 @@ async function readTransfers(live: Live, address: Address[], accounts: Hex[], ra
   return tail !== undefined && logs.every(isRead);
 }
 
+function readTransfers(live: Live, address: Address[], accounts: Hex[], range: Range): Promise<boolean> {
+  const filters = [
+    { address, topics: [[TRANSFER, APPROVAL], accounts] },
+    { address, topics: [[TRANSFER], null, accounts] },
+  ];
+  return readMatching(live, { address, accounts, filters, isWanted: isOfValue }, range);
+}
+
+/** Fetches the transactions in which a tab paid anyone but its payee or the Vault. Those of its honest calls are left. */
+async function readTabs(live: Live, history: History, range: Range): Promise<boolean> {
+  const { evidence } = live;
+  const isStray = (log: Log) => strayedFromTabs({ history, evidence }, [log]).length > 0;
+  const tabs = [...history.tabs];
+  const address = [...new Set(tabs.map(([, { token }]) => token))];
+  const accounts = tabs.map(([tab]) => topicOf(tab));
+  const filters = Array.from({ length: Math.ceil(tabs.length / TABS_PER_QUERY) }, (_, index) => ({
+    address,
+    topics: [[TRANSFER], accounts.slice(index * TABS_PER_QUERY, (index + 1) * TABS_PER_QUERY)],
+  }));
+  return readMatching(live, { address, accounts, filters, isWanted: isStray }, range);
+}
+
 /** Moves `itemisedTo` up to the pinned block, if every block on the way could be read. */
 export async function itemise(live: Live, history: History): Promise<void> {
   const { evidence } = live;
   const { itemisedTo, createdIn, pin } = evidence;
   const [tokens, accounts] = [[...history.watchedFrom.keys()], accountsOf(history, evidence.vault).map(topicOf)];
   const range = { fromBlock: Math.max(itemisedTo + 1, createdIn), toBlock: pin.block };
-  if (!(await readTransfers(live, tokens, accounts, range))) return;
+  if (!(await readTransfers(live, tokens, accounts, range)) || !(await readTabs(live, history, range))) return;
   evidence.itemisedTo = pin.block;
 
   // A token may be deposited before it is listed. No verdict rests on those blocks, so failing to read them is no gap.

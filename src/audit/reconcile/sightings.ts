@@ -77,7 +77,10 @@ function strayMoves({ evidence, history }: Inquiry, receipt: Receipt): Move[] {
 const MOST_FEE_BPS = 1_000n;
 
 /** Transfers of a tab's own token to anyone but its payee and the Vault, unless they are a fee on those. */
-function strayedFromTabs({ history, evidence }: Inquiry, logs: readonly Event[]): Passage[] {
+export function strayedFromTabs(
+  { history, evidence }: Pick<Inquiry, "history" | "evidence">,
+  logs: readonly Event[],
+): Passage[] {
   const left = passagesIn(TRANSFER, logs).filter(
     ({ token, from, amount }) => history.tabs.get(from)?.token === token && amount > 0n,
   );

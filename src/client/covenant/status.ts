@@ -13,6 +13,7 @@ import { readHolds } from "../hold/holds.ts";
 import { type HoldStatus, holdStatus } from "../hold/status.ts";
 import { currentMandate } from "../mandate/current.ts";
 import { type AddressBook, nameOf, withNames } from "../name/names.ts";
+import { openTabStatuses, type TabStatus } from "../tab/tabs.ts";
 import { readState, type State, type TokenState } from "./state.ts";
 
 type DollarLimits = ReturnType<typeof limitsInDollars>;
@@ -86,6 +87,8 @@ export interface Status {
   /** With none, the owner approves alone. */
   approvers: { accounts: { address: Address; name: string }[]; quorum: number };
   holds: HoldStatus[];
+  /** The open ones. */
+  tabs: TabStatus[];
   openCommit: { number: number; expires: string } | null;
 }
 
@@ -156,7 +159,7 @@ async function statusAt(connection: Connection): Promise<Status> {
     ...(terms.frozenByOwner ? ["owner" as const] : []),
     ...(terms.frozenByGuardian ? ["guardian" as const] : []),
   ];
-  const holds = await readHolds(connection, state);
+  const [holds, tabs] = await Promise.all([readHolds(connection, state), openTabStatuses(connection, state)]);
   const book = { ...withNames(connection, state), tokens: state.tokens };
   return {
     chainId: connection.chainId,
@@ -191,6 +194,7 @@ async function statusAt(connection: Connection): Promise<Status> {
       quorum: state.approvers.quorum,
     },
     holds: holds.map((hold) => holdStatus(connection, state, hold)),
+    tabs,
     openCommit: now < commit.expiresAt ? { number: commit.number, expires: isoTime(commit.expiresAt) } : null,
   };
 }

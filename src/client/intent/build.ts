@@ -37,6 +37,8 @@ export interface PaymentRequest extends IntentOptions {
   ref?: string;
   /** It is public too. */
   memo?: string;
+  /** Puts the one payout into this tab for its payee. The zero address opens a new one. */
+  tab?: Address;
 }
 
 export interface TradeRequest extends IntentOptions {
@@ -96,6 +98,7 @@ async function paymentAt(connection: Connection, key: Address, request: PaymentR
     throw new InputError("NO_PAYOUTS", "The basket is empty. Name a payee and an amount.");
   const texts = textsOf(request);
   if (texts.ref ?? texts.memo) requireFeature(connection, "references");
+  if (request.tab) requireFeature(connection, "tabs");
   const { state, grant } = await readGround(connection, key, request);
   const token = await resolveToken(connection, state, request.token ?? defaultStablecoin(state));
   const payouts = request.payouts.map(({ payee, usd }) => ({
@@ -108,7 +111,12 @@ async function paymentAt(connection: Connection, key: Address, request: PaymentR
     payouts.map(({ payee }) => payee),
   );
   const header = headerFor(state, await grant, request, DAY);
-  return { header, token: token.address, payouts: sortedAndMerged(payouts), ...texts };
+  return {
+    header,
+    token: token.address,
+    payouts: sortedAndMerged(payouts),
+    ...(request.tab ? { tab: request.tab } : texts),
+  };
 }
 
 export const buildPayment = (connection: Connection, key: Address, request: PaymentRequest): Promise<Payment> =>

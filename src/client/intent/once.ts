@@ -97,7 +97,8 @@ export const inTurn: typeof withPage = (connection, signer, request, options, wo
     return result;
   });
 
-async function nameFor({ chainId, node, read }: Connection, asked: string, id?: string): Promise<string> {
+/** What a request's page is called: its id, or without one the request itself. */
+export async function nameFor({ chainId, node, read }: Connection, asked: string, id?: string): Promise<string> {
   if (id === undefined) return asked;
   if (typeof id !== "string" || id.trim() === "" || id.length > LONGEST_ID) {
     throw new InputError(
@@ -120,14 +121,14 @@ function adoptFormer(connection: Connection, signer: Signer, formerly: object, o
   });
 }
 
-function pageIn(stored: RequestNotes, asked: string, id = ""): Page {
+export const idReused = (id = ""): InputError =>
+  new InputError("ID_REUSED", `The id ${quote(id)} was used for another request. Give each request an id of its own.`);
+
+function pageIn(stored: RequestNotes, asked: string, id?: string): Page {
   const page = readPage(stored, pageSchema);
   if (page?.version !== 2) return { version: 2, asked, notes: [], kept: page };
   if (page.asked === asked) return page;
-  throw new InputError(
-    "ID_REUSED",
-    `The id ${quote(id)} was used for another request. Give each request an id of its own.`,
-  );
+  throw idReused(id);
 }
 
 async function tooOld(

@@ -6,12 +6,14 @@ import { denialScenes } from "./denials.ts";
 import { deskScene, type StartGuard } from "./desk.ts";
 import { policyScene } from "./policy.ts";
 import { spendingScenes, walletScene } from "./spending.ts";
+import { x402Scene } from "./x402.ts";
 
 /** The whole story, in order, for a new sandbox. */
 export const demoScenes = (startGuard: StartGuard): Scene[] => [
   ...spendingScenes,
   ...denialScenes,
   budgetScene,
+  x402Scene,
   ...attackScenes,
   deskScene(startGuard),
   policyScene,
