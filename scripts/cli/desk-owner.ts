@@ -5,9 +5,10 @@ import { Intent } from "../../src/index.ts";
 import { paymentSchema, printable } from "../../src/core/index.ts";
 import type { DeskChain, Owner } from "../../src/desk/index.ts";
 import { progress, wantsJson } from "./output.ts";
+import type { SendingFlags } from "./sending.ts";
 import { signerFor } from "./signers.ts";
 
-export interface OwnerOptions {
+export interface OwnerOptions extends SendingFlags {
   yes?: boolean;
   /** False under `--no-approve`. */
   approve?: boolean;
@@ -21,7 +22,8 @@ export const withOwnerOptions = (command: Command): Command =>
     .option("--no-approve", "stop at the approval, for an owner whose key is elsewhere");
 
 /** With `--yes` it asks nothing. Under `--json`, or once input has ended, it leaves the request waiting. */
-export function terminalOwner(ledger: DeskChain, { yes, approve, repeats }: OwnerOptions): Owner & { leave(): void } {
+export function terminalOwner(ledger: DeskChain, options: OwnerOptions): Owner & { leave(): void } {
+  const { yes, approve, repeats, gasPrice, maxGasPrice, cancelStuck, wait } = options;
   const { connection } = ledger;
   // One reader for every question, since a second would lose what the first had buffered.
   const terminal = yes || wantsJson() ? undefined : createInterface({ input: process.stdin });
@@ -55,7 +57,9 @@ export function terminalOwner(ledger: DeskChain, { yes, approve, repeats }: Owne
       if (yes && repeat && !repeats) return undefined;
       const movements = await Intent.describe(connection, paymentSchema.parse(intent));
       const question = [...movements, repeat ?? [], `Approve ${intentHash}?`].flat().join("\n");
-      return (await agrees(question)) ? (key ??= signerFor(connection, "owner")) : undefined;
+      return (await agrees(question))
+        ? (key ??= signerFor(connection, "owner", { gasPrice, maxGasPrice, cancelStuck, wait }))
+        : undefined;
     },
 
     leave: () => terminal?.close(),

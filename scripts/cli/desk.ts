@@ -19,6 +19,7 @@ import {
 import { parseCount, parseHash, repeated } from "./arguments.ts";
 import { type RunningGuard, startGuard } from "./desk-guard.ts";
 import { EXIT } from "./output.ts";
+import { type SendingFlags, withSendingFlags } from "./sending.ts";
 import { HOME, type TargetOptions, withTargetOptions } from "./target.ts";
 
 export interface FolderOptions extends TargetOptions {
@@ -30,7 +31,7 @@ export interface OffersOptions extends FolderOptions {
   publisher?: Hex;
 }
 
-export interface TeamOptions extends OffersOptions {
+export interface TeamOptions extends OffersOptions, SendingFlags {
   guard?: string;
   model?: string;
   grant?: number;
@@ -55,7 +56,7 @@ export const withModelOption = (command: Command): Command =>
   );
 
 export const withTeamOptions = (command: Command): Command =>
-  withModelOption(withOffersOptions(command))
+  withSendingFlags(withModelOption(withOffersOptions(command)))
     .option("--guard <url>", "a running Guard (default: one is started)", (url) =>
       checked(rpcUrlSchema, url, "--guard"),
     )

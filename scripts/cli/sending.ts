@@ -6,7 +6,7 @@ import { type Covenant, fileJournal, type Journal } from "../../src/index.ts";
 import { progress } from "./output.ts";
 import { HOME } from "./target.ts";
 
-export type SendingFlags = Pick<SenderOptions, "gasPrice" | "maxGasPrice" | "wait">;
+export type SendingFlags = Pick<SenderOptions, "gasPrice" | "maxGasPrice" | "cancelStuck" | "wait">;
 
 export const JOURNAL_FOLDER = `${HOME}/journal`;
 export const homeJournal = (): Journal => fileJournal(JOURNAL_FOLDER);
@@ -22,15 +22,17 @@ export const withSendingFlags = (command: Command): Command =>
   withWaitOption(
     command
       .option("--gas-price <gwei>", "offer this first (default: the endpoint's quote)", parseGwei)
-      .option("--max-gas-price <gwei>", "never offer more (default: ten times the quote)", parseGwei),
+      .option("--max-gas-price <gwei>", "never offer more (default: ten times the quote)", parseGwei)
+      .option("--cancel-stuck", "cancel a stuck transaction that this key sent from elsewhere"),
   );
 
 export const withIdOption = (command: Command): Command =>
   command.option("--id <key>", "an idempotency key: the same key again gives the first outcome");
 
-export const senderOptions = ({ gasPrice, maxGasPrice, wait }: SendingFlags): SenderOptions => ({
+export const senderOptions = ({ gasPrice, maxGasPrice, cancelStuck, wait }: SendingFlags): SenderOptions => ({
   gasPrice,
   maxGasPrice,
+  cancelStuck,
   wait,
   journal: homeJournal(),
   onDelay: progress,
@@ -41,10 +43,11 @@ export const standingInWords = ({ resumed, final }: { resumed?: true; final?: bo
   ...(final === false ? ["It is mined, and not final yet. --wait final waits for that."] : []),
 ];
 
-export const unfinishedInWords = (requests: Covenant.Unfinished[]): string =>
-  [
-    "Unfinished requests, which may have taken effect. Run the same command again to finish one.",
-    ...requests.map(({ since, kind, id, request }) =>
-      printable(`  ${since}  ${kind} ${toJson(request)}${id === undefined ? "" : ` --id ${id}`}`),
-    ),
-  ].join("\n");
+export function unfinishedInWords(requests: Covenant.Unfinished[]): string[] {
+  if (requests.length === 0) return [];
+  const lines = requests.map(({ since, kind, id, request }) =>
+    printable(`${since} ${kind} ${toJson(request)}${id === undefined ? "" : ` --id ${id}`}`),
+  );
+  const heading = "Unfinished requests, which may have taken effect. Run the same command again to finish one.";
+  return ["", heading, ...lines.map((line) => `  ${line}`)];
+}

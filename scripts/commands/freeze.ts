@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { Covenant } from "../../src/index.ts";
 import {
+  printUnsigned,
   reportNothingToSend,
+  reportSent,
   type SessionOptions,
-  sendAndReport,
   usingSession,
   withConsentOptions,
 } from "../cli/session.ts";
@@ -16,8 +17,11 @@ export default (command: Command): void => {
       usingSession(options, async (session) => {
         const { connection } = session;
         const plan = await Covenant.planFreeze(connection, await addressFor(connection, "owner", options));
-        if (plan.transactions.length === 0) return reportNothingToSend(plan, "Already frozen.");
-        await sendAndReport(session, plan, "Frozen. Every intent is denied until `unfreeze`.");
+        if (plan.transactions.length === 0 && options.wait !== "final")
+          return reportNothingToSend(plan, "Already frozen.");
+        if (options.unsigned) return printUnsigned(connection, plan);
+        const sent = await Covenant.freeze(connection, await session.signer("owner"));
+        reportSent(sent, "Frozen. Every intent is denied until `unfreeze`.");
       }),
     );
 };

@@ -6,11 +6,12 @@ import { type Channel, channelOf, notify, violationNotice } from "../../src/repo
 import { parseInterval, repeated } from "../cli/arguments.ts";
 import { checkpointsFor, findingInWords, FULL, gapsInWords, STATUS, verdictInWords } from "../cli/audit.ts";
 import { progress, wantsJson } from "../cli/output.ts";
+import { type SendingFlags, withSendingFlags } from "../cli/sending.ts";
 import { untilStopped } from "../cli/session.ts";
 import { signerFor } from "../cli/signers.ts";
 import { openTarget, type TargetOptions, withTargetOptions } from "../cli/target.ts";
 
-interface Options extends TargetOptions {
+interface Options extends TargetOptions, SendingFlags {
   webhook?: string;
   notify?: string[];
   appUrl?: string;
@@ -24,9 +25,9 @@ interface Options extends TargetOptions {
 const announce = (event: object, words: string): void => console.log(wantsJson() ? toJson(event) : words);
 
 /** The key is checked now, and not at the moment that it is needed. */
-async function freezer(target: Target): Promise<(finding: Finding) => Promise<void>> {
+async function freezer(target: Target, flags: SendingFlags): Promise<(finding: Finding) => Promise<void>> {
   const connection = await Covenant.connect(target);
-  const guardian = await signerFor(connection, "guardian");
+  const guardian = await signerFor(connection, "guardian", flags);
   const { roles } = await connection.read.status();
   if (guardian.address !== roles.guardian) {
     throw new InputError("NOT_GUARDIAN", `${guardian.address} is not the guardian. Give its key, or drop --freeze.`);
@@ -67,7 +68,7 @@ async function watchUntilStopped(
   const alerts: WatchOptions["alerts"] = {
     stdout: (finding) => announce({ event: "violation", ...finding }, findingInWords(finding)),
     ...(url !== undefined && { webhook: webhook(url, target.covenant) }),
-    ...(options.freeze && { freeze: await freezer(target) }),
+    ...(options.freeze && { freeze: await freezer(target, options) }),
   };
   for (const channel of channels) {
     alerts[`notice ${channel.id}`] = (finding) => channel.send(violationNotice(target.covenant, finding));
@@ -86,7 +87,7 @@ async function watchUntilStopped(
 }
 
 export default (command: Command): void => {
-  withTargetOptions(command)
+  withSendingFlags(withTargetOptions(command))
     .description("follow the chain: report each violation as it becomes final, and notify of holds and warnings")
     .option("--notify <url>", "tell a webhook, Slack, Telegram or ntfy; repeatable (or COVENANT_NOTIFY)", repeated)
     .option("--app-url <url>", "where the web app is, for a notice's link (or COVENANT_APP_URL; default: serve's)")

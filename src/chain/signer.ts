@@ -30,6 +30,8 @@ export interface SenderOptions {
   gasPrice?: bigint;
   /** The most that is ever offered. By default, ten times the endpoint's quote. */
   maxGasPrice?: bigint;
+  /** Cancels a stuck transaction of the key that is in the way, even one that was not sent with this journal. */
+  cancelStuck?: boolean;
   /** With "final", the call returns only once no reorganisation can undo it. By default "mined". */
   wait?: "mined" | "final";
   /** Once it aborts, nothing new is sent. What has gone out may still be mined. */

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { verify } from "../../src/audit/index.ts";
+import { positionOf } from "../../src/chain/sent.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
 import { checkRegistrant, readIdentity, registerIdentity } from "../../src/client/covenant/identity.ts";
@@ -94,6 +95,18 @@ test("a registration that is still in the mempool when its sender dies is not ma
 
   const send = (call) => key.send(call).finally(() => anvil.mine({ blocks: 1 }));
   expect(await register({ ...key, send })).toEqual({ registry, id: "0" });
+  expect(await idsIn(registry)).toEqual(["0"]);
+});
+
+test("a registration that version 1 noted is found, and not made again", async () => {
+  const { connection } = world;
+  const [registry, owner] = [await deployRegistry(world), world.as("owner")];
+  const noted = JSON.stringify({ version: 1, ...(await positionOf(connection.node, owner.address)) });
+  await registerIdentity(connection, owner, registry, PROFILE);
+  expect(await registerIdentity(connection, owner, registry, PROFILE, { read: () => noted })).toEqual({
+    registry,
+    id: "0",
+  });
   expect(await idsIn(registry)).toEqual(["0"]);
 });
 

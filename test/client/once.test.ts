@@ -1,7 +1,7 @@
-import { parseEther } from "viem";
+import { parseEther, parseGwei } from "viem";
 import { expect, test } from "vitest";
 import { memoryJournal } from "../../src/chain/journal.ts";
-import { accountSigner, fileJournal, pay, readStatus, trade } from "../../src/index.ts";
+import { accountSigner, Covenant, fileJournal, pay, readStatus, trade } from "../../src/index.ts";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
 import { moved } from "../../src/scenarios/story.ts";
 import { scratchFolder } from "../support/cli.ts";
@@ -81,4 +81,37 @@ test("a nonce that the caller chose and that is used gets one denial, and no ret
   const { records } = await readStatus(sandbox.connection);
   expect((await ask(6)).reasons).toEqual(["AlreadyUsed"]);
   expect((await readStatus(sandbox.connection)).records).toBe(records + 1);
+});
+
+test("the commands take an id and a price, and `status` shows what is unfinished", async () => {
+  const cwd = scratchFolder();
+  const run = (words) => sandbox.cli([...words.split(" "), "--json"], { cwd });
+  const journal = fileJournal(`${cwd}/.covenant/journal`);
+  await expect(pay(sandbox.connection, dying("after"), order(5), { journal })).rejects.toThrow("died");
+  expect((await run("status")).json.unfinished).toMatchObject([{ kind: "payment", request: order(5) }]);
+
+  const { json: first } = await run("withdraw 100 --id rent --gas-price 7 --wait final");
+  expect((await sandbox.connection.node.getTransaction({ hash: first.tx })).gasPrice).toBe(parseGwei("7"));
+  expect((await run("withdraw 100 --id rent")).json).toEqual({ ...first, final: true, resumed: true });
+});
+
+test("a signer that chooses its own nonce is not asked for a second payment", async () => {
+  const journal = memoryJournal();
+  const agent = sandbox.as("agent");
+  const { address } = agent;
+  const wallet = { address, send: ({ to, data, gas }) => agent.send({ to, data, gas }) };
+  async function sendLate(call) {
+    await wallet.send({ to: address, data: "0x" });
+    await wallet.send(call);
+    throw new Error("The process died.");
+  }
+  await expect(pay(sandbox.connection, { ...wallet, send: sendLate }, order(5), { journal })).rejects.toThrow("died");
+  expect(await pay(sandbox.connection, wallet, order(5), { journal })).toMatchObject({ resumed: true, final: true });
+  expect(await spent()).toMatchObject({ dayUsd: "5", dayActions: 1 });
+});
+
+test("a freeze needs no journal that works", async () => {
+  const journal = { open: () => Promise.reject(new Error("The disk is full.")) };
+  await Covenant.freeze(sandbox.connection, sandbox.as("owner"), { journal });
+  expect((await readStatus(sandbox.connection)).frozen).toBe(true);
 });

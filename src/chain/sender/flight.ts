@@ -143,8 +143,8 @@ export class Flight {
     for (let nonce = mined; nonce < this.note.nonce; nonce++) {
       const place = places.find((other) => other.nonce === nonce);
       if (place && isHeld(place, outlook)) continue;
-      if (!place && nonce < pending) {
-        this.#obstacle = `It waits behind the key's transaction ${nonce}, which was sent from elsewhere. Speed that up or cancel it, and run the same command again`;
+      if (!place && nonce < pending && !options.cancelStuck) {
+        this.#obstacle = `It waits behind the key's transaction ${nonce}, which was sent from elsewhere. Finish that where it was sent, or run the same command again with --cancel-stuck`;
         continue;
       }
       const isCheap = place?.fees && isUnderMarket(place.fees, market);
@@ -152,7 +152,7 @@ export class Flight {
       const fees = place?.fees ? raisedFees(place.fees, market, options) : firstFees(market, options);
       if (!fees) continue;
       const call = { to: signer.address, data: "0x" } as const;
-      options.onDelay?.(`Clearing nonce ${nonce}, which an unfinished request left in the way.`);
+      options.onDelay?.(`Clearing nonce ${nonce}, which is in the way, with an empty transfer.`);
       const gas = await gasFor(node, signer.address, call);
       await outbox.leave({ holder: "", until: 0, ...place, nonce, fees });
       await signer.send({ ...call, gas, nonce, ...priceOf(fees) }).catch(() => {});

@@ -1,12 +1,14 @@
 // The Covenant as a whole. What needs the contracts' bytecode is loaded when it is called.
 import { type Address, type Hex, type LocalAccount, parseGwei } from "viem";
-import type { Signer } from "../../chain/signer.ts";
+import { rethrowExplained } from "../../chain/failures.ts";
+import { becomesFinal } from "../../chain/finality.ts";
+import { optionsOf, type Signer } from "../../chain/signer.ts";
 import { supports } from "../../core/features.ts";
-import { InputError } from "../../core/errors.ts";
+import { InputError, RefusedError } from "../../core/errors.ts";
 import { memoryJournal } from "../../chain/journal.ts";
 import type { SendOptions } from "../intent/once.ts";
 import { listUnfinished, type Unfinished } from "../intent/unfinished.ts";
-import { type Connection, connect as openConnection, covenantCall } from "./connection.ts";
+import { atOneBlock, type Connection, connect as openConnection, covenantCall } from "./connection.ts";
 import type { Deployed, DeployPlan, DeployRequest } from "./deploy.ts";
 import { keepConnected as keepOneConnection } from "./kept.ts";
 import { type Plan, type Sent, sendPlan, sentBy } from "./plan.ts";
@@ -103,11 +105,32 @@ export async function planFreeze(connection: Connection, by: Address): Promise<F
  * await Covenant.freeze(covenant, guardian);
  * (await Covenant.status(covenant)).frozenBy; // => ["guardian"]
  */
-export const freeze = async (
+export async function freeze(
   connection: Connection,
   signer: Signer,
   options: SendOptions = {},
-): Promise<Sent<FreezePlan>> => sendPlan(connection, signer, await planFreeze(connection, signer.address), options);
+): Promise<Sent<FreezePlan>> {
+  const plan = await planFreeze(connection, signer.address);
+  // An earlier run's freeze may land first.
+  const sent = await sendPlan(connection, signer, plan, options).catch((error: unknown): Sent<FreezePlan> => {
+    if (error instanceof RefusedError && error.code === "NOTHING_TO_DO") return { frozen: true, txs: [] };
+    throw error;
+  });
+  if (sent.tx || optionsOf(signer, options).wait !== "final") return sent;
+  const hasLasted = await freezeLasts(connection, signer.address).catch(rethrowExplained);
+  return hasLasted ? { ...sent, final: true } : freeze(connection, signer, options);
+}
+
+/** Waits until the record as it stands is final, and says whether that key's freeze is part of it. */
+async function freezeLasts(connection: Connection, by: Address): Promise<boolean> {
+  const [{ transactions }, { head }] = await atOneBlock(connection, (at) =>
+    Promise.all([planFreeze(at, by), at.read.status()]),
+  );
+  const { node } = connection;
+  const block = await node.getBlock({ blockNumber: BigInt(head.lastBlock) });
+  if (transactions.length > 0 || !(await becomesFinal(node, block))) return false;
+  return (await planFreeze(connection, by)).transactions.length === 0;
+}
 
 export interface UnfreezePlan extends FreezePlan {
   /** Whose freeze the sender cannot lift. */

@@ -180,7 +180,9 @@ export async function once<T>(
 
       const result = await work({
         options,
-        isResumed: page.notes.length > 0,
+        get isResumed() {
+          return page.notes.length > 0;
+        },
         wasTold: page.wasTold ?? false,
         async send(sender, job) {
           const mined = await seeThrough(node, sender, { ...job, noted: page.notes[step], save }, given);

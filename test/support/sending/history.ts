@@ -8,7 +8,8 @@ import { BLOCK_MS, FINALITY } from "./network.ts";
 import { asProcess, between, inWorld, network, newMachine, transfers } from "./world.ts";
 
 const STORM_MS = 12_000;
-const MOST_RUNS = 8;
+/** Once the storm is over. */
+const MOST_RUNS = 3;
 const KINDS = ["pay", "pay", "pay", "submit", "withdraw", "withdraw", "deposit", "freeze"];
 const basket = (usd) => ({ payouts: [{ payee: "vendor", usd: String(usd) }] });
 
@@ -29,11 +30,11 @@ const ACTS = {
 /** What is wrong with an answer, given how often its request took effect. */
 function faultIn({ kind, answer, hasGivenUp }, times) {
   if (times > 1) return `took effect ${times} times`;
-  if (!answer) return hasGivenUp ? undefined : `had no answer after ${MOST_RUNS} runs`;
+  if (!answer) return hasGivenUp ? undefined : `had no answer after ${MOST_RUNS} calm runs`;
   // What is not final may be undone, and says so. A freeze that sent nothing rests on another's block.
   const hashes = answer.txs ?? [answer.tx];
   if (answer.final === false && hashes.some((hash) => network.undone.has(hash))) return undefined;
-  if (kind === "freeze" && hashes.length === 0 && network.undone.size > 0) return undefined;
+  if (kind === "freeze" && hashes.length === 0 && !answer.final && network.undone.size > 0) return undefined;
   const isDone = answer.txs !== undefined || answer.execution === "completed";
   return times === Number(isDone)
     ? undefined
@@ -88,11 +89,20 @@ export function runHistory(seed, tally = {}) {
 
   async function runOnce(request, wait) {
     let moments = isStormy && chance(0.45) ? 6 + below(30) : Infinity;
-    const act = (world) => ACTS[request.kind](world, request, { id: request.id, wait });
+    const canceller = new AbortController();
+    if (isStormy && chance(0.1)) void pause(below(3_000)).then(() => canceller.abort());
+    const act = (world) =>
+      ACTS[request.kind](world, request, {
+        id: request.id,
+        cancelStuck: request.cancelStuck,
+        wait,
+        signal: canceller.signal,
+      });
     const result = await asProcess(request.machine, act, { isFatal: () => moments-- === 0, faultFor }).catch(
       (error) => {
         if (!(error instanceof CovenantError)) throw error;
         count(`errors ${error.code}`);
+        request.cancelStuck ||= error.message.includes("--cancel-stuck");
       },
     );
     if (result === "killed") count("kills");
@@ -102,14 +112,17 @@ export function runHistory(seed, tally = {}) {
   /** As a user would: again after each failure, and with an id once more to be sure. Some walk away instead. */
   async function ask(request) {
     await pause(below(3_000));
-    for (let run = 0; run < MOST_RUNS && !request.answer && !request.hasGivenUp; run++) {
+    for (let run = 0; run < MOST_RUNS && !request.answer && !request.hasGivenUp; run += Number(!isStormy)) {
       request.answer = await runOnce(request, request.wait);
       request.hasGivenUp = !request.answer && chance(0.1);
       await pause(below(2_000));
     }
     if (request.id === undefined || request.answer?.final !== false) return;
     request.answer = undefined;
-    for (let run = 0; run < MOST_RUNS && !request.answer; run++) request.answer = await runOnce(request, "final");
+    for (let run = 0; run < MOST_RUNS && !request.answer; run += Number(!isStormy)) {
+      request.answer = await runOnce(request, "final");
+      await pause(below(2_000));
+    }
   }
 
   return inWorld(seed, async () => {
