@@ -15,6 +15,7 @@ import {
   setMandate,
   settlement,
   status,
+  submit,
   version,
 } from "../support/contracts/actions.ts";
 import { accounts, START } from "../support/contracts/chain.ts";
@@ -57,6 +58,9 @@ const roles = async () => (await status()).roles;
 const keyInUse = ({ address }) => `KeyInUse(${address})`;
 
 describe("every role against every function", () => {
+  let tab;
+  /** The owner's, to a hold, and not signed. */
+  let answer;
   // The contract, the function, its arguments, who may call it, what the others get, and whether the version rises.
   const TABLE = [
     [covenant, "pay", () => [payment(1), "0x", "0x"], [agent], "NotAgent"],
@@ -96,6 +100,14 @@ describe("every role against every function", () => {
     [covenant, "relay", () => [[]], Object.values(accounts)],
     [covenant, "multicall", () => [[covenant.encode("approve", zeroHash, 1)]], [owner], "NotOwner"],
     [covenant, "rescue", () => [usdc.address], Object.values(accounts)],
+    [covenant, "payWithReference", () => callFor({ ...payment(1), ref: "7" }).slice(1), [agent], "NotAgent"],
+    [covenant, "fundTab", () => callFor({ ...payment(1), tab: zeroAddress }).slice(1), [agent], "NotAgent"],
+    [covenant, "closeTab", () => [tab], [owner, agent], "NotAgent"],
+    [covenant, "setSpenders", () => [[]], [owner], "NotOwner"],
+    [covenant, "setApprovers", () => [[alice], 1], [owner], "NotOwner"],
+    [covenant, "vote", () => [[answer]], [owner], "NotApprover"],
+    [covenant, "voteAndRelay", () => [[answer], { data: "0x", gas: 0 }], [owner], "NotApprover"],
+    [covenant, "reject", () => [answer], [owner], "NotApprover"],
     [vault, "withdraw", () => [usdc.address, alice, 1n], [owner], "NotOwner"],
     [vault, "pay", () => [usdc.address, payment(1).payouts, usd(10_000)], [], "NotCovenant"],
     [vault, "payOut", () => [usdc.address, alice, 1n, usd(10_000) - 1n], [], "NotCovenant"],
@@ -119,6 +131,10 @@ describe("every role against every function", () => {
     "%s (%#)",
     async (name, contract, argsOf, entitled, error, raises = false) => {
       await covenant.send(wallet, ...callFor(asCommit(buy(1))));
+      ({ tab } = await submit({ ...payment(1), tab: zeroAddress }));
+      await setMandate({ limits: { ...LIMITS, approvalAbove: 0n } });
+      const { subject } = await submit(payment(1));
+      answer = { intent: subject, by: owner.address, until: 1, repeats: 0, note: "", turn: 1, signature: "0x" };
       await setGuard();
       await covenant.send(owner, "proposeOwner", helper.address);
       await covenant.send(governor, "proposeGovernor", helper.address);
