@@ -72,13 +72,9 @@ contract Vault is ReentrancyGuardTransient {
         for (uint256 i; i < payouts.length; ++i) {
             Payout calldata payout = payouts[i];
             uint256 balanceAfter = remaining - payout.amount;
-            Gas.reserve(PAYOUT_GAS);
-            try this.payOut{gas: PAYOUT_GAS}(token, payout.payee, payout.amount, balanceAfter) {
-                paidMask |= uint16(1 << i);
-                remaining = balanceAfter;
-            } catch {
-                continue;
-            }
+            if (!tryPayOut(token, payout.payee, payout.amount, balanceAfter)) continue;
+            paidMask |= uint16(1 << i);
+            remaining = balanceAfter;
         }
         setBook(token, remaining);
         paid = balance - remaining;
@@ -111,6 +107,11 @@ contract Vault is ReentrancyGuardTransient {
         setBook(token, Math.max(books[token].book, balanceOf(token)));
     }
 
+    /// @notice Adds what a tab gave back to the book, so that it cannot make up for a loss unseen.
+    function bookReturn(address token, uint256 amount) external onlyCovenant nonReentrant {
+        setBook(token, Math.saturatingAdd(books[token].book, amount));
+    }
+
     /// @notice Sets the book to the real balance, which accepts a deficit as lost.
     function resetBook(address token) external onlyCovenant nonReentrant {
         setBook(token, balanceOf(token));
@@ -125,6 +126,22 @@ contract Vault is ReentrancyGuardTransient {
     /// @notice Reverts in the middle of a withdrawal, so that a caller can tell that from a broken token.
     // solhint-disable-next-line no-empty-blocks
     function requireIdle() external view nonReentrantView {}
+
+    /// @dev `try` would also check that this contract has code, at 100 gas for each payout.
+    function tryPayOut(address token, address payee, uint256 amount, uint256 balanceAfter) private returns (bool paid) {
+        Gas.reserve(PAYOUT_GAS);
+        bytes4 selector = this.payOut.selector;
+        // solhint-disable-next-line no-inline-assembly
+        assembly ("memory-safe") {
+            let data := mload(0x40)
+            mstore(data, selector)
+            mstore(add(data, 4), token)
+            mstore(add(data, 36), payee)
+            mstore(add(data, 68), amount)
+            mstore(add(data, 100), balanceAfter)
+            paid := call(PAYOUT_GAS, address(), 0, data, 132, 0, 0)
+        }
+    }
 
     function setBook(address token, uint256 balance) private {
         books[token].book = balance > type(uint128).max ? type(uint128).max : uint128(balance);

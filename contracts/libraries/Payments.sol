@@ -104,9 +104,13 @@ library Payments {
     ) internal view {
         if (decision.switches & NEEDS_REFERENCE != 0) Rules.fail(decision, Reasons.RIGHT_MISSING, Causes.NO_REFERENCE);
         if (decision.repeatWindow != 0) {
-            facts.print = Repeats.printOf(Words.hash(uint160(facts.token), basket));
+            facts.print = printOf(facts, basket);
             if (Repeats.isRepeat(s, decision, facts.firstPayee, facts.print)) decision.reasons |= Reasons.REPEAT;
         }
+    }
+
+    function printOf(Facts memory facts, bytes32 basket) internal pure returns (uint256) {
+        return Repeats.printOf(Words.hash(uint160(facts.token), basket));
     }
 
     /// @notice Carries out and records what `decide` has just decided.

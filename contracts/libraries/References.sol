@@ -77,8 +77,13 @@ library References {
         label.ref = Text.folded(intent.ref);
         if (!Payments.check(s, s.vault, header, payouts, guardPass, decision, facts)) return (decision, facts, label);
 
-        if (label.ref == 0) Payments.checkUnreferenced(s, decision, facts, basket);
-        else label.repeats = timesPaid(s, payouts, label.ref);
+        if (label.ref == 0) {
+            Payments.checkUnreferenced(s, decision, facts, basket);
+        } else {
+            label.repeats = timesPaid(s, payouts, label.ref);
+            // Remembered for the window too, so that a retry which leaves the reference out is held.
+            if (decision.repeatWindow != 0) facts.print = Payments.printOf(facts, basket);
+        }
         if (label.repeats != 0) Rules.fail(decision, Reasons.REPEAT, Causes.REFERENCE_USED);
         Rules.checkApproval(s, decision);
         // An approval that was given before the invoice was paid says nothing about paying it again.

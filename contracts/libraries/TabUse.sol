@@ -60,6 +60,7 @@ library TabUse {
             require(by == s.roles.owner, ICovenant.SweepFailed());
         }
         require(wasOpen || returned != 0, ICovenant.NothingToDo());
+        if (returned != 0) s.vault.bookReturn(token, returned);
 
         uint56 usd = uint56(
             Math.min(Dollars.valueDown(returned, s.tokens[token].decimals, Dollars.PAR), state.chargedUsd)
@@ -110,10 +111,8 @@ library TabUse {
         else if (decision.deficits != 0 || isShort(s, facts.token)) reasons |= Reasons.DEFICIT;
 
         uint256 unasked = isListed || s.conditions.unlisted == Unlisted.Allowed ? s.limits.approvalAbove : 0;
-        mostUsd = Math.min(
-            Math.max(unasked, state.approvedUsd),
-            Math.min(s.limits.perAction, decision.reach.perAction)
-        );
+        uint256 approved = state.approvedUnder == Tabs.rulesNow(s) ? state.approvedUsd : 0;
+        mostUsd = Math.min(Math.max(unasked, approved), Math.min(s.limits.perAction, decision.reach.perAction));
         if (!isListed) mostUsd = Math.min(mostUsd, s.conditions.unlistedPerPayment);
         return (reasons, mostUsd, decision.reach.key);
     }

@@ -77,12 +77,17 @@ library Tabs {
         return tab.open && block.timestamp < tab.expiresAt && tab.rotations == s.grants[tab.grant].rotations;
     }
 
+    /// @notice Both counts only rise, so their sum changes with whatever voids an approval.
+    function rulesNow(State storage s) internal view returns (uint40) {
+        return uint40(s.terms.version) + s.approvers.roster;
+    }
+
     function open(State storage s, uint32 grant, Payments.Facts memory facts) private returns (address tab) {
         require(s.openTabs < Bounds.OPEN_TABS, ICovenant.OutOfBounds("tabs"));
         tab = TabCode.create(address(TabLink), facts.token, facts.firstPayee);
         (s.tabCount, s.openTabs) = (s.tabCount + 1, s.openTabs + 1);
         uint32 expiresAt = uint32(block.timestamp + Bounds.TAB_LIFE);
-        s.tabs[tab] = TabState(grant, s.grants[grant].rotations, expiresAt, true, 0, 0);
+        s.tabs[tab] = TabState(grant, s.grants[grant].rotations, expiresAt, true, 0, 0, 0);
     }
 
     /// @dev Notes what was just charged, and to which budgets, so that no more can ever be credited.
@@ -90,6 +95,7 @@ library Tabs {
         uint56 usd = uint56(decision.usd);
         TabState storage state = s.tabs[tab];
         (state.chargedUsd, state.approvedUsd) = (state.chargedUsd + usd, decision.marked ? usd : 0);
+        state.approvedUnder = rulesNow(s);
 
         noteCharges(s, tab, Budgets.keyOf(Slice.Everything, 0), decision.periods, usd);
         for (uint32 id = decision.grant; id != 0;) {

@@ -204,8 +204,9 @@ struct TabState {
     bool open;
     /// What it was funded with, less what has been credited.
     uint56 chargedUsd;
-    /// Its latest funding, if that was approved.
+    /// Its latest funding, if that was approved, and the `Tabs.rulesNow` of that time.
     uint56 approvedUsd;
+    uint40 approvedUnder;
 }
 
 /// @notice What one tab has charged one budget in the period that ends at `endsAt`.

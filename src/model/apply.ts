@@ -13,7 +13,7 @@ import { buyCharge, type Charge, chargeBudgets, commonCharges, payoutCharges, se
 import { holdsOn } from "./decide.ts";
 import { ONE_DOLLAR, roundedUp, worth } from "./dollars.ts";
 import { isBuy, isFreeSale } from "./market.ts";
-import { isUnreferenced, referenceKey, referenceOf } from "./references.ts";
+import { referenceKey, referenceOf } from "./references.ts";
 import {
   basketKey,
   commitsOf,
@@ -68,7 +68,7 @@ function spend(state: ModelState, grant: Grant | undefined, entry: Decided & Ent
 /** So that the same payment again is a repeat. */
 function remember(state: ModelState, { intent, paid }: PaymentDecided, now: number): void {
   const window = mandateOf(state).repeatWindow;
-  if (isUnreferenced(intent) && window > 0) state.lastPaid.set(basketKey(intent), { at: now, window });
+  if (intent.tab === undefined && window > 0) state.lastPaid.set(basketKey(intent), { at: now, window });
   if (referenceOf(intent) === "") return;
   for (const { payee } of intent.payouts.filter((_, index) => paid[index])) {
     const key = referenceKey(payee, intent);

@@ -92,11 +92,13 @@ export class Model {
     return { verdict, differences, impossible };
   }
 
-  #misplaced({ kind, tx }: Entry & { tx?: Hex }): string[] {
+  #misplaced(entry: Entry & { tx?: Hex }): string[] {
+    const { kind, tx } = entry;
     if (kind === "Created") this.#creation = tx;
     if (tx === undefined) return [];
     const isCreating = tx === this.#creation;
     if (kind === "PastImported" && !isCreating) return ["The past is imported after the Covenant's creation."];
+    if (kind === "RoleProposed" && entry.role === "owner" && isCreating) return ["The creation offers the owner's role."];
     return isCreating && this.state.last?.kind === "PastImported" ? ["The creation goes on after its import."] : [];
   }
 

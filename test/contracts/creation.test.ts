@@ -93,6 +93,10 @@ describe("a Covenant that is made with its first calls", () => {
     for (const from of [issuer, owner]) await expectRevert(made.send(from, "importPast", NO_PAST), "OnlyAtCreation");
   });
 
+  it("cannot offer the owner's role, which its creator could take up after a deposit", async () => {
+    await expectRevert(createWith([["proposeOwner", stranger.address]]), "NotOwner");
+  });
+
   it("leaves it none for the rest of that transaction either", async () => {
     const { abi, bytecode } = await linkedCode("CovenantWithSetup");
     const code = encodeDeployData({ abi, bytecode, args: [owner.address, oracle.address, []] });

@@ -66,9 +66,15 @@ describe("a reference", () => {
     await setMandate({ repeatWindow: DAY });
     await expectAllowed(invoice("1"));
     await expectAllowed(invoice("2"));
-    await expectAllowed({ ...payment(10), memo: "one" });
-    await expectReasons({ ...payment(10), memo: "two" }, ["Repeat"]);
-    await expectReasons(invoice("  "), ["Repeat"]);
+    await expectAllowed({ ...payment(11), memo: "one" });
+    await expectReasons({ ...payment(11), memo: "two" }, ["Repeat"]);
+    await expectReasons(invoice("  ", 11), ["Repeat"]);
+  });
+
+  it("that a retry leaves out does not get it paid twice", async () => {
+    await setMandate({ repeatWindow: DAY });
+    await expectAllowed(invoice("1"));
+    await expectReasons(payment(10), ["Repeat"]);
   });
 
   it("is not used up by a payout that failed", async () => {

@@ -113,6 +113,7 @@ describe("every role against every function", () => {
     [vault, "payOut", () => [usdc.address, alice, 1n, usd(10_000) - 1n], [], "NotCovenant"],
     [vault, "swap", () => [buy(1)], [], "NotCovenant"],
     [vault, "bookDeposits", () => [usdc.address], [], "NotCovenant"],
+    [vault, "bookReturn", () => [usdc.address, 1n], [], "NotCovenant"],
     [vault, "resetBook", () => [usdc.address], [], "NotCovenant"],
     [oracle, "post", () => [[]], [updater], "NotUpdater"],
   ];

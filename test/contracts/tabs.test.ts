@@ -178,6 +178,8 @@ describe("a call", () => {
     await approve(large);
     await expectAllowed(large);
     expect([await pays(tab, 30.000001), await pays(tab, 30)]).toEqual([false, true]);
+    await covenant.send(owner, "setApprovers", [helper.address], 1);
+    expect([await pays(tab, 30), await pays(tab, 20)]).toEqual([false, true]);
   });
 
   it.each([
@@ -235,6 +237,13 @@ describe("closing a tab", () => {
     await close(agent, tab);
     expect(lastEntry()).toMatchObject({ returned: usd(60), usd: usd(10) });
     expect([await counters(), await spentBy(1)]).toEqual([[usd(30)], usd(30)]);
+  });
+
+  it("does not make up for a loss from the Vault", async () => {
+    const tab = await open(50);
+    await seize(usdc, vault, usd(30));
+    await close(agent, tab);
+    await expectReasons(payment(1), ["Deficit"]);
   });
 
   it("is for the agent or the owner, and for anyone once it has expired", async () => {

@@ -62,6 +62,11 @@ export class Ledger {
     this.#setBook(token, max(this.balanceOf(token), this.fundsOf(token).book));
   }
 
+  bookReturn(token: Address, from: Address, amount: bigint): void {
+    this.move(token, from, this.#vault, amount);
+    this.#setBook(token, this.fundsOf(token).book + amount);
+  }
+
   withdraw(token: Address, to: Address, amount: bigint): void {
     const { balance, book, withdrawn } = this.fundsOf(token);
     this.move(token, this.#vault, to, amount);

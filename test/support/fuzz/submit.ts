@@ -283,7 +283,8 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   if (isHoldEnded(state, hash) && state.approvals.has(hash)) world.tally.add("rotated/approved hold sent again");
   const wasHeld = isWaiting(state, hash) || Object.values(holdsOn(state, intent, decided.usd, now)).includes(true);
   if (decided.kind === "Payment" && decided.tab && decided.paid[0]) {
-    world.approvedFunding.set(decided.tab, wasHeld ? decided.usd : 0n);
+    const { version, approvers } = state;
+    world.approvedFunding.set(decided.tab, { usd: wasHeld ? decided.usd : 0n, version, roster: approvers.roster });
   }
   count(world, decided, {
     relayed,

@@ -66,7 +66,7 @@ export class World {
   readonly held: Intent[] = [];
   readonly nextNonces = new Map<number, number>();
   /** For each tab, its latest funding if that was approved. */
-  readonly approvedFunding = new Map<Address, bigint>();
+  readonly approvedFunding = new Map<Address, { usd: bigint; version: number; roster: number }>();
   /** Moments at which some rule changes its answer. */
   readonly edges: number[] = [];
   /** What the current step may have changed, to read back after it. */

@@ -56,7 +56,9 @@ function mostForCall({ state, approvedFunding }: World, address: Address, { gran
   const isListed = mandateOf(state).payees.includes(payee);
   const unasked = isListed || unlisted === "allowed" ? limits.approvalAbove : 0n;
   const caps = [limits.perAction, termsInForce(state, grant).perAction, ...(isListed ? [] : [unlistedPerPayment])];
-  return min(max(unasked, approvedFunding.get(address) ?? 0n), ...caps);
+  const funding = approvedFunding.get(address);
+  const isCurrent = funding?.version === state.version && funding.roster === state.approvers.roster;
+  return min(max(unasked, isCurrent ? funding.usd : 0n), ...caps);
 }
 
 /** A transfer by EIP-3009, which now and then names another recipient or is signed by another key. */
@@ -100,7 +102,7 @@ export async function call(world: World, dice: Dice): Promise<void> {
 }
 
 export async function close(world: World, dice: Dice): Promise<void> {
-  const { state, stage, ledger } = world;
+  const { state, ledger } = world;
   const [address, tab] = recentTab(world, dice) ?? [];
   if (!address || !tab) return;
   const [by] = senderFor(dice, state.roles.owner, tab.grant.terms.key, dice.pick(KEYS));
@@ -108,7 +110,7 @@ export async function close(world: World, dice: Dice): Promise<void> {
   const entry = { kind: "TabClosed", tab: address, by, returned, usd: creditFor(state, tab, returned) } as const;
   world.touched = { tokens: [tab.token], grant: tab.grant.id };
   if (await world.write(by, calls.covenant.closeTab(address), entry))
-    ledger.move(tab.token, address, stage.vault, returned);
+    ledger.bookReturn(tab.token, address, returned);
 }
 
 /** A key is refused as a spender. */
