@@ -22,6 +22,10 @@ const bundle = await rolldown({
   external: (id) => /^[^./]/.test(id) && !id.startsWith(LIBRARY),
   platform: "neutral",
 });
-const { output } = await bundle.write({ dir: LIBRARY, chunkFileNames: "shared/[name]-[hash].js", codeSplitting: { groups } });
+const { output } = await bundle.write({
+  dir: LIBRARY,
+  chunkFileNames: "shared/[name]-[hash].js",
+  codeSplitting: { groups },
+});
 const written = new Set(output.map(({ fileName }) => `${LIBRARY}/${fileName}`));
 for (const module of modules) if (!written.has(module)) rmSync(module);

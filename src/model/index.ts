@@ -98,7 +98,8 @@ export class Model {
     if (tx === undefined) return [];
     const isCreating = tx === this.#creation;
     if (kind === "PastImported" && !isCreating) return ["The past is imported after the Covenant's creation."];
-    if (kind === "RoleProposed" && entry.role === "owner" && isCreating) return ["The creation offers the owner's role."];
+    if (kind === "RoleProposed" && entry.role === "owner" && isCreating)
+      return ["The creation offers the owner's role."];
     return isCreating && this.state.last?.kind === "PastImported" ? ["The creation goes on after its import."] : [];
   }
 

@@ -109,8 +109,7 @@ export async function close(world: World, dice: Dice): Promise<void> {
   const returned = ledger.balanceOf(tab.token, address);
   const entry = { kind: "TabClosed", tab: address, by, returned, usd: creditFor(state, tab, returned) } as const;
   world.touched = { tokens: [tab.token], grant: tab.grant.id };
-  if (await world.write(by, calls.covenant.closeTab(address), entry))
-    ledger.bookReturn(tab.token, address, returned);
+  if (await world.write(by, calls.covenant.closeTab(address), entry)) ledger.bookReturn(tab.token, address, returned);
 }
 
 /** A key is refused as a spender. */
