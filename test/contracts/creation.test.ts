@@ -101,11 +101,11 @@ describe("a Covenant that is made with its first calls", () => {
     const { abi, bytecode } = await linkedCode("CovenantWithSetup");
     const code = encodeDeployData({ abi, bytecode, args: [owner.address, oracle.address, []] });
     const creator = await createMock("Creator");
-    for (const [call, error] of [
+    for (const [[name, ...args], error] of [
       [["setName", alice, "Alice"], "NotOwner"],
       [["importPast", NO_PAST], "OnlyAtCreation"],
     ]) {
-      await expectRevert(creator.send(stranger, "createThenCall", code, covenant.encode(...call)), error);
+      await expectRevert(creator.send(stranger, "createThenCall", code, covenant.encode(name, ...args)), error);
     }
   });
 
