@@ -79,7 +79,9 @@ export const payingFetch =
     const given = new Request(input, init);
     const { url, method, redirect } = given;
     const body = given.body ? new Uint8Array(await given.arrayBuffer()) : undefined;
-    const signal = options.signal ? AbortSignal.any([options.signal, given.signal]) : given.signal;
+    // The copy's own signal would stop following the caller's once the copy is collected.
+    const signals = [options.signal, init?.signal, input instanceof Request && input.signal];
+    const signal = AbortSignal.any(signals.filter((one) => one instanceof AbortSignal));
     const { reply, ...cost } = await buy({
       connection,
       agent,

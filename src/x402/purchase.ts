@@ -13,7 +13,7 @@ import { idReused, nameFor } from "../client/intent/once.ts";
 import type { TabOptions } from "../client/tab/draw.ts";
 import { fateOf } from "../client/tab/calls.ts";
 import { formatUsd, parseUsd } from "../core/amounts.ts";
-import { CovenantError, RefusedError, UnavailableError } from "../core/errors.ts";
+import { CovenantError, InputError, RefusedError, UnavailableError } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
 import { quote } from "../core/text.ts";
 import { HOUR, sleep } from "../core/time.ts";
@@ -58,8 +58,12 @@ const pageSchema = z.object({
   version: z.literal(1),
   asked: z.string(),
   payment: paymentSchema,
+  /** The outcome of a request with an id. Null for one that was too long to keep. */
   bought: z.unknown().optional(),
 });
+
+/** A page on disk is read only up to 4 MiB. */
+const isKeepable = (outcome: object): boolean => Buffer.byteLength(toJson(outcome)) <= 3 * 1024 * 1024;
 
 const seconds = (): number => Math.floor(Date.now() / 1000);
 
@@ -175,6 +179,12 @@ export async function buy<Reply>(purchase: Purchase<Reply>): Promise<Bought<Repl
   const bought = journal.open(name.join(" "), "", async (stored): Promise<Bought<Reply>> => {
     const page = readPage(stored, pageSchema);
     if (page && page.asked !== asked) throw idReused(id);
+    if (page?.bought === null) {
+      throw new InputError(
+        "MADE_EARLIER",
+        "That id's request was paid for and served, and its answer was too long to keep. To buy it anew, give it a new id.",
+      );
+    }
     if (page?.bought) return { ...(page.bought as Bought<Reply>), resumed: true };
     const earlier = page && (await stillStands(connection, page.payment, id !== undefined)) ? page.payment : undefined;
     if (page && !earlier) stored.clear();
@@ -189,7 +199,7 @@ export async function buy<Reply>(purchase: Purchase<Reply>): Promise<Bought<Repl
     const outcome = { reply, ...cost, ...(earlier && { resumed: true as const }) };
     if (usd === undefined) return outcome;
     if (id === undefined) stored.clear();
-    else stored.write(toJson({ version: 1, asked, payment, bought: outcome }));
+    else stored.write(toJson({ version: 1, asked, payment, bought: isKeepable(outcome) ? outcome : null }));
     return outcome;
   });
   return bought.catch(rethrowExplained);

@@ -74,12 +74,12 @@ function failureOf({ signal, timeoutMs = TIMEOUT_MS }: Web, host: string, cause:
 }
 
 /** One hop. */
-export async function send(web: Web, { url, ...request }: Outgoing): Promise<Response> {
+export async function send(web: Web, { url, method, headers, body }: Outgoing): Promise<Response> {
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), web.timeoutMs ?? TIMEOUT_MS);
   const signal = web.signal ? AbortSignal.any([web.signal, late.signal]) : late.signal;
   try {
-    const init = { ...request, headers: [...request.headers], redirect: "manual", signal };
+    const init = { method, headers: [...headers], body, redirect: "manual", signal };
     return await web.fetch(url, init as RequestInit);
   } catch (cause) {
     throw failureOf(web, url.host, cause, late.signal.aborted);
@@ -100,7 +100,9 @@ export const isSameSite = (from: URL, to: URL): boolean =>
 function redirected(request: Outgoing, { status, headers }: Response): Outgoing {
   const url = webUrl(headers.get("location") ?? "", request.url);
   const keepsBody = status >= 307 || request.method === "HEAD" || (status !== 303 && request.method !== "POST");
-  const kept = [...request.headers].filter(([name]) => isSameSite(request.url, url) || HARMLESS_HEADERS.test(name));
+  const kept = [...request.headers]
+    .filter(([name]) => keepsBody || !name.startsWith("content-"))
+    .filter(([name]) => isSameSite(request.url, url) || HARMLESS_HEADERS.test(name));
   return { ...(keepsBody ? request : { method: "GET" }), url, headers: new Headers(kept) };
 }
 

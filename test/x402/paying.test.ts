@@ -258,6 +258,21 @@ describe("a hostile seller gets a clear error and no more money", () => {
   });
 });
 
+test("a form that is redirected goes on as a GET, through the wrapper as through any fetch", async () => {
+  const { url } = await seller(official, ({ method, url }) =>
+    method === "POST" ? Response.redirect(`${url}done`, 303) : new Response(method),
+  );
+  const response = await payingFetch(connection, agent)(url, { method: "POST", body: new URLSearchParams("a=1") });
+  expect([await response.text(), response.url]).toEqual(["GET", `${url}/done`]);
+});
+
+test("an answer that is too long to keep under its id is not bought again", async () => {
+  const { url } = await seller(async (request) => (await official(request), new Response(endless("a"))));
+  const options = { id: "long", journal: fileJournal(scratchFolder()), maxBytes: 5e6 };
+  const twice = async () => [(await get(url, options)).status, (await failureOf(get(url, options))).code];
+  expect(await taking(twice)).toEqual([[200, "MADE_EARLIER"], 1]);
+});
+
 test("the commands fetch, list and close", async () => {
   const run = (...words) => covenant(words, { cwd: market.folder, env: { COVENANT_AGENT_KEY: market.agentKey } });
   const paid = await run("fetch", at("/cent"), "--json");
