@@ -7,6 +7,7 @@ import type { Connection, Journal, Relayer, Target } from "../src/index.ts";
 import type { Catalogue } from "../src/mandate/index.ts";
 import type { RwaApi } from "../src/market/index.ts";
 import type { Policy } from "../src/proof/index.ts";
+import type { AllowPrivate } from "../src/x402/index.ts";
 
 /** What whoever starts the server decides. No tool's input can change any of it. */
 export interface Setting {
@@ -26,6 +27,8 @@ export interface Setting {
   rwa?: RwaApi;
   /** The one policy that transactions are checked against. */
   policy?: Policy;
+  /** The private hosts that fetch_paid may reach, or all. By default none. */
+  allowPrivate?: AllowPrivate;
   checkpoints?: CheckpointStore;
 }
 

@@ -3,6 +3,10 @@
 import assert from "node:assert/strict";
 import type { Hex } from "viem";
 import { verify } from "../src/audit/index.ts";
+import { gasFor } from "../src/chain/transact.ts";
+import { STRANGER } from "../src/client/intent/batches.ts";
+import { intentCall } from "../src/client/intent/submit.ts";
+import { Payment } from "../src/index.ts";
 import { startSandbox } from "../src/sandbox/index.ts";
 import { scratchFolder } from "../test/support/cli.ts";
 import { hireAgents, payAtOnce, spawnGateway, sumOfPayments, usdtOf } from "../test/support/gateway.ts";
@@ -35,6 +39,10 @@ try {
   const gas = receipts.reduce((sum, { gasUsed }) => sum + Number(gasUsed), 0);
   console.log(
     `${PAYMENTS} payments from ${AGENTS} agents were each paid once, in ${seconds.toFixed(1)} s and ${hashes.length} transactions, at ${Math.round(gas / PAYMENTS)} gas each.`,
+  );
+  const next = await Payment.sign(connection, sandbox.as("agent"), { payouts: [{ payee: "vendor-01", usd: "9" }] });
+  console.log(
+    `One more would be charged ${await gasFor(connection.node, STRANGER, intentCall(connection, next))} gas.`,
   );
 } finally {
   await gateway.stop();

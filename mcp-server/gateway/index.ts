@@ -8,8 +8,8 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import { type Context, Hono } from "hono";
 import { type Address, zeroAddress } from "viem";
 import type { Signer } from "../../src/chain/index.ts";
-import { checked, InputError, messageOf, RefusedError, UnavailableError } from "../../src/core/index.ts";
-import { type Connection, Intent, Relay, type Relayer } from "../../src/index.ts";
+import { checked, HOUR, InputError, messageOf, RefusedError, UnavailableError } from "../../src/core/index.ts";
+import { type Connection, Intent, Relay, type Relayer, Tab } from "../../src/index.ts";
 import { callsInHand, operationsFor, perform } from "../operations.ts";
 import { mcpServer } from "../protocol.ts";
 import type { Setting, Spending } from "../tool.ts";
@@ -23,6 +23,10 @@ export interface GatewayOptions
   tokens: TokenStore;
   /** Finds the key that a token stands for. */
   signerOf: (connection: Connection, agent: Agent) => Promise<Signer>;
+  /** The key that pays for the closing of expired tabs, which agents with no gas cannot do. */
+  caretaker?: (connection: Connection) => Promise<Signer>;
+  /** Hears of a failure that no caller is waiting on. */
+  onTrouble?: (line: string) => void;
   port: number;
   /** By default 127.0.0.1. */
   host?: string;
@@ -116,6 +120,12 @@ function createApp(options: GatewayOptions, host: string, keep: <T>(call: Promis
   return app;
 }
 
+async function closeExpiredTabs({ connected, caretaker, journal }: GatewayOptions): Promise<void> {
+  const connection = await connected();
+  if (!caretaker || (await Tab.list(connection)).length === 0) return;
+  await Tab.close(connection, await caretaker(connection), "all", { journal });
+}
+
 /** Port 0 takes any free one. */
 export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
   const { port, host = "127.0.0.1" } = options;
@@ -126,9 +136,16 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
     const message = `Cannot listen on ${host}, port ${port} (${messageOf(cause)}). Choose another with --port or --host.`;
     throw new InputError("PORT_UNAVAILABLE", message, { cause });
   });
+  const tidy = () =>
+    void inHand
+      .keep(closeExpiredTabs(options))
+      .catch((error: unknown) => options.onTrouble?.(`Expired tabs were not closed. ${messageOf(error)}`));
+  const tidying = setInterval(tidy, HOUR * 1000);
+  tidy();
   return {
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async stop() {
+      clearInterval(tidying);
       const closed = once(server.close(), "close");
       await inHand.finished();
       server.closeAllConnections();

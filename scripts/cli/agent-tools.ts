@@ -10,11 +10,16 @@ import { HOME, type OpenTarget, type TargetOptions } from "./target.ts";
 
 export interface ToolFlags extends TargetOptions, SurveyOptions {
   policy?: string;
+  allowPrivate?: true | string[];
 }
 
 export const withToolOptions = (command: Command): Command =>
   command
     .option("--policy <file>", "the only trace policy that check_transaction uses")
+    .option(
+      "--allow-private [hosts...]",
+      "let fetch_paid reach these private or loopback hosts, or with none named all",
+    )
     .addOption(surveySourceOption())
     .addOption(catalogueOption());
 
@@ -42,6 +47,7 @@ export async function usingSetting(
     catalogue: loadCatalogue(flags),
     rwa: flags.source === "binance" ? rwaApi() : undefined,
     policy: flags.policy === undefined ? undefined : readJson(flags.policy, policySchema),
+    allowPrivate: flags.allowPrivate,
     checkpoints: checkpointsFor({}),
   };
   // A wrong flag or file should stop the server now, where its user will look.

@@ -68,11 +68,24 @@ function serve(flags: Flags): Promise<void> {
     const sending = senderOptions(flags);
     // Each caller waits for finality by itself, and the relayer goes on to its next transaction.
     const relaying = { ...sending, wait: "mined", gasPerDay } as const;
-    const relayer =
-      relayAs === undefined ? undefined : Relay.create(setting.connected, (now) => keyNamed(now, relayAs), relaying);
+    const caretaker =
+      relayAs === undefined
+        ? undefined
+        : async (now: Connection) => withOptions(await keyNamed(now, relayAs), relaying);
+    const relayer = caretaker && Relay.create(setting.connected, caretaker, relaying);
     const agentOf = async (now: Connection, bearer: Agent) => withOptions(await signerOf(now, bearer), sending);
     const count = await unlockAgents(connection);
-    const { url, stop } = await serveGateway({ ...setting, tokens, signerOf: agentOf, journal, relayer, port, host });
+    const { url, stop } = await serveGateway({
+      ...setting,
+      tokens,
+      signerOf: agentOf,
+      journal,
+      relayer,
+      caretaker,
+      onTrouble: progress,
+      port,
+      host,
+    });
     if (!isLoopback(host)) progress("Tokens cross the network in the clear. Put TLS in front of the gateway.");
     report({ url, covenant: connection.covenant, relayer: relayAs ?? null }, () =>
       [

@@ -51,18 +51,22 @@ test("payments at once from agents with no gas are each paid once, many to a tra
   expect((await verify(sandbox.deployment)).verdict).toBe("CLEAN");
 });
 
-test("the official MCP client pays over HTTP, as the token's agent", async () => {
-  const client = new Client({ name: "test", version: "1" });
+test.each([
+  ["legacy", "vendor-02"],
+  ["auto", "vendor-05"],
+])("the official MCP client in its %s mode pays over HTTP, as the token's agent", async (mode, payee) => {
+  const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
   const requestInit = { headers: { Authorization: `Bearer ${crowd.agents[1].token}` } };
   await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", gateway.url), { requestInit }));
+  expect(client.getProtocolEra()).toBe(mode === "auto" ? "modern" : "legacy");
   const { tools } = await client.listTools();
   const ask = async (name, input) => (await client.callTool({ name, arguments: input })).structuredContent;
 
   expect((await ask("get_mandate_status", {})).you.key).toBe(crowd.agents[1].account.address);
-  const payment = { ...payout("vendor-02", "7"), requestId: "a" };
+  const payment = { ...payout(payee, "7"), requestId: mode };
   const { tx, execution } = await ask("execute_payment", payment);
   expect([execution, (await ask("execute_payment", payment)).tx]).toEqual(["completed", tx]);
-  expect(await balanceOf("vendor-02")).toBe("7");
+  expect(await balanceOf(payee)).toBe("7");
   await client.close();
 
   const { paths } = (await call("GET /openapi.json", { token: "" })).json;

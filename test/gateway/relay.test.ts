@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import { memoryJournal } from "../../src/chain/journal.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { DAY } from "../../src/core/time.ts";
-import { Covenant, Grant, Payment, Relay } from "../../src/index.ts";
+import { Covenant, Grant, Payment, Relay, Tab } from "../../src/index.ts";
 import { usdtOf } from "../support/gateway.ts";
 import { useSandbox } from "../support/sandbox.ts";
+import { version1World } from "../support/version1.ts";
 
 const sandbox = useSandbox();
 const payout = (usd) => ({ payouts: [{ payee: "vendor-01", usd }] });
@@ -83,6 +84,22 @@ test("a relayer with no coin says whose fault it is, and charges no allowance", 
   await expect(pay("1", options)).rejects.toThrow(/relayer .* cannot send. Tell its operator/);
   await sandbox.anvil.setBalance({ address, value: 10n ** 18n });
   expect((await pay("1", options)).execution).toBe("completed");
+});
+
+test("on version 1 each intent goes alone, and the rest that a gateway asks of it is answered", async () => {
+  const { connection } = await version1World(sandbox);
+  const [agent, relayer] = [
+    sandbox.as("agent"),
+    Relay.create(
+      () => connection,
+      () => sandbox.as("relayer"),
+    ),
+  ];
+  const decisions = await Promise.all(
+    ["1", "2", "3"].map((usd) => Payment.send(connection, agent, payout(usd), { relayer })),
+  );
+  expect([new Set(decisions.map(({ tx }) => tx)).size, await paid()]).toEqual([3, "6"]);
+  expect([(await Grant.room(connection, agent.address)).leftUsd, await Tab.list(connection)]).toEqual(["494", []]);
 });
 
 test("a relayer's address must be a URL", () => {

@@ -171,9 +171,14 @@ describe("with --allow-spend and --policy", () => {
     return ["--allow-spend", "--policy", file];
   });
 
-  test("three more tools exist, marked as destructive", async () => {
+  test("four more tools exist, marked as destructive", async () => {
     const spending = (await tools()).filter(({ name }) => !READING.includes(name));
-    expect(spending.map(({ name }) => name)).toEqual(["execute_payment", "execute_trade", "submit_approved"]);
+    expect(spending.map(({ name }) => name)).toEqual([
+      "execute_payment",
+      "execute_trade",
+      "submit_approved",
+      "fetch_paid",
+    ]);
     for (const { annotations } of spending)
       expect(annotations).toMatchObject({ readOnlyHint: false, destructiveHint: true });
   });
