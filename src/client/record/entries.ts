@@ -7,7 +7,7 @@ import { UnavailableError } from "../../core/errors.ts";
 import { decodeEntry } from "../../core/record.ts";
 import type { Connection } from "../covenant/connection.ts";
 
-interface Place {
+export interface Place {
   tx: Hex;
   block: number;
 }
