@@ -133,7 +133,7 @@ export async function usingTarget<T>(options: TargetOptions, work: (opened: Open
   if (!hasSandbox()) {
     throw new InputError(
       "NO_DEPLOYMENT",
-      `No deployment is named, and this folder has no ${USUAL_FILE} and no sandbox. Give --deployment FILE, or --covenant with --rpc; or run \`init\`, or \`demo\` for a sandbox.`,
+      `No deployment is named, and this folder has no ${USUAL_FILE} and no sandbox. Give --deployment FILE, or --covenant with --rpc. Or run \`init\` to make one, or run \`demo\` for a sandbox.`,
     );
   }
   return inSandboxTurn(async () => {

@@ -25,8 +25,6 @@ export class History {
   /** Entries that only a wallet can make, each with its wallet. */
   readonly byWallets: { entry: Recorded; wallet: Address }[] = [];
   readonly decimals = new Map<Address, number>();
-  /** Those that were ever classified as a stock with no multiplier of its own. */
-  readonly plainStocks = new Set<Address>();
   /** From when the record carries each token's balances. A token stays watched after it is delisted. */
   readonly watchedFrom = new Map<Address, bigint>();
   readonly mandates: RecordedAs<"MandateSet">[] = [];
@@ -46,7 +44,6 @@ export class History {
     const tenure = this.#enrolments.at(-1)?.tenure;
     if (entry.kind === "TokenClassified") {
       this.decimals.set(entry.token, entry.decimals);
-      if (entry.tokenKind === "stock") this.plainStocks.add(entry.token);
       this.#classifications.push(entry);
     }
     if (entry.kind === "MandateSet") {

@@ -7,13 +7,17 @@ import { TRANSFER_SHARES } from "./movements.ts";
 /** In base units of 18 decimals. A transfer loses under one share, which is worth as many units as the multiplier. */
 const ROUNDING = 100n;
 
-/** The token's own events say so. */
-export const isShareBased = ({ seen }: Inquiry, token: Address): boolean =>
-  seen.some(({ receipt }) =>
-    receipt?.logs.some(({ address, topics }) => address === token && topics[0] === TRANSFER_SHARES),
-  );
+const known = new WeakMap<Inquiry, Set<Address>>();
 
-/** How far the events of one transfer may be from what it did to a balance. Only a plain stock may be in shares. */
-export function roundingOf({ history }: Inquiry, token: Address): bigint {
-  return history.plainStocks.has(token) && history.decimals.get(token) === 18 ? ROUNDING : 0n;
+/** The token's own events say so. */
+export function isShareBased(inquiry: Inquiry, token: Address): boolean {
+  if (!known.has(inquiry)) {
+    const logs = inquiry.seen.flatMap(({ receipt }) => receipt?.logs ?? []);
+    known.set(inquiry, new Set(logs.flatMap(({ address, topics }) => (topics[0] === TRANSFER_SHARES ? address : []))));
+  }
+  return known.get(inquiry)!.has(token);
 }
+
+/** How far the events of one transfer may be from what it did to a balance. Any other token is held to the unit. */
+export const roundingOf = (inquiry: Inquiry, token: Address): bigint =>
+  isShareBased(inquiry, token) && inquiry.history.decimals.get(token) === 18 ? ROUNDING : 0n;

@@ -198,7 +198,7 @@ export async function once<T>(
           await list((isListed = true));
         },
         kept: (schema) => (earlier === undefined ? undefined : checked(schema, earlier, "The journal")),
-        found: (place) => void (found ??= place),
+        found: (place) => void (found = place),
         startAfresh: () => void (page.notes = []),
       });
       if (step === 0 && !found) {

@@ -167,7 +167,10 @@ export function tradeFromWallet(
     once(connection, driver, askedFor("wallet trade", order), options, async (run) => {
       const { entry, ...standing } = await decide(connection, driver, run, order, build);
       await claimCommit(connection, driver, entry, options);
-      const outcome = isCommit(entry) ? await carryOut(connection, driver, entry, options) : {};
+      const outcome = isCommit(entry) ? await carryOut(connection, driver, entry, options) : undefined;
+      // An order can fill long after its commit, and the trade is as old as its end.
+      const tx = standing.resumed && (outcome?.settleTx ?? outcome?.cancelTx);
+      if (tx) run.found({ tx, block: Number((await connection.node.getTransactionReceipt({ hash: tx })).blockNumber) });
       return { ...(await decisionOf(connection, entry)), ...standing, ...outcome };
     }),
   );
