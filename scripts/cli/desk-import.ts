@@ -3,11 +3,15 @@ import { InputError, plural } from "../../src/core/index.ts";
 import { type Conventions, deskChainOf, importOffers, type ImportRequest } from "../../src/desk/index.ts";
 import { parseCount } from "./arguments.ts";
 import { type FolderOptions, withFolderOptions } from "./desk.ts";
-import { report } from "./output.ts";
+import { progress, report } from "./output.ts";
 import { usingSession } from "./session.ts";
 
 type ShopPage = NonNullable<ImportRequest["page"]>;
-type Options = FolderOptions & Conventions & Partial<Omit<ShopPage, "now">> & { catalogue?: string };
+type Options = FolderOptions &
+  Pick<Conventions, "dates"> &
+  Partial<Omit<ShopPage, "now">> & { catalogue?: string; decimal?: keyof typeof MARKS };
+
+const MARKS = { point: ".", comma: ",", ".": ".", ",": "," } as const;
 
 async function pageOf(options: Options): Promise<ShopPage | undefined> {
   const { url, item, seller, spec, quantity, screenshot } = options;
@@ -23,7 +27,7 @@ export function defineImport(command: Command): void {
     .description("bring your own catalogue and offers, from CSV or JSON files or a product page")
     .argument("[offers]", "a file of offers, which replaces the folder's")
     .option("--catalogue <file>", "a file of items, which replaces the folder's")
-    .addOption(new Option("--decimal <mark>", "where the file leaves it open").choices([".", ","]))
+    .addOption(new Option("--decimal <mark>", "where the file leaves it open").choices(["point", "comma", ".", ","]))
     .addOption(new Option("--dates <order>", "where the file leaves it open").choices(["dmy", "mdy"]))
     .option("--url <url>", "a product page, whose schema.org offer is added")
     .option("--item <id>", "the catalogue item that the page sells")
@@ -32,11 +36,14 @@ export function defineImport(command: Command): void {
     .option("--quantity <units>", "how many the page's price buys (default: 1)", parseCount)
     .option("--screenshot <file>", "a picture of the page, kept as its hash")
     .action(async (offers: string | undefined, options: Options) => {
-      const { dir, catalogue, decimal, dates } = options;
+      const { dir, catalogue, dates } = options;
+      const decimal = options.decimal && MARKS[options.decimal];
       const page = await pageOf(options);
       if (!offers && !catalogue && !page)
         throw new InputError("USAGE", "There is nothing to import. Give a file of offers, --catalogue or --url.");
       const { path, publisher, snapshot } = await importOffers(dir, { offers, catalogue, page, decimal, dates });
+      const soldOut = snapshot.offers.filter((offer) => offer.soldOut).length;
+      if (soldOut > 0) progress(`Out of stock, and so never bought: ${plural(soldOut, "offer")}.`);
       report(
         { file: path, publisher, catalogue: snapshot.catalogue, offers: snapshot.offers },
         () =>

@@ -3,7 +3,7 @@ import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
 import { Intent } from "../../src/index.ts";
 import { paymentSchema, printable } from "../../src/core/index.ts";
-import type { DeskChain, Owner } from "../../src/desk/index.ts";
+import { type DeskChain, type Owner, warningsFor } from "../../src/desk/index.ts";
 import { progress, wantsJson } from "./output.ts";
 import type { SendingFlags } from "./sending.ts";
 import { signerFor } from "./signers.ts";
@@ -50,16 +50,14 @@ export function terminalOwner(ledger: DeskChain, options: OwnerOptions): Owner &
       return answer;
     },
 
-    async approve({ intent, intentHash, guardPass }) {
+    async approve(request) {
       if (approve === false) return undefined;
-      const { explanations } = await ledger.preview(intent!, guardPass);
-      const repeat = explanations.find(({ reason }) => reason === "Repeat")?.message;
-      if (yes && repeat && !repeats) return undefined;
-      const movements = await Intent.describe(connection, paymentSchema.parse(intent));
-      const question = [...movements, repeat ?? [], `Approve ${intentHash}?`].flat().join("\n");
-      return (await agrees(question))
-        ? (key ??= signerFor(connection, "owner", { gasPrice, maxGasPrice, cancelStuck, wait }))
-        : undefined;
+      const warnings = await warningsFor(connection, request);
+      for (const { message } of warnings) progress(printable(message));
+      if (yes && !repeats && warnings.some(({ isRepeat }) => isRepeat)) return undefined;
+      const movements = await Intent.describe(connection, paymentSchema.parse(request.intent));
+      const question = [...movements, `Approve ${request.intentHash}?`].join("\n");
+      return (await agrees(question)) ? (key ??= signerFor(connection, "owner")) : undefined;
     },
 
     leave: () => terminal?.close(),

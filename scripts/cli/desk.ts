@@ -65,7 +65,7 @@ export const withTeamOptions = (command: Command): Command =>
 export const withListOptions = (command: Command): Command =>
   command
     .option("--avoid <vendor>", "buy nothing from this vendor; repeatable", repeated)
-    .option("--token <stablecoin>", "what to pay in (default: USDT)");
+    .option("--token <stablecoin>", "what to pay in (default: USDT, or the mandate's stablecoin)");
 
 export const modelOf = ({ model }: { model?: string }): Model | undefined =>
   model ? anthropicModel(model) : undefined;

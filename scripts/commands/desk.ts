@@ -101,7 +101,7 @@ function defineRuns(desk: Command): void {
 
   cli
     .withTeamOptions(desk.command("cancel <id>"))
-    .description("drop a request that is not yet approved")
+    .description("drop a request that is not yet paid, and reject its hold")
     .action((id: string, options: cli.TeamOptions) =>
       usingDesk(options, async (desk) => {
         const request = await desk.cancel(id);
@@ -113,11 +113,11 @@ function defineRuns(desk: Command): void {
 function defineReads(desk: Command): void {
   cli
     .withFolderOptions(desk.command("list"))
-    .description("requests, newest first")
+    .description("every open request, then the newest")
     .option("--limit <number>", "how many", parseCount, 50)
     .action((options: cli.FolderOptions & { limit: number }) =>
       usingStore(options, (store) => {
-        const requests = store.list(options.limit);
+        const requests = [...store.open(), ...store.list(options.limit).filter(({ state }) => hasEnded(state))];
         const rows = requests.map(({ id, createdAt, state, totalUsd, list }) => [
           id,
           createdAt,

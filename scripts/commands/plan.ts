@@ -33,20 +33,21 @@ interface Options extends cli.TeamOptions, cli.ListOptions, OwnerOptions {
 }
 
 type Team = Awaited<ReturnType<typeof cli.hireTeam>>;
+type Items = Team["market"]["catalogue"];
 type Result = { plan: Plan; grants: Record<string, number>; purchases: Purchase[] };
 
-function drawn(node: PlanNode, result: Result, depth = 0): string[] {
+function drawn(node: PlanNode, result: Result, items: Items, depth = 0): string[] {
   const grant = result.grants[node.id];
   const cells = [
     `${"  ".repeat(depth)}${node.id}`,
     inDollars(node.budgetUsd),
     grant && `grant ${grant}`,
-    node.lines.map((line) => `${describeNeed(line)} from ${line.vendor}`).join(", "),
+    node.lines.map((line) => `${describeNeed(line, items)} from ${line.vendor}`).join(", "),
     result.purchases.find((purchase) => purchase.node === node.id)?.request.state,
   ];
   return [
     printable(cells.filter(Boolean).join("  ")),
-    ...node.children.flatMap((child) => drawn(child, result, depth + 1)),
+    ...node.children.flatMap((child) => drawn(child, result, items, depth + 1)),
   ];
 }
 
@@ -60,11 +61,11 @@ function whatNext({ plan, grants, purchases }: Result, stopped: boolean): string
   return `Not paid in full: ${plural(unpaid.length, "share")}. ${unpaid[0]?.request.message}\nTo carry on: ${resume} --buy`;
 }
 
-function inWords(result: Result, stopped: boolean): string {
+function inWords(result: Result, items: Items, stopped: boolean): string {
   const { id, root, ceilingUsd, unmatched, unfilled, advice } = result.plan;
   const leftOut = [...unmatched, ...unfilled];
   return [
-    ...drawn(root, result),
+    ...drawn(root, result, items),
     `Plan ${id}: ${inDollars(root.budgetUsd)} in ${plural(nodesOf(root).length, "grant")}, under a ceiling of ${inDollars(ceilingUsd)}.`,
     ...(leftOut.length > 0 ? [printable(`Left out: ${leftOut.join("; ")}`)] : []),
     `Critic (${advice.outcome}): ${advice.text}`,
@@ -99,7 +100,11 @@ async function planAndCarryOut({ connection, signer }: Session, team: Team, list
 
   const result = { plan, grants: Object.fromEntries(issued.map(({ node, grant }) => [node.id, grant])), purchases };
   const unpaid = purchases.find(({ request }) => request.state !== "paid");
-  report(result, () => inWords(result, stopped), stopped ? EXIT.held : cli.exitOf(unpaid?.request.state ?? "paid"));
+  report(
+    result,
+    () => inWords(result, team.market.catalogue, stopped),
+    stopped ? EXIT.held : cli.exitOf(unpaid?.request.state ?? "paid"),
+  );
 }
 
 export default (command: Command): void => {

@@ -1,7 +1,10 @@
 import type { Hex } from "viem";
 import { hashOf } from "./canonical.ts";
 
-/** The Guard's rules as data. The mandate holds their hash: raise `revision` whenever a rule's meaning changes. */
+/**
+ * The Guard's rules as data. Mandates hold their hash, so a change stops every Guard until its owner amends. Raise
+ * `revision` when a rule changes what can be paid, and not when R-20 to R-23 foresee one more of the contract's denials.
+ */
 export const RULES = {
   revision: 1,
   oldestCaptureHours: 168,

@@ -33,6 +33,8 @@ export const ENDED = [
   "expired",
 ] as const;
 
+export const OPEN = [...WORKING, ...WAITING] as const;
+
 export const stateSchema = z.enum([...WORKING, ...WAITING, ...ENDED]);
 export type RequestState = z.output<typeof stateSchema>;
 
@@ -56,7 +58,7 @@ export const newRequestSchema = z
       .refine((list) => !/\p{Cs}/u.test(list), "It has half of a character"),
     budgetUsd: usdSchema.optional(),
     avoid: z.array(nameSchema).max(256).optional(),
-    /** A stablecoin's symbol or address. USDT where left out. */
+    /** A stablecoin's symbol or address. By default USDT, or the first stablecoin of a mandate without it. */
     token: nameSchema.optional(),
   })
   .meta({ id: "NewRequest" });
@@ -102,8 +104,9 @@ export const lineSchema = needSchema
   .extend({ offer: z.string(), vendor: z.string(), payee: addressSchema, usd: usdSchema })
   .meta({ id: "Line" });
 
-/** A payment in JSON. `paymentSchema.parse` gives the one that the client's functions take. */
+/** A payment in JSON. `paymentSchema.parse` gives the one that the client's functions take. The Desk funds no tab. */
 export const intentSchema = paymentSchema
+  .omit({ tab: true })
   .extend({ payouts: z.array(z.strictObject({ payee: addressSchema, amount: bigintSchema.transform(String) })) })
   .meta({ id: "Intent" });
 
@@ -145,6 +148,10 @@ export const summarySchema = z
     createdAt: timeSchema,
     list: z.string(),
     totalUsd: usdSchema,
+    /** Why the agents cannot go on for now, and what would mend it. They try again. */
+    stall: z.string().optional(),
+    /** It has ended unpaid, and the Desk follows its intent until nothing can pay that. */
+    lingers: z.literal(true).optional(),
   })
   .meta({ id: "RequestSummary" });
 
@@ -172,6 +179,8 @@ export const requestSchema = summarySchema
     /** Why the Guard refused the basket. */
     findings: z.array(findingSchema),
     advice: z.array(adviceSchema),
+    /** The first request for the same basket, where one was open or lately paid when this one was hashed. */
+    repeats: z.string().optional(),
     intent: intentSchema.nullable(),
     /** What the owner approves on chain. */
     intentHash: hashSchema.nullable(),

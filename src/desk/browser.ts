@@ -22,7 +22,8 @@ export {
   summarySchema,
   WAITING,
 } from "./api.ts";
-export { checkBasket } from "./approval.ts";
+export { approvalCall, checkBasket, type Warning, warningsFor } from "./approval.ts";
 export { paidLines, totalOf } from "./basket.ts";
 export { evidenceHashOf } from "./bundle.ts";
 export { auditEvidence, type EvidenceAudit } from "./evidence.ts";
+export { describeNeed } from "./texts.ts";

@@ -18,6 +18,7 @@ export const bundleSchema = z.object({
     avoid: true,
     needs: true,
     unmatched: true,
+    repeats: true,
   }),
   items: shape.items,
   offers: shape.offers,

@@ -85,12 +85,14 @@ type Market = {
 
 /**
  * The lowest-cost basket that the verdicts and the payee limit permit. It reads numbers and verdicts, never a seller's
- * text. `lines` is null where no basket stays within the limit.
+ * text. `lines` is null where no basket stays within the limit. A line that `fits` refuses is picked only for want of
+ * any other, so that the rules can say what is wrong with it.
  */
 export function pickBasket(
   needs: readonly Need[],
   { offers, verdicts, avoid, declined }: Market,
   mostPayees: number,
+  fits: (line: Line) => boolean = () => true,
 ): { lines: Line[] | null; unfilled: string[] } {
   const offerById = new Map(offers.map((offer) => [offer.id, offer]));
   const avoided = new Set(verdicts.filter(({ vendor }) => avoid.includes(vendor ?? "")).map(({ payee }) => payee));
@@ -106,7 +108,9 @@ export function pickBasket(
     }),
   );
   const picks = cheapest(
-    rows.filter((row) => row.length > 0),
+    rows
+      .filter((row) => row.length > 0)
+      .map((row) => (row.some(({ line }) => fits(line)) ? row.filter(({ line }) => fits(line)) : row)),
     mostPayees,
   );
   return {

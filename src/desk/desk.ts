@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Hex } from "viem";
-import { InputError, RefusedError } from "../core/errors.ts";
+import { InputError, messageOf, RefusedError } from "../core/errors.ts";
 import { checked } from "../core/schemas.ts";
 import { listOf, printable } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
@@ -9,7 +9,9 @@ import * as api from "./api.ts";
 import { evidenceFile } from "./bundle.ts";
 import { assess, consult, coordinate, parse, research } from "./flow/choose.ts";
 import { commit, follow, sign, submit } from "./flow/settle.ts";
-import type { Change, Context, Said, Step } from "./flow/step.ts";
+import { type Change, type Context, type Said, type Step, Waiting } from "./flow/step.ts";
+import { withdraw } from "./flow/withdraw.ts";
+import { usualCoin } from "./guard/basket-rules.ts";
 import type { Guard } from "./guard/guard.ts";
 import type { DeskChain, Payer } from "./chain.ts";
 import { readRequest } from "./list/parse.ts";
@@ -32,8 +34,14 @@ const STEPS: Partial<Record<api.RequestState, Step>> = {
 
 const PAST_MENDING = new Set(["OFFERS_CHANGED", "NOT_AGENT", "RELAY_FAILED"]);
 
-const OPEN = [...api.WORKING, ...api.WAITING];
+const { OPEN } = api;
 const MOST_OPEN_REQUESTS = 500;
+
+const stepFor = ({ state, lingers }: api.DeskRequest): Step | undefined => (lingers ? withdraw : STEPS[state]);
+
+/** It ends with an intent that the contract has not used up. */
+const leavesIntent = ({ state, intent, decision }: api.DeskRequest): boolean =>
+  intent !== null && (state === "cancelled" || state === "blocked" || (state === "denied" && !decision?.tx));
 
 const asksFor = (request: api.DeskRequest, asked: Partial<api.DeskRequest>): boolean =>
   canonical({ ...request, ...asked }) === canonical(request);
@@ -66,8 +74,8 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
   const running = new Map<string, Promise<unknown>>();
 
   function askedIn(input: api.NewRequest) {
-    const { list, token, budgetUsd, avoid } = readRequest(checked(api.newRequestSchema, input, "The request"), market);
-    return { payer: payer.address, list, token, budgetUsd, avoid };
+    const { list, budgetUsd, avoid } = readRequest(checked(api.newRequestSchema, input, "The request"), market);
+    return { payer: payer.address, list, budgetUsd, avoid, ...(input.token && { token: input.token }) };
   }
 
   async function eventsOf(state: api.RequestState, said: Said[]) {
@@ -78,44 +86,65 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
   async function apply({ request, revision }: Stored, { state, set, said }: Change): Promise<boolean> {
     const events = await eventsOf(state, said);
     const message = events.at(-1)?.message ?? request.message;
-    const saved = store.save({ request: { ...request, ...set, state, message }, revision }, events);
+    const next = { ...request, stall: undefined, ...set, state, message };
+    if (state !== request.state && leavesIntent(next)) next.lingers = true;
+    const saved = store.save({ request: next, revision }, events);
     if (saved) for (const event of events) onEvent?.(event);
     return saved;
   }
 
+  /** Notes why a request cannot move on, or that it can again. It asks nothing of the chain, which may be the cause. */
+  function noteStall({ request, revision }: Stored, stall: string | undefined): void {
+    if (stall === request.stall) return;
+    const { at } = store.events(request.id).at(-1)!;
+    const isFirst = stall !== undefined && request.stall === undefined;
+    const events = isFirst ? [{ at, actor: "coordinator", state: request.state, message: stall } as const] : [];
+    if (store.save({ request: { ...request, stall }, revision }, events)) for (const event of events) onEvent?.(event);
+  }
+
   /** A refusal ends a request, unless the owner's approval is at stake and the cause (no gas, a wrong key) can be mended. */
-  function ended(error: unknown, { state }: api.DeskRequest): Change {
+  function ended(error: unknown, { state, lingers }: api.DeskRequest): Change {
     const final = error instanceof RefusedError || error instanceof InputError;
-    if (!final || state === "awaiting-approval") throw error;
+    if (!final || lingers || state === "awaiting-approval") throw error;
     if (state === "approved" && !PAST_MENDING.has(error.code)) throw error;
     return { state: "blocked", said: [["coordinator", error.message]] };
   }
 
   async function step(id: string): Promise<boolean> {
     const before = store.get(id);
-    if (before.request.payer !== payer.address && before.request.state in STEPS) {
+    if (before.request.payer !== payer.address && stepFor(before.request)) {
       throw new InputError(
         "OTHER_PAYER",
         `Request ${id} is to be paid by ${before.request.payer}. Carry it on with that key, or by its plan.`,
       );
     }
-    const change = await STEPS[before.request.state]?.(before.request, context).catch((error) =>
-      ended(error, before.request),
-    );
-    if (change) await apply(before, change);
-    return Boolean(change);
+    try {
+      const change = await stepFor(before.request)?.(before.request, context).catch((error) =>
+        ended(error, before.request),
+      );
+      if (change) await apply(before, change);
+      else noteStall(before, undefined);
+      return Boolean(change);
+    } catch (error) {
+      noteStall(before, printable(messageOf(error)));
+      if (error instanceof Waiting) return false;
+      throw error;
+    }
   }
 
-  /** Runs the agents until the request ends or waits for the owner. Calls for one request take turns. */
-  function advance(id: string): Promise<api.DeskRequest> {
-    const run = async () => {
-      while (await step(id));
-      return store.get(id).request;
-    };
+  /** Work on one request takes turns. */
+  function inTurn(id: string, work: () => Promise<unknown>): Promise<api.DeskRequest> {
+    const run = () => work().then(() => store.get(id).request);
     const turn = (running.get(id) ?? Promise.resolve()).then(run, run);
     running.set(id, turn);
     return turn.finally(() => running.get(id) === turn && running.delete(id));
   }
+
+  /** Runs the agents until the request ends or waits. */
+  const advance = (id: string): Promise<api.DeskRequest> =>
+    inTurn(id, async () => {
+      while (await step(id));
+    });
 
   async function act(id: string, states: readonly api.RequestState[], change: (request: api.DeskRequest) => Change) {
     for (;;) {
@@ -137,9 +166,14 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
     get: (id: string): api.DeskRequest => store.get(id).request,
     withKey: store.withKey,
     list: (limit: number, before?: string) => store.list(limit, before),
+    /** All that have not ended, however old. */
+    listOpen: () => store.open(),
     events: (id: string, after?: number) => store.events(id, after),
     /** Requests that `advance` may move on without the owner calling. */
-    unfinished: () => store.idsIn(Object.keys(STEPS) as api.RequestState[], payer.address),
+    unfinished: () => [
+      ...store.idsIn(Object.keys(STEPS) as api.RequestState[], payer.address),
+      ...store.lingering(payer.address),
+    ],
 
     /** The latest request for just this that has not ended, unless its offers are out of date and it is not approved. */
     pending(input: api.NewRequest): api.DeskRequest | undefined {
@@ -153,7 +187,7 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
 
     /** Takes a list. Sent again with the same `idempotencyKey`, it gives the first request back. */
     async open(input: api.NewRequest, idempotencyKey?: string): Promise<api.DeskRequest> {
-      const asked = askedIn(input);
+      const asked = { ...askedIn(input), token: input.token ?? usualCoin(await ledger.terms()) };
       const message = printable(`Asked for: ${asked.list}`);
       const events = await eventsOf("received", [["owner", message]]);
       const id = randomBytes(6).toString("hex");
@@ -206,14 +240,22 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
         said: [["owner", "Read the advice, and released the basket."]],
       })),
 
-    async cancel(id: string) {
-      // The intent may have been paid through another door.
-      if (store.get(id).request.state === "awaiting-approval") await step(id);
-      const cancellable = OPEN.filter((state) => state !== "approved");
-      return act(id, cancellable, () => ({
-        state: "cancelled",
-        said: [["owner", "Cancelled. The Desk will send nothing."]],
-      }));
+    /** Ends a request, and rejects its hold. Where the hold still stands, `stall` says why. */
+    async cancel(id: string): Promise<api.DeskRequest> {
+      const cancel = async () => {
+        // The intent may have been paid through another door.
+        const before = store.get(id);
+        const moved =
+          before.request.intent && !api.hasEnded(before.request.state) && (await follow(before.request, context));
+        if (moved) await apply(before, moved);
+        await act(id, OPEN, () => ({
+          state: "cancelled",
+          said: [["owner", "Cancelled. The Desk will send nothing."]],
+        }));
+        if (before.request.payer === payer.address) await step(id);
+      };
+      // A payment that is on its way is waited for. A slow source, or a Guard that hangs before there is an intent, is not.
+      return store.get(id).request.intent ? inTurn(id, cancel) : cancel().then(() => store.get(id).request);
     },
 
     evidence: (id: string): Promise<string> => evidenceFile(store.get(id).request, ledger.connection, evidenceKey),

@@ -15,6 +15,7 @@ import { assessItem } from "./guard/offer-rules.ts";
 import { RULES_HASH } from "../core/guard-rules.ts";
 import { canonical, hashOf } from "../core/canonical.ts";
 import { isSigned, signedSchema } from "./signed.ts";
+import { hasOwnTexts } from "./texts.ts";
 
 const evidenceSchema = signedSchema(
   z.strictObject({
@@ -95,6 +96,9 @@ function findingsIn({ bundle, intent }: Evidence): Finding[] {
     return [{ kind: "EVIDENCE_CHANGED", message: "The bundle does not hash to the intent's evidence." }];
   if (bundle.assessed.rulesHash === RULES_HASH && !verdictsFollow(bundle)) {
     return [{ kind: "VERDICTS_WRONG", message: "The rules do not give these verdicts for these offers." }];
+  }
+  if (!hasOwnTexts(intent, { ...bundle.request, lines: bundle.basket.lines, items: bundle.items })) {
+    return [{ kind: "TEXTS_WRONG", message: "The intent's reference or memo is not the basket's." }];
   }
   return basketFollows(bundle)
     ? []

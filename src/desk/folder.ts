@@ -16,6 +16,8 @@ import { forgetRequests, openStore } from "./store.ts";
 export interface PastRequests {
   /** Newest first. */
   list(limit: number): RequestSummary[];
+  /** All that have not ended, however old. */
+  open(): RequestSummary[];
   get(id: string): DeskRequest;
   events(id: string): DeskEvent[];
   /** The exact text of a request's signed evidence. */
@@ -58,6 +60,7 @@ export function deskFolder(dir: string): DeskFolder {
       const store = openStore(database, domain);
       return {
         list: (limit) => store.list(limit),
+        open: () => store.open(),
         get: (id) => store.get(id).request,
         events: (id) => store.events(id),
         evidence: async (id) => evidenceFile(store.get(id).request, domain, secretsIn(dir).signingKey),

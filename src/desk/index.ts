@@ -3,7 +3,6 @@ export { anthropicModel, objects as isObjection, type Model } from "./advisers.t
 export * from "./browser.ts";
 export { type DeskChain, deskChainOf, type Payer, payerOf } from "./chain.ts";
 export { createDesk, type Desk, type DeskOptions } from "./desk.ts";
-export { describeNeed } from "./flow/choose.ts";
 export { inWords as describeFindings } from "./flow/step.ts";
 export { type DeskFolder, deskFolder, type PastRequests, readEvidence } from "./folder.ts";
 export { basketRequestSchema, createGuard, type Guard } from "./guard/guard.ts";

@@ -1,8 +1,8 @@
 import type { Signer } from "../chain/signer.ts";
 import { send } from "../client/covenant/connection.ts";
-import { approveCall } from "../client/hold/holds.ts";
 import { paymentSchema } from "../core/intent.ts";
 import type { Acknowledgement, DeskRequest } from "./api.ts";
+import { approvalCall } from "./approval.ts";
 import type { Desk } from "./desk.ts";
 
 /** The owner's side of a request. The Desk never sees the signer. */
@@ -31,6 +31,6 @@ export async function attend(desk: Desk, id: string, owner: Owner): Promise<Desk
   const signer = request.state === "awaiting-approval" && (await owner.approve(request));
   if (!signer) return request;
   const { connection } = desk.ledger;
-  await send(connection, signer, approveCall(connection, paymentSchema.parse(request.intent)));
+  await send(connection, signer, await approvalCall(connection, paymentSchema.parse(request.intent), signer.address));
   return desk.advance(id);
 }

@@ -5,7 +5,7 @@ import type { Address } from "viem";
 import { InputError, messageOf } from "../core/errors.ts";
 import type { Domain } from "../core/intent.ts";
 import { quote } from "../core/text.ts";
-import type { DeskEvent, DeskRequest, RequestSummary, RequestState } from "./api.ts";
+import { type DeskEvent, type DeskRequest, OPEN, type RequestState, type RequestSummary } from "./api.ts";
 
 const VERSION = 1;
 
@@ -20,6 +20,12 @@ const TABLES = `
   PRAGMA user_version = ${VERSION};`;
 
 export type Stored = { request: DeskRequest; revision: number };
+/** Another request's basket. `isOlder` is beside the request that was asked about. */
+export type Neighbour = Pick<DeskRequest, "id" | "state" | "lines"> & {
+  repeats: string | null;
+  intentHash: string | null;
+  isOlder: 0 | 1;
+};
 export type NewEvent = Omit<DeskEvent, "id">;
 
 function connect(path: string): Database.Database {
@@ -40,8 +46,8 @@ function connect(path: string): Database.Database {
   }
 }
 
-const summaryOf = ({ id, state, message, createdAt, list, totalUsd }: DeskRequest): string =>
-  JSON.stringify({ id, state, message, createdAt, list, totalUsd } satisfies RequestSummary);
+const summaryOf = ({ id, state, message, createdAt, list, totalUsd, stall, lingers }: DeskRequest): string =>
+  JSON.stringify({ id, state, message, createdAt, list, totalUsd, stall, lingers } satisfies RequestSummary);
 
 const scopeOf = ({ chainId, covenant }: Domain): string => `${chainId}:${covenant}`;
 
@@ -124,6 +130,37 @@ export function openStore(path: string, domain: Domain) {
         scope,
         before ?? null,
         limit,
+      ),
+
+    /** All that have not ended, however old, newest first. */
+    open: (): RequestSummary[] =>
+      parsed(
+        `SELECT summary AS json FROM requests WHERE ${IN_STATES} ORDER BY number DESC`,
+        scope,
+        JSON.stringify(OPEN),
+      ),
+
+    lingering: (payer: Address): string[] =>
+      rows<{ id: string }>(
+        "SELECT id FROM requests WHERE scope = ? AND payer = ? AND summary ->> 'lingers' ORDER BY number",
+        scope,
+        payer,
+      ).map(({ id }) => id),
+
+    /** The same payer's other requests that are open, or were paid after `since`, newest first. */
+    beside: ({ id, payer }: DeskRequest, since: string): Neighbour[] =>
+      parsed(
+        `SELECT json_object('id', id, 'state', state, 'lines', request -> 'lines', 'repeats', request ->> 'repeats',
+             'intentHash', request ->> 'intentHash', 'isOlder', number < (SELECT number FROM requests WHERE id = ?3)) AS json
+           FROM requests WHERE scope = ?1 AND payer = ?2 AND id != ?3
+             AND (state IN (SELECT value FROM json_each(?4)) OR state IN ('paid', 'partly-paid')
+               AND (SELECT max(event ->> 'at') FROM events WHERE events.request = requests.id) > ?5)
+           ORDER BY number DESC`,
+        scope,
+        payer,
+        id,
+        JSON.stringify(OPEN),
+        since,
       ),
 
     /** Oldest first. */

@@ -31,6 +31,10 @@ export async function createTeam(market: OfferBook, guard: Guard, payer: Payer) 
       check: tool("assess", (basket: BasketRequest) => guard.checkBasket(basket)),
       sign: tool("sign", (basket: BasketRequest) => guard.signBasket(basket)),
       pay: tool("pay", (intent: DeskIntent, guardPass: Hex | null) => payer.submit(intent, guardPass)),
+      reject: tool("pay", async (hash: Hex, note: string) => {
+        if (!payer.reject) throw new Error("This Desk's payer cannot reject.");
+        await payer.reject(hash, note);
+      }),
     };
   }
 

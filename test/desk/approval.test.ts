@@ -46,6 +46,9 @@ it.each([
     "the intent's evidence",
     (request) => (request.verdicts.find(({ verdict }) => verdict === "BLOCK").verdict = "ALLOW"),
   ],
+  ["another memo", "reference or memo", (request) => ((request.intent.memo = "Rent"), rehash(request))],
+  ["another reference", "reference or memo", (request) => ((request.intent.ref = "INV-204"), rehash(request))],
+  ["a tab", "funds a tab", (request) => ((request.intent.tab = stranger()), rehash(request))],
   ["no intent", "no intent", (request) => (request.intent = null)],
   [
     "a stranger under a vendor's name, with every hash made again",

@@ -60,11 +60,12 @@ it("with a named Guard, asks at each step, picks up an open request, and holds a
 
 it("imports a spreadsheet, whose offers then stand in place of the sample's", async () => {
   const run = terminal();
-  const rows = ["1,90", "2,00", "9,50"].map(
+  const rows = ["1,900", "2,000", "9,500"].map(
     (price, index) => `Mailbox;vendor-0${index + 1};$${price};https://a.example;30.11.2026`,
   );
   writeFileSync(join(run.cwd, "mine.csv"), ["\uFEFFQuotes", "Item;Vendor;Price;Link;Date", ...rows, ""].join("\r\n"));
-  expect((await run(["desk", "import", "mine.csv"])).stdout).toContain("3 offers");
+  const [remedy] = /--decimal comma/.exec((await run(["desk", "import", "mine.csv"])).stderr);
+  expect((await run(["desk", "import", "mine.csv", ...remedy.split(" ")])).stdout).toContain("3 offers");
   expect((await run(["guard", "assess", "--json"])).json).toMatchObject({
     assessed: { synthetic: false, rulesHash: RULES_HASH },
     verdicts: [{ unitUsd: "1.9", verdict: "ALLOW" }, { verdict: "ALLOW" }, { verdict: "BLOCK" }],
@@ -79,7 +80,7 @@ it("issues no plan that the critic doubts, until the owner releases it", async (
   const resume = ["plan", "--resume", doubted.json.plan.id, "--release", "--buy", "--yes"];
   const { result, changes } = await moved(world, () => world.cli(resume, { cwd: run.cwd }));
   expect([result.status, changes], result.stderr).toEqual([0, paying({ "vendor-01": 240 })]);
-  expect(result.stdout).toContain("1.3  $72  grant 6  6 × vps-small from vendor-01  paid");
+  expect(result.stdout).toContain("1.3  $72  grant 6  6 × Small VPS for 1 month from vendor-01  paid");
 });
 
 it("serves the Desk, and stops when asked", async () => {

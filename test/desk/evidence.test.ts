@@ -62,6 +62,9 @@ it.each([
   ["the list and its hash", (bundle) => (bundle.request.list = "a yacht"), {}, "NOT_ON_RECORD"],
   ["a verdict", (bundle) => (bundle.verdicts[4].verdict = "ALLOW"), {}, "VERDICTS_WRONG"],
   ["an acknowledgement", (bundle) => (bundle.basket.acknowledged = []), {}, "BASKET_WRONG"],
+  ["the memo", (_, body) => (body.intent.memo = "Rent"), {}, "TEXTS_WRONG"],
+  ["the reference", (_, body) => (body.intent.ref = "INV-204"), {}, "TEXTS_WRONG"],
+  ["the payment, to fund a tab,", (_, body) => (body.intent.tab = body.covenant), {}, "EVIDENCE_CHANGED"],
   ["a payout", (_, body) => (body.intent.payouts[0].amount = "1"), {}, "PAYOUTS_WRONG"],
 ])("fails where %s is changed and signed anew", async (_, change, options, kind) => {
   const { verdict, findings } = await audit(await forged(change, options));

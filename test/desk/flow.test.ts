@@ -104,7 +104,7 @@ describe("between the basket and the payment", () => {
     ],
     ["the mandate changes", "expired", (request) => approve(world, request).then(() => changeMandate(world, {}))],
     ["a day passes", "expired", ({ intent }) => world.warpTo(intent.header.deadline)],
-    ["the owner freezes", "denied", (request) => approve(world, request).then(() => asOwner(world, "freeze"))],
+    ["the owner freezes", "approved", (request) => approve(world, request).then(() => asOwner(world, "freeze"))],
     [
       "the grant is revoked",
       "blocked",

@@ -70,6 +70,18 @@ describe("a table of offers", () => {
     expect(read(`${HEADER}\n${row}`, undefined, { decimal: ".", dates: "dmy" })[0]).toMatchObject(settled);
   });
 
+  it.each(["2026-11-30T09:00:00Z", "1250.5"])("refuses a vast cell in place of %s unread", (cell) => {
+    expect(() => read(CLEAN.replace(cell, `1${" ".repeat(1_000_000)}x`))).toThrow(/is not a (time|number)/);
+  });
+
+  it("marks the rows that are out of stock", () => {
+    const rows = ["In stock", "12", "", "Out of stock", "0", "no"].map(
+      (stock, id) => `${id},mailbox,A,1,USD,,,${stock}`,
+    );
+    const soldOut = read([`${HEADER},Availability`, ...rows].join("\n")).filter((offer) => offer.soldOut);
+    expect(soldOut.map(({ id }) => id)).toEqual(["3", "4", "5"]);
+  });
+
   it("keeps gaps and foreign prices for the Guard to judge", () => {
     const offers = read(`${HEADER}\na,mailbox,,n/a,,,\nb,mailbox,Acme,€5,USD,,\nc,mailbox,Acme,C$5,USD,,`);
     expect(offers).toMatchObject([

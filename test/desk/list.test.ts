@@ -30,6 +30,32 @@ describe("a list", () => {
   ])("reads %j", (list, need) => expect(needsOf(list)).toEqual([need]));
 
   it.each([
+    ["a small VPS and a mailbox, 3 months each", "1 vps-small 3, 1 mailbox 3"],
+    ["a VPS and a mailbox for 3 months", "1 vps-small 3, 1 mailbox 3"],
+    ["a VPS and a domain for a year", "1 vps-small 1, 1 domain-com 1"],
+    ["a VPS and a domain, both for a year", "1 vps-small 12, 1 domain-com 1"],
+    ["For six months: a VPS, 2 mailboxes", "1 vps-small 6, 2 mailbox 6"],
+    ["a VPS\n2 mailboxes\nAll for half a year", "1 vps-small 6, 2 mailbox 6"],
+    ["a VPS for 3 months and a mailbox for the same period", "1 vps-small 3, 1 mailbox 3"],
+    ["Can you get me two small VPS for a month and a .com domain?", "2 vps-small 1, 1 domain-com 1"],
+    ["I’d like a couple of mailboxes as well as a domain for my blog", "2 mailbox 1, 1 domain-com 1"],
+    ["a certificate for the domain", "1 tls-certificate 1"],
+    ["two small VPS and a large one", "2 vps-small 1, 1 vps-large 1"],
+    ["three servers, two small and one large", "2 vps-small 1, 1 vps-large 1"],
+    ["2 vps 3 mailboxes", "2 vps-small 1, 3 mailbox 1"],
+    ["mailboxes, five of them", "5 mailbox 1"],
+  ])("reads all of %j", (list, needs) => {
+    expect([needsOf(list).join(", "), parse(list).unmatched]).toEqual([needs, []]);
+  });
+
+  it("names the word that it does not know", () => {
+    expect(parse("a quantum VPS").unmatched[0].reason).toContain('"quantum"');
+  });
+
+  it.each([
+    "some mailboxes",
+    "each with a domain",
+    "a VPS for the summer",
     "a unicorn",
     "a .org domain",
     "a GPU server",
@@ -77,6 +103,8 @@ describe("a list", () => {
     "a VPS, only from vendor-02",
     "a VPS, do not avoid vendor-02",
     "a VPS under $10 each",
+    "a VPS, actually make it quite a few",
+    "a VPS, until June",
     "a VPS, budget $2,75",
     "a VPS, budget 40 euros",
     "a VPS, budget $2k",

@@ -2,20 +2,18 @@
 import { dollars, formatUsd, max, parseUsd, sum } from "../../core/amounts.ts";
 import { listOf, plural, quote } from "../../core/text.ts";
 import { objects, type PayeeHistory } from "../advisers.ts";
-import type { Advice, DeskRequest, Line, Need } from "../api.ts";
+import type { Advice, DeskRequest, Line } from "../api.ts";
 import { paidLines, totalOf } from "../basket.ts";
 import { pickBasket } from "../coordinator.ts";
-import { assessBasket } from "../guard/basket-rules.ts";
+import { assessBasket, budgetFindings } from "../guard/basket-rules.ts";
 import { mergeNeeds, parseList } from "../list/parse.ts";
+import { describeNeed } from "../texts.ts";
 import { canonical } from "../../core/canonical.ts";
 import { type Change, type Context, inWords, type Said, type Step } from "./step.ts";
 
 /** How many listings and verdicts a model is shown, and how many flagged offers the timeline names. */
 const SHOWN = 60;
 const HISTORY = 500;
-
-export const describeNeed = ({ item, quantity, periods }: Need): string =>
-  `${quantity} × ${item}${periods > 1 ? ` for ${periods} periods` : ""}`;
 
 /** The timeline has what a model said, and that no monitor or critic looked. `advice` on the request has it all. */
 const advised = (advice: Advice[]): Said[] =>
@@ -49,7 +47,7 @@ export const parse: Step = async (request, { market, advisers }) => {
       [
         "parser",
         needs.length > 0
-          ? `Looking for ${listOf(needs.map(describeNeed))}.`
+          ? `Looking for ${listOf(needs.map((need) => describeNeed(need, market.catalogue)))}.`
           : `Nothing in the list is in the catalogue, which has ${known}.`,
       ],
     ],
@@ -96,7 +94,8 @@ export const assess: Step = async (request, { team, market }) => {
 
 export const coordinate: Step = async (request, { ledger }) => {
   const terms = await ledger.terms();
-  const { lines, unfilled } = pickBasket(request.needs, request, terms.payeesPerPayment);
+  const fits = (line: Line) => budgetFindings([line], terms).length === 0;
+  const { lines, unfilled } = pickBasket(request.needs, request, terms.payeesPerPayment, fits);
   const basket = lines ?? [];
   const total = totalOf(basket);
   const flagged = new Set(request.verdicts.filter(({ verdict }) => verdict === "REVIEW").map(({ offer }) => offer));
@@ -107,10 +106,12 @@ export const coordinate: Step = async (request, { ledger }) => {
   const findings = assessBasket(basket, request.token, [], terms);
 
   const picked = [
-    ...unfilled.map((item): Said => ["coordinator", `Leaving out ${item}: no offer for it is permitted.`]),
+    ...request.items
+      .filter(({ id }) => unfilled.includes(id))
+      .map(({ name }): Said => ["coordinator", `Leaving out ${name}: no offer for it is permitted.`]),
     ...basket.map((line): Said => [
       "coordinator",
-      `${describeNeed(line)} from ${line.vendor}: ${dollars(parseUsd(line.usd))}.`,
+      `${describeNeed(line, request.items)} from ${line.vendor}: ${dollars(parseUsd(line.usd))}.`,
     ]),
   ];
   const change = (state: Change["state"], message: string): Change => ({

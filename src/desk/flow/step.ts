@@ -22,5 +22,8 @@ export type Change = { state: RequestState; set?: Partial<DeskRequest>; said: Sa
 /** A step may be cut short and run again, so it must be safe to repeat. Null: nothing to do yet. */
 export type Step = (request: DeskRequest, context: Context) => Promise<Change | null>;
 
+/** Thrown by a step that can do nothing for now, through no failure. The message says why. */
+export class Waiting extends Error {}
+
 export const inWords = (findings: readonly Finding[]): string =>
   findings.map(({ rule, reason }) => `${rule}: ${reason}`).join(" ");

@@ -11,6 +11,7 @@ import { payoutsOf, priceLine } from "../basket.ts";
 import type { DeskChain } from "../chain.ts";
 import type { OfferBook } from "../offers/market.ts";
 import { SNAPSHOT_LIMITS } from "../offers/snapshot.ts";
+import { memoOf, REFERENCE } from "../texts.ts";
 import { RULES_HASH } from "../../core/guard-rules.ts";
 import { assessBasket, stablecoinNamed } from "./basket-rules.ts";
 import { assessItem, payeeFinder } from "./offer-rules.ts";
@@ -31,6 +32,8 @@ export const basketRequestSchema = z.strictObject({
   acknowledged: api.offerIdsSchema,
   token: z.string().max(200),
   header: paymentSchema.shape.header,
+  /** With a reference, the payment also gets a memo, which the Guard writes from the lines. */
+  ref: z.string().regex(REFERENCE, "Expected desk- and a request's id").optional(),
 });
 
 /** Either `findings` says why not, or `intent` is the payment that the basket comes to. */
@@ -70,7 +73,7 @@ export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer):
     return offers.map((offer) => ({ offer, verdict: byOffer.get(offer.id)! }));
   }
 
-  function rule({ snapshot, lines, acknowledged, token, header }: BasketRequest, terms: Terms): Ruling {
+  function rule({ snapshot, lines, acknowledged, token, header, ref }: BasketRequest, terms: Terms): Ruling {
     if (snapshot !== market.hash) {
       throw new RefusedError(
         "OFFERS_CHANGED",
@@ -99,9 +102,10 @@ export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer):
     const coin = stablecoinNamed(token, terms);
     if (findings.length > 0 || !coin) return { findings, intent: null, guardPass: null };
     const payouts = payoutsOf(priced, coin.decimals);
+    const texts = ref && { ref, memo: memoOf(priced, market.itemsOf(priced.map(({ item }) => item))) };
     return {
       findings,
-      intent: { header, token: coin.address, payouts },
+      intent: { header, token: coin.address, payouts, ...texts },
       guardPass: null,
     };
   }
@@ -130,10 +134,10 @@ export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer):
       };
     },
 
-    checkBasket: async (basket) => rule(basket, await ledger.terms()),
+    checkBasket: async (basket) => rule(basket, await ledger.terms(basket.header.grant)),
 
     async signBasket(basket) {
-      const terms = await ledger.terms();
+      const terms = await ledger.terms(basket.header.grant);
       const signer = keyNamedBy(terms);
       const ruling = rule(basket, terms);
       if (!ruling.intent) return ruling;

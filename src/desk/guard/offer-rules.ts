@@ -22,7 +22,7 @@ export function payeeFinder(book: AddressBook): (seller: string | null) => Addre
   };
 }
 
-function defectsOf({ seller, url, capturedAt, price, currency, quantity }: Offer): string[] {
+function defectsOf({ seller, url, capturedAt, price, currency, quantity, soldOut }: Offer): string[] {
   return [
     !seller?.trim() && "no seller",
     !/^https?:\/\/\S+$/i.test(url ?? "") && "no source URL",
@@ -30,6 +30,7 @@ function defectsOf({ seller, url, capturedAt, price, currency, quantity }: Offer
     (!price || price.startsWith("-") || parseUsd(price) === 0n) && "no price above zero",
     currency !== "USD" && (currency ? `a price in ${quote(currency)}, not USD` : "no currency"),
     quantity <= 0 && "no quantity above zero",
+    soldOut === true && "no stock",
   ].filter((defect) => defect !== false);
 }
 

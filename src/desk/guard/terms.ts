@@ -1,5 +1,8 @@
 import type { Address, Hex } from "viem";
 
+/** What is left of a budget, and the budget in words. One with a `payee` binds only what that payee is paid. */
+export type Room = { leftUsd: bigint; name: string; payee?: Address };
+
 export type Stablecoin = { symbol: string; address: Address; decimals: number; balance: bigint };
 
 /** What the rules need from the chain, read at one block. Dollars are micro-dollars, after the owner's own limits. */
@@ -9,6 +12,11 @@ export type Terms = {
   guard: { address: Address; rulesHash: Hex } | null;
   perActionUsd: bigint;
   leftTodayUsd: bigint;
+  /** Version 2's budgets by period. */
+  budgets?: Room[];
+  /** What the Vault's stablecoins come to, less its reserve. Absent where it has none. */
+  aboveReserveUsd?: bigint;
+  repeatWindow?: number;
   payeesPerPayment: number;
   /** The live allowlist. */
   payees: Address[];

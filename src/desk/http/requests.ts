@@ -55,6 +55,7 @@ export function addRequestRoutes(app: OpenAPIHono, desk: Desk, wake: (id: string
         query: z.object({
           limit: z.coerce.number().int().min(1).max(200).default(50),
           before: params.shape.id.optional(),
+          open: z.literal("true").optional().describe("Gives every request that has not ended, in one page"),
         }),
       },
       responses: answers(
@@ -62,7 +63,10 @@ export function addRequestRoutes(app: OpenAPIHono, desk: Desk, wake: (id: string
         "One page. For the next, pass its last id as `before`",
       ),
     },
-    (c) => c.json({ requests: desk.list(c.req.valid("query").limit, c.req.valid("query").before) }, 200),
+    (c) => {
+      const { limit, before, open } = c.req.valid("query");
+      return c.json({ requests: open ? desk.listOpen() : desk.list(limit, before) }, 200);
+    },
   );
 
   app.openapi(
@@ -84,7 +88,7 @@ export function addRequestRoutes(app: OpenAPIHono, desk: Desk, wake: (id: string
 
   for (const [action, summary] of [
     ["release", "Go on with a request that an adviser sent to the owner"],
-    ["cancel", "Drop a request that is not yet approved"],
+    ["cancel", "Drop a request that is not yet paid, and reject its hold"],
   ] as const) {
     app.openapi(
       {

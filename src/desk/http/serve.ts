@@ -58,7 +58,10 @@ function addWebApp(app: OpenAPIHono, folder = WEB_FOLDER): void {
 function keepWorking(desk: Desk, { pollMs = 1_000, onStall }: ServeOptions) {
   const busy = new Set<string>();
   const stalls = new Map<string, string>();
-  const isWaiting = (id: string) => desk.get(id).state === "awaiting-approval";
+  const isWaiting = (id: string) => {
+    const { state } = desk.get(id);
+    return state === "awaiting-approval" || api.hasEnded(state);
+  };
   async function work(id: string, move: (id: string) => Promise<unknown> = desk.advance): Promise<void> {
     busy.add(id);
     try {

@@ -4,8 +4,10 @@ import { quote } from "../../core/text.ts";
 import { type Need, type NewRequest, REQUEST_LIMITS } from "../api.ts";
 import type { OfferBook } from "../offers/market.ts";
 import type { Item } from "../offers/snapshot.ts";
-import { describes, FILLER, itemsNamed, readPhrase } from "./phrase.ts";
-import { keyOf, phrasesOf, readWords, type Word } from "./words.ts";
+import { FILLER, plainly, TELLING, withoutPurposes } from "./idioms.ts";
+import { numberAt, readPhrase, termIn } from "./phrase.ts";
+import { cutBetweenItems, withNouns, withTerms } from "./scope.ts";
+import { keyOf, type Phrase, phrasesOf, readWords } from "./words.ts";
 
 export type ParsedList = {
   needs: Need[];
@@ -40,10 +42,10 @@ function takeBudget(list: string): { rest: string; budgetUsd: bigint | null } {
 }
 
 /** Takes "avoid A, B or C" out of the phrases. */
-function takeAvoided(phrases: Word[][]): { phrases: Word[][]; avoid: string[] } {
+function takeAvoided(phrases: Phrase[]): { phrases: Phrase[]; avoid: string[] } {
   const avoid: string[] = [];
   let avoiding = false;
-  const rest = phrases.map((phrase) => {
+  const rest = phrases.map(({ words: phrase, ...place }) => {
     const first = phrase.findIndex(({ vendor }) => vendor);
     const tail = phrase.slice(first);
     const lead = phrase.slice(0, first).map(({ text }) => text);
@@ -53,23 +55,36 @@ function takeAvoided(phrases: Word[][]): { phrases: Word[][]; avoid: string[] } 
       first >= 0 &&
       onlyVendors &&
       (cue !== undefined || (avoiding && /^(n?or)?$/.test(lead.join("·")) && !phrase[0]?.items));
-    if (!avoiding) return phrase;
+    if (!avoiding) return { ...place, words: phrase };
     avoid.push(...tail.flatMap(({ vendor }) => vendor ?? []));
-    return cue ? phrase.slice(0, first - cue.length) : [];
+    return { ...place, words: cue ? phrase.slice(0, first - cue.length) : [] };
   });
   return { phrases: rest, avoid };
 }
 
-/** Joins "a VPS with 2 vCPU" and "4 GB RAM", and drops phrases that say nothing. */
-function joinDescriptions(phrases: Word[][]): Word[][] {
-  const joined: Word[][] = [];
-  for (const phrase of phrases.filter((words) => !words.every(({ text }) => FILLER.has(text)))) {
-    const last = joined.at(-1) ?? [];
-    const namesNothing = phrase.every(({ text }) => text !== "");
-    if (namesNothing && itemsNamed(last).some((item) => describes(phrase, item))) last.push(...phrase);
-    else joined.push(phrase);
-  }
-  return joined;
+const isChat = ({ words }: Phrase): boolean => {
+  const texts = words.map(({ text }) => text);
+  const isTelling = (text: string, index: number) =>
+    text === "" || TELLING.test(text) || (!/^an?$/.test(text) && numberAt(words, index) !== undefined);
+  return texts.every((text) => FILLER.has(text)) || (ABOUT_ONESELF.test(texts.join(" ")) && !texts.some(isTelling));
+};
+
+const ABOUT_ONESELF =
+  /^(?:(?:hi|hey|so|ok) )?(?:i'm|we're|i am|we are|it's|this is|i've|we've|\p{L}+ing (?:up )?(?:an?|my|our))\b/u;
+
+const CORRECTING = /^(?:actually|instead|rather|wait|scratch|cancel|forget|change|make|sorry|double|twice)$/;
+
+/** Whether a phrase that was not understood may change another: "actually, make that three", "until June". */
+function bearsOnOthers({ words }: Phrase): boolean {
+  if (words.some(({ text }) => CORRECTING.test(text))) return true;
+  if (words.some(({ items }) => items)) return false;
+  const start = words.findIndex(({ text }) => !FILLER.has(text));
+  const noun = words[start + (numberAt(words, start)?.length ?? NaN)]?.text;
+  const isAnotherThing = noun !== undefined && (noun === "x" || !FILLER.has(noun)) && !TELLING.test(noun);
+  return (
+    !isAnotherThing &&
+    words.some(({ text }, index) => TELLING.test(text) || (!/^an?$/.test(text) && numberAt(words, index)))
+  );
 }
 
 /** Adds up needs for the same item and term. */
@@ -107,36 +122,52 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
     .replace(/[^\S\n]+/g, " ")
     .replace(/^ ?(?:\d+[.)]|[-*•–]) /gm, "");
   const { rest, budgetUsd } = takeBudget(tidy);
-  const { phrases, avoid } = takeAvoided(phrasesOf(readWords(rest, catalogue, vendors)));
+  const { phrases, avoid } = takeAvoided(phrasesOf(plainly(readWords(rest, catalogue, vendors))));
+  const asked = phrases
+    .map(({ words, ...place }) => ({ ...place,
+      words: withoutPurposes(words, (at) => numberAt(words, at) !== undefined)
+    }))
+    .filter((phrase) => !isChat(phrase))
+    .flatMap(cutBetweenItems);
 
   const needs: Need[] = [];
   const unmatched: ParsedList["unmatched"] = [];
-  for (const phrase of joinDescriptions(phrases)) {
-    const end = phrase.at(-1)?.end ?? 0;
-    const text = rest.slice(phrase[0]?.start, rest[end] === ")" ? end + 1 : end);
-    if (phrase.some((word) => word.vendor || LIMITING.test(word.text))) {
+  for (const phrase of withTerms(withNouns(asked, catalogue))) {
+    const { words, term = [] } = phrase;
+    const end = words.at(-1)?.end ?? 0;
+    const text = rest.slice(words[0]?.start, rest[end] === ")" ? end + 1 : end);
+    if (words.some((word) => word.vendor || LIMITING.test(word.text))) {
       throw new InputError(
         "BAD_LIST",
         `${quote(text)} looks like a limit, and was not understood. Write "budget $40" for the whole list, or "avoid ${vendors[0] ?? "NAME"}" with a vendor's name.`,
       );
     }
-    const need = readPhrase(phrase);
-    if (typeof need === "string") unmatched.push({ text, reason: need });
-    else needs.push(need);
+    // "Two VPS, each with a mailbox" is not one mailbox.
+    const each = words.findIndex((word) => /^(each|apiece)$/.test(word.text));
+    const isOfTerm = termIn(words) !== undefined && each > words.findIndex(({ items }) => items);
+    const multiplies =
+      each >= 0 && !isOfTerm && needs.length > 0 && !words.some((word) => /^(v?cpus?|cores?|ram)$/.test(word.text));
+    const need = multiplies
+      ? "it does not say how many in all"
+      : readPhrase([...words, ...(termIn(words) ? [] : term)]);
+    if (typeof need !== "string") needs.push(need);
+    else if (!bearsOnOthers(phrase)) unmatched.push({ text, reason: need });
+    else {
+      throw new InputError(
+        "BAD_LIST",
+        `${quote(text)} may change the rest of the list, and was not understood. Give each item with its own number and term.`,
+      );
+    }
   }
   return { needs: mergeNeeds(needs), unmatched, budgetUsd, avoid: [...new Set(avoid)] };
 }
 
 /** A request's list together with its options. Of two budgets the lower holds. */
-export function readRequest(
-  { list, budgetUsd, avoid = [], token = "USDT" }: NewRequest,
-  { catalogue, vendors }: OfferBook,
-) {
+export function readRequest({ list, budgetUsd, avoid = [] }: NewRequest, { catalogue, vendors }: OfferBook) {
   const parsed = parseList(list, catalogue, vendors);
   const [budget, ...others] = [parsed.budgetUsd ?? [], budgetUsd === undefined ? [] : parseUsd(budgetUsd)].flat();
   return {
     list,
-    token,
     budgetUsd: budget === undefined ? null : formatUsd(min(budget, ...others)),
     avoid: [...new Set([...parsed.avoid, ...avoid.map((name) => vendorNamed(name, vendors))])],
     needs: parsed.needs,

@@ -2,6 +2,7 @@ import { quote } from "../../core/text.ts";
 import { type Need, REQUEST_LIMITS } from "../api.ts";
 import type { Item, Spec } from "../offers/snapshot.ts";
 import { measureOf, shortfalls } from "../offers/spec.ts";
+import { FILLER } from "./idioms.ts";
 import { keyOf, type Word } from "./words.ts";
 
 const SMALL =
@@ -10,11 +11,6 @@ const SMALL =
   );
 const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
 
-export const FILLER = new Set(
-  `please buy get order purchase rent register i we i'd we'd need want would like me us the some of for with x × each
-   also then but new at least total in all spend spending keep it to is : / thanks list shopping`.split(/\s+/),
-);
-
 /** Months do not divide into days, so a period converts only within its own base. */
 const PERIODS = new Map(
   Object.entries({
@@ -22,41 +18,66 @@ const PERIODS = new Map(
     day: { base: "hour", length: 24 },
     week: { base: "hour", length: 168 },
     month: { base: "month", length: 1 },
+    mth: { base: "month", length: 1 },
     mo: { base: "month", length: 1 },
     quarter: { base: "month", length: 3 },
     year: { base: "month", length: 12 },
     yr: { base: "month", length: 12 },
   }),
 );
-const GIGABYTES = new Map(Object.entries({ gb: 1, gigabyte: 1, tb: 1_000, terabyte: 1_000 }));
+const GIGABYTES = new Map(Object.entries({ gb: 1, gigabyte: 1, tb: 1_000, gig: 1, terabyte: 1_000 }));
 
 const singular = (text = ""): string => text.replace(/s$/, "");
 
 /** The number that starts at `index`, and how many words it takes. */
-function numberAt(words: readonly Word[], index: number): { value: number; length: number } | undefined {
+export function numberAt(words: readonly Word[], index: number): { value: number; length: number } | undefined {
   const [first = "", second = ""] = [words[index]?.text, words[index + 1]?.text];
+  if (first === "dozen") return { value: 12, length: 1 };
+  if (second === "dozen") {
+    const dozens = numberAt([words[index]!], 0);
+    return dozens && { value: 12 * dozens.value, length: 2 };
+  }
   if (/^(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/.test(first))
     return { value: Number(first.replaceAll(",", "")), length: 1 };
-  if (first === "a" || first === "an")
-    return { value: second === "dozen" ? 12 : 1, length: second === "dozen" ? 2 : 1 };
+  if (first === "a" || first === "an") return { value: 1, length: 1 };
   if (SMALL.includes(first)) return { value: SMALL.indexOf(first), length: 1 };
   if (!TENS.includes(first)) return undefined;
   const [tens, units] = [(TENS.indexOf(first) + 2) * 10, SMALL.indexOf(second)];
   return units >= 1 && units <= 9 ? { value: tens + units, length: 2 } : { value: tens, length: 1 };
 }
 
-type Asked = { counts: number[]; periods: number[]; spec: Spec; strays: string[] };
+/** The first term that the words give, and the index just past it. */
+export function termIn(words: readonly Word[]): { words: Word[]; end: number } | undefined {
+  for (const index of words.keys()) {
+    const end = index + (numberAt(words, index)?.length ?? NaN) + 1;
+    if (PERIODS.has(singular(words[end - 1]?.text))) return { words: words.slice(index, end), end };
+  }
+  return undefined;
+}
+
+/** A word of the item's own name, as "large" is in "a server, the large one". */
+export const isQualifier = ({ text }: Word, { name }: Item): boolean =>
+  text !== "" && !FILLER.has(text) && keyOf(name).split(" ").includes(keyOf(text));
+
+type Asked = { counts: number[]; periods: number[]; spec: Spec; strays: string[]; hasArticle: boolean };
 
 /** Sorts a phrase's numbers by what they measure of `item`, and keeps every word that has no place. */
 function readAmounts(words: readonly Word[], item: Item): Asked {
-  const asked: Asked = { counts: [], periods: [], spec: {}, strays: [] };
+  const asked: Asked = { counts: [], periods: [], spec: {}, strays: [], hasArticle: false };
+  const fits = (word: Word) =>
+    word.text === "" ||
+    FILLER.has(word.text) ||
+    isQualifier(word, item) ||
+    word.text === `${item.period}ly` ||
+    keyOf(word.text) === keyOf(item.unit ?? "·");
   let index = 0;
   while (index < words.length) {
-    const text = words[index]?.text ?? "";
+    const [before, word] = [words[index - 1], words[index]!];
+    const { text } = word;
     const number = numberAt(words, index);
     index += number?.length ?? 1;
     if (!number) {
-      if (text !== "" && !FILLER.has(text)) asked.strays.push(text);
+      if (!fits(word)) asked.strays.push(text);
       continue;
     }
 
@@ -78,9 +99,18 @@ function readAmounts(words: readonly Word[], item: Item): Asked {
     } else if (item.unit && keyOf(after[0] ?? "") === keyOf(item.unit)) {
       asked.counts.push(number.value);
       index++;
-    } else if (!/^an?$/.test(text) || number.length > 1) asked.counts.push(number.value);
+    } else if (/^an?$/.test(text) && number.length === 1) asked.hasArticle = true;
+    else if (text !== "one" || !before || !isQualifier(before, item)) asked.counts.push(number.value);
   }
   return asked;
+}
+
+const ANYTHING: Item = { id: "", name: "·", aliases: [], unit: null, period: null, minimum: {} };
+
+/** The counts that the words give. With `articles`, a lone "a" counts as one. */
+export function countsIn(words: readonly Word[], articles = false, item = itemsNamed(words)[0] ?? ANYTHING): number[] {
+  const { counts, hasArticle } = readAmounts(words, item);
+  return counts.length === 0 && articles && hasArticle ? [1] : counts;
 }
 
 const isWhole = (values: number[], most: number): boolean =>
@@ -89,6 +119,8 @@ const isWhole = (values: number[], most: number): boolean =>
 /** The need, or why the phrase is not one for this item. */
 function readAs(words: readonly Word[], item: Item): Need | string {
   const { counts, periods, spec, strays } = readAmounts(words, item);
+  if (strays.length === 0 && counts.length === 0 && words.some(({ isPlural }) => isPlural))
+    return "it does not say how many";
   if (strays.length > 0) return `${quote(strays.join(" "))} is not something that the catalogue says of ${item.name}`;
   const lacking = shortfalls(item.minimum, spec);
   if (lacking.length > 0) return `the catalogue does not promise ${lacking.join(", ")}`;
@@ -109,8 +141,7 @@ export function itemsNamed(words: readonly Word[]): Item[] {
 
 /** Whether words that name no item only say more about `item`: "4 GB RAM for a month". */
 export function describes(words: readonly Word[], item: Item): boolean {
-  const { counts, strays } = readAmounts(words, item);
-  return counts.length === 0 && strays.length === 0;
+  return readAmounts(words, item).strays.length === 0;
 }
 
 /** The smallest item that meets what a phrase asks for, or the reason why there is none. */

@@ -1,13 +1,17 @@
 import type { Item } from "../offers/snapshot.ts";
 
 /** A word, number or mark of a list, or a run of them that names catalogue items or a vendor. */
-export type Word = { text: string; start: number; end: number; items?: Item[]; vendor?: string };
+export type Word = { text: string; start: number; end: number; items?: Item[]; vendor?: string; isPlural?: boolean };
 
-const WORD = /\d+(?:[.,]\d+)*|\.?\p{L}[\p{L}\p{M}'’]*|(?<![\p{L}\d])-(?=\d)|\n|[^\s\-_"“”*•]/gu;
+/** Words between two separators. `term` is one that another phrase gave it. */
+export type Phrase = { words: Word[]; sentence: number; followsAnd?: boolean; term?: Word[] };
+
+const WORD =
+  /\d+(?:[.,]\d+)*|\.?\p{L}[\p{L}\p{M}'’]*|(?<![\p{L}\d])-(?=\d)|\n|[^\s\-_"“”'‘’*•–—\p{Extended_Pictographic}\p{M}]/gu;
 
 const wordsOf = (text: string): Word[] =>
   [...text.matchAll(WORD)].map(({ 0: word, index }) => ({
-    text: word.toLowerCase(),
+    text: word.toLowerCase().replaceAll("’", "'").replace(/'$/, ""),
     start: index,
     end: index + word.length,
   }));
@@ -27,7 +31,9 @@ const LONGEST_NAME = 16;
 /** Splits a list into words, joining each longest run that is the name of an item or a vendor. */
 export function readWords(list: string, catalogue: readonly Item[], vendors: readonly string[]): Word[] {
   const names = new Map<string, Pick<Word, "items" | "vendor">>(vendors.map((vendor) => [keyOf(vendor), { vendor }]));
+  const spellings = new Set<string>();
   for (const item of catalogue) {
+    for (const name of [item.id, item.name, ...item.aliases]) spellings.add(wordsOf(name).at(-1)?.text ?? "");
     for (const key of new Set([item.id, item.name, ...item.aliases].map(keyOf))) {
       const items = names.get(key)?.items ?? [];
       items.push(item);
@@ -45,22 +51,26 @@ export function readWords(list: string, catalogue: readonly Item[], vendors: rea
     next = Math.min(index + LONGEST_NAME, plain.length);
     while (next > index + 1 && !named(next)) next--;
     const name = named(next);
-    words.push(name ? { ...name, text: "", start: word.start, end: plain[next - 1]?.end ?? word.end } : word);
+    const last = plain[next - 1] ?? word;
+    const isPlural = last.text.endsWith("s") && !spellings.has(last.text);
+    words.push(name ? { ...name, text: "", start: word.start, end: last.end, isPlural } : word);
   }
   return words;
 }
 
-const SEPARATORS = new Set([",", ";", "\n", ".", "!", "&", "+", "and", "plus"]);
+const STOPS = new Set(["\n", ".", "!", "?", ";", "…"]);
+const JOINS = new Set([",", "&", "+", "|", "and", "plus"]);
 
 /** Cuts at commas, "and" and the like, except inside brackets. */
-export function phrasesOf(words: readonly Word[]): Word[][] {
-  const phrases: Word[][] = [[]];
+export function phrasesOf(words: readonly Word[]): Phrase[] {
+  const phrases: Phrase[] = [{ words: [], sentence: 0 }];
   let depth = 0;
   for (const word of words) {
+    const { words: own, sentence } = phrases.at(-1)!;
     if (word.text === "(") depth++;
     else if (word.text === ")") depth = Math.max(depth - 1, 0);
-    else if (!SEPARATORS.has(word.text)) phrases.at(-1)?.push(word);
-    else if (depth === 0) phrases.push([]);
+    else if (!STOPS.has(word.text) && !JOINS.has(word.text)) own.push(word);
+    else if (depth === 0) phrases.push({ words: [], sentence: sentence + Number(STOPS.has(word.text)), followsAnd: /^(and|&)$/.test(word.text) });
   }
-  return phrases.filter((phrase) => phrase.length > 0);
+  return phrases.filter((phrase) => phrase.words.length > 0);
 }

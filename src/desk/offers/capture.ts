@@ -1,12 +1,8 @@
-import { type HTMLElement, parse } from "node-html-parser";
 import { z } from "zod";
 import { InputError, messageOf, UnavailableError } from "../../core/errors.ts";
-import { parseJson } from "../../core/json.ts";
 import { checked } from "../../core/schemas.ts";
-import { printable } from "../../core/text.ts";
 import { MEGABYTE } from "../../files/index.ts";
-import { currencyOf, parseNumber } from "./cells.ts";
-import { type Offer, SNAPSHOT_LIMITS } from "./snapshot.ts";
+import { type Listing, readListing } from "./listing.ts";
 
 const LARGEST_PAGE = 5 * MEGABYTE;
 const TIMEOUT_MS = 20_000;
@@ -19,7 +15,7 @@ const urlSchema = z
   );
 
 /** Only the address that the user gave is contacted: a redirect is reported, not followed. */
-async function download(url: string): Promise<string> {
+export async function download(url: string, init: RequestInit = {}): Promise<string> {
   const unavailable = (fault: string, cause?: unknown) =>
     new UnavailableError("PAGE_UNAVAILABLE", `Could not read ${url} (${fault}). Check the URL, or try again.`, {
       cause,
@@ -28,7 +24,8 @@ async function download(url: string): Promise<string> {
     throw cause instanceof InputError ? cause : unavailable(messageOf(cause), cause);
   };
 
-  const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(failed);
+  const signal = init.signal ?? AbortSignal.timeout(TIMEOUT_MS);
+  const response = await fetch(url, { ...init, redirect: "manual", signal }).catch(failed);
   if (!response.ok) {
     await response.body?.cancel();
     const target = response.headers.get("location");
@@ -51,79 +48,6 @@ async function download(url: string): Promise<string> {
   return new Response(response.body?.pipeThrough(limited)).text().catch(failed);
 }
 
-type Thing = Record<string, unknown>;
-
-/** Every object in a JSON-LD document, at any depth. */
-const thingsIn = (value: unknown): Thing[] =>
-  typeof value === "object" && value ? [value as Thing, ...Object.values(value).flatMap(thingsIn)] : [];
-
-const isA = (thing: Thing, type: string): boolean =>
-  [thing["@type"]].flat().some((name) => typeof name === "string" && name.replace(/^.*[/:]/, "") === type);
-
-const textOf = (value: unknown): string | undefined =>
-  typeof value === "string" || typeof value === "number" ? String(value).trim() : undefined;
-
-type Found = { name?: string; description?: string; price?: string; currency?: string };
-
-function fromJsonLd(page: HTMLElement): Found[] {
-  const things = page.querySelectorAll('script[type="application/ld+json" i]').flatMap((script) => {
-    try {
-      return thingsIn(parseJson(script.rawText, "The page's JSON-LD"));
-    } catch {
-      // Pages often carry a broken block about something else.
-      return [];
-    }
-  });
-  return things
-    .filter((thing) => isA(thing, "Product") || isA(thing, "Service"))
-    .flatMap(({ name, description, offers }) =>
-      thingsIn(offers)
-        .filter((offer) => "price" in offer)
-        .map(({ price, priceCurrency }) => ({
-          name: textOf(name),
-          description: textOf(description),
-          price: textOf(price),
-          currency: textOf(priceCurrency),
-        })),
-    );
-}
-
-function fromMicrodata(page: HTMLElement): Found[] {
-  const property = (scope: HTMLElement | null, name: string) => {
-    const element = scope?.querySelector(`[itemprop="${name}"]`);
-    return textOf(element?.getAttribute("content") ?? element?.text);
-  };
-  return page.querySelectorAll('[itemtype$="schema.org/Offer"]').map((offer) => {
-    const product = offer.closest('[itemtype$="schema.org/Product"]');
-    return {
-      name: property(product, "name"),
-      description: property(product, "description"),
-      price: property(offer, "price"),
-      currency: property(offer, "priceCurrency"),
-    };
-  });
-}
-
-/** The one schema.org offer of a product page. Who the seller is comes from the user, never from the page. */
-export async function capturePage(
-  url: string,
-): Promise<Pick<Offer, "product" | "price" | "currency" | "url" | "text">> {
-  const page = parse(await download(checked(urlSchema, url, "The URL")));
-  const linked = fromJsonLd(page);
-  const priced = (linked.length > 0 ? linked : fromMicrodata(page)).flatMap(({ price, currency, ...rest }) =>
-    price ? [{ ...rest, price: parseNumber(price, "."), currency: currency ? currencyOf(currency) : null }] : [],
-  );
-  const prices = [...new Set(priced.map(({ price, currency }) => `${price} ${currency ?? ""}`.trim()))];
-  const [offer] = priced;
-  if (!offer || prices.length > 1) {
-    const fault = offer ? `several prices (${prices.slice(0, 5).join(", ")})` : "no schema.org offer with a price";
-    throw new InputError("NO_OFFER", `${url} has ${fault}. Give one product's page, or put the offer in a CSV file.`);
-  }
-  return {
-    product: printable((offer.name || url).slice(0, 200)),
-    price: offer.price,
-    currency: offer.currency,
-    url,
-    text: printable((offer.description ?? "").slice(0, SNAPSHOT_LIMITS.text)),
-  };
-}
+/** What a product page offers at the chain's time `now`. */
+export const capturePage = async (url: string, now: number, signal?: AbortSignal): Promise<Listing> =>
+  readListing(await download(checked(urlSchema, url, "The URL"), { signal }), url, now);

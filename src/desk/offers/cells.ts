@@ -7,6 +7,9 @@ import { HOUR, isoTime, MINUTE } from "../../core/time.ts";
 export type DecimalMark = "." | ",";
 export type DateOrder = "dmy" | "mdy";
 
+/** Of a number or a time. The patterns below take time that grows faster than the text. */
+const LONGEST_CELL = 100;
+
 const SYMBOLS: Record<string, string> = { $: "USD", US$: "USD", "€": "EUR", "£": "GBP", "¥": "JPY" };
 const CURRENCY = /US\$|[A-Z]{1,2}\$|[$€£¥]|\b[A-Z]{3}\b/gi;
 
@@ -28,6 +31,7 @@ const PATTERNS: Record<DecimalMark, RegExp> = {
 };
 
 function readNumber(text: string, mark: DecimalMark): string | undefined {
+  if (text.length > LONGEST_CELL) return undefined;
   const bare = text.replace(CURRENCY, "").trim();
   const unsigned = bare.replace(/^[-−+]|^\((.*)\)$/, "$1").trim();
   const [, whole, fraction] = PATTERNS[mark].exec(unsigned) ?? [];
@@ -106,6 +110,7 @@ function readDay(text: string, order: DateOrder): number | undefined {
 const SERIAL_OF_1970 = 25_569;
 
 function readTime(text: string, order: DateOrder): number | undefined {
+  if (text.length > LONGEST_CELL) return undefined;
   if (/^[4-6]\d{4}([.,]\d+)?$/.test(text))
     return Math.round((Number(text.replace(",", ".")) - SERIAL_OF_1970) * 24 * HOUR);
   const [, hour = 0, minute = 0, second = 0, half, sign, zoneHours = 0, zoneMinutes = 0] = CLOCK.exec(text) ?? [];

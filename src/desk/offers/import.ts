@@ -41,10 +41,13 @@ const OFFERS = {
     url: /^(url|link|source|sourceurl)$/,
     capturedAt: /^(captured|capturedat|capturedon|capturetime|date|time|timestamp)$/,
     screenshot: /^screenshot$/,
+    stock: /^(stock|instock|stockstatus|available|availability)$/,
     text: /^(text|description|listing|notes?)$/,
   },
   required: ["item" as const, "seller" as const],
 };
+
+const SOLD_OUT = /^(0|n|no|false|none)$|out.?of.?stock|sold.?out|unavailable|not |discontinued|(back|pre).?order/i;
 
 /** What people put in a cell that has nothing to say. */
 const given = (text?: string): string | null => (!text || /^(-|–|—|#?n\/a|null)$/i.test(text) ? null : text);
@@ -152,6 +155,7 @@ export function readOffers(path: string, catalogue: readonly Item[], conventions
       capturedAt: time && cell.parseTime(time, order),
       screenshot: screenshot ? screenshotOf(screenshot, dirname(path)) : null,
       text: cells.text ?? "",
+      ...(SOLD_OUT.test(cells.stock ?? "") && { soldOut: true as const }),
     };
     if (offer.price && !offer.currency && !("currency" in cells)) {
       throw new InputError(

@@ -43,6 +43,8 @@ export const offerSchema = z
     url: z.string().max(2_000).nullable(),
     capturedAt: z.iso.datetime().nullable(),
     screenshot: z.strictObject({ file: z.string().max(1_000), sha256: hashSchema }).nullable(),
+    /** Its page or its row said that it cannot be had now. */
+    soldOut: z.literal(true).optional(),
     /** The seller's own words. No rule reads them. */
     text: z.string().max(SNAPSHOT_LIMITS.text),
   })
@@ -73,7 +75,10 @@ export async function openSnapshot(signed: Signed<Snapshot>, publisher: Hex, sou
     );
   }
   if (!(await isSigned("offers", signed))) {
-    throw new InputError("BAD_SIGNATURE", `${source} was changed after it was signed. Make it again with desk import.`);
+    throw new InputError(
+      "BAD_SIGNATURE",
+      `${source} was changed after it was signed. Make it again with desk import OFFERS --catalogue ITEMS.`,
+    );
   }
   return signed.body;
 }

@@ -53,7 +53,8 @@ export async function importOffers(
       spec: parseSpec(spec),
       screenshot: screenshot ? screenshotOf(screenshot, ".") : null,
     };
-    const captured = identified({ ...stated, ...(await capturePage(url)), capturedAt: isoTime(now) });
+    const { per: _per, ...listing } = await capturePage(url, now);
+    const captured = identified({ ...stated, ...listing, capturedAt: isoTime(now) });
     offers = [...offers.filter((offer) => offer.url !== url || offer.item !== captured.item), captured];
   }
   const snapshot = { synthetic: false, catalogue, offers };

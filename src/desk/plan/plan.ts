@@ -11,7 +11,7 @@ import { DAY } from "../../core/time.ts";
 import { createAdvisers, type Model } from "../advisers.ts";
 import { adviceSchema, newRequestSchema, usdSchema } from "../api.ts";
 import { pickBasket } from "../coordinator.ts";
-import { stablecoinNamed } from "../guard/basket-rules.ts";
+import { stablecoinNamed, usualCoin } from "../guard/basket-rules.ts";
 import type { Guard } from "../guard/guard.ts";
 import type { Terms } from "../guard/terms.ts";
 import type { DeskChain } from "../chain.ts";
@@ -89,7 +89,7 @@ export async function makePlan(
   input: PlanRequest,
 ): Promise<Plan> {
   const request = checked(planRequestSchema, input, "The request");
-  const { list, token, budgetUsd, avoid, needs, unmatched } = readRequest(request, market);
+  const { list, budgetUsd, avoid, needs, unmatched } = readRequest(request, market);
   if (needs.length === 0)
     throw new InputError(
       "BAD_LIST",
@@ -97,6 +97,7 @@ export async function makePlan(
     );
   const offers = market.itemsOf(needs.map(({ item }) => item)).flatMap(({ id }) => market.offersFor(id));
   const [{ verdicts }, terms] = await Promise.all([guard.assess(offers.map(({ id }) => id)), ledger.terms()]);
+  const token = request.token ?? usualCoin(terms);
   const coin = stablecoinNamed(token, terms);
   if (!coin)
     throw new InputError(

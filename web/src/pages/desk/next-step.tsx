@@ -1,47 +1,58 @@
 // What a request needs from the owner, or how it ended.
 import { useQuery } from "@tanstack/react-query";
+import type { Address } from "viem";
 import { Covenant } from "../../../../src/browser.ts";
 import { RefusedError } from "../../../../src/core/index.ts";
 import {
+  approvalCall,
   auditEvidence,
   checkBasket,
   type DeskRequest,
   evidenceHashOf,
   hasEnded,
   isWorking,
+  warningsFor,
 } from "../../../../src/desk/browser.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
+import { REFRESH_MS } from "../../site/queries.ts";
 import { Failure, Loaded, Notice } from "../../ui/states.tsx";
 import { Bullets, Hex, Sentence } from "../../ui/words.tsx";
 import { Action, asOwner } from "../../wallet/signing.tsx";
 import { EvidenceResult } from "../audit/results.tsx";
 import { approvalOf } from "./holds.tsx";
-import { OwnerOnly } from "./parts.tsx";
+import { nameIn, OwnerOnly } from "./parts.tsx";
 import { fetchText, useChange } from "./service.ts";
 
 type Props = PageProps & { request: DeskRequest };
 
 function Approval({ status, request }: Props) {
   const connection = useSite().connection!;
-  const check = useQuery({
-    queryKey: ["basket", request],
-    async queryFn() {
-      const state = await Covenant.state(connection);
-      return approvalOf(connection, state, checkBasket(connection, state, request));
-    },
-  });
+  async function checked() {
+    const state = await Covenant.state(connection);
+    const payment = checkBasket(connection, state, request);
+    const warnings = (await warningsFor(connection, request)).map(({ message }) => message);
+    return { state, payment, warnings };
+  }
+  const check = useQuery({ queryKey: ["basket", request], queryFn: checked, refetchInterval: REFRESH_MS });
+  async function plan(_: unknown, from: Address) {
+    const { state, payment, warnings } = await checked();
+    const lines = [...warnings, ...approvalOf(connection, state, payment).lines];
+    return { lines, calls: [await approvalCall(connection, payment, from)] };
+  }
   return (
     <Loaded query={check} doing="Recomputing the hashes">
-      {(plan) => (
+      {({ warnings }) => (
         <>
-          <Notice tone="good" title="Checked in this browser">
+          {warnings.map((warning) => (
+            <Notice key={warning} tone="warn">
+              <Sentence brief>{warning}</Sentence>
+            </Notice>
+          ))}
+          <Notice tone={warnings.length > 0 ? "warn" : "good"} title="Checked in this browser">
             The intent pays exactly this basket, and hashes to <Hex>{request.intentHash!}</Hex>.
           </Notice>
-          {request.decision?.reasons.includes("Repeat") && (
-            <Notice tone="warn">The same basket was paid a short while ago.</Notice>
-          )}
-          <Action title="Approve" look="button-main mr-2" needs={asOwner(status.roles)} plan={() => plan}>
+          <Action title="Approve" look="button-main mr-2" needs={asOwner(status.roles)} plan={plan}>
             Review and approve
           </Action>
         </>
@@ -81,7 +92,7 @@ function Evidence({ request }: { request: DeskRequest }) {
 }
 
 export function NextStep({ status, request }: Props) {
-  const { id, state, message, review, verdicts, advice, decision } = request;
+  const { id, state, message, stall, review, verdicts, advice, decision } = request;
   const change = useChange();
   const button = (words: string, action: string, body?: object, look = "") => (
     <button
@@ -92,13 +103,19 @@ export function NextStep({ status, request }: Props) {
       {words}
     </button>
   );
-  if (isWorking(state)) return null;
+  const stalled = stall && (
+    <Notice tone="warn" title={hasEnded(state) ? "Not ended on chain" : "Why it waits"}>
+      <Sentence>{stall}</Sentence>
+    </Notice>
+  );
+  if (isWorking(state) && !stall) return null;
   if (hasEnded(state)) {
     return (
       <>
         <Notice tone={state === "paid" ? "good" : "warn"}>
           <Sentence brief>{message}</Sentence>
         </Notice>
+        {stalled}
         {decision?.tx && decision.outcome !== "held" && <Evidence request={request} />}
       </>
     );
@@ -106,6 +123,7 @@ export function NextStep({ status, request }: Props) {
   const raised = advice.filter(({ outcome }) => outcome === "escalate" || outcome === "defer");
   return (
     <>
+      {stalled}
       {raised.length > 0 && (
         <Bullets of={raised.map(({ adviser, text }) => `The ${adviser}, a model, says: ${text}`)} />
       )}
@@ -119,7 +137,7 @@ export function NextStep({ status, request }: Props) {
             className="space-y-2 rounded-md bg-warn-wash p-3.5 text-sm"
           >
             <p className="font-semibold text-warn">
-              To review: <bdi>{item}</bdi> from <bdi>{vendor}</bdi>
+              To review: <bdi>{nameIn(request.items, item)}</bdi> from <bdi>{vendor}</bdi>
             </p>
             <Bullets of={findings.map(({ reason }) => reason)} />
             <OwnerOnly status={status}>

@@ -1,5 +1,6 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
+import { keccak256, toHex } from "viem";
 import { z } from "zod";
 import {
   type Catalogue,
@@ -25,10 +26,15 @@ import { read, useChange } from "./service.ts";
 const EXAMPLE = "two VPS (2 vCPU, 4 GB) for one month, a .com domain for a year and 1 TB of object storage";
 const MOST_LISTED = 200;
 
-const isWaiting = ({ state }: RequestSummary): boolean => WAITING.some((waiting) => waiting === state);
+const pageSchema = z.object({ requests: z.array(summarySchema) });
+
+const isWaiting = ({ state, stall }: RequestSummary): boolean =>
+  stall !== undefined || WAITING.some((waiting) => waiting === state);
 
 function NewRequest({ status, catalogue }: PageProps & { catalogue: UseQueryResult<Catalogue> }) {
   const [list, setList] = useState("");
+  // Asking again after a lost reply finds the first request. Once one is known, this form is gone.
+  const [form] = useState(() => crypto.randomUUID());
   const asking = useChange(({ id }) => (location.hash = `#/desk/${id}`));
   return (
     <Card title="New request" about="Agents find offers, a Guard judges them, and nothing is paid until you approve.">
@@ -60,7 +66,9 @@ function NewRequest({ status, catalogue }: PageProps & { catalogue: UseQueryResu
               <button
                 className="button button-main"
                 disabled={!list.trim() || asking.isPending}
-                onClick={() => asking.mutate({ path: "requests", body: { list } })}
+                onClick={() =>
+                  asking.mutate({ path: "requests", body: { list }, key: `${form} ${keccak256(toHex(list.trim()))}` })
+                }
               >
                 Ask the agents
               </button>
@@ -76,18 +84,23 @@ function NewRequest({ status, catalogue }: PageProps & { catalogue: UseQueryResu
 function Requests() {
   const requests = useQuery({
     queryKey: ["desk", "requests"],
-    queryFn: () => read(z.object({ requests: z.array(summarySchema) }), `requests?limit=${MOST_LISTED}`),
+    async queryFn() {
+      const pages = await Promise.all(
+        ["open=true", `limit=${MOST_LISTED}`].map((query) => read(pageSchema, `requests?${query}`)),
+      );
+      return [...new Map(pages.flatMap(({ requests: page }) => page).map((one) => [one.id, one])).values()];
+    },
     refetchInterval: REFRESH_MS,
   });
   return (
     <Card title="Requests" about="Those that wait for the owner, then the newest.">
       <Loaded query={requests} doing="Reading the requests">
-        {({ requests: all }) =>
+        {(all) =>
           all.length === 0 ? (
             <Empty>Nothing has been asked for yet.</Empty>
           ) : (
             <Rows of={all.toSorted((a, b) => Number(isWaiting(b)) - Number(isWaiting(a)))}>
-              {({ id, list, state, createdAt }) => (
+              {({ id, list, state, createdAt, stall }) => (
                 <li key={id} className="space-y-1">
                   <a href={`#/desk/${encodeURIComponent(id)}`} className="link line-clamp-2">
                     {list}
@@ -95,6 +108,7 @@ function Requests() {
                   <p className="aside">
                     <StateBadge state={state} /> {timeWords(createdAt)}
                   </p>
+                  {stall && <p className="aside line-clamp-2 wrap-anywhere">{stall}</p>}
                 </li>
               )}
             </Rows>

@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
-import type { RequestState } from "../../../../src/desk/browser.ts";
+import type { DeskRequest, RequestState } from "../../../../src/desk/browser.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Badge } from "../../ui/states.tsx";
 import { ConnectButton } from "../../wallet/account.tsx";
 import { useCast } from "../../wallet/actor.tsx";
+
+export const nameIn = (items: DeskRequest["items"], item?: string) => items.find(({ id }) => id === item)?.name ?? item;
 
 export const StateBadge = ({ state }: { state: RequestState }) => <Badge>{state.replace("-", " ")}</Badge>;
 

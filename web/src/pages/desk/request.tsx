@@ -1,16 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { dollars, listOf } from "../../../../src/core/index.ts";
-import { type DeskRequest, isWorking, requestSchema, totalOf } from "../../../../src/desk/browser.ts";
+import { describeNeed, type DeskRequest, isWorking, requestSchema, totalOf } from "../../../../src/desk/browser.ts";
 import { usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
+import { REFRESH_MS } from "../../site/queries.ts";
 import { Card, Columns, More } from "../../ui/layout.tsx";
 import { Badge, Loaded, Loading, Notice } from "../../ui/states.tsx";
 import { Bullets, Sentence } from "../../ui/words.tsx";
 import { NextStep } from "./next-step.tsx";
-import { StateBadge } from "./parts.tsx";
+import { nameIn, StateBadge } from "./parts.tsx";
 import { read, useTimeline } from "./service.ts";
 
-const Basket = ({ request: { lines } }: { request: DeskRequest }) => (
+const Basket = ({ request: { lines, items } }: { request: DeskRequest }) => (
   <table className="ledger text-sm">
     <thead>
       <tr>
@@ -20,14 +21,11 @@ const Basket = ({ request: { lines } }: { request: DeskRequest }) => (
       </tr>
     </thead>
     <tbody>
-      {lines.map(({ offer, item, quantity, periods, vendor, usd }, index) => (
-        <tr key={`${offer} ${index}`}>
-          <td className="wrap-anywhere">
-            {quantity} × {item}
-            {periods > 1 && `, for ${periods} periods`}
-          </td>
-          <td className="wrap-anywhere">{vendor}</td>
-          <td className="figure">{usdWords(usd)}</td>
+      {lines.map((line, index) => (
+        <tr key={`${line.offer} ${index}`}>
+          <td className="wrap-anywhere">{describeNeed(line, items)}</td>
+          <td className="wrap-anywhere">{line.vendor}</td>
+          <td className="figure">{usdWords(line.usd)}</td>
         </tr>
       ))}
     </tbody>
@@ -43,7 +41,7 @@ const Basket = ({ request: { lines } }: { request: DeskRequest }) => (
 );
 
 /** A listing is its seller's own words, so all of it is shown as text, its URL too. */
-function Verdicts({ request: { verdicts, offers, lines, intent } }: { request: DeskRequest }) {
+function Verdicts({ request: { verdicts, offers, lines, items, intent } }: { request: DeskRequest }) {
   const standing = intent
     ? "They are part of the evidence, whose hash is in the intent."
     : "They are the Desk's word until the basket is hashed.";
@@ -57,7 +55,7 @@ function Verdicts({ request: { verdicts, offers, lines, intent } }: { request: D
               <p className="flex flex-wrap items-baseline gap-x-2">
                 <Badge>{verdict}</Badge>
                 <span className="min-w-0 font-medium">
-                  <bdi>{item}</bdi> from <bdi>{vendor ?? "no seller"}</bdi>
+                  <bdi>{nameIn(items, item)}</bdi> from <bdi>{vendor ?? "no seller"}</bdi>
                 </span>
                 {lines.some((line) => line.offer === id) && <Badge>in the basket</Badge>}
                 <span className="ml-auto text-muted tabular-nums">{unitUsd && usdWords(unitUsd)}</span>
@@ -80,9 +78,8 @@ function Verdicts({ request: { verdicts, offers, lines, intent } }: { request: D
   );
 }
 
-function Timeline({ id }: { id: string }) {
+function Timeline({ request: { id, state, stall } }: { request: DeskRequest }) {
   const events = useTimeline(id);
-  const last = events.at(-1);
   return (
     <Card title="Timeline" about="What each agent did, as it happens.">
       <div role="log">
@@ -98,7 +95,7 @@ function Timeline({ id }: { id: string }) {
           ))}
         </ol>
       </div>
-      {(!last || isWorking(last.state)) && <Loading>The agents are at work</Loading>}
+      {isWorking(state) && !stall && <Loading>The agents are at work</Loading>}
     </Card>
   );
 }
@@ -107,6 +104,7 @@ export function RequestView({ id, status }: PageProps & { id: string }) {
   const query = useQuery({
     queryKey: ["desk", "request", id],
     queryFn: () => read(requestSchema, `requests/${encodeURIComponent(id)}`),
+    refetchInterval: REFRESH_MS,
   });
   return (
     <>
@@ -126,12 +124,12 @@ export function RequestView({ id, status }: PageProps & { id: string }) {
                 )}
                 {request.unfilled.length > 0 && (
                   <Notice tone="warn" title="No permitted offer">
-                    {listOf(request.unfilled)}
+                    {listOf(request.unfilled.map((item) => nameIn(request.items, item)))}
                   </Notice>
                 )}
                 <NextStep status={status} request={request} />
               </Card>
-              <Timeline id={id} />
+              <Timeline request={request} />
             </>
             {request.verdicts.length > 0 && <Verdicts request={request} />}
           </Columns>

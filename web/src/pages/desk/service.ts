@@ -44,8 +44,9 @@ export function useChange(onDone?: (request: api.DeskRequest) => void) {
   const { actor } = useCast();
   const queries = useQueryClient();
   return useMutation({
-    async mutationFn({ path, body = {} }: { path: string; body?: object }) {
-      const post = () => read(api.requestSchema, path, posting(body, { authorization: `Bearer ${session}` }));
+    async mutationFn({ path, body = {}, key }: { path: string; body?: object; key?: string }) {
+      const headers = () => ({ authorization: `Bearer ${session}`, ...(key && { "idempotency-key": key }) });
+      const post = () => read(api.requestSchema, path, posting(body, headers()));
       const afresh = async () => ((session = await signIn(actor!)), post());
       if (!session) return afresh();
       return post().catch((error: unknown) => {

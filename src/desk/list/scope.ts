@@ -1,0 +1,139 @@
+// What one phrase says about others: "one small and one large VPS", "VPS, two of them", "3 months each".
+import { InputError } from "../../core/errors.ts";
+import type { Item } from "../offers/snapshot.ts";
+import { FILLER } from "./idioms.ts";
+import { countsIn, describes, isQualifier, itemsNamed, termIn } from "./phrase.ts";
+import { keyOf, type Phrase, type Word } from "./words.ts";
+
+const has = ({ words }: Phrase, pattern: RegExp): boolean => words.some(({ text }) => pattern.test(text));
+const isNameless = ({ words }: Phrase): boolean => words.every(({ text }) => text !== "");
+
+/** Cuts "a VPS with a domain" and "2 VPS 3 mailboxes" before the second item's count. */
+export function cutBetweenItems(phrase: Phrase): Phrase[] {
+  const { words } = phrase;
+  const second = words.findIndex(({ items }, index) => items && itemsNamed(words.slice(0, index + 1)).length === 0);
+  const first = words.findLastIndex(({ items }, index) => items && index < second);
+  if (second < 0 || has(phrase, /^(each|per|every|apiece)$/)) return [phrase];
+  const term = termIn(words.slice(first, second));
+  const from = first + (term?.end ?? 1);
+  const cut = words.findIndex(
+    (_, index) => index >= from && index < second && countsIn(words.slice(index, index + 1), true).length > 0,
+  );
+  if (cut < 0 || countsIn(words.slice(0, first), true).length === 0 || /^(for|on|of)$/.test(words[cut - 1]!.text))
+    return [phrase];
+  return [{ ...phrase, words: words.slice(0, cut) }, ...cutBetweenItems({ ...phrase, words: words.slice(cut) })];
+}
+
+function kinOf(items: readonly Item[], catalogue: readonly Item[]): Item[] {
+  const namesOf = ({ name, aliases }: Item) => [name.split(" ").at(-1)!, ...aliases].map(keyOf);
+  const names = new Set(items.flatMap(namesOf));
+  return items.length === 0 ? [] : catalogue.filter((item) => namesOf(item).some((name) => names.has(name)));
+}
+
+/** Gives "and one large" the noun of its neighbour. In "two VPS, one small and one large", the first is only a heading. */
+export function withNouns(phrases: Phrase[], catalogue: readonly Item[]): Phrase[] {
+  const borrowers = new Map<Phrase, Phrase[]>();
+  const completed = phrases.map((phrase, index) => {
+    if (!isNameless(phrase) || countsIn(phrase.words, true).length === 0) return phrase;
+    const near = [
+      phrases.slice(0, index).findLast((one) => !isNameless(one)),
+      phrases.slice(index).find((one) => !isNameless(one)),
+    ];
+    for (const lender of near.filter((one) => one !== undefined)) {
+      const items = kinOf(itemsNamed(lender.words), catalogue).filter(
+        (item) => phrase.words.some((word) => isQualifier(word, item)) && describes(phrase.words, item),
+      );
+      if (items.length === 0) continue;
+      const { end } = phrase.words.at(-1)!;
+      const whole = { ...phrase, words: [...phrase.words, { text: "", items, start: end, end }] };
+      borrowers.set(lender, [...(borrowers.get(lender) ?? []), whole]);
+      return whole;
+    }
+    return phrase;
+  });
+  return completed.flatMap((phrase) => {
+    const [parts, items] = [borrowers.get(phrase), itemsNamed(phrase.words)];
+    if (!parts || items.length < 2 || phrase.words.some((word) => items.some((item) => isQualifier(word, item))))
+      return phrase;
+    const count = ({ words }: Phrase) => countsIn(words)[0] ?? 1;
+    if (parts.length > 1 && count(phrase) === parts.reduce((sum, part) => sum + count(part), 0)) {
+      const term = termIn(phrase.words)?.words;
+      for (const part of parts) part.term = term;
+      return [];
+    }
+    throw new InputError(
+      "BAD_LIST",
+      `It is not clear how many of each ${items[0]!.name} and the like are meant. Name each in full.`,
+    );
+  });
+}
+
+const SHARED = /^(each|apiece|both|all|everything|these|those|they|them)$/;
+
+/** Joins "a VPS with 2 vCPU" and "4 GB RAM", and hands each term to the items that it is for. */
+export function withTerms(phrases: Phrase[]): Phrase[] {
+  const joined: Phrase[] = [];
+  const lacksTerm = (phrase: Phrase) =>
+    !phrase.term && !termIn(phrase.words) && itemsNamed(phrase.words).some(({ period }) => period);
+  /** The latest phrases, back to the last that has a term of its own. */
+  const latest = (isWithin: (phrase: Phrase) => boolean) =>
+    joined.slice(joined.findLastIndex((one) => !isWithin(one) || one.term || termIn(one.words)) + 1).filter(lacksTerm);
+  let heading: Word[] | undefined;
+
+  for (const phrase of phrases) {
+    const { words, sentence } = phrase;
+    const [last, term] = [joined.at(-1), termIn(words)];
+    const isOnlyTerm =
+      term && words.every((word) => term.words.includes(word) || (FILLER.has(word.text) && !word.items));
+    const isShared = has(phrase, SHARED);
+    const leads = words[0]?.text === "for" || words.at(-1)?.text === ":";
+
+    if (
+      isOnlyTerm &&
+      (!last ||
+        words.at(-1)?.text === ":" ||
+        (leads && last.sentence !== sentence && phrases.findLast((one) => one.sentence === sentence) !== phrase))
+    ) {
+      heading = term.words;
+    } else if (isOnlyTerm && last) {
+      const isAll = has(phrase, /^(all|everything)$/) || last.sentence !== sentence;
+      const isPair = has(phrase, /^both$/) && countsIn(last.words)[0] !== 2;
+      const sharers = isShared && isAll ? joined.filter(lacksTerm) : latest((one) => one.sentence === last.sentence);
+      const takers = isPair ? latest(() => true).slice(-2) : isShared ? sharers : alike(sharers, last);
+      for (const taker of takers) taker.term = term.words;
+      if (takers.length === 0) joined.push(phrase);
+    } else if (isNameless(phrase) && last && itemsNamed(last.words).some((item) => adds(phrase, last, item))) {
+      last.words = [...last.words, ...words];
+    } else {
+      const named = words.findIndex(({ items }) => items);
+      if (term && named >= term.end && (leads || words[term.end]?.text === ":")) heading = term.words;
+      else if (term && named >= 0 && named < term.end) {
+        const sharers = latest((one) => one.sentence === sentence);
+        const isAfter =
+          words.slice(named).some(({ text }) => /^(both|all)$/.test(text)) && (countsIn(words)[0] ?? 1) === 1;
+        const isFor = phrase.followsAnd && words.slice(named, term.end).some(({ text }) => text === "for");
+        for (const taker of isAfter ? sharers : isFor ? alike(sharers, phrase) : []) taker.term = term.words;
+      }
+      if (has(phrase, /^same$/) && !term) {
+        const before = joined.findLast((one) => one.term ?? termIn(one.words));
+        phrase.term = before?.term ?? (before && termIn(before.words)?.words);
+        if (phrase.term) phrase.words = words.filter(({ text }) => !/^(same|period|length|time)$/.test(text));
+      }
+      if (heading && lacksTerm(phrase)) phrase.term = heading;
+      joined.push(phrase);
+    }
+  }
+  return joined;
+}
+
+/** In "a VPS and a mailbox for 3 months" the term is for both. In "a VPS and a domain for a year" it is the domain's. */
+function alike(phrases: Phrase[], last: Phrase): Phrase[] {
+  const periodOf = ({ words }: Phrase) => itemsNamed(words)[0]?.period;
+  return phrases.filter((phrase) => periodOf(phrase) === periodOf(last));
+}
+
+/** Whether a phrase that names nothing says more of the last one, and repeats neither its count nor its term. */
+const adds = (phrase: Phrase, last: Phrase, item: Item): boolean =>
+  describes(phrase.words, item) &&
+  !(termIn(phrase.words) && (last.term ?? termIn(last.words))) &&
+  (countsIn(phrase.words, false, item).length === 0 || countsIn(last.words, true, item).length === 0);
