@@ -32,7 +32,9 @@ describe("a list", () => {
   it.each([
     ["a small VPS and a mailbox, 3 months each", "1 vps-small 3, 1 mailbox 3"],
     ["a VPS and a mailbox for 3 months", "1 vps-small 3, 1 mailbox 3"],
-    ["a VPS and a domain for a year", "1 vps-small 1, 1 domain-com 1"],
+    ["a domain and a VPS for 3 months", "1 domain-com 1, 1 vps-small 3"],
+    ["a VPS for a month and another for a year", "1 vps-small 1, 1 vps-small 12"],
+    ["two servers: one small, one large", "1 vps-small 1, 1 vps-large 1"],
     ["a VPS and a domain, both for a year", "1 vps-small 12, 1 domain-com 1"],
     ["For six months: a VPS, 2 mailboxes", "1 vps-small 6, 2 mailbox 6"],
     ["a VPS\n2 mailboxes\nAll for half a year", "1 vps-small 6, 2 mailbox 6"],
@@ -54,6 +56,7 @@ describe("a list", () => {
 
   it.each([
     "some mailboxes",
+    "we already have a domain",
     "each with a domain",
     "a VPS for the summer",
     "a unicorn",
@@ -105,6 +108,8 @@ describe("a list", () => {
     "a VPS under $10 each",
     "a VPS, actually make it quite a few",
     "a VPS, until June",
+    "a VPS and a domain for a year",
+    "two VPS, one large",
     "a VPS, budget $2,75",
     "a VPS, budget 40 euros",
     "a VPS, budget $2k",

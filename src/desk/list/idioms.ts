@@ -11,29 +11,31 @@ export const FILLER = set(
    is are be that that's it's : / = @ thanks thank thx cheers ta hi hey hello there morning ok okay oh so well too just only
    list shopping more extra additional let's lets go ahead gonna going also now today asap possible if worth qty quantity
    term duration full whole entire next coming upfront prepaid paid pay running run lasting valid good fine do mind
-   cheapest cheap size sized plan ones units pcs help looking following my our on here's here what gimme give send
-   people users staff employees hires seats members colleagues person user registration subscription rental hosting`,
+   cheapest cheap size sized plan plans package packages instance instances account accounts tier ones units pcs help looking following my our on here's here what gimme give send
+   people users staff employees hires seats members colleagues person user registration subscription subscriptions rental hosting service registered renewal brand fresh basic simple long period commitment committed billed billing cover covering coverage set up`,
 );
 
 const IDIOMS = Object.entries({
   "2": "a couple of|a couple|couple of|couple|a pair of|pair of",
   "6": "half a dozen|a half dozen|half dozen",
-  "1": "a single|one single|single|another",
+  "1": "a single|single|another",
   "6 months": "half a year|a half year|half year",
   "18 months": "a year and a half|one and a half years",
   "2 weeks": "a fortnight",
   "1 year":
     "annual|a full year|a whole year|the year|the next year|the coming year|the whole year|the full year|the first year",
   "1 month": "a full month|a whole month|the month|the next month|the coming month|the first month",
+  "a": "one single",
   "1 quarter": "the quarter|the next quarter",
-  year: "year's",
-  month: "month's",
+  year: "year's|y",
+  month: "month's|mon",
   and: "as well as|along with|together with|in addition to|followed by",
   please: `as well|sort out|sort me out|set up|set me up|set us up|spin up|pick up|throw in|sign me up|sign us up|hook me up|
      can i have|could i have|can we have|could we have|i'll have|we'll have|i'll take|we'll take|i'm after|we're after|
      i'm looking|we're looking|i am looking|we are looking|i'm going|we're going|up front|in advance|to start with|to start|
      to begin with|for now|when you can|when you get a chance|while you're at it|good morning|good afternoon|
      thanks a lot|many thanks|would be great|that'd be great|put in an order|place an order|don't forget|nothing else`,
+  medium: "mid size|mid sized|midsize|midsized|mid|med",
   large: "big|bigger|larger",
   small: "little|tiny|smaller",
 })
@@ -51,33 +53,3 @@ export function plainly(words: readonly Word[]): Word[] {
   return plain;
 }
 
-const PURPOSE =
-  /^(?:(?:for|on) (?:my|our|the|an?|this|that|his|her|their|your|\p{L}+ing|prod|production|dev|development|backups?|work|sales|support|e?mail)|to (?:host|run|store|back|keep|hold|serve|secure|test|use|go|cover|match|try|put|play)|so \S+|because \S+)$/u;
-
-/** Words that may change a count, a term or the choice, and so are never taken for part of a purpose. */
-export const TELLING =
-  /^(?:each|every|per|both|all|no|not|never|\S+n't|without|or|instead|actually|until|till|through|rest|twice|double|same|half|few|several|dozen|hundred|large|small|(?:hour|day|week|month|mo|quarter|year|yr)(?:s|ly)?|weekend|semester|season|summer|winter|spring|autumn|[$€£]|budget|than|under|max|avoid|except)$/;
-
-/** Drops "for my blog" and "to host the shop". A purpose can name an item only after the one that is asked for. */
-export function withoutPurposes(words: readonly Word[], isNumber: (index: number) => boolean): Word[] {
-  const kept: Word[] = [];
-  for (let index = 0; index < words.length; index++) {
-    const [word, next] = [words[index]!, words[index + 1]];
-    const isNamed = kept.some(({ items }) => items);
-    const ends = (at: number) => {
-      const { text, items, vendor } = words[at] ?? { text: "for" };
-      if (items || vendor) return Boolean(vendor) || !isNamed || /^an?$/.test(words[at - 1]!.text);
-      if (/^an?$/.test(text)) return (!isNamed && at > index + 1) || TELLING.test(words[at + 1]?.text ?? "");
-      return isNumber(at) || TELLING.test(text) || /^(?:for|with|:|need|want|get|buy|order)$/.test(text);
-    };
-    if (!next || !PURPOSE.test(`${word.text} ${next.text}`) || ends(index + 1)) kept.push(word);
-    else {
-      const start = index;
-      let end = start + 2;
-      while (!ends(end)) end++;
-      // An article belongs to the item that follows it.
-      index = end - 1 - Number(Boolean(words[end]?.items) && /^an?$/.test(words[end - 1]!.text) && end - 1 > start);
-    }
-  }
-  return kept;
-}

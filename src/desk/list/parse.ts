@@ -4,9 +4,10 @@ import { quote } from "../../core/text.ts";
 import { type Need, type NewRequest, REQUEST_LIMITS } from "../api.ts";
 import type { OfferBook } from "../offers/market.ts";
 import type { Item } from "../offers/snapshot.ts";
-import { FILLER, plainly, TELLING, withoutPurposes } from "./idioms.ts";
-import { numberAt, readPhrase, termIn } from "./phrase.ts";
-import { cutBetweenItems, withNouns, withTerms } from "./scope.ts";
+import { isChat, bearsOnOthers, withoutLeadIn, withoutPurposes } from "./asides.ts";
+import { plainly } from "./idioms.ts";
+import { readPhrase, termIn } from "./phrase.ts";
+import { cutBetweenItems, withNouns, withoutSums, withTerms } from "./scope.ts";
 import { keyOf, type Phrase, phrasesOf, readWords } from "./words.ts";
 
 export type ParsedList = {
@@ -62,31 +63,6 @@ function takeAvoided(phrases: Phrase[]): { phrases: Phrase[]; avoid: string[] } 
   return { phrases: rest, avoid };
 }
 
-const isChat = ({ words }: Phrase): boolean => {
-  const texts = words.map(({ text }) => text);
-  const isTelling = (text: string, index: number) =>
-    text === "" || TELLING.test(text) || (!/^an?$/.test(text) && numberAt(words, index) !== undefined);
-  return texts.every((text) => FILLER.has(text)) || (ABOUT_ONESELF.test(texts.join(" ")) && !texts.some(isTelling));
-};
-
-const ABOUT_ONESELF =
-  /^(?:(?:hi|hey|so|ok) )?(?:i'm|we're|i am|we are|it's|this is|i've|we've|\p{L}+ing (?:up )?(?:an?|my|our))\b/u;
-
-const CORRECTING = /^(?:actually|instead|rather|wait|scratch|cancel|forget|change|make|sorry|double|twice)$/;
-
-/** Whether a phrase that was not understood may change another: "actually, make that three", "until June". */
-function bearsOnOthers({ words }: Phrase): boolean {
-  if (words.some(({ text }) => CORRECTING.test(text))) return true;
-  if (words.some(({ items }) => items)) return false;
-  const start = words.findIndex(({ text }) => !FILLER.has(text));
-  const noun = words[start + (numberAt(words, start)?.length ?? NaN)]?.text;
-  const isAnotherThing = noun !== undefined && (noun === "x" || !FILLER.has(noun)) && !TELLING.test(noun);
-  return (
-    !isAnotherThing &&
-    words.some(({ text }, index) => TELLING.test(text) || (!/^an?$/.test(text) && numberAt(words, index)))
-  );
-}
-
 /** Adds up needs for the same item and term. */
 export function mergeNeeds(needs: readonly Need[]): Need[] {
   const merged = new Map<string, Need>();
@@ -124,15 +100,13 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
   const { rest, budgetUsd } = takeBudget(tidy);
   const { phrases, avoid } = takeAvoided(phrasesOf(plainly(readWords(rest, catalogue, vendors))));
   const asked = phrases
-    .map(({ words, ...place }) => ({ ...place,
-      words: withoutPurposes(words, (at) => numberAt(words, at) !== undefined)
-    }))
+    .map((phrase) => ({ ...phrase, words: withoutLeadIn(withoutPurposes(phrase.words)) }))
     .filter((phrase) => !isChat(phrase))
     .flatMap(cutBetweenItems);
 
   const needs: Need[] = [];
   const unmatched: ParsedList["unmatched"] = [];
-  for (const phrase of withTerms(withNouns(asked, catalogue))) {
+  for (const phrase of withTerms(withoutSums(withNouns(asked, catalogue)))) {
     const { words, term = [] } = phrase;
     const end = words.at(-1)?.end ?? 0;
     const text = rest.slice(words[0]?.start, rest[end] === ")" ? end + 1 : end);

@@ -32,6 +32,9 @@ const singular = (text = ""): string => text.replace(/s$/, "");
 /** The number that starts at `index`, and how many words it takes. */
 export function numberAt(words: readonly Word[], index: number): { value: number; length: number } | undefined {
   const [first = "", second = ""] = [words[index]?.text, words[index + 1]?.text];
+  // As a contract writes it: "twelve (12)".
+  const spelt = words[index + 1]?.isBracketed && !words[index + 2]?.isBracketed && /^\p{L}{3}/u.test(first) && numberAt([words[index]!], 0);
+  if (spelt && spelt.value === Number(second)) return { value: spelt.value, length: 2 };
   if (first === "dozen") return { value: 12, length: 1 };
   if (second === "dozen") {
     const dozens = numberAt([words[index]!], 0);
@@ -56,8 +59,10 @@ export function termIn(words: readonly Word[]): { words: Word[]; end: number } |
 }
 
 /** A word of the item's own name, as "large" is in "a server, the large one". */
-export const isQualifier = ({ text }: Word, { name }: Item): boolean =>
+export const isQualifier = ({ text }: Word, { name }: Pick<Item, "name">): boolean =>
   text !== "" && !FILLER.has(text) && keyOf(name).split(" ").includes(keyOf(text));
+
+export const PEOPLE = /^(?:new |of )?(?:people|users|staff|employees|hires|seats|members|colleagues|us)\b/;
 
 type Asked = { counts: number[]; periods: number[]; spec: Spec; strays: string[]; hasArticle: boolean };
 
@@ -68,6 +73,7 @@ function readAmounts(words: readonly Word[], item: Item): Asked {
     word.text === "" ||
     FILLER.has(word.text) ||
     isQualifier(word, item) ||
+    item.aliases.some((name) => isQualifier(word, { name })) ||
     word.text === `${item.period}ly` ||
     keyOf(word.text) === keyOf(item.unit ?? "·");
   let index = 0;
@@ -100,6 +106,7 @@ function readAmounts(words: readonly Word[], item: Item): Asked {
       asked.counts.push(number.value);
       index++;
     } else if (/^an?$/.test(text) && number.length === 1) asked.hasArticle = true;
+    else if (PEOPLE.test(after.join(" ")) && asked.counts[0] === number.value) continue;
     else if (text !== "one" || !before || !isQualifier(before, item)) asked.counts.push(number.value);
   }
   return asked;

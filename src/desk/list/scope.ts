@@ -2,7 +2,7 @@
 import { InputError } from "../../core/errors.ts";
 import type { Item } from "../offers/snapshot.ts";
 import { FILLER } from "./idioms.ts";
-import { countsIn, describes, isQualifier, itemsNamed, termIn } from "./phrase.ts";
+import { countsIn, describes, isQualifier, itemsNamed, readPhrase, termIn } from "./phrase.ts";
 import { keyOf, type Phrase, type Word } from "./words.ts";
 
 const has = ({ words }: Phrase, pattern: RegExp): boolean => words.some(({ text }) => pattern.test(text));
@@ -11,6 +11,11 @@ const isNameless = ({ words }: Phrase): boolean => words.every(({ text }) => tex
 /** Cuts "a VPS with a domain" and "2 VPS 3 mailboxes" before the second item's count. */
 export function cutBetweenItems(phrase: Phrase): Phrase[] {
   const { words } = phrase;
+  const colon = words.findIndex(({ text }) => text === ":");
+  const [head, tail] = [words.slice(0, colon), words.slice(colon + 1)];
+  if (colon > 0 && itemsNamed(head).length > 1 && countsIn(head).length > 0 && countsIn(tail, true).length > 0) {
+    return [{ ...phrase, words: head }, ...cutBetweenItems({ sentence: phrase.sentence, words: tail })];
+  }
   const second = words.findIndex(({ items }, index) => items && itemsNamed(words.slice(0, index + 1)).length === 0);
   const first = words.findLastIndex(({ items }, index) => items && index < second);
   if (second < 0 || has(phrase, /^(each|per|every|apiece)$/)) return [phrase];
@@ -21,7 +26,7 @@ export function cutBetweenItems(phrase: Phrase): Phrase[] {
   );
   if (cut < 0 || countsIn(words.slice(0, first), true).length === 0 || /^(for|on|of)$/.test(words[cut - 1]!.text))
     return [phrase];
-  return [{ ...phrase, words: words.slice(0, cut) }, ...cutBetweenItems({ ...phrase, words: words.slice(cut) })];
+  return [{ ...phrase, words: words.slice(0, cut) }, ...cutBetweenItems({ ...phrase, followsAnd: words[cut - 1]!.text === "with", words: words.slice(cut) })];
 }
 
 function kinOf(items: readonly Item[], catalogue: readonly Item[]): Item[] {
@@ -30,41 +35,45 @@ function kinOf(items: readonly Item[], catalogue: readonly Item[]): Item[] {
   return items.length === 0 ? [] : catalogue.filter((item) => namesOf(item).some((name) => names.has(name)));
 }
 
-/** Gives "and one large" the noun of its neighbour. In "two VPS, one small and one large", the first is only a heading. */
+/** Gives "and one large", or "and another for a year", the noun of its neighbour. */
 export function withNouns(phrases: Phrase[], catalogue: readonly Item[]): Phrase[] {
-  const borrowers = new Map<Phrase, Phrase[]>();
-  const completed = phrases.map((phrase, index) => {
-    if (!isNameless(phrase) || countsIn(phrase.words, true).length === 0) return phrase;
-    const near = [
-      phrases.slice(0, index).findLast((one) => !isNameless(one)),
-      phrases.slice(index).find((one) => !isNameless(one)),
-    ];
-    for (const lender of near.filter((one) => one !== undefined)) {
-      const items = kinOf(itemsNamed(lender.words), catalogue).filter(
-        (item) => phrase.words.some((word) => isQualifier(word, item)) && describes(phrase.words, item),
-      );
-      if (items.length === 0) continue;
-      const { end } = phrase.words.at(-1)!;
-      const whole = { ...phrase, words: [...phrase.words, { text: "", items, start: end, end }] };
-      borrowers.set(lender, [...(borrowers.get(lender) ?? []), whole]);
-      return whole;
-    }
-    return phrase;
-  });
-  return completed.flatMap((phrase) => {
-    const [parts, items] = [borrowers.get(phrase), itemsNamed(phrase.words)];
-    if (!parts || items.length < 2 || phrase.words.some((word) => items.some((item) => isQualifier(word, item))))
-      return phrase;
-    const count = ({ words }: Phrase) => countsIn(words)[0] ?? 1;
-    if (parts.length > 1 && count(phrase) === parts.reduce((sum, part) => sum + count(part), 0)) {
-      const term = termIn(phrase.words)?.words;
-      for (const part of parts) part.term = term;
-      return [];
-    }
-    throw new InputError(
-      "BAD_LIST",
-      `It is not clear how many of each ${items[0]!.name} and the like are meant. Name each in full.`,
+  return phrases.map((phrase, index) => {
+    const { words, followsAnd } = phrase;
+    const before = phrases.slice(0, index).findLast((one) => !isNameless(one));
+    const after = phrases.slice(index).find((one) => !isNameless(one));
+    const isCounted = countsIn(words, true, before && itemsNamed(before.words)[0]).length > 0;
+    if (!isNameless(phrase) || (before && !isCounted)) return phrase;
+    const kin = [before, after].map((lender) =>
+      kinOf(itemsNamed(lender?.words ?? []), catalogue).filter(
+        (item) => words.some((word) => isQualifier(word, item)) && describes(words, item),
+      ),
     );
+    const same = itemsNamed(followsAnd && before ? before.words : []).filter(
+      (item) => describes(words, item) && describes(before!.words, item),
+    );
+    const items = [...kin, same].find((all) => all.length > 0);
+    const { end } = words.at(-1)!;
+    return items ? { ...phrase, words: [...words, { text: "", items, start: end, end }] } : phrase;
+  });
+}
+
+/** In "three servers, two small and one large", the first phrase only adds the others up. */
+export function withoutSums(phrases: Phrase[]): Phrase[] {
+  const count = ({ words }: Phrase) => countsIn(words)[0] ?? 1;
+  return phrases.filter((phrase, index) => {
+    const items = itemsNamed(phrase.words);
+    const isGeneral = items.length > 1 && !phrase.words.some((word) => items.some((item) => isQualifier(word, item)));
+    const isPart = ({ words }: Phrase) => itemsNamed(words).length === 1 && items.includes(itemsNamed(words)[0]!);
+    const rest = phrases.slice(index + 1);
+    const parts = rest.slice(0, [...rest, undefined].findIndex((one) => !one || !isPart(one)));
+    if (!isGeneral || count(phrase) < 2 || parts.length === 0 || parts[0]!.followsAnd) return true;
+    if (parts.length > 1 && count(phrase) === parts.reduce((sum, part) => sum + count(part), 0)) {
+      for (const part of parts) part.term = termIn(phrase.words)?.words;
+      return false;
+    }
+    // Only a part that borrows its noun, as in "two VPS, one large", may be one of the number.
+    if (parts[0]!.words.some(({ items: named, start, end }) => named && start < end)) return true;
+    throw new InputError("BAD_LIST", "It is not clear how many of each kind are meant. Name each in full.");
   });
 }
 
@@ -83,6 +92,9 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
   for (const phrase of phrases) {
     const { words, sentence } = phrase;
     const [last, term] = [joined.at(-1), termIn(words)];
+    // "Three mailboxes, one for each of us" only gives the reason for the three.
+    const isWhy = /^(one|1) (per|for each|each)\b/.test(words.map(({ text }) => text).join(" "));
+    if (isWhy && !term && isNameless(phrase) && last && (countsIn(last.words)[0] ?? 1) > 1) continue;
     const isOnlyTerm =
       term && words.every((word) => term.words.includes(word) || (FILLER.has(word.text) && !word.items));
     const isShared = has(phrase, SHARED);
@@ -99,7 +111,7 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
       const isAll = has(phrase, /^(all|everything)$/) || last.sentence !== sentence;
       const isPair = has(phrase, /^both$/) && countsIn(last.words)[0] !== 2;
       const sharers = isShared && isAll ? joined.filter(lacksTerm) : latest((one) => one.sentence === last.sentence);
-      const takers = isPair ? latest(() => true).slice(-2) : isShared ? sharers : alike(sharers, last);
+      const takers = isPair ? latest(() => true).slice(-2) : isShared ? sharers : alike(sharers, last, term.words);
       for (const taker of takers) taker.term = term.words;
       if (takers.length === 0) joined.push(phrase);
     } else if (isNameless(phrase) && last && itemsNamed(last.words).some((item) => adds(phrase, last, item))) {
@@ -112,7 +124,7 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
         const isAfter =
           words.slice(named).some(({ text }) => /^(both|all)$/.test(text)) && (countsIn(words)[0] ?? 1) === 1;
         const isFor = phrase.followsAnd && words.slice(named, term.end).some(({ text }) => text === "for");
-        for (const taker of isAfter ? sharers : isFor ? alike(sharers, phrase) : []) taker.term = term.words;
+        for (const taker of isAfter ? sharers : isFor ? alike(sharers, phrase, term.words) : []) taker.term = term.words;
       }
       if (has(phrase, /^same$/) && !term) {
         const before = joined.findLast((one) => one.term ?? termIn(one.words));
@@ -126,10 +138,18 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
   return joined;
 }
 
-/** In "a VPS and a mailbox for 3 months" the term is for both. In "a VPS and a domain for a year" it is the domain's. */
-function alike(phrases: Phrase[], last: Phrase): Phrase[] {
-  const periodOf = ({ words }: Phrase) => itemsNamed(words)[0]?.period;
-  return phrases.filter((phrase) => periodOf(phrase) === periodOf(last));
+/** In "a VPS and a mailbox for 3 months" the term is for both. "A VPS and a domain for a year" could mean either. */
+function alike(phrases: Phrase[], last: Phrase, term: Word[]): Phrase[] {
+  const itemOf = ({ words }: Phrase) => itemsNamed(words)[0];
+  const open = phrases.find(({ words }, index) => {
+    const need = readPhrase([...words, ...term]);
+    return itemOf(phrases[index]!)?.period !== itemOf(last)?.period && typeof need !== "string" && need.periods > 1;
+  });
+  if (!open) return phrases.filter((phrase) => itemOf(phrase)?.period === itemOf(last)?.period);
+  throw new InputError(
+    "BAD_LIST",
+    `It is not clear whether the last term is for the ${itemOf(open)?.name} too. Give it its own term, or write "both".`,
+  );
 }
 
 /** Whether a phrase that names nothing says more of the last one, and repeats neither its count nor its term. */

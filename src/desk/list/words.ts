@@ -1,40 +1,42 @@
 import type { Item } from "../offers/snapshot.ts";
 
 /** A word, number or mark of a list, or a run of them that names catalogue items or a vendor. */
-export type Word = { text: string; start: number; end: number; items?: Item[]; vendor?: string; isPlural?: boolean };
+export type Word = { text: string; start: number; end: number; items?: Item[]; vendor?: string; isPlural?: boolean; isBracketed?: boolean };
 
 /** Words between two separators. `term` is one that another phrase gave it. */
 export type Phrase = { words: Word[]; sentence: number; followsAnd?: boolean; term?: Word[] };
 
-const WORD =
-  /\d+(?:[.,]\d+)*|\.?\p{L}[\p{L}\p{M}'’]*|(?<![\p{L}\d])-(?=\d)|\n|[^\s\-_"“”'‘’*•–—\p{Extended_Pictographic}\p{M}]/gu;
+const WORD = /\b[dD]ot[ -](?:com|org|net|io|dev|app|ai|co)\b|\d+(?:[.,]\d+)*|\.?\p{L}[\p{L}\p{M}'’]*|(?<![\p{L}\d])-(?=\d)|\n|[^\s\-_"“”'‘’*•–—\p{Extended_Pictographic}\p{M}]/gu;
 
 const wordsOf = (text: string): Word[] =>
   [...text.matchAll(WORD)].map(({ 0: word, index }) => ({
-    text: word.toLowerCase().replaceAll("’", "'").replace(/'$/, ""),
+    text: word.toLowerCase().replaceAll("’", "'").replace(/'$/, "").replace(/^dot(?:[ -]|(?=com$))/, "."),
     start: index,
     end: index + word.length,
   }));
 
-/** The same for singular and plural, and for "02" and "2". */
+/** The same for singular and plural, for "02" and "2", and for ".io" and "io". */
 const stem = ({ text }: Word): string =>
   text
-    .replace(/^0+(?=\d)/, "")
+    .replace(/^0+(?=\d)|^\.(?=\p{L})/u, "")
     .replace(/ies$/, "y")
     .replace(/(?<=\p{L}{2})['’es]+$/u, "");
 
 /** The same for every spelling of one name: "Vendor 2" and "vendor-02". */
 export const keyOf = (name: string): string => wordsOf(name.normalize("NFKC")).map(stem).join(" ");
 
+/** The same for "mail box" and "mailbox". */
+const closedUp = (key: string): string => key.replace(/(?<=\p{L}) (?=\p{L})/gu, "");
+
 const LONGEST_NAME = 16;
 
 /** Splits a list into words, joining each longest run that is the name of an item or a vendor. */
 export function readWords(list: string, catalogue: readonly Item[], vendors: readonly string[]): Word[] {
-  const names = new Map<string, Pick<Word, "items" | "vendor">>(vendors.map((vendor) => [keyOf(vendor), { vendor }]));
+  const names = new Map<string, Pick<Word, "items" | "vendor">>(vendors.map((vendor) => [closedUp(keyOf(vendor)), { vendor }]));
   const spellings = new Set<string>();
   for (const item of catalogue) {
     for (const name of [item.id, item.name, ...item.aliases]) spellings.add(wordsOf(name).at(-1)?.text ?? "");
-    for (const key of new Set([item.id, item.name, ...item.aliases].map(keyOf))) {
+    for (const key of new Set([item.id, item.name, ...item.aliases].map(keyOf).map(closedUp))) {
       const items = names.get(key)?.items ?? [];
       items.push(item);
       names.set(key, { items });
@@ -47,7 +49,7 @@ export function readWords(list: string, catalogue: readonly Item[], vendors: rea
   let next = 0;
   for (const [index, word] of plain.entries()) {
     if (index < next) continue;
-    const named = (end: number) => names.get(stems.slice(index, end).join(" "));
+    const named = (end: number) => names.get(closedUp(stems.slice(index, end).join(" ")));
     next = Math.min(index + LONGEST_NAME, plain.length);
     while (next > index + 1 && !named(next)) next--;
     const name = named(next);
@@ -69,7 +71,7 @@ export function phrasesOf(words: readonly Word[]): Phrase[] {
     const { words: own, sentence } = phrases.at(-1)!;
     if (word.text === "(") depth++;
     else if (word.text === ")") depth = Math.max(depth - 1, 0);
-    else if (!STOPS.has(word.text) && !JOINS.has(word.text)) own.push(word);
+    else if (!STOPS.has(word.text) && !JOINS.has(word.text)) own.push({ ...word, isBracketed: depth > 0 });
     else if (depth === 0) phrases.push({ words: [], sentence: sentence + Number(STOPS.has(word.text)), followsAnd: /^(and|&)$/.test(word.text) });
   }
   return phrases.filter((phrase) => phrase.words.length > 0);
