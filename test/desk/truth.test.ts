@@ -24,7 +24,7 @@ const setGas = (value) => world.anvil.setBalance({ address: world.as("agent").ad
 it("names the items and their terms in the statement", async () => {
   const { id, totalUsd } = await buy(world, await deskOn(world), "a small VPS and a mailbox, 3 months each");
   expect(totalUsd).toBe("41.7");
-  const [line] = (await statement(world.deployment)).lines;
+  const line = (await statement(world.deployment)).lines.at(-1);
   expect(line).toMatchObject({ ref: `desk-${id}`, memo: "1 × Small VPS for 3 months; 1 × Mailbox for 3 months" });
   const many = Array.from({ length: 50 }, () => ({ item: "object-storage", quantity: 2, periods: 1 }));
   expect(memoOf(many, sample.catalogue)).toMatch(/^2 TB of Object storage for 1 month; .{200,230}; 43 more$/);

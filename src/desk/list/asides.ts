@@ -1,19 +1,19 @@
 // The parts of a list that ask for nothing: purposes, lead-ins and remarks.
 import { FILLER } from "./idioms.ts";
-import { numberAt, PEOPLE } from "./phrase.ts";
+import { isQualifier, itemsNamed, numberAt, PEOPLE, termIn } from "./phrase.ts";
 import type { Phrase, Word } from "./words.ts";
 
 const isNumber = (words: readonly Word[], index: number): boolean => numberAt(words, index) !== undefined;
 
 const PURPOSE =
-  /^(?:for \p{L}[\p{L}']*|on (?:my|our|the|an?|this|that|his|her|their|your)|to (?:host|run|store|back|keep|hold|serve|secure|test|use|go|cover|match|try|put|play)|so \S+|because \S+)$/u;
+  /^(?:for \p{L}[\p{L}']*|on (?:my|our|the|an?|this|that|his|her|their|your)|to (?:host|run|store|back|keep|hold|serve|secure|test|use|go|cover|match|try|put|play)|because \S+|(?:before|while|since|as|when|where|which|that) (?:i|we|it|they|my|our|the)\S*)$/u;
 
 /** Words that may change a count, a term or the choice, and so are never taken for part of a purpose. */
 const TELLING =
-  /^(?:each|every|per|both|all|no|not|never|\S+n't|without|or|instead|actually|until|till|through|rest|twice|double|same|half|few|several|dozen|hundred|large|small|(?:hour|day|week|month|mo|quarter|year|yr)(?:s|ly)?|life|ever|jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|august|(?:sept|nov|dec)ember|october|q|windows|gpus?|weekend|semester|season|summer|winter|spring|autumn|[$€£]|budget|than|under|max|avoid|except)$/;
+  /^(?:each|every|per|both|all|no|not|never|\S+n't|without|or|instead|actually|until|till|through|rest|twice|double|same|half|few|several|dozen|hundred|large|medium|small|(?:hour|day|week|month|mo|quarter|year|yr)(?:s|ly)?|life|ever|jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|august|(?:sept|nov|dec)ember|october|q\d|windows|gpus?|weekend|semester|season|summer|winter|spring|autumn|[$€£]|budget|than|under|max|avoid|except)$/;
 
 /** Drops "for my blog" and "to host the shop". A purpose can name an item only after the one that is asked for. */
-export function withoutPurposes(words: readonly Word[]): Word[] {
+function withoutPurposes(words: readonly Word[]): Word[] {
   const kept: Word[] = [];
   for (let index = 0; index < words.length; index++) {
     const [word, next] = [words[index]!, words[index + 1]];
@@ -40,21 +40,57 @@ export function withoutPurposes(words: readonly Word[]): Word[] {
 const UNASKING =
   /^(?:ha(?:ve|s|d)|\S+'ve|got|bought|ordered|own|already|existing|current|old|cancel|remove|drop|delete|skip|stop|sell|forget|scratch|change|make|replace|upgrade|maybe|later|if|unless|about|around|roughly|than)$/;
 
+const isPlainWord = ({ text }: Word): boolean =>
+  /^[\p{L}':]+$/u.test(text) && !TELLING.test(text) && !UNASKING.test(text);
+
 /** Drops what comes before the count, as in "Our charity needs one…" and "Would you mind picking up a…". */
-export function withoutLeadIn(words: readonly Word[]): Word[] {
+function withoutLeadIn(words: readonly Word[]): Word[] {
   const start = words.findIndex(({ items }, index) => items || isNumber(words, index));
   const lead = words.slice(0, Math.max(start, 0));
-  const isPlain = lead.every(({ text, vendor }) => /^[\p{L}':]+$/u.test(text) && !vendor && !TELLING.test(text) && !UNASKING.test(text));
-  const isAsking = isNumber(words, start) || /^(?:needs?|wants?|:)$/.test(lead.at(-1)?.text ?? "");
+  const isPlain = lead.every(isPlainWord);
+  const isAsking = isNumber(words, start) || FILLER.has(lead.at(-1)?.text ?? "");
   if (!isPlain || !isAsking || !words.some(({ items }) => items)) return [...words];
   return [...lead.filter(({ text }) => FILLER.has(text)), ...words.slice(start)];
 }
 
-const REMARK = /^(?:(?:hi|hey|so|ok) )?(?:(?:i|we|it|they|he|she)(?:'\w+)?|my|our|this|the|\p{L}+ing)\b/u;
+const REMARK =
+  /^(?:(?:hi|hey|ok|but|because|as) )?(?:(?:i|we|it|they|he|she)(?:'\w+)?|my|our|this|that|the|dear|hi|hello|hey|\p{L}+ing)\b/u;
 const ASKING = /\b(?:needs?|wants?|like|get|buy|order)(?! (?:to|somewhere|something)\b)\b/;
 
+/** Drops what follows the item and its term, as in "a VPS for a year should do". */
+function withoutTail(words: readonly Word[]): Word[] {
+  const end = Math.max(termIn(words)?.end ?? Infinity, words.findLastIndex(({ items }) => items) + 1 || Infinity);
+  const tail = words.slice(end);
+  const isPlain = tail.every(
+    (word, index) => isPlainWord(word) && !/^(?:in|with|from|running|ago)$/.test(word.text) && !isNumber(tail, index),
+  );
+  const isAboutItem = itemsNamed(words).some((item) => tail.some((word) => isQualifier(word, item)));
+  return isPlain && !isAboutItem && tail.length > 1 ? words.slice(0, end) : [...words];
+}
+
+/** "We'll keep it for 9 months" and "make it three" say no more than their number does. */
+function withoutChatter(words: readonly Word[]): Word[] {
+  const said = words.map(({ text }) => text).join(" ");
+  const start = words.findIndex((_, index) => isNumber(words, index));
+  const lead = words.slice(0, Math.max(start, 0));
+  const isOfLast = /\b(?:it|them|this time|say|make that) (?:\w+ )?(?:for )?$/.test(
+    `${lead.map(({ text }) => text).join(" ")} `,
+  );
+  const isPlain =
+    lead.every((word) => word.text === "make" || isPlainWord(word)) && !/\b(?:in|after|within|ago)\b/.test(said);
+  return isOfLast && isPlain ? words.slice(start) : [...words];
+}
+
+/** Drops the name under "thanks" or "regards". */
+function withoutSignature(phrases: Phrase[]): Phrase[] {
+  const [closing, name] = phrases.slice(-2).map(({ words }) => words);
+  const isName = name && name.length <= 2 && name.every((word, index) => isPlainWord(word) && !isNumber(name, index));
+  const isClosed = /^(?:regards|thanks|cheers|sincerely|best)$/.test(closing?.at(-1)?.text ?? "");
+  return isName && isClosed ? phrases.slice(0, -1) : phrases;
+}
+
 /** Whether a phrase asks for nothing: "thanks", "we've hired four people". */
-export function isChat({ words }: Phrase): boolean {
+function isChat({ words }: Phrase): boolean {
   const texts = words.map(({ text }) => text);
   const isTelling = (text: string, index: number) =>
     text === "" ||
@@ -66,6 +102,12 @@ export function isChat({ words }: Phrase): boolean {
 }
 
 const CORRECTING = /^(?:actually|instead|rather|wait|scratch|cancel|forget|change|make|sorry|double|twice)$/;
+
+/** The phrases, down to the words that ask for something. */
+export const withoutAsides = (phrases: Phrase[]): Phrase[] =>
+  withoutSignature(phrases)
+    .map((phrase) => ({ ...phrase, words: withoutChatter(withoutTail(withoutLeadIn(withoutPurposes(phrase.words)))) }))
+    .filter((phrase) => !isChat(phrase));
 
 /** Whether a phrase that was not understood may change another: "actually, make that three", "until June". */
 export function bearsOnOthers({ words }: Phrase): boolean {
@@ -79,4 +121,3 @@ export function bearsOnOthers({ words }: Phrase): boolean {
     words.some(({ text }, index) => TELLING.test(text) || (!/^an?$/.test(text) && numberAt(words, index)))
   );
 }
-

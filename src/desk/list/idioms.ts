@@ -12,7 +12,10 @@ export const FILLER = set(
    list shopping more extra additional let's lets go ahead gonna going also now today asap possible if worth qty quantity
    term duration full whole entire next coming upfront prepaid paid pay running run lasting valid good fine do mind
    cheapest cheap size sized plan plans package packages instance instances account accounts tier ones units pcs help looking following my our on here's here what gimme give send
-   people users staff employees hires seats members colleagues person user registration subscription subscriptions rental hosting service registered renewal brand fresh basic simple long period commitment committed billed billing cover covering coverage set up`,
+   people users staff employees hires seats members colleagues person user registration style type compatible nice decent standard business personal company separate spare test staging dev second
+   last reserved rented booked held kept either mainly initially right away immediately starting start dear team everyone
+   greetings best regards kind sincerely much very appreciated great yes sure alright quick needing lovely
+   subscription subscriptions rental hosting service registered renewal brand fresh basic simple long period commitment committed billed billing cover covering coverage set up`,
 );
 
 const IDIOMS = Object.entries({
@@ -25,7 +28,10 @@ const IDIOMS = Object.entries({
   "1 year":
     "annual|a full year|a whole year|the year|the next year|the coming year|the whole year|the full year|the first year",
   "1 month": "a full month|a whole month|the month|the next month|the coming month|the first month",
-  "a": "one single",
+  a: "one single",
+  "10 years": "a decade",
+  "3": "a trio of",
+  same: "to match|matching|likewise|ditto|just as long|as long|to go with it",
   "1 quarter": "the quarter|the next quarter",
   year: "year's|y",
   month: "month's|mon",
@@ -52,4 +58,3 @@ export function plainly(words: readonly Word[]): Word[] {
   }
   return plain;
 }
-

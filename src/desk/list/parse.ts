@@ -4,10 +4,10 @@ import { quote } from "../../core/text.ts";
 import { type Need, type NewRequest, REQUEST_LIMITS } from "../api.ts";
 import type { OfferBook } from "../offers/market.ts";
 import type { Item } from "../offers/snapshot.ts";
-import { isChat, bearsOnOthers, withoutLeadIn, withoutPurposes } from "./asides.ts";
+import { bearsOnOthers, withoutAsides } from "./asides.ts";
 import { plainly } from "./idioms.ts";
 import { readPhrase, termIn } from "./phrase.ts";
-import { cutBetweenItems, withNouns, withoutSums, withTerms } from "./scope.ts";
+import { cutBetweenItems, withNouns, withoutShares, withoutSums, withTerms } from "./scope.ts";
 import { keyOf, type Phrase, phrasesOf, readWords } from "./words.ts";
 
 export type ParsedList = {
@@ -99,10 +99,7 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
     .replace(/^ ?(?:\d+[.)]|[-*•–]) /gm, "");
   const { rest, budgetUsd } = takeBudget(tidy);
   const { phrases, avoid } = takeAvoided(phrasesOf(plainly(readWords(rest, catalogue, vendors))));
-  const asked = phrases
-    .map((phrase) => ({ ...phrase, words: withoutLeadIn(withoutPurposes(phrase.words)) }))
-    .filter((phrase) => !isChat(phrase))
-    .flatMap(cutBetweenItems);
+  const asked = withoutShares(withoutAsides(phrases).flatMap(cutBetweenItems));
 
   const needs: Need[] = [];
   const unmatched: ParsedList["unmatched"] = [];

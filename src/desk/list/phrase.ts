@@ -33,7 +33,11 @@ const singular = (text = ""): string => text.replace(/s$/, "");
 export function numberAt(words: readonly Word[], index: number): { value: number; length: number } | undefined {
   const [first = "", second = ""] = [words[index]?.text, words[index + 1]?.text];
   // As a contract writes it: "twelve (12)".
-  const spelt = words[index + 1]?.isBracketed && !words[index + 2]?.isBracketed && /^\p{L}{3}/u.test(first) && numberAt([words[index]!], 0);
+  const spelt =
+    words[index + 1]?.isBracketed &&
+    !words[index + 2]?.isBracketed &&
+    /^\p{L}{3}/u.test(first) &&
+    numberAt([words[index]!], 0);
   if (spelt && spelt.value === Number(second)) return { value: spelt.value, length: 2 };
   if (first === "dozen") return { value: 12, length: 1 };
   if (second === "dozen") {

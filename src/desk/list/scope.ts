@@ -2,7 +2,7 @@
 import { InputError } from "../../core/errors.ts";
 import type { Item } from "../offers/snapshot.ts";
 import { FILLER } from "./idioms.ts";
-import { countsIn, describes, isQualifier, itemsNamed, readPhrase, termIn } from "./phrase.ts";
+import { countsIn, describes, isQualifier, itemsNamed, numberAt, readPhrase, termIn } from "./phrase.ts";
 import { keyOf, type Phrase, type Word } from "./words.ts";
 
 const has = ({ words }: Phrase, pattern: RegExp): boolean => words.some(({ text }) => pattern.test(text));
@@ -26,13 +26,37 @@ export function cutBetweenItems(phrase: Phrase): Phrase[] {
   );
   if (cut < 0 || countsIn(words.slice(0, first), true).length === 0 || /^(for|on|of)$/.test(words[cut - 1]!.text))
     return [phrase];
-  return [{ ...phrase, words: words.slice(0, cut) }, ...cutBetweenItems({ ...phrase, followsAnd: words[cut - 1]!.text === "with", words: words.slice(cut) })];
+  return [
+    { ...phrase, words: words.slice(0, cut) },
+    ...cutBetweenItems({ ...phrase, followsAnd: words[cut - 1]!.text === "with", words: words.slice(cut) }),
+  ];
 }
 
 function kinOf(items: readonly Item[], catalogue: readonly Item[]): Item[] {
   const namesOf = ({ name, aliases }: Item) => [name.split(" ").at(-1)!, ...aliases].map(keyOf);
   const names = new Set(items.flatMap(namesOf));
   return items.length === 0 ? [] : catalogue.filter((item) => namesOf(item).some((name) => names.has(name)));
+}
+
+/** In "two mailboxes, one for sales and one for support" or "…, one per person", the rest only shares the two out. */
+export function withoutShares(phrases: Phrase[]): Phrase[] {
+  const shares = new Set<Phrase>();
+  const isBare = (phrase: Phrase) =>
+    isNameless(phrase) && phrase.words.every(({ text }, at) => FILLER.has(text) || numberAt(phrase.words, at));
+  for (const [index, whole] of phrases.entries()) {
+    const [count = 1] = countsIn(whole.words);
+    const rest = phrases.slice(index + 1);
+    if (isNameless(whole) || count < 2 || !rest[0]) continue;
+    const parts = rest.slice(
+      0,
+      [...rest, undefined].findIndex((one) => !one || !isBare(one)),
+    );
+    const total = parts.reduce((sum, { words }) => sum + (countsIn(words)[0] ?? NaN), 0);
+    if (parts.length > 1 && total === count) for (const part of parts) shares.add(part);
+    const isEach = /^(one|1) (per|for each|each)\b/.test(rest[0].words.map(({ text }) => text).join(" "));
+    if (isEach && isNameless(rest[0]) && !termIn(rest[0].words)) shares.add(rest[0]);
+  }
+  return phrases.filter((phrase) => !shares.has(phrase));
 }
 
 /** Gives "and one large", or "and another for a year", the noun of its neighbour. */
@@ -65,7 +89,10 @@ export function withoutSums(phrases: Phrase[]): Phrase[] {
     const isGeneral = items.length > 1 && !phrase.words.some((word) => items.some((item) => isQualifier(word, item)));
     const isPart = ({ words }: Phrase) => itemsNamed(words).length === 1 && items.includes(itemsNamed(words)[0]!);
     const rest = phrases.slice(index + 1);
-    const parts = rest.slice(0, [...rest, undefined].findIndex((one) => !one || !isPart(one)));
+    const parts = rest.slice(
+      0,
+      [...rest, undefined].findIndex((one) => !one || !isPart(one)),
+    );
     if (!isGeneral || count(phrase) < 2 || parts.length === 0 || parts[0]!.followsAnd) return true;
     if (parts.length > 1 && count(phrase) === parts.reduce((sum, part) => sum + count(part), 0)) {
       for (const part of parts) part.term = termIn(phrase.words)?.words;
@@ -92,9 +119,6 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
   for (const phrase of phrases) {
     const { words, sentence } = phrase;
     const [last, term] = [joined.at(-1), termIn(words)];
-    // "Three mailboxes, one for each of us" only gives the reason for the three.
-    const isWhy = /^(one|1) (per|for each|each)\b/.test(words.map(({ text }) => text).join(" "));
-    if (isWhy && !term && isNameless(phrase) && last && (countsIn(last.words)[0] ?? 1) > 1) continue;
     const isOnlyTerm =
       term && words.every((word) => term.words.includes(word) || (FILLER.has(word.text) && !word.items));
     const isShared = has(phrase, SHARED);
@@ -122,14 +146,21 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
       else if (term && named >= 0 && named < term.end) {
         const sharers = latest((one) => one.sentence === sentence);
         const isAfter =
-          words.slice(named).some(({ text }) => /^(both|all)$/.test(text)) && (countsIn(words)[0] ?? 1) === 1;
+          words.slice(named).some(({ text }) => /^(both|all|each|apiece)$/.test(text)) &&
+          (countsIn(words)[0] ?? 1) === 1;
         const isFor = phrase.followsAnd && words.slice(named, term.end).some(({ text }) => text === "for");
-        for (const taker of isAfter ? sharers : isFor ? alike(sharers, phrase, term.words) : []) taker.term = term.words;
+        for (const taker of isAfter ? sharers : isFor ? alike(sharers, phrase, term.words) : [])
+          taker.term = term.words;
       }
       if (has(phrase, /^same$/) && !term) {
         const before = joined.findLast((one) => one.term ?? termIn(one.words));
         phrase.term = before?.term ?? (before && termIn(before.words)?.words);
-        if (phrase.term) phrase.words = words.filter(({ text }) => !/^(same|period|length|time)$/.test(text));
+        if (phrase.term) phrase.words = words.filter(({ text }) => !/^(same|length|amount|time|stretch)$/.test(text));
+      }
+      // "A year of storage and a mailbox".
+      const lent = last && phrase.followsAnd && lacksTerm(phrase) && termIn(last.words);
+      if (lent && last.words.slice(lent.end).some(({ items }) => items?.[0]?.period === itemsNamed(words)[0]?.period)) {
+        phrase.term = lent.words;
       }
       if (heading && lacksTerm(phrase)) phrase.term = heading;
       joined.push(phrase);

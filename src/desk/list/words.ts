@@ -1,16 +1,29 @@
 import type { Item } from "../offers/snapshot.ts";
 
 /** A word, number or mark of a list, or a run of them that names catalogue items or a vendor. */
-export type Word = { text: string; start: number; end: number; items?: Item[]; vendor?: string; isPlural?: boolean; isBracketed?: boolean };
+export type Word = {
+  text: string;
+  start: number;
+  end: number;
+  items?: Item[];
+  vendor?: string;
+  isPlural?: boolean;
+  isBracketed?: boolean;
+};
 
 /** Words between two separators. `term` is one that another phrase gave it. */
 export type Phrase = { words: Word[]; sentence: number; followsAnd?: boolean; term?: Word[] };
 
-const WORD = /\b[dD]ot[ -](?:com|org|net|io|dev|app|ai|co)\b|\d+(?:[.,]\d+)*|\.?\p{L}[\p{L}\p{M}'’]*|(?<![\p{L}\d])-(?=\d)|\n|[^\s\-_"“”'‘’*•–—\p{Extended_Pictographic}\p{M}]/gu;
+const WORD =
+  /\b[dD]ot[ -](?:com|org|net|io|dev|app|ai|co)\b|\b(?![xX])[A-Za-z]\d+\b|\d+(?:[.,]\d+)*|\.?\p{L}[\p{L}\p{M}'’]*|(?<![\p{L}\d])-(?=\d)|\n|[^\s\-_"“”'‘’*•–—\p{Extended_Pictographic}\p{M}]/gu;
 
 const wordsOf = (text: string): Word[] =>
   [...text.matchAll(WORD)].map(({ 0: word, index }) => ({
-    text: word.toLowerCase().replaceAll("’", "'").replace(/'$/, "").replace(/^dot(?:[ -]|(?=com$))/, "."),
+    text: word
+      .toLowerCase()
+      .replaceAll("’", "'")
+      .replace(/'$/, "")
+      .replace(/^dot(?:[ -]|(?=com$))/, "."),
     start: index,
     end: index + word.length,
   }));
@@ -32,7 +45,9 @@ const LONGEST_NAME = 16;
 
 /** Splits a list into words, joining each longest run that is the name of an item or a vendor. */
 export function readWords(list: string, catalogue: readonly Item[], vendors: readonly string[]): Word[] {
-  const names = new Map<string, Pick<Word, "items" | "vendor">>(vendors.map((vendor) => [closedUp(keyOf(vendor)), { vendor }]));
+  const names = new Map<string, Pick<Word, "items" | "vendor">>(
+    vendors.map((vendor) => [closedUp(keyOf(vendor)), { vendor }]),
+  );
   const spellings = new Set<string>();
   for (const item of catalogue) {
     for (const name of [item.id, item.name, ...item.aliases]) spellings.add(wordsOf(name).at(-1)?.text ?? "");
@@ -61,7 +76,7 @@ export function readWords(list: string, catalogue: readonly Item[], vendors: rea
 }
 
 const STOPS = new Set(["\n", ".", "!", "?", ";", "…"]);
-const JOINS = new Set([",", "&", "+", "|", "and", "plus"]);
+const JOINS = new Set([",", "&", "+", "|", "and", "plus", "so"]);
 
 /** Cuts at commas, "and" and the like, except inside brackets. */
 export function phrasesOf(words: readonly Word[]): Phrase[] {
@@ -72,7 +87,12 @@ export function phrasesOf(words: readonly Word[]): Phrase[] {
     if (word.text === "(") depth++;
     else if (word.text === ")") depth = Math.max(depth - 1, 0);
     else if (!STOPS.has(word.text) && !JOINS.has(word.text)) own.push({ ...word, isBracketed: depth > 0 });
-    else if (depth === 0) phrases.push({ words: [], sentence: sentence + Number(STOPS.has(word.text)), followsAnd: /^(and|&)$/.test(word.text) });
+    else if (depth === 0)
+      phrases.push({
+        words: [],
+        sentence: sentence + Number(STOPS.has(word.text)),
+        followsAnd: /^(and|&|plus)$/.test(word.text),
+      });
   }
   return phrases.filter((phrase) => phrase.words.length > 0);
 }
