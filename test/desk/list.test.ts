@@ -110,6 +110,7 @@ describe("a list", () => {
     "a VPS, until June",
     "a VPS and a domain for a year",
     "two VPS, one large",
+    "a VPS and a domain. I don't need the domain",
     "a VPS, budget $2,75",
     "a VPS, budget 40 euros",
     "a VPS, budget $2k",

@@ -1,6 +1,6 @@
 // The parts of a list that ask for nothing: purposes, lead-ins and remarks.
 import { FILLER } from "./idioms.ts";
-import { isQualifier, itemsNamed, numberAt, PEOPLE, termIn } from "./phrase.ts";
+import { countsIn, isQualifier, itemsNamed, numberAt, PEOPLE, termIn } from "./phrase.ts";
 import type { Phrase, Word } from "./words.ts";
 
 const isNumber = (words: readonly Word[], index: number): boolean => numberAt(words, index) !== undefined;
@@ -59,8 +59,10 @@ const ASKING = /\b(?:needs?|wants?|like|get|buy|order)(?! (?:to|somewhere|someth
 
 /** Drops what follows the item and its term, as in "a VPS for a year should do". */
 function withoutTail(words: readonly Word[]): Word[] {
-  const end = Math.max(termIn(words)?.end ?? Infinity, words.findLastIndex(({ items }) => items) + 1 || Infinity);
+  const named = words.findLastIndex(({ items }) => items) + 1;
+  const end = Math.max(termIn(words)?.end ?? Infinity, named);
   const tail = words.slice(end);
+  if (named === 0 && !/^(?:is|will|would|should|ought|sounds)$/.test(tail[0]?.text ?? "")) return [...words];
   const isPlain = tail.every(
     (word, index) => isPlainWord(word) && !/^(?:in|with|from|running|ago)$/.test(word.text) && !isNumber(tail, index),
   );
@@ -89,25 +91,54 @@ function withoutSignature(phrases: Phrase[]): Phrase[] {
   return isName && isClosed ? phrases.slice(0, -1) : phrases;
 }
 
-/** Whether a phrase asks for nothing: "thanks", "we've hired four people". */
-function isChat({ words }: Phrase): boolean {
+const NEGATING = /^(?:no|not|never|\S+n't|without|except|avoid|[$€£]|budget|than|under|max|dollars?|bucks)$/;
+
+/**
+ * Whether a phrase asks for nothing: "thanks", "we've hired four people". Where the first item has its own count and term,
+ * a remark before it is only its setting, whatever numbers and dates it has.
+ */
+function isChat({ words }: Phrase, isSetting: boolean): boolean {
   const texts = words.map(({ text }) => text);
-  const isTelling = (text: string, index: number) =>
-    text === "" ||
-    TELLING.test(text) ||
-    CORRECTING.test(text) ||
-    (!/^an?$/.test(text) && numberAt(words, index) && !PEOPLE.test(texts.slice(index + 1).join(" ")));
+  if (texts.every((text) => FILLER.has(text))) return true;
   const said = texts.join(" ");
-  return texts.every((text) => FILLER.has(text)) || (REMARK.test(said) && !ASKING.test(said) && !texts.some(isTelling));
+  const start = texts.findIndex((text) => !FILLER.has(text));
+  const isRemark = REMARK.test(said) || said.endsWith(":") || (texts.length > 2 && !isNumber(words, start));
+  const isTelling = (text: string, index: number) =>
+    TELLING.test(text) ||
+    (!/^an?$/.test(text) && isNumber(words, index) && !PEOPLE.test(texts.slice(index + 1).join(" ")));
+  if (!isRemark || texts.some((text) => text === "" || CORRECTING.test(text) || NEGATING.test(text))) return false;
+  return (
+    (!ASKING.test(said) || said.endsWith(":")) &&
+    ((isSetting && !termIn(words) && !/\b(?:each|every|per)\b/.test(said)) || !texts.some(isTelling))
+  );
+}
+
+/** Parts "For the launch: two VPS" at its colon. */
+function cutAtHeading(phrase: Phrase): Phrase[] {
+  const colon = phrase.words.findIndex(({ text }) => text === ":") + 1;
+  const [head, rest] = [phrase.words.slice(0, colon), phrase.words.slice(colon)];
+  const isHeading = colon > 0 && head.every(({ text }) => text !== "" && !NEGATING.test(text));
+  return isHeading && rest.some(({ items }) => items) ? [head, rest].map((words) => ({ ...phrase, words })) : [phrase];
 }
 
 const CORRECTING = /^(?:actually|instead|rather|wait|scratch|cancel|forget|change|make|sorry|double|twice)$/;
 
 /** The phrases, down to the words that ask for something. */
-export const withoutAsides = (phrases: Phrase[]): Phrase[] =>
-  withoutSignature(phrases)
-    .map((phrase) => ({ ...phrase, words: withoutChatter(withoutTail(withoutLeadIn(withoutPurposes(phrase.words)))) }))
-    .filter((phrase) => !isChat(phrase));
+export function withoutAsides(phrases: Phrase[]): Phrase[] {
+  const bare = withoutSignature(phrases)
+    .flatMap(cutAtHeading)
+    .map((phrase) => ({ ...phrase, words: withoutChatter(withoutTail(withoutLeadIn(withoutPurposes(phrase.words)))) }));
+  const first = bare.findIndex(({ words }) => words.some(({ items }) => items));
+  const { words = [] } = bare[first] ?? {};
+  const isWhole = termIn(words) !== undefined && countsIn(words, true).length > 0;
+  return bare.filter((phrase, index) => !isChat(phrase, isWhole && index < first));
+}
+
+/** Whether a phrase says that an item is not wanted. */
+export const declines = ({ words }: Phrase, item: string): boolean =>
+  words.some(({ text }) => /^(?:no|not|\S+n't|skip|drop|remove)$/.test(text)) &&
+  itemsNamed(words).length === 1 &&
+  itemsNamed(words)[0]!.id === item;
 
 /** Whether a phrase that was not understood may change another: "actually, make that three", "until June". */
 export function bearsOnOthers({ words }: Phrase): boolean {

@@ -12,7 +12,8 @@ export const FILLER = set(
    list shopping more extra additional let's lets go ahead gonna going also now today asap possible if worth qty quantity
    term duration full whole entire next coming upfront prepaid paid pay running run lasting valid good fine do mind
    cheapest cheap size sized plan plans package packages instance instances account accounts tier ones units pcs help looking following my our on here's here what gimme give send
-   people users staff employees hires seats members colleagues person user registration style type compatible nice decent standard business personal company separate spare test staging dev second
+   people users staff employees hires seats members colleagues person user registration your contract lease basis option version seat bucket buckets box boxes address addresses space
+   style type compatible nice decent standard business personal company separate spare test staging dev second
    last reserved rented booked held kept either mainly initially right away immediately starting start dear team everyone
    greetings best regards kind sincerely much very appreciated great yes sure alright quick needing lovely
    subscription subscriptions rental hosting service registered renewal brand fresh basic simple long period commitment committed billed billing cover covering coverage set up`,

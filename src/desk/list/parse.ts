@@ -4,7 +4,7 @@ import { quote } from "../../core/text.ts";
 import { type Need, type NewRequest, REQUEST_LIMITS } from "../api.ts";
 import type { OfferBook } from "../offers/market.ts";
 import type { Item } from "../offers/snapshot.ts";
-import { bearsOnOthers, withoutAsides } from "./asides.ts";
+import { bearsOnOthers, declines, withoutAsides } from "./asides.ts";
 import { plainly } from "./idioms.ts";
 import { readPhrase, termIn } from "./phrase.ts";
 import { cutBetweenItems, withNouns, withoutShares, withoutSums, withTerms } from "./scope.ts";
@@ -122,7 +122,8 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
       ? "it does not say how many in all"
       : readPhrase([...words, ...(termIn(words) ? [] : term)]);
     if (typeof need !== "string") needs.push(need);
-    else if (!bearsOnOthers(phrase)) unmatched.push({ text, reason: need });
+    else if (!bearsOnOthers(phrase) && !needs.some(({ item }) => declines(phrase, item)))
+      unmatched.push({ text, reason: need });
     else {
       throw new InputError(
         "BAD_LIST",

@@ -66,6 +66,10 @@ export function termIn(words: readonly Word[]): { words: Word[]; end: number } |
 export const isQualifier = ({ text }: Word, { name }: Pick<Item, "name">): boolean =>
   text !== "" && !FILLER.has(text) && keyOf(name).split(" ").includes(keyOf(text));
 
+/** A word of any of its names. */
+export const isHint = (word: Word, { name, aliases }: Item): boolean =>
+  [name, ...aliases].some((one) => isQualifier(word, { name: one }));
+
 export const PEOPLE = /^(?:new |of )?(?:people|users|staff|employees|hires|seats|members|colleagues|us)\b/;
 
 type Asked = { counts: number[]; periods: number[]; spec: Spec; strays: string[]; hasArticle: boolean };
@@ -76,8 +80,7 @@ function readAmounts(words: readonly Word[], item: Item): Asked {
   const fits = (word: Word) =>
     word.text === "" ||
     FILLER.has(word.text) ||
-    isQualifier(word, item) ||
-    item.aliases.some((name) => isQualifier(word, { name })) ||
+    isHint(word, item) ||
     word.text === `${item.period}ly` ||
     keyOf(word.text) === keyOf(item.unit ?? "·");
   let index = 0;

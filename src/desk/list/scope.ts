@@ -2,7 +2,7 @@
 import { InputError } from "../../core/errors.ts";
 import type { Item } from "../offers/snapshot.ts";
 import { FILLER } from "./idioms.ts";
-import { countsIn, describes, isQualifier, itemsNamed, numberAt, readPhrase, termIn } from "./phrase.ts";
+import { countsIn, describes, isHint, isQualifier, itemsNamed, numberAt, readPhrase, termIn } from "./phrase.ts";
 import { keyOf, type Phrase, type Word } from "./words.ts";
 
 const has = ({ words }: Phrase, pattern: RegExp): boolean => words.some(({ text }) => pattern.test(text));
@@ -65,6 +65,11 @@ export function withNouns(phrases: Phrase[], catalogue: readonly Item[]): Phrase
     const { words, followsAnd } = phrase;
     const before = phrases.slice(0, index).findLast((one) => !isNameless(one));
     const after = phrases.slice(index).find((one) => !isNameless(one));
+    // "Email for six people for a year" has only part of a name.
+    const hinted = catalogue.filter(
+      (item) =>
+        isNameless(phrase) && termIn(words) && words.some((word) => isHint(word, item)) && describes(words, item),
+    );
     const isCounted = countsIn(words, true, before && itemsNamed(before.words)[0]).length > 0;
     if (!isNameless(phrase) || (before && !isCounted)) return phrase;
     const kin = [before, after].map((lender) =>
@@ -75,7 +80,7 @@ export function withNouns(phrases: Phrase[], catalogue: readonly Item[]): Phrase
     const same = itemsNamed(followsAnd && before ? before.words : []).filter(
       (item) => describes(words, item) && describes(before!.words, item),
     );
-    const items = [...kin, same].find((all) => all.length > 0);
+    const items = [...kin, same, hinted.length === 1 ? hinted : []].find((all) => all.length > 0);
     const { end } = words.at(-1)!;
     return items ? { ...phrase, words: [...words, { text: "", items, start: end, end }] } : phrase;
   });
@@ -138,7 +143,11 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
       const takers = isPair ? latest(() => true).slice(-2) : isShared ? sharers : alike(sharers, last, term.words);
       for (const taker of takers) taker.term = term.words;
       if (takers.length === 0) joined.push(phrase);
-    } else if (isNameless(phrase) && last && itemsNamed(last.words).some((item) => adds(phrase, last, item))) {
+    } else if (
+      last &&
+      (isNameless(phrase) || isItsCount(phrase, last)) &&
+      itemsNamed(last.words).some((item) => adds(phrase, last, item))
+    ) {
       last.words = [...last.words, ...words];
     } else {
       const named = words.findIndex(({ items }) => items);
@@ -155,7 +164,10 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
       if (has(phrase, /^same$/) && !term) {
         const before = joined.findLast((one) => one.term ?? termIn(one.words));
         phrase.term = before?.term ?? (before && termIn(before.words)?.words);
-        if (phrase.term) phrase.words = words.filter(({ text }) => !/^(same|length|amount|time|stretch)$/.test(text));
+        if (phrase.term)
+          phrase.words = words.filter(
+            ({ text }) => !/^(same|length|amount|time|stretch)$/.test(text) && text !== phrase.term?.at(-1)?.text,
+          );
       }
       // "A year of storage and a mailbox".
       const lent = last && phrase.followsAnd && lacksTerm(phrase) && termIn(last.words);
@@ -188,3 +200,12 @@ const adds = (phrase: Phrase, last: Phrase, item: Item): boolean =>
   describes(phrase.words, item) &&
   !(termIn(phrase.words) && (last.term ?? termIn(last.words))) &&
   (countsIn(phrase.words, false, item).length === 0 || countsIn(last.words, true, item).length === 0);
+
+/** As in "small VPS for a month, two servers". */
+const isItsCount = (phrase: Phrase, last: Phrase): boolean =>
+  !phrase.followsAnd &&
+  phrase.sentence === last.sentence &&
+  countsIn(phrase.words).length > 0 &&
+  itemsNamed(phrase.words).length > 1 &&
+  itemsNamed(last.words).length === 1 &&
+  itemsNamed([...last.words, ...phrase.words]).length === 1;

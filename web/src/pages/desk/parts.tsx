@@ -5,7 +5,7 @@ import { Badge } from "../../ui/states.tsx";
 import { ConnectButton } from "../../wallet/account.tsx";
 import { useCast } from "../../wallet/actor.tsx";
 
-export const nameIn = (items: DeskRequest["items"], item?: string) => items.find(({ id }) => id === item)?.name ?? item;
+export const nameIn = (items: DeskRequest["items"], item = "") => items.find(({ id }) => id === item)?.name ?? item;
 
 export const StateBadge = ({ state }: { state: RequestState }) => <Badge>{state.replace("-", " ")}</Badge>;
 
