@@ -57,7 +57,9 @@ export function terminalOwner(ledger: DeskChain, options: OwnerOptions): Owner &
       if (yes && !repeats && warnings.some(({ isRepeat }) => isRepeat)) return undefined;
       const movements = await Intent.describe(connection, paymentSchema.parse(request.intent));
       const question = [...movements, `Approve ${request.intentHash}?`].join("\n");
-      return (await agrees(question)) ? (key ??= signerFor(connection, "owner")) : undefined;
+      return (await agrees(question))
+        ? (key ??= signerFor(connection, "owner", { gasPrice, maxGasPrice, cancelStuck, wait }))
+        : undefined;
     },
 
     leave: () => terminal?.close(),

@@ -44,6 +44,8 @@ describe("a list", () => {
     ["a certificate for the domain", "1 tls-certificate 1"],
     ["two small VPS and a large one", "2 vps-small 1, 1 vps-large 1"],
     ["three servers, two small and one large", "2 vps-small 1, 1 vps-large 1"],
+    ["a small VPS for three months and a large one for six", "1 vps-small 3, 1 vps-large 6"],
+    ["S3 object storage", "1 object-storage 1"],
     ["2 vps 3 mailboxes", "2 vps-small 1, 3 mailbox 1"],
     ["mailboxes, five of them", "5 mailbox 1"],
   ])("reads all of %j", (list, needs) => {
@@ -110,6 +112,7 @@ describe("a list", () => {
     "a VPS, until June",
     "a VPS and a domain for a year",
     "two VPS, one large",
+    "We've hired four people, and they need a mailbox for a year",
     "a VPS and a domain. I don't need the domain",
     "a VPS, budget $2,75",
     "a VPS, budget 40 euros",

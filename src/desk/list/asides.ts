@@ -1,16 +1,16 @@
 // The parts of a list that ask for nothing: purposes, lead-ins and remarks.
 import { FILLER } from "./idioms.ts";
-import { countsIn, isQualifier, itemsNamed, numberAt, PEOPLE, termIn } from "./phrase.ts";
+import { countsIn, isQualifier, itemsNamed, numberAt, termIn } from "./phrase.ts";
 import type { Phrase, Word } from "./words.ts";
 
 const isNumber = (words: readonly Word[], index: number): boolean => numberAt(words, index) !== undefined;
 
 const PURPOSE =
-  /^(?:for \p{L}[\p{L}']*|on (?:my|our|the|an?|this|that|his|her|their|your)|to (?:host|run|store|back|keep|hold|serve|secure|test|use|go|cover|match|try|put|play)|because \S+|(?:before|while|since|as|when|where|which|that) (?:i|we|it|they|my|our|the)\S*)$/u;
+  /^(?:for \p{L}[\p{L}']*|(?:in|under) (?:my|our)|on (?:my|our|the|an?|this|that|his|her|their|your)|to (?:host|run|store|back|keep|hold|serve|secure|test|use|go|cover|match|try|put|play)|because \S+|(?:before|while|since|as|when|where|which|that) (?:i|we|it|they|my|our|the)\S*)$/u;
 
 /** Words that may change a count, a term or the choice, and so are never taken for part of a purpose. */
 const TELLING =
-  /^(?:each|every|per|both|all|no|not|never|\S+n't|without|or|instead|actually|until|till|through|rest|twice|double|same|half|few|several|dozen|hundred|large|medium|small|(?:hour|day|week|month|mo|quarter|year|yr)(?:s|ly)?|life|ever|jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|august|(?:sept|nov|dec)ember|october|q\d|windows|gpus?|weekend|semester|season|summer|winter|spring|autumn|[$€£]|budget|than|under|max|avoid|except)$/;
+  /^(?:each|every(?:one|body)?|per|both|all|no|not|never|\S+n't|without|or|instead|actually|until|till|through|rest|twice|double|same|half|few|several|dozen|hundred|large|medium|small|(?:hour|day|week|month|mo|quarter|year|yr)(?:s|ly)?|life|ever|jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|august|(?:sept|nov|dec)ember|october|q\d|windows|gpus?|weekend|semester|season|summer|winter|spring|autumn|[$€£]|budget|than|under|max|avoid|except)$/;
 
 /** Drops "for my blog" and "to host the shop". A purpose can name an item only after the one that is asked for. */
 function withoutPurposes(words: readonly Word[]): Word[] {
@@ -55,7 +55,7 @@ function withoutLeadIn(words: readonly Word[]): Word[] {
 
 const REMARK =
   /^(?:(?:hi|hey|ok|but|because|as) )?(?:(?:i|we|it|they|he|she)(?:'\w+)?|my|our|this|that|the|dear|hi|hello|hey|\p{L}+ing)\b/u;
-const ASKING = /\b(?:needs?|wants?|like|get|buy|order)(?! (?:to|somewhere|something)\b)\b/;
+const ASKING = /\b(?:needs?|wants?|like|get|buy|order)(?! (?:to|the|it|going|started|somewhere|something)\b)\b/;
 
 /** Drops what follows the item and its term, as in "a VPS for a year should do". */
 function withoutTail(words: readonly Word[]): Word[] {
@@ -68,6 +68,18 @@ function withoutTail(words: readonly Word[]): Word[] {
   );
   const isAboutItem = itemsNamed(words).some((item) => tail.some((word) => isQualifier(word, item)));
   return isPlain && !isAboutItem && tail.length > 1 ? words.slice(0, end) : [...words];
+}
+
+/** Drops a clause that follows the item, as in "a VPS I can play with, for a month". */
+function withoutClause(words: readonly Word[]): Word[] {
+  const start = words.findLastIndex(({ items }) => items) + 1;
+  const stop = words.findIndex(({ text }, index) => index >= start && (text === "for" || isNumber(words, index)));
+  const clause = words.slice(start, stop < 0 ? undefined : stop);
+  const isClause = /^(?:i|we|you|is|will|would|should|to|if|sounds|seems)(?:'\w+)?$/.test(clause[0]?.text ?? "");
+  const isAboutItem = itemsNamed(words).some((item) => clause.some((word) => isQualifier(word, item)));
+  return start > 0 && isClause && !isAboutItem && clause.every(isPlainWord)
+    ? words.toSpliced(start, clause.length)
+    : [...words];
 }
 
 /** "We'll keep it for 9 months" and "make it three" say no more than their number does. */
@@ -94,23 +106,22 @@ function withoutSignature(phrases: Phrase[]): Phrase[] {
 const NEGATING = /^(?:no|not|never|\S+n't|without|except|avoid|[$€£]|budget|than|under|max|dollars?|bucks)$/;
 
 /**
- * Whether a phrase asks for nothing: "thanks", "we've hired four people". Where the first item has its own count and term,
- * a remark before it is only its setting, whatever numbers and dates it has.
+ * Whether a phrase asks for nothing: "thanks", "we've hired four people". Where the items have a term,
+ * a remark before them is only their setting, whatever dates it has.
  */
-function isChat({ words }: Phrase, isSetting: boolean): boolean {
+function isChat({ words }: Phrase, isSetting: boolean, counts: number[]): boolean {
   const texts = words.map(({ text }) => text);
   if (texts.every((text) => FILLER.has(text))) return true;
   const said = texts.join(" ");
   const start = texts.findIndex((text) => !FILLER.has(text));
   const isRemark = REMARK.test(said) || said.endsWith(":") || (texts.length > 2 && !isNumber(words, start));
-  const isTelling = (text: string, index: number) =>
-    TELLING.test(text) ||
-    (!/^an?$/.test(text) && isNumber(words, index) && !PEOPLE.test(texts.slice(index + 1).join(" ")));
-  if (!isRemark || texts.some((text) => text === "" || CORRECTING.test(text) || NEGATING.test(text))) return false;
-  return (
-    (!ASKING.test(said) || said.endsWith(":")) &&
-    ((isSetting && !termIn(words) && !/\b(?:each|every|per)\b/.test(said)) || !texts.some(isTelling))
-  );
+  if (!isRemark || texts.some((text) => text === "" || NEGATING.test(text)) || termIn(words)) return false;
+  if (ASKING.test(said) && !said.endsWith(":")) return false;
+  // "We are six" may be all that says how many.
+  const numbers = countsIn(words);
+  if (numbers.some((number) => !counts.includes(number)) || /\b(?:each|every(?:one|body)|per)\b/.test(said))
+    return false;
+  return isSetting || (numbers.length === 0 && !texts.some((text) => TELLING.test(text) || CORRECTING.test(text)));
 }
 
 /** Parts "For the launch: two VPS" at its colon. */
@@ -127,11 +138,14 @@ const CORRECTING = /^(?:actually|instead|rather|wait|scratch|cancel|forget|chang
 export function withoutAsides(phrases: Phrase[]): Phrase[] {
   const bare = withoutSignature(phrases)
     .flatMap(cutAtHeading)
-    .map((phrase) => ({ ...phrase, words: withoutChatter(withoutTail(withoutLeadIn(withoutPurposes(phrase.words)))) }));
+    .map((phrase) => ({
+      ...phrase,
+      words: withoutChatter(withoutTail(withoutClause(withoutLeadIn(withoutPurposes(phrase.words))))),
+    }));
   const first = bare.findIndex(({ words }) => words.some(({ items }) => items));
-  const { words = [] } = bare[first] ?? {};
-  const isWhole = termIn(words) !== undefined && countsIn(words, true).length > 0;
-  return bare.filter((phrase, index) => !isChat(phrase, isWhole && index < first));
+  const counts = bare.flatMap(({ words }) => (words.some(({ items }) => items) ? countsIn(words) : []));
+  const isTimed = bare.slice(first).some(({ words }) => termIn(words));
+  return bare.filter((phrase, index) => !isChat(phrase, isTimed && index < first, counts));
 }
 
 /** Whether a phrase says that an item is not wanted. */

@@ -14,7 +14,7 @@ export const FILLER = set(
    cheapest cheap size sized plan plans package packages instance instances account accounts tier ones units pcs help looking following my our on here's here what gimme give send
    people users staff employees hires seats members colleagues person user registration your contract lease basis option version seat bucket buckets box boxes address addresses space
    style type compatible nice decent standard business personal company separate spare test staging dev second
-   last reserved rented booked held kept either mainly initially right away immediately starting start dear team everyone
+   last reserved rented booked held kept either mainly initially right away immediately starting start dear team first firstly secondly lastly finally additionally ideally preferably really actual lot lots batch batches
    greetings best regards kind sincerely much very appreciated great yes sure alright quick needing lovely
    subscription subscriptions rental hosting service registered renewal brand fresh basic simple long period commitment committed billed billing cover covering coverage set up`,
 );
@@ -34,22 +34,25 @@ const IDIOMS = Object.entries({
   "3": "a trio of",
   same: "to match|matching|likewise|ditto|just as long|as long|to go with it",
   "1 quarter": "the quarter|the next quarter",
-  year: "year's|y",
-  month: "month's|mon",
+  year: "year's|y|yr",
+  month: "month's|mon|mo",
   and: "as well as|along with|together with|in addition to|followed by",
   please: `as well|sort out|sort me out|set up|set me up|set us up|spin up|pick up|throw in|sign me up|sign us up|hook me up|
-     can i have|could i have|can we have|could we have|i'll have|we'll have|i'll take|we'll take|i'm after|we're after|
+     may i have|may we have|may i|like to have|love to have|let me have|let us have|let's have|you have|you've got|hi everyone|can i have|could i have|can we have|could we have|i'll have|we'll have|i'll take|we'll take|i'm after|we're after|
      i'm looking|we're looking|i am looking|we are looking|i'm going|we're going|up front|in advance|to start with|to start|
      to begin with|for now|when you can|when you get a chance|while you're at it|good morning|good afternoon|
      thanks a lot|many thanks|would be great|that'd be great|put in an order|place an order|don't forget|nothing else`,
   medium: "mid size|mid sized|midsize|midsized|mid|med",
-  large: "big|bigger|larger",
-  small: "little|tiny|smaller",
+  large: "big|bigger|larger|biggest|largest",
+  small: "little|tiny|smaller|smallest|entry level",
 })
   .flatMap(([meant, said]) => said.split(/\|\s*/).map((one) => ({ said: one.split(" "), meant: meant.split(" ") })))
   .sort((a, b) => b.said.length - a.said.length);
 
-export function plainly(words: readonly Word[]): Word[] {
+/** Twice over, since one idiom can be part of another: "half a yr". */
+export const plainly = (words: readonly Word[]): Word[] => rewritten(rewritten(words));
+
+function rewritten(words: readonly Word[]): Word[] {
   const plain: Word[] = [];
   for (let index = 0; index < words.length;) {
     const idiom = IDIOMS.find(({ said }) => said.every((text, at) => words[index + at]?.text === text));

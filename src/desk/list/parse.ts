@@ -7,7 +7,7 @@ import type { Item } from "../offers/snapshot.ts";
 import { bearsOnOthers, declines, withoutAsides } from "./asides.ts";
 import { plainly } from "./idioms.ts";
 import { readPhrase, termIn } from "./phrase.ts";
-import { cutBetweenItems, withNouns, withoutShares, withoutSums, withTerms } from "./scope.ts";
+import { cutBetweenItems, multiplies, withNouns, withoutShares, withoutSums, withTerms, withUnits } from "./scope.ts";
 import { keyOf, type Phrase, phrasesOf, readWords } from "./words.ts";
 
 export type ParsedList = {
@@ -99,7 +99,7 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
     .replace(/^ ?(?:\d+[.)]|[-*•–]) /gm, "");
   const { rest, budgetUsd } = takeBudget(tidy);
   const { phrases, avoid } = takeAvoided(phrasesOf(plainly(readWords(rest, catalogue, vendors))));
-  const asked = withoutShares(withoutAsides(phrases).flatMap(cutBetweenItems));
+  const asked = withUnits(withoutShares(withoutAsides(phrases).flatMap(cutBetweenItems)));
 
   const needs: Need[] = [];
   const unmatched: ParsedList["unmatched"] = [];
@@ -113,12 +113,7 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
         `${quote(text)} looks like a limit, and was not understood. Write "budget $40" for the whole list, or "avoid ${vendors[0] ?? "NAME"}" with a vendor's name.`,
       );
     }
-    // "Two VPS, each with a mailbox" is not one mailbox.
-    const each = words.findIndex((word) => /^(each|apiece)$/.test(word.text));
-    const isOfTerm = termIn(words) !== undefined && each > words.findIndex(({ items }) => items);
-    const multiplies =
-      each >= 0 && !isOfTerm && needs.length > 0 && !words.some((word) => /^(v?cpus?|cores?|ram)$/.test(word.text));
-    const need = multiplies
+    const need = multiplies(phrase, asked.length === 1)
       ? "it does not say how many in all"
       : readPhrase([...words, ...(termIn(words) ? [] : term)]);
     if (typeof need !== "string") needs.push(need);

@@ -70,7 +70,7 @@ export const isQualifier = ({ text }: Word, { name }: Pick<Item, "name">): boole
 export const isHint = (word: Word, { name, aliases }: Item): boolean =>
   [name, ...aliases].some((one) => isQualifier(word, { name: one }));
 
-export const PEOPLE = /^(?:new |of )?(?:people|users|staff|employees|hires|seats|members|colleagues|us)\b/;
+const PEOPLE = /^(?:new |of )?(?:people|users|staff|employees|hires|seats|members|colleagues|us)\b/;
 
 type Asked = { counts: number[]; periods: number[]; spec: Spec; strays: string[]; hasArticle: boolean };
 
@@ -113,6 +113,8 @@ function readAmounts(words: readonly Word[], item: Item): Asked {
       asked.counts.push(number.value);
       index++;
     } else if (/^an?$/.test(text) && number.length === 1) asked.hasArticle = true;
+    else if (before?.text === "for" && after.every((next) => FILLER.has(next)) && !PEOPLE.test(after.join(" ")))
+      asked.strays.push(`for ${text}`);
     else if (PEOPLE.test(after.join(" ")) && asked.counts[0] === number.value) continue;
     else if (text !== "one" || !before || !isQualifier(before, item)) asked.counts.push(number.value);
   }

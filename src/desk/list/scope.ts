@@ -59,6 +59,20 @@ export function withoutShares(phrases: Phrase[]): Phrase[] {
   return phrases.filter((phrase) => !shares.has(phrase));
 }
 
+/** Gives "and a large one for six" the unit of the term before it. */
+export const withUnits = (phrases: Phrase[]): Phrase[] =>
+  phrases.map((phrase, index) => {
+    const { words } = phrase;
+    const at = words.findLastIndex(({ text }) => text === "for") + 1;
+    const rest = words.slice(at + (numberAt(words, at)?.length ?? NaN));
+    const unit = phrases
+      .slice(0, index)
+      .flatMap((one) => termIn(one.words)?.words ?? [])
+      .at(-1);
+    if (at === 0 || !unit || termIn(words) || !rest.every(({ text }) => text === "please")) return phrase;
+    return { ...phrase, words: [...words.slice(0, words.length - rest.length), { ...words.at(-1)!, text: unit.text }] };
+  });
+
 /** Gives "and one large", or "and another for a year", the noun of its neighbour. */
 export function withNouns(phrases: Phrase[], catalogue: readonly Item[]): Phrase[] {
   return phrases.map((phrase, index) => {
@@ -209,3 +223,12 @@ const isItsCount = (phrase: Phrase, last: Phrase): boolean =>
   itemsNamed(phrase.words).length > 1 &&
   itemsNamed(last.words).length === 1 &&
   itemsNamed([...last.words, ...phrase.words]).length === 1;
+
+/** Whether "each" multiplies by a number that is not in the phrase: "each with a mailbox", "a mailbox each". */
+export function multiplies({ words }: Phrase, isAlone: boolean): boolean {
+  const each = words.findIndex(({ text }) => /^(each|apiece)$/.test(text));
+  if (each < 0 || words.some(({ text }) => /^(v?cpus?|cores?|ram)$/.test(text))) return false;
+  if (words[each + 1]?.text === "of" && words[each - 1]?.text === "one") return false;
+  const isOfTerm = termIn(words) !== undefined && each > words.findIndex(({ items }) => items);
+  return !isOfTerm || (isAlone && (countsIn(words)[0] ?? 1) === 1);
+}
