@@ -3,6 +3,7 @@ import { z } from "zod";
 import { explainFailure } from "../src/chain/index.ts";
 import { checked, CovenantError, messageOf, printable } from "../src/core/index.ts";
 import { packagePath, readJson } from "../src/node.ts";
+import { discoveryTools } from "./discovery.ts";
 import { asMeant, listedInput } from "./hosts.ts";
 import { readingTools } from "./reading.ts";
 import { spendingTools } from "./spending.ts";
@@ -14,6 +15,7 @@ export const IDENTITY = readJson(packagePath("package.json"), z.object({ name: z
 
 export const operationsFor = (setting: Setting): Operations => ({
   ...readingTools(setting),
+  ...(setting.discovery && discoveryTools(setting, setting.discovery)),
   ...(setting.spending && spendingTools(setting, setting.spending)),
 });
 

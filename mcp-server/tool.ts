@@ -29,6 +29,8 @@ export interface Setting {
   policy?: Policy;
   /** The private hosts that fetch_paid may reach, or all. By default none. */
   allowPrivate?: AllowPrivate;
+  /** The facilitator whose list search_paid_apis reads. Without one, that tool is not offered. */
+  discovery?: string;
   checkpoints?: CheckpointStore;
 }
 

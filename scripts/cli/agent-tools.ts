@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import type { Setting } from "../../mcp-server/tool.ts";
 import { Covenant, type Target } from "../../src/index.ts";
+import { checked, rpcUrlSchema } from "../../src/core/index.ts";
 import { readJson, runningSandbox, sandboxFiles } from "../../src/node.ts";
 import { policySchema } from "../../src/proof/index.ts";
 import { checkpointsFor } from "./audit.ts";
@@ -10,6 +11,7 @@ import { HOME, type OpenTarget, type TargetOptions } from "./target.ts";
 
 export interface ToolFlags extends TargetOptions, SurveyOptions {
   policy?: string;
+  discovery?: string;
   allowPrivate?: true | string[];
 }
 
@@ -19,6 +21,9 @@ export const withToolOptions = (command: Command): Command =>
     .option(
       "--allow-private [hosts...]",
       "let fetch_paid reach these private or loopback hosts, or with none named all",
+    )
+    .option("--discovery <url>", "an x402 facilitator whose list of paid APIs agents may search", (url) =>
+      checked(rpcUrlSchema, url, "--discovery"),
     )
     .addOption(surveySourceOption())
     .addOption(catalogueOption());
@@ -48,6 +53,7 @@ export async function usingSetting(
     rwa: flags.source === "binance" ? rwaApi() : undefined,
     policy: flags.policy === undefined ? undefined : readJson(flags.policy, policySchema),
     allowPrivate: flags.allowPrivate,
+    discovery: flags.discovery,
     checkpoints: checkpointsFor({}),
   };
   // A wrong flag or file should stop the server now, where its user will look.

@@ -64,7 +64,7 @@ export async function startGuard(
 
   await current();
   return {
-    assess: async (ids) => (await current()).assess(ids),
+    assess: async (ids, found) => (await current()).assess(ids, found),
     checkBasket: async (basket) => (await current()).checkBasket(basket),
     signBasket: async (basket) => (await current()).signBasket(basket),
     async stop() {

@@ -56,7 +56,11 @@ export function terminalOwner(ledger: DeskChain, options: OwnerOptions): Owner &
       for (const { message } of warnings) progress(printable(message));
       if (yes && !repeats && warnings.some(({ isRepeat }) => isRepeat)) return undefined;
       const movements = await Intent.describe(connection, paymentSchema.parse(request.intent));
-      const question = [...movements, `Approve ${request.intentHash}?`].join("\n");
+      const found = request.offers.filter(
+        ({ id, source }) => source && request.lines.some(({ offer }) => offer === id),
+      );
+      const goods = found.map(({ seller, product, url }) => printable(`${seller} offers "${product}" at ${url}`));
+      const question = [...goods, ...movements, `Approve ${request.intentHash}?`].join("\n");
       return (await agrees(question))
         ? (key ??= signerFor(connection, "owner", { gasPrice, maxGasPrice, cancelStuck, wait }))
         : undefined;

@@ -20,6 +20,7 @@ import { inDollars } from "../cli/decision.ts";
 import * as cli from "../cli/desk.ts";
 import { defineImport } from "../cli/desk-import.ts";
 import { type OwnerOptions, terminalOwner, withOwnerOptions } from "../cli/desk-owner.ts";
+import { defineSource } from "../cli/desk-source.ts";
 import { requestInWords, safeTable } from "../cli/desk-words.ts";
 import { EXIT, progress, report } from "../cli/output.ts";
 import { usingSession } from "../cli/session.ts";
@@ -198,4 +199,5 @@ export default (command: Command): void => {
   defineReads(command);
   defineAudit(command);
   defineImport(command.command("import"));
+  defineSource(command.command("source"));
 };

@@ -264,6 +264,7 @@ export type ErrorCode =
   | "NO_OFFER"
   | "NO_OFFERS"
   | "OFFERS_CHANGED"
+  | "OFFER_UNCONFIRMED"
   | "OTHER_PAYER"
   | "PAGE_MOVED"
   | "PAGE_TOO_LARGE"

@@ -139,6 +139,9 @@ export const decisionSchema = z
   })
   .meta({ id: "Decision" });
 
+/** A source or a page that gave no offer, and why. */
+const skippedSchema = z.strictObject({ source: z.string(), reason: z.string() }).meta({ id: "Skipped" });
+
 export const summarySchema = z
   .object({
     id: z.string(),
@@ -169,6 +172,7 @@ export const requestSchema = summarySchema
     unfilled: z.array(z.string()),
     items: z.array(itemSchema),
     offers: z.array(offerSchema),
+    skipped: z.array(skippedSchema).optional(),
     verdicts: z.array(verdictSchema),
     assessed: assessedSchema.nullable(),
     lines: z.array(lineSchema),
@@ -219,6 +223,7 @@ export const errorSchema = z
 export type NewRequest = z.output<typeof newRequestSchema>;
 export type Acknowledgement = z.output<typeof acknowledgementSchema>;
 export type Need = z.output<typeof needSchema>;
+export type Skipped = z.output<typeof skippedSchema>;
 export type Finding = z.output<typeof findingSchema>;
 export type GuardVerdict = z.output<typeof verdictSchema>;
 export type Assessed = z.output<typeof assessedSchema>;

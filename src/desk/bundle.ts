@@ -22,6 +22,7 @@ export const bundleSchema = z.object({
   }),
   items: shape.items,
   offers: shape.offers,
+  skipped: shape.skipped,
   assessed: assessedSchema,
   verdicts: shape.verdicts,
   basket: requestSchema.pick({ lines: true, token: true, unfilled: true, acknowledged: true, declined: true }),

@@ -32,7 +32,7 @@ const STEPS: Partial<Record<api.RequestState, Step>> = {
   approved: submit,
 };
 
-const PAST_MENDING = new Set(["OFFERS_CHANGED", "NOT_AGENT", "RELAY_FAILED"]);
+const PAST_MENDING = new Set(["OFFERS_CHANGED", "OFFER_UNCONFIRMED", "NOT_AGENT", "RELAY_FAILED"]);
 
 const { OPEN } = api;
 const MOST_OPEN_REQUESTS = 500;

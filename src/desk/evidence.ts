@@ -15,6 +15,7 @@ import { assessItem } from "./guard/offer-rules.ts";
 import { RULES_HASH } from "../core/guard-rules.ts";
 import { canonical, hashOf } from "../core/canonical.ts";
 import { isSigned, signedSchema } from "./signed.ts";
+import { isSignedBy } from "./sources/bid.ts";
 import { hasOwnTexts } from "./texts.ts";
 
 const evidenceSchema = signedSchema(
@@ -142,6 +143,16 @@ export async function auditEvidence(
   if (decimals === undefined) return result(null, `The endpoint did not give the decimals of ${intent.token}.`);
   if (canonical(payoutsOf(bundle.basket.lines, decimals)) !== canonical(intent.payouts)) {
     findings.push({ kind: "PAYOUTS_WRONG", message: "The intent's payees or amounts are not the basket's." });
+  }
+  for (const { offer: id, payee } of bundle.basket.lines) {
+    const offer = bundle.offers.find((one) => one.id === id);
+    const { bid } = offer?.source ?? {};
+    if (
+      bid &&
+      !(bid.price === offer?.price && bid.item === offer.item && (await isSignedBy(node, chainId, bid, payee)))
+    ) {
+      findings.push({ kind: "BID_WRONG", message: `${id} is not what its payee signed.` });
+    }
   }
   if (!tx) return result(null, "The intent has not been sent, so the record has nothing to compare.");
   if (!receipt) return result(null, `The endpoint has no receipt for ${tx}.`);

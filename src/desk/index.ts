@@ -12,12 +12,14 @@ export type { Service } from "./http/server.ts";
 export { type OffersSource, readMarket, SAMPLE } from "./offers/folder.ts";
 export type { Conventions } from "./offers/import.ts";
 export type { OfferBook } from "./offers/market.ts";
-export { importOffers, type ImportRequest } from "./offers/update.ts";
+export { addressOfSource, type Bid, type SourceConfig } from "./offers/snapshot.ts";
+export { importOffers, type ImportRequest, sourcesIn } from "./offers/update.ts";
 export { agreeableOwner, attend, type Owner } from "./owner.ts";
 export { buyPlan, type Purchase } from "./plan/buy.ts";
 export { type Issued, issuePlan } from "./plan/issue.ts";
 export { makePlan, type Plan, type PlanRequest } from "./plan/plan.ts";
 export { nodesOf, type PlanNode } from "./plan/tree.ts";
+export { answerQuotes, type Quote, type QuoteRequest } from "./sources/bid.ts";
 
 // Released under these names.
 export type { GuardVerdict as Verdict, RequestState as State } from "./api.ts";

@@ -3,6 +3,9 @@ import type { DeskIntent } from "./api.ts";
 import type { BasketRequest, Guard } from "./guard/guard.ts";
 import type { Payer } from "./chain.ts";
 import type { OfferBook } from "./offers/market.ts";
+import type { Offer } from "./offers/snapshot.ts";
+import { sourcesOf } from "./sources/index.ts";
+import { gather, type Setting, type Wanted } from "./sources/source.ts";
 import { createToolRights, type Tool } from "./rights.ts";
 
 /** The three agents are siblings: the one that reads sellers' text cannot pay, and the one that pays cannot search. */
@@ -26,8 +29,11 @@ export async function createTeam(market: OfferBook, guard: Guard, payer: Payer) 
       };
     return {
       search: tool("search", (items: string[]) => items.flatMap((item) => market.offersFor(item).map(({ id }) => id))),
+      gather: tool("search", (wanted: Wanted, setting: Omit<Setting, "signal">) =>
+        gather(sourcesOf(market), wanted, setting),
+      ),
       read: tool("read", (ids: string[]) => ids.flatMap((id) => market.offer(id) ?? [])),
-      assess: tool("assess", (ids: string[]) => guard.assess(ids)),
+      assess: tool("assess", (ids: string[], found?: Offer[]) => guard.assess(ids, found)),
       check: tool("assess", (basket: BasketRequest) => guard.checkBasket(basket)),
       sign: tool("sign", (basket: BasketRequest) => guard.signBasket(basket)),
       pay: tool("pay", (intent: DeskIntent, guardPass: Hex | null) => payer.submit(intent, guardPass)),

@@ -8,6 +8,7 @@ import { buy, type Cost } from "./purchase.ts";
 import { type Limits, NotFundedError, type SchemeOptions } from "./scheme.ts";
 import { ask, discard, outgoing, readReply, type Reply, type Web, type WebRequest } from "./web.ts";
 
+export { discover, type Discovered, type DiscoveryOptions, type PaidApi } from "./discovery.ts";
 export { NotFundedError, registerTabs, tabScheme } from "./scheme.ts";
 export type { AllowPrivate, Cost, Offer, Reply, SchemeOptions, WebRequest };
 

@@ -7,9 +7,10 @@ import { paidLines, totalOf } from "../basket.ts";
 import { pickBasket } from "../coordinator.ts";
 import { assessBasket, budgetFindings } from "../guard/basket-rules.ts";
 import { mergeNeeds, parseList } from "../list/parse.ts";
+import { settingOf } from "../sources/index.ts";
 import { describeNeed } from "../texts.ts";
 import { canonical } from "../../core/canonical.ts";
-import { type Change, type Context, inWords, type Said, type Step } from "./step.ts";
+import { type Change, type Context, foundIn, inWords, type Said, type Step } from "./step.ts";
 
 /** How many listings and verdicts a model is shown, and how many flagged offers the timeline names. */
 const SHOWN = 60;
@@ -54,21 +55,29 @@ export const parse: Step = async (request, { market, advisers }) => {
   };
 };
 
-export const research: Step = async (request, { team, advisers, market }) => {
-  const offers = team.researcher.read(team.researcher.search(request.items.map(({ id }) => id)));
+export const research: Step = async (request, { team, advisers, market, ledger }) => {
+  const wanted = { request: request.id, needs: request.needs, items: request.items };
+  const { offers, skipped } = await team.researcher.gather(wanted, settingOf(ledger.connection, await ledger.terms()));
   const note = await advisers.research(
     offers.slice(0, SHOWN).map(({ id, seller, price, text }) => ({ offer: id, seller, price, text })),
   );
   const found = `Found ${plural(offers.length, market.synthetic ? "synthetic offer" : "offer")}.`;
   return {
     state: "researched",
-    set: { offers, advice: [...request.advice, note] },
-    said: [...advised([note]), ["researcher", found]],
+    set: { offers, ...(skipped.length > 0 && { skipped }), advice: [...request.advice, note] },
+    said: [
+      ...skipped.slice(0, SHOWN).map(({ source, reason }): Said => ["researcher", `Skipping ${source}: ${reason}`]),
+      ...advised([note]),
+      ["researcher", found],
+    ],
   };
 };
 
 export const assess: Step = async (request, { team, market }) => {
-  const { assessed, verdicts } = await team.coordinator.assess(request.offers.map(({ id }) => id));
+  const { assessed, verdicts } = await team.coordinator.assess(
+    request.offers.map(({ id }) => id),
+    foundIn(request),
+  );
   if (assessed.snapshot !== market.hash) {
     return {
       state: "blocked",
@@ -92,6 +101,22 @@ export const assess: Step = async (request, { team, market }) => {
   };
 };
 
+/** For each item, the cheapest permitted x402 offer. A transfer would not buy it, so it never joins a basket. */
+function paidByCall({ items, offers, verdicts, avoid }: DeskRequest): string[] {
+  const permitted = verdicts.filter(({ verdict, vendor }) => verdict !== "BLOCK" && !avoid.includes(vendor ?? ""));
+  return items.flatMap(({ id, name }) => {
+    const [best] = offers
+      .filter(
+        (offer) =>
+          offer.item === id && offer.source?.kind === "x402" && permitted.some((one) => one.offer === offer.id),
+      )
+      .sort((a, b) => Number(a.price) - Number(b.price));
+    return best
+      ? `${name} costs ${dollars(parseUsd(best.price!))} a call from ${best.seller}. Use covenant fetch to pay by the call at ${best.url}`
+      : [];
+  });
+}
+
 export const coordinate: Step = async (request, { ledger }) => {
   const terms = await ledger.terms();
   const fits = (line: Line) => budgetFindings([line], terms).length === 0;
@@ -105,7 +130,9 @@ export const coordinate: Step = async (request, { ledger }) => {
   // The Guard has the last word. Looking now spares the owner a question about a basket that cannot pass.
   const findings = assessBasket(basket, request.token, [], terms);
 
+  const byCall = paidByCall(request);
   const picked = [
+    ...byCall.map((advice): Said => ["coordinator", advice]),
     ...request.items
       .filter(({ id }) => unfilled.includes(id))
       .map(({ name }): Said => ["coordinator", `Leaving out ${name}: no offer for it is permitted.`]),
@@ -124,7 +151,7 @@ export const coordinate: Step = async (request, { ledger }) => {
   });
   if (!lines)
     return change("blocked", `No basket has ${plural(terms.payeesPerPayment, "vendor")} or fewer. Split the list.`);
-  if (basket.length === 0) return change("blocked", "No offer is permitted, so there is nothing to buy.");
+  if (basket.length === 0) return change("blocked", byCall[0] ?? "No offer is permitted, so there is nothing to buy.");
   if (request.budgetUsd !== null && total > parseUsd(request.budgetUsd)) {
     return change(
       "blocked",

@@ -13,11 +13,12 @@ import { bundleOf } from "../bundle.ts";
 import { stablecoinNamed } from "../guard/basket-rules.ts";
 import { finding } from "../guard/offer-rules.ts";
 import type { Terms } from "../guard/terms.ts";
+import { expiryOf } from "../sources/bid.ts";
 import { textsOf } from "../texts.ts";
 import { canonical, hashOf } from "../../core/canonical.ts";
-import { type Change, type Context, inWords, type Said, type Step, Waiting } from "./step.ts";
+import { type Change, type Context, foundIn, inWords, type Said, type Step, Waiting } from "./step.ts";
 
-/** How long the owner has to approve. */
+/** How long the owner has to approve, unless a bid ends sooner. */
 const APPROVAL_SECONDS = DAY;
 
 const PASSING: readonly Reason[] = ["Frozen", "OutsideHours", "DailyCountExceeded"];
@@ -43,6 +44,7 @@ async function passFor(
     token: intent.token,
     header: intent.header,
     ref: intent.ref,
+    found: foundIn(request),
   });
   if (!ruling.intent) return refused(ruling.findings);
   if (canonical(ruling.intent) === canonical(intent)) return { guardPass: ruling.guardPass };
@@ -71,10 +73,11 @@ export const commit: Step = async (request, { ledger, grant, store }) => {
   const { now, mandateVersion } = terms;
   const repeats = firstLike(request, terms, store);
   const evidence = hashOf(bundleOf({ ...request, repeats }));
+  const bought = request.offers.filter(({ id }) => request.lines.some(({ offer }) => offer === id));
   const header = {
     grant: await grant(now),
     nonce: distantNonce(),
-    deadline: now + APPROVAL_SECONDS,
+    deadline: Math.min(now + APPROVAL_SECONDS, ...bought.map(expiryOf)),
     mandateVersion,
     evidence,
   };

@@ -27,3 +27,9 @@ export class Waiting extends Error {}
 
 export const inWords = (findings: readonly Finding[]): string =>
   findings.map(({ rule, reason }) => `${rule}: ${reason}`).join(" ");
+
+/** The offers that the Guard's own table lacks. */
+export function foundIn({ offers }: DeskRequest): DeskRequest["offers"] | undefined {
+  const found = offers.filter(({ source }) => source);
+  return found.length > 0 ? found : undefined;
+}

@@ -10,7 +10,10 @@ import * as api from "../api.ts";
 import { payoutsOf, priceLine } from "../basket.ts";
 import type { DeskChain } from "../chain.ts";
 import type { OfferBook } from "../offers/market.ts";
-import { SNAPSHOT_LIMITS } from "../offers/snapshot.ts";
+import { addressOfSource, type Offer, offerSchema, SNAPSHOT_LIMITS } from "../offers/snapshot.ts";
+import { expiryOf } from "../sources/bid.ts";
+import { settingOf, sourceOf } from "../sources/index.ts";
+import { within } from "../sources/source.ts";
 import { memoOf, REFERENCE } from "../texts.ts";
 import { RULES_HASH } from "../../core/guard-rules.ts";
 import { assessBasket, stablecoinNamed } from "./basket-rules.ts";
@@ -19,16 +22,23 @@ import type { Terms } from "./terms.ts";
 
 const offerId = z.string().max(200);
 
-export const assessmentRequestSchema = z.strictObject({ offers: z.array(offerId).max(SNAPSHOT_LIMITS.offers) });
+/** Offers from the snapshot's sources, as the Desk found them. */
+const foundSchema = z.array(offerSchema).max(SNAPSHOT_LIMITS.offers).optional();
+
+export const assessmentRequestSchema = z.strictObject({
+  offers: z.array(offerId).max(SNAPSHOT_LIMITS.offers),
+  found: foundSchema,
+});
 export const assessmentSchema = z.object({ assessed: api.assessedSchema, verdicts: z.array(api.verdictSchema) });
 
-/** It has no price, amount or address: the Guard finds those itself. */
+/** It has no amount or address, and the Guard confirms the price of any found offer that it is to pay. */
 export const basketRequestSchema = z.strictObject({
   snapshot: hashSchema,
   lines: z
     .array(z.strictObject({ offer: offerId, quantity: api.quantitySchema, periods: api.periodsSchema }))
     .min(1)
     .max(api.REQUEST_LIMITS.lines),
+  found: foundSchema,
   acknowledged: api.offerIdsSchema,
   token: z.string().max(200),
   header: paymentSchema.shape.header,
@@ -48,7 +58,7 @@ export type BasketRequest = z.output<typeof basketRequestSchema>;
 export type Ruling = z.output<typeof rulingSchema>;
 
 export type Guard = {
-  assess(offers: string[]): Promise<Assessment>;
+  assess(offers: string[], found?: Offer[]): Promise<Assessment>;
   /** Every rule, afresh, with no signature: for a mandate that names no Guard. */
   checkBasket(basket: BasketRequest): Promise<Ruling>;
   signBasket(basket: BasketRequest): Promise<Ruling>;
@@ -56,11 +66,33 @@ export type Guard = {
 
 /** The Guard itself. Without a key it assesses and checks, and cannot sign. */
 export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer): Guard {
-  /** An offer is always judged among all offers for its item, so a caller cannot choose the median. */
-  function judge(ids: readonly string[], terms: Terms) {
+  function sourceFor({ id, source }: Offer) {
+    const named = market.sources?.find((one) => one.kind === source?.kind && addressOfSource(one) === source.via);
+    if (named && !market.offer(id)) return sourceOf(named);
+    throw new RefusedError(
+      "OFFERS_CHANGED",
+      `The Guard's snapshot names no source of ${quote(id)}. Give it the Desk's.`,
+    );
+  }
+
+  /** Asks a found offer's own seller, or its signature, so that no price is paid on the Desk's word. */
+  async function confirm(offer: Offer, deadline: number, terms: Terms): Promise<void> {
+    const [source, item] = [sourceFor(offer), market.itemsOf([offer.item])[0]!];
+    const fault = await source
+      .objectTo(offer, item, within(source, settingOf(ledger.connection, terms)))
+      .catch((error: unknown) => (error instanceof InputError ? error.message : Promise.reject(error)));
+    const reason = fault ?? (deadline > expiryOf(offer) && "The payment could be made after its bid has expired.");
+    if (reason)
+      throw new RefusedError("OFFER_UNCONFIRMED", `The Guard cannot confirm ${offer.id}. ${reason} Ask again.`);
+  }
+
+  /** An offer is always judged among all the table's offers for its item, and all that were found. */
+  function judge(ids: readonly string[], found: readonly Offer[], terms: Terms) {
+    found.forEach(sourceFor);
+    const foundById = new Map(found.map((offer) => [offer.id, offer]));
     const offers = ids.map((id) => {
-      const offer = market.offer(id);
-      if (offer) return offer;
+      const offer = market.offer(id) ?? foundById.get(id);
+      if (offer && market.itemsOf([offer.item]).length > 0) return offer;
       throw new InputError(
         "UNKNOWN_OFFER",
         `The Guard's snapshot has no offer ${quote(id)}. Give it the same offers as the Desk.`,
@@ -68,12 +100,17 @@ export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer):
     });
     const payeeOf = payeeFinder({ ...ledger.connection.deployment.payees, ...terms.names });
     const items = market.itemsOf(offers.map(({ item }) => item));
-    const verdicts = items.flatMap((item) => assessItem(item, market.offersFor(item.id), terms, payeeOf));
+    const rivals = (id: string) => [
+      ...market.offersFor(id),
+      ...[...foundById.values()].filter(({ item }) => item === id),
+    ];
+    const verdicts = items.flatMap((item) => assessItem(item, rivals(item.id), terms, payeeOf));
     const byOffer = new Map(verdicts.map((verdict) => [verdict.offer, verdict]));
     return offers.map((offer) => ({ offer, verdict: byOffer.get(offer.id)! }));
   }
 
-  function rule({ snapshot, lines, acknowledged, token, header, ref }: BasketRequest, terms: Terms): Ruling {
+  async function rule(basket: BasketRequest, terms: Terms): Promise<Ruling> {
+    const { snapshot, lines, found = [], acknowledged, token, header, ref } = basket;
     if (snapshot !== market.hash) {
       throw new RefusedError(
         "OFFERS_CHANGED",
@@ -85,6 +122,7 @@ export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer):
     }
     const judged = judge(
       lines.map(({ offer }) => offer),
+      found,
       terms,
     );
     const priced = judged.flatMap(({ offer, verdict }, index) => priceLine(lines[index]!, offer, verdict) ?? []);
@@ -94,13 +132,19 @@ export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer):
     const findings = [
       ...judged.flatMap(({ offer, verdict }) =>
         verdict.findings
-          .filter((found) => found.verdict === "BLOCK")
-          .map((found) => ({ ...found, reason: `${offer.id}: ${found.reason}` })),
+          .filter((one) => one.verdict === "BLOCK")
+          .map((one) => ({ ...one, reason: `${offer.id}: ${one.reason}` })),
       ),
       ...assessBasket(priced, token, unacknowledged, terms),
     ];
     const coin = stablecoinNamed(token, terms);
     if (findings.length > 0 || !coin) return { findings, intent: null, guardPass: null };
+    await Promise.all(
+      judged.flatMap(({ offer }) => (market.offer(offer.id) ? [] : confirm(offer, header.deadline, terms))),
+    );
+    if (priced.length < lines.length) {
+      throw new RefusedError("OFFER_UNCONFIRMED", "A line has another quantity or term than its bid. Ask again.");
+    }
     const payouts = payoutsOf(priced, coin.decimals);
     const texts = ref && { ref, memo: memoOf(priced, market.itemsOf(priced.map(({ item }) => item))) };
     return {
@@ -126,11 +170,11 @@ export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer):
   }
 
   return {
-    async assess(offers) {
+    async assess(offers, found = []) {
       const terms = await ledger.terms();
       return {
         assessed: { snapshot: market.hash, synthetic: market.synthetic, rulesHash: RULES_HASH, at: isoTime(terms.now) },
-        verdicts: judge(offers, terms).map(({ verdict }) => verdict),
+        verdicts: judge(offers, found, terms).map(({ verdict }) => verdict),
       };
     },
 
@@ -139,7 +183,7 @@ export function createGuard(market: OfferBook, ledger: DeskChain, key?: Signer):
     async signBasket(basket) {
       const terms = await ledger.terms(basket.header.grant);
       const signer = keyNamedBy(terms);
-      const ruling = rule(basket, terms);
+      const ruling = await rule(basket, terms);
       if (!ruling.intent) return ruling;
       return {
         ...ruling,

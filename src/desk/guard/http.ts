@@ -6,7 +6,7 @@ import { answers, createApp, isToken, json, listen, requireToken, SECURED, type 
 import { assessmentRequestSchema, assessmentSchema, basketRequestSchema, type Guard, rulingSchema } from "./guard.ts";
 
 const LIMITS = { bodyBytes: 4 * MEGABYTE, callsPerMinute: 12_000 };
-const TIMEOUT_MS = 60_000;
+const TIMEOUT_MS = 150_000;
 
 export function serveGuard(guard: Guard, { port, token }: { port: number; token: string }): Promise<Service> {
   const app = createApp("Covenant Guard", LIMITS);
@@ -24,7 +24,7 @@ export function serveGuard(guard: Guard, { port, token }: { port: number; token:
       request: { body: json(assessmentRequestSchema, "Offer ids") },
       responses: answers(assessmentSchema, "A verdict for each"),
     },
-    async (c) => c.json(await guard.assess(c.req.valid("json").offers), 200),
+    async (c) => c.json(await guard.assess(c.req.valid("json").offers, c.req.valid("json").found), 200),
   );
 
   const basketRoutes = [
@@ -74,7 +74,7 @@ export function remoteGuard(url: string, token: string): Guard {
   }
 
   return {
-    assess: (offers) => post("/v1/assess", { offers }, assessmentSchema),
+    assess: (offers, found) => post("/v1/assess", { offers, found }, assessmentSchema),
     checkBasket: (basket) => post("/v1/check-basket", basket, rulingSchema),
     signBasket: (basket) => post("/v1/sign-basket", basket, rulingSchema),
   };

@@ -1,18 +1,11 @@
-import { z } from "zod";
 import { InputError, messageOf, UnavailableError } from "../../core/errors.ts";
 import { checked } from "../../core/schemas.ts";
 import { MEGABYTE } from "../../files/index.ts";
 import { type Listing, readListing } from "./listing.ts";
+import { urlSchema } from "./snapshot.ts";
 
 const LARGEST_PAGE = 5 * MEGABYTE;
 const TIMEOUT_MS = 20_000;
-
-const urlSchema = z
-  .url({ protocol: /^https?$/, error: "Expected an http:// or https:// URL" })
-  .refine(
-    (url) => !/^[^/]*\/\/[^/]*@/.test(url),
-    "Leave the user name and password out, since the URL is kept as evidence",
-  );
 
 /** Only the address that the user gave is contacted: a redirect is reported, not followed. */
 export async function download(url: string, init: RequestInit = {}): Promise<string> {

@@ -75,7 +75,7 @@ export async function findOffers(
   if (isSandbox) return SAMPLE;
   throw new InputError(
     "NO_OFFERS",
-    `${folder} has no offers. Bring your own with covenant desk import, or name a snapshot with --offers.`,
+    `${folder} has no offers. Bring your own with covenant desk import or covenant desk source, or name a snapshot with --offers.`,
   );
 }
 

@@ -1,10 +1,10 @@
 import type { Hex } from "viem";
 import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
-import { hashSchema } from "../../core/schemas.ts";
+import { bytesSchema, hashSchema } from "../../core/schemas.ts";
 import { isSigned, type Signed, signedSchema } from "../signed.ts";
 
-export const SNAPSHOT_LIMITS = { items: 5_000, offers: 50_000, text: 4_000, megabytes: 64 } as const;
+export const SNAPSHOT_LIMITS = { items: 5_000, offers: 50_000, sources: 100, text: 4_000, megabytes: 64 } as const;
 
 const label = z.string().min(1).max(200);
 
@@ -25,6 +25,45 @@ export const itemSchema = z
   })
   .meta({ id: "Item" });
 
+export const urlSchema = z
+  .url({ protocol: /^https?$/, error: "Expected an http:// or https:// URL" })
+  .max(2_000)
+  .refine(
+    (url) => !/^[^/]*\/\/[^/]*@/.test(url),
+    "Leave the user name and password out, since the URL is kept as evidence",
+  );
+
+const seconds = z.number().positive().max(120).optional();
+
+/** Somewhere that the owner lets the Desk look. */
+const sourceSchema = z.discriminatedUnion("kind", [
+  z.strictObject({
+    kind: z.literal("search"),
+    provider: z.union([z.literal("tavily"), urlSchema], "Expected tavily, or the URL of a SearXNG"),
+    /** Each seller's shop, by its payee name. */
+    sites: z.record(label, urlSchema),
+    seconds,
+  }),
+  z.strictObject({ kind: z.literal("bids"), seller: label, url: urlSchema, seconds }),
+  z.strictObject({ kind: z.literal("x402"), url: urlSchema, allowPrivate: z.array(label).optional(), seconds }),
+]);
+
+/** One seller's price for one need of one request, signed by EIP-712. */
+export const bidSchema = z.object({
+  request: label,
+  item: label,
+  quantity: z.uint32(),
+  periods: z.uint32(),
+  price: z.string().regex(/^\d{1,15}(\.\d{1,6})?$/, "Expected a plain decimal of at most 6 places"),
+  product: z
+    .string()
+    .regex(/^\P{C}{1,150}$/u, "Expected one line of up to 150 characters")
+    .max(150),
+  spec: z.string().max(200),
+  expiresAt: z.uint32(),
+  signature: bytesSchema.refine((signature) => signature.length <= 4_000, "It is too long"),
+});
+
 /** An offer as captured. It may lack anything but its ids: judging that is the Guard's job. */
 export const offerSchema = z
   .strictObject({
@@ -43,6 +82,10 @@ export const offerSchema = z
     url: z.string().max(2_000).nullable(),
     capturedAt: z.iso.datetime().nullable(),
     screenshot: z.strictObject({ file: z.string().max(1_000), sha256: hashSchema }).nullable(),
+    /** Absent for the imported table. `via` is the provider, endpoint or facilitator that the owner named. */
+    source: z
+      .strictObject({ kind: z.enum(["search", "bids", "x402"]), via: z.string().max(2_000), bid: bidSchema.optional() })
+      .optional(),
     /** Its page or its row said that it cannot be had now. */
     soldOut: z.literal(true).optional(),
     /** The seller's own words. No rule reads them. */
@@ -57,6 +100,7 @@ export const snapshotSchema = z.strictObject({
   synthetic: z.boolean(),
   catalogue: z.array(itemSchema).max(SNAPSHOT_LIMITS.items).refine(distinct, "Two items share an id"),
   offers: z.array(offerSchema).max(SNAPSHOT_LIMITS.offers).refine(distinct, "Two offers share an id"),
+  sources: z.array(sourceSchema).max(SNAPSHOT_LIMITS.sources).optional(),
 });
 
 export const signedSnapshotSchema = signedSchema(snapshotSchema);
@@ -64,7 +108,13 @@ export const signedSnapshotSchema = signedSchema(snapshotSchema);
 export type Spec = z.output<typeof specSchema>;
 export type Item = z.output<typeof itemSchema>;
 export type Offer = z.output<typeof offerSchema>;
+export type Bid = z.output<typeof bidSchema>;
+export type SourceConfig = z.output<typeof sourceSchema>;
 export type Snapshot = z.output<typeof snapshotSchema>;
+
+/** What tells one source from another. */
+export const addressOfSource = (source: SourceConfig): string =>
+  source.kind === "search" ? source.provider : source.url;
 
 /** The snapshot, if `publisher` signed exactly this. */
 export async function openSnapshot(signed: Signed<Snapshot>, publisher: Hex, source: string): Promise<Snapshot> {

@@ -46,8 +46,10 @@ export async function buyPlan(
   { relayer, owner, onBought }: { relayer: Signer; owner: Owner; onBought?: (purchase: Purchase) => void },
 ): Promise<Purchase[]> {
   const purchases: Purchase[] = [];
+  // A plan is priced from the imported table, and its grants name that table's vendors.
+  const market = { ...team.market, sources: [] };
   for (const { node, grant, key } of issued.filter(({ node }) => node.lines.length > 0)) {
-    const desk = await createDesk({ ...team, payer: payerOf(team.ledger.connection, key, { grant, relayer }) });
+    const desk = await createDesk({ ...team, market, payer: payerOf(team.ledger.connection, key, { grant, relayer }) });
     try {
       const { id } = await requestAt(desk, `plan ${plan.id} ${node.id}`, () => requestOf(node, plan, team.market));
       const purchase = { node: node.id, grant, request: await attend(desk, id, owner) };

@@ -1,6 +1,7 @@
 import { attackScenes } from "../attacks/scenes.ts";
 import type { Scene } from "../story.ts";
 import { auditScene, bypassScene } from "./audit.ts";
+import { bidsScene } from "./bids.ts";
 import { budgetScene } from "./budgets.ts";
 import { denialScenes } from "./denials.ts";
 import { deskScene, type StartGuard } from "./desk.ts";
@@ -16,6 +17,7 @@ export const demoScenes = (startGuard: StartGuard): Scene[] => [
   x402Scene,
   ...attackScenes,
   deskScene(startGuard),
+  bidsScene,
   policyScene,
   auditScene,
   bypassScene,

@@ -11,7 +11,7 @@ import { NextStep } from "./next-step.tsx";
 import { nameIn, StateBadge } from "./parts.tsx";
 import { read, useTimeline } from "./service.ts";
 
-const Basket = ({ request: { lines, items } }: { request: DeskRequest }) => (
+const Basket = ({ request: { lines, items, offers } }: { request: DeskRequest }) => (
   <table className="ledger text-sm">
     <thead>
       <tr>
@@ -23,7 +23,16 @@ const Basket = ({ request: { lines, items } }: { request: DeskRequest }) => (
     <tbody>
       {lines.map((line, index) => (
         <tr key={`${line.offer} ${index}`}>
-          <td className="wrap-anywhere">{describeNeed(line, items)}</td>
+          <td className="wrap-anywhere">
+            {describeNeed(line, items)}
+            {offers
+              .filter(({ id, source }) => id === line.offer && source)
+              .map(({ id, product, url }) => (
+                <p key={id} className="aside">
+                  <bdi>{product}</bdi>, from <bdi>{url}</bdi>
+                </p>
+              ))}
+          </td>
           <td className="wrap-anywhere">{line.vendor}</td>
           <td className="figure">{usdWords(line.usd)}</td>
         </tr>
