@@ -199,7 +199,7 @@ describe("x402 discovery", () => {
       ["/gone", "Weather forecast", terms("vendor-03", 1)],
       ["/poems", "Poems", terms("vendor-03", 1)],
     ].map(([path, description, accepted]) => ({
-      resource: api.url + path,
+      resource: api.url + (path as string),
       x402Version: 2,
       description,
       accepts: [accepted],

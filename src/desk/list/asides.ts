@@ -21,7 +21,11 @@ function withoutPurposes(words: readonly Word[]): Word[] {
     const ends = (at: number) => {
       const { text, items, vendor } = words[at] ?? { text: "for" };
       if (items || vendor) return Boolean(vendor) || !isNamed || /^an?$/.test(words[at - 1]!.text);
-      if (/^an?$/.test(text)) return (!isNamed && at > index + 1) || TELLING.test(words[at + 1]?.text ?? "");
+      if (/^an?$/.test(text))
+        return (
+          (!isNamed && at > index + 1 && words.slice(at).some(({ items: named }) => named)) ||
+          TELLING.test(words[at + 1]?.text ?? "")
+        );
       return isNumber(words, at) || TELLING.test(text) || /^(?:for|with|:|need|want|get|buy|order)$/.test(text);
     };
     const start = index;
@@ -47,15 +51,23 @@ const isPlainWord = ({ text }: Word): boolean =>
 function withoutLeadIn(words: readonly Word[]): Word[] {
   const start = words.findIndex(({ items }, index) => items || isNumber(words, index));
   const lead = words.slice(0, Math.max(start, 0));
-  const isPlain = lead.every(isPlainWord);
-  const isAsking = isNumber(words, start) || FILLER.has(lead.at(-1)?.text ?? "");
+  // "Has approved two" asks, and "has two" does not.
+  const isPlain = lead.every(
+    (word, at) =>
+      isPlainWord(word) || (/^(?:ha(?:ve|s)|\w+'ve)$/.test(word.text) && /ed$|^to$/.test(lead[at + 1]?.text ?? "")),
+  );
+  const isAsking =
+    isNumber(words, start) ||
+    FILLER.has(lead.at(-1)?.text ?? "") ||
+    /^(?:to|i|we|you|please|let's)$/.test(lead.at(-2)?.text ?? "");
   if (!isPlain || !isAsking || !words.some(({ items }) => items)) return [...words];
   return [...lead.filter(({ text }) => FILLER.has(text)), ...words.slice(start)];
 }
 
 const REMARK =
   /^(?:(?:hi|hey|ok|but|because|as) )?(?:(?:i|we|it|they|he|she)(?:'\w+)?|my|our|this|that|the|dear|hi|hello|hey|\p{L}+ing)\b/u;
-const ASKING = /\b(?:needs?|wants?|like|get|buy|order)(?! (?:to|the|it|going|started|somewhere|something)\b)\b/;
+const ASKING =
+  /\b(?:needs?|wants?|like|get|buy|order)(?! (?:to|the|it|going|started|somewhere|something|much|(?:an? |some )?(?:\S+ )?(?:(?:web)?site|blog|app|wiki|home|place|portfolio|presence|favou?r|things?))\b)\b/;
 
 /** Drops what follows the item and its term, as in "a VPS for a year should do". */
 function withoutTail(words: readonly Word[]): Word[] {
@@ -67,7 +79,7 @@ function withoutTail(words: readonly Word[]): Word[] {
     (word, index) => isPlainWord(word) && !/^(?:in|with|from|running|ago)$/.test(word.text) && !isNumber(tail, index),
   );
   const isAboutItem = itemsNamed(words).some((item) => tail.some((word) => isQualifier(word, item)));
-  return isPlain && !isAboutItem && tail.length > 1 ? words.slice(0, end) : [...words];
+  return isPlain && !isAboutItem && tail.length > Number(end === named) ? words.slice(0, end) : [...words];
 }
 
 /** Drops a clause that follows the item, as in "a VPS I can play with, for a month". */
@@ -97,13 +109,27 @@ function withoutChatter(words: readonly Word[]): Word[] {
 
 /** Drops the name under "thanks" or "regards". */
 function withoutSignature(phrases: Phrase[]): Phrase[] {
-  const [closing, name] = phrases.slice(-2).map(({ words }) => words);
-  const isName = name && name.length <= 2 && name.every((word, index) => isPlainWord(word) && !isNumber(name, index));
-  const isClosed = /^(?:regards|thanks|cheers|sincerely|best)$/.test(closing?.at(-1)?.text ?? "");
-  return isName && isClosed ? phrases.slice(0, -1) : phrases;
+  const isClosing = ({ words }: Phrase) =>
+    /^(?:regards|thanks|cheers|sincerely|faithfully)$/.test(words.at(-1)?.text ?? "");
+  const end = phrases.findLastIndex(isClosing) + 1;
+  const name = phrases.slice(end).flatMap(({ words }) => words);
+  const isName = name.length <= 2 && name.every((word, index) => isPlainWord(word) && !isNumber(name, index));
+  return end > 0 && isName ? phrases.slice(0, end) : phrases;
 }
 
-const NEGATING = /^(?:no|not|never|\S+n't|without|except|avoid|[$€£]|budget|than|under|max|dollars?|bucks)$/;
+/** Drops "(me and my partner)", and the "same" of "the same 3 months". */
+function withoutNotes(words: readonly Word[]): Word[] {
+  const note = words.filter(({ isBracketed }) => isBracketed);
+  const isPersonal = /^(?:me|mine|my|our|i|we|it's)$/.test(note[0]?.text ?? "");
+  const isNote = isPersonal && note.every((word, index) => isPlainWord(word) && !isNumber(note, index));
+  return words.filter((word) => !(isNote && word.isBracketed) && !(word.text === "same" && termIn(words)));
+}
+
+const NEGATING = /^(?:no|not|never|\S+n't|without)$/;
+
+/** Words of a limit. One that was not understood stops the whole list, since buying without it could break it. */
+export const LIMITING =
+  /^(?:[$€£]|usd[tc]?|dollars?|bucks|budget|than|under|max(?:imum)?|avoid(?:ing)?|except|exclud(?:e|ing)|vendors?|sellers?)$/;
 
 /**
  * Whether a phrase asks for nothing: "thanks", "we've hired four people". Where the items have a term,
@@ -115,7 +141,10 @@ function isChat({ words }: Phrase, isSetting: boolean, counts: number[]): boolea
   const said = texts.join(" ");
   const start = texts.findIndex((text) => !FILLER.has(text));
   const isRemark = REMARK.test(said) || said.endsWith(":") || (texts.length > 2 && !isNumber(words, start));
-  if (!isRemark || texts.some((text) => text === "" || NEGATING.test(text)) || termIn(words)) return false;
+  const isLimit = texts.some(
+    (text) => LIMITING.test(text) || (NEGATING.test(text) && (!isSetting || /\b(?:buy|order|yet)\b/.test(said))),
+  );
+  if (!isRemark || texts.includes("") || isLimit || termIn(words)) return false;
   if (ASKING.test(said) && !said.endsWith(":")) return false;
   // "We are six" may be all that says how many.
   const numbers = countsIn(words);
@@ -128,20 +157,19 @@ function isChat({ words }: Phrase, isSetting: boolean, counts: number[]): boolea
 function cutAtHeading(phrase: Phrase): Phrase[] {
   const colon = phrase.words.findIndex(({ text }) => text === ":") + 1;
   const [head, rest] = [phrase.words.slice(0, colon), phrase.words.slice(colon)];
-  const isHeading = colon > 0 && head.every(({ text }) => text !== "" && !NEGATING.test(text));
+  const isHeading = colon > 0 && head.every(({ text }) => text !== "" && !NEGATING.test(text) && !LIMITING.test(text));
   return isHeading && rest.some(({ items }) => items) ? [head, rest].map((words) => ({ ...phrase, words })) : [phrase];
 }
 
 const CORRECTING = /^(?:actually|instead|rather|wait|scratch|cancel|forget|change|make|sorry|double|twice)$/;
 
+const TRIMS = [withoutNotes, withoutPurposes, withoutLeadIn, withoutClause, withoutTail, withoutChatter];
+
 /** The phrases, down to the words that ask for something. */
 export function withoutAsides(phrases: Phrase[]): Phrase[] {
   const bare = withoutSignature(phrases)
     .flatMap(cutAtHeading)
-    .map((phrase) => ({
-      ...phrase,
-      words: withoutChatter(withoutTail(withoutClause(withoutLeadIn(withoutPurposes(phrase.words))))),
-    }));
+    .map((phrase) => ({ ...phrase, words: TRIMS.reduce((words, trim) => trim(words), phrase.words) }));
   const first = bare.findIndex(({ words }) => words.some(({ items }) => items));
   const counts = bare.flatMap(({ words }) => (words.some(({ items }) => items) ? countsIn(words) : []));
   const isTimed = bare.slice(first).some(({ words }) => termIn(words));

@@ -4,7 +4,7 @@ import { quote } from "../../core/text.ts";
 import { type Need, type NewRequest, REQUEST_LIMITS } from "../api.ts";
 import type { OfferBook } from "../offers/market.ts";
 import type { Item } from "../offers/snapshot.ts";
-import { bearsOnOthers, declines, withoutAsides } from "./asides.ts";
+import { bearsOnOthers, declines, LIMITING, withoutAsides } from "./asides.ts";
 import { plainly } from "./idioms.ts";
 import { readPhrase, termIn } from "./phrase.ts";
 import { cutBetweenItems, multiplies, withNouns, withoutShares, withoutSums, withTerms, withUnits } from "./scope.ts";
@@ -29,10 +29,6 @@ const BUDGET = new RegExp(
 
 const AVOID =
   /(?<!\bnot|n['’]t|never)(?:^| )(?:avoid|avoiding|except|excluding|exclude|skip|without|no|not|nothing|never|(?:do not|don['’]t|never) (?:use|buy))(?: (?:from|for|using|:))?$/;
-
-/** Words of a limit. One that was not understood stops the whole list, since buying without it could break it. */
-const LIMITING =
-  /^(?:[$€£]|usd[tc]?|dollars?|bucks|budget|than|under|max(?:imum)?|avoid(?:ing)?|except|exclud(?:e|ing)|vendors?|sellers?)$/;
 
 function takeBudget(list: string): { rest: string; budgetUsd: bigint | null } {
   const [budget, second] = list.matchAll(BUDGET);
@@ -96,7 +92,8 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
   const tidy = list
     .normalize("NFKC")
     .replace(/[^\S\n]+/g, " ")
-    .replace(/^ ?(?:\d+[.)]|[-*•–]) /gm, "");
+    .replace(/^ ?(?:\d+[.)]|[-*•–]) /gm, "")
+    .replace(/(?<=\S) [-–—] (?=\S)/g, " : ");
   const { rest, budgetUsd } = takeBudget(tidy);
   const { phrases, avoid } = takeAvoided(phrasesOf(plainly(readWords(rest, catalogue, vendors))));
   const asked = withUnits(withoutShares(withoutAsides(phrases).flatMap(cutBetweenItems)));
