@@ -12,10 +12,11 @@ export const withAnswerFileOption = (command: Command): Command =>
   command.option("--sign <file>", "sign the answer into this file for anyone with gas to `submit`, and send nothing");
 
 /** What it does, and all that an approver should know before answering. */
-export function holdDetails({ description, timesPaid, obstacles, votes, quorum }: Shown): string[] {
+export function holdDetails({ description, timesPaid, paidSince, obstacles, votes, quorum }: Shown): string[] {
   return [
     ...description,
     ...(timesPaid > 0 ? [`This reference has had ${plural(timesPaid, "payment")} already.`] : []),
+    ...(paidSince ? [`The same payment has been made since this was held, at ${paidSince}.`] : []),
     obstacles.length > 0 ? `Even approved, it would now fail ${listOf(obstacles)}.` : "Approved, it would pass now.",
     ...(quorum > 1 ? [`Votes: ${listOf(votes.map(({ name }) => name)) || "none"}, of ${quorum} needed.`] : []),
   ];

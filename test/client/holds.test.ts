@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { describe, expect, test } from "vitest";
 import { judge, verify } from "../../src/audit/index.ts";
+import { memoryJournal } from "../../src/chain/journal.ts";
 import { chainTime } from "../../src/chain/node.ts";
+import { REAL_TRANSPORT } from "../../src/chain/rpc/http.ts";
 import { DAY, secondsOf } from "../../src/core/time.ts";
-import { accountSigner, Covenant, Hold, Intent, Payment } from "../../src/index.ts";
+import { accountSigner, Covenant, Hold, Intent, Payment, Relay } from "../../src/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { messageOf, paying, rulesOn } from "./rules.ts";
@@ -17,8 +19,9 @@ const sandbox = useSandbox({
 });
 const { asOwner, preview, setConditions } = rulesOn(sandbox);
 const owner = () => sandbox.as("owner");
-const pay = (usd, more = {}) =>
-  Payment.send(sandbox.connection, sandbox.as("agent"), { ...paying("vendor-01", usd), ...more });
+const pay = (usd, more = {}, options = {}) =>
+  Payment.send(sandbox.connection, sandbox.as("agent"), { ...paying("vendor-01", usd), ...more }, options);
+const spent = async () => (await Covenant.status(sandbox.connection)).spent.totalUsd;
 const holds = () => Hold.list(sandbox.connection);
 const outcomeOf = (intent) => Intent.outcome(sandbox.connection, intent);
 const keyWithNoGas = () => accountSigner(sandbox.connection.node, privateKeyToAccount(generatePrivateKey()));
@@ -146,5 +149,92 @@ describe("a hold", () => {
     const other = await pay("40");
     const rejected = await sandbox.cli(["reject", other.intent, "--note", "No"]);
     expect(rejected).toMatchObject({ status: 0, stdout: expect.stringContaining("owner rejected it") });
+  });
+});
+
+describe("a request that meets its own hold is paid once", () => {
+  const approve = (intent, options = {}) => Hold.approve(sandbox.connection, owner(), intent, options);
+  const aDayLater = async () => sandbox.warpTo((await chainTime(sandbox.connection.node)) + DAY);
+  const withId = (more = {}) => ({ journal: memoryJournal(), id: "order-2", ...more });
+  const relayer = () =>
+    Relay.create(
+      () => sandbox.connection,
+      () => sandbox.as("relayer"),
+      { journal: memoryJournal() },
+    );
+  /** A second order like the first, which nothing would hold once the repeat window has passed. */
+  async function secondOrder() {
+    await pay("5");
+    const held = await pay("5");
+    expect(held.reasons).toEqual(["Repeat"]);
+    return held;
+  }
+
+  test("where its id was pointed to the hold", async () => {
+    const [{ intent, tx }, options] = [await secondOrder(), withId()];
+    await pay("5", {}, options);
+    await approve(intent, { send: true });
+    await aDayLater();
+    expect(await pay("5", {}, options)).toMatchObject({ outcome: "held", intent, tx, heldAlready: true, resumed: true });
+    await expect(pay("6", {}, options)).rejects.toMatchObject({ code: "ID_REUSED" });
+    expect([await spent(), await Covenant.unfinished(sandbox.connection, options)]).toEqual(["10", []]);
+  });
+
+  test("where the hold is approved, and a new request would pass by now", async () => {
+    const { intent } = await secondOrder();
+    await aDayLater();
+    await approve(intent);
+    expect(await pay("5")).toMatchObject({ intent, execution: "completed" });
+    expect([await spent(), await holds()]).toEqual(["10", []]);
+  });
+
+  test("where its id found the approved hold blocked, and someone else sent that later", async () => {
+    const [{ intent }, options] = [await secondOrder(), withId()];
+    await approve(intent);
+    await Covenant.freeze(sandbox.connection, owner());
+    expect((await pay("5", {}, options)).reasons).toEqual(["Frozen"]);
+    await Covenant.unfreeze(sandbox.connection, owner());
+    await Hold.submit(sandbox.connection, sandbox.as("agent"), intent);
+    await aDayLater();
+    expect(await pay("5", {}, options)).toMatchObject({ intent, reasons: ["AlreadyUsed"] });
+    expect(await spent()).toBe("10");
+  });
+
+  test("through a relayer, and is told so once the agent has gas of its own", async () => {
+    const [{ intent }, options] = [await secondOrder(), withId()];
+    await approve(intent);
+    const submit = (more) => Hold.submit(sandbox.connection, sandbox.as("agent"), intent, { ...options, ...more });
+    const { tx } = await submit({ relayer: relayer() });
+    expect(await submit({})).toMatchObject({ tx, execution: "completed", resumed: true });
+  });
+
+  test("and a hold that a new request has overtaken says so", async () => {
+    await secondOrder();
+    expect((await holds())[0].paidSince).toBeUndefined();
+    await aDayLater();
+    await pay("5");
+    expect(secondsOf((await holds())[0].paidSince)).toBe(Number((await sandbox.connection.node.getBlock()).timestamp));
+  });
+
+  test("and nobody is told to ask anew for it, even while it is being paid", async () => {
+    const { intent } = await pay("30");
+    let paying;
+    const watcher = await Covenant.connect(
+      { covenant: sandbox.connection.covenant, rpc: [sandbox.url] },
+      {
+        transport: {
+          ...REAL_TRANSPORT,
+          async fetch(url, request) {
+            if (request.body.includes("eth_getLogs")) await (paying ??= approve(intent, { send: true }));
+            return fetch(url, request);
+          },
+        },
+      },
+    );
+    expect(["held", "allowed"]).toContain((await Intent.outcome(watcher, intent)).state);
+    const { tx } = await paying;
+    await expect(approve(intent, { send: true })).rejects.toThrow(
+      `was carried out in ${tx}, so it needs no answer. Do not ask for it again.`,
+    );
   });
 });

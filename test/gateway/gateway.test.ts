@@ -103,6 +103,22 @@ test("an agent with no gas is denied with no transaction, and is held, approved 
   expect(await balanceOf("vendor-03")).toBe("10");
 });
 
+test("a token neither gets another agent's answer by its key, nor sends another agent's approved hold", async () => {
+  const [first, second] = crowd.agents.slice(1).map(({ token: own }) => ({ token: own }));
+  const pay = async (as, usd, requestId) =>
+    (await call("POST /v1/payments", { ...as, body: { ...payout("vendor-02", usd), requestId } })).json;
+  const [mine, yours] = [await pay(first, "0.71", "shared"), await pay(second, "0.72", "shared")];
+  expect([mine.usd, yours.usd, yours.resumed]).toEqual(["0.71", "0.72", undefined]);
+
+  const { intent } = await pay(first, "0.71");
+  await Hold.approve(sandbox.connection, sandbox.as("owner"), intent);
+  // One of these signs for the relayer, and the other has gas.
+  for (const as of [second, { token }]) {
+    expect((await call(`POST /v1/requests/${intent}/submit`, as)).json.error.code).toBe("NOT_AGENT");
+  }
+  expect(await pay(first, "0.71", "again")).toMatchObject({ intent, execution: "completed" });
+});
+
 test("it relays a signed intent with no token, and gives the same decision again", async () => {
   const { connection } = sandbox;
   const signed = await Payment.sign(

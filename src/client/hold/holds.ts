@@ -1,13 +1,15 @@
 import type { Address, Hex } from "viem";
+import { presentOf } from "../../chain/node.ts";
 import type { Call } from "../../chain/signer.ts";
+import { executionOf } from "../../core/entry.ts";
 import { type ErrorCode, InputError, RefusedError, UnavailableError } from "../../core/errors.ts";
 import { supports } from "../../core/features.ts";
-import { hashIntent, type Intent, isPayment } from "../../core/intent.ts";
+import { fingerprintOf, hashIntent, type Intent, isPayment } from "../../core/intent.ts";
 import { toJson } from "../../core/json.ts";
 import { isHold, outcomeOf, type Reason } from "../../core/reasons.ts";
 import { printable } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
-import { type Connection, covenantCall } from "../covenant/connection.ts";
+import { atOneBlock, type Connection, covenantCall } from "../covenant/connection.ts";
 import { entriesIn, type RecordedDecision, settlingDecision } from "../record/entries.ts";
 import { searchDecision } from "../record/walk.ts";
 import { amountInWords, nameAndAddress, withNames } from "../name/names.ts";
@@ -23,6 +25,8 @@ export interface Hold {
   reasonsNow: Reason[];
   /** How often its payees have been paid for its reference. */
   timesPaid: number;
+  /** When the same payment, with no reference, was made after this one was held. */
+  paidSince?: number;
   /** Each approver's latest. */
   votes: { by: Address; until: number; turn: number }[];
   /** Set while an approval is in force. */
@@ -52,11 +56,14 @@ export async function approvalOf({ read }: Connection, { now, terms }: State, ha
   return now < approvedUntil && approvedVersion === terms.version ? approvedUntil : undefined;
 }
 
+/** The decision on an intent in a block that is known to have one. */
+export const decisionIn = async (connection: Connection, block: number, hash: Hex): Promise<RecordedDecision> =>
+  checkedAgainstHash(connection, settlingDecision(await entriesIn(connection, block), hash), hash);
+
 /** The latest decision on an intent, held or not, by its hash. */
 export async function findIntent(connection: Connection, hash: Hex): Promise<RecordedDecision> {
   const { heldIn } = await connection.read.markOf([hash]);
-  if (heldIn !== 0)
-    return checkedAgainstHash(connection, settlingDecision(await entriesIn(connection, heldIn), hash), hash);
+  if (heldIn !== 0) return decisionIn(connection, heldIn, hash);
 
   const entry = await searchDecision(connection, hash);
   if (!entry)
@@ -79,15 +86,31 @@ export async function referenceUseOf({ read }: Connection, intent: Intent) {
   return { times: uses.reduce((total, [times]) => total + times, 0), latest };
 }
 
+/** The contract may forget a payment once its repeat window has passed, so this can miss one. */
+async function paidSinceOf({ read }: Connection, { intent, number }: RecordedDecision): Promise<number | undefined> {
+  if (!isPayment(intent) || intent.ref || intent.tab) return undefined;
+  const { time, entry } = await read.lastPaid([fingerprintOf(intent)]);
+  return entry > number ? time : undefined;
+}
+
 const detailsOf = async (connection: Connection, hash: Hex) =>
   supports(connection, "approvers") ? connection.read.holdDetails([hash]) : { voters: [], votes: [], rejectedIn: 0 };
+
+/** The sandbox previews on its pending block, which can be ahead of the one that is being read. */
+async function hasJustEnded({ read, node }: Connection, hash: Hex): Promise<boolean> {
+  const [then, now] = await Promise.all([read.markOf([hash]), read.markOf([hash], presentOf(node))]);
+  return then.heldIn !== now.heldIn;
+}
 
 const NO_STANDING: Partial<Record<ErrorCode, string>> = {
   NOT_AGENT: "was made by a key that no longer holds its grant",
   NO_SUCH_TAB: "was for a tab that has since ended",
 };
 
-/** A held intent as it stands, or the words for why no approval can help it. */
+/**
+ * A held intent as it stands, or the words for why no approval can help it. Read the entry at the same block, or one
+ * that is paid meanwhile looks as if it had lapsed.
+ */
 export async function standingOf(
   connection: Connection,
   state: State,
@@ -98,7 +121,7 @@ export async function standingOf(
   if (outcome !== "held") return `was ${outcome} in ${entry.tx}`;
   if (state.now >= deadline) return `expired at ${isoTime(deadline)}`;
   if (mandateVersion !== state.terms.version) return "was made under rules that have since changed";
-  const [verdict, details, approvedUntil, [{ key }], { times }] = await Promise.all([
+  const [verdict, details, approvedUntil, [{ key }], { times }, paidSince] = await Promise.all([
     verdictOn(connection, submissionOf(entry)).catch(
       (error: unknown) => (error instanceof RefusedError && NO_STANDING[error.code]) || Promise.reject(error),
     ),
@@ -106,33 +129,42 @@ export async function standingOf(
     approvalOf(connection, state, entry.subject),
     connection.read.grantOf([grant]),
     referenceUseOf(connection, entry.intent),
+    paidSinceOf(connection, entry),
   ]);
   if (details.rejectedIn !== 0) return "was rejected";
   if (typeof verdict === "string") return verdict;
   // Under a new key, the old key's holds count as used.
-  if (verdict.reasons.includes("AlreadyUsed")) return "was made by a key that no longer holds its grant";
+  if (verdict.reasons.includes("AlreadyUsed") && !(await hasJustEnded(connection, entry.subject)))
+    return "was made by a key that no longer holds its grant";
   const votes = details.voters.map((by, index) => ({ by, until: 0, turn: 0, ...details.votes[index] }));
-  return { entry, key, reasonsNow: verdict.reasons, timesPaid: times, votes, approvedUntil };
+  return { entry, key, reasonsNow: verdict.reasons, timesPaid: times, paidSince, votes, approvedUntil };
 }
 
 /** A held intent that an approval could still let through. */
-export async function readHold(connection: Connection, state: State, hash: Hex): Promise<Hold> {
-  const hold = await standingOf(connection, state, await findIntent(connection, hash));
-  if (typeof hold !== "string") return hold;
-  throw new InputError("NOT_HELD", `Intent ${hash} ${hold}, so no approval can help it. The agent must ask anew.`);
-}
+export const readHold = (connection: Connection, state: State, hash: Hex): Promise<Hold> =>
+  atOneBlock(connection, async (at) => {
+    const entry = await findIntent(at, hash);
+    const hold = await standingOf(at, state, entry);
+    if (typeof hold !== "string") return hold;
+    const hasMoved = (executionOf(entry) ?? "failed") !== "failed";
+    const message = hasMoved
+      ? `was carried out in ${entry.tx}, so it needs no answer. Do not ask for it again.`
+      : `${hold}, so no approval can help it. The agent must ask anew.`;
+    throw new InputError("NOT_HELD", `Intent ${hash} ${message}`);
+  });
 
 export const findHold = async (connection: Connection, hash: Hex): Promise<RecordedDecision> =>
   (await readHold(connection, await readState(connection), hash)).entry;
 
-/** The intents that are held and could still pass, newest first. */
-export async function readHolds(connection: Connection, state: State): Promise<Hold[]> {
+/** The intents that are held and could still pass, newest first. It is quicker to ask only for those approved. */
+export async function readHolds(connection: Connection, state: State, { isApproved = false } = {}): Promise<Hold[]> {
   const { read } = connection;
   const length = Math.min(Number(state.heldCount), HOLDS_READ);
   const holds = await Promise.all(
     Array.from({ length }, async (_, back): Promise<Hold[]> => {
       const hash = await read.heldAt([state.heldCount - 1n - BigInt(back)]);
-      if (state.now >= (await read.markOf([hash])).deadline) return [];
+      const { deadline, approvedUntil } = await read.markOf([hash]);
+      if (state.now >= deadline || (isApproved && state.now >= approvedUntil)) return [];
       const hold = await standingOf(connection, state, await findIntent(connection, hash));
       return typeof hold === "string" ? [] : [hold];
     }),
@@ -147,13 +179,20 @@ function askOf(intent: Intent): string {
   return toJson([grant, intent.token, intent.payouts, intent.ref?.toLowerCase() ?? "", intent.tab ?? ""]);
 }
 
-/** The hold that waits already for what this intent asks, where this one would be held too. */
+/**
+ * The hold that waits already for what this intent asks, where this one would be held too. An approved payment counts
+ * even where this one would pass, since both could then be paid.
+ */
 export async function holdLike(connection: Connection, intent: Intent): Promise<Hold | undefined> {
   const state = await readState(connection);
   if (state.heldCount === 0n || (!isPayment(intent) && intent.fromWallet)) return undefined;
-  if (!(await verdictOn(connection, { intent })).reasons.some(isHold)) return undefined;
-  const holds = await readHolds(connection, state);
-  return holds.find(({ entry }) => askOf(entry.intent) === askOf(intent));
+  const isAlike = ({ entry }: Hold) => askOf(entry.intent) === askOf(intent);
+  const [{ reasons }, approved] = await Promise.all([
+    verdictOn(connection, { intent }),
+    isPayment(intent) ? readHolds(connection, state, { isApproved: true }) : [],
+  ]);
+  const ready = approved.find((hold) => hold.approvedUntil !== undefined && isAlike(hold));
+  return ready ?? (reasons.some(isHold) ? (await readHolds(connection, state)).find(isAlike) : undefined);
 }
 
 /** What an intent does, a line for each movement, with every address in full. */

@@ -2,6 +2,7 @@
 import type { Address, Hex } from "viem";
 import type { Signer } from "../../chain/signer.ts";
 import { InputError } from "../../core/errors.ts";
+import { requireFeature } from "../../core/features.ts";
 import { type Approval, isPayment } from "../../core/intent.ts";
 import { isoTime } from "../../core/time.ts";
 import { atOneBlock, type Connection, covenantCall } from "../covenant/connection.ts";
@@ -227,6 +228,7 @@ export async function relay(
   answers: readonly SignedAnswer[],
   options: CarryOptions = {},
 ): Promise<Answered<Plan & { intent: Hex }>> {
+  requireFeature(connection, "approvers");
   for (const answer of answers) requireSignedFor(connection, answer);
   const approvals = answers.flatMap((answer) => ("approval" in answer ? answer.approval : []));
   const rejections = answers.flatMap((answer) => ("rejection" in answer ? answer.rejection : []));

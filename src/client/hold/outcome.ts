@@ -2,7 +2,7 @@
 import type { Address, Hex } from "viem";
 import { outcomeOf } from "../../core/reasons.ts";
 import { isoTime } from "../../core/time.ts";
-import type { Connection } from "../covenant/connection.ts";
+import { atOneBlock, type Connection } from "../covenant/connection.ts";
 import { readState } from "../covenant/state.ts";
 import { type Decision, decisionOf } from "../decision/decision.ts";
 import { nameOf, withNames } from "../name/names.ts";
@@ -23,11 +23,16 @@ export interface IntentOutcome {
   rejection?: { by: Address; name: string; note: string; time: string; tx: Hex };
 }
 
-export async function readOutcome(connection: Connection, intent: Hex): Promise<IntentOutcome> {
+const SHORTFALLS = { completed: "", partial: ", and only partly paid", failed: ", but it did not go through" };
+
+async function outcomeAt(connection: Connection, intent: Hex): Promise<IntentOutcome> {
   const [state, entry] = await Promise.all([readState(connection), findIntent(connection, intent)]);
   const known = { intent, decision: await decisionOf(connection, entry, state) };
   const outcome = outcomeOf(entry.reasons);
-  if (outcome !== "held") return { ...known, state: outcome, summary: `It was ${outcome} at ${isoTime(entry.time)}.` };
+  if (outcome !== "held") {
+    const shortfall = SHORTFALLS[known.decision.execution ?? "completed"];
+    return { ...known, state: outcome, summary: `It was ${outcome} at ${isoTime(entry.time)}${shortfall}.` };
+  }
 
   const rejected = await rejectionOf(connection, intent);
   if (rejected) {
@@ -47,3 +52,6 @@ export async function readOutcome(connection: Connection, intent: Hex): Promise<
     ? { ...known, state: "approved", summary: `It is approved until ${hold.approvedUntil}. Send it again.`, hold }
     : { ...known, state: "held", summary: `It waits for approval until ${hold.deadline}.`, hold };
 }
+
+export const readOutcome = (connection: Connection, intent: Hex): Promise<IntentOutcome> =>
+  atOneBlock(connection, (at) => outcomeAt(at, intent));

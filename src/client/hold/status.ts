@@ -24,6 +24,8 @@ export interface HoldStatus {
   memo: string | null;
   /** How often its payees have been paid for its reference by now. */
   timesPaid: number;
+  /** For a payment with no reference: when the same one was made after this was held. It can miss one. */
+  paidSince?: string;
   deadline: string;
   /** Whether an approval is all that it needs at this moment. If not, `obstacles` has the other rules that it fails. */
   wouldPass: boolean;
@@ -35,7 +37,7 @@ export interface HoldStatus {
 }
 
 export function holdStatus(connection: Connection, state: State, hold: Hold): HoldStatus {
-  const { entry, key, reasonsNow, timesPaid, votes, approvedUntil } = hold;
+  const { entry, key, reasonsNow, timesPaid, paidSince, votes, approvedUntil } = hold;
   const { intent } = entry;
   const book = withNames(connection, state);
   const obstacles = reasonsNow.filter((reason) => !isHold(reason));
@@ -52,6 +54,7 @@ export function holdStatus(connection: Connection, state: State, hold: Hold): Ho
     ref: (isPayment(intent) && intent.ref) || null,
     memo: (isPayment(intent) && intent.memo) || null,
     timesPaid,
+    ...(paidSince !== undefined && { paidSince: isoTime(paidSince) }),
     deadline: isoTime(intent.header.deadline),
     wouldPass: obstacles.length === 0,
     obstacles,

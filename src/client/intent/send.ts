@@ -1,10 +1,12 @@
 import type { Hex } from "viem";
+import { z } from "zod";
 import type { Signer } from "../../chain/signer.ts";
 import { hashIntent, type Intent, type Payment } from "../../core/intent.ts";
 import { outcomeOf } from "../../core/reasons.ts";
+import { hashSchema } from "../../core/schemas.ts";
 import { claimCommit } from "../wallet/commits.ts";
 import { DAY } from "../../core/time.ts";
-import { type Hold, holdLike } from "../hold/holds.ts";
+import { decisionIn, type Hold, holdLike } from "../hold/holds.ts";
 import { atOneBlock, type Connection } from "../covenant/connection.ts";
 import {
   buildPayment,
@@ -17,7 +19,8 @@ import {
 import { askedFor, decide, type Outcome } from "./decide.ts";
 import { once, type Run, type SendOptions, standingOf } from "./once.ts";
 import { type Decision, decisionOf } from "../decision/decision.ts";
-import { decideThrough, hasSigned, relayerFor } from "../relay/relayed.ts";
+import type { RecordedDecision } from "../record/entries.ts";
+import { decideThrough, hasSigned, relayedEarlier, relayerFor } from "../relay/relayed.ts";
 import { decidedIn, intentCall, requireSignedFor, type SignedIntent, type Submission, verdictOn } from "./submit.ts";
 
 export { previewIntent, previewPayment, previewTrade } from "../decision/preview.ts";
@@ -46,6 +49,9 @@ class HeldAlready extends Error {
   }
 }
 
+/** The hold that a request turned out to be. It stays that request's, or a retry after it was paid would pay again. */
+const joinedSchema = z.object({ hold: hashSchema, block: z.int(), isApproved: z.boolean() });
+
 /** Gets a request decided. One that waits already is not held again, and is carried out if it has been approved. */
 async function ask<Built extends Intent>(
   connection: Connection,
@@ -68,6 +74,17 @@ async function ask<Built extends Intent>(
     const intent = { ...built, header: { ...built.header, nonce: request.nonce ?? distantNonce() } };
     return { intent, guardPass: await guard?.(intent) };
   }
+  async function join(entry: RecordedDecision, isApproved: boolean): Promise<Decision> {
+    if (!isApproved) return { ...(await decisionOf(connection, entry)), heldAlready: true };
+    const { intent } = entry;
+    return sendAsItIs(connection, signer, run, { intent, guardPass: await guard?.(intent as Built) });
+  }
+
+  const joined = run.kept(joinedSchema.optional().catch(undefined));
+  if (joined) {
+    const decision = await join(await decisionIn(connection, joined.block, joined.hold), joined.isApproved);
+    return joined.isApproved ? decision : { ...decision, resumed: true };
+  }
   try {
     const relayer = relayerFor(run);
     if (relayer) return await decideThrough(connection, signer, relayer, run, toSign);
@@ -75,11 +92,9 @@ async function ask<Built extends Intent>(
   } catch (error) {
     if (!(error instanceof HeldAlready)) throw error;
     const { entry, approvedUntil } = error.hold;
-    if (approvedUntil === undefined) return { ...(await decisionOf(connection, entry)), heldAlready: true };
-    return sendAsItIs(connection, signer, run, {
-      intent: entry.intent,
-      guardPass: await guard?.(entry.intent as Built),
-    });
+    const found = run.keep({ hold: entry.subject, block: entry.block, isApproved: approvedUntil !== undefined });
+    if (run.options.id !== undefined) await run.keepNow(found);
+    return join(entry, found.isApproved);
   }
 }
 
@@ -120,6 +135,8 @@ export const trade = (
 async function sendAsItIs(connection: Connection, signer: Signer, run: Run, submission: Submission): Promise<Decision> {
   const relayer = relayerFor(run);
   if (!run.isResumed && !(relayer && hasSigned(run))) {
+    const earlier = await relayedEarlier(connection, run);
+    if (earlier) return earlier;
     const verdict = await verdictOn(connection, submission);
     const outcome = outcomeOf(verdict.reasons);
     const isFirstHold = outcome === "held" && (await connection.read.markOf([verdict.subject])).heldIn === 0;

@@ -72,7 +72,23 @@ export const hasSigned = (run: Run): boolean => keptBy(run)?.signature !== undef
 
 /** None where an earlier run of the request sent a transaction of its own, which must be followed instead. */
 export const relayerFor = (run: Run): Relayer | undefined =>
-  run.isResumed || (keptBy(run) && !hasSigned(run)) ? undefined : run.options.relayer;
+  run.isResumed || (keptBy(run)?.intent && !hasSigned(run)) ? undefined : run.options.relayer;
+
+/** What became of the signature that an earlier run handed out, and whether it is past being decided. */
+async function fateOfSigned(connection: Connection, run: Run): Promise<{ decision?: Decision; isDead: boolean }> {
+  const kept = hasSigned(run) ? run.kept(keptSchema) : undefined;
+  if (!kept) return { isDead: true };
+  const { tx, since } = kept;
+  const receipt = tx && (await connection.node.getTransactionReceipt({ hash: tx }).catch(() => undefined));
+  const known = receipt && settlingDecision(entriesOf(connection, receipt.logs), hashIntent(connection, kept.intent));
+  const { found, isDead } = known ? { found: known, isDead: true } : await lookFor(connection, kept, since);
+  if (!found) return { isDead };
+  run.found(found);
+  return { decision: { ...(await told(connection, found, run.options)), resumed: true }, isDead };
+}
+
+export const relayedEarlier = async (connection: Connection, run: Run): Promise<Decision | undefined> =>
+  (await fateOfSigned(connection, run)).decision;
 
 /**
  * Signs an intent and sees it relayed. The signature is written down before it leaves, and no other is made for the same
@@ -86,19 +102,10 @@ export async function decideThrough(
   build: () => Promise<Submission>,
 ): Promise<Decision> {
   const { node, chainId, covenant } = connection;
-  let kept = run.kept(keptSchema);
-  if (kept) {
-    const { tx, since } = kept;
-    const receipt = tx && (await node.getTransactionReceipt({ hash: tx }).catch(() => undefined));
-    const known = receipt && settlingDecision(entriesOf(connection, receipt.logs), hashIntent(connection, kept.intent));
-    const { found, isDead } = known ? { found: known, isDead: true } : await lookFor(connection, kept, since);
-    if (found) {
-      run.found(found);
-      return { ...(await told(connection, found, run.options)), resumed: true };
-    }
-    if (isDead) kept = undefined;
-  }
+  const { decision, isDead } = await fateOfSigned(connection, run);
+  if (decision) return decision;
 
+  let kept = isDead ? undefined : run.kept(keptSchema);
   if (!kept) {
     const [since, submission] = await Promise.all([node.getBlockNumber(), build()]);
     const preview = await verdictOn(connection, submission);
