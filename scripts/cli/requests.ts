@@ -67,7 +67,12 @@ export const withRelayerOption = (command: Command): Command =>
   );
 
 export const withSignOption = (command: Command): Command =>
-  command.option("--sign <file>", "sign the intent into this file for a relayer to `submit`, and send nothing");
+  command.addOption(
+    // Each run signs a new intent, so an id would promise what it cannot keep.
+    new Option("--sign <file>", "sign the intent into this file for a relayer to `submit`, and send nothing").conflicts(
+      "id",
+    ),
+  );
 
 /** A span stays a span, so that the same command is the same request when it is run again. */
 function deadlineOf(typed?: string): Pick<PaymentRequest, "deadline" | "lifeSeconds"> {

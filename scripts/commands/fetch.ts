@@ -46,12 +46,13 @@ function requireWritable(path: string): void {
   if (!existed) rmSync(path);
 }
 
-function notesOn({ status, paidUsd, payee, decision, resumed, truncated }: Fetched): string[] {
+function notesOn({ status, paidUsd, payee, tab, decision, resumed, truncated }: Fetched): string[] {
   return [
     decision && decisionInWords(decision),
     resumed && "An earlier run had made this payment. Nothing was paid twice.",
     paidUsd !== "0" && `Paid ${inDollars(paidUsd)} to ${payee}.`,
     status >= 400 && `The server answered ${status}, and nothing was paid.`,
+    status >= 400 && tab && "It holds a signed payment, which it may yet take. The same request sends that one again.",
     truncated && "The body is longer than --max-bytes, and was cut there.",
   ].filter((note) => typeof note === "string");
 }

@@ -12,9 +12,10 @@ import { type ChainOptions, isTestChain, planInWords, withChainOptions } from ".
 import { localAccount, passwordFor, variableOf } from "../cli/keys.ts";
 import { reviewInWords } from "../cli/mandates.ts";
 import { confirm, progress, report } from "../cli/output.ts";
+import { type SendingFlags, withWaitOption } from "../cli/sending.ts";
 import { namedEndpoints } from "../cli/target.ts";
 
-interface Flags extends ChainOptions {
+interface Flags extends ChainOptions, Pick<SendingFlags, "wait"> {
   mandate?: string;
   payee?: Record<string, Address>;
   approver?: Record<string, Address>;
@@ -155,6 +156,8 @@ async function run(given: Flags): Promise<void> {
     keysFolder: process.env.COVENANT_KEYS || undefined,
     password: passwordFor,
     restart: flags.restart,
+    wait: flags.wait,
+    onDelay: progress,
     launcher: [process.execPath, realpathSync(process.argv[1]!)],
     onMined: (count, hash) => progress(`Transaction ${count} mined: ${hash}`),
     async confirm(plan) {
@@ -170,7 +173,7 @@ async function run(given: Flags): Promise<void> {
 }
 
 export default (command: Command): void => {
-  withChainOptions(command)
+  withWaitOption(withChainOptions(command))
     .description("set up this folder: keys, a Covenant, its mandate, a funded agent and the MCP config")
     .option("--mandate <text>", "the rules in English, in single quotes; or a file of them, or a saved mandate")
     .option("--payee <NAME=ADDRESS>", "a payee that the text names; repeatable", parseNamed("payee"))

@@ -58,6 +58,7 @@ export default (command: Command): void => {
     .argument("<hash-or-file>", "a held intent's hash, or a file from `--sign`")
     .argument("[files...]", "more such files, up to 64 in all")
     .option("--send", "with signed approvals, also carry the hold out")
+    .option("--yes", "do not ask")
     .option("--with-guard", "sign a held payment afresh with the Guard's key, and none of its checks")
     .action((first: string, more: string[], options: Options) =>
       usingSession(options, async (session) =>

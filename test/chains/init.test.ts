@@ -133,6 +133,7 @@ test("a refusal sends nothing and leaves no key", async () => {
     [{ deposit: "5000" }, /lacks 4000 USDC/],
     [{ token: "DAI" }, /it lists USDC/],
     [{ agents: ["owner"] }, /another key's/],
+    [{ agents: ["Governor"] }, /another key's/],
     [{ agents: [{ name: "ops", address: owner.address }] }, /have one key/],
   ] as const;
   for (const [change, why] of refusals) await expect(init({ ...request, ...change }, { folder })).rejects.toThrow(why);

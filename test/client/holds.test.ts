@@ -175,7 +175,13 @@ describe("a request that meets its own hold is paid once", () => {
     await pay("5", {}, options);
     await approve(intent, { send: true });
     await aDayLater();
-    expect(await pay("5", {}, options)).toMatchObject({ outcome: "held", intent, tx, heldAlready: true, resumed: true });
+    expect(await pay("5", {}, options)).toMatchObject({
+      outcome: "held",
+      intent,
+      tx,
+      heldAlready: true,
+      resumed: true,
+    });
     await expect(pay("6", {}, options)).rejects.toMatchObject({ code: "ID_REUSED" });
     expect([await spent(), await Covenant.unfinished(sandbox.connection, options)]).toEqual(["10", []]);
   });

@@ -1,9 +1,11 @@
 // A relayer, and a payer who cannot trust it.
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, onTestFinished, test } from "vitest";
 import { memoryJournal } from "../../src/chain/journal.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { DAY } from "../../src/core/time.ts";
-import { Covenant, Grant, Payment, Relay, Tab } from "../../src/index.ts";
+import { Covenant, Grant, Hold, Payment, Relay, Tab } from "../../src/index.ts";
 import { usdtOf } from "../support/gateway.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { version1World } from "../support/version1.ts";
@@ -102,6 +104,40 @@ test("on version 1 each intent goes alone, and the rest that a gateway asks of i
   expect([(await Grant.room(connection, agent.address)).leftUsd, await Tab.list(connection)]).toEqual(["494", []]);
 });
 
-test("a relayer's address must be a URL", () => {
+test("on version 1, references, rejections, signed answers and tabs all point to the upgrade", async () => {
+  const { connection } = await version1World(sandbox);
+  const [agent, owner] = [sandbox.as("agent"), sandbox.as("owner")];
+  await Payment.send(connection, agent, payout("1"));
+  const { intent } = await Payment.send(connection, agent, payout("1"));
+  const attempts = await Promise.allSettled([
+    Payment.send(connection, agent, { ...payout("2"), ref: "7" }),
+    Payment.preview(connection, agent.address, { ...payout("2"), memo: "hosting" }),
+    Hold.approve(connection, owner, intent, { send: true }),
+    Hold.reject(connection, owner, intent),
+    Hold.signApproval(connection, owner, intent),
+    Hold.relay(connection, owner, []),
+    Tab.close(connection, agent, "all"),
+    Tab.changeSpenders(connection, owner, { add: [] }),
+  ]);
+  expect(attempts.map(({ reason }) => reason?.code)).toEqual(attempts.map(() => "NEEDS_UPGRADE"));
+  await Hold.approve(connection, owner, intent);
+  expect(await Payment.send(connection, agent, payout("1"))).toMatchObject({ intent, execution: "completed" });
+});
+
+test("a relayer's address must be a URL, and one that is not is not repeated", () => {
   expect(() => Relay.at("localhost:8790")).toThrow(/not a gateway's URL/);
+  expect(() => Relay.at("bot:hunter22@localhost:8790")).not.toThrow(/hunter22/);
+});
+
+test("a password in a relayer's URL goes to its proxy, and into no message", async () => {
+  const proxy = createServer(({ headers }, response) => {
+    const message = `${atob(headers.authorization?.slice("Basic ".length) ?? "")} may not relay.`;
+    response.writeHead(503).end(JSON.stringify({ error: { code: "NO", message } }));
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const host = `127.0.0.1:${proxy.address().port}`;
+  await expect(
+    pay("1", { journal: memoryJournal(), relayer: Relay.at(`http://bot:hunter22@${host}`) }),
+  ).rejects.toThrow(`The relayer at http://${host}/… says: bot:… may not relay.`);
 });

@@ -64,7 +64,8 @@ export interface InitPlan extends Settled {
 }
 
 const USUAL_AGENT = "agent";
-const RESERVED_NAMES = ["owner", "oracle"];
+/** `--as` takes each of these for a role, so an agent of that name would be served with another key. */
+const RESERVED_NAMES = ["owner", "governor", "guardian", "guard", "oracle"];
 const CENT = 10_000n;
 /** What the owner will hold of each stand-in, which has no address yet. */
 const PLAY_MONEY = { decimals: 6, balance: parseUsd("10000") };

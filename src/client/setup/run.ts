@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { type Hex, type LocalAccount, sha256, stringToHex } from "viem";
 import { z } from "zod";
 import { sandboxFiles } from "../../chain/saved-sandbox.ts";
-import { accountSigner, type Signer } from "../../chain/signer.ts";
+import { accountSigner, type SenderOptions, type Signer } from "../../chain/signer.ts";
 import type { Deployment } from "../../core/deployment.ts";
 import { InputError } from "../../core/errors.ts";
 import { parseJson, toJson } from "../../core/json.ts";
@@ -17,13 +17,12 @@ import { deploy, type Deployed } from "../covenant/index.ts";
 import { saveDeployment, sourcesFolder } from "../covenant/sources.ts";
 import { readState } from "../covenant/state.ts";
 import { fileJournal } from "../intent/file-journal.ts";
-import type { Journal } from "../../chain/journal.ts";
 import { sameName } from "../name/names.ts";
 import { deposit } from "../vault/index.ts";
 import { openKeyring, type Password } from "./keyring.ts";
 import { type InitPlan, type InitRequest, planInit, type Settled, settledSchema } from "./plan.ts";
 
-export interface InitOptions {
+export interface InitOptions extends Pick<SenderOptions, "wait" | "onDelay"> {
   /** By default the working folder. */
   folder?: string;
   /** By default `keystores` in that folder. */
@@ -100,14 +99,14 @@ function writeBeside(folder: string, name: string, contents: object): string[] {
 }
 
 /** A Vault that holds any of the token has had its deposit from an earlier run. */
-async function depositOnce(connection: Connection, owner: Signer, funds: Settled["deposit"], journal: Journal) {
+async function depositOnce(connection: Connection, owner: Signer, funds: Settled["deposit"], sending: SenderOptions) {
   const { tokens } = await readState(connection);
   const isFunded = tokens.some(({ symbol, vault }) => sameName(symbol, funds.token) && vault.balance > 0n);
-  if (!isFunded && funds.amount !== "0") await deposit(connection, owner, funds, { journal });
+  if (!isFunded && funds.amount !== "0") await deposit(connection, owner, funds, sending);
 }
 
 export async function runInit(request: InitRequest, options: InitOptions): Promise<Initialised> {
-  const { folder = ".", restart, onMined } = options;
+  const { folder = ".", restart, onMined, wait, onDelay } = options;
   const [home, file] = [join(folder, ".covenant"), join(folder, "deployment.json")];
   requireNoSandbox(home);
   const journal = fileJournal(join(home, "journal"));
@@ -138,14 +137,15 @@ export async function runInit(request: InitRequest, options: InitOptions): Promi
 
     if (!existsSync(file)) {
       const save = (made: Deployed) => saveDeployment(file, planned, made, accounts);
-      await deploy(owner, planned, { journal, restart, onMined, save });
+      await deploy(owner, planned, { journal, restart, onMined, save, wait, onDelay });
       files.push(file, sourcesFolder(file));
     }
     const deployment = readDeployment(file);
     const connection = await connect({ ...deployment, rpc: [...request.rpc] });
     files.push(...writeBeside(folder, "mandate.json", mandate));
     files.push(...writeBeside(folder, "mcp.json", mcpConfig(folder, mandate, options)));
-    await depositOnce(connection, accountSigner(connection.node, owner), plan.deposit, journal);
+    const sending = { journal, wait, onDelay, gasPrice: request.gasPrice, maxGasPrice: request.maxGasPrice };
+    await depositOnce(connection, accountSigner(connection.node, owner), plan.deposit, sending);
     notes.clear();
 
     async function signer(name: string): Promise<Signer> {
