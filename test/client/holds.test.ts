@@ -224,21 +224,21 @@ describe("a request that meets its own hold is paid once", () => {
 
   test("and nobody is told to ask anew for it, even while it is being paid", async () => {
     const { intent } = await pay("30");
-    let paying;
+    let sending: ReturnType<typeof approve> | undefined;
     const watcher = await Covenant.connect(
       { covenant: sandbox.connection.covenant, rpc: [sandbox.url] },
       {
         transport: {
           ...REAL_TRANSPORT,
           async fetch(url, request) {
-            if (request.body.includes("eth_getLogs")) await (paying ??= approve(intent, { send: true }));
+            if (request.body.includes("eth_getLogs")) await (sending ??= approve(intent, { send: true }));
             return fetch(url, request);
           },
         },
       },
     );
     expect(["held", "allowed"]).toContain((await Intent.outcome(watcher, intent)).state);
-    const { tx } = await paying;
+    const { tx } = await sending!;
     await expect(approve(intent, { send: true })).rejects.toThrow(
       `was carried out in ${tx}, so it needs no answer. Do not ask for it again.`,
     );
