@@ -93,7 +93,7 @@ export function gasInWords({ coin, keys }: Gas.Report): string {
   const lines = low.map(({ name, address, role }) =>
     role === "owner"
       ? `The owner is low on gas, which a freeze needs. Send ${coin} to ${address}.`
-      : `${printable(name)} is low on gas. Run \`covenant gas top-up${role === "delegate" ? ` ${address}` : ""}\`.`,
+      : `${printable(name)} is low on gas. Run \`covenant gas top-up${role === "delegate" ? ` ${address}` : ""}\`${role === "approver" ? ", or answer with --sign" : ""}.`,
   );
   return [table(["key", "role", "gas", "transactions"], rows), ...lines.map((line) => pc.red(line))].join("\n");
 }

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { Hex } from "viem";
 import { chainTime } from "../../src/chain/index.ts";
-import { Grant } from "../../src/index.ts";
-import { plural } from "../../src/core/index.ts";
+import { Grant, resolveAccount } from "../../src/index.ts";
+import { InputError, listOf, plural, quote } from "../../src/core/index.ts";
 import { listed, parseCount } from "../cli/arguments.ts";
 import { drawTree, editFrom, grantInWords, termsFrom, type TermsOptions, withTermsOptions } from "../cli/grants.ts";
 import { confirm, progress, report } from "../cli/output.ts";
@@ -19,8 +19,20 @@ import {
 import { addressFor } from "../cli/signers.ts";
 import { withTargetOptions } from "../cli/target.ts";
 
-const ID = ["<id>", "the grant's number, from `grant tree`", parseCount] as const;
+const ID = ["<id>", "the grant's number, from `grant tree`, or its agent's name or address"] as const;
 const KEY = ["<key>", "who gets it: an address, or a name"] as const;
+
+/** A name stands for a grant only where its key holds just one, so that no other is left in force by mistake. */
+async function idOf({ connection }: Session, typed: string): Promise<number> {
+  if (/^[-+.\d]*$/.test(typed)) return parseCount(typed);
+  const key = resolveAccount(connection, typed);
+  const { grants, grantsUnread } = await Grant.list(connection);
+  const ids = grants.filter((grant) => grant.key === key && grant.state !== "revoked").map(({ id }) => id);
+  if (ids.length === 1 && grantsUnread === 0) return ids[0]!;
+  const held = ids.length > 1 ? `holds the grants ${listOf(ids.map(String))}` : "holds no grant, or a revoked one";
+  const why = grantsUnread > 0 ? "There are too many grants to find one by its key" : `${quote(typed)} ${held}`;
+  throw new InputError("GRANT_NOT_NAMED", `${why}. Give a number from \`grant tree\`.`);
+}
 
 async function reportGrant({ connection }: Session, verb: string, id: number, tx?: Hex) {
   const grant = await Grant.get(connection, id);
@@ -66,7 +78,8 @@ async function rotate(session: Session, id: number, key: string) {
   const rotation = await Grant.planRotate(connection, by, id, key);
   progress(rotation.description.join("\n"));
   if (!options.unsigned) await confirm("Rotate it?", options, scriptAnswerOn(connection));
-  const done = `Grant ${id} now has the key ${rotation.key}.`;
+  const hasGas = (await connection.node.getBalance({ address: rotation.key })) > 0n;
+  const done = `Grant ${id} now has the key ${rotation.key}.${hasGas ? "" : ` It has no gas: run \`covenant gas top-up ${rotation.key}\`.`}`;
   const { sent } = await sendAndReport(session, rotation, done);
   if (sent && rotation.name !== null) moveLocalName(session, rotation.name, rotation.key);
 }
@@ -114,20 +127,24 @@ export default (command: Command): void => {
       "let budget, per-action, expires, payees or tokens follow again, or drop the budget for a period, such as month",
       listed,
     )
-    .action((id: number, options: TermsOptions) => usingSession(options, (session) => edit(session, id, options)));
+    .action((id: string, options: TermsOptions) =>
+      usingSession(options, async (session) => edit(session, await idOf(session, id), options)),
+    );
 
   withConsentOptions(command.command("rotate"))
     .description("give a grant a new key and keep what it has spent, as the owner, or with --as an ancestor's key")
     .argument(...ID)
     .argument(...KEY)
-    .action((id: number, key: string, options: SessionOptions) =>
-      usingSession(options, (session) => rotate(session, id, key)),
+    .action((id: string, key: string, options: SessionOptions) =>
+      usingSession(options, async (session) => rotate(session, await idOf(session, id), key)),
     );
 
   withConsentOptions(command.command("revoke"))
     .description("end a grant and all below it, as the owner, or with --as its own key or an ancestor's")
     .argument(...ID)
-    .action((id: number, options: SessionOptions) => usingSession(options, (session) => revoke(session, id)));
+    .action((id: string, options: SessionOptions) =>
+      usingSession(options, async (session) => revoke(session, await idOf(session, id))),
+    );
 
   withTargetOptions(command.command("tree"))
     .description("draw the grants, with what each has spent and has left")

@@ -132,10 +132,20 @@ const initInWords = ({ review, deploy, deposit }: InitPlan): string =>
     `${deposit.amount} ${deposit.token} goes into the Vault.`,
   ].join("\n");
 
+/** A payment that the mandate lets one of its agents ask for. */
+function firstPayment({ agents = [], payments }: Mandate): string | undefined {
+  const agent = agents.find(({ rights }) => rights?.includes("pay") ?? true);
+  const payee = payments?.payees.find(({ address }) => agent?.payees?.includes(address) ?? true);
+  if (!agent || !payee) return undefined;
+  const as = agents.length > 1 ? ` --as ${JSON.stringify(agent.name)}` : "";
+  return printable(
+    `covenant pay ${JSON.stringify(payee.name)} 1${payments?.requireReference ? " --ref TEST-1" : ""}${as}`,
+  );
+}
+
 function doneInWords({ deployment, mandate, deposit, files }: Initialised): string {
-  const { agents = [], payments, trading } = mandate;
-  const [payee] = payments?.payees ?? [];
-  const as = agents.length > 1 ? ` --as ${JSON.stringify(agents[0]?.name)}` : "";
+  const { agents = [], approvers, trading } = mandate;
+  const payment = firstPayment(mandate);
   return [
     `Covenant ${deployment.covenant} (send it no tokens)`,
     `Vault    ${deployment.vault} (deposit here), with ${deposit.amount} ${deposit.token}`,
@@ -144,7 +154,9 @@ function doneInWords({ deployment, mandate, deposit, files }: Initialised): stri
     `For an MCP host, copy an agent's entry from the MCP file, and set its password there, as in ${variableOf(agents[0]?.name ?? "agent", "PASSWORD")}.`,
     "An agent that can open the owner's key has no limits, so give that key a password of its own.",
     trading && "Trades need prices. Keep `covenant oracle run` going.",
-    payee && `Next: covenant pay ${printable(JSON.stringify(payee.name))} 1${as}`,
+    approvers?.accounts.some((account) => account !== "owner") &&
+      "Approvers were sent no gas. They can answer with `approve --sign`, or `covenant gas top-up` gives them some.",
+    payment && `Next: ${payment}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -31,6 +31,13 @@ const isAnswer = (file: string): boolean => {
   return "approval" in fields || "rejection" in fields;
 };
 
+/** Whoever collects the answers is usually the owner, who has gas and no relayer. */
+const relayerOrOwner = ({ signer, options }: Session) =>
+  signer("relayer").catch((error: unknown) => {
+    if (options.as !== undefined || !(error instanceof InputError && error.code === "NO_KEY")) throw error;
+    return signer("owner");
+  });
+
 async function submitFiles(session: Session, files: string[], options: Options) {
   const { connection, journal } = session;
   if (files.some(isHash)) throw new InputError("USAGE", "A batch takes only files. Submit each held intent by itself.");
@@ -44,7 +51,7 @@ async function submitFiles(session: Session, files: string[], options: Options) 
   if (files.some(isAnswer)) {
     const answers = files.map((file) => readJson(file, Hold.signedSchema));
     const carrying = { journal, send: options.send, guard: await guardFor(session, options) };
-    return reportAnswer(await Hold.relay(connection, await session.signer("relayer"), answers, carrying), options);
+    return reportAnswer(await Hold.relay(connection, await relayerOrOwner(session), answers, carrying), options);
   }
   const [first, ...more] = files.map((file) => readJson(file, Intent.signedSchema));
   const relayer = await session.signer("relayer");

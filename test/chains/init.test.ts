@@ -10,8 +10,8 @@ import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { openNode } from "../../src/chain/node.ts";
 import { PRESETS } from "../../src/chain/presets.ts";
 import { callOf, transact } from "../../src/chain/transact.ts";
-import { accountSigner, Covenant, Gas, Grant, init, Payment } from "../../src/index.ts";
-import { writeJson } from "../../src/node.ts";
+import { accountSigner, Covenant, doctor, Gas, Grant, Hold, init, Payment } from "../../src/index.ts";
+import { readDeployment, writeJson } from "../../src/node.ts";
 import { BARE_ENV, covenant, scratchFolder } from "../support/cli.ts";
 import { deployFiatToken } from "../support/real-tokens.ts";
 import { isSend, proxyTo } from "./support.ts";
@@ -109,6 +109,40 @@ test("a first mandate's approvers and its rule on references are in force from t
   expect(await Covenant.state((await init(request, { folder })).connection)).toMatchObject({
     approvers: { accounts: [owner.address, CFO], quorum: 2 },
     conditions: { requireReference: true },
+  });
+});
+
+test("an approver with no gas has a name, is told what to do, can sign for the owner to send, and is topped up", async () => {
+  const [cwd, key, cfo, agent] = [scratchFolder(), generatePrivateKey(), newAccount(), newAccount()];
+  await fund(privateKeyToAccount(key).address);
+  const text = `${MANDATE} Ask me and the CFO above $20. Never pay the same invoice twice.`;
+  const named = ["--payee", `Figma=${figma}`, "--approver", `CFO=${cfo.address}`, "--agent", `ops=${agent.address}`];
+  const flags = ["--rpc", chain.url, "--stablecoin", `USDC=${usdc.address}`, ...named, "--yes"];
+  const asOwner = (...words) => covenant(words, { cwd, env: { COVENANT_OWNER_KEY: key } });
+  expect((await asOwner("init", "--mandate", text, ...flags)).stdout).toContain('pay "Figma" 1 --ref TEST-1');
+
+  const deployment = readDeployment(join(cwd, "deployment.json"));
+  const connection = await Covenant.connect(deployment);
+  const [owner, approver, ops] = [privateKeyToAccount(key), cfo, agent].map((each) =>
+    accountSigner(connection.node, each),
+  );
+  const { intent } = await Payment.send(connection, ops, { payouts: [{ payee: "Figma", usd: "30" }], ref: "1" });
+  await Hold.approve(connection, owner, intent);
+  await expect(Hold.approve(connection, approver, intent)).rejects.toThrow(`${cfo.address} has too little ETH for gas`);
+  const { checks } = await doctor(deployment);
+  expect(checks).toContainEqual({ topic: "gas", state: "warning", message: expect.stringContaining("CFO (approver)") });
+
+  writeJson(join(cwd, "cfo.json"), await Hold.signApproval(connection, approver, intent));
+  expect((await asOwner("submit", "cfo.json", "--send")).stdout).toContain("Paid 30 USDC");
+  expect((await Gas.topUp(connection, owner)).transfers).toMatchObject([{ name: "CFO", to: cfo.address }]);
+
+  const rotated = await asOwner("grant", "rotate", "ops", newAccount().address, "--yes");
+  expect(rotated.stdout).toMatch(/Grant 1 now has the key .* It has no gas/);
+  const { key: held } = await Grant.get(connection, 1);
+  await Grant.issue(connection, owner, { key: held });
+  expect(await asOwner("grant", "revoke", "ops", "--yes")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("holds the grants 1 and 2"),
   });
 });
 

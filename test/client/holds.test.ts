@@ -45,7 +45,7 @@ describe("a reference", () => {
   test("that is required, or too long, says what to do", async () => {
     await setConditions({ requireReference: true });
     expect(messageOf(await pay("5"))).toBe(
-      "The mandate needs a reference, such as the invoice's number, on every payment. Give one with --ref.",
+      "The mandate needs a reference, such as the invoice's number, on every payment. Give one as `ref`, or with --ref.",
     );
     await expect(pay("5", { ref: "é".repeat(33) })).rejects.toThrow("has 66 bytes, and may have 64");
   });
@@ -115,6 +115,9 @@ describe("a hold", () => {
     });
     await expect(Hold.find(sandbox.connection, unwanted.intent)).rejects.toThrow("was rejected");
     expect(await holds()).toEqual([]);
+    const again = await Hold.submit(sandbox.connection, sandbox.as("agent"), unwanted.intent);
+    expect([again.outcome, again.tx]).toEqual(["denied", undefined]);
+    expect(again.explanations[0].message).toMatch(/rejected it at .*, for good\. The note: "No gifts"$/);
 
     const source = { covenant: sandbox.connection.covenant, rpc: [sandbox.url] };
     const [judged, verified] = [await judge(source), await verify(source)];

@@ -1,7 +1,7 @@
 // The one way in which a transaction is sent, whoever signs it. docs/sending.md has the reasoning.
 import type { TransactionReceipt } from "viem";
 import { min } from "../../core/amounts.ts";
-import { UnavailableError } from "../../core/errors.ts";
+import { InputError, UnavailableError } from "../../core/errors.ts";
 import { sleep } from "../../core/time.ts";
 import { rethrowExplained } from "../failures.ts";
 import { processJournal } from "../journal.ts";
@@ -111,6 +111,16 @@ async function land(
   }
 }
 
+/** An endpoint's refusal does not say whose key it was. */
+function rethrowNamingKey({ node, signer }: Setting, error: unknown): never {
+  if (!(error instanceof InputError && error.code === "NO_GAS")) throw error;
+  throw new InputError(
+    "NO_GAS",
+    `${signer.address} has too little ${node.chain?.nativeCurrency.symbol ?? "native coin"} for gas. Send it some, as the owner does with \`gas top-up\`. A payment, a trade or an answer to a hold can instead be signed with --sign, for another key to \`submit\`.`,
+    { cause: error },
+  );
+}
+
 async function attemptAll(setting: Setting, job: Job): Promise<Mined> {
   const { signer, options, isAhead } = setting;
   let [lowest, reverts] = [0, 0];
@@ -118,7 +128,7 @@ async function attemptAll(setting: Setting, job: Job): Promise<Mined> {
     const noted = attempt === 0 ? job.noted : undefined;
     const flight = noted
       ? new Flight(setting, noted, { ...newPlace(noted.nonce), holder: noted.holder, fees: noted.fees }, true)
-      : await launch(setting, job, lowest);
+      : await launch(setting, job, lowest).catch((error: unknown) => rethrowNamingKey(setting, error));
     lowest = flight.note.nonce + 1;
     if (!flight.isOut) {
       await sleep(Math.random() * 50 * attempt);

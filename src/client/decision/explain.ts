@@ -90,7 +90,7 @@ const CAUSE_WORDS: Record<Cause, Words> = {
   SaleHeld: () => "Every sale needs the owner's approval.",
   NoSales: () => "The mandate allows no sales. Only the owner's side can change that.",
   NoReference: () =>
-    "The mandate needs a reference, such as the invoice's number, on every payment. Give one with --ref.",
+    "The mandate needs a reference, such as the invoice's number, on every payment. Give one as `ref`, or with --ref.",
   ReferenceUsed: (facts) =>
     `This reference was paid${firstPaid(facts)}. If it is really owed again, ask the owner to approve it. If it is another invoice, give its own reference.`,
 };

@@ -53,6 +53,8 @@ export async function checkGas(connection: Connection, status: Status): Promise<
     if (!low) return ok(seen);
     if (role === "owner")
       return (transactions > 0 ? warning : problem)(`${seen} A freeze needs some: send ${coin} to ${address}.`);
+    if (role === "approver")
+      return warning(`${seen} It can sign answers, but needs gas to send one or to freeze: \`gas top-up ${address}\`.`);
     const relayed = role === "agent" || role === "delegate" ? ", unless a relayer sends for it" : "";
     const say = transactions > 0 || role === "delegate" ? warning : problem;
     return say(`${seen} Run \`gas top-up ${address}\`${relayed}.`);

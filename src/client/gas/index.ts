@@ -35,7 +35,7 @@ export interface KeyGas {
   name: string;
   address: Address;
   /** A delegate's grant came from an agent, and not from the owner. */
-  role: "owner" | "governor" | "guardian" | "updater" | "wallet" | "agent" | "delegate";
+  role: "owner" | "governor" | "guardian" | "updater" | "wallet" | "approver" | "agent" | "delegate";
   balance: string;
   /** About how many it can pay for. */
   transactions: number;
@@ -49,14 +49,15 @@ export interface Report {
   keys: KeyGas[];
 }
 
-type Holders = Pick<Status, "roles" | "grants">;
+type Holders = Pick<Status, "roles" | "approvers" | "grants">;
 
-function sendersOf({ roles, grants }: Holders): [KeyGas["role"], Address][] {
+function sendersOf({ roles, approvers, grants }: Holders): [KeyGas["role"], Address][] {
   const live = grants.filter(({ state }) => state === "active");
   const all: [KeyGas["role"], Address | null][] = [
     ...(["owner", "governor", "guardian", "updater", "wallet"] as const).map(
       (role): [KeyGas["role"], Address | null] => [role, roles[role]],
     ),
+    ...approvers.accounts.map(({ address }): ["approver", Address] => ["approver", address]),
     ...live.filter(({ parent }) => parent === null).map(({ key }): ["agent", Address] => ["agent", key]),
     ...live
       .filter(({ parent }) => parent !== null)
@@ -124,7 +125,7 @@ export async function planTopUp(connection: Connection, from: Address, request: 
   const { coin, gwei, keys } = await read(connection);
   const level = request.upTo === undefined ? usualAmount(parseGwei(gwei)) : inWei(request.upTo);
   const keyCalled = (typed: string): KeyGas => {
-    const named = keys.find(({ role }) => role !== "agent" && role === typed.toLowerCase());
+    const named = keys.find(({ role }) => role !== "agent" && role !== "approver" && role === typed.toLowerCase());
     const address = named?.address ?? resolveAccount(connection, typed);
     const key = keys.find((known) => known.address === address);
     if (key) return key;

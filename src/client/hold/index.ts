@@ -34,7 +34,7 @@ import {
   revokeApprovalCall,
   submissionOf,
 } from "./holds.ts";
-import { type IntentOutcome, readOutcome } from "./outcome.ts";
+import { type IntentOutcome, readOutcome, withRejection } from "./outcome.ts";
 import { type HoldStatus, holdStatus } from "./status.ts";
 
 export { signedAnswerSchema as signedSchema } from "./answers.ts";
@@ -290,5 +290,6 @@ export async function submit(
   hash: Hex,
   options: PayOptions = {},
 ): Promise<Decision> {
-  return submitIntent(connection, agent, await withFreshPass(await findIntent(connection, hash), options), options);
+  const submission = await withFreshPass(await findIntent(connection, hash), options);
+  return withRejection(connection, await submitIntent(connection, agent, submission, options));
 }

@@ -1,6 +1,7 @@
 // What became of an intent, for the agent that asked.
 import type { Address, Hex } from "viem";
 import { outcomeOf } from "../../core/reasons.ts";
+import { printable } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import { atOneBlock, type Connection } from "../covenant/connection.ts";
 import { readState } from "../covenant/state.ts";
@@ -55,3 +56,15 @@ async function outcomeAt(connection: Connection, intent: Hex): Promise<IntentOut
 
 export const readOutcome = (connection: Connection, intent: Hex): Promise<IntentOutcome> =>
   atOneBlock(connection, (at) => outcomeAt(at, intent));
+
+/** To the contract a rejected intent is merely used, which would not tell its agent that a person said no. */
+export async function withRejection(connection: Connection, decision: Decision): Promise<Decision> {
+  if (!decision.reasons.includes("AlreadyUsed")) return decision;
+  const { rejection, summary } = await readOutcome(connection, decision.intent);
+  if (!rejection) return decision;
+  const message = rejection.note ? `${summary} The note: ${JSON.stringify(printable(rejection.note))}` : summary;
+  const explanations = decision.explanations.map((each) =>
+    each.reason === "AlreadyUsed" ? { ...each, message } : each,
+  );
+  return { ...decision, explanations };
+}

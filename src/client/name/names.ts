@@ -5,6 +5,7 @@ import { BOUNDS } from "../../core/bounds.ts";
 import type { Deployment } from "../../core/deployment.ts";
 import { InputError } from "../../core/errors.ts";
 import { listOf, printable, quote } from "../../core/text.ts";
+import { COMPANIES } from "../../mandate/catalogue.ts";
 import { PROVIDERS, symbolOf } from "../../mandate/file.ts";
 import { type Connection, covenantCall, type Name } from "../covenant/connection.ts";
 import { readSymbol, type State, type Token, tokenIn } from "../covenant/state.ts";
@@ -71,15 +72,29 @@ export function resolveAccount(book: AddressBook, typed: string, noun: Noun = "a
   return findAccount(book, typed, noun) ?? unknown(known, typed, noun);
 }
 
-/** A token's address from an address, a symbol, or a ticker that only one provider's token here has. */
+const tickersOfCompany = (typed: string): string[] =>
+  Object.entries(COMPANIES).flatMap(([ticker, names]) => (names.some((name) => sameName(name, typed)) ? ticker : []));
+
+/** A token's address from an address, a symbol, or a ticker or company that only one provider's token here has. */
 export function resolveTokenAddress({ deployment }: AddressBook, state: Pick<State, "tokens">, typed: string): Address {
   if (looksLikeAddress(typed)) return parseAddressOn(deployment.chainId, typed);
   const known = [
     ...Object.entries(deployment.tokens),
     ...state.tokens.map((token): Named => [token.symbol, token.address]),
   ];
-  const symbols = PROVIDERS.map((provider) => symbolOf(typed.trim(), provider));
-  return pick(known, typed, [typed], "token") ?? pick(known, typed, symbols, "token") ?? unknown(known, typed, "token");
+  const byTicker = (tickers: string[]) =>
+    pick(
+      known,
+      typed,
+      tickers.flatMap((ticker) => PROVIDERS.map((provider) => symbolOf(ticker, provider))),
+      "token",
+    );
+  return (
+    pick(known, typed, [typed], "token") ??
+    byTicker([typed.trim()]) ??
+    byTicker(tickersOfCompany(typed.trim())) ??
+    unknown(known, typed, "token")
+  );
 }
 
 /** Decimals are read from the token, never assumed. */

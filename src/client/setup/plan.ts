@@ -57,7 +57,7 @@ export type Settled = z.output<typeof settledSchema>;
 export interface InitPlan extends Settled {
   review: Draft;
   deploy: DeployPlan;
-  /** The owner, the agents and any updater, by name. */
+  /** The owner, the agents, the approvers and any updater, by name. */
   accounts: Record<string, Address>;
   /** What the owner must still be sent, such as "0.002 ETH". */
   lacks: string[];
@@ -162,6 +162,20 @@ function requireOwnKeys(accounts: readonly (readonly [string, Address])[]): void
   }
 }
 
+/** A mandate keeps only its approvers' addresses. Their names go in the deployment file, where no other has them. */
+function approversNamed(
+  { approvers = {} }: InitRequest,
+  mandate: Mandate,
+  taken: readonly (readonly [string, Address])[],
+) {
+  const payees = (mandate.payments?.payees ?? []).map(({ name, address }) => [name, address] as const);
+  return Object.entries(approvers).filter(
+    ([name, address]) =>
+      mandate.approvers?.accounts.includes(address) &&
+      ![...taken, ...payees].some(([other, at]) => sameName(other, name) || at === address),
+  );
+}
+
 export async function planInit(request: InitRequest, keyring: Keyring, settled?: Settled): Promise<InitPlan> {
   const { rpc, chainId, stablecoins, stocks, router, standIns, gasPrice, maxGasPrice } = request;
   const node = await openNode(rpc, chainId);
@@ -189,13 +203,14 @@ export async function planInit(request: InitRequest, keyring: Keyring, settled?:
   const needed = sum([priced.cost, usualAmount(priced.gasPrice) / 5n]);
   // A quarter more is asked for, since the price of gas will have moved by the next run.
   const coin = priced.balance < needed ? needed + needed / 4n - priced.balance : 0n;
+  const named = [["owner", owner] as const, ...senders.filter(([name, address]) => name !== address)];
   return {
     mandate,
     gasMoney,
     deposit,
     review: { ...draft, mandate, readback: reviewMandate(mandate, { now }).readback },
     deploy: { ...priced, mandate },
-    accounts: Object.fromEntries([["owner", owner], ...senders.filter(([name, address]) => name !== address)]),
+    accounts: Object.fromEntries([...named, ...approversNamed(request, mandate, named)]),
     lacks: [...(coin > 0n && !settled ? [`${formatEther(coin)} ${node.chain.nativeCurrency.symbol}`] : []), ...lacks],
   };
 }

@@ -165,7 +165,7 @@ function newsOfVault({ state: { tokens, limits, usage, conditions } }: Look, low
 
 const newsOfGas = (look: Look): News[] =>
   look.gas
-    .filter(({ low, role }) => low && role !== "delegate")
+    .filter(({ low, role }) => low && role !== "delegate" && role !== "approver")
     .map(({ address, role, transactions }) => ({
       key: `gas ${address}`,
       type: "gas.low",
