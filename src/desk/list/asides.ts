@@ -47,6 +47,16 @@ const UNASKING =
 const isPlainWord = ({ text }: Word): boolean =>
   /^[\p{L}':]+$/u.test(text) && !TELLING.test(text) && !UNASKING.test(text);
 
+/** Drops who is asking, as in "We're a small charity looking for a…". */
+function withoutAsker(words: readonly Word[]): Word[] {
+  const named = words.findIndex(({ items }) => items);
+  const verb = words.findLastIndex(({ text }, at) => at < named && /^(?:looking|needs?|needing|wants?|after|requires?)$/.test(text));
+  const lead = words.slice(0, Math.max(verb, 0));
+  const isPlain = lead.every((word) => isPlainWord(word) || /^(?:small|medium|large)$/.test(word.text));
+  if (verb < 0 || !isPlain || countsIn(lead).length > 0) return [...words];
+  return words.slice(verb + 1 + Number(words[verb + 1]?.text === "for"));
+}
+
 /** Drops what comes before the count, as in "Our charity needs one…" and "Would you mind picking up a…". */
 function withoutLeadIn(words: readonly Word[]): Word[] {
   const start = words.findIndex(({ items }, index) => items || isNumber(words, index));
@@ -94,7 +104,7 @@ function withoutClause(words: readonly Word[]): Word[] {
     : [...words];
 }
 
-/** "We'll keep it for 9 months" and "make it three" say no more than their number does. */
+/** "We'll keep it for 9 months" and "make it a year" say no more than their number does. */
 function withoutChatter(words: readonly Word[]): Word[] {
   const said = words.map(({ text }) => text).join(" ");
   const start = words.findIndex((_, index) => isNumber(words, index));
@@ -103,7 +113,7 @@ function withoutChatter(words: readonly Word[]): Word[] {
     `${lead.map(({ text }) => text).join(" ")} `,
   );
   const isPlain =
-    lead.every((word) => word.text === "make" || isPlainWord(word)) && !/\b(?:in|after|within|ago)\b/.test(said);
+    lead.every((word) => (word.text === "make" && termIn(words)) || isPlainWord(word)) && !/\b(?:in|after|within|ago)\b/.test(said);
   return isOfLast && isPlain ? words.slice(start) : [...words];
 }
 
@@ -122,9 +132,11 @@ function withoutNotes(words: readonly Word[]): Word[] {
   const note = words.filter(({ isBracketed }) => isBracketed);
   const isPersonal = /^(?:me|mine|my|our|i|we|it's)$/.test(note[0]?.text ?? "");
   const isNote = isPersonal && note.every((word, index) => isPlainWord(word) && !isNumber(note, index));
-  return words.filter((word) => !(isNote && word.isBracketed) && !(word.text === "same" && termIn(words)));
+  return words.filter((word, at) => !(isNote && word.isBracketed) && !(word.text === "same" && isNumber(words, at + 1)));
 }
 
+const CALLING_OFF = /\b(?:buy|order|yet|mind|bother|(?:need|want) (?:it|them|that|those|any))\b/;
+const NOT_WANTED = /^(?:but )?no .*(?:needed|required|necessary|this time)$|\balready (?:ha(?:ve|s)|own|got)\b|\b(?:ha(?:ve|s)|got) .*already$/;
 const NEGATING = /^(?:no|not|never|\S+n't|without)$/;
 
 /** Words of a limit. One that was not understood stops the whole list, since buying without it could break it. */
@@ -141,16 +153,15 @@ function isChat({ words }: Phrase, isSetting: boolean, counts: number[]): boolea
   const said = texts.join(" ");
   const start = texts.findIndex((text) => !FILLER.has(text));
   const isRemark = REMARK.test(said) || said.endsWith(":") || (texts.length > 2 && !isNumber(words, start));
-  const isLimit = texts.some(
-    (text) => LIMITING.test(text) || (NEGATING.test(text) && (!isSetting || /\b(?:buy|order|yet)\b/.test(said))),
-  );
+  const mayDeny = (isSetting || REMARK.test(said) || NOT_WANTED.test(said)) && !CALLING_OFF.test(said);
+  const isLimit = texts.some((text) => LIMITING.test(text) || (NEGATING.test(text) && !mayDeny));
   if (!isRemark || texts.includes("") || isLimit || termIn(words)) return false;
   if (ASKING.test(said) && !said.endsWith(":")) return false;
   // "We are six" may be all that says how many.
   const numbers = countsIn(words);
   if (numbers.some((number) => !counts.includes(number)) || /\b(?:each|every(?:one|body)|per)\b/.test(said))
     return false;
-  return isSetting || (numbers.length === 0 && !texts.some((text) => TELLING.test(text) || CORRECTING.test(text)));
+  return isSetting || (numbers.length === 0 && !texts.some((text) => (TELLING.test(text) && !NEGATING.test(text)) || CORRECTING.test(text)));
 }
 
 /** Parts "For the launch: two VPS" at its colon. */
@@ -163,7 +174,7 @@ function cutAtHeading(phrase: Phrase): Phrase[] {
 
 const CORRECTING = /^(?:actually|instead|rather|wait|scratch|cancel|forget|change|make|sorry|double|twice)$/;
 
-const TRIMS = [withoutNotes, withoutPurposes, withoutLeadIn, withoutClause, withoutTail, withoutChatter];
+const TRIMS = [withoutNotes, withoutAsker, withoutPurposes, withoutLeadIn, withoutClause, withoutTail, withoutChatter];
 
 /** The phrases, down to the words that ask for something. */
 export function withoutAsides(phrases: Phrase[]): Phrase[] {
@@ -175,6 +186,10 @@ export function withoutAsides(phrases: Phrase[]): Phrase[] {
   const isTimed = bare.slice(first).some(({ words }) => termIn(words));
   return bare.filter((phrase, index) => !isChat(phrase, isTimed && index < first, counts));
 }
+
+/** Whether a phrase only says what is not needed: "no server needed", "we already have a domain". */
+export const isUnneeded = ({ words }: Phrase): boolean =>
+  NOT_WANTED.test(words.map(({ text }) => text).join(" ")) && words.filter(({ items }) => items).length === 1 && !termIn(words);
 
 /** Whether a phrase says that an item is not wanted. */
 export const declines = ({ words }: Phrase, item: string): boolean =>

@@ -22,14 +22,14 @@ export const FILLER = set(
 const IDIOMS = Object.entries({
   "2": "a couple of|a couple|couple of|couple|a pair of|pair of",
   "6": "half a dozen|a half dozen|half dozen",
-  "1": "a single|single|another",
+  "1": "a single|single",
   "6 months": "half a year|a half year|half year",
-  "18 months": "a year and a half|one and a half years",
+  "18 months": "a year and a half|a year & a half|one and a half years",
   "2 weeks": "a fortnight",
   "1 year":
     "annual|a full year|a whole year|the year|the next year|the coming year|the whole year|the full year|the first year",
   "1 month": "a full month|a whole month|the month|the next month|the coming month|the first month",
-  a: "one single",
+  a: "one single|another",
   "10 years": "a decade",
   "3": "a trio of",
   same: "to match|matching|likewise|ditto|just as long|as long|to go with it",

@@ -4,7 +4,8 @@ import { quote } from "../../core/text.ts";
 import { type Need, type NewRequest, REQUEST_LIMITS } from "../api.ts";
 import type { OfferBook } from "../offers/market.ts";
 import type { Item } from "../offers/snapshot.ts";
-import { bearsOnOthers, declines, LIMITING, withoutAsides } from "./asides.ts";
+import { bearsOnOthers, declines, isUnneeded, LIMITING, withoutAsides } from "./asides.ts";
+import { withCorrections } from "./corrections.ts";
 import { plainly } from "./idioms.ts";
 import { readPhrase, termIn } from "./phrase.ts";
 import { cutBetweenItems, multiplies, withNouns, withoutShares, withoutSums, withTerms, withUnits } from "./scope.ts";
@@ -96,7 +97,7 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
     .replace(/(?<=\S) [-–—] (?=\S)/g, " : ");
   const { rest, budgetUsd } = takeBudget(tidy);
   const { phrases, avoid } = takeAvoided(phrasesOf(plainly(readWords(rest, catalogue, vendors))));
-  const asked = withUnits(withoutShares(withoutAsides(phrases).flatMap(cutBetweenItems)));
+  const asked = withUnits(withoutShares(withoutAsides(withCorrections(phrases)).flatMap(cutBetweenItems)));
 
   const needs: Need[] = [];
   const unmatched: ParsedList["unmatched"] = [];
@@ -114,9 +115,9 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
       ? "it does not say how many in all"
       : readPhrase([...words, ...(termIn(words) ? [] : term)]);
     if (typeof need !== "string") needs.push(need);
-    else if (!bearsOnOthers(phrase) && !needs.some(({ item }) => declines(phrase, item)))
-      unmatched.push({ text, reason: need });
-    else {
+    else if (!bearsOnOthers(phrase) && !needs.some(({ item }) => declines(phrase, item))) {
+ if (!isUnneeded(phrase)) unmatched.push({ text, reason: need });
+} else {
       throw new InputError(
         "BAD_LIST",
         `${quote(text)} may change the rest of the list, and was not understood. Give each item with its own number and term.`,

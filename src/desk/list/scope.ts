@@ -12,13 +12,19 @@ const isNameless = ({ words }: Phrase): boolean => words.every(({ text }) => tex
 export function cutBetweenItems(phrase: Phrase): Phrase[] {
   const { words } = phrase;
   const colon = words.findIndex(({ text }) => text === ":");
-  const [head, tail] = [words.slice(0, colon), words.slice(colon + 1)];
-  if (colon > 0 && itemsNamed(head).length > 1 && countsIn(head).length > 0 && countsIn(tail, true).length > 0) {
+  const [head, tail] = [words.slice(0, colon + 1), words.slice(colon + 1)];
+  const isSplit = itemsNamed(head).length > 1 && (countsIn(tail, true).length > 0 || tail.some(({ items }) => items));
+  if (colon > 0 && countsIn(head).length > 0 && itemsNamed(head).length > 0 && (isSplit || tail[0]?.text === "one" && !termIn(tail))) {
     return [{ ...phrase, words: head }, ...cutBetweenItems({ sentence: phrase.sentence, words: tail })];
   }
   const second = words.findIndex(({ items }, index) => items && itemsNamed(words.slice(0, index + 1)).length === 0);
   const first = words.findLastIndex(({ items }, index) => items && index < second);
   if (second < 0 || has(phrase, /^(each|per|every|apiece)$/)) return [phrase];
+  const joint = words.findLastIndex(({ text }, index) => text === "with" && index > first && index < second);
+  if (joint > 0) {
+    const rest = { sentence: phrase.sentence, followsAnd: true, words: words.slice(joint) };
+    return [{ ...phrase, words: words.slice(0, joint) }, ...cutBetweenItems(rest)];
+  }
   const term = termIn(words.slice(first, second));
   const from = first + (term?.end ?? 1);
   const cut = words.findIndex(
@@ -28,7 +34,7 @@ export function cutBetweenItems(phrase: Phrase): Phrase[] {
     return [phrase];
   return [
     { ...phrase, words: words.slice(0, cut) },
-    ...cutBetweenItems({ ...phrase, followsAnd: words[cut - 1]!.text === "with", words: words.slice(cut) }),
+    ...cutBetweenItems({ ...phrase, followsAnd: false, words: words.slice(cut) }),
   ];
 }
 
@@ -95,8 +101,11 @@ export function withNouns(phrases: Phrase[], catalogue: readonly Item[]): Phrase
       (item) => describes(words, item) && describes(before!.words, item),
     );
     const items = [...kin, same, hinted.length === 1 ? hinted : []].find((all) => all.length > 0);
+    if (!items) return phrase;
+    // The noun stands where it would have been written: before a term that follows "for".
+    const at = words.findIndex(({ text }, place) => place > 0 && text === "for");
     const { end } = words.at(-1)!;
-    return items ? { ...phrase, words: [...words, { text: "", items, start: end, end }] } : phrase;
+    return { ...phrase, words: words.toSpliced(at < 0 ? words.length : at, 0, { text: "", items, start: end, end }) };
   });
 }
 
@@ -117,8 +126,13 @@ export function withoutSums(phrases: Phrase[]): Phrase[] {
       for (const part of parts) part.term = termIn(phrase.words)?.words;
       return false;
     }
+    const isHeading = phrase.words.at(-1)?.text === ":";
+    if (isHeading && parts.length === 1 && countsIn(parts[0]!.words, true).length === 0) {
+      parts[0]!.words = [...phrase.words, ...parts[0]!.words];
+      return false;
+    }
     // Only a part that borrows its noun, as in "two VPS, one large", may be one of the number.
-    if (parts[0]!.words.some(({ items: named, start, end }) => named && start < end)) return true;
+    if (!isHeading && parts[0]!.words.some(({ items: named, start, end }) => named && start < end)) return true;
     throw new InputError("BAD_LIST", "It is not clear how many of each kind are meant. Name each in full.");
   });
 }
@@ -183,16 +197,24 @@ export function withTerms(phrases: Phrase[]): Phrase[] {
             ({ text }) => !/^(same|length|amount|time|stretch)$/.test(text) && text !== phrase.term?.at(-1)?.text,
           );
       }
-      // "A year of storage and a mailbox".
-      const lent = last && phrase.followsAnd && lacksTerm(phrase) && termIn(last.words);
-      if (lent && last.words.slice(lent.end).some(({ items }) => items?.[0]?.period === itemsNamed(words)[0]?.period)) {
-        phrase.term = lent.words;
-      }
       if (heading && lacksTerm(phrase)) phrase.term = heading;
       joined.push(phrase);
     }
   }
+  for (const [index, phrase] of joined.entries()) {
+    if (lacksTerm(phrase)) phrase.term = lentTo(phrase, joined.slice(0, index));
+    if (phrase.term) phrase.words = phrase.words.filter(({ text }) => text !== "same");
+  }
   return joined;
+}
+
+/** The term of "a year of storage, a VPS and a mailbox", or of "a VPS for a year with a mailbox", for the later items. */
+function lentTo({ words, sentence }: Phrase, before: Phrase[]): Word[] | undefined {
+  const lender = before.findLast((one) => termIn(one.words));
+  const term = lender?.sentence === sentence ? termIn(lender.words) : undefined;
+  if (!lender || !term || itemsNamed(lender.words)[0]?.period !== itemsNamed(words)[0]?.period) return undefined;
+  const leads = lender.words.slice(term.end).some(({ items }) => items);
+  return leads || words[0]?.text === "with" ? term.words : undefined;
 }
 
 /** In "a VPS and a mailbox for 3 months" the term is for both. "A VPS and a domain for a year" could mean either. */
