@@ -88,6 +88,8 @@ describe("the rules on a basket", () => {
   it.each([
     ["R-20", { perActionUsd: 29_999_999n }],
     ["R-21", { leftTodayUsd: 29_999_999n }],
+    ["R-21", { budgets: [{ leftUsd: 19_999_999n, name: "a payee's", payee: addressOf(1) }] }],
+    ["R-23", { aboveReserveUsd: 29_999_999n }],
     ["R-22", { payeesPerPayment: 1 }],
     ["R-23", { stablecoins: [{ ...usdt, balance: usdt.balance - 1n }] }],
     ["R-23", {}, "DAI"],

@@ -28,6 +28,10 @@ function withoutPurposes(words: readonly Word[]): Word[] {
         );
       return isNumber(words, at) || TELLING.test(text) || /^(?:for|with|:|need|want|get|buy|order)$/.test(text);
     };
+    if (isNamed && next?.isHost && /^(?:for|on|at)$/.test(word.text)) {
+      index++;
+      continue;
+    }
     const start = index;
     let end = start + 1;
     if (next && PURPOSE.test(`${word.text} ${next.text}`)) while (!ends(end)) end++;
@@ -174,6 +178,13 @@ function cutAtHeading(phrase: Phrase): Phrase[] {
 
 const CORRECTING = /^(?:actually|instead|rather|wait|scratch|cancel|forget|change|make|sorry|double|twice)$/;
 
+/** In "she wants a server, so a large VPS", only the second phrase orders. */
+function isReason({ words }: Phrase, next?: Phrase): boolean {
+  const [vague, meant] = [itemsNamed(words), itemsNamed(next?.words ?? [])];
+  const isSaidAgain = next?.followsSo && meant.length > 0 && meant.every((item) => vague.includes(item));
+  return Boolean(isSaidAgain) && !termIn(words) && (countsIn(words)[0] ?? 1) === 1;
+}
+
 const TRIMS = [withoutNotes, withoutAsker, withoutPurposes, withoutLeadIn, withoutClause, withoutTail, withoutChatter];
 
 /** The phrases, down to the words that ask for something. */
@@ -184,7 +195,7 @@ export function withoutAsides(phrases: Phrase[]): Phrase[] {
   const first = bare.findIndex(({ words }) => words.some(({ items }) => items));
   const counts = bare.flatMap(({ words }) => (words.some(({ items }) => items) ? countsIn(words) : []));
   const isTimed = bare.slice(first).some(({ words }) => termIn(words));
-  return bare.filter((phrase, index) => !isChat(phrase, isTimed && index < first, counts));
+  return bare.filter((phrase, index) => !isChat(phrase, isTimed && index < first, counts) && !isReason(phrase, bare[index + 1]));
 }
 
 /** Whether a phrase only says what is not needed: "no server needed", "we already have a domain". */

@@ -14,7 +14,7 @@ export const FILLER = set(
    cheapest cheap size sized plan plans package packages instance instances account accounts tier ones units pcs help looking following my our on here's here what gimme give send
    people users staff employees hires seats members colleagues person user registration your contract lease basis option version seat bucket buckets box boxes address addresses space
    style type compatible nice decent standard business personal company separate spare test staging dev second
-   last reserved rented booked held kept either mainly initially right away immediately starting start out down afternoon evening madam faithfully yours dear team first firstly secondly lastly finally additionally ideally preferably really actual lot lots batch batches
+   last reserved rented booked held kept either mainly initially right away immediately starting start logs backups backup prod production testing web database db blog website main primary work sizes kind kinds out down afternoon evening madam faithfully yours dear team first firstly secondly lastly finally additionally ideally preferably really actual lot lots batch batches
    greetings best regards kind sincerely much very appreciated great yes sure alright quick needing lovely
    subscription subscriptions rental hosting service registered renewal brand fresh basic simple long period commitment committed billed billing cover covering coverage set up`,
 );

@@ -8,7 +8,7 @@ import { bearsOnOthers, declines, isUnneeded, LIMITING, withoutAsides } from "./
 import { withCorrections } from "./corrections.ts";
 import { plainly } from "./idioms.ts";
 import { readPhrase, termIn } from "./phrase.ts";
-import { cutBetweenItems, multiplies, withNouns, withoutShares, withoutSums, withTerms, withUnits } from "./scope.ts";
+import { cutBetweenItems, multiplies, oneOfEach, withNouns, withoutShares, withoutSums, withTerms, withUnits } from "./scope.ts";
 import { keyOf, type Phrase, phrasesOf, readWords } from "./words.ts";
 
 export type ParsedList = {
@@ -97,7 +97,7 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
     .replace(/(?<=\S) [-–—] (?=\S)/g, " : ");
   const { rest, budgetUsd } = takeBudget(tidy);
   const { phrases, avoid } = takeAvoided(phrasesOf(plainly(readWords(rest, catalogue, vendors))));
-  const asked = withUnits(withoutShares(withoutAsides(withCorrections(phrases)).flatMap(cutBetweenItems)));
+  const asked = withUnits(withoutShares(withoutAsides(withCorrections(phrases)).flatMap(cutBetweenItems).flatMap(oneOfEach)));
 
   const needs: Need[] = [];
   const unmatched: ParsedList["unmatched"] = [];

@@ -65,6 +65,17 @@ export function withoutShares(phrases: Phrase[]): Phrase[] {
   return phrases.filter((phrase) => !shares.has(phrase));
 }
 
+/** "One of each VPS" is a phrase for each. */
+export function oneOfEach(phrase: Phrase): Phrase[] {
+  const { words } = phrase;
+  const at = words.findIndex(({ text }, index) => text === "of" && words[index + 1]?.text === "each" && words[index + 2]?.items);
+  if (at < 1 || itemsNamed(words).length < 2) return [phrase];
+  return itemsNamed(words).map((item) => ({
+    ...phrase,
+    words: words.toSpliced(at, 2).map((word) => (word.items ? { ...word, items: [item] } : word)),
+  }));
+}
+
 /** Gives "and a large one for six" the unit of the term before it. */
 export const withUnits = (phrases: Phrase[]): Phrase[] =>
   phrases.map((phrase, index) => {

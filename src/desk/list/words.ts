@@ -8,11 +8,13 @@ export type Word = {
   items?: Item[];
   vendor?: string;
   isPlural?: boolean;
+  /** It was written as a host's name, such as "example.com". */
+  isHost?: boolean;
   isBracketed?: boolean;
 };
 
 /** Words between two separators. `term` is one that another phrase gave it. */
-export type Phrase = { words: Word[]; sentence: number; followsAnd?: boolean; term?: Word[] };
+export type Phrase = { words: Word[]; sentence: number; followsAnd?: boolean; followsSo?: boolean; term?: Word[] };
 
 const WORD =
   /\b[dD]ot[ -](?:com|org|net|io|dev|app|ai|co)\b|\b(?![xX])[A-Za-z]\d+\b|\d+(?:[.,]\d+)*|\.?\p{L}[\p{L}\p{M}'’]*|(?<![\p{L}\d])-(?=\d)|\n|[^\s\-_"“”'‘’*•–—\p{Extended_Pictographic}\p{M}]/gu;
@@ -69,8 +71,11 @@ export function readWords(list: string, catalogue: readonly Item[], vendors: rea
     while (next > index + 1 && !named(next)) next--;
     const name = named(next);
     const last = plain[next - 1] ?? word;
+    const host = name?.items && word.text.startsWith(".") && /[\p{L}\d-]*[\p{L}\d]$/u.exec(list.slice(Math.max(word.start - 63, 0), word.start));
+    const start = word.start - (host ? host[0].length : 0);
+    while (host && (words.at(-1)?.start ?? -1) >= start) words.pop();
     const isPlural = last.text.endsWith("s") && !spellings.has(last.text);
-    words.push(name ? { ...name, text: "", start: word.start, end: last.end, isPlural } : word);
+    words.push(name ? { ...name, text: "", start, end: last.end, isPlural, isHost: Boolean(host) } : word);
   }
   return words;
 }
@@ -91,7 +96,7 @@ export function phrasesOf(words: readonly Word[]): Phrase[] {
       phrases.push({
         words: [],
         sentence: sentence + Number(STOPS.has(word.text)),
-        followsAnd: /^(and|&|plus)$/.test(word.text),
+        followsAnd: /^(and|&|plus)$/.test(word.text), followsSo: word.text === "so",
       });
   }
   return phrases.filter((phrase) => phrase.words.length > 0);
