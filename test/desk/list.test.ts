@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { InputError } from "../../src/core/errors.ts";
@@ -150,4 +151,31 @@ describe("a list", () => {
       { seed: 7, numRuns: 300 },
     );
   });
+});
+
+it("misreads none of the model-written lists, and reads nearly all", () => {
+  const [small, , com] = sample.catalogue;
+  const catalogue = [
+    ...sample.catalogue,
+    { ...small, id: "vps-medium", name: "Medium VPS", minimum: { vcpu: 3, "gb ram": 6 } },
+    ...["org", "io"].map((ending) => JSON.parse(JSON.stringify(com).replaceAll(/\bcom\b/g, ending))),
+  ];
+  const rows = readFileSync(new URL("lists.txt", import.meta.url), "utf8")
+    .trim()
+    .split("\n");
+  const unread = rows.filter((row) => {
+    const [meant, text] = row.split("\t");
+    let read;
+    try {
+      read = parseList(JSON.parse(text), catalogue, []);
+    } catch (error) {
+      expect(error).toBeInstanceOf(InputError);
+      return true;
+    }
+    const needs = read.needs.map(({ quantity, item, periods }) => `${quantity} ${item} ${periods}`);
+    expect(meant.split(", "), text).toEqual(expect.arrayContaining(needs));
+    if (read.unmatched.length === 0) expect(needs, text).toHaveLength(meant.split(", ").length);
+    return read.unmatched.length > 0;
+  });
+  expect(unread).toHaveLength(2);
 });

@@ -8,7 +8,8 @@ import { unpacked } from "../support/version1.ts";
 it("carries on a request that the release left waiting, from the offers that it imported", async () => {
   const cwd = scratchFolder();
   mkdirSync(join(cwd, ".covenant/desk"), { recursive: true });
-  for (const [name, text] of Object.entries(JSON.parse(unpacked("folder-v1.json")))) writeFileSync(join(cwd, name), text);
+  for (const [name, text] of Object.entries(JSON.parse(unpacked("folder-v1.json"))))
+    writeFileSync(join(cwd, name), text);
   for (const [name, bytes] of Object.entries(JSON.parse(unpacked("desk-folder-v1.json"))))
     writeFileSync(join(cwd, ".covenant/desk", name), bytes, "base64");
 

@@ -3,6 +3,7 @@ import { describe } from "vitest";
 import { useSandbox } from "../support/sandbox.ts";
 import { executablePath } from "../support/chromium.ts";
 import { useBrowser } from "./browser.ts";
+import { troubledDesk } from "./desk.ts";
 import { servedApp } from "./served.ts";
 import { staticSite } from "./static.ts";
 import { busyDay } from "./story.ts";
@@ -11,5 +12,6 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   const sandbox = useSandbox({ prepare: busyDay });
   const browser = useBrowser();
   describe("the served app", () => servedApp(sandbox, browser));
+  describe("the Desk", () => troubledDesk(sandbox, browser));
   describe("the static site", () => staticSite(sandbox, browser));
 });

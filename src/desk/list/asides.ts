@@ -54,7 +54,9 @@ const isPlainWord = ({ text }: Word): boolean =>
 /** Drops who is asking, as in "We're a small charity looking for a…". */
 function withoutAsker(words: readonly Word[]): Word[] {
   const named = words.findIndex(({ items }) => items);
-  const verb = words.findLastIndex(({ text }, at) => at < named && /^(?:looking|needs?|needing|wants?|after|requires?)$/.test(text));
+  const verb = words.findLastIndex(
+    ({ text }, at) => at < named && /^(?:looking|needs?|needing|wants?|after|requires?)$/.test(text),
+  );
   const lead = words.slice(0, Math.max(verb, 0));
   const isPlain = lead.every((word) => isPlainWord(word) || /^(?:small|medium|large)$/.test(word.text));
   if (verb < 0 || !isPlain || countsIn(lead).length > 0) return [...words];
@@ -117,7 +119,8 @@ function withoutChatter(words: readonly Word[]): Word[] {
     `${lead.map(({ text }) => text).join(" ")} `,
   );
   const isPlain =
-    lead.every((word) => (word.text === "make" && termIn(words)) || isPlainWord(word)) && !/\b(?:in|after|within|ago)\b/.test(said);
+    lead.every((word) => (word.text === "make" && termIn(words)) || isPlainWord(word)) &&
+    !/\b(?:in|after|within|ago)\b/.test(said);
   return isOfLast && isPlain ? words.slice(start) : [...words];
 }
 
@@ -136,11 +139,14 @@ function withoutNotes(words: readonly Word[]): Word[] {
   const note = words.filter(({ isBracketed }) => isBracketed);
   const isPersonal = /^(?:me|mine|my|our|i|we|it's)$/.test(note[0]?.text ?? "");
   const isNote = isPersonal && note.every((word, index) => isPlainWord(word) && !isNumber(note, index));
-  return words.filter((word, at) => !(isNote && word.isBracketed) && !(word.text === "same" && isNumber(words, at + 1)));
+  return words.filter(
+    (word, at) => !(isNote && word.isBracketed) && !(word.text === "same" && isNumber(words, at + 1)),
+  );
 }
 
 const CALLING_OFF = /\b(?:buy|order|yet|mind|bother|(?:need|want) (?:it|them|that|those|any))\b/;
-const NOT_WANTED = /^(?:but )?no .*(?:needed|required|necessary|this time)$|\balready (?:ha(?:ve|s)|own|got)\b|\b(?:ha(?:ve|s)|got) .*already$/;
+const NOT_WANTED =
+  /^(?:but )?no .*(?:needed|required|necessary|this time)$|\balready (?:ha(?:ve|s)|own|got)\b|\b(?:ha(?:ve|s)|got) .*already$/;
 const NEGATING = /^(?:no|not|never|\S+n't|without)$/;
 
 /** Words of a limit. One that was not understood stops the whole list, since buying without it could break it. */
@@ -165,7 +171,11 @@ function isChat({ words }: Phrase, isSetting: boolean, counts: number[]): boolea
   const numbers = countsIn(words);
   if (numbers.some((number) => !counts.includes(number)) || /\b(?:each|every(?:one|body)|per)\b/.test(said))
     return false;
-  return isSetting || (numbers.length === 0 && !texts.some((text) => (TELLING.test(text) && !NEGATING.test(text)) || CORRECTING.test(text)));
+  return (
+    isSetting ||
+    (numbers.length === 0 &&
+      !texts.some((text) => (TELLING.test(text) && !NEGATING.test(text)) || CORRECTING.test(text)))
+  );
 }
 
 /** Parts "For the launch: two VPS" at its colon. */
@@ -195,12 +205,16 @@ export function withoutAsides(phrases: Phrase[]): Phrase[] {
   const first = bare.findIndex(({ words }) => words.some(({ items }) => items));
   const counts = bare.flatMap(({ words }) => (words.some(({ items }) => items) ? countsIn(words) : []));
   const isTimed = bare.slice(first).some(({ words }) => termIn(words));
-  return bare.filter((phrase, index) => !isChat(phrase, isTimed && index < first, counts) && !isReason(phrase, bare[index + 1]));
+  return bare.filter(
+    (phrase, index) => !isChat(phrase, isTimed && index < first, counts) && !isReason(phrase, bare[index + 1]),
+  );
 }
 
 /** Whether a phrase only says what is not needed: "no server needed", "we already have a domain". */
 export const isUnneeded = ({ words }: Phrase): boolean =>
-  NOT_WANTED.test(words.map(({ text }) => text).join(" ")) && words.filter(({ items }) => items).length === 1 && !termIn(words);
+  NOT_WANTED.test(words.map(({ text }) => text).join(" ")) &&
+  words.filter(({ items }) => items).length === 1 &&
+  !termIn(words);
 
 /** Whether a phrase says that an item is not wanted. */
 export const declines = ({ words }: Phrase, item: string): boolean =>

@@ -10,7 +10,9 @@ function correctionIn(words: Word[]): Word[] | undefined {
   const isMade = said[0]?.text === "make" && /^(?:it|that|them)$/.test(said[1]?.text ?? "");
   const rest = isMade ? said.slice(2) : said;
   const length = termIn(rest)?.words.length ?? numberAt(rest, 0)?.length;
-  return (isMade || words.some(({ text }) => /^(?:actually|sorry)$/.test(text))) && length === rest.length ? rest : undefined;
+  return (isMade || words.some(({ text }) => /^(?:actually|sorry)$/.test(text))) && length === rest.length
+    ? rest
+    : undefined;
 }
 
 function corrected(words: Word[], correction: Word[]): Word[] | undefined {
@@ -21,7 +23,9 @@ function corrected(words: Word[], correction: Word[]): Word[] | undefined {
   if (term) return undefined;
   const at = words.findIndex((_, index) => numberAt(words, index));
   const isCount = at >= 0 && countsIn(words, true).join() === `${numberAt(words, at)?.value}`;
-  return isCount ? words.toSpliced(at, numberAt(words, at)!.length, ...placed.map((word) => ({ ...word, start: words[at]!.start }))) : undefined;
+  return isCount
+    ? words.toSpliced(at, numberAt(words, at)!.length, ...placed.map((word) => ({ ...word, start: words[at]!.start })))
+    : undefined;
 }
 
 /** A correction is applied only where one item comes before it, so that it is plain which is meant. */

@@ -8,7 +8,16 @@ import { bearsOnOthers, declines, isUnneeded, LIMITING, withoutAsides } from "./
 import { withCorrections } from "./corrections.ts";
 import { plainly } from "./idioms.ts";
 import { readPhrase, termIn } from "./phrase.ts";
-import { cutBetweenItems, multiplies, oneOfEach, withNouns, withoutShares, withoutSums, withTerms, withUnits } from "./scope.ts";
+import {
+  cutBetweenItems,
+  multiplies,
+  oneOfEach,
+  withNouns,
+  withoutShares,
+  withoutSums,
+  withTerms,
+  withUnits,
+} from "./scope.ts";
 import { keyOf, type Phrase, phrasesOf, readWords } from "./words.ts";
 
 export type ParsedList = {
@@ -97,7 +106,9 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
     .replace(/(?<=\S) [-–—] (?=\S)/g, " : ");
   const { rest, budgetUsd } = takeBudget(tidy);
   const { phrases, avoid } = takeAvoided(phrasesOf(plainly(readWords(rest, catalogue, vendors))));
-  const asked = withUnits(withoutShares(withoutAsides(withCorrections(phrases)).flatMap(cutBetweenItems).flatMap(oneOfEach)));
+  const asked = withUnits(
+    withoutShares(withoutAsides(withCorrections(phrases)).flatMap(cutBetweenItems).flatMap(oneOfEach)),
+  );
 
   const needs: Need[] = [];
   const unmatched: ParsedList["unmatched"] = [];
@@ -116,8 +127,8 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
       : readPhrase([...words, ...(termIn(words) ? [] : term)]);
     if (typeof need !== "string") needs.push(need);
     else if (!bearsOnOthers(phrase) && !needs.some(({ item }) => declines(phrase, item))) {
- if (!isUnneeded(phrase)) unmatched.push({ text, reason: need });
-} else {
+      if (!isUnneeded(phrase)) unmatched.push({ text, reason: need });
+    } else {
       throw new InputError(
         "BAD_LIST",
         `${quote(text)} may change the rest of the list, and was not understood. Give each item with its own number and term.`,

@@ -14,7 +14,12 @@ export function cutBetweenItems(phrase: Phrase): Phrase[] {
   const colon = words.findIndex(({ text }) => text === ":");
   const [head, tail] = [words.slice(0, colon + 1), words.slice(colon + 1)];
   const isSplit = itemsNamed(head).length > 1 && (countsIn(tail, true).length > 0 || tail.some(({ items }) => items));
-  if (colon > 0 && countsIn(head).length > 0 && itemsNamed(head).length > 0 && (isSplit || tail[0]?.text === "one" && !termIn(tail))) {
+  if (
+    colon > 0 &&
+    countsIn(head).length > 0 &&
+    itemsNamed(head).length > 0 &&
+    (isSplit || (tail[0]?.text === "one" && !termIn(tail)))
+  ) {
     return [{ ...phrase, words: head }, ...cutBetweenItems({ sentence: phrase.sentence, words: tail })];
   }
   const second = words.findIndex(({ items }, index) => items && itemsNamed(words.slice(0, index + 1)).length === 0);
@@ -68,7 +73,9 @@ export function withoutShares(phrases: Phrase[]): Phrase[] {
 /** "One of each VPS" is a phrase for each. */
 export function oneOfEach(phrase: Phrase): Phrase[] {
   const { words } = phrase;
-  const at = words.findIndex(({ text }, index) => text === "of" && words[index + 1]?.text === "each" && words[index + 2]?.items);
+  const at = words.findIndex(
+    ({ text }, index) => text === "of" && words[index + 1]?.text === "each" && words[index + 2]?.items,
+  );
   if (at < 1 || itemsNamed(words).length < 2) return [phrase];
   return itemsNamed(words).map((item) => ({
     ...phrase,

@@ -71,7 +71,10 @@ export function readWords(list: string, catalogue: readonly Item[], vendors: rea
     while (next > index + 1 && !named(next)) next--;
     const name = named(next);
     const last = plain[next - 1] ?? word;
-    const host = name?.items && word.text.startsWith(".") && /[\p{L}\d-]*[\p{L}\d]$/u.exec(list.slice(Math.max(word.start - 63, 0), word.start));
+    const host =
+      name?.items &&
+      word.text.startsWith(".") &&
+      /[\p{L}\d-]*[\p{L}\d]$/u.exec(list.slice(Math.max(word.start - 63, 0), word.start));
     const start = word.start - (host ? host[0].length : 0);
     while (host && (words.at(-1)?.start ?? -1) >= start) words.pop();
     const isPlural = last.text.endsWith("s") && !spellings.has(last.text);
@@ -96,7 +99,8 @@ export function phrasesOf(words: readonly Word[]): Phrase[] {
       phrases.push({
         words: [],
         sentence: sentence + Number(STOPS.has(word.text)),
-        followsAnd: /^(and|&|plus)$/.test(word.text), followsSo: word.text === "so",
+        followsAnd: /^(and|&|plus)$/.test(word.text),
+        followsSo: word.text === "so",
       });
   }
   return phrases.filter((phrase) => phrase.words.length > 0);
