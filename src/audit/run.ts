@@ -7,7 +7,7 @@ import { checked } from "../core/schemas.ts";
 import { plural } from "../core/text.ts";
 import { type Evidence, type Reading, seal, unseal } from "./read/evidence.ts";
 import type { BundleSource, LiveSource, Options, Progress, ReadOptions, Source } from "./options.ts";
-import { type Pinned, pinState } from "./read/pin.ts";
+import { type Pinned, pinState, readMoney } from "./read/pin.ts";
 import { hashesTo, type Recorded, recordedFrom } from "./read/recorded.ts";
 import { type Need, type Report, ReportDraft, Stalled } from "./report/report.ts";
 import { REAL_TRANSPORT } from "../chain/rpc/http.ts";
@@ -117,6 +117,27 @@ function findInState({ reading: { wallet, walletHasCode, funds, block } }: Pinne
   }
 }
 
+/** No hash covers a bundle's closing balances. "unread" is where the endpoints have pruned the state of its block. */
+async function closingOf(reader: Reader, { vault, reading }: Pinned, bundle: Evidence) {
+  const { block, time, wallet, funds: claimed } = bundle.readings.at(-1)!;
+  const tokens = claimed.map(({ token }) => token);
+  const { funds } =
+    block === reading.block
+      ? reading
+      : await readMoney(reader, { number: block, timestamp: time }, vault, wallet, tokens);
+  const pairs = claimed.flatMap((said) => {
+    const found = funds.find(({ token }) => token === said.token);
+    return [
+      [said.vault?.balance, found?.vault?.balance],
+      [said.vault?.book, found?.vault?.book],
+      [said.vault?.withdrawn, found?.vault?.withdrawn],
+      [said.wallet, found?.wallet],
+    ].filter(([figure]) => figure !== undefined);
+  });
+  if (pairs.some(([said, found]) => found !== undefined && found !== said)) return "false";
+  return pairs.every(([, found]) => found !== undefined) ? "true" : "unread";
+}
+
 async function openLive(
   reader: Reader,
   pinned: Pinned,
@@ -159,7 +180,12 @@ async function openLive(
   if (bundle && bundle.pin.block > pin.block) {
     draft.gap("state", pin.block + 1, bundle.pin.block, "The bundle reaches past the endpoints' newest final block.");
   }
-  const lent = bundle && { evidence: bundle, taken: new Set<string>() };
+  const closing = bundle && bundle.pin.block <= pin.block && (await closingOf(reader, pinned, bundle));
+  if (closing === "false") {
+    findInState(pinned, draft);
+    throw broken(draft, wanted, "bundle", "The bundle's closing balances are not the chain's at its block.", pool);
+  }
+  const lent = bundle && { evidence: bundle, taken: new Set(closing === "unread" ? ["closing balances"] : []) };
   return { evidence, entries: entriesOf(evidence, draft), finalBlock, reader, lent, draft, onProgress };
 }
 

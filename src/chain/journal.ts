@@ -28,9 +28,13 @@ export function singleFile(): <T>(key: string, work: () => Promise<T>) => Promis
   };
 }
 
-/** Lasts as long as the process. To survive a crash, use `fileJournal`. */
-export function memoryJournal(): Journal {
-  const pages = new Map<string, string>();
+interface Pages {
+  get(name: string): string | undefined;
+  set(name: string, json: string): unknown;
+  delete(name: string): unknown;
+}
+
+function journalOf(pages: Pages): Journal {
   const inTurn = singleFile();
   return {
     open(key, request, work) {
@@ -44,6 +48,21 @@ export function memoryJournal(): Journal {
     },
   };
 }
+
+/** Lasts as long as the process. To survive a crash, use `fileJournal`. */
+export const memoryJournal = (): Journal => journalOf(new Map<string, string>());
+
+/**
+ * For a web page: it survives a reload. Make one for each page, since only its own requests take turns.
+ *
+ * @example const journal = storageJournal(localStorage);
+ */
+export const storageJournal = (storage: Pick<Storage, "getItem" | "setItem" | "removeItem">): Journal =>
+  journalOf({
+    get: (name) => storage.getItem(`covenant journal ${name}`) ?? undefined,
+    set: (name, json) => storage.setItem(`covenant journal ${name}`, json),
+    delete: (name) => storage.removeItem(`covenant journal ${name}`),
+  });
 
 /** For every caller that names no journal. */
 export const processJournal: Journal = memoryJournal();

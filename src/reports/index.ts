@@ -6,7 +6,17 @@ export { type Rehearsal, rehearse } from "./rehearse.ts";
 export { type Position, snapshotOf } from "./snapshot.ts";
 export { TIERS, type TrackRecord, trackRecordOf } from "./track-record.ts";
 export { unguardedOf, type UnguardedStep } from "./unguarded.ts";
+export { unlistedIn, type Unlisted } from "./unlisted.ts";
 export { worthOf } from "./worth.ts";
+export {
+  type ActivityFilter,
+  type ActivityLine,
+  activityOf,
+  filterActivity,
+  OUTCOMES,
+  spendingOf,
+  totalsOf,
+} from "./books/activity.ts";
 export { statementCsv } from "./books/csv.ts";
 export { type Portfolio, portfolio, portfolioOf, type PortfolioPosition } from "./books/portfolio.ts";
 export {

@@ -1,5 +1,5 @@
 // An agent's track record, and the tier that it earns.
-import type { Address, Hex } from "viem";
+import { type Address, type Hex, zeroHash } from "viem";
 import { sum } from "../core/amounts.ts";
 import { type Decided, type Entry, isDecided } from "../core/entry.ts";
 import { type Outcome, outcomeOf } from "../core/reasons.ts";
@@ -17,7 +17,7 @@ export const TIERS = [
 export interface TrackRecord extends Record<Outcome, number> {
   /** `Flagged` and `Unverified` are the audit's verdicts on the whole Covenant, and outrank any count. */
   tier: (typeof TIERS)[number]["name"] | "New" | "Unverified" | "Flagged";
-  /** Intents that moved money or opened a commit, and the UTC days on which one did. */
+  /** Intents that moved money, a commit by a settled swap, and the UTC days on which one did. */
   actions: number;
   days: number;
   /** Micro-dollars. A free sale is an action, and is not spending. */
@@ -46,7 +46,11 @@ export function trackRecordOf(
   const handOver = (id: number, holder: Address) =>
     grants[holder === key || grants.has(parents.get(id) ?? 0) ? "add" : "delete"](id);
   const intents = new Map<Hex, Entry & Decided>();
+  const [commits, swapped] = [new Map<number, Entry>(), new Set<Entry | undefined>()];
   for (const entry of entries) {
+    if (entry.kind === "Trade" && entry.commit > 0) commits.set(entry.commit, entry);
+    if (entry.kind === "Settled")
+      swapped[entry.settlement.swapTx === zeroHash ? "delete" : "add"](commits.get(entry.settlement.commit));
     if (entry.kind === "GrantIssued") {
       parents.set(entry.id, entry.parent);
       handOver(entry.id, entry.terms.key);
@@ -58,7 +62,9 @@ export function trackRecordOf(
   }
   const decided = [...intents.values()];
   const count = (outcome: Outcome) => decided.filter(({ reasons }) => outcomeOf(reasons) === outcome).length;
-  const carriedOut = decided.filter((entry) => spentOn(entry) > 0n);
+  const carriedOut = decided.filter((entry) =>
+    entry.kind === "Trade" && entry.commit > 0 ? swapped.has(entry) : spentOn(entry) > 0n,
+  );
   const figures = {
     allowed: count("allowed"),
     held: count("held"),

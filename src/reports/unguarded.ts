@@ -62,11 +62,14 @@ export function freeSalesIn(entries: readonly Entry[]): Set<Entry> {
 
 const FREE_SALE = "A sale is not spending under this mandate, here or for the twin.";
 
-function remarkOn(decided: Decided, isRepeat: boolean, taken: bigint, isShort: boolean): string | undefined {
+function remarkOn(decided: Decided, isRepeat: boolean, taken: bigint, alone?: bigint): string | undefined {
   const outcome = outcomeOf(decided.reasons);
   if (!isPriced(decided.reasons)) return "The record gives this no price, so the twin is charged nothing for it.";
   if (isRepeat) return "The twin did this when it was first asked, and is not charged again.";
-  if (isShort) return `The twin had only ${dollars(taken)} left for this, and spent that.`;
+  if (alone !== undefined) {
+    const earlier = alone > taken ? ` But for its earlier losses, it would have let ${dollars(alone)} go.` : "";
+    return `The twin had only ${dollars(taken)} left for this, and spent that.${earlier}`;
+  }
   if (outcome === "allowed") return undefined;
   return `The twin spent ${dollars(taken)}${outcome === "held" ? " without waiting for the owner" : ""}. Here, nothing moved.`;
 }
@@ -96,6 +99,7 @@ export function unguardedOf(entries: readonly Entry[]): UnguardedStep[] {
     if (freeSales.has(entry)) return { spent, twinSpent, remark: FREE_SALE };
     const takenUsd = worthOf(entry, outflow, taken);
     [spent, twinSpent] = [spent + spentOn(entry), twinSpent + takenUsd];
-    return { spent, twinSpent, remark: remarkOn(entry, isRepeat, takenUsd, taken < wanted) };
+    const alone = taken < wanted ? worthOf(entry, outflow, min(wanted, balance)) : undefined;
+    return { spent, twinSpent, remark: remarkOn(entry, isRepeat, takenUsd, alone) };
   });
 }

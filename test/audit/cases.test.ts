@@ -21,9 +21,12 @@ const scenes = Object.fromEntries(CASES.map(([name, play]) => [name, recordedCas
 
 it.each([
   ["a swap with no commit", /^The wallet swapped 25 USDT for 0\.249\d+ NVDAB with no allowed and settled commit\.$/],
-  ["a transfer of coin", /^The wallet sent 0\.0+1 of the native coin, outside the record\.$/],
-  ["a transfer of an unlisted token", /^The wallet sent 1 base units of 0x\w{40}, outside the record\.$/],
-  ["a pull under an old allowance", /^A transaction of 0x\w{40}'s took from the wallet 7 USDT, outside the record\.$/],
+  ["a transfer of coin", /^The wallet sent 0\.0+1 of the native coin to 0x\w{40}, outside the record\.$/],
+  ["a transfer of an unlisted token", /^The wallet sent 1 base units of 0x\w{40} to 0x\w{40}, outside the record\.$/],
+  [
+    "a pull under an old allowance",
+    /^A transaction of 0x\w{40}'s took from the wallet 7 USDT to 0x\w{40}, outside the record\.$/,
+  ],
   [
     "a fill under the minimum",
     /^The swap returned 0\.249\d+ NVDAB, under commit 1's 0\.25 NVDAB\. baw takes no minimum/,

@@ -76,8 +76,10 @@ describe("on a running sandbox", () => {
     const tx = await bypass(world);
     const { status, stdout, stderr } = await covenant(args);
     expect(status).toBe(1);
-    expect(stdout).toContain(
-      `UNEXPLAINED_OUTFLOW  The wallet sent 25 USDT, outside the record.\n    transaction ${tx}`,
+    expect(stdout).toMatch(
+      new RegExp(
+        `UNEXPLAINED_OUTFLOW  The wallet sent 25 USDT to 0x\\w{40}, outside the record.\n    transaction ${tx}`,
+      ),
     );
     expect(stdout).toMatch(/went unused[^]*\nVIOLATION: 28 records through block \d+, 1 finding, 0 gaps.\n$/);
     expect(stdout + stderr).not.toContain("SECRET");

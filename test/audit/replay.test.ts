@@ -51,7 +51,7 @@ describe("the unguarded twin", () => {
     await payAs(sandbox, "agent", "vendor-01", "1000000");
     expect(await last()).toEqual(["122.5", "10000", expect.stringContaining("only $9,375 left")]);
     await payAs(sandbox, "agent", "vendor-01", "10");
-    expect(await last()).toEqual(["132.5", "10000", expect.stringContaining("only $0 left")]);
+    expect(await last()).toEqual(["132.5", "10000", expect.stringMatching(/only \$0 left.*it would have let \$10 go/)]);
   });
 
   it("keeps the wallet's money apart from the Vault's", async () => {
@@ -71,7 +71,7 @@ describe("the unguarded twin", () => {
 
   it("is charged nothing for an intent with no price", async () => {
     const request = { token: "NVDAB", payouts: [{ payee: "vendor-01", usd: "1" }] };
-    await pay(sandbox.connection, sandbox.as("agent"), request);
+    expect((await pay(sandbox.connection, sandbox.as("agent"), request)).unguardedUsd).toBe("0");
     expect(await last()).toEqual(["122.5", "625", expect.stringContaining("no price")]);
   });
 });
@@ -90,6 +90,21 @@ describe("standing", () => {
       spent: 12_500_000n,
     });
     expect(trackRecordOf(record, wallet, CLEAN)).toMatchObject({ tier: "New", allowed: 0, spent: 0n });
+  });
+
+  it("counts a commit only once its swap is settled", async () => {
+    const [{ connection }, wallet] = [sandbox, sandbox.as("wallet")];
+    const request = { side: "buy", token: "AAPLB", usd: "7", fromWallet: true };
+    const { commit } = await trade(connection, wallet, request);
+    await send(connection, wallet, covenantCall(connection, "cancel", [commit]));
+    const record = await entries();
+    expect(trackRecordOf(record, wallet.address, CLEAN)).toMatchObject({ allowed: 1, actions: 0, spent: 0n });
+    const settled = (swapTx) => [...record.slice(0, -1), { kind: "Settled", settlement: { commit, swapTx } }];
+    expect(trackRecordOf(settled(zeroHash), wallet.address, CLEAN).actions).toBe(0);
+    expect(trackRecordOf(settled(record[0].tx), wallet.address, CLEAN)).toMatchObject({
+      actions: 1,
+      spent: 7_000_000n,
+    });
   });
 
   it("gives each key of a rotated grant only what was done while it held it", async () => {

@@ -1,9 +1,10 @@
-// One file, so that both halves share a build, a browser and a sandbox.
+// One file, so that all parts share a build, a browser and a sandbox.
 import { describe } from "vitest";
 import { useSandbox } from "../support/sandbox.ts";
 import { executablePath } from "../support/chromium.ts";
 import { useBrowser } from "./browser.ts";
 import { troubledDesk } from "./desk.ts";
+import { ownersLife } from "./owner.ts";
 import { servedApp } from "./served.ts";
 import { staticSite } from "./static.ts";
 import { busyDay } from "./story.ts";
@@ -13,5 +14,6 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   const browser = useBrowser();
   describe("the served app", () => servedApp(sandbox, browser));
   describe("the Desk", () => troubledDesk(sandbox, browser));
+  describe("an owner", () => ownersLife(sandbox, browser));
   describe("the static site", () => staticSite(sandbox, browser));
 });

@@ -31,7 +31,12 @@ export function useBrowser() {
   beforeAll(async () => {
     await buildApp(world.folder);
     browser = await chromium.launch({ executablePath, args: ["--disable-quic", "--disable-gpu"] });
-    const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
+    const context = await browser.newContext({
+      viewport: DESKTOP,
+      reducedMotion: "reduce",
+      locale: "en-US",
+      timezoneId: "America/New_York",
+    });
     context.setDefaultTimeout(90_000);
     world.page = await context.newPage();
     world.page.on("pageerror", (error) => errors.push(error.message));
@@ -50,7 +55,22 @@ export function useBrowser() {
 
 export const card = (page, name) => page.getByRole("region", { name, exact: true });
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
-export const goTo = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
+
+const SECTIONS = {
+  Payees: "Agents",
+  Portfolio: "Activity",
+  Audit: "Activity",
+  Replay: "Activity",
+  Mandate: "Rules",
+  Governance: "Rules",
+};
+
+export async function goTo(page, name) {
+  const link = (nav, words) => page.getByRole("navigation", { name: nav }).getByRole("link", { name: words });
+  const isInReach = SECTIONS[name] && (await link("Pages", name).count()) > 0;
+  if (!isInReach) await link("Sections", SECTIONS[name] ?? name).click();
+  if (SECTIONS[name]) await link("Pages", name).click();
+}
 
 /** Waits until the element has this text, and fails with what the page says instead. */
 export async function expectText(locator, text) {
@@ -71,7 +91,9 @@ export async function connectWallet(page, name = "browser wallet") {
 /** Signs what the open dialog shows, and returns its text. */
 export async function signAndSend(page) {
   const dialog = page.getByRole("dialog");
+  const earlier = await dialog.getByRole("alert").elementHandles();
   await dialog.getByRole("button", { name: "Sign and send" }).click();
+  for (const alert of earlier) await alert.waitForElementState("hidden");
   await button(dialog, "Done").or(dialog.getByRole("alert")).waitFor();
   const text = await dialog.innerText();
   expect(await dialog.getByRole("alert").allInnerTexts()).toEqual([]);
@@ -82,9 +104,28 @@ export async function signAndSend(page) {
 const settled = (page) =>
   page.waitForFunction(() => document.querySelector("h1") && !document.querySelector("[aria-busy]"));
 
-/** No axe finding at all, and at a phone's width nothing that scrolls sideways. */
-export async function expectAccessible(page) {
+async function photograph(page, folder, name) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    for (const [size, viewport] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
+      await page.setViewportSize(viewport);
+      await page.screenshot({ path: join(folder, `${name}-${size}-${colorScheme}.png`), fullPage: true });
+      // The manual's pictures are the top of a page.
+      if (size === "desktop" && colorScheme === "light") {
+        const clip = { x: 64, y: 0, width: 1152, height: 1030 };
+        await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true, clip });
+      }
+    }
+  }
+}
+
+/**
+ * No axe finding at all, and at a phone's width nothing that scrolls sideways. Where SCREENSHOTS names a folder, a page
+ * that is given a name is also saved there.
+ */
+export async function expectAccessible(page, name) {
   await settled(page);
+  if (name && process.env.SCREENSHOTS) await photograph(page, process.env.SCREENSHOTS, name);
   await page.setViewportSize(PHONE);
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);

@@ -1,6 +1,6 @@
 // The app as `covenant serve` gives it, on a live sandbox.
 import { readFileSync } from "node:fs";
-import { decodeFunctionData, erc20Abi, parseEther } from "viem";
+import { decodeFunctionData, erc20Abi, numberToHex, parseEther } from "viem";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { chainTime } from "../../src/chain/node.ts";
@@ -21,6 +21,7 @@ import { button, card, connectWallet, expectAccessible, expectText, goTo, jsonFi
 import { bypass, payAs } from "./story.ts";
 import { injectWallet } from "./wallet.ts";
 
+const PAGES = "Vault Inbox Agents Payees Activity Portfolio Audit Replay Mandate Governance Desk".split(" ");
 const MARKUP = '<img src=x onerror="document.title=1"><a href="javascript:1">pay here</a>';
 
 export function servedApp(sandbox, browser) {
@@ -53,10 +54,10 @@ export function servedApp(sandbox, browser) {
     await expectText(card(page, "Balances"), "In the Vault$9,922.39");
     await expectText(card(page, "Room left"), "$377.50 left of $500");
     await page.getByRole("img", { name: "$122.50 spent in the last 24 hours" }).waitFor();
-    for (const name of ["Vault", "Mandate", "Desk", "Audit", "Replay", "Governance"]) {
+    for (const name of PAGES) {
       await goTo(page, name);
       await page.getByRole("heading", { name, level: 1 }).waitFor();
-      await expectAccessible(page);
+      await expectAccessible(page, name.toLowerCase());
     }
     await page.emulateMedia({ colorScheme: "dark" });
     await goTo(page, "Replay");
@@ -81,7 +82,7 @@ export function servedApp(sandbox, browser) {
     await page.keyboard.press("Escape");
     expect(await page.evaluate(() => document.activeElement.textContent)).toBe("Freeze");
     for (const name of ["Freeze", "Use sandbox account", "Sign and send", "Done"]) await press(name);
-    await expectText(page.getByRole("main"), "Frozen by the owner");
+    await expectText(page.getByRole("banner"), "Frozen by the owner");
     await expectText(page.getByRole("banner"), "sandbox key");
     expect((await status()).frozenBy).toEqual(["owner"]);
   });
@@ -110,15 +111,21 @@ export function servedApp(sandbox, browser) {
     expect(changes).toEqual({ "owner USDT": -parseEther("50.25"), "vault USDT": parseEther("50.25") });
     await expectText(card(page, "Balances"), "9,927.75");
 
-    await goTo(page, "Desk");
-    await button(page, "Review and approve").click();
+    // While it is frozen the hold cannot pass, so it is only approved.
+    await button(page, "Freeze").click();
+    await signAndSend(page);
+    await goTo(page, "Inbox");
+    await expectText(card(page, "Held for approval"), /would not pass now.*spending was frozen/);
+    await button(page, "Approve").click();
     const shown = await signAndSend(page);
     const [hold] = (await status()).holds;
     expect(hold.approvedUntil).not.toBeNull();
     expect(shown).toContain(hold.intent);
 
-    await goTo(page, "Vault");
-    await button(page, "Revoke grant 1").click();
+    await goTo(page, "Agents");
+    const agent = page.getByRole("group", { name: "agent", exact: true });
+    await agent.getByText("Change or revoke").click();
+    await button(agent, "Revoke").click();
     await signAndSend(page);
     expect((await status()).grants.map(({ state }) => state)).toEqual(["revoked", "active", "revoked"]);
   });
@@ -138,7 +145,7 @@ export function servedApp(sandbox, browser) {
     await text.fill("AAPL only, $25 per trade, $200 a day");
     await expectText(
       card(page, "Read-back"),
-      /at most \$25\..*In a day\$200.*Slippage: 1%.*Per day: from \$500 to \$200/,
+      /Per day: from \$500 to \$200.*at most \$25\..*In a day\$200.*Slippage: 1%/,
     );
     await expectText(trial, /denied.*the draft.*\$40 is more than the \$25/);
     await button(page, "Sign the mandate").click();
@@ -161,10 +168,7 @@ export function servedApp(sandbox, browser) {
     await signAndSend(page);
 
     await goTo(page, "Vault");
-    await expectText(
-      card(page, "Room left"),
-      /For vendor-03, a month\$5 left of \$70Renews at \d{4}-\d\d-01 00:00 UTC/,
-    );
+    await expectText(card(page, "Room left"), /For vendor-03, a month\$5 left of \$70Renews on Dec 31, 2026, 7:00.PM/);
     await expectAccessible(page);
   });
 
@@ -238,8 +242,14 @@ export function servedApp(sandbox, browser) {
     await expectText(card(page, "Decisions"), /400 USDT to 0x\S+ \("vendor-01"\).*over the limit for one action/);
     await page.getByRole("img", { name: "2 trades outside market hours, at most 3% from the last close" }).waitFor();
 
+    // The endpoint's finalized block lags, until the route is taken away.
+    const final = `"${numberToHex(await sandbox.connection.node.getBlockNumber())}"`;
+    await page.route(`${sandbox.url}/`, (route) =>
+      route.continue({ postData: route.request().postData()?.replaceAll('"finalized"', final) }),
+    );
     const swap = await bypass(sandbox);
-    await button(page, "Run again").click();
+    await expectText(page.getByRole("status"), "Out of date");
+    await page.unrouteAll();
     await expectText(card(page, "Verify"), new RegExp(`VIOLATION.*UNMATCHED_TRADE.*${swap}`));
     await page.getByText("Acknowledge, as the owner").click();
     await page.getByLabel("Note").fill(MARKUP);
@@ -320,6 +330,8 @@ export function servedApp(sandbox, browser) {
     const proposals = card(page, "Proposals");
     await expectText(proposals, /waiting.*tighterPer action: from \$100 to \$10/);
     expect(await button(page, "Execute").count()).toBe(0);
+    await button(page, "Cancel it").click();
+    await button(page.getByRole("dialog", { name: "Take off the timelock" }), "Keep it").click();
     await sandbox.warpTo((await chainTime(connection.node)) + HOUR);
     await button(page, "Execute").click();
     await signAndSend(page);

@@ -7,6 +7,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { exportBundle } from "../../src/audit/index.ts";
+import { seal, unseal } from "../../src/audit/read/evidence.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf, deployContract } from "../../src/chain/transact.ts";
 import { send } from "../../src/client/covenant/connection.ts";
@@ -15,6 +16,7 @@ import { classifyCall } from "../../src/client/mandate/current.ts";
 import { mintCall } from "../../src/sandbox/stand-ins.ts";
 import { registerOnSandbox } from "../chains/registry.ts";
 import { sample } from "../proof/fixtures.ts";
+import { version1World } from "../support/version1.ts";
 import { button, card, expectAccessible, expectText, goTo, jsonFile } from "./browser.ts";
 import { bypass } from "./story.ts";
 
@@ -30,6 +32,11 @@ export function staticSite(sandbox, browser) {
 
   const link = (contract = sandbox.deployment.covenant) => `${site}?rpc=${sandbox.url}&contract=${contract}`;
   const bundle = async () => (await exportBundle(sandbox.deployment)).text;
+  function resealed(text, edit) {
+    const { evidence } = unseal("covenant-bundle", JSON.parse(text));
+    edit(evidence);
+    return seal("covenant-bundle", evidence);
+  }
   const drop = (scope, ...files) => scope.locator("input[type=file]").setInputFiles(files);
 
   it("reads a deployment from ?rpc= and ?contract=, and audits it", async () => {
@@ -37,9 +44,9 @@ export function staticSite(sandbox, browser) {
     await page.goto(link(sandbox.deployment.covenant.toLowerCase()));
     await expectText(card(page, "Balances"), "9,877.5");
     await expectText(page.getByLabel("Source"), sandbox.url);
-    await goTo(page, "Desk");
+    await goTo(page, "Inbox");
     await expectText(
-      card(page, "Held for the owner"),
+      card(page, "Held for approval"),
       `12.5 USDT to vendor-02 (${sandbox.deployment.payees["vendor-02"]})`,
     );
     await goTo(page, "Audit");
@@ -48,6 +55,11 @@ export function staticSite(sandbox, browser) {
     const files = card(page, "Check a file");
     await drop(files, jsonFile(`\uFEFF${await bundle()}\r\n`));
     await expectText(files, /The moneyCLEAN.*The decisionsCLEAN/);
+    await drop(
+      files,
+      jsonFile(resealed(await bundle(), (evidence) => (evidence.readings.at(-1).funds[0].vault.balance += 1n))),
+    );
+    await expectText(files, /The moneyINCOMPLETE.*closing balances are not the chain's/);
     await drop(files, jsonFile(sample("policy-proof-v1.json")));
     await expectText(files, "Now add the policy");
     await drop(files, jsonFile(sample("policy-v1.json")));
@@ -84,6 +96,20 @@ export function staticSite(sandbox, browser) {
     await expectText(card(page, "Track record"), `#${foreign.id} is not the owner's`);
   });
 
+  it("opens a version 1 Covenant with what it supports, and offers the upgrade", async () => {
+    const { page } = browser;
+    const { connection } = await version1World(sandbox, { enrol: false });
+    await page.goto(link(connection.covenant));
+    await expectText(page.getByRole("main"), /version 1 Covenant.*covenant upgrade/);
+    await goTo(page, "Agents");
+    await expectText(card(page, "Who may spend"), "$0 today");
+    expect(await page.getByLabel("Budget in dollars").count()).toBe(0);
+    await goTo(page, "Mandate");
+    await page.getByLabel("Most at a time").fill("40");
+    await page.keyboard.press("Enter");
+    await expectText(card(page, "Read-back"), "Per action: from $100 to $40");
+  });
+
   it("says what is wrong with a link, and opens what is typed in its place", async () => {
     const { page } = browser;
     await page.goto(link("<b>0x1</b>"));
@@ -107,8 +133,13 @@ export function staticSite(sandbox, browser) {
     await expectText(page.getByRole("alert"), "What follows may be out of date");
     await goTo(page, "Audit");
     await expectText(card(page, "Verify"), "INCOMPLETE");
-    await page.reload();
+    await button(page, "Change the endpoint").click();
+    await page.getByRole("textbox", { name: "Endpoint" }).fill(`${sandbox.url}/?another`);
+    await button(page, "Open").click();
+    await expectText(card(page, "Verify"), "CLEAN");
+    await page.goto(link());
     await expectText(page.getByRole("alert"), `No answer from ${sandbox.url}`);
+    expect(await page.getByRole("alert").innerText()).not.toContain("--");
   });
 
   it("opens on a bundle beside it, says that it is a snapshot, and asks no endpoint", async ({ onTestFinished }) => {
@@ -124,6 +155,8 @@ export function staticSite(sandbox, browser) {
     expect(await page.getByRole("main").getByRole("button").count()).toBe(0);
     const pages = {
       Mandate: "at most $500, in at most 50 actions",
+      Inbox: "need a live chain",
+      Activity: "agent paid vendor-03$65",
       Desk: "need a live chain",
       Audit: /VIOLATION.*UNMATCHED_TRADE/,
       Replay: "By the twin$625",
@@ -134,6 +167,10 @@ export function staticSite(sandbox, browser) {
       await expectText(page.getByRole("main"), text);
       await expectText(page.getByRole("main"), "This is a snapshot");
     }
+    await goTo(page, "Audit");
+    const foreign = resealed(await bundle(), (evidence) => (evidence.covenant = sandbox.deployment.accounts.stranger));
+    await drop(card(page, "Check a file"), jsonFile(foreign));
+    await expectText(card(page, "Check a file"), "not of the Covenant named");
     expect(browser.requests.filter((url) => !url.startsWith(site))).toEqual([]);
   });
 

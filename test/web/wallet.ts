@@ -1,4 +1,4 @@
-import { createWalletClient, http, numberToHex } from "viem";
+import { createWalletClient, http, numberToHex, parseGwei } from "viem";
 import { onTestFinished } from "vitest";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
 
@@ -29,12 +29,23 @@ function provide(name) {
 
 /**
  * A stand-in for a browser wallet, after EIP-1193. It signs with its own key, and starts on Ethereum.
+ * `next` is what it does with its next transaction: it "hangs" until `wake`, "speeds up" or "loses the reply".
  * With a name, it announces itself by EIP-6963 instead of setting `window.ethereum`.
  */
 export async function injectWallet(page, sandbox, actor, name) {
   const account = sandboxAccount(actor);
   const client = createWalletClient({ account, chain: sandbox.connection.node.chain, transport: http(sandbox.url) });
-  const wallet = { sent: [], declines: false };
+  const wallet = { sent: [], declines: false, next: undefined, wake: undefined };
+  /** The page is told the hash of an offer that is never mined. */
+  async function spedUp(transaction) {
+    const nonce = await sandbox.connection.node.getTransactionCount(account);
+    await sandbox.anvil.setAutomine(false);
+    const first = await client.sendTransaction({ ...transaction, nonce, gasPrice: parseGwei("10") });
+    await client.sendTransaction({ ...transaction, nonce, gasPrice: parseGwei("20") });
+    await sandbox.anvil.mine({ blocks: 1 });
+    await sandbox.anvil.setAutomine(true);
+    return first;
+  }
   let [chainId, accounts] = [numberToHex(1), []];
   const methods = {
     eth_chainId: () => chainId,
@@ -42,17 +53,26 @@ export async function injectWallet(page, sandbox, actor, name) {
     eth_requestAccounts: () => (accounts = [account.address]),
     wallet_switchEthereumChain: ([wanted]) => void ({ chainId } = wanted),
     personal_sign: ([raw]) => account.signMessage({ message: { raw } }),
-    eth_sendTransaction([{ to, data, gas }]) {
+    async eth_sendTransaction([{ to, data, gas, value = 0 }]) {
       if (Number(chainId) !== sandbox.deployment.chainId) throw new Error("The wallet is on another chain.");
+      const [manner, transaction] = [wallet.next, { to, data, gas: BigInt(gas), value: BigInt(value) }];
+      wallet.next = undefined;
       wallet.sent.push({ to, data });
-      return client.sendTransaction({ to, data, gas: BigInt(gas) });
+      if (manner === "hangs") await new Promise((wake) => (wallet.wake = wake));
+      const hash = await (manner === "speeds up" ? spedUp(transaction) : client.sendTransaction(transaction));
+      if (manner === "loses the reply") throw new Error("Failed to fetch");
+      return hash;
     },
   };
   const exposed = await page.exposeFunction("askWallet", async ({ method, params }) => {
     if (!methods[method]) return { error: { code: 4200, message: "Unsupported method." } };
     if (wallet.declines && method === "eth_sendTransaction")
       return { error: { code: 4001, message: "User rejected." } };
-    return { result: await methods[method](params) };
+    try {
+      return { result: await methods[method](params) };
+    } catch ({ message }) {
+      return { error: { code: -32603, message } };
+    }
   });
   const script = await page.addInitScript(provide, name);
   for (const added of [exposed, script]) onTestFinished(() => added.dispose());

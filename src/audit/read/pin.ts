@@ -17,7 +17,13 @@ export interface Pinned extends Pick<Evidence, "covenant" | "vault" | "createdIn
   finalBlock: number;
 }
 
-async function readMoney(reader: Reader, at: Header, vault: Address, wallet: Address, tokens: readonly Address[]) {
+export async function readMoney(
+  reader: Reader,
+  at: Pick<Header, "number" | "timestamp">,
+  vault: Address,
+  wallet: Address,
+  tokens: readonly Address[],
+) {
   const { pool } = reader;
   const block = at.number;
   const ofWallet = <T>(read: () => Promise<T>) => (wallet === zeroAddress ? undefined : read());

@@ -1,7 +1,7 @@
 // Judges each known transaction that the wallet sent, or that took its tokens, and that is not a claimed swap.
 import { type Address, formatEther, type Hex } from "viem";
 import { sum } from "../../core/amounts.ts";
-import { plural } from "../../core/text.ts";
+import { listOf, plural } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import type { Commit } from "./history.ts";
 import type { Inquiry, Seen } from "./inquiry.ts";
@@ -19,6 +19,7 @@ import {
   outgoing,
   type Passage,
   passagesIn,
+  TRANSFER,
 } from "./movements.ts";
 import { endOfTransaction, positionOf } from "../read/recorded.ts";
 import type { FindingKind } from "../report/report.ts";
@@ -116,8 +117,10 @@ function isApproval({ transaction: { to, input } }: Seen, wallet: Address, { log
   return APPROVING.includes(input) && said(APPROVAL).length > 0;
 }
 
+const MOST_RECIPIENTS = 8;
+
 function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: readonly Move[]): void {
-  const { from, value } = seen.transaction;
+  const { from, to, value } = seen.transaction;
   const net = netOf(moves);
   const [losses, gains] = [lossesIn(net), gainsIn(net)];
   const coin = from === wallet && value > 0n ? [`${formatEther(value)} of the native coin`] : [];
@@ -127,7 +130,12 @@ function accuseOfLoss(inquiry: Inquiry, seen: Seen, wallet: Address, moves: read
     inquiry.accuse("UNMATCHED_TRADE", seen, message);
   } else {
     const how = from === wallet ? "The wallet sent" : `A transaction of ${from}'s took from the wallet`;
-    inquiry.accuse("UNEXPLAINED_OUTFLOW", seen, `${how} ${lost}, outside the record.`);
+    const takers = passagesIn(TRANSFER, seen.receipt?.logs ?? [])
+      .filter((one) => one.from === wallet && one.amount > 0n && losses.some(([token]) => token === one.token))
+      .map((one) => one.to);
+    const recipients = [...new Set([...takers, ...(coin.length > 0 && to ? [to] : [])])].slice(0, MOST_RECIPIENTS);
+    const whither = recipients.length > 0 ? ` to ${listOf(recipients)}` : "";
+    inquiry.accuse("UNEXPLAINED_OUTFLOW", seen, `${how} ${lost}${whither}, outside the record.`);
   }
 }
 

@@ -1,6 +1,6 @@
 // The record in plain words.
 import { type Address, zeroAddress, zeroHash } from "viem";
-import { dollars, PAR, percent, usdOf } from "../../core/amounts.ts";
+import { dollars, PAR, percent, sum, usdOf } from "../../core/amounts.ts";
 import { type Decided, type Entry, executionOf, type PaymentDecided, type TradeDecided } from "../../core/entry.ts";
 import { isPriced, outcomeOf } from "../../core/reasons.ts";
 import { type Limits, NO_THRESHOLD, PRICE_DECIMALS } from "../../core/terms.ts";
@@ -36,6 +36,15 @@ function outcomeInWords(decided: Decided): string {
 }
 
 const MOST_PAYOUTS_SHOWN = 16;
+
+/** For a basket that was partly paid: who got nothing, and what left all the same. */
+function shortfallInWords(decided: Decided, tokens: Tokens, { account }: Names): string {
+  if (decided.kind !== "Payment" || executionOf(decided) !== "partial") return "";
+  const { token, payouts } = decided.intent;
+  const unpaid = payouts.filter((_, index) => !decided.paid[index]).map(({ payee }) => account(payee));
+  const moved = sum(payouts.filter((_, index) => decided.paid[index]).map(({ amount }) => amount));
+  return ` Not paid: ${listOf(unpaid)}. Only ${wordsFor(tokens).amount(token, moved)} moved.`;
+}
 
 function paymentInWords({ intent }: PaymentDecided, tokens: Tokens, { account }: Names): string {
   const { token, payouts, ref, memo, tab } = intent;
@@ -92,7 +101,7 @@ export function entryInWords(entry: Entry, tokens: Tokens, names: Names): string
     case "Trade": {
       const asked = entry.kind === "Payment" ? paymentInWords(entry, tokens, names) : tradeInWords(entry, tokens);
       const worth = isPriced(entry.reasons) ? `, worth ${dollars(entry.usd)}` : "";
-      return `Grant ${names.grant(entry.intent.header.grant)} asked to ${asked}${worth}: ${outcomeInWords(entry)}.${causesInWords(entry.grounds, labels)}`;
+      return `Grant ${names.grant(entry.intent.header.grant)} asked to ${asked}${worth}: ${outcomeInWords(entry)}.${shortfallInWords(entry, tokens, names)}${causesInWords(entry.grounds, labels)}`;
     }
     case "Created":
       return `The Covenant was created, with ${entry.owner} as its owner and governor.`;

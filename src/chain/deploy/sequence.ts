@@ -72,9 +72,13 @@ function readNotes(noted: string | undefined): { beganAt?: number; steps: Step[]
   );
 }
 
-export async function openSequence(node: Node, account: LocalAccount, options: SequenceOptions): Promise<Sequence> {
+export async function openSequence(
+  node: Node,
+  account: LocalAccount | Signer,
+  options: SequenceOptions,
+): Promise<Sequence> {
   const { notes, onMined, ...sending } = options;
-  const signer = accountSigner(node, account);
+  const signer = "send" in account ? account : accountSigner(node, account);
   const { address } = account;
   const { steps, beganAt = await chainTime(node) } = readNotes(notes.read());
   const save = () => notes.write(toJson({ version: 2, beganAt, steps }));

@@ -232,7 +232,7 @@ async function marketOf(plan: DeployPlan, issuer: Signer): Promise<Market> {
 /** Run again with the same notes, it goes on from where it stopped and sends nothing twice. */
 export async function carryOutDeployment(
   plan: DeployPlan,
-  account: LocalAccount,
+  account: LocalAccount | Signer,
   options: SequenceOptions,
 ): Promise<Deployed> {
   const { node, chainId, owner, updater, gasPrice, maxGasPrice } = plan;

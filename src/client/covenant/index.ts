@@ -239,14 +239,14 @@ const deployments = memoryJournal();
 
 /**
  * Deploys a Covenant, its Vault and, given an `updater`, an Oracle. Called again with the same journal, it goes on from
- * where it stopped. The deployer may be a function, which is called just before the first transaction.
+ * where it stopped. The deployer may be a wallet's signer, or a function that is called just before the first transaction.
  *
  * @example
  * const { deployment } = await Covenant.deploy(account, { rpc: [url], owner: account.address, stablecoins: { USDT } });
  * (await Covenant.status(await Covenant.connect(deployment))).roles.owner; // => account.address
  */
 export async function deploy(
-  deployer: LocalAccount | ((run: { resumed: boolean }) => Promise<LocalAccount>),
+  deployer: LocalAccount | Signer | ((run: { resumed: boolean }) => Promise<LocalAccount>),
   request: NewCovenant | DeployPlan,
   { journal = deployments, restart, onMined, save, wait, signal, onDelay }: DeployOptions = {},
 ): Promise<Deployed> {

@@ -1,6 +1,7 @@
 // The file that the Safe web app's Transaction Builder imports.
 import { type Address, type Hex, keccak256, toHex } from "viem";
 import { chainTime } from "../../chain/node.ts";
+import type { Call } from "../../chain/signer.ts";
 import type { Connection } from "../covenant/connection.ts";
 import type { Proposal } from "./proposal.ts";
 import { executeCall, reviewProposal, voteCall } from "./voting.ts";
@@ -34,16 +35,24 @@ export async function safeBatch(connection: Connection, proposal: Proposal): Pro
     proposal.kind === "safe"
       ? { to: proposal.covenant, data: proposal.data }
       : await (state === "voting" ? voteCall : executeCall)(connection, proposal);
+  const [from, description] = [
+    proposal.kind === "safe" ? proposal.council : undefined,
+    changes.map(({ text }) => text),
+  ];
+  return batchOf(connection, [call], { name: title, description: description.join("; "), from });
+}
+
+export async function batchOf(
+  { chainId, node }: Connection,
+  calls: readonly Required<Call>[],
+  { name, description, from }: { name: string; description: string; from?: Address },
+): Promise<SafeBatch> {
   const batch: SafeBatch = {
     version: "1.0",
-    chainId: String(proposal.chainId),
-    createdAt: 1000 * (await chainTime(connection.node)),
-    meta: {
-      name: title,
-      description: changes.map(({ text }) => text).join("; "),
-      ...(proposal.kind === "safe" && { createdFromSafeAddress: proposal.council }),
-    },
-    transactions: [{ to: call.to, value: "0", data: call.data }],
+    chainId: String(chainId),
+    createdAt: 1000 * (await chainTime(node)),
+    meta: { name, description, ...(from && { createdFromSafeAddress: from }) },
+    transactions: calls.map(({ to, data }) => ({ to, value: "0", data })),
   };
   return { ...batch, meta: { ...batch.meta, checksum: batchChecksum(batch) } };
 }

@@ -5,10 +5,10 @@ import { InputError } from "../../core/errors.ts";
 import type { Connection } from "../covenant/connection.ts";
 import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
 import type { SendOptions } from "../intent/once.ts";
-import { safeBatch } from "./batch.ts";
+import { batchOf, safeBatch } from "./batch.ts";
 import { type ChangeRequest, type PlannedChange, planChange } from "./changes.ts";
 import { readGovernance } from "./council.ts";
-import { type OpenProposals, readOpenProposals } from "./open.ts";
+import { type OpenProposals, readOpenProposals, readOvertaken } from "./open.ts";
 import type { Proposal } from "./proposal.ts";
 import { cancelCall, draftProposal, executeCall, type ProposalStatus, reviewProposal, voteCall } from "./voting.ts";
 
@@ -81,6 +81,19 @@ export async function list(connection: Connection): Promise<OpenProposals> {
   const councils = new Map(holders.map((holder) => [holder.address, holder]));
   const open = await Promise.all([...councils.values()].map((council) => readOpenProposals(connection, council)));
   return { proposals: open.flatMap(({ proposals }) => proposals), unread: open.flatMap(({ unread }) => unread) };
+}
+
+/**
+ * The proposals that had votes when their Safe last executed another, and would still change something. Each `proposal`
+ * is made afresh, so a vote for it proposes it again.
+ *
+ * @example
+ * await Governance.overtaken(covenant); // => []
+ */
+export async function overtaken(connection: Connection): Promise<OpenProposals["proposals"]> {
+  const holders = Object.values(await readGovernance(connection)).filter((holder) => holder?.kind === "safe");
+  const safes = new Map(holders.map((holder) => [holder.address, holder]));
+  return (await Promise.all([...safes.values()].map((safe) => readOvertaken(connection, safe)))).flat();
 }
 
 /**
@@ -174,3 +187,13 @@ export const cancel = taking("cancel");
  * (await Governance.forSafe(covenant, safeProposal)).transactions[0].data; // => safeProposal.data
  */
 export const forSafe = safeBatch;
+
+/**
+ * Any plan's transactions as that JSON, for a role that a Safe holds.
+ *
+ * @example
+ * const { transactions } = await Vault.planWithdraw(covenant, { amount: "5" });
+ * const file = await Governance.callsForSafe(covenant, transactions, { name: "Withdraw", description: "", from: safe });
+ * file.transactions[0].to; // => covenant.deployment.vault
+ */
+export const callsForSafe = batchOf;

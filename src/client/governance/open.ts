@@ -56,17 +56,36 @@ async function scheduledOn(connection: Connection, timelock: Council): Promise<F
   return [...operations].filter((_, index) => Number(times[index]) > EXECUTED);
 }
 
+const unlessUnreadable = (error: unknown): undefined => {
+  if (!(error instanceof InputError)) throw error;
+};
+
+/** The one that was executed has no changes left to make, and one that is proposed again is open. */
+export async function readOvertaken(
+  connection: Connection,
+  safe: Council & { kind: "safe" },
+): Promise<OpenProposals["proposals"]> {
+  if (safe.nonce === 0) return [];
+  const [before, now] = await Promise.all(
+    [safe.nonce - 1, safe.nonce].map((nonce) => votedOn(connection, { ...safe, nonce }).catch(rethrowExplained)),
+  );
+  const left = before!.filter(([, { data }]) => !now!.some(([, open]) => open.data === data));
+  const reviews = await Promise.all(
+    left.map(async ([, proposal]) => {
+      const status = await reviewProposal(connection, proposal).catch(unlessUnreadable);
+      return status?.changes.length ? [{ ...status, proposal: { ...proposal, nonce: safe.nonce } }] : [];
+    }),
+  );
+  return reviews.flat();
+}
+
 /** The proposals that have a vote and could still be executed. It needs an endpoint that serves logs. */
 export async function readOpenProposals(connection: Connection, council: Council): Promise<OpenProposals> {
   const open: OpenProposals = { proposals: [], unread: [] };
   if (council.kind !== "safe" && council.kind !== "timelock") return open;
   const finding = council.kind === "safe" ? votedOn(connection, council) : scheduledOn(connection, council);
   for (const [id, proposal] of await finding.catch(rethrowExplained)) {
-    const status =
-      proposalId(proposal) === id &&
-      (await reviewProposal(connection, proposal).catch((error: unknown) => {
-        if (!(error instanceof InputError)) throw error;
-      }));
+    const status = proposalId(proposal) === id && (await reviewProposal(connection, proposal).catch(unlessUnreadable));
     if (status) open.proposals.push({ ...status, proposal });
     else open.unread.push(id);
   }

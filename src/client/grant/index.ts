@@ -2,11 +2,13 @@
 import type { Address, Hex } from "viem";
 import { chainTime } from "../../chain/node.ts";
 import type { Signer } from "../../chain/signer.ts";
-import { RefusedError } from "../../core/errors.ts";
-import { type Connection, covenantCall } from "../covenant/connection.ts";
+import { InputError, RefusedError } from "../../core/errors.ts";
+import { allOrNone, type Connection, covenantCall } from "../covenant/connection.ts";
 import { type Plan, type Sent, sendPlan, sentBy } from "../covenant/plan.ts";
 import { type GrantStatus, grantStatus, readStatus, type Status } from "../covenant/status.ts";
 import type { SendOptions } from "../intent/once.ts";
+import { resolveAccount } from "../name/names.ts";
+import { planName } from "../name/naming.ts";
 import { type GrantEdit, grantEditCall, planRotation, type Rotation } from "./changes.ts";
 import { GRANTS_READ, grantCall, grantOfKey, type GrantRequest, issueGrant, readGrant, readGrants } from "./grants.ts";
 import { type Room, roomIn } from "./room.ts";
@@ -98,6 +100,38 @@ export const issue = (
   request: GrantRequest,
   options: SendOptions = {},
 ): Promise<{ id: number; tx: Hex }> => issueGrant(connection, signer, request, options);
+
+export interface AgentPlan extends Plan {
+  key: Address;
+  name: string;
+  /** The other address that the name last belonged to. Moving a name ends every signed intent, hold and approval. */
+  movedFrom: Address | null;
+}
+
+/**
+ * The owner's one transaction that names a key on the record and issues it a root grant.
+ *
+ * @example
+ * const plan = await Grant.planAgent(covenant, "ops-bot", { key: stranger.address, budgets: { month: "300" } });
+ * await Covenant.send(covenant, owner, plan);
+ * (await Grant.heldBy(covenant, stranger.address)).leftUsd; // => "300"
+ */
+export async function planAgent(
+  connection: Connection,
+  name: string,
+  request: Omit<GrantRequest, "parent">,
+): Promise<AgentPlan> {
+  const [issuing, naming] = await Promise.all([
+    grantCall(connection, request),
+    // A key that had a grant before may have kept its name.
+    planName(connection, request.key, name).catch((error: unknown) =>
+      error instanceof InputError && error.code === "NOTHING_TO_DO" ? undefined : Promise.reject(error),
+    ),
+  ]);
+  const key = naming?.account ?? resolveAccount(connection, request.key);
+  const call = allOrNone(connection, naming ? [naming.transaction, issuing] : [issuing]);
+  return { key, name: name.trim(), movedFrom: naming?.movedFrom ?? null, transactions: sentBy("owner", call) };
+}
 
 /**
  * What `edit` would send.

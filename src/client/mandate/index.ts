@@ -1,5 +1,6 @@
 // The rules that bind every agent. The English grammar is loaded when it is called for.
 import type { Address } from "viem";
+import { parseAddressOn } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { CATALOGUE, type Catalogue } from "../../mandate/catalogue.ts";
@@ -12,9 +13,12 @@ import { type Sent, sendPlan, type Signers } from "../covenant/plan.ts";
 import { readState, type State } from "../covenant/state.ts";
 import type { SendOptions } from "../intent/once.ts";
 import { sameName } from "../name/names.ts";
+import { type PayeeTerms, withPayee } from "./payees.ts";
 import { overlaid, type PlannedCall, planMandate, readMandateContext, without } from "./current.ts";
 
 export { mandateFileSchema as fileSchema } from "../../mandate/file.ts";
+
+export type { PayeeTerms };
 
 export interface Options {
   /** The stocks that a mandate may name. By default, the package's own list. */
@@ -113,6 +117,22 @@ export async function amend(
     context(connection, { ...options, state }),
   ]);
   return { ...amendMandate(text, known), amends: { mandate: known.current, version: state.terms.version } };
+}
+
+/**
+ * The mandate in force with one payee listed on these terms, or with null no longer listed. It sends nothing.
+ *
+ * @example
+ * const terms = { name: "Figma", budgets: { month: "45" } };
+ * await Mandate.apply(covenant, owner, await Mandate.amendPayee(covenant, stranger.address, terms));
+ * (await Covenant.status(covenant)).budgets[0].name; // => "Figma"
+ */
+export async function amendPayee(connection: Connection, address: string, terms: PayeeTerms | null): Promise<Draft> {
+  const state = await readState(connection);
+  const known = await context(connection, { state });
+  if (!known.current) throw new InputError("NO_MANDATE", "There is no mandate to list a payee in. Write one first.");
+  const mandate = withPayee(known.current, parseAddressOn(connection.chainId, address), terms);
+  return { ...reviewMandate(mandate, known), amends: { mandate: known.current, version: state.terms.version } };
 }
 
 /**

@@ -5,6 +5,7 @@ import { callOf } from "../../chain/transact.ts";
 import { roomUnder } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
 import { requireFeature } from "../../core/features.ts";
+import { quote } from "../../core/text.ts";
 import { type Connection, covenantCall } from "../covenant/connection.ts";
 import { sendPlan, sentBy } from "../covenant/plan.ts";
 import type { SendOptions } from "../intent/once.ts";
@@ -27,14 +28,39 @@ export interface FundsPlan {
   transactions: Required<Call>[];
 }
 
-async function amountHeld({ node }: Connection, token: Token, holder: Address, typed: string): Promise<bigint> {
+/** "1,000" alone could be one or a thousand. With a point or a second comma, its commas can only group thousands. */
+const GROUPED = /^\$?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})$/;
+
+function parseFunds(state: State, token: Token, typed: string, balance: bigint): bigint {
+  const text = typed.trim();
+  const kind = tokenIn(state, token.address)?.kind;
+  if (text.startsWith("$") && !(kind ? kind === "stablecoin" : /USD/i.test(token.symbol))) {
+    throw new InputError(
+      "BAD_AMOUNT",
+      `${quote(text)} is in dollars, and ${token.symbol} is moved by the token. Give a number of tokens, or "all".`,
+    );
+  }
+  const asShown = formatUnits(balance, token.decimals).replace(/^\d+/, (whole) =>
+    BigInt(whole).toLocaleString("en-US"),
+  );
+  if (text.toLowerCase() === "all" || text.replace(/^\$/, "") === asShown) return balance;
+  return parseTokenAmount(GROUPED.test(text) ? text.replaceAll(",", "") : text, token);
+}
+
+async function amountHeld(
+  { node }: Connection,
+  state: State,
+  token: Token,
+  holder: Address,
+  typed: string,
+): Promise<bigint> {
   const balance = await node.readContract({
     address: token.address,
     abi: erc20Abi,
     functionName: "balanceOf",
     args: [holder],
   });
-  const amount = typed.toLowerCase() === "all" ? balance : parseTokenAmount(typed, token);
+  const amount = parseFunds(state, token, typed, balance);
   if (amount <= balance && balance > 0n) return amount;
   const held = `${formatUnits(balance, token.decimals)} ${token.symbol}`;
   throw new InputError("NOT_ENOUGH", `${holder} holds only ${held}. Give no more than that.`);
@@ -44,12 +70,18 @@ async function amountHeld({ node }: Connection, token: Token, holder: Address, t
 export async function planDeposit(connection: Connection, from: Address, request: FundsRequest): Promise<FundsPlan> {
   const state = await readState(connection);
   const token = await resolveToken(connection, state, request.token ?? defaultStablecoin(state));
-  const amount = await amountHeld(connection, token, from, request.amount);
+  const amount = await amountHeld(connection, state, token, from, request.amount);
   const to = connection.deployment.vault;
   const transactions = [callOf(token.address, erc20Abi, "transfer", [to, amount])];
   if (tokenIn(state, token.address)?.listed)
     transactions.push(covenantCall(connection, "checkSolvency", [token.address]));
   return { token: token.symbol, amount: formatUnits(amount, token.decimals), to, transactions };
+}
+
+async function recipientOf(connection: Connection, state: State, typed?: string): Promise<Address> {
+  const to = typed === undefined ? state.roles.owner : resolveAccount(withNames(connection, state), typed);
+  if (to !== state.roles.owner) await checkRecipients(connection, state, [to]);
+  return to;
 }
 
 /** By default the money goes to the owner. */
@@ -60,11 +92,26 @@ export async function planWithdrawal(
   const { vault } = connection.deployment;
   const state = await readState(connection);
   const token = await resolveToken(connection, state, request.token ?? defaultStablecoin(state));
-  const amount = await amountHeld(connection, token, vault, request.amount);
-  const to = request.to === undefined ? state.roles.owner : resolveAccount(withNames(connection, state), request.to);
-  if (to !== state.roles.owner) await checkRecipients(connection, state, [to]);
+  const amount = await amountHeld(connection, state, token, vault, request.amount);
+  const to = await recipientOf(connection, state, request.to);
   const transactions = [callOf(vault, Vault.abi, "withdraw", [token.address, to, amount])];
   return { token: token.symbol, amount: formatUnits(amount, token.decimals), to, transactions };
+}
+
+/** One withdrawal for each accepted token that the Vault holds. Stablecoins go first, since an issuer may pause a stock. */
+export async function planEmptying(connection: Connection, recipient?: string): Promise<FundsPlan[]> {
+  const state = await readState(connection);
+  const to = await recipientOf(connection, state, recipient);
+  const held = state.tokens
+    .filter(({ vault }) => vault.balance > 0n)
+    .toSorted((a, b) => Number(b.kind === "stablecoin") - Number(a.kind === "stablecoin"));
+  if (held.length === 0) throw new InputError("NOTHING_TO_DO", "The Vault is empty, so there is nothing to withdraw.");
+  return held.map(({ address, symbol, decimals, vault: { balance } }) => ({
+    token: symbol,
+    amount: formatUnits(balance, decimals),
+    to,
+    transactions: [callOf(connection.deployment.vault, Vault.abi, "withdraw", [address, to, balance])],
+  }));
 }
 
 /** Moves all of a token that was sent to the Covenant's own address into the Vault. Anyone may send it. */

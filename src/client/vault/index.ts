@@ -95,6 +95,22 @@ export const withdraw = async (
   move(connection, owner, { kind: "withdrawal", request }, options, () => planWithdraw(connection, request));
 
 /**
+ * The withdrawals that empty the Vault of every token that the owner has accepted. What is in an open tab stays there.
+ *
+ * @example
+ * const plan = await Vault.planWithdrawAll(covenant, { to: stranger.address });
+ * await Covenant.send(covenant, owner, plan);
+ * plan.moves[0].token; // => "USDT"
+ */
+export async function planWithdrawAll(
+  connection: Connection,
+  { to }: Pick<Withdrawal, "to"> = {},
+): Promise<Plan & { moves: MovePlan[] }> {
+  const moves = (await funds.planEmptying(connection, to)).map(asOwner);
+  return { moves, transactions: moves.flatMap(({ transactions }) => transactions) };
+}
+
+/**
  * What `rescue` would send.
  *
  * @example

@@ -44,7 +44,7 @@ export class Parties {
   }
 
   /** Movements must come in order. A new key that has no name of its own goes by its grant's last. */
-  of({ position, grant = 0, party }: Movement): { agent?: Party; party?: Party } {
+  of({ position, grant = 0, party }: Pick<Movement, "position" | "grant" | "party">): { agent?: Party; party?: Party } {
     for (let entry; (entry = this.#entries[this.#read]) && entry.position < position; this.#read += 1) {
       this.#then.add(entry);
       if (entry.kind === "GrantIssued") this.#keys.set(entry.id, [entry.terms.key]);

@@ -88,10 +88,10 @@ export interface Statement {
   notes: string[];
 }
 
-const SPENDING: readonly MovementKind[] = ["payment", "buy", "tab"];
+export const SPENDING: readonly MovementKind[] = ["payment", "buy", "tab"];
 
-const signOf = ({ status }: Movement): bigint => (status === "refunded" ? -1n : 1n);
-const sizeOf = ({ change }: Leg): bigint => (change < 0n ? -change : change);
+export const signOf = ({ status }: Movement): bigint => (status === "refunded" ? -1n : 1n);
+export const sizeOf = ({ change }: Leg): bigint => (change < 0n ? -change : change);
 
 /** Symbols and decimals. The deployment's name for a token comes first, since an issuer can change a symbol. */
 export function unitsOf({ tokens }: Ledger, names: LocalNames = {}) {
@@ -122,7 +122,7 @@ function noteOfOpenTabs({ entries }: Ledger, movements: readonly Movement[], sta
   ];
 }
 
-function totalsOf(spends: readonly { name: string | null; usd: bigint }[]): Total[] {
+export function totalsByName(spends: readonly { name: string | null; usd: bigint }[]): Total[] {
   const totals = new Map<string, bigint>();
   for (const { name, usd } of spends) if (name !== null) totals.set(name, (totals.get(name) ?? 0n) + usd);
   return [...totals].sort(([, a], [, b]) => Number(b - a)).map(([name, usd]) => ({ name, usd: formatUsd(usd) }));
@@ -247,8 +247,8 @@ export function statementOf(ledger: Ledger, request: StatementRequest = {}): Sta
     wallets,
     lines,
     totalUsd: formatUsd(sum(spends.map(({ usd }) => usd))),
-    byAgent: totalsOf(spends.map(({ line, usd }) => ({ name: line.agent, usd }))),
-    byPayee: totalsOf(spends.map(({ line, usd }) => ({ name: line.payee, usd }))),
+    byAgent: totalsByName(spends.map(({ line, usd }) => ({ name: line.agent, usd }))),
+    byPayee: totalsByName(spends.map(({ line, usd }) => ({ name: line.payee, usd }))),
     notes,
   };
 }

@@ -8,7 +8,11 @@ export const SiteContext = createContext<Site | null>(null);
 export const useSite = (): Site => use(SiteContext)!;
 
 /** All of a status from a chain, and part of one from a snapshot. */
-export type Status = Position & Partial<LiveStatus>;
+export type Status = Position &
+  Partial<LiveStatus> & {
+    /** `mark` differs once anything that an audit reads has moved, and `block` is where this page first saw it so. */
+    change?: { mark: string; block: number };
+  };
 
 export interface PageProps {
   status: Status;

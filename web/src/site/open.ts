@@ -31,6 +31,7 @@ export interface Site {
 const CHAIN_NAMES: Record<number, string> = {
   [SANDBOX_CHAIN_ID]: "Sandbox",
   [PRESETS.bsc.chainId]: "BNB Smart Chain",
+  [PRESETS.base.chainId]: "Base",
   [PRESETS["bsc-testnet"].chainId]: "BSC testnet",
 };
 

@@ -1,8 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { Hex } from "viem";
-import { type CheckpointStore, judge, readRecord, verify } from "../../../src/audit/index.ts";
+import { type CheckpointStore, judge, readLedger, readRecord, verify } from "../../../src/audit/index.ts";
 import { type Connection, Covenant, Governance } from "../../../src/browser.ts";
 import { chainTime } from "../../../src/chain/index.ts";
+import { activityOf } from "../../../src/reports/index.ts";
 import { type Status, useSite } from "./context.ts";
 
 export const REFRESH_MS = 5_000;
@@ -20,12 +21,22 @@ const STATUS_KEPT_SECONDS = 30;
 
 let latest: { block: Hex; at: number; status: Status } | undefined;
 
+/** A deposit, a withdrawal and a wallet's way round the contract add no entry, so the record's length is not enough. */
+async function changeIn({ node }: Connection, { records, balances, roles }: Status): Promise<Status["change"]> {
+  const [block, nonce] = await Promise.all([
+    node.getBlockNumber(),
+    roles.wallet && node.getTransactionCount({ address: roles.wallet }),
+  ]);
+  const mark = [records, nonce, ...balances.flatMap(({ vault, wallet }) => [vault, wallet])].join();
+  return latest?.status.change?.mark === mark ? latest.status.change : { mark, block: Number(block) };
+}
+
 /** A status takes dozens of reads, so it is read again only once there is a new block. */
 async function statusOn(connection: Connection): Promise<Status> {
   const [{ hash: block }, at] = await Promise.all([connection.node.getBlock(), chainTime(connection.node)]);
   if (latest?.block !== block || at >= latest.at + STATUS_KEPT_SECONDS) {
     const status = await Covenant.status(connection);
-    latest = { block, at, status };
+    latest = { block, at, status: { ...status, change: await changeIn(connection, status) } };
   }
   return latest.status;
 }
@@ -53,18 +64,40 @@ export function useRecord({ records }: Status, enabled = true) {
   });
 }
 
-/** `verify` and `judge`. A bypass adds no entry, so they run again each time that a page asks. */
-export function useAudit({ records }: Status) {
-  const { source } = useSite();
+/** For what the mark cannot see, such as a price, or a token that is not listed. */
+const REREAD_MS = 60_000;
+
+/** All that moved or was refused, up to the newest block. */
+export function useActivity({ change }: Status) {
+  const { source, deployment, connection } = useSite();
   return useQuery({
-    queryKey: ["audit", records],
+    queryKey: ["activity", change?.mark],
+    async queryFn() {
+      const ledger = await readLedger(source, { checkpoints: recordStore });
+      return { ledger, lines: activityOf(ledger, deployment) };
+    },
+    placeholderData: keepPreviousData,
+    staleTime: REREAD_MS,
+    refetchInterval: connection && REREAD_MS,
+    gcTime: REREAD_MS,
+  });
+}
+
+/** `verify` and `judge`. They stop at the newest final block, so they are behind until the latest change is final. */
+export function useAudit({ change }: Status) {
+  const { source, connection } = useSite();
+  const isShort = (data?: { verified: { toBlock: number } }) => !!data && data.verified.toBlock < (change?.block ?? 0);
+  const query = useQuery({
+    queryKey: ["audit", change?.mark],
     queryFn: async () => ({
       verified: await verify(source, { checkpoints: auditStore }),
       judged: await judge(source, { checkpoints: auditStore }),
     }),
     placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => connection && (isShort(state.data) ? 2 * REFRESH_MS : REREAD_MS),
     gcTime: 0,
   });
+  return { audit: query, isBehind: query.isPlaceholderData || isShort(query.data) };
 }
 
 export function useGovernance({ records }: Status) {

@@ -1,9 +1,16 @@
-import { cloneElement, type ReactElement, useId } from "react";
+import { cloneElement, type ReactElement, type ReactNode, useId } from "react";
 
-export function Field({ label, children }: { label: string; children: ReactElement<{ id: string }> }) {
+interface FieldProps {
+  label: string;
+  /** For an address or a sentence. */
+  wide?: true;
+  children: ReactElement<{ id: string }>;
+}
+
+export function Field({ label, wide, children }: FieldProps) {
   const id = useId();
   return (
-    <div className="min-w-0 flex-1 basis-28 space-y-1">
+    <div className={`min-w-0 space-y-1 ${wide ? "flex-2 basis-64" : "flex-1 basis-32"}`}>
       <label htmlFor={id} className="block text-sm font-medium">
         {label}
       </label>
@@ -15,6 +22,19 @@ export function Field({ label, children }: { label: string; children: ReactEleme
 /** A form's fields by name. */
 export const valuesOf = <Name extends string>(form: HTMLFormElement): Record<Name, string> =>
   Object.fromEntries(new FormData(form)) as Record<Name, string>;
+
+/** A row of fields that wraps. */
+export const Form = <Name extends string>(props: {
+  onSubmit: (values: Record<Name, string>) => void;
+  children: ReactNode;
+}) => (
+  <form
+    className="flex flex-wrap items-end gap-2"
+    onSubmit={(event) => (event.preventDefault(), props.onSubmit(valuesOf(event.currentTarget)))}
+  >
+    {props.children}
+  </form>
+);
 
 /** The input covers the whole box, so the browser itself takes a drop, a click or a key. */
 export function FileDrop({

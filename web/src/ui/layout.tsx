@@ -1,11 +1,27 @@
 import { type ReactNode, useId, useState } from "react";
 import mark from "../mark.svg";
 
-export const Wordmark = () => (
+/** With `brief`, a phone shows the mark alone. */
+export const Wordmark = ({ brief }: { brief?: true }) => (
   <span className="flex min-h-14 items-center gap-2 text-lg font-semibold tracking-tight">
     <img src={mark} alt="" className="size-7" />
-    Covenant
+    <span className={brief && "max-sm:sr-only"}>Covenant</span>
   </span>
+);
+
+export const Tabs = ({ label, current, links }: { label: string; current: string; links: [string, string][] }) => (
+  <nav aria-label={label} className="flex w-fit rounded-lg border border-line bg-card p-1 text-sm font-medium">
+    {links.map(([name, href]) => (
+      <a
+        key={name}
+        href={href}
+        aria-current={name === current ? "page" : undefined}
+        className="flex min-h-9 items-center rounded-md px-3 text-muted hover:text-ink aria-[current]:bg-accent aria-[current]:text-card"
+      >
+        {name}
+      </a>
+    ))}
+  </nav>
 );
 
 interface CardProps {
@@ -49,8 +65,8 @@ export const Part = ({ title, children }: { title: string; children: ReactNode }
   </div>
 );
 
-export const More = ({ title, children }: { title: string; children: ReactNode }) => (
-  <details className="text-sm">
+export const More = ({ title, open, children }: { title: string; open?: boolean; children: ReactNode }) => (
+  <details open={open} className="text-sm">
     <summary className="w-fit cursor-pointer py-1 text-muted hover:text-ink">{title}</summary>
     <div className="space-y-2 pt-1">{children}</div>
   </details>
@@ -83,7 +99,7 @@ export function Rows<Item>({ of, children }: { of: readonly Item[]; children: (i
   const [count, setCount] = useState(ROWS_AT_ONCE);
   return (
     <>
-      <ul className="rows">{of.slice(0, count).map((item) => children(item))}</ul>
+      <ul className="rows empty:hidden">{of.slice(0, count).map((item) => children(item))}</ul>
       {count < of.length && (
         <button className="button" onClick={() => setCount(count + ROWS_AT_ONCE)}>
           Show more ({(of.length - count).toLocaleString("en-US")} left)

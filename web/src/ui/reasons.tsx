@@ -1,5 +1,7 @@
 import { CAUSE_RULES } from "../../../src/browser.ts";
 import type { Cause, Reason } from "../../../src/core/index.ts";
+import type { Unlisted } from "../../../src/reports/index.ts";
+import { Sentence } from "./words.tsx";
 
 const MEANINGS: Record<Reason, string> = {
   Frozen: "spending was frozen",
@@ -48,12 +50,36 @@ const CAUSE_MEANINGS: Record<Cause, string> = {
   ReferenceUsed: "its reference was paid already",
 };
 
-function meaningsOf(reason: Reason, causes: readonly Cause[]): string[] {
-  const behind = causes.filter((cause) => CAUSE_RULES[cause].reason === reason);
-  return behind.length > 0 ? behind.map((cause) => CAUSE_MEANINGS[cause]) : [MEANINGS[reason]];
+interface Why {
+  of: readonly Reason[];
+  causes?: readonly Cause[];
+  unlisted?: readonly Unlisted[];
 }
 
-export const Reasons = ({ of, causes = [] }: { of: readonly Reason[]; causes?: readonly Cause[] }) =>
-  of.length > 0 && (
-    <p className="text-sm font-medium">Why: {of.flatMap((reason) => meaningsOf(reason, causes)).join("; ")}.</p>
+const LISTS: Partial<Record<Reason, string>> = {
+  PayeeNotAllowed: "payees",
+  TokenNotAllowed: "tokens",
+  RouterNotAllowed: "routers",
+};
+
+function meaningsOf(reason: Reason, { causes = [], unlisted = [] }: Why): string[] {
+  const particulars = [
+    ...causes.filter((cause) => CAUSE_RULES[cause].reason === reason).map((cause) => CAUSE_MEANINGS[cause]),
+    ...unlisted
+      .filter((one) => one.reason === reason)
+      .map(
+        ({ address, grant }) =>
+          `${address} is not among ${grant ? `grant ${grant}'s` : "the mandate's"} ${LISTS[reason]}`,
+      ),
+  ];
+  return particulars.length > 0 ? particulars : [MEANINGS[reason]];
+}
+
+export const whyOf = (why: Why): string => why.of.flatMap((reason) => meaningsOf(reason, why)).join("; ");
+
+export const Reasons = (why: Why) =>
+  why.of.length > 0 && (
+    <p className="text-sm font-medium">
+      Why: <Sentence brief>{whyOf(why)}</Sentence>.
+    </p>
   );

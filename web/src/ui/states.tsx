@@ -1,7 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { explainFailure } from "../../../src/chain/index.ts";
-import { messageOf } from "../../../src/core/index.ts";
+import { wordsOf } from "./failures.ts";
 
 const TONES = {
   good: "bg-good-wash text-good",
@@ -13,9 +12,11 @@ const TONES = {
 export type Tone = keyof typeof TONES;
 
 const WORDS: Record<Exclude<Tone, "plain">, string[]> = {
-  good: ["allowed", "active", "approved", "paid", "tighter", "CLEAN", "ALLOW", "VALID"],
+  good: ["allowed", "completed", "active", "approved", "paid", "tighter", "CLEAN", "ALLOW", "VALID"],
   warn: [
     "held",
+    "not paid",
+    "overtaken",
     "looser",
     "escalated",
     "partly paid",
@@ -24,7 +25,7 @@ const WORDS: Record<Exclude<Tone, "plain">, string[]> = {
     "INCOMPLETE",
     "REVIEW",
   ],
-  bad: ["denied", "revoked", "blocked", "failed", "VIOLATION", "BLOCK", "INVALID"],
+  bad: ["denied", "rejected", "unexplained", "revoked", "blocked", "failed", "VIOLATION", "BLOCK", "INVALID"],
 };
 
 const toneOf = (word: string): Tone =>
@@ -43,17 +44,6 @@ export const Notice = ({ tone, title, children }: { tone: Tone; title?: string; 
     {children}
   </div>
 );
-
-/** EIP-1193's code for a request that the user turned down. */
-const DECLINED = 4001;
-
-function wordsOf(error: Error): string {
-  for (let cause: unknown = error; cause instanceof Object; cause = Reflect.get(cause, "cause")) {
-    if (Reflect.get(cause, "code") === DECLINED) return "The wallet declined, so that was not sent.";
-  }
-  // The library's remedies name the command line's flag.
-  return messageOf(explainFailure(error)).replaceAll(" with --rpc", "");
-}
 
 export const Failure = ({ error, title }: { error: Error | null; title?: string }) =>
   error && (

@@ -41,12 +41,16 @@ function Wallets({ onChosen }: { onChosen?: () => void }) {
   );
 }
 
-/** The ways to sign. `suggested` is the account that the matter in hand needs: by default, the owner. */
-export function Signers({ suggested, onChosen }: { suggested?: Address; onChosen?: () => void }) {
-  const site = useSite();
+interface ChoicesProps {
+  /** The sandbox account that is offered first. */
+  wanted?: Address | null;
+  labelOf?: (address: Address) => string;
+  onChosen?: () => void;
+}
+
+/** The ways to sign. */
+export function Choices({ wanted, labelOf = (address) => address, onChosen }: ChoicesProps) {
   const { unlocked, actAs } = useCast();
-  const owner = useStatus().data?.roles.owner;
-  const wanted = suggested ?? owner;
   const [picked, pick] = useState<Address>();
   const account = picked ?? unlocked.find((address) => address === wanted) ?? unlocked[0];
   return (
@@ -62,7 +66,7 @@ export function Signers({ suggested, onChosen }: { suggested?: Address; onChosen
               <select className="control" value={account} onChange={({ target }) => pick(target.value as Address)}>
                 {unlocked.map((address) => (
                   <option key={address} value={address}>
-                    {address === owner ? "owner" : nameOf(site, address)}
+                    {labelOf(address)}
                   </option>
                 ))}
               </select>
@@ -75,6 +79,13 @@ export function Signers({ suggested, onChosen }: { suggested?: Address; onChosen
       )}
     </>
   );
+}
+
+/** With a Covenant's names. `suggested` is the account that the matter in hand needs: by default, the owner. */
+export function Signers({ suggested, onChosen }: { suggested?: Address; onChosen?: () => void }) {
+  const [site, owner] = [useSite(), useStatus().data?.roles.owner];
+  const labelOf = (address: Address) => (address === owner ? "owner" : nameOf(site, address));
+  return <Choices wanted={suggested ?? owner} labelOf={labelOf} onChosen={onChosen} />;
 }
 
 export function ConnectButton({ children }: { children: ReactNode }) {
@@ -115,7 +126,9 @@ export function Account() {
   const { actor } = useCast();
   return (
     <ConnectButton>
-      {actor ? <Sentence brief>{actor.address}</Sentence> : "Connect"}
+      <span className={`truncate sm:max-w-48 ${actor?.isUnlocked ? "max-w-20" : "max-w-40"}`}>
+        {actor ? <Sentence brief>{actor.address}</Sentence> : "Connect"}
+      </span>
       {actor?.isUnlocked && <Badge tone="warn">sandbox key</Badge>}
     </ConnectButton>
   );

@@ -15,7 +15,7 @@ import { getWalletClient, switchChain } from "wagmi/actions";
 import { injected } from "wagmi/connectors/injected";
 import type { Connection } from "../../../src/browser.ts";
 import { SANDBOX_CHAIN_ID } from "../../../src/chain/index.ts";
-import { useSite } from "../site/context.ts";
+import { useStored } from "../site/stored.ts";
 
 export interface Actor {
   address: Address;
@@ -35,18 +35,22 @@ const CastContext = createContext<Cast>({ unlocked: [], actAs: () => {} });
 
 export const useCast = (): Cast => use(CastContext);
 
-function CastProvider({ connection: { node, chainId }, children }: { connection: Connection; children: ReactNode }) {
+type Node = Connection["node"];
+
+function CastProvider({ node, children }: { node: Node; children: ReactNode }) {
+  const chainId = node.chain!.id;
   const config = useConfig();
   const [connected] = useConnections();
-  const [chosen, actAs] = useState<Address>();
+  const [stored, actAs] = useStored("sandbox account");
   const transport = custom(node, { retryCount: 0 });
   const { data: unlocked = [] } = useQuery({
-    queryKey: ["unlocked"],
+    queryKey: ["unlocked", chainId],
     queryFn: () => createWalletClient({ transport }).getAddresses(),
     enabled: chainId === SANDBOX_CHAIN_ID,
     staleTime: "static",
   });
 
+  const chosen = unlocked.find((address) => address === stored);
   const ofWallet: Actor | undefined = connected && {
     address: connected.accounts[0],
     isUnlocked: false,
@@ -63,16 +67,16 @@ function CastProvider({ connection: { node, chainId }, children }: { connection:
   return <CastContext value={{ actor: ofSandbox ?? ofWallet, unlocked, actAs }}>{children}</CastContext>;
 }
 
-const configFor = ({ node }: Connection) =>
+const configFor = (node: Node) =>
   createConfig({ chains: [node.chain!], connectors: [injected()], transports: { [node.chain!.id]: custom(node) } });
 
-export function ActorProvider({ children }: { children: ReactNode }) {
-  const { connection } = useSite();
-  const [config] = useState(() => connection && configFor(connection));
-  if (!connection || !config) return children;
+/** A snapshot has no node, and nobody signs. */
+export function ActorProvider({ node, children }: { node?: Node; children: ReactNode }) {
+  const [config] = useState(() => node && configFor(node));
+  if (!node || !config) return children;
   return (
     <WagmiProvider config={config}>
-      <CastProvider connection={connection}>{children}</CastProvider>
+      <CastProvider node={node}>{children}</CastProvider>
     </WagmiProvider>
   );
 }

@@ -1,20 +1,30 @@
-// Every transaction goes through this one dialog, which shows what will be sent before a wallet is asked.
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+// Every transaction of a Covenant goes through this one dialog, which shows what will be sent before a wallet is asked.
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useId, useState } from "react";
 import type { Address, Hex as Hash } from "viem";
-import { type Connection, send } from "../../../src/browser.ts";
-import { type Call, walletSigner } from "../../../src/chain/index.ts";
+import { type Connection, Covenant, Governance, type SendOptions } from "../../../src/browser.ts";
+import type { Call, Signer } from "../../../src/chain/index.ts";
+import { toJson } from "../../../src/core/index.ts";
 import { useSite } from "../site/context.ts";
+import { download } from "../site/files.ts";
 import { Dialog } from "../ui/dialog.tsx";
-import { Failure, Loaded, Loading, Notice } from "../ui/states.tsx";
-import { Bullets, Hex, Named } from "../ui/words.tsx";
+import { Part } from "../ui/layout.tsx";
+import { Failure, Loaded, Loading, Notice, type Tone } from "../ui/states.tsx";
+import { Bullets, Hex, Named, Sentence } from "../ui/words.tsx";
 import { Signers } from "./account.tsx";
 import { type Actor, useCast } from "./actor.tsx";
+import { useSending } from "./sending.ts";
 
 export interface Plan {
   /** What the calls do, with every address in full. */
   lines: string[];
-  calls: Call[];
+  /** What the signer may not expect. */
+  warnings?: string[];
+  calls: Required<Call>[];
+  /** Sends in place of `calls`, for what must be worked out at the last moment. */
+  send?: (signer: Signer, options: SendOptions) => Promise<{ txs: Hash[]; resumed?: true }>;
+  /** What came of it, where a transaction that is mined does not say. */
+  outcome?: () => Promise<[Tone, string]>;
 }
 
 export interface Matter {
@@ -23,6 +33,9 @@ export interface Matter {
   needs?: { role: string; accounts: readonly (Address | null)[] };
   /** It is made afresh for each signer, and throws to refuse. */
   plan: (connection: Connection, from: Address) => Plan | Promise<Plan>;
+  /** For the button that leaves without signing, where "Cancel" could mean the matter itself. */
+  dismiss?: string;
+  onSent?: () => void;
 }
 
 export const asOwner = ({ owner }: Record<"owner", Address | null>): Matter["needs"] => ({
@@ -35,61 +48,88 @@ const AskContext = createContext<(matter: Matter) => void>(() => {});
 /** Opens the dialog on a matter. */
 export const useAsk = (): ((matter: Matter) => void) => use(AskContext);
 
-const Buttons = ({ close, onClose, children }: { close: string; onClose: () => void; children?: ReactNode }) => (
-  <div className="flex justify-end gap-2">
-    <button className="button" autoFocus onClick={onClose}>
-      {close}
+export const Buttons = (props: { close: string; onClose: () => void; children?: ReactNode }) => (
+  <div className="flex flex-wrap justify-end gap-2">
+    <button className="button" autoFocus onClick={props.onClose}>
+      {props.close}
     </button>
-    {children}
+    {props.children}
   </div>
 );
+
+const Terms = ({ plan: { lines, warnings = [] } }: { plan: Plan }) => (
+  <>
+    {warnings.map((warning) => (
+      <Notice key={warning} tone="warn">
+        <Sentence>{warning}</Sentence>
+      </Notice>
+    ))}
+    <Bullets of={lines} />
+  </>
+);
+
+function usePlan(matter: Matter, from: Address) {
+  const connection = useSite().connection!;
+  return useQuery({
+    queryKey: ["plan", useId()],
+    queryFn: async () => matter.plan(connection, from),
+    staleTime: "static",
+    gcTime: 0,
+  });
+}
+
+/** These follow the status by their keys, and are too slow to wait for. */
+const SLOW_QUERIES: unknown[] = ["audit", "activity"];
 
 function Review({ matter, actor, onClose }: { matter: Matter; actor: Actor; onClose: () => void }) {
   const connection = useSite().connection!;
   const queries = useQueryClient();
-  const plan = useQuery({
-    queryKey: ["plan", useId()],
-    queryFn: async () => matter.plan(connection, actor.address),
-    staleTime: "static",
-    gcTime: 0,
-  });
-  // Kept apart from the mutation, so that a second try goes on from the call that failed.
-  const [sent, setSent] = useState<Hash[]>([]);
-  const sending = useMutation({
-    async mutationFn({ calls }: Plan) {
-      const signer = walletSigner(await actor.wallet());
-      for (const call of calls.slice(sent.length)) {
-        const hash = await send(connection, signer, call);
-        setSent((hashes) => [...hashes, hash]);
-      }
-    },
-    onSettled: () => queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "audit" }),
+  const plan = usePlan(matter, actor.address);
+  const sending = useSending(actor, async (signer, options) => {
+    const { calls, send, outcome } = plan.data!;
+    const transactions = calls.map(({ to, data }) => ({ role: "signer", to, data }));
+    try {
+      const sent = await (send?.(signer, options) ?? Covenant.send(connection, signer, { transactions }, options));
+      matter.onSent?.();
+      return { ...sent, outcome: await outcome?.().catch(() => undefined) };
+    } finally {
+      await queries.invalidateQueries({ predicate: ({ queryKey }) => !SLOW_QUERIES.includes(queryKey[0]) });
+    }
   });
 
-  const { data } = plan;
+  const [{ data }, sent] = [plan, sending.data];
   return (
     <>
       <Loaded query={plan} doing="Checking">
-        {({ lines }) => <Bullets of={lines} />}
+        {(made) => <Terms plan={made} />}
       </Loaded>
       <p className="aside">
         {actor.isUnlocked ? "The sandbox signs as " : "Your wallet signs as "}
         <Named address={actor.address} />
       </p>
-      {sent.map((hash) => (
+      {sent?.resumed && (
+        <Notice tone="warn">An earlier try had gone out, so this finished it. Nothing was sent twice.</Notice>
+      )}
+      {sent?.txs.map((hash) => (
         <Notice key={hash} tone="good" title="Confirmed">
           <Hex>{hash}</Hex>
         </Notice>
       ))}
+      {sent?.outcome && (
+        <Notice tone={sent.outcome[0]}>
+          <Sentence>{sent.outcome[1]}</Sentence>
+        </Notice>
+      )}
       {sending.isPending && <Loading>Waiting for the signature and the chain</Loading>}
       <Failure error={sending.error} />
+      {sending.error && <p className="aside">It is safe to try again here: what has gone out is not sent twice.</p>}
       <Buttons
         key={String(sending.isSuccess)}
-        close={sending.isSuccess ? "Done" : sending.isIdle ? "Cancel" : "Close"}
+        close={sending.isSuccess ? "Done" : sending.isIdle ? (matter.dismiss ?? "Cancel") : "Close"}
         onClose={onClose}
       >
         {data && !sending.isSuccess && (
-          <button className="button button-main" disabled={sending.isPending} onClick={() => sending.mutate(data)}>
+          <button className="button button-main" disabled={sending.isPending} onClick={sending.start}>
             Sign and send{data.calls.length > 1 && ` ${data.calls.length} transactions`}
           </button>
         )}
@@ -98,23 +138,68 @@ function Review({ matter, actor, onClose }: { matter: Matter; actor: Actor; onCl
   );
 }
 
+function ForSafe({ matter, safe }: { matter: Matter; safe: Address }) {
+  const connection = useSite().connection!;
+  const file = useQuery({
+    queryKey: ["plan", useId()],
+    async queryFn() {
+      const plan = await matter.plan(connection, safe);
+      const about = { name: matter.title, description: plan.lines.join(" "), from: safe };
+      return { plan, json: toJson(await Governance.callsForSafe(connection, plan.calls, about)) };
+    },
+    gcTime: 0,
+  });
+  return (
+    <Part title="Through the Safe">
+      <Loaded query={file} doing="Checking">
+        {({ plan, json }) => (
+          <>
+            <Terms plan={plan} />
+            <p className="aside">
+              Open the file in the Transaction Builder of the Safe at <Hex>{safe}</Hex>, where its members sign it.
+            </p>
+            <button
+              className="button button-main"
+              onClick={() => download("safe-batch.json", "application/json", json)}
+            >
+              Download for the Safe
+            </button>
+          </>
+        )}
+      </Loaded>
+    </Part>
+  );
+}
+
+/** No account that may sign is connected. */
+function Unsigned({ matter, onClose }: { matter: Matter; onClose: () => void }) {
+  const [{ actor }, connection, { needs }] = [useCast(), useSite().connection!, matter];
+  const { data: holders } = useQuery({ queryKey: ["holders"], queryFn: () => Governance.read(connection) });
+  const safe = [holders?.owner, holders?.governor, holders?.guardian].find(
+    (holder) => holder?.kind === "safe" && needs?.accounts.includes(holder.address),
+  );
+  return (
+    <>
+      <p>
+        This needs {needs ? `the signature of ${needs.role}` : "a signature"}
+        {actor ? ", and another account is connected." : "."}
+      </p>
+      {safe && <ForSafe matter={matter} safe={safe.address} />}
+      <Signers suggested={needs?.accounts[0] ?? undefined} />
+      <Buttons close={matter.dismiss ?? "Cancel"} onClose={onClose} />
+    </>
+  );
+}
+
 function Signing({ matter, onClose }: { matter: Matter; onClose: () => void }) {
   const { actor } = useCast();
   const { title, needs } = matter;
-  const maySign = actor && (!needs || needs.accounts.includes(actor.address));
   return (
     <Dialog title={title} onClose={onClose}>
-      {maySign ? (
+      {actor && (!needs || needs.accounts.includes(actor.address)) ? (
         <Review key={actor.address} matter={matter} actor={actor} onClose={onClose} />
       ) : (
-        <>
-          <p>
-            This needs {needs ? `the signature of ${needs.role}` : "a signature"}
-            {actor ? ", and another account is connected." : "."}
-          </p>
-          <Signers suggested={needs?.accounts[0] ?? undefined} />
-          <Buttons close="Cancel" onClose={onClose} />
-        </>
+        <Unsigned matter={matter} onClose={onClose} />
       )}
     </Dialog>
   );
@@ -122,11 +207,13 @@ function Signing({ matter, onClose }: { matter: Matter; onClose: () => void }) {
 
 /** Holds the dialog above the pages, since what it sends often removes the row that opened it. */
 export function SigningProvider({ children }: { children: ReactNode }) {
-  const [matter, ask] = useState<Matter>();
+  const [matter, setMatter] = useState<Matter>();
+  // A slow page may ask while the dialog is open, and must not retitle what is being signed.
+  const [ask] = useState(() => (asked: Matter) => setMatter((open) => open ?? asked));
   return (
     <AskContext value={ask}>
       {children}
-      {matter && <Signing matter={matter} onClose={() => ask(undefined)} />}
+      {matter && <Signing matter={matter} onClose={() => setMatter(undefined)} />}
     </AskContext>
   );
 }

@@ -35,9 +35,9 @@ async function checkProof({ proof, policy }: Pair, { deployment, connection }: S
   return <ProofResult result={traced} />;
 }
 
-/** With a live chain, the bundle is held against it, and must be this Covenant's. */
-async function checkBundle(bundle: object, connection?: Connection): Promise<ReactNode> {
-  const source = { ...connection?.deployment, bundle };
+/** The bundle must be this Covenant's. With a live chain, it is held against that. */
+async function checkBundle(bundle: object, { deployment }: Site): Promise<ReactNode> {
+  const source = { ...deployment, bundle };
   return (
     <>
       <Part title="The money">
@@ -67,7 +67,7 @@ async function checkFiles(files: File[], pair: Pair, site: Site): Promise<ReactN
     else if ("spend" in value) pair.policy = value;
     else if (files.length > 1)
       throw new InputError("MANY_FILES", "Only a proof and its policy go together. Check others one at a time.");
-    else if ("checksum" in value) return checkBundle(value, site.connection);
+    else if ("checksum" in value) return checkBundle(value, site);
     else if ("publisher" in value) return checkEvidence(text, site.connection);
     else
       throw new InputError(

@@ -1,19 +1,19 @@
-import { useState } from "react";
-import type { Finding, JudgedDecision } from "../../../../src/audit/index.ts";
+import { useMemo, useState } from "react";
+import type { CheckedRecord, Finding, JudgedDecision } from "../../../../src/audit/index.ts";
 import { Covenant } from "../../../../src/browser.ts";
-import { isDecided, isoTime, quote } from "../../../../src/core/index.ts";
-import { timeWords } from "../../../../src/mandate/index.ts";
+import { isDecided, quote } from "../../../../src/core/index.ts";
+import { unlistedIn } from "../../../../src/reports/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { useAudit, useRecord } from "../../site/queries.ts";
-import { Field, valuesOf } from "../../ui/forms.tsx";
+import { Field, Form } from "../../ui/forms.tsx";
 import { Card, Columns, More, Rows } from "../../ui/layout.tsx";
 import { Reasons } from "../../ui/reasons.tsx";
 import { Badge, Empty, Loaded } from "../../ui/states.tsx";
-import { Hex, Sentence } from "../../ui/words.tsx";
+import { Hex, Sentence, when } from "../../ui/words.tsx";
 import { asOwner, useAsk } from "../../wallet/signing.tsx";
 import { Files } from "./files.tsx";
 import { PremiumChart } from "./premium.tsx";
-import { ReportResult } from "./results.tsx";
+import { OutOfDate, ReportResult } from "./results.tsx";
 
 function Acknowledge({ status, finding: { id } }: PageProps & { finding: Finding }) {
   const ask = useAsk();
@@ -28,20 +28,18 @@ function Acknowledge({ status, finding: { id } }: PageProps & { finding: Finding
     });
   return (
     <More title="Acknowledge, as the owner">
-      <form
-        className="flex items-end gap-2"
-        onSubmit={(event) => (event.preventDefault(), acknowledge(valuesOf(event.currentTarget)))}
-      >
+      <Form onSubmit={acknowledge}>
         <Field label="Note">
           <input name="note" required maxLength={120} className="control" />
         </Field>
         <button className="button">Acknowledge</button>
-      </form>
+      </Form>
     </More>
   );
 }
 
-function Decisions({ decisions }: { decisions: JudgedDecision[] }) {
+function Decisions({ decisions, record }: { decisions: JudgedDecision[]; record?: CheckedRecord }) {
+  const unlisted = useMemo(() => unlistedIn(record?.entries ?? []), [record]);
   const [wanted, want] = useState("");
   const shown = decisions.filter(({ outcome }) => outcome.includes(wanted)).toReversed();
   const filter = (
@@ -67,13 +65,17 @@ function Decisions({ decisions }: { decisions: JudgedDecision[] }) {
               <Badge>{outcome}</Badge>
               {!agrees && <Badge tone="bad">the model disagrees</Badge>}
               <span>
-                Entry {number}, {timeWords(isoTime(entry.time))}
+                Entry {number}, {when(entry.time)}
               </span>
             </p>
             <p>
               <Sentence brief>{words}</Sentence>
             </p>
-            <Reasons of={reasons} causes={isDecided(entry) ? entry.grounds?.causes : []} />
+            <Reasons
+              of={reasons}
+              causes={isDecided(entry) ? entry.grounds?.causes : []}
+              unlisted={unlisted.get(number)}
+            />
             <More title="What it was decided on">
               <p>{basis}</p>
               <Hex>{tx}</Hex>
@@ -87,7 +89,7 @@ function Decisions({ decisions }: { decisions: JudgedDecision[] }) {
 
 export function AuditPage({ status }: PageProps) {
   const { connection } = useSite();
-  const [audit, record] = [useAudit(status), useRecord(status)];
+  const [{ audit, isBehind }, record] = [useAudit(status), useRecord(status)];
   const answer = connection && ((finding: Finding) => <Acknowledge status={status} finding={finding} />);
   const again = connection && (
     <button className="button" disabled={audit.isFetching} onClick={() => void audit.refetch()}>
@@ -96,6 +98,7 @@ export function AuditPage({ status }: PageProps) {
   );
   return (
     <>
+      {isBehind && <OutOfDate />}
       <Columns>
         <>
           <Card title="Verify" about="Does the money match the record?" corner={again}>
@@ -121,7 +124,9 @@ export function AuditPage({ status }: PageProps) {
           </Card>
         </>
       </Columns>
-      {audit.data && audit.data.judged.records > 0 && <Decisions decisions={audit.data.judged.decisions} />}
+      {audit.data && audit.data.judged.records > 0 && (
+        <Decisions decisions={audit.data.judged.decisions} record={record.data} />
+      )}
     </>
   );
 }

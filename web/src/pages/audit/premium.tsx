@@ -1,10 +1,10 @@
 import type { CheckedRecord } from "../../../../src/audit/index.ts";
 import { offHoursPremiums } from "../../../../src/reports/index.ts";
-import { isoTime, percent, plural } from "../../../../src/core/index.ts";
-import { timeWords } from "../../../../src/mandate/index.ts";
+import { percent, plural } from "../../../../src/core/index.ts";
 import { Chart } from "../../ui/chart.tsx";
 import { More, Rows } from "../../ui/layout.tsx";
 import { Badge, Empty } from "../../ui/states.tsx";
+import { when } from "../../ui/words.tsx";
 
 const signed = (bps: number): string => `${bps > 0 ? "+" : ""}${percent(bps)}`;
 
@@ -14,7 +14,6 @@ export function PremiumChart({ record: { entries, tokens } }: { record: CheckedR
   if (!first || !last) return <Empty>No trade has been decided while its market was closed.</Empty>;
   const widest = premiums.reduce((most, { bps }) => Math.max(most, Math.abs(bps)), 0);
   const reach = 100 * (Math.floor(Math.max(widest, last.boundBps) / 100) + 1);
-  const when = (time: number) => timeWords(isoTime(time));
   return (
     <>
       <Chart

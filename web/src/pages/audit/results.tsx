@@ -4,6 +4,7 @@ import type { Finding, Report } from "../../../../src/audit/index.ts";
 import { plural } from "../../../../src/core/index.ts";
 import type { EvidenceAudit } from "../../../../src/desk/browser.ts";
 import type { ProofVerdict } from "../../../../src/proof/browser.ts";
+import { forOwner } from "../../ui/failures.ts";
 import { Facts, More, Rows } from "../../ui/layout.tsx";
 import { Badge, Notice } from "../../ui/states.tsx";
 import { Bullets, Hex, Sentence } from "../../ui/words.tsx";
@@ -15,6 +16,12 @@ const Headline = ({ verdict, children }: { verdict: string; children: ReactNode 
     </span>{" "}
     {children}
   </p>
+);
+
+export const OutOfDate = () => (
+  <Notice tone="warn" title="Out of date">
+    The chain has moved past the block that was checked. A new verdict follows once those blocks are final.
+  </Notice>
 );
 
 export function ReportResult({ report, answer }: { report: Report; answer?: (finding: Finding) => ReactNode }) {
@@ -52,7 +59,7 @@ export function ReportResult({ report, answer }: { report: Report; answer?: (fin
           {({ fromBlock, toBlock: last, message }) => (
             <li key={`${fromBlock} ${last} ${message}`}>
               <Notice tone="warn" title={`Blocks ${fromBlock} to ${last} went unchecked`}>
-                <Sentence brief>{message}</Sentence>
+                <Sentence brief>{forOwner(message)}</Sentence>
               </Notice>
             </li>
           )}

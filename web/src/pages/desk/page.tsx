@@ -11,14 +11,13 @@ import {
   WAITING,
 } from "../../../../src/desk/browser.ts";
 import { listOf, RefusedError } from "../../../../src/core/index.ts";
-import { timeWords } from "../../../../src/mandate/index.ts";
 import { useRoute } from "../../route.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { REFRESH_MS } from "../../site/queries.ts";
 import { Field } from "../../ui/forms.tsx";
 import { Card, Columns, Rows } from "../../ui/layout.tsx";
 import { Empty, Failure, Loaded } from "../../ui/states.tsx";
-import { Holds } from "./holds.tsx";
+import { when } from "../../ui/words.tsx";
 import { OwnerOnly, StateBadge } from "./parts.tsx";
 import { RequestView } from "./request.tsx";
 import { read, useChange } from "./service.ts";
@@ -106,7 +105,7 @@ function Requests() {
                     {list}
                   </a>
                   <p className="aside">
-                    <StateBadge state={state} /> {timeWords(createdAt)}
+                    <StateBadge state={state} /> {when(createdAt)}
                   </p>
                   {stall && <p className="aside line-clamp-2 wrap-anywhere">{stall}</p>}
                 </li>
@@ -133,19 +132,11 @@ export function DeskPage({ status }: PageProps) {
     : "This site has no Desk behind it. To ask agents to buy a list, run `covenant serve`.";
   if (!status.holds) return <Empty>Requests and approvals need a live chain. Replay shows what was held.</Empty>;
   if (!closure && id) return <RequestView key={id} id={id} status={status} />;
-  const holds = <Holds holds={status.holds} status={status} />;
-  return !closure ? (
+  if (closure) return <Empty>{closure}</Empty>;
+  return (
     <Columns>
-      <>
-        {holds}
-        <NewRequest status={status} catalogue={catalogue} />
-      </>
+      <NewRequest status={status} catalogue={catalogue} />
       <Requests />
     </Columns>
-  ) : (
-    <>
-      {holds}
-      <Empty>{closure}</Empty>
-    </>
   );
 }

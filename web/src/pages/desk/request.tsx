@@ -96,7 +96,7 @@ function Timeline({ request: { id, state, stall } }: { request: DeskRequest }) {
           {events.map(({ id: number, actor, at, message }) => (
             <li key={number}>
               <span className="font-medium capitalize">{actor}</span>{" "}
-              <span className="text-xs text-muted">{at.slice(11, 19)}</span>
+              <span className="text-xs text-muted">{new Date(at).toLocaleTimeString()}</span>
               <p className="text-muted">
                 <Sentence brief>{message}</Sentence>
               </p>

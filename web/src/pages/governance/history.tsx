@@ -1,11 +1,10 @@
 import { type CheckedRecord, describeEntry } from "../../../../src/audit/index.ts";
-import { type Entry, isoTime } from "../../../../src/core/index.ts";
-import { timeWords } from "../../../../src/mandate/index.ts";
+import type { Entry } from "../../../../src/core/index.ts";
 import { mandateChangesAt } from "../../../../src/reports/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { Changes } from "../../ui/changes.tsx";
 import { Rows } from "../../ui/layout.tsx";
-import { Sentence } from "../../ui/words.tsx";
+import { Sentence, when } from "../../ui/words.tsx";
 
 const RULE_CHANGES = new Set<Entry["kind"]>([
   "Created",
@@ -37,7 +36,7 @@ export function History({ status, record: { entries, tokens } }: PageProps & { r
     <Rows of={entries.filter(({ kind }) => RULE_CHANGES.has(kind)).toReversed()}>
       {(entry) => (
         <li key={entry.number} className="grid gap-x-4 text-sm sm:grid-cols-[12rem_1fr]">
-          <p className="text-muted tabular-nums">{timeWords(isoTime(entry.time))}</p>
+          <p className="text-muted tabular-nums">{when(entry.time)}</p>
           <div className="min-w-0 space-y-2">
             <p>
               <Sentence brief={entry.kind !== "Named"}>{describeEntry(entry, tokens)}</Sentence>

@@ -12,6 +12,7 @@ import { checked, listOf, plural } from "../../../../src/core/index.ts";
 import { jsonIn } from "../../site/files.ts";
 import { REFRESH_MS } from "../../site/queries.ts";
 import { Changes } from "../../ui/changes.tsx";
+import { forOwner } from "../../ui/failures.ts";
 import { FileDrop } from "../../ui/forms.tsx";
 import { Card, More } from "../../ui/layout.tsx";
 import { Badge, Empty, Failure, Loaded, Notice } from "../../ui/states.tsx";
@@ -26,12 +27,23 @@ function progressOf({ state, council, votes, readyAt }: ProposalStatus): string 
   return state === "waiting" ? `${cast} It waits for the Safe's earlier transactions.` : cast;
 }
 
-function ProposalRow({ proposal, review }: { proposal: Proposal; review: ProposalStatus }) {
+interface RowProps {
+  proposal: Proposal;
+  review: ProposalStatus;
+  /** The titles of its Safe's other proposals, which its execution would overtake. */
+  rivals?: string[];
+}
+
+function ProposalRow({ proposal, review, rivals = [] }: RowProps) {
   const { id, title, changes, notes, state, council, votes, readyAt, refusal } = review;
   const step = (verb: string, taken: Governance.Step) => ({
     title: `${verb}: ${title}`,
     plan: async (connection: Connection, from: Address) => ({
       lines: [...changes.map(({ text }) => text), `The council knows it as ${id}.`],
+      warnings: (taken === "execute" ? rivals : []).map(
+        (rival) =>
+          `This overtakes the Safe's other proposal, “${rival}”, which loses its votes and must be proposed again.`,
+      ),
       calls: (await Governance.planStep(connection, taken, proposal, from)).transactions,
     }),
   });
@@ -45,7 +57,7 @@ function ProposalRow({ proposal, review }: { proposal: Proposal; review: Proposa
       {state !== "closed" && notes.length > 0 && <Bullets of={notes} />}
       {refusal && (
         <Notice tone="warn" title="The Covenant would refuse it">
-          {refusal}
+          {forOwner(refusal)}
         </Notice>
       )}
       <p className="text-sm">
@@ -69,8 +81,42 @@ function ProposalRow({ proposal, review }: { proposal: Proposal; review: Proposa
             Execute
           </Action>
         )}
-        {readyAt && <Action {...step("Cancel", "cancel")}>Cancel it</Action>}
+        {readyAt && (
+          <Action dismiss="Keep it" {...step("Take off the timelock", "cancel")}>
+            Cancel it
+          </Action>
+        )}
       </div>
+    </div>
+  );
+}
+
+/** `proposal` is made afresh, and the rest is as it stood. */
+function Overtaken({ title, changes, votes, council, proposal }: Governance.OpenProposals["proposals"][number]) {
+  return (
+    <div className="space-y-3 border-t border-line pt-3">
+      <h3 className="font-semibold">
+        {title} <Badge>overtaken</Badge>
+      </h3>
+      <Changes of={changes} />
+      <p className="text-sm">
+        <Sentence
+          brief
+        >{`The Safe executed another first, so the votes of ${listOf(votes)} no longer count.`}</Sentence>
+      </p>
+      <Action
+        title={`Propose: ${title}`}
+        needs={{ role: "a member of the council", accounts: council.kind === "safe" ? council.members : [] }}
+        plan={async (connection, from) => ({
+          lines: [
+            ...changes.map(({ text }) => text),
+            "This is your vote for it. Nothing changes until it is executed.",
+          ],
+          calls: (await Governance.planStep(connection, "vote", proposal, from)).transactions,
+        })}
+      >
+        Propose it again
+      </Action>
     </div>
   );
 }
@@ -81,6 +127,11 @@ function Open({ connection, councils }: { connection: Connection; councils: Addr
     queryFn: () => Governance.list(connection),
     placeholderData: keepPreviousData,
     refetchInterval: REFRESH_MS,
+  });
+  const { data: overtaken = [] } = useQuery({
+    queryKey: ["proposals", "overtaken", open.data?.proposals.map(({ id }) => id)],
+    queryFn: () => Governance.overtaken(connection),
+    enabled: open.isSuccess,
   });
   return (
     <Loaded query={open} doing="Reading the proposals">
@@ -94,9 +145,22 @@ function Open({ connection, councils }: { connection: Connection; councils: Addr
           {proposals.length + unread.length === 0 && <Empty>No proposal is open.</Empty>}
           <div className="rows empty:hidden">
             {proposals.map((review) => (
-              <ProposalRow key={review.id} proposal={review.proposal} review={review} />
+              <ProposalRow
+                key={review.id}
+                proposal={review.proposal}
+                review={review}
+                rivals={proposals
+                  .filter(
+                    ({ id, council }) =>
+                      id !== review.id && council.kind === "safe" && council.address === review.council.address,
+                  )
+                  .map(({ title }) => title)}
+              />
             ))}
           </div>
+          {overtaken.map((one) => (
+            <Overtaken key={one.id} {...one} />
+          ))}
         </>
       )}
     </Loaded>

@@ -1,122 +1,99 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useDeferredValue, useState } from "react";
-import { Mandate } from "../../../../src/browser.ts";
+import { useMemo } from "react";
+import { type Connection, Mandate } from "../../../../src/browser.ts";
 import { parseUsd, secondsOf } from "../../../../src/core/index.ts";
-import {
-  type Compiled,
-  compileMandate,
-  type CompileOptions,
-  type Review,
-  reviewMandate,
-  usdWords,
-} from "../../../../src/mandate/index.ts";
-import { type PageProps, useSite } from "../../site/context.ts";
+import { type CompileOptions, reviewMandate, showMandate } from "../../../../src/mandate/index.ts";
+import { type PageProps, type Status, useSite } from "../../site/context.ts";
+import { useGovernance } from "../../site/queries.ts";
+import { useStored } from "../../site/stored.ts";
 import { Changes } from "../../ui/changes.tsx";
-import { Field } from "../../ui/forms.tsx";
-import { Card, Figure, Part } from "../../ui/layout.tsx";
-import { Empty, Failure, Notice } from "../../ui/states.tsx";
-import { Bullets } from "../../ui/words.tsx";
-import { SignMandate } from "./sign.tsx";
+import { Card, Part } from "../../ui/layout.tsx";
+import { Empty, Failure, Loaded } from "../../ui/states.tsx";
+import { DraftReading, Editor, Reading, useCompiled } from "./editor.tsx";
+import { useSignMandate } from "./sign.ts";
 import { Trial } from "./trial.tsx";
 
-const EXAMPLE = "NVDA and AAPL only, $25 per trade, $100 a day, for 30 days";
+interface SignProps extends PageProps {
+  connection: Connection;
+  text: string;
+  onSent: () => void;
+}
 
-const Reading = ({ review: { readback, worstCase } }: { review: Review }) => (
-  <>
-    <Bullets of={readback.split("\n")} />
-    <Part title="Worst case">
-      <dl className="grid grid-cols-2 gap-4">
-        <Figure label="In a day">{usdWords(worstCase.perDayUsd)}</Figure>
-        <Figure label="In all">{usdWords(worstCase.totalUsd)}</Figure>
-      </dl>
-      <p className="aside">{worstCase.summary}</p>
-    </Part>
-  </>
-);
-
-function Draft({ status, draft }: PageProps & { draft: Compiled }) {
-  const { connection } = useSite();
-  const { defaults, changes, notes, mandate } = draft;
+function Sign({ status, connection, text, onSent }: SignProps) {
+  const signing = useSignMandate(connection);
+  const draft = () => Mandate.compile(connection, text);
   return (
-    <Card title="Read-back" about="Made from the values that would be signed, never from your words.">
-      <Reading review={draft} />
-      {notes.map((note) => (
-        <Notice key={note} tone="warn">
-          {note}
-        </Notice>
-      ))}
-      {defaults.length > 0 && (
-        <Part title="Defaults, for what you did not say">
-          <Bullets of={defaults.map(({ text }) => text)} />
-        </Part>
+    <Loaded query={useGovernance(status)} doing="Finding the governor">
+      {({ governor: { kind } }) => (
+        <>
+          <button
+            className="button button-main"
+            aria-haspopup="dialog"
+            onClick={() => signing.mutate({ title: "Sign the mandate", draft, onSent })}
+          >
+            {kind === "safe" || kind === "timelock" ? "Propose to the council" : "Sign the mandate"}
+          </button>
+          <Failure error={signing.error} />
+        </>
       )}
-      <Part title="What changes">
-        <Changes of={changes} />
-      </Part>
-      {connection && <SignMandate status={status} connection={connection} mandate={mandate} />}
-    </Card>
+    </Loaded>
   );
 }
 
-function compile(text: string, options: CompileOptions): { draft?: Compiled; error?: Error } {
-  try {
-    return text.trim() ? { draft: compileMandate(text, options) } : {};
-  } catch (error) {
-    return { error: error as Error };
-  }
-}
+/** All that a snapshot can tell the compiler. */
+const contextIn = ({ contractVersion, mandate, spent }: Status): Omit<CompileOptions, "now"> => ({
+  contractVersion,
+  current: mandate,
+  spent: parseUsd(spent.totalUsd),
+  spentToday: parseUsd(spent.dayUsd),
+});
 
-/** Kept outside the page, so that a look at another one does not lose it. */
-let typed = "";
-
-export function MandatePage({ status }: PageProps) {
-  const { connection } = useSite();
-  const [text, setText] = useState(typed);
-  const write = (words: string) => setText((typed = words));
-  const context = useQuery({
-    queryKey: ["mandate context", status.records],
-    queryFn: () => Mandate.context(connection!),
-    enabled: connection !== undefined,
-    placeholderData: keepPreviousData,
-  });
-  const { time, contractVersion, mandate, spent } = status;
-  const present = context.data ?? {
-    now: secondsOf(time),
-    contractVersion,
-    current: mandate,
-    spent: parseUsd(spent.totalUsd),
-    spentToday: parseUsd(spent.dayUsd),
-  };
-  const { draft, error } = compile(useDeferredValue(text), present);
+function Workbench({ status, known }: PageProps & { known: Omit<CompileOptions, "now"> }) {
+  const { connection, deployment } = useSite();
+  const [typed, write] = useStored(`draft ${deployment.covenant}`);
+  const present = useMemo(() => ({ ...known, now: secondsOf(status.time) }), [known, status.time]);
+  const { current } = present;
+  const text = typed ?? (current ? showMandate(current) : "");
+  const { draft, error } = useCompiled(typed ?? "", present);
+  const discard = typed !== undefined && (
+    <button className="link text-sm" onClick={() => write()}>
+      Back to the rules in force
+    </button>
+  );
 
   return (
     <div className="grid items-start gap-5 lg:grid-cols-2 lg:grid-rows-[auto_1fr]">
-      <Card title="Write a mandate" about="A grammar reads it, not a model. Every word is understood or refused.">
-        <Field label="The rules, in English">
-          <textarea
-            rows={4}
-            className="control"
-            value={text}
-            spellCheck={false}
-            onChange={({ target }) => write(target.value)}
-          />
-        </Field>
-        <p className="aside">
-          For example:{" "}
-          <button className="link text-left" onClick={() => write(EXAMPLE)}>
-            {EXAMPLE}
-          </button>
-        </p>
-        {error && <Notice tone="warn">{error.message}</Notice>}
-        <Failure error={context.error} />
+      <Card
+        title="Write a mandate"
+        about="A grammar reads it, not a model. Every word is understood or refused."
+        corner={discard}
+      >
+        <Editor
+          text={text}
+          onChange={write}
+          mandate={typed === undefined ? current : draft?.mandate}
+          error={error}
+          payees={current?.payments?.payees}
+          canTrade={status.roles.updater !== null}
+        />
       </Card>
       <div className="min-w-0 lg:row-span-2">
         {draft ? (
-          <Draft status={status} draft={draft} />
+          <Card title="Read-back" about="Not signed yet. Made from the values that would be, never from your words.">
+            <Part title="What changes">
+              <Changes of={draft.changes} />
+            </Part>
+            <Part title="The whole mandate">
+              <div className="space-y-4">
+                <DraftReading draft={draft} />
+              </div>
+            </Part>
+            {connection && <Sign status={status} connection={connection} text={text} onSent={() => write()} />}
+          </Card>
         ) : (
-          <Card title="In force" about={status.mandate && `Version ${status.mandateVersion} of the rules.`}>
-            {status.mandate ? (
-              <Reading review={reviewMandate(present.current ?? status.mandate, present)} />
+          <Card title="In force" about={current && `Version ${status.mandateVersion} of the rules.`}>
+            {current ? (
+              <Reading review={reviewMandate(current, present)} />
             ) : (
               <Empty>No mandate is set, so agents can spend nothing.</Empty>
             )}
@@ -125,5 +102,19 @@ export function MandatePage({ status }: PageProps) {
       </div>
       {connection && <Trial status={status} connection={connection} draft={draft?.mandate} />}
     </div>
+  );
+}
+
+export function MandatePage({ status }: PageProps) {
+  const { connection } = useSite();
+  const context = useQuery({
+    queryKey: ["mandate context", status.records],
+    queryFn: async () => (connection ? Mandate.context(connection) : contextIn(status)),
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <Loaded query={context} doing="Reading the rules">
+      {(known) => <Workbench status={status} known={known} />}
+    </Loaded>
   );
 }

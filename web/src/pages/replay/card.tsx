@@ -31,7 +31,25 @@ export function TrackCard({ ref, standing: { tier, actions, days, spent, held, d
     `Tier: ${tier}`,
     ...[...figures, ...Object.entries(facts)].map(([label, value]) => `${label}: ${value}`),
   ];
-  return (
+  // A phone would shrink the drawing's text past reading, so it gets the same as plain text.
+  const onPhone = (
+    <div className="space-y-3 rounded-xl bg-[#123f3b] p-4 text-[#fff] sm:hidden">
+      <p className="text-3xl font-semibold" style={{ color: TIER_COLOURS[tier] }}>
+        {tier}
+      </p>
+      <dl className="grid grid-cols-3 gap-2 text-sm">
+        {[...figures, ...Object.entries(facts)].map(([label, value], index) => (
+          <div key={label} className={index < figures.length ? undefined : "col-span-3"}>
+            <dt className="text-[#b5d3ce]">{label}</dt>
+            <dd className={index < figures.length ? "text-lg font-semibold" : "hex"}>
+              {value.toLocaleString("en-US")}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+  const drawn = (
     <svg
       ref={ref}
       viewBox="0 0 640 360"
@@ -67,5 +85,11 @@ export function TrackCard({ ref, standing: { tier, actions, days, spent, held, d
         </g>
       ))}
     </svg>
+  );
+  return (
+    <div>
+      {onPhone}
+      <div className="max-sm:hidden">{drawn}</div>
+    </div>
   );
 }

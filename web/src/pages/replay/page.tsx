@@ -1,42 +1,29 @@
-import { useEffect, useMemo, useState } from "react";
+import { lazy, Suspense, useMemo } from "react";
 import { type CheckedRecord, describeEntry } from "../../../../src/audit/index.ts";
-import { unguardedOf } from "../../../../src/reports/index.ts";
-import { dollars, formatUsd, isDecided, isoTime, outcomeOf } from "../../../../src/core/index.ts";
-import { timeWords } from "../../../../src/mandate/index.ts";
+import { unguardedOf, unlistedIn } from "../../../../src/reports/index.ts";
+import { dollars, formatUsd, isDecided, outcomeOf } from "../../../../src/core/index.ts";
+import { useRoute } from "../../route.ts";
 import type { PageProps } from "../../site/context.ts";
 import { useRecord } from "../../site/queries.ts";
 import { Chart, dollarTicks, type Point, Steps } from "../../ui/chart.tsx";
-import { Card, Columns, Figure } from "../../ui/layout.tsx";
+import { Card, Columns, Figure, Tabs } from "../../ui/layout.tsx";
 import { Reasons } from "../../ui/reasons.tsx";
-import { Badge, Loaded } from "../../ui/states.tsx";
-import { Sentence } from "../../ui/words.tsx";
+import { Badge, Loaded, Loading } from "../../ui/states.tsx";
+import { Sentence, when } from "../../ui/words.tsx";
+import { Controls, usePlayhead } from "./playhead.tsx";
 import { TrackRecord } from "./track-record.tsx";
 
 const STEP_MS = 1_800;
 const STEPS_IN_VIEW = 4;
 const ONE_DOLLAR = 1_000_000n;
 
-/** How many entries are shown. Until it is moved, it keeps to the end of the record. */
-function usePlayhead(length: number) {
-  const [chosen, choose] = useState(Infinity);
-  const [wantsToPlay, setPlaying] = useState(false);
-  const at = Math.min(chosen, length);
-  const isPlaying = wantsToPlay && at < length;
-  useEffect(() => {
-    const timer = isPlaying ? setTimeout(() => choose(at + 1), STEP_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [isPlaying, at]);
-  return {
-    at,
-    isPlaying,
-    seek: (to: number) => (setPlaying(false), choose(Math.max(to, 1))),
-    toggle: (start: number) => (setPlaying(!isPlaying), choose(at === length ? start : at)),
-  };
-}
+const Town = lazy(() => import("./town/town.tsx"));
 
 function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
   const steps = useMemo(() => unguardedOf(entries), [entries]);
-  const { at, isPlaying, seek, toggle } = usePlayhead(entries.length);
+  const unlisted = useMemo(() => unlistedIn(entries), [entries]);
+  const playhead = usePlayhead(entries.length, STEP_MS);
+  const { at } = playhead;
   // What comes before the first decision is only the setting up.
   const start = Math.max(entries.findIndex(isDecided), 1);
   const [{ spent, twinSpent }, end] = [steps[at - 1]!, steps.at(-1)!];
@@ -49,26 +36,7 @@ function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
   return (
     <Columns>
       <Card title="The record" about={`Entry ${at} of ${entries.length}.`}>
-        <div className="flex flex-wrap items-center gap-2">
-          <button className="button button-main w-20" onClick={() => toggle(start)}>
-            {isPlaying ? "Pause" : "Play"}
-          </button>
-          <button className="button" onClick={() => seek(at - 1)}>
-            Back
-          </button>
-          <button className="button" onClick={() => seek(at + 1)}>
-            Next
-          </button>
-          <input
-            type="range"
-            aria-label="Entry"
-            min={1}
-            max={entries.length}
-            value={at}
-            onChange={({ target }) => seek(target.valueAsNumber)}
-            className="h-10 min-w-0 flex-1 basis-40"
-          />
-        </div>
+        <Controls playhead={playhead} label="Entry" start={start} />
         <ol aria-live="polite" className="rows text-sm">
           {entries
             .slice(Math.max(at - STEPS_IN_VIEW, 0), at)
@@ -84,13 +52,15 @@ function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
                   <p className="space-x-2 text-xs text-muted">
                     {isDecided(entry) && <Badge>{outcomeOf(entry.reasons)}</Badge>}
                     <span>
-                      Entry {entry.number}, {timeWords(isoTime(entry.time))}
+                      Entry {entry.number}, {when(entry.time)}
                     </span>
                   </p>
                   <p>
                     <Sentence brief={entry.kind !== "Named"}>{describeEntry(entry, tokens)}</Sentence>
                   </p>
-                  {isDecided(entry) && <Reasons of={entry.reasons} causes={entry.grounds?.causes} />}
+                  {isDecided(entry) && (
+                    <Reasons of={entry.reasons} causes={entry.grounds?.causes} unlisted={unlisted.get(entry.number)} />
+                  )}
                   {remark && <p className="border-l-2 border-warn pl-2.5">{remark}</p>}
                 </li>
               );
@@ -133,13 +103,30 @@ function Player({ record: { entries, tokens } }: { record: CheckedRecord }) {
   );
 }
 
-export const ReplayPage = ({ status }: PageProps) => (
-  <Loaded query={useRecord(status)} doing="Reading the record">
-    {(record) => (
-      <>
-        <Player record={record} />
-        <TrackRecord status={status} record={record} />
-      </>
-    )}
-  </Loaded>
-);
+const VIEWS: [string, string][] = [
+  ["The record", "#/replay"],
+  ["The town", "#/replay/town"],
+];
+
+export function ReplayPage({ status }: PageProps) {
+  const isTown = useRoute()[1] === "town";
+  return (
+    <>
+      <Tabs label="Views" current={VIEWS[Number(isTown)]![0]} links={VIEWS} />
+      <Loaded query={useRecord(status)} doing="Reading the record">
+        {(record) =>
+          isTown ? (
+            <Suspense fallback={<Loading>Drawing the town</Loading>}>
+              <Town record={record} />
+            </Suspense>
+          ) : (
+            <>
+              <Player record={record} />
+              <TrackRecord status={status} record={record} />
+            </>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}

@@ -12,6 +12,7 @@ import { useAudit } from "../../site/queries.ts";
 import { Field } from "../../ui/forms.tsx";
 import { Card, Columns, Facts } from "../../ui/layout.tsx";
 import { Empty, Failure, Loaded } from "../../ui/states.tsx";
+import { OutOfDate } from "../audit/results.tsx";
 import { TrackCard } from "./card.tsx";
 
 const TIER_RULES = {
@@ -44,7 +45,7 @@ function useIdentity() {
 
 export function TrackRecord({ status, record }: PageProps & { record: CheckedRecord }) {
   const site = useSite();
-  const [audit, identity] = [useAudit(status), useIdentity()];
+  const [{ audit, isBehind }, identity] = [useAudit(status), useIdentity()];
   const keys = [...new Set(status.grants.map(({ key }) => key))];
   const [chosen, choose] = useState<Address>();
   const key = chosen ?? keys[0];
@@ -62,13 +63,16 @@ export function TrackRecord({ status, record }: PageProps & { record: CheckedRec
             <Columns>
               <TrackCard
                 ref={card}
-                standing={trackRecordOf(record.entries, key, [verified.verdict, judged.verdict])}
+                standing={trackRecordOf(record.entries.slice(0, verified.records), key, [
+                  verified.verdict,
+                  judged.verdict,
+                ])}
                 facts={{
                   Agent: key,
                   "ERC-8004": identity.data ?? "not read",
                   Covenant: record.covenant,
-                  Chain: `${chainName(record.chainId)}, block ${record.toBlock}${site.snapshot ? ", from a snapshot" : ""}`,
-                  Audit: `verify ${verified.verdict}, judge ${judged.verdict}`,
+                  Chain: `${chainName(record.chainId)}, block ${verified.toBlock}${site.snapshot ? ", from a snapshot" : ""}`,
+                  Audit: `verify ${verified.verdict}, judge ${judged.verdict}${isBehind ? ", out of date" : ""}`,
                 }}
               />
               <>
@@ -82,10 +86,15 @@ export function TrackRecord({ status, record }: PageProps & { record: CheckedRec
                       ))}
                     </select>
                   </Field>
-                  <button className="button" disabled={audit.isFetching || identity.isPending} onClick={save}>
+                  <button
+                    className="button"
+                    disabled={audit.isFetching || identity.isPending || record.entries.length < verified.records}
+                    onClick={save}
+                  >
                     Download the card
                   </button>
                 </div>
+                {isBehind && <OutOfDate />}
                 <Failure title="The identity was not read" error={identity.error} />
                 <Facts>{TIER_RULES}</Facts>
               </>

@@ -1,13 +1,11 @@
-import type { SubmitEvent } from "react";
-import { type Balance, Vault } from "../../../../src/browser.ts";
+import type { Balance } from "../../../../src/browser.ts";
 import { dollars } from "../../../../src/core/index.ts";
 import { worthOf } from "../../../../src/reports/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
-import { Field, valuesOf } from "../../ui/forms.tsx";
 import { Card, Figure } from "../../ui/layout.tsx";
 import { Badge } from "../../ui/states.tsx";
 import { grouped, Hex } from "../../ui/words.tsx";
-import { asOwner, useAsk } from "../../wallet/signing.tsx";
+import { Move } from "./move.tsx";
 
 type Holder = "vault" | "wallet";
 
@@ -29,8 +27,8 @@ function Holdings({ balances, holder, label }: { balances: Balance[]; holder: Ho
           <thead>
             <tr>
               <th>Token</th>
+              <th className="figure">Worth</th>
               <th className="figure">Exact balance</th>
-              <th className="figure max-sm:hidden">Worth</th>
             </tr>
           </thead>
           <tbody>
@@ -43,57 +41,14 @@ function Holdings({ balances, holder, label }: { balances: Balance[]; holder: Ho
                   {balance.market?.halted && <Badge tone="warn">halted</Badge>}{" "}
                   {balance.market?.stale && <Badge tone="warn">old price</Badge>}
                 </th>
-                <td className="figure wrap-anywhere">{grouped(balance[holder])}</td>
-                <td className="figure w-28 text-muted max-sm:hidden">
-                  {worths[index] === undefined ? "no price" : dollars(worths[index])}
-                </td>
+                <td className="figure">{worths[index] === undefined ? "no price" : dollars(worths[index])}</td>
+                <td className="figure text-muted wrap-anywhere max-sm:text-xs">{grouped(balance[holder])}</td>
               </tr>
             ))}
           </tbody>
         </table>
       )}
     </div>
-  );
-}
-
-function Move({ status: { balances, roles } }: PageProps) {
-  const ask = useAsk();
-  function move(event: SubmitEvent<HTMLFormElement>) {
-    event.preventDefault();
-    const request = valuesOf<"amount" | "token">(event.currentTarget);
-    const isDeposit = event.nativeEvent.submitter?.textContent === "Deposit";
-    ask({
-      title: isDeposit ? "Deposit" : "Withdraw",
-      needs: isDeposit ? undefined : asOwner(roles),
-      async plan(connection, from) {
-        const plan = await (isDeposit
-          ? Vault.planDeposit(connection, from, request)
-          : Vault.planWithdraw(connection, request));
-        const moves = `Send ${grouped(plan.amount)} ${plan.token} ${isDeposit ? "to the Vault" : "from the Vault to the owner"}, ${plan.to}.`;
-        const books = plan.transactions.length > 1 ? ["Then enter it in the Vault's books."] : [];
-        return { lines: [moves, ...books], calls: plan.transactions };
-      },
-    });
-  }
-  return (
-    <form onSubmit={move} className="flex flex-wrap items-end gap-2">
-      <Field label="Amount">
-        <input name="amount" required inputMode="decimal" autoComplete="off" className="control" />
-      </Field>
-      <Field label="Token">
-        <select name="token" className="control" defaultValue={balances.find(({ token }) => token === "USDT")?.address}>
-          {balances.map(({ address, token }) => (
-            <option key={address} value={address}>
-              {token}
-            </option>
-          ))}
-        </select>
-      </Field>
-      <div className="flex gap-2">
-        <button className="button">Deposit</button>
-        <button className="button">Withdraw</button>
-      </div>
-    </form>
   );
 }
 

@@ -1,15 +1,15 @@
 import { type BudgetStatus, eachPeriod } from "../../../../src/browser.ts";
-import { timeWords } from "../../../../src/mandate/index.ts";
-import { Hex } from "../../ui/words.tsx";
+import { Hex, when } from "../../ui/words.tsx";
 import { Limit } from "./limit.tsx";
 
-export const Budgets = ({ of }: { of: readonly BudgetStatus[] }) =>
+/** `whose` stands for the name, where the page has given that already. */
+export const Budgets = ({ of, whose }: { of: readonly BudgetStatus[]; whose?: string }) =>
   of.map(({ name, account, slice, period, usd, spentUsd, leftUsd, renewsAt }) => (
     <div key={`${slice} ${account} ${period}`} className="space-y-1">
-      <Limit label={`For ${name}, ${eachPeriod(period)}`} left={leftUsd} used={spentUsd} cap={usd} />
+      <Limit label={`${whose ?? `For ${name}`}, ${eachPeriod(period)}`} left={leftUsd} used={spentUsd} cap={usd} />
       <p className="aside">
-        {renewsAt ? `Renews at ${timeWords(renewsAt)}.` : "Never renews."}{" "}
-        {slice === "payee" && name !== account && <Hex>{account!}</Hex>}
+        {renewsAt ? `Renews on ${when(renewsAt)}.` : "Never renews."}{" "}
+        {!whose && slice === "payee" && name !== account && <Hex>{account!}</Hex>}
       </p>
     </div>
   ));

@@ -1,10 +1,11 @@
 import { type ConditionsStatus, spanInWords } from "../../../../src/browser.ts";
 import { DAY, parseUsd, percent, secondsOf } from "../../../../src/core/index.ts";
-import { timeWords, usdWords } from "../../../../src/mandate/index.ts";
+import { usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { Chart, dollarTicks, type Point, Steps } from "../../ui/chart.tsx";
 import { Card, Facts, Part } from "../../ui/layout.tsx";
 import { Empty } from "../../ui/states.tsx";
+import { when } from "../../ui/words.tsx";
 import { Budgets } from "./budgets.tsx";
 import { Limit } from "./limit.tsx";
 
@@ -30,7 +31,7 @@ function LastDay({ status: { window, time, limits, spent } }: PageProps) {
         )}
       </Chart>
       <p className="aside">
-        {usdWords(oldest.usd)} of room returns at {timeWords(oldest.endsAt)}.
+        {usdWords(oldest.usd)} of room returns on {when(oldest.endsAt)}.
       </p>
     </>
   );
