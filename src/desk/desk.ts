@@ -162,7 +162,11 @@ export async function createDesk({ market, ledger, guard, payer, database, evide
     team,
     advance,
     /** One step, for a caller that wants to stop between them. False where there was nothing to do. */
-    step,
+    async step(id: string): Promise<boolean> {
+      let hasMoved = false;
+      await inTurn(id, async () => (hasMoved = await step(id)));
+      return hasMoved;
+    },
     get: (id: string): api.DeskRequest => store.get(id).request,
     withKey: store.withKey,
     list: (limit: number, before?: string) => store.list(limit, before),
