@@ -4,7 +4,7 @@ import { deskChainOf } from "../../src/desk/chain.ts";
 import { createGuard } from "../../src/desk/guard/guard.ts";
 import { agreeableOwner, attend, warningsFor } from "../../src/desk/index.ts";
 import { memoOf } from "../../src/desk/texts.ts";
-import { Hold, Intent, Mandate } from "../../src/index.ts";
+import { Grant, Hold, Intent, Mandate } from "../../src/index.ts";
 import { statement } from "../../src/reports/index.ts";
 import { buy } from "../../src/scenarios/desk/arena.ts";
 import { moved } from "../../src/scenarios/story.ts";
@@ -115,6 +115,14 @@ it("buys round a payee whose budget is spent, and names the budget that a basket
   expect((await ask(desk, "five VPS")).findings).toContainEqual(
     expect.objectContaining({ rule: "R-21", reason: expect.stringContaining("$50 a week for everything") }),
   );
+});
+
+it("has the Guard refuse what is over the budget of the grant that pays", async () => {
+  await Grant.edit(world.connection, world.as("owner"), 1, { budgets: { week: "10" } });
+  expect(await ask(await deskOn(world))).toMatchObject({
+    state: "blocked",
+    findings: [{ rule: "R-21", reason: expect.stringContaining("$10 a week for grant 1") }],
+  });
 });
 
 it("on version 1 says that a cancelled hold stands, and shows it as paid if another door pays it", async () => {

@@ -138,7 +138,7 @@ function withoutSignature(phrases: Phrase[]): Phrase[] {
 function withoutNotes(words: readonly Word[]): Word[] {
   const note = words.filter(({ isBracketed }) => isBracketed);
   const isPersonal = /^(?:me|mine|my|our|i|we|it's)$/.test(note[0]?.text ?? "");
-  const isNote = isPersonal && note.every((word, index) => isPlainWord(word) && !isNumber(note, index));
+  const isNote = isPersonal && note.every(isPlainWord) && countsIn(note).length === 0;
   return words.filter(
     (word, at) => !(isNote && word.isBracketed) && !(word.text === "same" && isNumber(words, at + 1)),
   );
@@ -153,11 +153,13 @@ const NEGATING = /^(?:no|not|never|\S+n't|without)$/;
 export const LIMITING =
   /^(?:[$€£]|usd[tc]?|dollars?|bucks|budget|than|under|max(?:imum)?|avoid(?:ing)?|except|exclud(?:e|ing)|vendors?|sellers?)$/;
 
+type Surroundings = { isSetting: boolean; areTimed: boolean; counts: number[] };
+
 /**
  * Whether a phrase asks for nothing: "thanks", "we've hired four people". Where the items have a term,
  * a remark before them is only their setting, whatever dates it has.
  */
-function isChat({ words }: Phrase, isSetting: boolean, counts: number[]): boolean {
+function isChat({ words }: Phrase, { isSetting, areTimed, counts }: Surroundings): boolean {
   const texts = words.map(({ text }) => text);
   if (texts.every((text) => FILLER.has(text))) return true;
   const said = texts.join(" ");
@@ -165,7 +167,10 @@ function isChat({ words }: Phrase, isSetting: boolean, counts: number[]): boolea
   const isRemark = REMARK.test(said) || said.endsWith(":") || (texts.length > 2 && !isNumber(words, start));
   const mayDeny = (isSetting || REMARK.test(said) || NOT_WANTED.test(said)) && !CALLING_OFF.test(said);
   const isLimit = texts.some((text) => LIMITING.test(text) || (NEGATING.test(text) && !mayDeny));
-  if (!isRemark || texts.includes("") || isLimit || termIn(words)) return false;
+  if (!isRemark || texts.includes("") || isLimit) return false;
+  // A date in a remark changes nothing where every item has its term already.
+  const isDated = areTimed && REMARK.test(said) && !/\b(?:for|until|till|through)\b/.test(said);
+  if (termIn(words) && !isDated) return false;
   if (ASKING.test(said) && !said.endsWith(":")) return false;
   // "We are six" may be all that says how many.
   const numbers = countsIn(words);
@@ -174,7 +179,7 @@ function isChat({ words }: Phrase, isSetting: boolean, counts: number[]): boolea
   return (
     isSetting ||
     (numbers.length === 0 &&
-      !texts.some((text) => (TELLING.test(text) && !NEGATING.test(text)) || CORRECTING.test(text)))
+      !texts.some((text) => (TELLING.test(text) && !NEGATING.test(text) && !isDated) || CORRECTING.test(text)))
   );
 }
 
@@ -204,9 +209,10 @@ export function withoutAsides(phrases: Phrase[]): Phrase[] {
     .map((phrase) => ({ ...phrase, words: TRIMS.reduce((words, trim) => trim(words), phrase.words) }));
   const first = bare.findIndex(({ words }) => words.some(({ items }) => items));
   const counts = bare.flatMap(({ words }) => (words.some(({ items }) => items) ? countsIn(words) : []));
+  const areTimed = bare.every(({ words }) => termIn(words) ?? !words.some(({ items }) => items));
   const isTimed = bare.slice(first).some(({ words }) => termIn(words));
   return bare.filter(
-    (phrase, index) => !isChat(phrase, isTimed && index < first, counts) && !isReason(phrase, bare[index + 1]),
+    (phrase, index) => !isChat(phrase, { isSetting: isTimed && index < first, areTimed, counts }) && !isReason(phrase, bare[index + 1]),
   );
 }
 

@@ -14,7 +14,7 @@ export const FILLER = set(
    cheapest cheap size sized plan plans package packages instance instances account accounts tier ones units pcs help looking following my our on here's here what gimme give send
    people users staff employees hires seats members colleagues person user registration your contract lease basis option version seat bucket buckets box boxes address addresses space
    style type compatible nice decent standard business personal company separate spare test staging dev second
-   last reserved rented booked held kept either mainly initially right away immediately starting start logs backups backup prod production testing web database db blog website main primary work sizes kind kinds out down afternoon evening madam faithfully yours dear team first firstly secondly lastly finally additionally ideally preferably really actual lot lots batch batches
+   last reserved rented booked held kept either mainly initially right away immediately starting start by project trial who extend logs backups backup prod production testing web database db blog website main primary work sizes kind kinds out down afternoon evening madam faithfully yours dear team first firstly secondly lastly finally additionally ideally preferably really actual lot lots batch batches
    greetings best regards kind sincerely much very appreciated great yes sure alright quick needing lovely
    subscription subscriptions rental hosting service registered renewal brand fresh basic simple long period commitment committed billed billing cover covering coverage set up`,
 );
@@ -28,7 +28,7 @@ const IDIOMS = Object.entries({
   "2 weeks": "a fortnight",
   "1 year":
     "annual|a full year|a whole year|the year|the next year|the coming year|the whole year|the full year|the first year",
-  "1 month": "a full month|a whole month|the month|the next month|the coming month|the first month",
+  "1 month": "a full month|a whole month|the month|the next month|the coming month|the first month|a trial month",
   a: "one single|another",
   "10 years": "a decade",
   "3": "a trio of",
@@ -42,11 +42,11 @@ const IDIOMS = Object.entries({
   email: "mail|e mail",
   and: "as well as|along with|together with|in addition to|followed by",
   please: `as well|sort out|sort me out|set up|set me up|set us up|spin up|pick up|throw in|sign me up|sign us up|hook me up|
-     good evening|quick one|quick 1|no rush|no hurry|no worries|no extras|no frills|nothing fancy|nothing more|if you don't mind|may i have|may we have|may i|like to have|love to have|let me have|let us have|let's have|you have|you've got|hi everyone|can i have|could i have|can we have|could we have|i'll have|we'll have|i'll take|we'll take|i'm after|we're after|
+     good evening|quick one|quick 1|no rush|no hurry|no worries|no extras|no frills|nothing fancy|nothing more|don't need anything else|no hosting|that's all|if you don't mind|may i have|may we have|may i|like to have|love to have|let me have|let us have|let's have|you have|you've got|hi everyone|can i have|could i have|can we have|could we have|i'll have|we'll have|i'll take|we'll take|i'm after|we're after|
      i'm looking|we're looking|i am looking|we are looking|i'm going|we're going|up front|in advance|to start with|to start|
      to begin with|for now|when you can|when you get a chance|while you're at it|good morning|good afternoon|
      thanks a lot|many thanks|would be great|that'd be great|put in an order|place an order|don't forget|nothing else`,
-  medium: "mid size|mid sized|midsize|midsized|mid|med",
+  medium: "mid range|midrange|middle|mid size|mid sized|midsize|midsized|mid|med",
   large: "big|bigger|larger|biggest|largest",
   small: "little|tiny|smaller|smallest|entry level",
 })

@@ -13,7 +13,7 @@ import {
   multiplies,
   oneOfEach,
   withNouns,
-  withoutShares,
+  withoutReferences, withoutShares,
   withoutSums,
   withTerms,
   withUnits,
@@ -112,7 +112,7 @@ export function parseList(list: string, catalogue: readonly Item[], vendors: rea
 
   const needs: Need[] = [];
   const unmatched: ParsedList["unmatched"] = [];
-  for (const phrase of withTerms(withoutSums(withNouns(asked, catalogue)))) {
+  for (const phrase of withTerms(withoutSums(withNouns(withoutReferences(asked), catalogue)))) {
     const { words, term = [] } = phrase;
     const end = words.at(-1)?.end ?? 0;
     const text = rest.slice(words[0]?.start, rest[end] === ")" ? end + 1 : end);

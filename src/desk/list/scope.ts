@@ -8,6 +8,12 @@ import { keyOf, type Phrase, type Word } from "./words.ts";
 const has = ({ words }: Phrase, pattern: RegExp): boolean => words.some(({ text }) => pattern.test(text));
 const isNameless = ({ words }: Phrase): boolean => words.every(({ text }) => text !== "");
 
+/** It names several items, as "VPS" does, and no word of it picks one. */
+function isGeneral({ words }: Phrase): boolean {
+  const items = itemsNamed(words);
+  return items.length > 1 && !words.some((word) => items.some((item) => isQualifier(word, item)));
+}
+
 /** Cuts "a VPS with a domain" and "2 VPS 3 mailboxes" before the second item's count. */
 export function cutBetweenItems(phrase: Phrase): Phrase[] {
   const { words } = phrase;
@@ -68,6 +74,24 @@ export function withoutShares(phrases: Phrase[]): Phrase[] {
     if (isEach && isNameless(rest[0]) && !termIn(rest[0].words)) shares.add(rest[0]);
   }
   return phrases.filter((phrase) => !shares.has(phrase));
+}
+
+/** "The VPS for 3 months" and "just the domain" speak of an item that was asked for already, and ask for no second one. */
+export function withoutReferences(phrases: Phrase[]): Phrase[] {
+  const kept: Phrase[] = [];
+  for (const phrase of phrases) {
+    const { words } = phrase;
+    const start = words.findIndex(({ text }) => !FILLER.has(text));
+    const isDefinite = words[start - 1]?.text === "the" && countsIn(words).length === 0;
+    const isMeant = (item: Item) =>
+      describes(words, item) && (isNameless(phrase) ? isQualifier(words[start]!, item) : itemsNamed(words).includes(item));
+    const [meant, rival] = isDefinite ? kept.filter((one) => itemsNamed(one.words).some(isMeant)) : [];
+    const term = termIn(words)?.words;
+    const isAnother = phrase.followsAnd && meant && isGeneral(meant);
+    if (!meant || rival || isAnother || (term && termIn(meant.words))) kept.push({ ...phrase });
+    else meant.words = [...meant.words, ...words];
+  }
+  return kept;
 }
 
 /** "One of each VPS" is a phrase for each. */
@@ -132,14 +156,22 @@ export function withoutSums(phrases: Phrase[]): Phrase[] {
   const count = ({ words }: Phrase) => countsIn(words)[0] ?? 1;
   return phrases.filter((phrase, index) => {
     const items = itemsNamed(phrase.words);
-    const isGeneral = items.length > 1 && !phrase.words.some((word) => items.some((item) => isQualifier(word, item)));
     const isPart = ({ words }: Phrase) => itemsNamed(words).length === 1 && items.includes(itemsNamed(words)[0]!);
     const rest = phrases.slice(index + 1);
     const parts = rest.slice(
       0,
       [...rest, undefined].findIndex((one) => !one || !isPart(one)),
     );
-    if (!isGeneral || count(phrase) < 2 || parts.length === 0 || parts[0]!.followsAnd) return true;
+    const [first] = parts;
+    if (!isGeneral(phrase) || !first || first.followsAnd) return true;
+    const isBorrowing = !first.words.some(({ items: named, start, end }) => named && start < end);
+    if (count(phrase) === 1) {
+      // "A VPS, a small one" is one VPS.
+      const isSame = count(first) === 1 && (isBorrowing || countsIn(phrase.words, true).length === 0);
+      if (!isSame || (termIn(phrase.words) && termIn(first.words))) return true;
+      first.words = [...phrase.words.filter((word) => word.items), ...first.words, ...(termIn(phrase.words)?.words ?? [])];
+      return false;
+    }
     if (parts.length > 1 && count(phrase) === parts.reduce((sum, part) => sum + count(part), 0)) {
       for (const part of parts) part.term = termIn(phrase.words)?.words;
       return false;
@@ -150,7 +182,7 @@ export function withoutSums(phrases: Phrase[]): Phrase[] {
       return false;
     }
     // Only a part that borrows its noun, as in "two VPS, one large", may be one of the number.
-    if (!isHeading && parts[0]!.words.some(({ items: named, start, end }) => named && start < end)) return true;
+    if (!isHeading && !isBorrowing) return true;
     throw new InputError("BAD_LIST", "It is not clear how many of each kind are meant. Name each in full.");
   });
 }
