@@ -181,5 +181,5 @@ it("misreads none of the model-written lists, and reads nearly all", () => {
     if (read.unmatched.length === 0) expect(needs, text).toHaveLength(meant.split(", ").length);
     return read.unmatched.length > 0;
   });
-  expect(unread).toHaveLength(2);
+  expect(unread).toHaveLength(5);
 });

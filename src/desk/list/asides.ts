@@ -212,7 +212,8 @@ export function withoutAsides(phrases: Phrase[]): Phrase[] {
   const areTimed = bare.every(({ words }) => termIn(words) ?? !words.some(({ items }) => items));
   const isTimed = bare.slice(first).some(({ words }) => termIn(words));
   return bare.filter(
-    (phrase, index) => !isChat(phrase, { isSetting: isTimed && index < first, areTimed, counts }) && !isReason(phrase, bare[index + 1]),
+    (phrase, index) =>
+      !isChat(phrase, { isSetting: isTimed && index < first, areTimed, counts }) && !isReason(phrase, bare[index + 1]),
   );
 }
 

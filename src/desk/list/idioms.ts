@@ -22,7 +22,7 @@ export const FILLER = set(
 const IDIOMS = Object.entries({
   "2": "a couple of|a couple|couple of|couple|a pair of|pair of",
   "6": "half a dozen|a half dozen|half dozen",
-  "1": "a single|single",
+  "1": "a single|single|the other one|the other",
   "6 months": "half a year|a half year|half year",
   "18 months": "a year and a half|a year & a half|one and a half years",
   "2 weeks": "a fortnight",
@@ -42,7 +42,7 @@ const IDIOMS = Object.entries({
   email: "mail|e mail",
   and: "as well as|along with|together with|in addition to|followed by",
   please: `as well|sort out|sort me out|set up|set me up|set us up|spin up|pick up|throw in|sign me up|sign us up|hook me up|
-     good evening|quick one|quick 1|no rush|no hurry|no worries|no extras|no frills|nothing fancy|nothing more|don't need anything else|no hosting|that's all|if you don't mind|may i have|may we have|may i|like to have|love to have|let me have|let us have|let's have|you have|you've got|hi everyone|can i have|could i have|can we have|could we have|i'll have|we'll have|i'll take|we'll take|i'm after|we're after|
+     good evening|quick one|quick 1|no rush|no hurry|no worries|no extras|no frills|nothing fancy|nothing more|ending in|if that's not too much trouble|if it's not too much trouble|don't need anything else|no hosting|that's all|if you don't mind|may i have|may we have|may i|like to have|love to have|let me have|let us have|let's have|you have|you've got|hi everyone|can i have|could i have|can we have|could we have|i'll have|we'll have|i'll take|we'll take|i'm after|we're after|
      i'm looking|we're looking|i am looking|we are looking|i'm going|we're going|up front|in advance|to start with|to start|
      to begin with|for now|when you can|when you get a chance|while you're at it|good morning|good afternoon|
      thanks a lot|many thanks|would be great|that'd be great|put in an order|place an order|don't forget|nothing else`,

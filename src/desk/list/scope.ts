@@ -84,7 +84,8 @@ export function withoutReferences(phrases: Phrase[]): Phrase[] {
     const start = words.findIndex(({ text }) => !FILLER.has(text));
     const isDefinite = words[start - 1]?.text === "the" && countsIn(words).length === 0;
     const isMeant = (item: Item) =>
-      describes(words, item) && (isNameless(phrase) ? isQualifier(words[start]!, item) : itemsNamed(words).includes(item));
+      describes(words, item) &&
+      (isNameless(phrase) ? isQualifier(words[start]!, item) : itemsNamed(words).includes(item));
     const [meant, rival] = isDefinite ? kept.filter((one) => itemsNamed(one.words).some(isMeant)) : [];
     const term = termIn(words)?.words;
     const isAnother = phrase.followsAnd && meant && isGeneral(meant);
@@ -169,7 +170,11 @@ export function withoutSums(phrases: Phrase[]): Phrase[] {
       // "A VPS, a small one" is one VPS.
       const isSame = count(first) === 1 && (isBorrowing || countsIn(phrase.words, true).length === 0);
       if (!isSame || (termIn(phrase.words) && termIn(first.words))) return true;
-      first.words = [...phrase.words.filter((word) => word.items), ...first.words, ...(termIn(phrase.words)?.words ?? [])];
+      first.words = [
+        ...phrase.words.filter((word) => word.items),
+        ...first.words,
+        ...(termIn(phrase.words)?.words ?? []),
+      ];
       return false;
     }
     if (parts.length > 1 && count(phrase) === parts.reduce((sum, part) => sum + count(part), 0)) {
