@@ -35,7 +35,11 @@ describe("phrasings", () => {
   );
 
   // A model that had not seen the grammar wrote these, and what each states is model-labelled.
-  test.each(casesIn("owners-blind.txt"))("understands %j", (text, stated) =>
+  test.each(["owners-blind.txt", "owners-blind-later.txt"].flatMap(casesIn))("understands %j", (text, stated) =>
+    expect(statedBy(text, namedIn(text))).toEqual(stated.split(" ")),
+  );
+
+  test.each(casesIn("owners-everyday.txt"))("understands %j", (text, stated) =>
     expect(statedBy(text, namedIn(text))).toEqual(stated.split(" ")),
   );
 
@@ -89,9 +93,19 @@ describe("phrasings", () => {
     ["NVDA", undefined],
   ])("the sales of %j are %s", (text, sales) => expect(compile(text).mandate.trading.sales).toBe(sales));
 
-  test("an amount in a stablecoin picks none, and a note says how to", () => {
-    const { mandate, notes } = compile("Pay vendor-01 500 USDC a day");
-    expect([mandate.stablecoins, notes]).toEqual([undefined, [expect.stringContaining('add "USDC only"')]]);
+  test("an amount in a stablecoin picks it for payments, and otherwise a note says how to", () => {
+    expect(compile("Pay vendor-01 500 USDC a day").mandate.stablecoins).toEqual(["USDC"]);
+    for (const { mandate, notes } of [
+      compile("Only buy NVDA, 500 USDC a day"),
+      compile("Pay vendor-01 500 USDC a day", { contractVersion: 1 }),
+    ]) {
+      expect([mandate.stablecoins, notes]).toEqual([undefined, [expect.stringContaining('add "USDC only"')]]);
+    }
+  });
+
+  test("a word that is passed over is quoted in a note, and so is a clause that repeats a rule", () => {
+    const { notes } = compile("Pay vendor-01 a generous $45 a month. Nobody else gets a cent.");
+    expect(notes.join("\n")).toMatch(/no part of a rule: "generous"[^]*"Nobody else gets a cent"/);
   });
 
   test.each([

@@ -70,6 +70,7 @@ export function numberOf(matched: string | undefined, unit: bigint, smallest: st
 
 const DOLLAR = 10n ** BigInt(USD_DECIMALS);
 const DOLLARS = "(?:(?:US )?dollars?|bucks?|usd[tc]?)";
+const ASKING = "(?:approv|ask|sign|review|ok\\b|needs? me|to me|with me)";
 const CENTS = "(?:cents?|¢)";
 
 const money = (text: string | undefined, unit = DOLLAR) => numberOf(text, unit, "$0.000001");
@@ -80,7 +81,7 @@ const amount = (tag: Tag, source: string, read: (...groups: (string | undefined)
 export const AMOUNTS: Wording[] = [
   amount("money", `(?:(?:usd?\\x20?)?\\$|usd[tc]?)\\x20?(${IN_DIGITS})(?: ${DOLLARS})?`, (n) => money(n)),
   wording(
-    `(?:between \\$(${IN_DIGITS}) and |(?:from )?\\$(${IN_DIGITS})(?: (?:up )?to |\\x20?-\\x20?))\\$(${IN_DIGITS})(?=[^.;\\n]*(?:approv|ask|sign|review|ok\\b|needs? me|to me))`,
+    `(?:between \\$(${IN_DIGITS}) and |(?:from )?\\$(${IN_DIGITS})(?: (?:up )?to |\\x20?-\\x20?))\\$(${IN_DIGITS})(?:(?=[^.;\\n]*${ASKING})|(?<=${ASKING}[^.;\\n]{0,80}))`,
     ([, first, same, last]) => ({
       tag: "range",
       value: money(first ?? same),
@@ -123,17 +124,17 @@ export const AMOUNTS: Wording[] = [
   amount("percent", `(${NUMBER}) ?(?:bps?|bips|basis points?)`, (n) => numberOf(n, 1n, "1 basis point")),
   amount(
     "percent",
-    "(?:a|one) (half|third|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account))|(half)(?= (?:of )?(?:my|the|our) (?:portfolio|money))",
+    "(?:a|one) (half|third|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account|money|holdings|investments))|(half)(?= (?:of )?(?:my|the|our) (?:portfolio|money))",
     (part, half) =>
       10_000n / ({ half: 2n, third: 3n, quarter: 4n, fifth: 5n }[(part ?? half ?? "").toLowerCase()] ?? 10n),
   ),
   amount(
     "count",
-    `(?!a quarter|one-time|(?<=\\b(?:if|when) )one )(${NUMBER})(?: (?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`,
+    `(?!a quarter|one-time|(?<=\\b(?:if|when) )one )(${NUMBER})(?: (?:(?:separate|individual|different|single|small|outgoing|such|new|stock|total) )?(?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`,
     (n) => numberOf(n, 1n, "one action"),
   ),
   amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
-  amount("count", `once(?! ${SUBJECT}| an? (?:${ACTIONS}) )|(twice)`, (twice) => (twice ? 2n : 1n)),
+  amount("count", `once(?! ${SUBJECT}| an? (?:${ACTIONS}) )|(twice|a second time)`, (twice) => (twice ? 2n : 1n)),
   amount("payeeCount", `(${NUMBER}) ${PAYEE}(?:e?s)?(?![:,]| (?:only|are|and)\\b)`, (n) =>
     numberOf(n, 1n, "one payee"),
   ),

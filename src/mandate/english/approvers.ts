@@ -21,7 +21,7 @@ export function approversOf(
       return [];
     const nearest = clause ?? clauses.findLast(({ span }) => (span.before?.end ?? 0) <= panel.start);
     if (panel.fault) refuse(nearest, panel.fault);
-    if (!clause?.span.has("ask", "approvers"))
+    if (!clause?.span.has("ask", "approvers", "hold"))
       refuse(nearest, 'an approver only approves and rejects. Write, say, "ask me and the CFO above $1,000".');
     return { ...panel, clause };
   });

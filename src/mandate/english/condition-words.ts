@@ -1,8 +1,38 @@
-// The words for approval, hours, changes and time. They are a part of `WORDS`.
+// The words for prices, approval, hours, changes and time. They are a part of `WORDS`.
 import { phrases } from "./lexeme.ts";
-import { ACTION, ACTIONS, CLAUSE_END, CONSENT, HOURS, MARKET, ME, PAYEE, SUBJECT } from "./patterns.ts";
+import {
+  ACTION,
+  ACTIONS,
+  CLAUSE_END,
+  CLOSE,
+  CONSENT,
+  HOURS,
+  MARKET,
+  ME,
+  OFF_HOURS,
+  PAYEE,
+  SUBJECT,
+} from "./patterns.ts";
 
 export const CONDITION_WORDS = {
+  // Prices.
+  slippage: phrases(
+    `(?:price )?slippage, slips?, price impact, (?:worse than|of|off|from|away from) the (?:quote|(?:quoted|expected|oracle(?:'s)?) price),
+    (?:over|above|below|past|beyond) the (?:quote|(?:quoted|expected) price),
+    worse than (?:quoted|expected)`,
+  ),
+  drift: phrases(
+    `(?:price )?(?:drifts?|premiums?|deviation), mark ?up, overpay(?:ing)?, premium or discount, extra, gap`,
+  ),
+  close: phrases(`(?:above|over|from|of|off|away from|to|versus|vs\\.?|above or below|more than|higher than) ${CLOSE}`),
+  belowClose: phrases(`(?:below|under) ${CLOSE}, discount`),
+  closed: phrases(`
+    (?:(?:over|during) (?:the )?)?${OFF_HOURS}(?:(?: and | or |/)(?:on |at )?${OFF_HOURS})*,
+    (?:during )?closed (?:market|hours), market closed,
+    (?:outside|after|out) ${HOURS}, (?:when|while|if|whenever) (?:${MARKET}(?: is| are|'s)? )?(?:closed|shut),
+    before the (?:market )?opens?(?: or after (?:the|it) closes?)?, after the (?:market )?closes?(?: or before (?:the|it) opens?)?,
+    before the (?:opening )?bell(?: or after the (?:close|closing bell))?`),
+
   // Approval.
   ask: phrases(`
     (?:first )?ask(?:ing)?${ME}(?: first)?(?: (?:for (?:my )?${CONSENT}|to (?:approve|confirm)|about))?(?: first)?,
@@ -32,7 +62,16 @@ export const CONDITION_WORDS = {
     (?:final|last) (?:word|say), checking(?<=without checking),
     (?:look (?:at|over)|review|check|see) and (?:approve|sign off|confirm|decide),
     (?:bring|refer|raise|escalate|forward|pass)(?: (?:it|them|those|that)) (?:to|with|by) me(?: first)?, (?:show|text|email|message|call|slack) me (?:first|beforehand), (?:get|needs?|requires?|wants?|has|have) (?:my|our) (?:attention|eyes|involvement|agreement|acceptance|verification|validation|clearance|stamp(?: of approval)?|seal of approval), (?:my|our) (?:agreement|clearance|stamp of approval|all clear), (?:i|we) (?:agree|consent|allow it|give the all clear)(?<=(?:unless|until|if|after|once) \\w+ [^.;]{1,25}), (?:i|we) (?:want|need|would like|'d like) (?:a (?:look|say)|to (?:have a look|take a look|be (?:asked|involved|in the loop)))(?: at)?(?: first)?, leave (?:it |them )?pending, (?:be |gets? |stays? |sits? )(?:pending|in (?:a|the) queue)(?: for me)?,
-    (?:get|wait for) a yes(?: first)?, check in(?= for (?:my )?approval), (?<=(?:takes|needs|requires) me )to (?:release|send|let through)`),
+    (?:get|wait for) a yes(?: first)?, check in(?= for (?:my )?approval), (?<=(?:takes|needs|requires) me )to (?:release|send|let through),
+    (?<=without (?:\\w+ )?(?:approval|sign.?off|ok|permission)[^.;]{0,40})with (?:it|one)${CLAUSE_END},
+    (?<=(?:want|like|need) to )(?:hear|know|be told) about(?=[^.;]{1,60}\\b(?:before|first|in advance)),
+    check in(?= (?:for|on|about|with|above|over|if|when)\\b)(?! with (?:me|us)),
+    (?<=without )me(?<=(?:nothing|never|not|n't|no )[^.;]{0,60}),
+    for me to (?:look (?:at|over)|review|approve|check|decide|confirm|ok|okay|sign(?: off)?(?: on)?)(?: first)?,
+    (?:hold|queue|park|pause|flag|keep|save|leave)(?: (?:it|them|those|that))? for me to (?:look (?:at|over)|review|approve|check|decide|confirm|ok|okay|sign(?: off)?(?: on)?)(?: first)?,
+    hear(?:ing)? (?:back )?from me, (?:bring|brought)(?: it| them)? to my attention(?: first)?, to my attention(?= first| before)(?: first)?, (?<=(?:like|want|have|need|must) (?:to )?)(?:eyeball|bless|greenlight|validate|inspect|clear|countersign), (?:come )?(?:find|get|see|grab) me(?= (?:before|first))(?: first)?, (?:waits?|sits?|parked|pauses?|(?:is|are|stays?) (?:paused|pending|frozen))(?= until (?:i|we)\\b), (?:needs?|requires?) (?:a|my) (?:look|second look|check|tick|stamp),
+    hear from you(?= (?:before|first))(?: first)?,
+    wants? in on, (?:is|are) my (?:department|job|business|responsibility|domain)(?<=(?:sales|selling) \\w+ my \\w+)`),
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
@@ -40,7 +79,7 @@ export const CONDITION_WORDS = {
     (?<=(?:agent|bot|it|you) (?:can|may) )(?:self )?approve, self ?approve[ds]?,
     (?<=^|[.;,] ?)approve(?=[^.;,]{1,40} automatically)`),
   unaided: phrases(`automatically, autonomously, freely, on (?:your|its) own, by (?:yourself|itself),
-    automatic, auto${CLAUSE_END}, on (?:their|its|your) own(?: authority)?, by themselves, unattended, unsupervised, without me, at will, (?:go|goes|sail|sails) (?:straight|right) (?:through|out), just (?:go|goes) (?:through|out|ahead),
+    automatic, auto${CLAUSE_END}, on (?:their|its|your) own(?: authority)?, by themselves, unattended, unsupervised, (?<!(?:nothing|never|not|n't|no )[^.;,]{0,60})without me, at will, (?:go|goes|sail|sails) (?:straight|right) (?:through|out), just (?:go|goes) (?:through|out|ahead),
     just (?:pay|do|send|handle) (?:it|them|those)${CLAUSE_END}, go ahead${CLAUSE_END}, go ahead(?= (?:on|up to|without|under|with (?:anything|payments))), free(?=${CLAUSE_END}), unrestricted, (?:whenever|when|as) (?:it|you|they) (?:likes?|wants?|sees? fit|needs?|thinks? (?:it's )?best)(?: to)?,
     if (?:it|you|they) (?:wants?|likes?|needs?|chooses?|wish(?:es)?)(?: to)?${CLAUSE_END}, (?:if|as|when) (?:needed|necessary)(?<=sell\\w* (?:\\w+ ){1,3}\\w+),
     (?:act|go|run|operate|proceed) (?:alone|solo|freely|independently), independently, proceeds?(?= (?:without|automatically)|${CLAUSE_END}),
@@ -51,14 +90,18 @@ export const CONDITION_WORDS = {
     (?<=sell )when(?:ever)?${CLAUSE_END},
     (?<=(?:sell|exit)[^.;]{0,300})when(?:ever)? (?:you|it) (?:judges?|feels?|decides?|deems?|believes?)(?: it| the time)?(?:'s| is)?(?: (?:best|right|time|wise|appropriate|necessary))?,
     just (?:go|goes)${CLAUSE_END},
-    (?<=(?:sell|exit|sale)[^.;]{0,300})at the (?:agent|bot)'s discretion`),
+    (?<=(?:sell|exit|sale)[^.;]{0,300})at the (?:agent|bot)'s discretion,
+    decide (?:alone|(?:for|by) (?:itself|yourself)|on (?:its|your) own), no (?:restrictions?|limits?|rules?|conditions?) on(?= (?:selling|sales|sells)), (?<=(?:selling|sales) (?:is|are) (?:fine|ok|okay|allowed) )when(?:ever)?${CLAUSE_END},
+    if (?:it|you) (?:thinks?|feels?|judges?|decides?|believes?)(?: (?:that|it))?(?:'s| is)? (?:smart|wise|best|right|a good idea|time|sensible|appropriate)`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
   // Hours.
   market: phrases(`
     (?:(?:during|in|within) )?${HOURS}, (?:only )?(?:when|while|if|whenever) ${MARKET}(?: is| are|'s)(?: actually)? open, ${MARKET} (?:must|has to|needs to) be open, (?:during )?open market hours, rth,
     open market(?= only), market open(?= only|${CLAUSE_END}),
-    (?:between|from) (?:the )?(?:market )?(?:open|opening)(?: bell)? (?:and|to|until|till) (?:the )?(?:market )?(?:close|closing)(?: bell)?, bell to bell, (?:during|in) the (?:regular |normal )?trading (?:day|session), (?:while|when) wall street is (?:trading|awake)`),
+    (?:between|from) (?:the )?(?:market )?(?:open|opening)(?: bell)? (?:and|to|until|till) (?:the )?(?:market )?(?:close|closing)(?: bell)?, bell to bell, (?:during|in) the (?:regular |normal )?trading (?:day|session), (?:while|when) wall street is (?:trading|awake),
+    (?:that )?${MARKET}(?: is| are|'s) open,
+    (?:only )?(?:when|while) ${MARKET}(?: is| are|'s) (?:trading|in session)`),
   office: phrases(`(?:(?:normal|regular|standard) )?(?:business|office|working|work|banking) hours,
     (?:the )?work(?:ing)? ?day(?<=during the work(?:ing)? ?day)`),
   outside: phrases(`outside(?: of)?, out of(?= (?:business|office|working))`),
@@ -80,7 +123,9 @@ export const CONDITION_WORDS = {
     (?:once|when) (?:it|that)(?:'s| is) (?:gone|spent|used up),? (?:it|that)(?:'s| is) (?:gone|it|all), no (?:top ?ups|refills),
     (?:past|beyond|above|over|after) that,? (?:just )?(?:stop|no|nothing|refuse|deny it|block it)${CLAUSE_END}(?<=\\$[^]{0,200}),
     (?:don't|do not|never) go over${CLAUSE_END}(?<=\\$[^]{0,300}), (?:when|once|after) (?:it|that)(?: runs out|(?:'s| is) (?:gone|spent|used up)),? (?:that's|that is|it's) (?:the end|it|over|all|done),
-    (?:the )?(?:balance|account|wallet|it|we) (?:can't|cannot|must not|mustn't|should not|shouldn't|may not|(?:must|should|can|may) never) (?:go|drop|fall|dip) (?:below|under) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum)[^]{0,120}), (?:don't|do not|never) (?:go|drop|fall|dip) (?:below|under|lower than) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum|on hand)[^]{0,120})`),
+    (?:the )?(?:balance|account|wallet|it|we) (?:can't|cannot|must not|mustn't|should not|shouldn't|may not|(?:must|should|can|may) never) (?:go|drop|fall|dip) (?:below|under) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum)[^]{0,120}), (?:don't|do not|never) (?:go|drop|fall|dip) (?:below|under|lower than) (?:it|that)${CLAUSE_END}(?<=(?:reserve|floor|buffer|keep|leave|minimum|on hand)[^]{0,120}),
+    (?:once|when|if|after) (?:that|it|this|the (?:\\w+ )?(?:budget|money|limit|cap|allowance))(?:'s| is| has been| has| gets)? (?:all )?(?:used(?: up)?|spent|gone|exhausted|reached|hit|runs? out),? (?:(?:it|you|the agent|the bot|just|should|must|has to|have to|will|simply) )*(?:stops?|waits?|pauses?|(?:is|are) done|no more|nothing more)(?: (?:paying|spending|buying))?(?: (?:until|till|for) (?:tomorrow|it resets|(?:the )?(?:next|following|rest of the) (?:day|week|month|quarter|year|period)))?,
+    (?:once|when|after) (?:that|it|this)(?:'s| is) (?:gone|spent|used up),? \\w+ waits? (?:until|till|for) (?:monday|tomorrow|next \\w+)`),
 
   // Changes to a mandate in force.
   change: phrases(
@@ -95,13 +140,14 @@ export const CONDITION_WORDS = {
 
   // Time.
   expire: phrases(`
-    expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?(?! [^.;,$]{1,30} from \\w+ing), lapses?, deadline,
+    expires?, expiring, expiry(?: date)?, expiration(?: date)?, ends?, ending, end date, stops?(?! [^.;,$]{1,30} from (?:ever )?\\w+ing), lapses?, deadline,
     terminates?, runs? out, done(?= after), revoke(?: (?:its |your )?(?:access|permission))?, (?:shut|switch|turn)(?: it)? (?:down(?! (?:any|every|all|other|new|un))|off),
     ends? on, sunsets?, wraps? up, cut ?off date, finish(?:es)?, (?:shuts?|switch(?:es)?|turns?) (?:itself )?(?:down(?! (?:any|every|all|other|new|un))|off), (?:is|are) (?:over|done)(?= (?:on|after|in)\\b),
     cut (?:it |them |things )?off(?! [^.;,]{1,25} at \\$), that's the end, that is the end, (?:we're|it's|you're) done, (?:sunset|expiry|expiration|termination|end|stop) date, halt(?= (?:after|on|once|when|at)), cease[s]?, wind(?:s)? down, void(?= after),
     (?:shut|switch|turn) (?:this|things|everything|it all) (?:down|off),
     (?:kill|cancel|end|revoke|disable|deactivate) (?:this|it|everything)(?= (?:after|in|on)\\b),
-    comes? to an end, times? out, concludes?, goes? away, no longer (?:valid|applies), ceases? to (?:apply|be valid), stops? working, is finished, dies, retire this`),
+    comes? to an end, times? out, concludes?, goes? away, no longer (?:valid|applies), ceases? to (?:apply|be valid), stops? working, is finished, dies, retire this,
+    wind(?:s|ing)? (?:this|it|things) (?:down|up), wrap(?:s|ping)? (?:this|it|things) up, (?:shutting|switching|turning) (?:this|it|things) (?:down|off), pull(?:s|ing)? the plug`),
   valid: phrases(
     `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?(?! (?:the|our|my) (?:account|wallet|balance|vault)), active, duration, term, time limit,
     running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?,
@@ -138,7 +184,9 @@ export const CONDITION_WORDS = {
     (?:an? |any )?(?:invoice|bill)s? (?:that )?(?:we|you|it)(?:'ve|'s| have| has)? (?:already )?(?:seen|paid|settled|processed) (?:before|already),
     (?<=(?:invoice|bill)s?[^.]{0,80}pay )(?:one|it|any) (?:twice|again|more than once), (?<=(?:invoice|bill)s?[^.]{0,80}pay )one (?:that )?(?:(?:you|we|it)(?:'ve|'s| have| has)?|that's|that has) already (?:been )?paid,
     (?<=(?:invoice|bill)s?[^]{0,120})(?:any|anything|ones?|those)(?: that)? (?:(?:it|you|we|that)(?:'ve|'s| has| have)?|(?:has|have|was|were|are|is))(?: already)?(?: been)? (?:paid|settled|seen)(?: (?:before|already))?(?<=(?:already|before)[^.]{0,300}),
-    (?:re ?pay|pay) (?:an? |any )?(?:invoice|bill)s? (?:that|which)(?:'s| has| have| is| was)(?: already)?(?: been)? (?:paid|settled)`),
+    (?:re ?pay|pay) (?:an? |any )?(?:invoice|bill)s? (?:that|which)(?:'s| has| have| is| was)(?: already)?(?: been)? (?:paid|settled),
+    (?:repeats?|duplicates?|copies|resubmissions?) of (?:the same|an?|any|a previous|an earlier) (?:invoice|bill),
+    double (?:billed|charged|paid) (?:for|on) (?:the same|an?|any) (?:invoice|bill)`),
   onlyOnce: phrases(
     `(?:each|every|an) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|only|paid) )*once(?: only)?, one payment per invoice,
     (?:check|verify|confirm|make sure|ensure)(?: that)? (?:the|an|each|every) (?:invoice|bill) (?:hasn't|has not|wasn't|was not|isn't|is not)(?: already)?(?: been)? paid(?: (?:already|before|yet))?,
@@ -149,10 +197,16 @@ export const CONDITION_WORDS = {
     check for duplicates before paying (?:an?|any|each) (?:invoice|bill), one payment per invoice,? (?:never|no) more,
     one (?:invoice|bill)(?:,|:| =| means| equals| gets) one payment,
     (?:make sure|check|verify|confirm)(?: that)? it(?:'s| is) not a duplicate,
-    (?<=(?:invoice|bill)s?[^.;]{0,30})paid (?:once and only once|(?:only|exactly|just) once|once only)`,
+    (?<=(?:invoice|bill)s?[^.;]{0,30})paid (?:once and only once|(?:only|exactly|just) once|once only),
+    (?<=(?:long as|provided|providing|provided that) )(?:the|that|an?|each) (?:same )?(?:invoice|bill) (?:hasn't|has not|wasn't|was not|isn't|is not)(?: already)?(?: been)? paid(?: (?:already|before|yet))?,
+    the same (?:invoice|bill) (?:only|just) once,
+    (?<=(?:invoice|bill)s?[^.]{0,80})(?:(?:don't|do not|never) pay (?:any(?: of them)?|one|them) (?:twice|more than once)|each(?: one)? (?:only |just |exactly )?once(?: only)?${CLAUSE_END}),
+    (?<=(?:invoice|bill)s?[^.]{0,80})(?:each(?: one| of them)? (?:a single|just one|only one|one) time|the same one (?:can't|cannot|must not|mustn't|shouldn't|should not|is never to) (?:be|get) paid (?:again|twice)),
+    (?:invoices|bills) (?:(?:are|get|should be|must be|can be|only) )*paid (?:only |just )?once(?: only)?`,
   ),
   reference: phrases(
-    `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?`,
+    `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?,
+    an? (?:unique |valid )?(?:number|id)(?<=(?:invoice|bill)s? (?:has|have|needs?|must have|carr(?:y|ies)) an? (?:\\w+ )?\\w+)`,
   ),
   repeatWindow: phrases(`(?:repeat|duplicate)(?: payment)? (?:window|protection),
     (?:repeat|duplicate|dupe|dedup(?:e|lication)?)(?: payments?)?(?: (?:window|protection|check|detection|guard|filter|hold|lookback))+`),

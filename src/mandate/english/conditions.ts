@@ -3,7 +3,8 @@ import { WEEKDAYS } from "../../core/calendar.ts";
 import type { Sales } from "../../core/terms.ts";
 import { quote } from "../../core/text.ts";
 import { ALL_WEEK, MINUTES_A_DAY } from "./hours.ts";
-import { listsOf } from "./members.ts";
+import { listsOf, membersOf } from "./members.ts";
+import { isAnyone } from "./rules/frame.ts";
 import { refuse, type Said, said, type Setting, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
 
@@ -138,6 +139,17 @@ function meansUnlisted(
   if (vague !== "listed") return true;
   if (!modern) return rule === "allowed";
   if (payees.length === 0 || said(clauses, "unlisted").some((other) => !other.vague && other.rule !== "denied"))
+    return true;
+  // Where every named payee has an amount of its own, "any vendor" adds the others.
+  const budgeted = said(clauses, "amount").flatMap((fact) =>
+    Array.isArray(fact.clause.target) ? fact.clause.target.flatMap(membersOf) : [],
+  );
+  if (
+    isAnyone(clause.span) &&
+    payees.every(({ address }) => budgeted.includes(address)) &&
+    !clause.span.has("over") &&
+    !said(clauses, "limit").some((fact) => fact.clause.sentence === clause.sentence && !fact.clause.target)
+  )
     return true;
   if (clause.span.has("perPayee")) return false;
   return refuse(

@@ -1,6 +1,7 @@
 // Words whose meaning depends on where they stand.
 import { parseUsd } from "../../core/amounts.ts";
-import { isPunctuation, type Lexeme } from "./lexeme.ts";
+import { toJson } from "../../core/json.ts";
+import { isBreak, isPunctuation, type Lexeme } from "./lexeme.ts";
 
 const OF_STOCKS = /\b(?:trad(?:e|es|ing)|invest|stocks?|shares)\b/i;
 
@@ -47,7 +48,25 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
   const isUncounted =
     lexeme.value >= 100n &&
     !lexemes.some(({ tag }) => ["actions", "action", "count", "perAction", "trade"].includes(tag));
-  return (isSpent || (isUncounted && ["over", "cap"].includes(lexemes[index - 1]?.tag ?? ""))) && hasPeriod
+  // In "Twilio at $500 a month and SendGrid at 200", the amount beside it gives the unit.
+  const followsAmount =
+    before?.items?.[0]?.kind === "payee" &&
+    isBreak(lexemes[index + 1]) &&
+    lexemes.slice(0, index).some(({ tag }) => tag === "money");
+  const isBeforePayee =
+    /^(?:for|to)$/i.test(lexemes[index + 1]?.text ?? "") &&
+    lexemes[index + 2]?.items?.[0]?.kind === "payee" &&
+    lexemes.slice(0, index).some(({ tag }) => tag === "money");
+  // "400 max per payment": nothing but dollars is counted by the hundred for one action or one day.
+  const rate = lexemes.slice(index + 1, index + 3).find(({ tag }) => tag !== "cap")?.tag ?? "";
+  const isRate =
+    /^\d{3}/.test(lexeme.text.replace(",", "")) &&
+    (["perAction", "atOnce", "each"].includes(rate) ||
+      (rate === "perDay" && !lexemes.some(({ tag }) => tag === "actions")));
+  return followsAmount ||
+    isBeforePayee ||
+    isRate ||
+    ((isSpent || (isUncounted && ["over", "cap"].includes(lexemes[index - 1]?.tag ?? ""))) && hasPeriod)
     ? { ...lexeme, tag: "money", value: parseUsd(String(lexeme.value)) }
     : lexeme;
 }
@@ -61,6 +80,7 @@ function asCount(lexemes: readonly Lexeme[], index: number): Lexeme {
     !lexemes.slice(index + 1, index + 4).some(({ tag }) => tag === "perDay")
   )
     return lexeme;
+  if (isBreak(lexemes[index + 1])) return lexeme;
   const near = lexemes.slice(Math.max(index - 10, 0), index + 12);
   const isCount = near.some(
     ({ tag, value }, at) =>
@@ -75,8 +95,20 @@ function asCount(lexemes: readonly Lexeme[], index: number): Lexeme {
     (/^[a-z]/i.test(lexeme.text) ||
       /\b(?:be|make|do)$/i.test(lexemes[index - 2]?.text ?? "") ||
       lexemes.some(({ tag, value }) => tag === "money" && value! > parseUsd(String(lexeme.value)))) &&
-    lexemes.slice(0, index).some(({ tag }) => tag === "actions");
-  return isCount || isOfActions ? { ...lexeme, tag: "count" } : lexeme;
+    lexemes.slice(0, index).some(({ tag }) => ["actions", "action", "perAction"].includes(tag));
+  // Beside a larger amount and a word for actions, a small number counts them.
+  const isFew =
+    lexeme.value < 20n &&
+    lexemes.some(({ tag, value }) => tag === "money" && value! > parseUsd(String(2n * lexeme.value!))) &&
+    near.some(({ tag }) => ["actions", "action", "perAction", "atOnce"].includes(tag));
+  if (isCount || isOfActions || isFew) return { ...lexeme, tag: "count" };
+  // In "$2 a call and 35 a day", dollars are the tighter reading.
+  const isSum =
+    lexeme.value >= 20n &&
+    /^\d/.test(lexeme.text) &&
+    near.some(({ tag, value }) => tag === "money" && value! < parseUsd(String(lexeme.value))) &&
+    !near.some(({ tag }) => tag === "actions");
+  return isSum ? { ...lexeme, tag: "money", value: parseUsd(String(lexeme.value)) } : lexeme;
 }
 
 /** "…, except intern-bot, whose limit is $5" sets that agent apart from the others. */
@@ -105,7 +137,7 @@ function buyingAsSpending(lexemes: Lexeme[], text: string): Lexeme[] {
 
 /** In a purpose, these would say for how long, or when, or for which payments alone. */
 const NO_PURPOSE =
-  /day|week|month|year|hour|minute|time|while|night|morning|evening|season|term|period|spring|summer|autumn|fall|winter|semester|cycle|first|next|last|rest|half|same|life|urgen|emergen|exception|except|free|profit|loss|dip|^(?:un|non|pre|dis|de[bfl])|cancel|refrain|abstain|away|suspend|paus|ignor|withh|refund|switch|quit|leav|cut|less|few|most|cheap|expens|roughly|approx|about|around|some|ly$/;
+  /day|week|month|year|hour|minute|time|while|night|morning|evening|season|term|period|spring|summer|autumn|fall|winter|semester|cycle|first|next|last|rest|half|same|life|urgen|emergen|exception|except|free|profit|loss|dip|^(?:un|non|pre|dis|de[bfl])|cancel|refrain|abstain|away|suspend|paus|ignor|withh|refund|switch|quit|leav|decid|cut|less|few|most|cheap|expens|roughly|approx|about|around|some|ly$/;
 
 const OWNS = /^(?:our|my)$/i;
 
@@ -129,25 +161,37 @@ function asTopic(lexemes: readonly Lexeme[], index: number): Lexeme {
       after?.tag === "budget" ||
       after?.tag === "actions" ||
       /^(?:has|gets|needs|agent|bot|assistant|helper|can|may|in|into)$/i.test(after?.text ?? ""));
-  const isPlural = lexemes[index - 1]?.items?.[0]?.kind === "payee" && lexeme.text.endsWith("s");
+  const isPlural =
+    lexemes[index - 1]?.items?.[0]?.kind === "payee" &&
+    (lexeme.text.endsWith("s") || /^(?:the|our|my)$/i.test(lexemes[index - 2]?.text ?? ""));
   const seller = lexemes[lexemes.indexOf(after!) + 1];
   const isGoods =
     /^(?:from|at|on|with|through|via)$/i.test(after?.text ?? "") &&
     seller !== undefined &&
     paysSomeone(seller) &&
     lead?.tag !== "pay";
-  return (/^for$/i.test(lead?.text ?? "") || describes || isPlural || isGoods) && after?.tag !== "only"
-    ? { ...lexeme, tag: "topic" }
-    : lexeme;
+  const isFor = /^for$/i.test((OWNS.test(lead?.text ?? "") ? lexemes[lexemes.indexOf(lead!) - 1] : lead)?.text ?? "");
+  return (isFor || describes || isPlural || isGoods) && after?.tag !== "only" ? { ...lexeme, tag: "topic" } : lexeme;
 }
 
-/** What is set aside for a payee, a stock or an agent is its budget. */
+const KEPT_BACK =
+  /\b(?:keep|kept|leave|hold|stays?|remains?|always|least|untouch\w+|payroll|tax(?:es)?|emergenc\w+|rainy|rent|safety|salar\w+|wages|me|myself|us|later|next)\b/i;
+
+/** What is set aside for something is its budget, unless it is kept back. */
 function asEarmark(lexemes: readonly Lexeme[], index: number): Lexeme {
   const lexeme = lexemes[index]!;
   const object = lexemes
     .slice(index + 1, index + 8)
     .find(({ tag }) => !["filler", "money", "perPeriod", "cap", "buy", "spend", "trade", "pay"].includes(tag));
-  const isFor = /^(?:aside|reserved)$/i.test(lexeme.text) && object?.items && object.items[0]?.kind !== "coin";
+  const around = lexemes
+    .slice(Math.max(index - 6, 0), index + 8)
+    .map(({ text }) => text)
+    .join(" ");
+  const isFor =
+    /^(?:aside|reserved)$/i.test(lexeme.text) &&
+    (object?.items
+      ? object.items[0]?.kind !== "coin"
+      : /(?:aside|reserved)[^.;,]* (?:for|to)\b/i.test(around) && !KEPT_BACK.test(around));
   return isFor ? { ...lexeme, tag: "budget" } : lexeme;
 }
 
@@ -189,6 +233,34 @@ const asOwnZone = (lexemes: readonly Lexeme[], index: number): Lexeme =>
   /^time$/i.test(lexemes[index]!.text) && OWNS.test(lexemes[index - 1]?.text ?? "") && lexemes.some(({ zone }) => zone)
     ? { ...lexemes[index]!, tag: "filler" }
     : lexemes[index]!;
+
+/** Beside payees, "everything else" and "vendors other than AWS" are the unlisted ones, if they are given an amount. */
+export function othersAsUnlisted(lexemes: Lexeme[]): Lexeme[] {
+  const namesIn = (some: readonly Lexeme[]) =>
+    some
+      .flatMap(({ tag, items = [] }) => (tag === "list" ? items : []))
+      .filter(({ kind }) => kind !== "coin")
+      .map((item) => toJson(item));
+  const at = lexemes.findIndex(
+    ({ tag }, index) => tag === "any" && ["else", "except"].includes(lexemes[index + 1]?.tag ?? ""),
+  );
+  const others = lexemes.slice(at, at + (lexemes[at + 1]?.tag === "else" ? 2 : 3));
+  const [before, after] = [lexemes.slice(0, at), lexemes.slice(at + others.length)];
+  const [named, excepted] = [namesIn([...before, ...after]), namesIn(others)];
+  const amount = after.findIndex(
+    ({ tag }) => !["cap", "keep", "under", "pay", "spend", "together", "budget"].includes(tag),
+  );
+  const isRule =
+    at >= 0 &&
+    before.at(-1)?.tag !== "not" &&
+    after[amount]?.tag === "money" &&
+    named.length > 0 &&
+    lexemes.every(({ items = [] }) => items.every(({ kind }) => kind !== "stock" && kind !== "theme")) &&
+    (others.length === 2 || [...named, ...excepted].every((name) => named.includes(name) && excepted.includes(name)));
+  return isRule
+    ? [...before, { ...others[0]!, tag: "unlisted", text: "anyone else", end: others.at(-1)!.end }, ...after]
+    : lexemes;
+}
 
 export const inContext = (lexemes: Lexeme[], text: string): Lexeme[] =>
   [

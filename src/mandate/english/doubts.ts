@@ -34,6 +34,9 @@ export function doubtAbout(readings: readonly Reading[], index: number, text: st
   const later = sentence.slice(at).filter((other) => other.sentence === reading.sentence);
   const negated = sentence.slice(0, at).some((other) => other.span.has("not")) && later.some(joinedByOr);
 
+  // No rule may take a name and say nothing of it.
+  if (span.has("list") && !reading.facts.some((fact) => "items" in fact))
+    return 'it is not clear whether that name is allowed. Write "pay" or "trade" and the name in a clause of its own.';
   if (borrowsNegation(span) && !negated) return 'a mandate sets upper limits only. Write "at most" or "no more than".';
   // "Ask me above $100 on Fridays" is no rule on hours.
   const conditional = (other: Reading | undefined) =>

@@ -39,6 +39,8 @@ const PERIODS: Wording[] = [
         `(?:(?:in|over|during) (?:any|each|every|a single|a given|any one|any single|any given|a calendar|the same|the whole(?= month))|over the course of an?) (?:calendar )?(?:${noun})`,
         `(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?|twice|again|duplicates?|repeats?|(?:duplicate|repeat) payments?):? )in (?:a|one) (?:${noun})`,
         `(?:${adverb})(?: basis)?`,
+        `(?<=\\$[^.;]{1,40})(?:over|across|during) the (?:whole |entire |full )?(?:${noun})(?![ ]of)`,
+        `(?<=(?:most|max|maximum|limit|cap) )for (?:one|a|any one|a single) (?:${noun})`,
         `(?:the|each|any) (?:${noun})'s`,
         `(?:the|one|any one|a single|a whole|the whole) (?:calendar )?(?:${noun})(?= (?:at|to|under|below|should|must|can|may|is|total|max|cap|limit|budget)(?:n't|not|'t)?\\b)(?<!\\b(?:of|for|in|after|lasts?|next|within) (?:the|one|a whole|the whole) \\w+)`,
         `(?:${noun})(?= (?:total|max|cap|limit|budget)\\b)`,
@@ -186,7 +188,7 @@ const ZONES: Wording[] = [
   ...Object.entries(ZONE_WORDS).map(([name, words]) => wording(`(?:${words})${ZONE_END}`, () => zone(name))),
   inCity(`${CITY}(?: (?:local )?time(?: ?zone)?|(?= (?:business |office |working )?hours))`),
   inCity(
-    `(?<=(?:\\d|[ap]m|zone(?: is)?|hours|\\b(?:we're|we are|i'm|i am|based|live|located|(?:office|team|company) is) in)[:,]? \\(?(?:in )?)${CITY}`,
+    `(?<=(?:\\d|[ap]m|zone(?: is)?|hours|\\b(?:we're|we are|i'm|i am|based|live|located|bank|work|operate|(?:office|team|company) is) in)[:,]? \\(?(?:in )?)${CITY}`,
   ),
   wording(
     "((?:africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|etc|us)(?:/[a-z][\\w+-]*)+)(?: time)?",

@@ -1,9 +1,9 @@
 import { quote } from "../../core/text.ts";
 import { AMOUNTS } from "./amounts.ts";
-import { inContext } from "./context.ts";
+import { inContext, othersAsUnlisted } from "./context.ts";
 import { CHATTER, FILLER, TOPICS } from "./filler.ts";
 import { CALENDAR } from "./hours.ts";
-import { joinLists } from "./lists.ts";
+import { joinLists, paired } from "./lists.ts";
 import type { Named, Names } from "./names.ts";
 import { type Panel, withStandIns } from "./panel.ts";
 import { TIMES } from "./times.ts";
@@ -97,16 +97,22 @@ const INFLECTING = new Set<Tag>([
   "ask",
   "valid",
   "expire",
+  "reach",
+  "over",
+  "falls",
+  "only",
+  "hold",
 ]);
 
-/** What a word means as a form of one that is known: "disburses", "capping", and after "is" or "be", "disbursed". */
-function inflectionOf(word: string, before: string, clock: Clock): Meaning | undefined {
+/** What a word means as a form of one that is known, or that opens a phrase: "capping", "checking in", "is disbursed". */
+function inflectionOf(word: string, before: string, after: string, clock: Clock): [number, Meaning] | undefined {
   const isPassive = /\b(?:be|is|are|gets?|being) $/i.test(before);
   const [, stem = ""] = (isPassive ? /^([a-z]{3,}?)(?:ing|ed)$/ : /^([a-z]{3,}?)(?:ing|e?s)$/).exec(word) ?? [];
   for (const base of stem ? [stem, `${stem}e`, stem.replace(/(.)\1$/, "$1")] : []) {
-    const known = longestAt(base, 0);
-    const meaning = known?.match[0] === base ? known.by.read(known.match, clock) : undefined;
-    if (meaning && INFLECTING.has(meaning.tag)) return meaning;
+    const known = longestAt(base + after, 0);
+    const more = (known?.match[0].length ?? 0) - base.length;
+    const meaning = more >= 0 ? known?.by.read(known.match, clock) : undefined;
+    if (meaning && INFLECTING.has(meaning.tag)) return [word.length + more, meaning];
   }
   return undefined;
 }
@@ -188,13 +194,11 @@ function lexemeAt(text: string, start: number, names: Names, clock: Clock, earli
       );
     }
     if (word) return lexeme(wordLength, word.by.read(word.match, clock));
-    const inflected = inflectionOf(unknown, text.slice(Math.max(start - 12, 0), start), clock);
-    if (inflected) return lexeme(unknown.length, inflected);
+    const after = text.slice(start + unknown.length, start + unknown.length + 80);
+    const inflected = inflectionOf(unknown, text.slice(Math.max(start - 12, 0), start), after, clock);
+    if (inflected) return lexeme(...inflected);
     const stem = /[\w-]*$/.exec(text.slice(Math.max(start - 40, 0), start))?.[0] ?? "";
-    return lexeme(
-      unknown.length,
-      unknownWord(stem + unknown, text.slice(start + unknown.length).slice(0, 30), earlier),
-    );
+    return lexeme(unknown.length, unknownWord(stem + unknown, after, earlier));
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     return lexeme(wordLength || unknown.length, { tag: "refused", fault: error.message });
@@ -265,7 +269,7 @@ export function lex(written: string, panels: readonly Panel[], names: Names, clo
   for (let start = 0; start < text.length; start = lexemes.at(-1)?.end ?? text.length) {
     lexemes.push(lexemeAt(text, text[start] === " " ? start + 1 : start, names, clock, lexemes.slice(-12)));
   }
-  return tidy(joinLists(inContext(lexemes, text), text), text).map((lexeme) => ({
+  return othersAsUnlisted(paired(tidy(joinLists(inContext(lexemes, text), text), text), text)).map((lexeme) => ({
     ...lexeme,
     start: original(lexeme.start),
     end: original(lexeme.end),

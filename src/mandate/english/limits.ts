@@ -94,8 +94,16 @@ export class Limits {
   }
 
   setLimit(fact: Said<"limit">): void {
-    const { field, value, clause, unsure } = fact;
+    const { value, clause, unsure } = fact;
     const { tickers, payees, unlisted } = this.#rules;
+    // "New vendors can have $25 without asking" says nothing of the listed ones, and nothing lets new ones have more.
+    const isOfUnlisted =
+      clause.target === "unlisted" &&
+      unlisted?.rule === "allowed" &&
+      payees.length > 0 &&
+      !clause.span.has("over", "atLeast");
+    const field =
+      fact.field === "limits.approvalAboveUsd" && value && isOfUnlisted ? "limits.perActionUsd" : fact.field;
     if (unsure === "absence" && said(this.#clauses, "limit").some((other) => other.field === field && !other.unsure))
       return;
     if (field.startsWith("trading.") && tickers.length === 0)
@@ -116,8 +124,15 @@ export class Limits {
       .findLast(({ facts }) => facts.some(({ says }) => says === "limit" || says === "amount"));
     const afterDaily =
       previous?.span.has("perDay") ||
+      (/^each one\b/i.test(clause.text) && tickers.length === 0 && /\bbe\b/i.test(clause.text)) ||
+      /\b(?:every|each|all) (?:payment|trade|invoice|order)/i.test(
+        this.#clauses.find(({ sentence }) => sentence === clause.sentence)?.text ?? "",
+      ) ||
       clause.target === "unlisted" ||
-      this.#clauses.some(({ span, sentence }) => sentence === clause.sentence && span.has("actions", "count"));
+      this.#clauses.some(
+        ({ span, sentence, text }) =>
+          sentence === clause.sentence && (span.has("actions", "count") || /\b(?:invoices|bills)\b/i.test(text)),
+      );
     if (unsure === "each" && tickers.length + payees.length > 1 && !afterDaily) {
       refuse(clause, 'it is not clear what "each" means. Write "per trade", "per payment" or "per stock".');
     }
@@ -176,6 +191,8 @@ export class Limits {
     const others = said(this.#clauses, "amount").filter((other) => other.clause !== clause);
     if (
       once &&
+      // A mandate with no end lasts one year, so for a year the two readings agree.
+      fact.measure !== "year" &&
       // Beside "$25 at a time", it is one more rate.
       !this.#clauses.some(({ span, sentence }) => sentence === clause.sentence && span.has("perAction", "atOnce")) &&
       !this.#rules.values.has("limits.expires") &&

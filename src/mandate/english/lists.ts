@@ -60,3 +60,18 @@ export function joinLists(lexemes: Lexeme[], text: string): Lexeme[] {
   }
   return joined;
 }
+
+/** "Notion and Slack, $150 and $300 a month respectively" gives each name its amount. */
+export function paired(lexemes: Lexeme[], text: string): Lexeme[] {
+  const end = text.search(/\brespectively\b/i);
+  const list = lexemes.findLast(({ items, start }) => start < end && (items?.length ?? 0) > 1);
+  const amounts = lexemes.filter(({ tag, start }) => list && tag === "money" && list.start < start && start < end);
+  if (!list || amounts.length !== list.items?.length || /[.;] /.test(text.slice(list.start, end))) return lexemes;
+  return lexemes.flatMap((lexeme) => {
+    const item = list.items?.[amounts.indexOf(lexeme)];
+    const { start } = lexeme;
+    const name: Lexeme[] = item ? [{ tag: list.tag, items: [item], text: "", start, end: start }] : [];
+    const joint: Lexeme[] = item === list.items?.[0] ? [{ tag: "comma", text: "", start, end: start }] : [];
+    return [...joint, ...name, lexeme];
+  });
+}

@@ -1,4 +1,5 @@
 // What a clause leaves to its neighbours to say: its period, or what its amount is.
+import { toJson } from "../../core/json.ts";
 import { ON_APPROVAL } from "./advice.ts";
 import type { Reading } from "./parse.ts";
 import type { Fact, Measure } from "./span.ts";
@@ -39,17 +40,56 @@ function headingOf(reading: Reading): Measure | undefined {
   return reading.facts.find((fact) => fact.says === "heading")?.measure ?? (isHeading ? periodOf(reading) : undefined);
 }
 
+const EACH_OF = /^\W*(?:for |give |let )?(?:each|every one) of (?:the|my|our|these)\b[^$]*$/i;
 const OF_THAT = /\b(?:of|within|from) (?:that|it|which|this)\b/i;
+
+/** A payee's or a stock's amount is a part of a larger one in its sentence, or is like that of the name next to it. */
+function measureBeside(reading: Reading, earlier: readonly Reading[], later: readonly Reading[]): Measure | undefined {
+  const { usd, lasting } = amountOf(reading)!;
+  const near = [...earlier, ...later].filter((other) => other.sentence === reading.sentence && amountOf(other));
+  const whole = near.find((other) => other.start < reading.start && periodOf(other) && amountOf(other)!.usd > usd);
+  const { span } = reading;
+  const isLike =
+    (lasting || /\b(?:gets?|can have)\b/i.test(span.words)) &&
+    earlier[0] &&
+    ownTarget(earlier[0]) &&
+    periodOf(earlier[0]);
+  if (!ownTarget(reading) || span.has("budget", "spend", "buy", "trade") || !isBreak(span.after)) return undefined;
+  const names = (other: Reading) => toJson(ownTarget(other) ?? []).slice(1, -1);
+  const around = earlier.find(
+    (other) => periodOf(other) && amountOf(other)!.usd > usd && names(other).includes(names(reading)),
+  );
+  if (whole ?? around ?? isLike) return periodOf(whole ?? around ?? earlier[0]!);
+  return near.some((other) => ownTarget(other) && amountOf(other)!.measure === "total") ? "total" : undefined;
+}
 
 /** "AWS $2,000 a month, Figma $45": an amount with no period takes that of the amounts beside it, or of its heading. */
 export function settleMeasures(readings: readonly Reading[]): void {
   for (const [index, reading] of readings.entries()) {
     const amount = amountOf(reading);
+    // "Each of my stocks (Apple and Meta) gets $100 a week."
+    const subject = readings[index - 1];
+    if (
+      amount &&
+      subject?.sentence === reading.sentence &&
+      !amountOf(subject) &&
+      EACH_OF.test(subject.span.text.slice(subject.span.text.lastIndexOf(".", subject.start) + 1, reading.start))
+    )
+      amount.each ??= "each";
     if (!amount || periodOf(reading)) continue;
     const [earlier, later] = [readings.slice(0, index).toReversed(), readings.slice(index + 1)];
     const near = (other: Reading) => other.sentence === reading.sentence;
     const [previous, heading] = [earlier[0], earlier.map(headingOf).find(Boolean)];
     if (amount.measure) {
+      // "20 payments a day, totalling $100" is the day's.
+      if (
+        previous &&
+        near(previous) &&
+        previous.span.has("count") &&
+        previous.span.has("perDay") &&
+        /ing|\badd/i.test(reading.span.find("total")?.text ?? "")
+      )
+        amount.measure = "24 hours";
       // Under "Monthly budgets:", "$3,000 in total" is the month's.
       if (heading && previous && amountOf(previous) && !previous.span.has("perPeriod"))
         Object.assign(amount, { measure: heading, wide: true });
@@ -72,7 +112,9 @@ export function settleMeasures(readings: readonly Reading[]): void {
           (other) =>
             isNamed(other) ||
             other.span.heads ||
-            (amountOf(other)?.wide && isNamed(reading) && other.start < reading.start),
+            (amountOf(other)?.wide &&
+              isNamed(reading) &&
+              (other.start < reading.start || /of$/i.test(other.span.before?.text ?? ""))),
         )
         .map(periodOf)
         .find(Boolean) ??
@@ -81,13 +123,18 @@ export function settleMeasures(readings: readonly Reading[]): void {
       // "Of that, ops-bot gets $600" is a part of the same period.
       (isNamed(reading) && [reading, ...earlier.filter(near)].some(({ span }) => OF_THAT.test(span.words))
         ? whole
-        : undefined);
+        : undefined) ??
+      (isNamed(reading) ? measureBeside(reading, earlier, later) : undefined);
+    // "For Stripe the limit is $900 a day; for Zoom, it's $300."
+    if (/^it(?:'s| is) \$/i.test(reading.span.words) && previous && isNamed(previous) && earlier[1])
+      amount.measure ??= periodOf(earlier[1]);
     if (amount.measure) continue;
     const ofActions =
       previous &&
       near(previous) &&
       !amountOf(previous) &&
       (previous.span.has("action", "actions", "count", "perAction") ||
+        (previous.span.topics.some(({ text }) => text.endsWith("s")) && /^(?:they|each)\b/i.test(reading.span.words)) ||
         /^(?:then )?pay it if/i.test(previous.span.words) ||
         /\bone.offs\b/i.test(previous.span.words) ||
         /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
@@ -110,8 +157,28 @@ export function settleMeasures(readings: readonly Reading[]): void {
     const onceADay = earlier.some(({ facts }) =>
       facts.some((fact) => fact.says === "limit" && fact.field === "limits.actionsPerDay" && fact.value === 1n),
     );
-    if (amount.single && (ofActions || onceADay || (afterThreshold && reading.span.has("not", "banned"))))
+    // In "under $5, and $50 a week", the smaller amount can only be for one action.
+    const isPart = later.some(
+      (other) => near(other) && !isNamed(other) && periodOf(other) && amountOf(other)!.usd > amount.usd,
+    );
+    const isPrice = reading.span.has("under") && [reading, ...earlier].some((other) => other.span.has("buy", "trade"));
+    if (isPart && !isPrice && !reading.span.has("budget") && !amount.each && !amount.wide)
+      reading.facts = reading.facts.with(reading.facts.indexOf(amount), {
+        says: "limit",
+        field: "limits.perActionUsd",
+        value: amount.usd,
+      });
+    else if (
+      (amount.single || (onceADay && reading.span.is("money"))) &&
+      (ofActions || onceADay || (afterThreshold && reading.span.has("not", "banned")))
+    )
       reading.facts = [{ says: "limit", field: "limits.perActionUsd", value: amount.usd }];
+    // The one amount of a sentence that gives an end is for that whole time.
+    const isTimed = [...earlier, ...later].some(
+      (other) => near(other) && other.facts.some((fact) => fact.says === "limit" && fact.field === "limits.expires"),
+    );
+    if (isTimed && !whole && !later.some(amountOf) && !earlier.some((other) => other.span.has("buy", "trade")))
+      amount.lasting = true;
     // After a recurring amount, "ops-bot gets $600" could be for that period or a total, unless it is given an end.
     const ends =
       !isBreak(reading.span.after) ||
@@ -119,6 +186,22 @@ export function settleMeasures(readings: readonly Reading[]): void {
         .filter(near)
         .some(({ facts }) => facts.some((fact) => fact.says === "limit" && fact.field === "limits.expires"));
     if (whole && ownAgents(reading) && !ends) amount.lasting = false;
+  }
+}
+
+const LIKEWISE =
+  /^(?:(?:as|so) (?:can|may|does|do|is|are)\b|(?:the )?same (?:goes )?for|likewise|ditto)|\b(?:likewise|the same|similarly)$/i;
+
+/** "Stripe gets $900 a month, and so does Shopify": the second name has the same limit. */
+export function settleLikeness(readings: readonly Reading[]): void {
+  for (const [index, reading] of readings.entries()) {
+    const { span, facts } = reading;
+    const words = `${/\bso$/i.exec(span.before?.text ?? "")?.[0] ?? ""} ${span.words}`.trim();
+    const amounts = readings
+      .filter((other, at) => at < index && other.sentence === readings[index - 1]?.sentence)
+      .flatMap((other) => amountOf(other) ?? []);
+    if (isNamed(reading) && LIKEWISE.test(words) && facts.every(({ says }) => says === "allowed" || says === "note"))
+      facts.push(...amounts.slice(-1).map((amount) => ({ ...amount })));
   }
 }
 
@@ -146,6 +229,7 @@ export function settleThresholds(readings: readonly Reading[]): void {
         ? last
         : undefined;
     if (refers.to === "stated threshold" && thresholds().length > 0) continue;
+    if (size?.value && /^at or |or more$|and (?:up|above)$/i.test(span.find("overThat")?.text ?? "")) size.value -= 1n;
     if (size?.field === "limits.approvalAboveUsd" && size.value) continue;
     if (
       size &&

@@ -50,6 +50,8 @@ const DECLARED = /^ (?:am|are|is|as|will be) (?:(?:the|our|my|an) )?(?:only )?(?
 const SO_DOES = /\b(?:so|as) (?:does|do|must|should) $/i;
 const ALSO =
   /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|with me|(?:as well as|in addition to|on top of|besides) mine)\b)/i;
+const SO_DO_I = /^[^.;]{0,55}\b(?:(?:so|as) (?:do|must|should) I|and me too)\b/i;
+const COSIGNS = /^(?:'s| [a-z]+){0,2} (?:co-?|counter-?)sign/i;
 const ALSO_BEFORE = /\balso (?:needs?|requires?|ask|get|check with)\b[^.;,]{0,25}$/i;
 const PAYS = /\b(?:pay|paying|payments? to|payees?:?) (?:only )?$/i;
 const IS_PAID = /^\)? (?:(?:can|may) (?!approve|sign|ok)|gets?\b|is paid|(?:up to |max )?\$)/i;
@@ -109,7 +111,7 @@ function namedPanels(text: string, book: Book, others: ReadonlySet<string>, decl
     // In "ask me, 0x… gets $5", the comma parts two clauses.
     if (!declares && !count && !/ (?:and|or|&) /i.test(list)) list = list.split(/, (?!our|my|the)|\n/)[0]!;
     let end = match.index + count.length + list.length + (list === match.groups!.list ? (all?.length ?? 0) : 0);
-    const after = text.slice(end, end + 60);
+    const after = text.slice(end, end + 80);
     const members = [...list.matchAll(new RegExp(member, "giu"))];
     const people = members.filter((groups) => groups.slice(1).some(Boolean));
     const isDeclared = DECLARED.exec(after)?.[0];
@@ -127,7 +129,13 @@ function namedPanels(text: string, book: Book, others: ReadonlySet<string>, decl
     // "…, and so does the CFO" and "the CFO must approve too" are besides the owner.
     const soDoes = SO_DOES.exec(around)?.[0];
     const joinsOwner =
-      people.length === members.length && (soDoes !== undefined || ALSO.test(after) || ALSO_BEFORE.test(around));
+      people.length === members.length &&
+      (soDoes !== undefined ||
+        ALSO.test(after) ||
+        SO_DO_I.test(after) ||
+        COSIGNS.test(after) ||
+        /co-?signed by $/i.test(around) ||
+        ALSO_BEFORE.test(around));
     const start = match.index - ((declares ?? soDoes)?.length ?? 0);
     end += isDeclared?.length ?? 0;
     const or = /\bor\b|\//i.test(list);

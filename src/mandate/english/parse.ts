@@ -1,10 +1,12 @@
 import { toJson } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { adviceOn } from "./advice.ts";
+import { isEcho } from "./echoes.ts";
 import { doubtAbout } from "./doubts.ts";
-import { absenceIn, isRemark, POINTS_BACK } from "./remarks.ts";
+import { absenceIn, AGAINST, isRemark, POINTS_BACK } from "./remarks.ts";
 import { headingOf } from "./rules/lists.ts";
 import { factsOf } from "./rules/index.ts";
+import { rereadingsOf } from "./senses.ts";
 import { type Fact, Span } from "./span.ts";
 import { isBreak, isPunctuation, type Objection, type Party, refusal, type Tag, type Lexeme } from "./lexeme.ts";
 
@@ -26,11 +28,22 @@ interface Path extends Omit<Reading, "sentence"> {
   ambiguous?: boolean;
 }
 
-const COSTS = { clause: 10, unmarkedStart: 1, noPeriod: 2, heading: 3, remark: 100, fault: 10_000 };
+const COSTS = {
+  clause: 10,
+  unmarkedStart: 1,
+  noPeriod: 2,
+  heading: 3,
+  remark: 100,
+  rereading: 200,
+  sense: 5,
+  fault: 10_000,
+};
 
 /** No rule takes more lexemes, or more amounts and dates, than these. */
 const LONGEST_CLAUSE = 16;
 const MOST_VALUES = 3;
+/** A text with more lexemes than this in no rule is refused at once. */
+const MOST_REREAD = 80;
 
 /** Words that say which limit is meant, and that may stand across a comma from it: "At weekends, 1% drift". */
 const LABELS: Tag[] = [
@@ -113,6 +126,9 @@ function spanOf(text: string, lexemes: readonly Lexeme[], from: number, to: numb
   });
 }
 
+const hasOneList = (lexemes: readonly Lexeme[]): boolean =>
+  lexemes.filter(({ tag, items }) => tag === "list" && items?.[0]?.kind !== "coin").length === 1;
+
 const unwind = (last: Path | undefined): Path[] => {
   const paths = [];
   for (let path = last; path; path = path.earlier) paths.push(path);
@@ -136,8 +152,12 @@ function costOf({ before, lexemes }: Span, facts: readonly Fact[]): number {
   );
 }
 
-/** Divides the lexemes into the fewest spans that each match a rule. What is left over is a remark or a fault. */
-function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
+/**
+ * Divides the lexemes into the fewest spans that each match a rule. What is left over is a remark or a fault.
+ *
+ * @param unread Lexemes that made no rule at the first attempt. A span that has one is read again in other senses.
+ */
+function divide(text: string, lexemes: readonly Lexeme[], now: number, unread: readonly Lexeme[] = []): Path[] {
   const best = new Map<number, Path | undefined>([[0, undefined]]);
   const offer = (to: number, path: Path | undefined) => {
     const rival = best.get(to);
@@ -158,11 +178,19 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
       const tooMany =
         run.filter(({ value }) => value !== undefined).length > MOST_VALUES ||
         run.filter(({ tag }) => tag === "agent").length > 1;
-      if (["stop", "unknown", "refused"].includes(run.at(-1)!.tag) || tooMany) break;
+      const [isKnown, isUnread] = [run.every(({ tag }) => tag !== "unknown"), run.some((one) => unread.includes(one))];
+      if (["stop", "refused"].includes(run.at(-1)!.tag) || tooMany || !(isKnown || isUnread)) break;
       if (isBreak(run.at(-1))) continue;
       const span = spanOf(text, lexemes, from, to, now);
-      const facts = factsOf(span);
+      const facts = isKnown && factsOf(span);
       if (facts) read(to, span, facts, costOf(span, facts));
+      for (const other of isUnread && !facts ? rereadingsOf(span, hasOneList(lexemes)) : [])
+        read(
+          to,
+          other.span,
+          other.facts,
+          costOf(other.span, other.facts) + COSTS.rereading + COSTS.sense * other.changes,
+        );
     }
 
     const before = lexemes[from - 1];
@@ -173,7 +201,15 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
         continue;
       const span = spanOf(text, lexemes, from, to, now);
       const isTitle = span.heads !== undefined || (from === 0 && ends);
+      const onward = text
+        .slice(span.heads ? lexemes[to]?.start : lexemes[to]?.end)
+        .slice(0, 100)
+        .trim();
+      const echoes =
+        unread.includes(first) &&
+        isEcho(run(), span.words.replace(/:$/, ""), lexemes[to]?.text ?? "", onward, from === 0);
       if (
+        echoes ||
         isRemark(
           run(),
           [
@@ -183,6 +219,7 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
           ],
           span.words,
           isTitle,
+          lexemes.slice(Math.max(from - 4, 0), from),
         )
       ) {
         const period = span.heads || span.has("money") ? headingOf(span) : [];
@@ -213,6 +250,17 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
   return unwind(best.get(lexemes.length));
 }
 
+/** Divides a text, and then again if a few of its clauses made no rule. */
+function pathsOf(text: string, lexemes: readonly Lexeme[], now: number): Path[] {
+  const paths = divide(text, lexemes, now);
+  const unread = paths
+    .filter(({ fault }) => fault)
+    .flatMap(({ start, span }) =>
+      lexemes.filter((one) => one.start >= start && one.start < (span.after?.start ?? Infinity)),
+    );
+  return unread.length > 0 && unread.length <= MOST_REREAD ? divide(text, lexemes, now, unread) : paths;
+}
+
 /** Reads lexemes as clauses, or refuses all the words that it cannot be sure of. */
 export function parse(text: string, lexemes: readonly Lexeme[], now: number): Reading[] {
   const objections: Objection[] = [];
@@ -224,7 +272,7 @@ export function parse(text: string, lexemes: readonly Lexeme[], now: number): Re
   }
 
   let sentence = 0;
-  const paths = divide(text, lexemes, now);
+  const paths = pathsOf(text, lexemes, now);
   const readings = paths.map(({ span, facts, start, fault }, index): Reading => {
     if (
       span.before?.tag === "stop" ||
@@ -239,7 +287,18 @@ export function parse(text: string, lexemes: readonly Lexeme[], now: number): Re
         ? [{ says: "mentioned", items: fact.items }]
         : [],
     );
-    return { span, facts: [...facts, ...subject, ...notes], start, sentence, fault };
+    // "Our freelancers live on Upwork. $900 a week." can be about no one else.
+    const only = facts.flatMap((fact): Fact[] => {
+      const items =
+        fact.says === "remarked" ? fact.items.filter(({ kind }) => kind === "payee" || kind === "stock") : [];
+      const isOpen =
+        lexemes.some(({ tag }) => tag === "apis") ||
+        paths.some((path) => path.facts.some((other) => other.says === "unlisted" && other.rule === "allowed"));
+      return items.length > 0 && hasOneList(lexemes) && !isOpen && !AGAINST.test(span.words)
+        ? [{ says: "allowed", items }]
+        : [];
+    });
+    return { span, facts: [...facts, ...subject, ...only, ...notes], start, sentence, fault };
   });
   for (const [index, { span, fault }] of readings.entries()) {
     const objection =

@@ -1,6 +1,6 @@
 // Pieces of regular expressions that several phrases share.
 export const KINDS =
-  "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense|top ?up|refill|reload|recharge|shipment|milestone|renewal|gig|disbursement|remittance|investment|contribution|lookup|ride|trip|visit|lesson|booking|delivery|meal|checkout|reorder|restock|donation|reimbursement|debit";
+  "trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|sale|sell|(?:api )?(?:call|request)|charge|query|expense|top ?up|refill|reload|recharge|shipment|milestone|renewal|gig|disbursement|remittance|investment|contribution|lookup|ride|trip|visit|lesson|booking|delivery|meal|checkout|reorder|restock|donation|reimbursement|debit|label|parcel|package|appointment|fare|deposit";
 export const ACTION = `(?:${KINDS})(?:(?: or | and |/)(?:${KINDS}))?`;
 export const ACTIONS = `(?:${KINDS})s?(?:(?: or | and |/)(?:${KINDS})s?)?`;
 export const PAYEE = "(?:payee|vendor|supplier|recipient|merchant|seller|address|person|counterparty)";
@@ -46,3 +46,5 @@ const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allo
 export const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?)|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
 export const TITLE =
   "(?:polic(?:y|ies)|rules?|mandate|set ?up|plan|guardrails|deal|controls?|instructions|config(?:uration)?|settings|summary|notes?|brief|terms|guidelines|strategy|memo|authori[sz]ation|authority|programme|program)";
+/** After some days are named, "the rest of the week" is the other days, and no end. */
+export const OTHER_DAYS = "(?<=(?:days|weekends?)\\b[^]{0,80})(?:the )?rest of the week";

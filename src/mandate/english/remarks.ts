@@ -57,6 +57,9 @@ const STORY = new RegExp(
     "(?:it|(?:the|our|my) (?:\\w+ )?(?:agent|bot)|[\\w-]+-(?:bot|agent)) (?:runs|needs|does|handles|manages|calls|uses|helps|works|looks|takes|answers|writes|builds|collects|gathers|buys data|is (?:temporary|brand|just|here|there|for))",
     "(?:play it safe|be (?:careful|cautious|conservative|gentle)|go (?:slow|easy)|take it (?:slow|easy)|slow and steady|easy does it)",
     "(?:then|and then) (?:i|we)(?:'ll| will)",
+    "(?:this|that) (?:keeps|replaces|saves|helps|makes|lets|gives|means|covers|way)",
+    "(?:prices|costs|things|bills|finance|money|cash|business|times|revenue) (?:went|got|asked|have|has|is|are|was|were)",
+    "they (?:both |all )?(?:bill|charge|invoice|send|renew)",
     "(?:can|could|would) you (?:please )?(?:help|set|sort|take care)",
     "(?:setting|trying|starting|testing|looking|going|getting|saving|building|giving|moving|heading|thinking|dipping|putting together)",
     "(?:quick|new|small|simple|total|first|long[- ]term|just an?|time to|let's|thanks|thank|sorry|last (?:time|month|year|quarter)|context|background|set (?:it )?and forget)",
@@ -76,32 +79,69 @@ const INTRODUCES =
 export const POINTS_BACK =
   /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|[^.;,]{0,20}% of (?:the|my) portfolio|stop buying (?:it |them )?(?:once|when|at) |(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
 const USUALLY =
-  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|(?:runs?|costs?|comes? to|tends? to (?:be|run|cost)|averages?|is|are|spend|pay)(?: us| me)? (?:about|around|roughly) (?=\$))/i;
+  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|^(?:usually|normally|typically) (?:around |about |roughly )?(?=\$)|(?:runs?|costs?|comes? to|tends? to (?:be|run|cost)|averages?|is|are|spend|pay)(?: us| me)? (?:about|around|roughly) (?=\$))/i;
 /** A "not" that is about the owner, and not about the agent. */
 const OF_ONESELF = new RegExp(
-  `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the |much |a lot of )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:think|babysit|worry|watch|be|wake|deal|look|micromanage)|(?:fully |quite |really )?trust|want (?:any )?(?:surprises|a surprise)))\\b`,
+  `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the |much |a lot of )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:blow up|think|babysit|worry|watch|be|wake|deal|look|micromanage)|(?:fully |quite |really )?trust|want (?:any )?(?:surprises|a surprise)))\\b`,
   "i",
 );
 /** Any of these could make a rule of a story. */
 const DIRECTIVE =
   /\b(?:not|no|never|none|nothing|nobody|only|just (?:buy|pay)|except|unless|if|when|whenever|until|before|after|during|without|avoid|must|should|shall|cannot|rather|prefer|allowed|forbidden|banned|off.limits|excluded|fine|ok|okay|comfortable|max|maximum|least|most|more|less|half|double|twice|wait|pause|stop|ask|approv\w+|sign|sell|selling|sold|limit|cap|capped|ignore|keep it|sure)\b|n't\b|[$€£%]/i;
 
+const SUBJECT =
+  /^(?:(?:ok|so|hi|hey|and|but|honestly) )*(?:(?:i|we|they)\b|(?:my|our|an?|the) (?!(?:\w+ )?(?:agent|bot|assistant|payment|invoice|bill|trade|order|vendor|purchase|price|balance|limit|budget)s?\b))/i;
+/** A statement with one of these may be a rule in other words: "our accountant checks each bill". */
+const RULE_LIKE =
+  /\b(?:first|every|each|all|any|always|again|check|verif|review|confirm|requir|need|want|expect|insist|decid|vet|authori|permi|ha(?:s|ve) to|will|would|can|may|by|via|through)\w*\b|'d\b|'ll\b/i;
+
+/** Words with a subject of their own, which is not the agent or its actions, and nothing that could direct it. */
+const isStatement = (lexemes: readonly Lexeme[], words: string): boolean =>
+  (SUBJECT.test(words) ||
+    (lexemes[0]?.items !== undefined &&
+      /^\S+(?:'s (?:an?|my|our|been|too|so|very) | (?:\w+s|has|have|are|was) )/.test(words))) &&
+  !DIRECTIVE.test(words) &&
+  !RULE_LIKE.test(words) &&
+  lexemes.some(({ tag }) => tag === "unknown" || tag === "vault") &&
+  lexemes.every(
+    ({ tag, text }, at) =>
+      !["refused", "banned", "sell", "ask", "except", "remove", "expire"].includes(tag) &&
+      !(tag === "unknown" && at > 0 && /^\p{Lu}/u.test(text)),
+  );
+
+/** Words that may speak against a name. */
+export const AGAINST =
+  /\b(?:un|dis|de[blnt]|mis|over(?:rat|pric|charg|valu)|hat|loath|forg[eo]t|drop|ditch|shun|dump|avoid|ignor|omit|boycott|quit|abandon|cancel|suspend|paus|freez|froz|short|hedg|^(?:bill|charge|invoice)|collect|refund|borrow|lend|left|leav|fir(?:e|ing)|end|stop|done|finish|switch|replac|mov(?:ed|ing) (?:off|away|from)|away|off\b|out\b|rid|lost|burn|scam|fraud|bad|worst|terribl|awful|former|old|used to|pass|cut|kill|nix|scrap|veto|bar|ban|withh|defer|delay|postpon|wait|hold|bet against|watch|monitor|track|research(?!-)|stud|consider|evaluat|compar|negotiat|contact|call|email|remind|warn|question)/i;
+
 const TITLED = new RegExp(
   `\\b(?:${TITLE}|budgets?|limits|caps|spend(?:ing)?|account|portfolio|wallet|fund|card|bot|agents?|assistant|project|bills|expenses|subscriptions|allowance|experiment|money|purchases|shopping|supplies)\\b[^a-z]*(?:for\\b.*|\\(.*)?$`,
   "i",
 );
 
-const IN_A_MOTTO: Tag[] = ["unknown", "topic", "keep", "not", "spend", "pay", "drift", "together", "vault", "budget"];
+const IN_A_MOTTO: Tag[] = [
+  "unknown",
+  "topic",
+  "keep",
+  "not",
+  "spend",
+  "pay",
+  "drift",
+  "together",
+  "vault",
+  "budget",
+  "any",
+  "atOnce",
+];
 /** A label with one of these says when, or for whom, the rule after it holds. */
 const QUALIFIES =
   /\b(?:per|each|every|if|when|unless|on|at|in|during|after|before|until|except|by|with|from|for(?! (?:my|our)\b))\b|day|week|month|year|hour|night|ly\b/i;
 
 /** "Spread the risk: 15% per stock" gives the aim, and then the rule. */
 const isMotto = (lexemes: readonly Lexeme[], words: string, later: string): boolean =>
-  lexemes.at(-1)?.heads === "line" &&
+  (lexemes.at(-1)?.heads === "line" || /^[-—] /.test(later)) &&
   /^(?:be|keep|stay|play|go|spread|don't|do not|avoid|protect|manage|take|start|let's|for (?:my|our)) /i.test(words) &&
   lexemes.every(({ tag }) => IN_A_MOTTO.includes(tag)) &&
-  !QUALIFIES.test(words) &&
+  !QUALIFIES.test(words.replace(/ at once$/i, "")) &&
   (lexemes.some(({ tag }) => tag === "not") || /^avoid/i.test(words) ? /^[^.;,]*%|^[^.;,]*\$/.test(later) : true);
 
 /**
@@ -113,6 +153,7 @@ export function isRemark(
   [joint, next, later]: [string, string, string],
   words: string,
   isTitle: boolean,
+  before: readonly Lexeme[],
 ): boolean {
   const names = ({ items }: Lexeme) => items?.some(({ kind }) => kind !== "payee" && kind !== "agent");
   if (/long as|provid|whil|condition/i.test(joint)) return false;
@@ -135,7 +176,10 @@ export function isRemark(
   )
     return !lexemes.some(names);
   // "We were charged twice" counts nothing that is to come.
-  const values = PAST.test(words) ? VALUES.filter((tag) => tag !== "count") : VALUES;
+  const values =
+    PAST.test(words) || (/\bso\b/i.test(next) && SUBJECT.test(words) && /\b(?:paid|got|was|were|\w+ed)\b/i.test(words))
+      ? VALUES.filter((tag) => tag !== "count")
+      : VALUES;
   if (lexemes.some((lexeme) => values.includes(lexeme.tag) || /\p{Cf}|0x|[€£¥]/u.test(lexeme.text))) return false;
   // A payee or an agent that is not known needs its address.
   if (lexemes.some(({ tag, fault }) => tag === "refused" && fault?.includes("NAME="))) return false;
@@ -151,6 +195,18 @@ export function isRemark(
     POINTS_BACK.test(later)
   )
     return true;
+  // "From 10 to 2, when I'm around to watch."
+  if (
+    /^when (?:i|we)(?:'m|'re| am| are| can) /i.test(words) &&
+    joint === "," &&
+    before.some(({ tag }) => tag === "hours")
+  )
+    return !DIRECTIVE.test(words.slice(4));
+  // "Tesla scares me": a remark allows no theme, and a stock only by its name.
+  if (isStatement(lexemes, words))
+    return lexemes.every(({ items = [] }) =>
+      items.every(({ kind }) => kind !== "theme" && kind !== "coin" && kind !== "provider"),
+    );
   if (lexemes.some(names)) return false;
   if (
     lexemes.every(({ tag }) => HARMLESS.includes(tag)) &&
@@ -163,6 +219,7 @@ export function isRemark(
   )
     return true;
   if (/^(?:let me know if (?:anything is unclear|you have (?:any )?questions))$/i.test(words)) return true;
+  if (/^(?:our|my) (?:\w+ ){1,2}(?:is|are) (?:out|away|off|gone)$/i.test(words) && /\bso\b/i.test(next)) return true;
   if (lexemes.some(({ tag }) => tag === "sell" || tag === "banned" || tag === "reference")) return false;
   if (isMotto(lexemes, words, later)) return true;
   // "Launch week!" is news, and "ops-bot went overboard" a story.
@@ -176,7 +233,7 @@ export function isRemark(
   if (OF_ONESELF.test(words)) return !DIRECTIVE.test(words.replace(OF_ONESELF, ""));
   if (REPORTED.test(words)) return !DIRECTIVE.test(words.replace(/\b(?:a|some) (?:cap|limit)s?\b/i, ""));
   // "I shoot weddings": a statement about the owner, in words that no rule has.
-  const isStatement =
+  const isOfOwner =
     OWN_SUBJECT.test(words) && lexemes.some(({ tag }) => tag === "unknown") && !lexemes.some(({ items }) => items);
   // A text often opens with its background: "Things got out of hand last time."
   const isBackground =
@@ -184,9 +241,7 @@ export function isRemark(
     /\b(?:is|are|was|were|got|has|have|had|\w+[^e]ed)\b|'s been/i.test(words) &&
     lexemes.some(({ tag }) => tag === "unknown") &&
     lexemes.every(({ items, tag, text }, at) => !items && !(tag === "unknown" && at > 0 && /^\p{Lu}/u.test(text)));
-  return (
-    !DIRECTIVE.test(words) && (STORY.test(words) || isStatement || isBackground || (isTitle && TITLED.test(words)))
-  );
+  return !DIRECTIVE.test(words) && (STORY.test(words) || isOfOwner || isBackground || (isTitle && TITLED.test(words)));
 }
 
 const AWAY =

@@ -5,6 +5,7 @@ import {
   amountOf,
   ownAgents,
   ownTarget,
+  settleLikeness,
   settleMeasures,
   settleThresholds,
   type Target,
@@ -201,6 +202,7 @@ function carry<Subject>(
 
 export function clausesOf(readings: readonly Reading[], text: string): Clause[] {
   settleMeasures(readings);
+  settleLikeness(readings);
   settleThresholds(readings);
   // A new agent starts with no target.
   const [agents, targets] = [

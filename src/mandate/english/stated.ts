@@ -28,7 +28,14 @@ function together(steps: (() => void)[]): void {
 
 /** "Nothing outside those hours" is true only if some clause gives hours. */
 function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, payees, tickers }: StatedRules): void {
-  const listed = [...tickers, ...payees.map(({ address }) => address)];
+  // A stock that a remark speaks ill of is not allowed by a theme.
+  const named = (["allowed", "mentioned"] as const)
+    .flatMap((says) => said(clauses, says))
+    .flatMap(({ items }) => items);
+  const listed = [
+    ...tickers.filter((ticker) => named.some((item) => item.kind === "stock" && item.ticker === ticker)),
+    ...payees.map(({ address }) => address),
+  ];
   for (const { items, clause } of said(clauses, "remarked")) {
     if (items.flatMap(membersOf).some((member) => !listed.includes(member))) {
       refuse(
@@ -54,13 +61,17 @@ function requireReferents(clauses: readonly Clause[], { hours, marketHoursOnly, 
   }
 }
 
-/** "500 USDC" is an amount, and its owner may have meant the coin too. */
-function coinNotes(clauses: readonly Clause[], { stablecoins }: StatedRules): string[] {
+/** "Pay AWS 500 USDC" picks the coin. In a text that trades or amends, and on version 1, it is only an amount. */
+function settleCoins(clauses: readonly Clause[], rules: StatedRules, { modern, base }: Setting): void {
   const amounts = clauses.flatMap(({ span }) => span.lexemes.filter(({ tag }) => tag === "money"));
-  const coin = amounts.map(({ text }) => /usd[tc]/i.exec(text)?.[0].toUpperCase()).find(Boolean);
-  return coin && !stablecoins
-    ? [`An amount in ${coin} is dollars, in any listed stablecoin. To allow no other, add "${coin} only".`]
-    : [];
+  const coins = [...new Set(amounts.flatMap(({ text }) => /usd[tc]/i.exec(text)?.[0].toUpperCase() ?? []))].toSorted();
+  if (coins.length === 0 || rules.stablecoins) return;
+  if (modern && !base && rules.tickers.length === 0 && (rules.payees.length > 0 || rules.unlisted))
+    rules.stablecoins = coins;
+  else
+    rules.notes.push(
+      `An amount in ${coins[0]} is dollars, in any listed stablecoin. To allow no other, add "${coins[0]} only".`,
+    );
 }
 
 /** The contract sees who is paid, and never what for. */
@@ -73,7 +84,7 @@ function topicNotes(clauses: readonly Clause[], { tickers, payees, unlisted, age
   // In "pay AWS and contractors", the topic stands in the place of a name.
   const asPayee = spoken.find(({ span }) => {
     const previous = clauses.find((clause) => clause.span.after === span.before)?.span.lexemes.at(-1);
-    const isAlone = span.lexemes.length + span.agents.length === 0 && !/^for\b/i.test(span.words);
+    const isAlone = span.lexemes.length + span.agents.length === 0 && !/\bfor\b/i.test(span.words);
     return isAlone && previous?.tag === "list" && (span.before?.tag === "and" || span.before?.text === ",");
   });
   if (asPayee || (tickers.length + payees.length + agents.length === 0 && !unlisted)) {
@@ -143,5 +154,6 @@ export function statedRulesOf(clauses: readonly Clause[], panels: readonly Panel
       'no payee or stock is named, so the agent could spend nothing. Add, say, "pay AWS and Figma" or "pay any API".',
     );
   }
-  return { ...rules, notes: [...new Set([...notes, ...topicNotes(clauses, rules), ...coinNotes(clauses, rules)])] };
+  settleCoins(clauses, rules, setting);
+  return { ...rules, notes: [...new Set([...notes, ...topicNotes(clauses, rules)])] };
 }

@@ -1,6 +1,7 @@
 import { quote } from "../../core/text.ts";
 import { DAY, HOUR, MINUTE, secondsOf } from "../../core/time.ts";
 import { NUMBER, numberOf } from "./amounts.ts";
+import { OTHER_DAYS } from "./patterns.ts";
 import { type Clock, Fault, type Wording, wording, type Meaning, type Tag } from "./lexeme.ts";
 
 // Dates are worked out in local time, and turned into Unix time last.
@@ -109,14 +110,14 @@ const length = (tag: Tag, source: string): Wording =>
     value: endOfLength(count, unit.toLowerCase(), clock),
   }));
 
-const AFTER_UNTIL = "(?<=(?:until|till|til|through|thru|before|after) )";
+const AFTER_UNTIL = "(?<=(?:until|till|til|through|thru|before|after|now and|now to) )";
 
 export const TIMES: Wording[] = [
   length("length", `(${NUMBER})`),
   length("length", "(?<=(?:lasts?|expiry|expires|duration|term|window|runs?|valid|it):? )(an?(?= ))"),
   length(
     "forLength",
-    `(?:for|over|within|during) (?:only |just |a period of |exactly |an? (?=\\d))?(${NUMBER}|an?(?= ))(?: full| whole)?`,
+    `(?!(?<=(?:most|max|maximum|limit|cap) )for (?:one|a) )(?:for|over|within|during) (?:only |just |a period of |exactly |an? (?=\\d))?(${NUMBER}|an?(?= ))(?: full| whole)?`,
   ),
   length("forLength", `(?:(?:for|over|within|during|in) the (?:next|coming)|next(?= ${NUMBER}))(?: (${NUMBER}))?`),
   length(
@@ -126,7 +127,7 @@ export const TIMES: Wording[] = [
   length("inLength", `in (${NUMBER}|an?(?= ))`),
   length("afterLength", `after (${NUMBER}|an?(?= ))`),
   wording(
-    `today|(?:(?:through|until) )?(?:the )?(?:rest|remainder) of (?:the|this) ${PERIOD}|this (?:calendar )?${PERIOD}(?:'s)?`,
+    `today|(?!${OTHER_DAYS})(?:(?:through|until) )?(?:the )?(?:rest|remainder) of (?:the|this) ${PERIOD}|this (?:calendar )?${PERIOD}(?:'s)?`,
     ([, rest, period = rest ?? "day"], { local, timeOf }) => ({
       tag: "forLength",
       value: BigInt(timeOf(endOfPeriod(period.toLowerCase(), local))),
@@ -135,6 +136,14 @@ export const TIMES: Wording[] = [
   wording(
     `(?:${DURING}|(?:the )?(?:rest|remainder) of) ${MONTH}${YEAR}(?! (?:the )?\\d| (?:be|not|pay|spend|buy|trade)\\b)`,
     ([words, month, year], clock) => during(words, clock, wholeMonth(clock.local, monthOf(month), year)),
+  ),
+  wording(
+    `(?:between|from|for) ${MONTH}${YEAR} (?:and|to|through|thru) ${MONTH}${YEAR}(?! \\d)`,
+    ([words, first, same, last, year], clock) =>
+      during(words, clock, [
+        wholeMonth(clock.local, monthOf(first), same)[0],
+        wholeMonth(clock.local, monthOf(last), year ?? same)[1],
+      ]),
   ),
   wording(`${AFTER_UNTIL}${QUARTER}${YEAR}`, ([, ...quarter], clock) =>
     between(clock, wholeQuarter(clock.local, quarter)),
@@ -150,10 +159,15 @@ export const TIMES: Wording[] = [
     ([words, year], clock) => during(words, clock, [midnight(Number(year), 0), midnight(Number(year) + 1, 0)]),
   ),
 
-  wording(`${END_OF}${PERIOD}|${PERIOD} end|(?<=(?:until|till|at) )midnight( utc)?`, ([, period, same, utc], clock) =>
-    utc
-      ? stretch(IN_UTC, endOfPeriod("day", clock.now))
-      : stretch(clock, endOfPeriod((period ?? same ?? "day").toLowerCase(), clock.local)),
+  wording(
+    `${END_OF}${PERIOD}|(?:(?<=(?:until|till|when|before) )th(?:e|is) )?${PERIOD}(?:'s)? (?:ends?|is (?:out|over|up))|(?<=(?:until|till|at) )midnight( utc)?`,
+    ([, period, same, utc], clock) =>
+      utc
+        ? stretch(IN_UTC, endOfPeriod("day", clock.now))
+        : stretch(clock, endOfPeriod((period ?? same ?? "day").toLowerCase(), clock.local)),
+  ),
+  wording(`when th(?:e|is) ${PERIOD} (?:does|ends|is (?:over|up|out))`, ([, period = ""], clock) =>
+    stretch(clock, endOfPeriod(period.toLowerCase(), clock.local)),
   ),
   wording(`${END_OF}next ${PERIOD}`, ([, period = ""], clock) =>
     stretch(clock, endOfPeriod(period.toLowerCase(), endOfPeriod(period.toLowerCase(), clock.local))),

@@ -24,7 +24,7 @@ export const UNENFORCEABLE: [phrases: string[], fault: string][] = [
     'give the new value itself. Write, say, "raise AWS to $3,000 a month".',
   ],
   [
-    phrases(`${EVERY}(?:share|token|unit), limit (?:price(?! impact)|orders?(?! (?:to|at)\\b))`),
+    phrases(`${EVERY}(?:share|token|unit), limit (?:price(?! impact| slippage)|orders?(?! (?:to|at)\\b))`),
     "a mandate limits spending and cannot act on a stock's price. Put that in the agent's instructions.",
   ],
   [
@@ -55,7 +55,9 @@ export const UNENFORCEABLE: [phrases: string[], fault: string][] = [
     "the deployment decides the chain, and the mandate file's routers the exchange. Remove those words.",
   ],
   [
-    phrases(`(?<!\\b(?:once|after|if|when) )(?:i|we)(?:'ve| have| had| already)* (?:paid|sent|made|spent|traded)`),
+    phrases(
+      `(?<!\\b(?:once|after|if|when|until|till) )(?:i|we)(?:'ve| have| had| already)* (?:paid|sent|made|spent|traded)`,
+    ),
     "it says what happened, and a mandate holds only rules. Remove it.",
   ],
   [

@@ -33,6 +33,7 @@ export const threshold = about((span) => {
     is(
       `${ASKS} comma? over money ${ASKS}? | comma? over money comma? (after|before|until)? ${ASKS} | before over money comma? ask+`,
     ) ||
+    (span.is("hold over money") && /^hold (?:those|these|ones|it|them)\b/i.test(span.words)) ||
     (span.is("hold (any|action|actions|each|perAction)+ over money", ["keep"]) &&
       isBreak(span.before) &&
       isBreak(span.after)) ||
@@ -42,17 +43,32 @@ export const threshold = about((span) => {
       `${UNASKED} (under|cap) money | under money comma? ${UNASKED}+ | (cap money | money cap) ${UNASKED}+ | ${UNASKED} money cap`,
     ) ||
     is(
-      `(cap money | money cap) comma (unaided|unasked)+ | (under|cap) money fine comma ${UNASKED} | not ask+ unless over money`,
+      `unasked (under|cap) money unaided | ${UNASKED} comma ((under|cap) money | money cap) | (cap money | money cap) comma (unaided|unasked)+ | (under|cap) money fine comma ${UNASKED} | not ask+ unless over money`,
     )
   ) {
+    // "Buy freely up to $250 a trade" is a cap, unless another clause asks above it.
+    if (
+      !span.has("ask", "unasked", "threshold", "hold") &&
+      !/auto|own|self|selves|without|straight|through|\bgo|just|unatt|unsup|alone|indep|no need/i.test(
+        span.find("unaided")?.text ?? "",
+      )
+    )
+      return (
+        (span.has(...NOUNS, "perAction", "atOnce", "each") || /\bask|approv|sign/i.test(span.text)) &&
+        limit("limits.perActionUsd", usd, "threshold")
+      );
     // In "ask me above $25 a day", the period belongs to the $25, whatever follows.
     return !["perDay", "perPeriod", "total"].includes(span.after?.tag ?? "") && !span.has("unlisted") && above(usd);
   }
   if (is(`${ASKS} (atLeast money | money atLeast) | (atLeast money | money atLeast) comma? ask+`)) {
     return usd !== undefined && usd > 0n && above(usd - 1n);
   }
+  // "Larger ones, up to $1,000, need my approval."
+  if (is(`overThat comma? cap money comma? ${ASKS} | ${ASKS} overThat comma? cap money`))
+    return all([{ says: "refers", to: "threshold" }], limit("limits.perActionUsd", usd));
   // "Between $200 and $1,000, ask me" leaves nothing above it.
-  if (span.is("ask cap money") && /^(?:and |or )?with\b/i.test(span.words)) return limit("limits.perActionUsd", usd);
+  if (span.is("ask cap money | cap money ask") && /\bwith\b/i.test(span.words))
+    return limit("limits.perActionUsd", usd);
   const range = span.find("range");
   return (
     is(`${ASKS} range | range comma? ${ASKS}`) && all(above(range?.value), limit("limits.perActionUsd", range?.through))
@@ -61,7 +77,13 @@ export const threshold = about((span) => {
 
 /** The other side of a threshold that another clause gives: "ask me for the rest", "anything smaller is automatic". */
 export const otherSide: Rule = (span) => {
-  const is = (pattern: string) => span.alone && span.is(pattern, FRAME);
+  const items = span.find("list")?.items;
+  const side = span.alone && span.count("list") < 2 && sideOf(span);
+  return side && [...side, ...(items ? [{ says: "mentioned" as const, items }] : [])];
+};
+
+const sideOf: Rule = (span) => {
+  const is = (pattern: string) => span.is(pattern, FRAME);
   if (
     is(
       `${ASKS} (overThat|rest|else) ${ASKS}? | (overThat|rest|else) comma? (and|until)? ${ASKS} | (not overThat | overThat (banned|not)) ${LACKING}`,
@@ -69,7 +91,10 @@ export const otherSide: Rule = (span) => {
   ) {
     return [{ says: "refers", to: span.has("overThat") ? "threshold" : "threshold or unlisted" }];
   }
-  if (is(`(underThat|rest|else) comma? (${UNASKED}+|fine) | ${UNASKED} (underThat|rest|else) | underThat`)) {
+  const goes = /\b(?:go|goes|proceeds?)(?: out| through)?$|^(?:let|allow)\b/i.test(span.words)
+    ? "| (rest|else) through?"
+    : "";
+  if (is(`(underThat|rest|else) comma? (${UNASKED}+|fine) | ${UNASKED} (underThat|rest|else) | underThat ${goes}`)) {
     return [
       {
         says: "refers",
@@ -79,7 +104,10 @@ export const otherSide: Rule = (span) => {
       },
     ];
   }
-  return is("overThat comma? (banned|not) | not overThat") && [{ says: "refers", to: "limits" }];
+  return (
+    (is("overThat comma? (banned|not) | not overThat") ||
+      (is("not ask overThat") && /for more$/i.test(span.words))) && [{ says: "refers", to: "limits" }]
+  );
 };
 
 export const everyAction = about((span) => {
@@ -87,7 +115,7 @@ export const everyAction = about((span) => {
     !span.alone ||
     /\bor\b/i.test(span.before?.text ?? "") ||
     span.topics.length > 0 ||
-    /^hold (?:it|th)|\breview$/i.test(span.words)
+    /^(?:hold (?:it|th)|even\b)|\breview$/i.test(span.words)
   )
     return false;
   if (
@@ -116,9 +144,9 @@ export const everyAction = about((span) => {
 export const approvers: Rule = (span) => span.is("approvers", ["change", "only"]) && [];
 
 /** "Every payment needs an invoice number", "no payment without a reference", "references are optional". */
-export const references: Rule = (span) => {
+export const references = about((span) => {
   const is = (pattern: string) =>
-    span.is(pattern, ["pay", "keep", ...NOUNS, "perAction", "each", "any", "only", "if", "add", "total"]);
+    span.is(pattern, ["pay", "keep", ...NOUNS, "list", "perAction", "each", "any", "only", "if", "add", "total"]);
   if (!span.alone || span.topics.length > 0) return false;
   if (is("remove reference | expire reference") || (is("not reference") && /need|requir/i.test(span.words)))
     return [{ says: "reference", required: false }];
@@ -134,11 +162,14 @@ export const references: Rule = (span) => {
       { says: "reference", required: true },
     ]
   );
-};
+});
 
 /** "If it's not AWS or GitHub, ask me", "ask me before paying anyone but Figma". */
 export const othersHeld: Rule = (span) => {
   const items = span.find("list")?.items;
+  // "If it isn't GitHub, don't pay it."
+  if (items && span.is("if (not|except) list comma (not|banned)", ["any", "perPayee", ...VERBS, ...NOUNS]))
+    return [{ says: "allowed", items, only: true }];
   const others = "(if not | if? (any|unlisted|perPayee) (except|not|outside)) list";
   return (
     !!items?.every(({ kind }) => kind === "payee") &&
@@ -146,6 +177,7 @@ export const othersHeld: Rule = (span) => {
       "pay",
       "spend",
       "keep",
+      "hold",
       ...NOUNS,
       "perAction",
     ]) && [
@@ -158,9 +190,11 @@ export const othersHeld: Rule = (span) => {
 /** What becomes of payees that the mandate does not name. */
 export const unlisted: Rule = (span): Fact[] | false => {
   const frame: Tag[] = [...VERBS, ...NOUNS, "perAction", "each", "any", "if", "hold", "add"];
+  if (span.is("unlisted comma? and ask+", frame) && span.has("hold")) return [unlistedFact(span, "held")];
   const is = (pattern: string) => span.is(pattern, frame);
   const offers =
-    span.has("pay", "spend", "fine") || /\b(?:fine|ok|okay|allowed?|open|can|may|payees?:)/i.test(span.words);
+    span.has("pay", "spend", "fine") ||
+    /\b(?:fine|ok|okay|allowed?|open|can|may|works|will do|payees?:)/i.test(span.words);
   if (
     span.alone &&
     /^(?:allow any (?:payee|vendor|recipient|address)|all (?:payees|vendors|recipients|addresses) (?:are )?(?:allowed|fine|ok)|(?:payees|vendors|recipients): (?:any|all|unrestricted))$/i.test(
@@ -170,7 +204,7 @@ export const unlisted: Rule = (span): Fact[] | false => {
     return [unlistedFact(span, "allowed")];
   if (
     isAnyone(span) &&
-    (offers || /(?:^|: )any \w+$/i.test(span.words)) &&
+    (offers || /(?:^|: |^(?:allow|permit) payments to )any \w+$/i.test(span.words)) &&
     span.alone &&
     span.is("any | perPayee", ["pay", "spend", "actions", "keep", "fine"])
   )
@@ -190,7 +224,7 @@ export const unlisted: Rule = (span): Fact[] | false => {
     return false;
   if (
     is(
-      `only? ${ASKS} unlisted ${ASKS}? | before? unlisted fine? comma? only? (after|before|until)? ${ASKS} | (not unlisted | unlisted (banned|not)) ${LACKING} | unlisted not comma ${ASKS}`,
+      `unlisted ask until ask | only? ${ASKS} unlisted ${ASKS}? | before? unlisted fine? comma? only? (after|before|until)? ${ASKS} | (not unlisted | unlisted (banned|not)) ${LACKING} | unlisted not comma ${ASKS}`,
     )
   ) {
     return [unlistedFact(span, "held")];

@@ -1,11 +1,23 @@
-// Limits in dollars, and counts of actions.
+// Limits in dollars.
 import type { Fact, Measure, Span } from "../span.ts";
 import { isBreak, type Tag } from "../lexeme.ts";
-import { about, all, DIRECTION, FRAME, limit, NOUNS, type Rule, upperBound, valueOf, VALUES, VERBS } from "./frame.ts";
+import {
+  about,
+  all,
+  DIRECTION,
+  FRAME,
+  isAnyone,
+  limit,
+  NOUNS,
+  type Rule,
+  upperBound,
+  valueOf,
+  VERBS,
+} from "./frame.ts";
 
 const SHARING: Tag[] = ["each", "perPayee", "perStock", "perAgent", "evenly", "together", "rest"];
 
-const allowance = (span: Span, measure: Measure | undefined, more = {}): Fact[] | false => {
+export const allowance = (span: Span, measure: Measure | undefined, more = {}): Fact[] | false => {
   const usd = valueOf(span, "money");
   return usd !== undefined && [{ says: "amount", measure, usd, ...more }];
 };
@@ -80,7 +92,7 @@ export const recurring: Rule = upperBound((span) => {
     allowance(span, measure, {
       ...sharingOf(span),
       wide: sharingOf(span).wide || span.has("total"),
-      once: /^for the/i.test(period) && !span.has("renews"),
+      once: /^for the/i.test(period) && !span.has("renews", "cap", "under", "over"),
     }),
     /(?:trading|business|work(?:ing)?|week).?day/i.test(period)
       ? [{ says: "hours", days: 0b11111n, implied: true }]
@@ -124,7 +136,10 @@ export const inTotal = upperBound(
 export const perAction = upperBound((span) => {
   const usd = valueOf(span, "money");
   // "Payments up to $10 are fine" may be where approval begins.
-  const soft = span.has("fine") || /go(?:es)? (?:out|through)/i.test(span.find("keep")?.text ?? "");
+  const soft =
+    span.has("fine") ||
+    /\b(?:just|gets? paid|can be paid|are paid|can go)\b/i.test(span.words) ||
+    /go(?:es)? (?:out|through)/i.test(span.find("keep")?.text ?? "");
   const cap = all(limit("limits.perActionUsd", usd, soft && !span.has("not") ? "threshold" : undefined));
   const frame: Tag[] = [
     ...FRAME,
@@ -138,7 +153,7 @@ export const perAction = upperBound((span) => {
     "together",
     "price",
   ];
-  if (span.is("each? ((perAction|atOnce)+ money (each|perAction|atOnce)? | money (perAction|atOnce)+)", frame))
+  if (span.is("each? ((perAction|atOnce)+ money (each|perAction|atOnce)? | money each? (perAction|atOnce)+)", frame))
     return cap;
   if (span.is("money perAction and perDay | money perDay and perAction", FRAME))
     return all(cap, allowance(span, "24 hours"));
@@ -154,9 +169,26 @@ export const perAction = upperBound((span) => {
     return !apart && !summed && cap;
   }
   const anything = /thing$/i.test(span.find("not", "any")?.text ?? "") || /thing$/i.test(span.find("any")?.text ?? "");
+  if (
+    anything &&
+    span.is("any (under|cap) money list", ["pay", "keep"]) &&
+    span.find("list")?.items?.[0]?.kind === "payee"
+  )
+    return limit("limits.perActionUsd", usd, "threshold");
   if (anything && span.is("any (under|cap) money list fine"))
     return /\$\S+ (?:to|at|from|with) /.test(span.words) && cap;
-  if (span.alone && span.is("over money banned")) return cap;
+  if (span.alone && (span.is("over money banned") || (span.is("over money comma not") && /, no$/i.test(span.words))))
+    return cap;
+  if (
+    span.is("(cap|under|not over)+ money | money cap", VERBS) &&
+    /\bsize\b/i.test(span.words) &&
+    !/position|portfolio|budget|account/i.test(span.words)
+  )
+    return cap;
+  // "Pay any vendor up to $50."
+  if (isAnyone(span) && span.is("pay (any|perPayee) (cap|under) money")) return cap;
+  if (span.is("not list unless (under|cap) money") && /^nothing/i.test(span.words)) return cap;
+  if (span.is("not any actions over money") && /^(?:block|reject|refuse|deny|decline)/i.test(span.words)) return cap;
   if (span.is("not list over money") && /^nothing/i.test(span.words) && span.find("list")?.items?.[0]?.kind === "payee")
     return cap;
   if (span.is("(under|cap) money fine") && /\bask|approv|sign/i.test(span.text)) return cap;
@@ -200,8 +232,23 @@ export const bareAmount = upperBound((span) => {
   const ordinary = (pattern: string) => span.is(pattern, [...frame, "unlisted", "apis"]);
   const lasting =
     span.has("budget") ||
-    (span.topics.length > 0 && span.is("keep? money") && /\b(?:gets|has) \$/i.test(span.words)) ||
+    (/\b(?:can|may) use (?:up to |at most |no more than )?\$/i.test(span.words) && !span.has("list")) ||
+    (list !== undefined &&
+      /^(?:allow|approve|authori[sz]e|budget) (?:up to )?\$/i.test(span.words) &&
+      !/\$[^]*\$/.test(span.text)) ||
+    (span.is("list money") && span.topics.length > 0 && /\bworth \$/i.test(span.words) && !stocks) ||
+    (span.is("keep+ money list?") &&
+      /\b(?:have|has|got|you've) (?!to\b)/i.test(span.words) &&
+      !/\b(?:keep|leave|always|left|must|should)/i.test(span.words) &&
+      !/\$\S+ (?:of|in) /.test(span.words) &&
+      /\b(?:you|it|agent|bot)\b/i.test(span.words)) ||
+    (span.topics.length > 0 &&
+      span.is("keep? money") &&
+      /\b(?:gets|has|have|gives? (?:us|me|you|it)) \$/i.test(span.words)) ||
     ordinary("spend+ list? money (trade|buy|spend)? list? | list spend money | money spend list?") ||
+    (ordinary("(buy|trade) list money") &&
+      /\b(?:with|using|worth|value of) (?:my |our |up to |at most |no more than )?\$/i.test(span.words) &&
+      (timed || /(?:my|our) \$/i.test(span.words))) ||
     (ordinary("(buy|trade) money list") && !span.has("under")) ||
     (span.lexemes.some(({ text }) => /^put/i.test(text)) && ordinary("money list")) ||
     (/^(?:i|we)(?: have|'ve got)/i.test(span.words) && span.is("keep* money (keep|spend|buy|trade)+ list?")) ||
@@ -215,7 +262,11 @@ export const bareAmount = upperBound((span) => {
   const single =
     span.has("under", "cap", "over") && (span.before?.tag === "comma" || span.alone) && span.is("money", DIRECTION);
   return (
-    (lasting || single || named !== undefined) && allowance(span, undefined, { ...sharingOf(span), lasting, single })
+    (lasting ||
+      single ||
+      named !== undefined ||
+      (span.alone && span.is("money") && /^(?:it's |it is )?\$\S+$/i.test(span.words))) &&
+    allowance(span, undefined, { ...sharingOf(span), lasting, single })
   );
 });
 
@@ -229,11 +280,24 @@ export const stopAt = about((span) => {
   if (span.has("perPeriod") && when("(spend|total)* (money spend? perPeriod | perPeriod (spend|total)* money)"))
     return allowance(span, measure);
   if (when("spend? perDay spend? total? money | spend? money spend? perDay")) return allowance(span, "24 hours");
-  if (when("(hold|position)+ money") && (span.has("buy") || /\bonce\b/i.test(span.words)))
+  if (when("(hold|position)+ money") && (/\bbuy/i.test(span.text) || /\bonce\b/i.test(span.words)))
     return limit("trading.maxPositionUsd", usd, /\b(?:a|any) stock/i.test(span.words) ? undefined : "holding");
+  if (
+    (when("money") || span.is("until money cap?", ["reach", "keep", "list"])) &&
+    /\bworth \$/i.test(span.words) &&
+    /position|holding|stake|\bown/i.test(span.text)
+  )
+    return limit("trading.maxPositionUsd", usd, "holding");
+  if (span.is("expire buy (money position | position money)", ["list"]))
+    return limit("trading.maxPositionUsd", usd, "holding");
+  if (span.is("if (spend|total)+ reach money comma? over") || span.is("after money (actions|spend|keep)+ comma expire"))
+    return allowance(span, "total");
   if (span.is("until (hold|position) money", ["reach"])) return limit("trading.maxPositionUsd", usd, "holding");
   if (
     span.is("until (spend|total|hold)+ money total?", ["reach", "keep"]) ||
+    (span.is("until reach money total?") &&
+      /\b(?:you|we)(?:'ve)? /i.test(span.words) &&
+      /spend|pay/i.test(span.text)) ||
     (span.is("until keep+ money total?") && /put/i.test(span.words)) ||
     span.is("until money (spend|total)+", ["keep", "reach"])
   )
@@ -242,22 +306,40 @@ export const stopAt = about((span) => {
   return (
     (when(total) ||
       (when("money") &&
-        /\b(?:you|we)(?:'ve)? (?:reach|hit|get to)/i.test(span.words) &&
+        /^stop after|\$\S+ (?:has|have|is|was) (?:gone|been|used|paid)|\b(?:you|we)(?:'ve)? (?:reach|hit|get to)/i.test(
+          span.words,
+        ) &&
         !span.has("buy", "trade", "over")) ||
+      (span.is("expire money") &&
+        /\bspending\b[^.;]* stops at \$/i.test(span.text) &&
+        !/stock|buy|trade/i.test(span.text)) ||
+      (span.is("expire money") &&
+        /^(?:then )?stop at \$/i.test(span.words) &&
+        /\$[^]*\$/.test(span.text) &&
+        /\ba (?:day|week|month)|daily|weekly|monthly/i.test(span.text)) ||
       span.is(`${stop} (money spend? total | total spend? money | money spend)`)) &&
     allowance(span, "total")
   );
 });
 
 export const position = upperBound((span) => {
-  const frame: Tag[] = [...FRAME, "atOnce", "any", "total", "together"];
+  // "$2,000 of it in the account" is held, and no reserve.
+  const isOfStock =
+    span.has("vault") &&
+    (span.find("list")?.items?.[0]?.kind === "stock" ||
+      /\$\S+ (?:worth )?(?:of|in) (?!(?:the|my|our|cash|usd.?)\b)/i.test(span.words));
+  const frame: Tag[] = [...FRAME, "atOnce", "any", "total", "together", ...(isOfStock ? (["vault"] as const) : [])];
   if (!span.is("(hold|position|perStock|each)* money (hold|position|perStock|each)*", frame)) return false;
   if (span.has("pay") || (span.has("spend", "trade", "buy", "atOnce") && !span.has("hold", "position"))) return false;
   const holds =
+    isOfStock ||
     span.has("hold", "position", "perStock") ||
-    (/\bwant\b.* in /i.test(span.words) && span.find("list")?.items?.[0]?.kind === "stock") ||
+    (/\bwant\b.* in /i.test(span.words) &&
+      (span.find("list")?.items?.[0]?.kind === "stock" || / in it\b/i.test(span.words))) ||
+    (span.is("not over money") && /\b(?:either|any of them) (?:go|get|grow)/i.test(span.words)) ||
     span.is("not keep over money list");
-  const perStock = span.has("perStock", "each", "position") && !span.has("total", "together");
+  const perStock =
+    (span.has("perStock", "each", "position") || /\beither\b/i.test(span.words)) && !span.has("total", "together");
   return holds && limit("trading.maxPositionUsd", valueOf(span, "money"), perStock ? undefined : "holding");
 });
 
@@ -272,79 +354,3 @@ export const refusedAbove = about((span) => {
     limit("limits.perActionUsd", valueOf(span, "money"))
   );
 });
-
-/** "5 trades of up to $20 each a day." */
-export const countOfSize: Rule = (span) =>
-  (span.is("(cap|not over)? count (cap|under|not over)? money (each|perAction) perDay", VERBS) ||
-    (valueOf(span, "count") === 1n &&
-      isBreak(span.after) &&
-      span.is("(only|cap|not over)? count perDay comma? ((cap|under|not over) money | money cap)", VERBS))) &&
-  all(limit("limits.actionsPerDay", valueOf(span, "count")), limit("limits.perActionUsd", valueOf(span, "money")));
-
-/** "At most $50 and at most 10 trades a day." */
-export const twoDailyCaps: Rule = (span) =>
-  span.is("(cap|not over) (money and (cap|not over) count | count and (cap|not over) money) perDay") &&
-  all(limit("limits.actionsPerDay", valueOf(span, "count")), allowance(span, "24 hours"));
-
-/** "Fewer than 5" is at most 4. */
-function countOf(span: Span, ...tags: Tag[]): bigint | undefined {
-  const [count, first] = [span.find(...tags), span.find(...VALUES)];
-  return count?.value && count === first && span.has("under") ? count.value - 1n : count?.value;
-}
-
-export const counts = upperBound((span) => {
-  const count = countOf(span, "count", "number");
-  const perDay = limit("limits.actionsPerDay", count);
-  if (
-    span.is("count perDay | perDay count | (actions perDay | perDay actions) number", [...FRAME, "total", "together"])
-  )
-    return perDay;
-  if (span.is("actions (count|number) perDay | number perDay actions", FRAME)) return perDay;
-  // "$75 and 5 trades a day": two limits share one period.
-  const pair = "(money (and|comma) count | count (and|comma) money)";
-  const lead = `(${[...VERBS, ...DIRECTION, "list", "only"].join("|")})*`;
-  const shared = `${lead} (money and count | count and money) perDay cap? | ${lead} perDay ${lead} ${pair}`;
-  if (span.is(shared)) return all(perDay, allowance(span, "24 hours"));
-  return span.is("payeeCount (perAction|atOnce)", FRAME) && limit("payeesPerPayment", countOf(span, "payeeCount"));
-});
-
-/** "Keep at least $5,000 in the account", "never let the balance fall below $500", "a $2,000 reserve". */
-export const reserve: Rule = (span) => {
-  const frame: Tag[] = [
-    ...VERBS,
-    ...NOUNS,
-    "hold",
-    "vault",
-    "reserve",
-    "falls",
-    "any",
-    "change",
-    "add",
-    "if",
-    "total",
-    "atOnce",
-    ...(span.is("money reserve and keep vault") ? (["and"] as const) : []),
-  ];
-  const coins = span.find("list")?.items?.every(({ kind }) => kind === "coin") ?? false;
-  const is = (pattern: string) => span.is(pattern, coins ? [...frame, "list"] : frame);
-  const keeps = /\b(?:keep|kept|leav|left|retain|preserve|maintain|stay|remain|hold|always|must|need)/i.test(
-    span.words,
-  );
-  const floor =
-    (is("money") &&
-      (span.has("reserve") ||
-        (coins && /\b(?:keep|leave|maintain)/i.test(span.words)) ||
-        (span.has("vault") && keeps) ||
-        (/\b(?:leave|left|remain(?:s|ing)?)\b/i.test(span.words) &&
-          !span.has("list", ...NOUNS, "pay", "buy", "spend") &&
-          !/^(?:i|we) /i.test(span.words)))) ||
-    (is("(atLeast|minimum)+ money | money (atLeast|minimum)") &&
-      (span.has("vault", "reserve") || (keeps && !span.has("buy", "pay", "spend", "trade", ...NOUNS, "total")))) ||
-    (is("over money") && span.has("vault", "reserve") && keeps) ||
-    (is("not under money | under money banned | expire under money | under money comma? (expire|not)") &&
-      span.has("vault", "reserve", "falls")) ||
-    (span.is("(if|any|action|perAction|keep|falls)+ under money (banned | comma (not|expire) (keep|pay)?)") &&
-      /\b(?:us|me) (?:under|below)|\bleave\b/i.test(span.words)) ||
-    (is("not money | money banned") && span.has("reserve") && span.has("trade", "spend", "banned"));
-  return floor && limit("reserveUsd", valueOf(span, "money"));
-};

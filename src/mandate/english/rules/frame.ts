@@ -24,6 +24,7 @@ export const borrowsNegation = (span: Span): boolean =>
   isBreak(span.before) &&
   !span.has("ask", "threshold", "vault", "reserve", "expire") &&
   !span.is("hold (any|action|actions|each|perAction)+ over money", ["keep"]) &&
+  !/^hold (?:those|these|ones|it|them)\b/i.test(span.words) &&
   directionOf(span).is(`over ${VALUE}`);
 
 /** "Keep $100 in total" asks for a reserve. */
@@ -62,7 +63,7 @@ export const about =
     if (!facts || (isAnyone(span) && span.has("comma") && span.has("pay", "spend"))) return false;
     const toAnyone =
       isAnyone(span) &&
-      (span.has("pay", "spend", "fine") || /\b(?:can|may|from any|at all)\b/i.test(span.words)) &&
+      (span.has("pay", "spend", "fine") || /\b(?:can|may|from any|at all|allowed|ok|okay|fine)\b/i.test(span.words)) &&
       span.has("money") &&
       !span.has("not", "ask", "banned", "without", "threshold");
     if (

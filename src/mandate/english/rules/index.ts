@@ -1,22 +1,11 @@
 import type { Fact, Span } from "../span.ts";
-import type { Lexeme } from "../lexeme.ts";
+import type { Lexeme, Tag } from "../lexeme.ts";
 import { approvers, everyAction, otherSide, othersHeld, references, threshold, unlisted } from "./approval.ts";
-import {
-  bareAmount,
-  countOfSize,
-  counts,
-  inTotal,
-  onOneDay,
-  perAction,
-  position,
-  recurring,
-  refusedAbove,
-  reserve,
-  stopAt,
-  twoDailyCaps,
-} from "./dollars.ts";
-import { all, type Rule, upperBound } from "./frame.ts";
+import { countOfSize, counts, twoDailyCaps } from "./counts.ts";
+import { bareAmount, inTotal, onOneDay, perAction, position, recurring, refusedAbove, stopAt } from "./dollars.ts";
+import { all, NOUNS, type Rule, upperBound, VERBS } from "./frame.ts";
 import { heading, lifting, lists, restatements } from "./lists.ts";
+import { reserve } from "./reserve.ts";
 import { noPremium, priceBound, priceCondition, sales, share } from "./stocks.ts";
 import { expiry, hours, windows } from "./times.ts";
 
@@ -75,8 +64,10 @@ function byOneVerb(span: Span): Fact[] | false {
     if (lexeme.tag === "and" || lexeme.tag === "comma") parts.push([]);
     else parts.at(-1)?.push(lexeme);
   }
-  const [first = [], last = []] = [parts[0], parts.at(-1)];
   const isVerb = ({ tag }: Lexeme) => tag === "ask" || tag === "before";
+  // "If it's over $300 or a new vendor, ask me."
+  if (parts.length > 2 && parts.at(-1)?.every(isVerb)) parts.at(-2)?.push(...parts.pop()!);
+  const [first = [], last = []] = [parts[0], parts.at(-1)];
   const lead =
     first[0]?.tag === "not" && /\bor\b/i.test(span.words)
       ? first.slice(0, 1)
@@ -103,5 +94,26 @@ function byOneVerb(span: Span): Fact[] | false {
   return facts.every((some) => some && some.some(restricts)) && all(...facts);
 }
 
+const OUTCOME: Tag[] = [...VERBS, ...NOUNS, "perAction"];
+
+/** "If slippage is over 1%, skip it" is "slippage not over 1%". */
+function byCondition(span: Span): Fact[] | false {
+  const { lexemes, text, after } = span;
+  const [over, denial] = [span.find("over"), lexemes.findLast(({ tag }) => tag === "not" || tag === "banned")];
+  if (!over || !denial || denial.start < over.start || !span.has("if") || !span.alone) return false;
+  const [condition, outcome] = [lexemes.slice(0, lexemes.indexOf(denial)), lexemes.slice(lexemes.indexOf(denial) + 1)];
+  // "If it's over $300" may be a stock's price, and "if spending is over $300" a sum.
+  const isUnsure =
+    span.has("money") &&
+    !span.has(...NOUNS, "perAction", "position", "perDay", "perPeriod") &&
+    (!span.has("pay") || span.has("spend", "vault"));
+  const thenAsks = /^[^.;]*\b(?:ask|check|approv)/i.test(text.slice(after?.start ?? text.length));
+  if (isUnsure || thenAsks || !outcome.every(({ tag }) => OUTCOME.includes(tag))) return false;
+  const bound = condition
+    .filter(({ tag }, at) => tag !== "if" && !(tag === "comma" && at === condition.length - 1))
+    .flatMap((lexeme): Lexeme[] => (lexeme === over ? [{ ...denial, tag: "not" }, over] : [lexeme]));
+  return byOneRule(span.with(bound));
+}
+
 /** What a span says, if a rule takes every one of its lexemes. */
-export const factsOf = (span: Span): Fact[] | false => byOneRule(span) || byOneVerb(span);
+export const factsOf = (span: Span): Fact[] | false => byOneRule(span) || byOneVerb(span) || byCondition(span);

@@ -10,11 +10,18 @@ export const lists: Rule = (span) => {
   const items = span.find("list")?.items;
   const verb = "(trade|buy|pay|spend|actions|keep)";
   if (!items || !suitsVerb(span, items) || span.after?.tag === "list") return false;
-  const onlyThese = `not ${verb}* any* else? except ${verb}? list (pay|fine)?`;
+  const onlyThese = `not ${verb}* (any|perPayee|perStock)* else? except ${verb}? list (pay|fine)?`;
   const these = `only? cap? ${verb}* only? any? list only? (fine|unaided)? | only? list (trade|actions) only? | only list (buy|pay)
     | list only (trade|buy|pay)`;
   // "Pay our monthly AWS bills."
   const described = `only? (${verb}|perPeriod|apis|renews|any|action|add)* only? cap? list (actions|action|apis|spend|pay|perPeriod)* only? (fine|unaided)?`;
+  // "Buy Tesla every day" leaves its amount to the next clause.
+  if (
+    span.is("(buy|pay) list (perDay|perPeriod)") &&
+    /^,\s*(?:\w+ ){0,3}\$/.test(span.text.slice(span.after?.start)) &&
+    !span.lexemes.some(({ text }) => /week.?day|business|trading|work/i.test(text))
+  )
+    return [{ says: "allowed", items }, ...headingOf(span)];
   const periodic = span.has("perPeriod") && (span.has("actions", "action", "pay") || span.topics.length > 0);
   const payable = span.is("only? list only? pay only?") && /\b(?:can|may|should|get|gets|payable)\b/i.test(span.words);
   // Whatever else stands by the list, it neither limits nor denies.
@@ -56,6 +63,7 @@ export const lists: Rule = (span) => {
     (items.every(({ kind }) => kind === "coin") &&
       span.is("list", [...VERBS, ...NOUNS, "any", "only", "each", "perAction", "vault"])) ||
     span.is(onlyThese) ||
+    (span.is("not (any|perPayee) not list", ["pay", ...NOUNS]) && /\b(?:that|who|which)\b/i.test(span.words)) ||
     span.is("any+ except list banned", ["pay", "actions"]) ||
     (span.is(described) && (periodic || !span.has("perPeriod")))
   ) {
@@ -69,7 +77,7 @@ export const lists: Rule = (span) => {
     // "Only ops-bot may pay AWS" keeps the others from it.
     const exclusive =
       span.agents.length > 0 && /^(?:\W|but|and)*only (?!pay|trade|buy|spend|let|allow)/i.test(span.words);
-    const only = !exclusive && span.has("only", "except", "cap");
+    const only = !exclusive && span.has("only", "except", "cap", "not");
     return [{ says: "allowed", items, only, exclusive }, ...headingOf(span)];
   }
   const excluded = `(not|except|without|banned|remove) (trade|buy|pay|spend|actions)* any? list (actions|remove)? | list (actions|pay)? (banned | not trade) | expire (trade|buy|pay) list`;
@@ -82,6 +90,9 @@ export const lists: Rule = (span) => {
 
 /** Clauses with no list and no number: "no payments", "nothing else", "trade for me". */
 export const restatements: Rule = (span) => {
+  // "Subscriptions only - Spotify and Netflix."
+  if (span.is("only") && /^[-—(]/.test(span.after?.text ?? "") && /^\W*[A-Z]/.test(span.text.slice(span.after?.end)))
+    return [];
   if (!span.alone || (span.topics.length > 0 && span.has("not", "banned", "only"))) return false;
   if (span.agents.length > 0 && span.is("only (spend|pay|trade|buy)") && /^only/i.test(span.words)) {
     return [
@@ -108,6 +119,20 @@ export const restatements: Rule = (span) => {
     !/approv|\bask/i.test(span.words)
   )
     return [];
+  // "Allow that much a year, and no more."
+  if (span.is("cap? (perPeriod|perDay) cap?", VERBS) && /\bth(?:at|is) (?:much|amount|sum)\b/i.test(span.words))
+    return headingOf(span);
+  // What is not named is denied already: "if anything else comes up, decline it".
+  if (span.is("if (any else | else) comma? (not|banned)", [...VERBS, ...NOUNS])) return [];
+  if (
+    span.is("only fine?", [...VERBS, ...NOUNS]) &&
+    /^(?:th(?:at|is|ose|ese|ey)\b.* the only|only \w+ (?:vendors|payees|suppliers|stocks))/i.test(span.words)
+  )
+    return [];
+  // "The others, Slack and GitHub, get…"
+  if (span.is("rest") && /^the other/i.test(span.words) && /^[,(] ?[A-Z]/.test(span.text.slice(span.after?.start)))
+    return [];
+  if (span.is("unaided") && /^no need/i.test(span.words)) return [];
   // "Resets each month", "pay our bills".
   if (span.is("renews+ perPeriod? renews* | perPeriod renews", ["budget", "cap", "any", "each", "spend"]))
     return headingOf(span);
@@ -132,8 +157,8 @@ export const restatements: Rule = (span) => {
   )
     return [];
   if (span.is("not (trade|buy)? any? ruledOut ((and|comma) ruledOut)*")) return [];
-  if (span.is("cap") && /hard|firm|strict/i.test(span.words)) return [];
-  if (span.is("cap")) return /nothing more/i.test(span.lexemes[0]?.text ?? "") && [];
+  if (span.is("cap") && /hard|firm|strict|\b(?:there|at that)$/i.test(span.words)) return [];
+  if (span.is("cap")) return /(?:nothing|no) (?:more|higher)/i.test(span.lexemes[0]?.text ?? "") && [];
   if (span.is("not any? (buy|spend) any?") && /\b(?:investing|stocks)$/i.test(span.words))
     return [{ says: "none", family: "stock" }];
   const subject = span.find("trade", "pay", "actions")?.text ?? "";

@@ -137,9 +137,10 @@ export const sales = about((whole) => {
   if (is("sell counts (spend|budget)? (buy|trade)?")) return kind("charged");
   const freely =
     "(fine|unaided|unasked|without ask+|comma? not ask+|(comma|and)? not counts budget?|comma? without counts)";
-  const offered = /\b(?:can|may|free|allow|allowed|ok|okay|fine|permitted|let|any ?time|welcome|able)\b/i.test(
-    span.words,
-  );
+  const offered =
+    /\b(?:can|may|free|allow|allowed|ok|okay|fine|permitted|let|any ?time|welcome|able|too|as well)\b/i.test(
+      span.words,
+    );
   return (
     (is(`sell ${freely}+ | not ask+ before? sell | unaided sell`) ||
       (is("sell") && offered && !span.has("only", "if"))) &&

@@ -13,7 +13,12 @@ export const expiry: Rule = (span) => {
   const time = span.find("date", "length", "forLength", "inLength", "afterLength");
   const ends = limit("limits.expires", span.has("through", "after") ? time?.through : time?.value);
   // "Pay vendor-01 within 30 days" says when to pay.
-  if (/^within/i.test(time?.text ?? "") && (span.has(...VERBS) || span.before?.tag === "list")) return false;
+  if (
+    /^within/i.test(time?.text ?? "") &&
+    (span.has(...VERBS) || span.before?.tag === "list") &&
+    !/\$[^.;]*\b(?:spen[dt]|used?|invest(?:ed)?)\b[^.;]*$/i.test(span.text.slice(0, time?.start))
+  )
+    return false;
   // "The budget is tight this year" sets no end.
   if (
     /^this /i.test(time?.text ?? "") &&
@@ -35,6 +40,9 @@ export const expiry: Rule = (span) => {
     return ends;
   if (span.is("date") && span.before?.tag === "comma" && /^by\b/i.test(span.words))
     return limit("limits.expires", time?.through);
+  if (span.is("until expire date") || (span.is("spend length") && /^give/i.test(span.words))) return ends;
+  if (span.is("after date keep? not") && /\bno (?:more )?(?:authority|permission|access)$/i.test(span.words))
+    return ends;
   if (span.is("date expire") && /\bis the\b/i.test(span.words)) return ends;
   if (span.is("any? (actions|spend|trade) expire (after|before)? date")) return ends;
   if (span.is("change (valid|expire)? date")) return limit("limits.expires", time?.value);
@@ -46,7 +54,7 @@ export const expiry: Rule = (span) => {
     return ends;
   if (
     span.is("length expire | (afterLength | after date) comma? expire (trade|buy|pay|spend)?") ||
-    (span.alone && span.is("length", ["only"]))
+    ((span.alone || /^give (?:it|this) /i.test(span.words)) && span.is("length", ["only"]))
   )
     return ends;
   const frame: Tag[] = [...VERBS, ...NOUNS, "valid", "any"];
@@ -90,7 +98,7 @@ export const windows = about((whole) => {
   const frame: Tag[] = ["pay", "keep", "any", "total", "actions"];
   if (
     span.alone &&
-    (span.is("not repeat | repeat (banned|not) | onlyOnce", [...frame, "list"]) ||
+    (span.is("not repeat | repeat (banned|not) | onlyOnce", [...frame, "list", "through"]) ||
       span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))
   ) {
     if (/invoice|bill/i.test(span.text)) return [{ says: "reference", required: true }];
@@ -167,6 +175,9 @@ function avoiding(
 export const hours = about((span) => {
   const zone = span.find("zone")?.zone;
   const inZone: Fact[] = zone ? [{ says: "zone", zone }] : [];
+  // "$20 a day, every weekday."
+  if (span.alone && span.is("perDay") && /^(?:every|each) (?:week|business |working )day$/i.test(span.words))
+    return [{ says: "hours", days: WORKING_WEEK }];
   if (!span.has(...WHEN))
     return span.is("zone", ["any", "budget", "renews", "change", "perPeriod"]) && !span.has("list") && inZone;
   const one = `(${WHEN.join("|")}|(after|before) time)`;
@@ -174,7 +185,12 @@ export const hours = about((span) => {
   if (span.has("sell") && !span.has("buy", "trade")) return false;
   if (span.is(`(not (outside|unless|except) ${one}+ | outside ${one}+ comma? (banned|not))`, FRAME))
     return all(during(lexemes), inZone);
-  if (span.is(`(not|except|without) ${one} (and not? ${one})* | ${one} (and ${one})* comma? (banned|not)`, FRAME)) {
+  if (
+    span.is(
+      `(not|except|without) ${one} (and not? ${one})* | ${one} (and ${one})* comma? (banned|not) | banned ${one}`,
+      FRAME,
+    )
+  ) {
     const forbidden = lexemes.flatMap((lexeme, index) =>
       WHEN.includes(lexeme.tag) ? [avoiding(lexeme, lexemes[index - 1]?.tag, span.has("trade", "buy"))] : [],
     );
