@@ -71,7 +71,9 @@ export const CONDITION_WORDS = {
     (?:hold|queue|park|pause|flag|keep|save|leave)(?: (?:it|them|those|that))? for me to (?:look (?:at|over)|review|approve|check|decide|confirm|ok|okay|sign(?: off)?(?: on)?)(?: first)?,
     hear(?:ing)? (?:back )?from me, (?:bring|brought)(?: it| them)? to my attention(?: first)?, to my attention(?= first| before)(?: first)?, (?<=(?:like|want|have|need|must) (?:to )?)(?:eyeball|bless|greenlight|validate|inspect|clear|countersign), (?:come )?(?:find|get|see|grab) me(?= (?:before|first))(?: first)?, (?:waits?|sits?|parked|pauses?|(?:is|are|stays?) (?:paused|pending|frozen))(?= until (?:i|we)\\b), (?:needs?|requires?) (?:a|my) (?:look|second look|check|tick|stamp),
     hear from you(?= (?:before|first))(?: first)?,
-    wants? in on, (?:is|are) my (?:department|job|business|responsibility|domain)(?<=(?:sales|selling) \\w+ my \\w+)`),
+    wants? in on, (?:is|are) my (?:department|job|business|responsibility|domain)(?<=(?:sales|selling) \\w+ my \\w+),
+    gets? (?:past|by) me, (?<=is )approved by me,
+    (?<=\\b(?:me|us) )to (?:agree|consent|confirm|accept|allow it|say yes)`),
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
@@ -92,7 +94,8 @@ export const CONDITION_WORDS = {
     just (?:go|goes)${CLAUSE_END},
     (?<=(?:sell|exit|sale)[^.;]{0,300})at the (?:agent|bot)'s discretion,
     decide (?:alone|(?:for|by) (?:itself|yourself)|on (?:its|your) own), no (?:restrictions?|limits?|rules?|conditions?) on(?= (?:selling|sales|sells)), (?<=(?:selling|sales) (?:is|are) (?:fine|ok|okay|allowed) )when(?:ever)?${CLAUSE_END},
-    if (?:it|you) (?:thinks?|feels?|judges?|decides?|believes?)(?: (?:that|it))?(?:'s| is)? (?:smart|wise|best|right|a good idea|time|sensible|appropriate)`),
+    if (?:it|you) (?:thinks?|feels?|judges?|decides?|believes?)(?: (?:that|it))?(?:'s| is)? (?:smart|wise|best|right|a good idea|time|sensible|appropriate),
+    as (?:you|it) pleases?(?<=sell[^.;]{0,60})`),
   threshold: phrases(`(?:approval |confirmation )?threshold, approval (?:limit|level), approvals?(?= ?[:=] ?[$\\d])`),
 
   // Hours.
@@ -147,7 +150,8 @@ export const CONDITION_WORDS = {
     (?:shut|switch|turn) (?:this|things|everything|it all) (?:down|off),
     (?:kill|cancel|end|revoke|disable|deactivate) (?:this|it|everything)(?= (?:after|in|on)\\b),
     comes? to an end, times? out, concludes?, goes? away, no longer (?:valid|applies), ceases? to (?:apply|be valid), stops? working, is finished, dies, retire this,
-    wind(?:s|ing)? (?:this|it|things) (?:down|up), wrap(?:s|ping)? (?:this|it|things) up, (?:shutting|switching|turning) (?:this|it|things) (?:down|off), pull(?:s|ing)? the plug`),
+    wind(?:s|ing)? (?:this|it|things) (?:down|up), wrap(?:s|ping)? (?:this|it|things) up, (?:shutting|switching|turning) (?:this|it|things) (?:down|off), pull(?:s|ing)? the plug,
+    stop for good, (?:it's|it is|this is|that's) (?:all )?(?:over|done|finished)(?= (?:on|after|in)\\b)`),
   valid: phrases(
     `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?(?! (?:the|our|my) (?:account|wallet|balance|vault)), active, duration, term, time limit,
     running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?,
@@ -202,7 +206,9 @@ export const CONDITION_WORDS = {
     the same (?:invoice|bill) (?:only|just) once,
     (?<=(?:invoice|bill)s?[^.]{0,80})(?:(?:don't|do not|never) pay (?:any(?: of them)?|one|them) (?:twice|more than once)|each(?: one)? (?:only |just |exactly )?once(?: only)?${CLAUSE_END}),
     (?<=(?:invoice|bill)s?[^.]{0,80})(?:each(?: one| of them)? (?:a single|just one|only one|one) time|the same one (?:can't|cannot|must not|mustn't|shouldn't|should not|is never to) (?:be|get) paid (?:again|twice)),
-    (?:invoices|bills) (?:(?:are|get|should be|must be|can be|only) )*paid (?:only |just )?once(?: only)?`,
+    (?:invoices|bills) (?:(?:are|get|should be|must be|can be|only) )*paid (?:only |just )?once(?: only)?,
+    (?<=(?:invoice|bill)s?[^.]{0,100})(?:if|when) (?:you've|you have|it's|it has|we've) (?:already )?(?:paid|settled) (?:one|it)(?: (?:already|before))?,? (?:don't|do not|never) pay it(?: again| twice)?,
+    (?:each|every|an|any) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|paid) )*once,? and (?:only once|once only|never again|no more)`,
   ),
   reference: phrases(
     `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?,

@@ -63,7 +63,14 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
     /^\d{3}/.test(lexeme.text.replace(",", "")) &&
     (["perAction", "atOnce", "each"].includes(rate) ||
       (rate === "perDay" && !lexemes.some(({ tag }) => tag === "actions")));
-  return followsAmount ||
+  // Nothing but dollars is approved by the hundred.
+  const isThreshold =
+    lexeme.value >= 100n &&
+    lexemes[index - 1]?.tag === "over" &&
+    isBreak(lexemes[index + 1]) &&
+    lexemes.slice(Math.max(index - 10, 0), index).some(({ tag }) => tag === "ask");
+  return isThreshold ||
+    followsAmount ||
     isBeforePayee ||
     isRate ||
     ((isSpent || (isUncounted && ["over", "cap"].includes(lexemes[index - 1]?.tag ?? ""))) && hasPeriod)

@@ -35,7 +35,7 @@ const PERIODS: Wording[] = [
   ...PERIOD_WORDS.flatMap(([period, noun, adverb]) =>
     wordings(
       [
-        `(?:once )?${EVERY}(?:calendar |single |given )?(?:${noun})`,
+        `(?<!\\bgive (?:it|this) (?=an? \\w+(?:[,.:;]|$)))(?:once )?${EVERY}(?:calendar |single |given )?(?:${noun})`,
         `(?:(?:in|over|during) (?:any|each|every|a single|a given|any one|any single|any given|a calendar|the same|the whole(?= month))|over the course of an?) (?:calendar )?(?:${noun})`,
         `(?<!\\b(?:expir[a-z]+|ends?|ending|stops?|lapses?|twice|again|duplicates?|repeats?|(?:duplicate|repeat) payments?):? )in (?:a|one) (?:${noun})`,
         `(?:${adverb})(?: basis)?`,

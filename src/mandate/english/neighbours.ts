@@ -76,6 +76,23 @@ export function settleMeasures(readings: readonly Reading[]): void {
       EACH_OF.test(subject.span.text.slice(subject.span.text.lastIndexOf(".", subject.start) + 1, reading.start))
     )
       amount.each ??= "each";
+    // "Others get $25 a time and $150 a month overall" is not for everything, where a listed payee may have more at once.
+    const isOfOthers = readings.some(
+      (other, at) => at < index && other.sentence === reading.sentence && ownTarget(other) === "unlisted",
+    );
+    const larger = readings
+      .slice(0, index)
+      .flatMap(({ facts }) => facts)
+      .some(
+        (fact) =>
+          amount &&
+          (fact.says === "amount"
+            ? fact.usd
+            : fact.says === "limit" && fact.field === "limits.perActionUsd"
+              ? fact.value!
+              : 0n) > amount.usd,
+      );
+    if (amount && isOfOthers && larger) amount.wide = false;
     if (!amount || periodOf(reading)) continue;
     const [earlier, later] = [readings.slice(0, index).toReversed(), readings.slice(index + 1)];
     const near = (other: Reading) => other.sentence === reading.sentence;

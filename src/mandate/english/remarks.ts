@@ -102,7 +102,7 @@ const isStatement = (lexemes: readonly Lexeme[], words: string): boolean =>
       /^\S+(?:'s (?:an?|my|our|been|too|so|very) | (?:\w+s|has|have|are|was) )/.test(words))) &&
   !DIRECTIVE.test(words) &&
   !RULE_LIKE.test(words) &&
-  lexemes.some(({ tag }) => tag === "unknown" || tag === "vault") &&
+  lexemes.some(({ tag }) => tag === "unknown" || tag === "vault" || tag === "budget") &&
   lexemes.every(
     ({ tag, text }, at) =>
       !["refused", "banned", "sell", "ask", "except", "remove", "expire"].includes(tag) &&
@@ -245,7 +245,7 @@ export function isRemark(
 }
 
 const AWAY =
-  /^(?:(?:ok|so|hi|hey) )*(?:i|we)(?:'m|'re|'ll be| am| are| will be) (?:(?:going|heading|off) )?(?:away|gone|abroad|out(?: of (?:the )?(?:office|town|country))?|off(?:line)?|travell?ing|on (?:vacation|holiday|(?:\w+ )?leave)) (?:for|until|till|through) /i;
+  /^(?:(?:ok|so|hi|hey) )*(?:i|we)(?:'m|'re|'ll be| am| are| will be) (?:(?:going|heading|off) )?(?:away|gone|abroad|out(?: of (?:the )?(?:office|town|country))?|off(?:line)?|travell?ing|(?:out |away |off )?on (?:a trip|sabbatical|vacation|holiday|(?:\w+ )?leave)) (?:for|until|till|through) /i;
 
 /** When the owner is back, in "I'm away for two weeks". */
 export function absenceIn(lexemes: readonly Lexeme[], words: string): bigint | undefined {

@@ -140,6 +140,9 @@ function otherSense(lexeme: Lexeme, span: Span): Meaning | undefined {
   // "Its monthly bill" describes the bill.
   if (tag === "perPeriod")
     return sense(!lexeme.note && next?.tag === "action" && span.has("ask", "unaided", "reference", "repeat"));
+  if (tag === "valid" && previous?.tag === "list" && /^keep/i.test(span.words) && !hasTime) return { tag: "pay" };
+  if (tag === "ask")
+    return sense(/^be approved$|^approved$/i.test(text) && span.has("cap") && span.has("list"), "fine");
   if (tag === "valid")
     return sense(
       !hasTime && span.has(...VALUES, "list", "unlisted", "sell", "any"),
@@ -181,7 +184,7 @@ function otherSense(lexeme: Lexeme, span: Span): Meaning | undefined {
     /^renew/i.test(text) &&
     span.has("list") &&
     !span.has("perPeriod") &&
-    !/^ at /.test(span.text.slice(lexeme.end))
+    !span.text.startsWith(" at ", lexeme.end)
   )
     return { tag: "pay" };
   if (tag === "renews") return sense(!span.lexemes.some(({ note }) => note));

@@ -114,10 +114,10 @@ const AFTER_UNTIL = "(?<=(?:until|till|til|through|thru|before|after|now and|now
 
 export const TIMES: Wording[] = [
   length("length", `(${NUMBER})`),
-  length("length", "(?<=(?:lasts?|expiry|expires|duration|term|window|runs?|valid|it):? )(an?(?= ))"),
+  length("length", "(?<=(?:lasts?|expiry|expires|duration|term|window|runs?|valid|it|give this):? )(an?(?= ))"),
   length(
     "forLength",
-    `(?!(?<=(?:most|max|maximum|limit|cap) )for (?:one|a) )(?:for|over|within|during) (?:only |just |a period of |exactly |an? (?=\\d))?(${NUMBER}|an?(?= ))(?: full| whole)?`,
+    `(?!(?<=(?:most|max|maximum|limit|cap) )for (?:one|a) )(?:for|over|within|during) (?:only |just |a period of |exactly |an? (?=\\d))?(?!(?:a|one) quarter of (?:my|the|our))(${NUMBER}|an?(?= ))(?: full| whole)?`,
   ),
   length("forLength", `(?:(?:for|over|within|during|in) the (?:next|coming)|next(?= ${NUMBER}))(?: (${NUMBER}))?`),
   length(

@@ -60,7 +60,8 @@ export const WORDS = {
     (?:protect|guard) against(?= paying),
     turn(?= (?:every|any)(?:one|body|thing) else (?:away|down)), walk away,
     pass(?= on (?:the|it|that)\\b),
-    (?<=(?:slip|slippage)[^.;]{0,40},\\x20)(?:leave it|forget it|let it go|back off|back out|hold off|pass)${CLAUSE_END}`),
+    (?<=(?:slip|slippage)[^.;]{0,40},\\x20)(?:leave it|forget it|let it go|back off|back out|hold off|pass)${CLAUSE_END},
+    (?:back out of|bail (?:on|out of)|abandon|call off|scrap|walk away from)(?= (?:any|the|a) (?:trade|order|payment))`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
@@ -87,7 +88,8 @@ export const WORDS = {
     (?<=\\b(?:not|never) )(?:a|one) (?:cent|penny|dollar|dime) (?:more than|over|above|past),
     (?:more|higher|greater|larger|bigger) then(?= [$\\d]),
     tops(?= \\d+(?:\\.\\d+)? ?%), (?:tops|passes|crosses)(?= [\\d.]+ ?(?:percent|bps)),
-    (?<=(?:should|can|may|must|not|n't|never|to|ever) )(?:top|pass|cross|break)(?= \\d)`),
+    (?<=(?:should|can|may|must|not|n't|never|to|ever) )(?:top|pass|cross|break)(?= \\d),
+    (?:faster|quicker) than`),
   /** The rest of what an approval threshold divides: "up to $10 without asking, and above that, ask me". */
   overThat: phrases(`
     (?:above|over|beyond|past|${BIGGER} than) ${THAT}, (?:above|over) (?:it|the (?:threshold|line)),
@@ -144,7 +146,8 @@ export const WORDS = {
   fine: phrases(
     `(?:is|are|'s) (?:(?:all|both|totally|also|always|already) )?(?:fine|ok|okay|allowed|permitted|good|fair game|welcome|(?<!(?:over|above) \\$[\\d,.]+k? \\w+ )approved|authori[sz]ed|cleared|acceptable|good to go|all right|alright|trusted|on the list)(?: (?:too|by me(?<!(?:approved|authori[sz]ed|cleared) by me)|with me|as well|to pay|to use|for payments?|for everyone))?(?:${CLAUSE_END}|(?= and (?:nobody|no one|nothing))),
     (?<=\\b(?:buy|buys|buying|purchases)(?: orders)? )(?:don't|do not|doesn't|does not)(?<=(?:need|require)[^.]{0,300})${CLAUSE_END},
-    (?<=(?:selling|sales|sells) )included`,
+    (?<=(?:selling|sales|sells) )included,
+    (?:is|are) approved(?= (?:for )?up to \\$)`,
   ),
   else: phrases(`else, others?, (?:outside(?: of)?|not on) (?:this|that|the) list,
     anywhere else, elsewhere, third part(?:y|ies)(?! api)`),
@@ -317,7 +320,8 @@ export const WORDS = {
     (?:over|for|across|during) the (?:whole |entire |full )?(?:term|duration|contract|engagement|project),
     (?:over|for|across|during|throughout) (?:the|this|that) (?:whole|entire|full) (?!(?:day|week|month|quarter|year|team|company|portfolio|account|lot|group|list)s?\\b)[a-z]+,
     (?:is )?all (?:there is|(?:you|it|they) gets?|(?:i|we)(?:'ve| have)(?: got)?)${CLAUSE_END}(?<=\\$[\\d,.]+k? (?:is )?all[^.]*), added up, (?:from )?(?:start|beginning) to (?:end|finish), (?:the )?sum (?:total )?of(?= all), (?:has|have|needs?) to last(?: (?:for )?the (?:whole|entire) (?!day|week|month|quarter|year)\\w+)${CLAUSE_END}, running total,
-    all (?:i'm|i am|we're|we are) (?:putting in|investing|spending|giving (?:you|it)|risking|committing)(?<=\\$[\\d,.]+k? is all[^.]*)`),
+    all (?:i'm|i am|we're|we are) (?:putting in|investing|spending|giving (?:you|it)|risking|committing)(?<=\\$[\\d,.]+k? is all[^.]*),
+    (?<=\\$[\\d,.]+k?,? )and that(?:'s| is) all (?:you|it|they) (?:gets?|ha(?:ve|s))(?: to (?:invest|spend|use|work with|play with))?`),
   together:
     phrases(`combined, (?<!(?:approval|sign ?off) )together, (?:between|across) (?:them|both|all(?: of them)?|everything),
     shared?, shares(?= (?:a |one |\\$)), sharing, pooled, collectively, (?<!(?:approved|signed|confirmed) )jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,

@@ -314,9 +314,9 @@ export const stopAt = about((span) => {
         /\bspending\b[^.;]* stops at \$/i.test(span.text) &&
         !/stock|buy|trade/i.test(span.text)) ||
       (span.is("expire money") &&
-        /^(?:then )?stop at \$/i.test(span.words) &&
+        /^(?:then )?stop (?:for good )?at \$/i.test(span.words) &&
         /\$[^]*\$/.test(span.text) &&
-        /\ba (?:day|week|month)|daily|weekly|monthly/i.test(span.text)) ||
+        /\ba (?:day|week|month)|daily|weekly|monthly|for good/i.test(span.text)) ||
       span.is(`${stop} (money spend? total | total spend? money | money spend)`)) &&
     allowance(span, "total")
   );

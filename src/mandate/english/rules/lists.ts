@@ -158,7 +158,8 @@ export const restatements: Rule = (span) => {
     return [];
   if (span.is("not (trade|buy)? any? ruledOut ((and|comma) ruledOut)*")) return [];
   if (span.is("cap") && /hard|firm|strict|\b(?:there|at that)$/i.test(span.words)) return [];
-  if (span.is("cap")) return /(?:nothing|no) (?:more|higher)/i.test(span.lexemes[0]?.text ?? "") && [];
+  if (span.is("cap"))
+    return /(?:nothing|no|not (?:a|one) \w+) (?:more|higher|over)/i.test(span.lexemes[0]?.text ?? "") && [];
   if (span.is("not any? (buy|spend) any?") && /\b(?:investing|stocks)$/i.test(span.words))
     return [{ says: "none", family: "stock" }];
   const subject = span.find("trade", "pay", "actions")?.text ?? "";

@@ -40,7 +40,7 @@ export const expiry: Rule = (span) => {
     return ends;
   if (span.is("date") && span.before?.tag === "comma" && /^by\b/i.test(span.words))
     return limit("limits.expires", time?.through);
-  if (span.is("until expire date") || (span.is("spend length") && /^give/i.test(span.words))) return ends;
+  if (span.is("until expire date") || (span.is("spend length") && /\bgive/i.test(span.words))) return ends;
   if (span.is("after date keep? not") && /\bno (?:more )?(?:authority|permission|access)$/i.test(span.words))
     return ends;
   if (span.is("date expire") && /\bis the\b/i.test(span.words)) return ends;
