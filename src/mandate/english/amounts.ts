@@ -139,7 +139,7 @@ export const AMOUNTS: Wording[] = [
     numberOf(n, 1n, "one payee"),
   ),
   wording(
-    `(?!(?:a |one )?quarter|two identical|(?<=(?:main|only|usual|regular|pay) )one(?= (?:is|twice|again|you|we|that)\\b)|(?<=n't |not )one of|(?:two|three|four|five)(?= (?:stocks|names|tickers|companies)\\b(?! (?:per|a|at)\\b))|(?<=\\b(?:if|when) )one (?=${ACTIONS})|(?<=(?:until|through|thru) )20[2-9]\\d\\b|(?<=the only )(?:two|three|four|five)|one (?:budget|bigger|larger|over|above|for more|of more|worth|that)|(?:two|three|four|five|six|[2-6]) (?:\\w+ )?(?:${THINGS})\\b(?! (?:per|a|at)\\b))${NUMBER}`,
+    `(?!(?:a |one )?quarter|two identical|(?<=\\b(?:when|if|whenever) )one(?:'s| is) |(?<=(?:main|only|usual|regular|pay) )one(?= (?:is|twice|again|you|we|that)\\b)|(?<=n't |not )one of|(?:two|three|four|five)(?= (?:stocks|names|tickers|companies)\\b(?! (?:per|a|at)\\b))|(?<=\\b(?:if|when) )one (?=${ACTIONS})|(?<=(?:until|through|thru) )20[2-9]\\d\\b|(?<=the only )(?:two|three|four|five)|one (?:budget|bigger|larger|over|above|for more|of more|worth|that)|(?:two|three|four|five|six|[2-6]) (?:\\w+ )?(?:${THINGS})\\b(?! (?:per|a|at)\\b))${NUMBER}`,
     ([text]) => {
       // A bare number is only ever a count; a fraction is left without a value, for the parser to refuse.
       const scaled = numberOf(text, ONE, "0.000001");

@@ -15,7 +15,15 @@ export function approversOf(
   { approvers: before, notes }: StatedRules,
 ): StatedRules["approvers"] {
   const stated = panels.flatMap((panel) => {
-    const clause = clauses.find((each) => holds(each, panel));
+    const own = clauses.find((each) => holds(each, panel));
+    // In "it takes two to approve, me and the CFO", the names stand by themselves.
+    const asking = clauses.findLast(({ span }) => (span.after?.start ?? Infinity) <= panel.start);
+    const isApart =
+      !own?.span.lexemes.length &&
+      asking?.span.has("ask") &&
+      /^[,:(-]$/.test(asking.span.after?.text[0] ?? "") &&
+      panel.start - asking.span.after!.start < 4;
+    const clause = isApart ? asking : own;
     // "Dana is our CFO" is a remark.
     if (clause?.facts.some(({ says }) => says === "remarked") && panel.implied && panel.accounts?.length === 1)
       return [];

@@ -73,7 +73,8 @@ export const CONDITION_WORDS = {
     hear from you(?= (?:before|first))(?: first)?,
     wants? in on, (?:is|are) my (?:department|job|business|responsibility|domain)(?<=(?:sales|selling) \\w+ my \\w+),
     gets? (?:past|by) me, (?<=is )approved by me,
-    (?<=\\b(?:me|us) )to (?:agree|consent|confirm|accept|allow it|say yes)`),
+    (?<=\\b(?:me|us) )to (?:agree|consent|confirm|accept|allow it|say yes),
+    (?<=(?:want|like|need) to )(?:hear|know|be told)(?= (?:before|first))(?: first)?`),
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,

@@ -137,7 +137,9 @@ export const CHATTER = phrases(`
     (?:each|every) (?:bot|agent|vendor|stock) (?:has|gets) (?:its|their) own [a-z]+(?: [a-z]+)?(?=:),
     (?:and )?leave it at that, one by one, one at a time(?<=(?:approv|sign|ok|ask)[^.;]{0,60}), (?:past|beyond|above|over) that(?=,\\x20[^.;]*\\$)(?![^.;]*(?:ask|approv|sign|check|hold|wait|\\bme\\b))(?<=(?:floor|reserve|cushion|buffer|leave|keep|minimum)[^$]{0,40}\\$[^$]{0,80}), (?:that )?(?:it|you) (?:finds?|considers?|deems?|thinks?) (?:useful|helpful|necessary|best|suitable), (?<=(?:paid|pay \\w+) )when(?:ever)?(?=,\\x20(?:up|but|at|no|max)|\\.), (?<=once,\\x20)(?:and )?(?:never|not) twice, expect (?:lots of|many|a lot of) (?:small|tiny|little) ${ACTIONS}, (?:spring|summer|autumn|fall|winter)(?= (?:campaign|launch|sale|project|push)),
     ${OTHER_DAYS}(?<=\\b(?:no|not|never|nothing|don't|frozen|off)\\b[^]{0,120}),
-    (?:for|during|in) that (?:long|time|period|stretch|window)(?<=\\d[^]{0,120}), (?<=(?:bonus|refund|inheritance|grant|budget|windfall) )was(?= \\$[\\d,.]+k?,? and that)`);
+    (?:for|during|in) that (?:long|time|period|stretch|window)(?<=\\d[^]{0,120}), (?<=(?:bonus|refund|inheritance|grant|budget|windfall) )was(?= \\$[\\d,.]+k?,? and that),
+    (?<=twice[^.;]{0,40},\\x20)never again, (?<=[A-Za-z] )and nothing but${CLAUSE_END}, (?:whichever|whatever) (?:we|you|it) (?:has|have|holds?)(?<=usd[tc][^.;]{0,40}), until (?:i|we) (?:change|amend|update|replace) (?:this|it|the (?:mandate|rules)),
+    (?:who|that) (?:asks?|comes?|calls?|writes?) (?:asking )?(?:for (?:money|payment)|knocking|to be paid), (?<=\\b(?:buy|purchase|add|accumulate) )more(?= of (?:it|them)| shares|,| [A-Z]), (?<=(?:plenty|enough),? so )stop there, (?<=\\b(?:when|if|whenever) )one(?:'s| is)(?= (?:over|above|more|bigger|larger))`);
 
 /**
  * What money is for. The contract cannot see that, so these words may describe a payee or a budget, and may never be what a

@@ -146,6 +146,10 @@ export function settleMeasures(readings: readonly Reading[]): void {
     if (/^it(?:'s| is) \$/i.test(reading.span.words) && previous && isNamed(previous) && earlier[1])
       amount.measure ??= periodOf(earlier[1]);
     if (amount.measure) continue;
+    // The one amount of a sentence that gives an end is for that whole time.
+    const isTimed = [...earlier, ...later].some(
+      (other) => near(other) && other.facts.some((fact) => fact.says === "limit" && fact.field === "limits.expires"),
+    );
     const ofActions =
       previous &&
       near(previous) &&
@@ -187,13 +191,11 @@ export function settleMeasures(readings: readonly Reading[]): void {
       });
     else if (
       (amount.single || (onceADay && reading.span.is("money"))) &&
-      (ofActions || onceADay || (afterThreshold && reading.span.has("not", "banned")))
+      ((ofActions && !(isTimed && !whole && !later.some(amountOf))) ||
+        onceADay ||
+        (afterThreshold && reading.span.has("not", "banned")))
     )
       reading.facts = [{ says: "limit", field: "limits.perActionUsd", value: amount.usd }];
-    // The one amount of a sentence that gives an end is for that whole time.
-    const isTimed = [...earlier, ...later].some(
-      (other) => near(other) && other.facts.some((fact) => fact.says === "limit" && fact.field === "limits.expires"),
-    );
     if (isTimed && !whole && !later.some(amountOf) && !earlier.some((other) => other.span.has("buy", "trade")))
       amount.lasting = true;
     // After a recurring amount, "ops-bot gets $600" could be for that period or a total, unless it is given an end.

@@ -77,7 +77,7 @@ const INTRODUCES =
   /^(?:i'm|i am|we're|we are|(?:i|we) (?:already )?(?:own|hold|have|use|like|love)|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?|runs? out)) /i;
 /** A limit that is said of what was just named: "cap it at $500", "no more than $1,000 in it". */
 export const POINTS_BACK =
-  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|[^.;,]{0,20}% of (?:the|my) portfolio|stop buying (?:it |them )?(?:once|when|at) |(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
+  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|[^.;,]{0,30}\$[^.;]{1,25} (?:on|for|to|in|into|of) (?:that|this) (?:one|stock|vendor)\b|[^.;,]{0,20}% of (?:the|my) portfolio|stop buying (?:it |them )?(?:once|when|at) |(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
 const USUALLY =
   /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|^(?:usually|normally|typically) (?:around |about |roughly )?(?=\$)|(?:runs?|costs?|comes? to|tends? to (?:be|run|cost)|averages?|is|are|spend|pay)(?: us| me)? (?:about|around|roughly) (?=\$))/i;
 /** A "not" that is about the owner, and not about the agent. */
@@ -175,6 +175,17 @@ export function isRemark(
     )
   )
     return !lexemes.some(names);
+  // "Our AWS bill doubled in August, so…"
+  const isPast =
+    /^(?:we|i|our|my|the) (?:[\w-]+ ){0,3}?(?:paid|got|went|was|were|had|[a-z]+[^e]ed) /i.test(words) &&
+    !DIRECTIVE.test(words);
+  if (
+    isPast &&
+    /\b(?:in|last) (?:the )?(?:spring|summer|autumn|fall|winter|past|(?:jan|febr)uary|march|april|may|june|july|august|(?:sept|nov|dec)ember|october)$/i.test(
+      words,
+    )
+  )
+    return !lexemes.some(names);
   // "We were charged twice" counts nothing that is to come.
   const values =
     PAST.test(words) || (/\bso\b/i.test(next) && SUBJECT.test(words) && /\b(?:paid|got|was|were|\w+ed)\b/i.test(words))
@@ -197,7 +208,9 @@ export function isRemark(
     return true;
   // "From 10 to 2, when I'm around to watch."
   if (
-    /^when (?:i|we)(?:'m|'re| am| are| can) /i.test(words) &&
+    /^when (?:i|we|some(?:one|body)|people|staff|the (?:team|office|shop|store))(?:'m|'re|'s| am| are| is| can) /i.test(
+      words,
+    ) &&
     joint === "," &&
     before.some(({ tag }) => tag === "hours")
   )

@@ -2,6 +2,7 @@
 import { listOf, quote } from "../../core/text.ts";
 import type { Period } from "../../core/terms.ts";
 import type { Lexeme, Meaning, Tag } from "./lexeme.ts";
+import { KINDS } from "./patterns.ts";
 import { isPlainWord } from "./plain-words.ts";
 import { AGAINST } from "./remarks.ts";
 import { NOUNS, VALUES, VERBS } from "./rules/frame.ts";
@@ -11,6 +12,7 @@ import type { Fact, Span } from "./span.ts";
 const MOST_PASSED_OVER = 4;
 const MOST_DOUBTFUL = 5;
 
+const PLURAL_ACTION = new RegExp(`^(?:${KINDS})s$`, "i");
 const TIMES: Tag[] = ["date", "length", "forLength", "inLength", "afterLength"];
 /** These say what an amount is for, and nothing in a clause that has none. */
 const OF_AMOUNTS: Tag[] = [...NOUNS, "total", "together", "budget", "vault", "each", "perAction", "portfolio"];
@@ -23,7 +25,7 @@ const PLAIN_HERE: [word: RegExp, before: RegExp, after: RegExp][] = [
     /(?<!\b(?:take|back|sit|leave|cut|rule|strike|cross|opt|get|cash|pull|give|keep|stay|is|are|or|and)\w*(?: \w+)?) $/i,
     /^(?! (?:of )?[$\d]| (?:of|from|on) [A-Z]| (?:an?|one|two|three|ten|half|five) )/,
   ],
-  [/^(?:cash|spare|extra|idle|surplus)$/, /^[^$]*$/, /^[^$]*$/],
+  [/^(?:cash|spare|extra|idle|surplus)$/, /(?<!\$[^.;,]*)$/, /^(?![^.;,]*\$)/],
   [
     /^(?:first|beforehand|myself|manually|upfront|explicitly)$/,
     /(?:approv|ask|sign|check|confirm|\bsee\b|\bok|review|\bme\b|\btry|\btest)[^.;]*$/i,
@@ -90,6 +92,7 @@ function otherSense(lexeme: Lexeme, span: Span): Meaning | undefined {
       ? { tag: each }
       : sense(/\b(?:an?|the|this|that) (?:\w+ )?$/i.test(lead));
   }
+  if (tag === "unknown" && PLURAL_ACTION.test(text)) return { tag: "actions" };
   if (tag === "unknown") {
     const period = /^(day|week|month|quarter|year)(?:'s)?$/.exec(text)?.[1];
     const isWhole =
@@ -107,6 +110,16 @@ function otherSense(lexeme: Lexeme, span: Span): Meaning | undefined {
   if (tag === "after") return sense(/^once$/i.test(text) && span.has("ask") && span.has("over"), "if");
   if (tag === "before") return sense(previous?.tag === "repeat" && !next);
   if (tag === "unasked") return sense(!hasAmount && span.has("list") && /pay$/i.test(text), "pay");
+  // After a reserve, "beyond that" is the money above it.
+  if (tag === "overThat")
+    return sense(
+      at === 0 &&
+        !span.has("ask", "hold", "not", "banned") &&
+        /\b(?:keeps?|leave|floor|reserve|cushion|buffer|minimum)\b[^$]{0,40}\$[^$]*$/i.test(
+          span.text.slice(0, lexeme.start),
+        ),
+    );
+  if (tag === "over") return sense(previous?.tag === "together" && next?.tag === "list");
   if (tag === "through") return sense(!hasTime && /\blet (?:that|it|this|those) $/i.test(lead), "pay");
   if (tag === "without") return sense(span.has("over") && !span.has("ask"), "not");
   if (tag === "price") return sense(!/buy|trade|stock|share|sell/i.test(span.text) && span.has("perPeriod"));
@@ -198,7 +211,12 @@ function otherSense(lexeme: Lexeme, span: Span): Meaning | undefined {
       ? sense(span.alone && /^hold$/i.test(text), "buyOnly")
       : sense(next?.tag !== "money" && span.has("perPeriod", "perDay", "perAction"), "keep");
   // "Our three vendors" and "a monthly one" count nothing.
-  if (tag === "count" && /^one /i.test(text) && span.has("money") && /\b(?:no|any|on|in|for) $/i.test(lead))
+  if (
+    tag === "count" &&
+    /^one /i.test(text) &&
+    span.has("money") &&
+    (next?.tag === "not" || /\b(?:no|any|on|in|for) $/i.test(lead))
+  )
     return { tag: "perAction" };
   if (tag === "payeeCount")
     return sense(!span.has("cap", "over", "under", "perAction", "atOnce", "perDay", "perPeriod"));
@@ -216,7 +234,11 @@ function otherSense(lexeme: Lexeme, span: Span): Meaning | undefined {
 
 /** Names and hours may be given to rule them out, so only a known word allows them, or the owner's speaking of one payee. */
 function isVouchedFor(span: Span, facts: readonly Fact[], isOnlyList: boolean): boolean {
-  if (span.has("pay", "buy", "trade", "spend", "fine", "only", "ask")) return true;
+  if (
+    span.has("pay", "buy", "trade", "spend", "fine", "only", "ask") ||
+    /\b(?:can|may) go (?:in)?to\b/i.test(span.words)
+  )
+    return true;
   if (facts.some(({ says }) => says === "hours" || says === "marketHours"))
     return span.has("not", "banned", "cap", ...NOUNS);
   const items = facts

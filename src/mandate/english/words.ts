@@ -130,7 +130,8 @@ export const WORDS = {
     cut off(?= [^.;,]{1,25} at \\$[\\d,.]+k?(?:/| (?:a|per|each) )),
     (?:absolute |very )?(?:upper bound|top end|high end|outer limit|furthest)(?! \\$), (?:the )?(?:biggest|largest|highest) (?:allowed|permitted), short of(?= \\$), no (?:higher|bigger|larger|greater)${CLAUSE_END}, (?:restrict|confine|constrain|contain|bound)(?:s|ed)?(?= [^.;,$]{0,40}\\bto \\$), at the (?:outside|max|maximum|top), worst case, and no (?:further|higher),
     as (?:high|far|much) as (?:i|we|it|you)(?:'ll| will| can| should|'m willing to| want to)? (?:go|goes|pay|spend|gets?),
-    cut ?off(?= (?:for|on|is|of|per)\\b)(?<=\\b(?:the|a|our) cut ?off), as (?:big|large|high) as(?= the \\w+ (?:gets|goes|can))`),
+    cut ?off(?= (?:for|on|is|of|per)\\b)(?<=\\b(?:the|a|our) cut ?off), as (?:big|large|high) as(?= the \\w+ (?:gets|goes|can)),
+    at (?:the )?worst`),
   only: phrases(`
     only(?: ever)?, just(?! ${AFTER_JUST}), solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to, limit yourself to,
     (?:restrict(?:ed)?|confined?)(?: yourself)?(?: to)?,
@@ -176,7 +177,9 @@ export const WORDS = {
     anything new, (?:(?:any|some)(?:one|body)|(?:an? |any )?${SELLER})(?: that| who| whom)? (?:we|i|you|it)(?:'ve|'s| have| has| do| did)?(?:n't| not| never) (?:yet |already |previously |ever )?(?:paid|used|seen|approved|listed|named|mentioned|know|dealt with|worked with|bought from|done business with)(?: (?:before|yet|previously|here))?,
     (?:an?|the) ${PAYEE} (?:is|'s) (?:new|unlisted|unknown|unfamiliar|not (?:listed|on (?:the|our|my) list)),
     any (?:name|company|business) (?:that )?(?:you|it|we) (?:don't|doesn't|do not) (?:know|recogni[sz]e),
-    (?<=(?:from|to|pay|paying|at|with) )(?:an?|any|some) (?:different|new|other|unlisted|unknown|unfamiliar) (?:company|firm|organi[sz]ation|outfit|brand|source|name), (?<=(?:from|to|pay|paying|at|with) )another (?:company|firm|organi[sz]ation)`),
+    (?<=(?:from|to|pay|paying|at|with) )(?:an?|any|some) (?:different|new|other|unlisted|unknown|unfamiliar) (?:company|firm|organi[sz]ation|outfit|brand|source|name), (?<=(?:from|to|pay|paying|at|with) )another (?:company|firm|organi[sz]ation),
+    (?<=(?:pay|use|from) )${SELLER} (?:that )?(?:it|you|they) (?:finds?|chooses?|picks?|discovers?|needs?|wants?|likes?)(?: (?:on (?:its|your|their) own|(?:by )?itself))?, others(?= (?:are|is) (?:also )?(?:allowed|fine|ok|okay|permitted)| (?:can|may) (?:also )?be paid)(?<=(?:vendor|payee|supplier|regulars|pay)[^]{0,200}),
+    (?:(?:i|we) don't (?:care|mind)|it doesn't matter) who the ${PAYEE}s? (?:is|are)`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
   apis: phrases(
     `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
@@ -309,7 +312,8 @@ export const WORDS = {
     (?:the|each|any) day's,
     (?<=\\bno )(?:one |single |given )*day,
     (?<=(?:and|keep|hold) )the (?:whole )?day(?= (?:at|to|under|below)\\b),
-    (?<=(?:most|max|maximum|limit|cap) )for (?:one|a|any one|a single) day`),
+    (?<=(?:most|max|maximum|limit|cap) )for (?:one|a|any one|a single) day,
+    (?<=\\b(?:stop at|under|below|within|max|cap(?:ped)? at) \\$[\\d,.]+k? )for the day`),
   total: phrases(`
     totals?(?:,? ever)?, grand total, overall, in all(?! ${STOCK}), all (?:told|in all|together), all (?:in|up)${CLAUSE_END}, altogether, all time,
     life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, (?<!(?:else|other|anyone|anybody|sell|twice) )ever,
@@ -321,7 +325,8 @@ export const WORDS = {
     (?:over|for|across|during|throughout) (?:the|this|that) (?:whole|entire|full) (?!(?:day|week|month|quarter|year|team|company|portfolio|account|lot|group|list)s?\\b)[a-z]+,
     (?:is )?all (?:there is|(?:you|it|they) gets?|(?:i|we)(?:'ve| have)(?: got)?)${CLAUSE_END}(?<=\\$[\\d,.]+k? (?:is )?all[^.]*), added up, (?:from )?(?:start|beginning) to (?:end|finish), (?:the )?sum (?:total )?of(?= all), (?:has|have|needs?) to last(?: (?:for )?the (?:whole|entire) (?!day|week|month|quarter|year)\\w+)${CLAUSE_END}, running total,
     all (?:i'm|i am|we're|we are) (?:putting in|investing|spending|giving (?:you|it)|risking|committing)(?<=\\$[\\d,.]+k? is all[^.]*),
-    (?<=\\$[\\d,.]+k?,? )and that(?:'s| is) all (?:you|it|they) (?:gets?|ha(?:ve|s))(?: to (?:invest|spend|use|work with|play with))?`),
+    (?<=\\$[\\d,.]+k?,? )and that(?:'s| is) all (?:you|it|they) (?:gets?|ha(?:ve|s))(?: to (?:invest|spend|use|work with|play with))?,
+    (?<=\\$[\\d,.]+k?,? )and that(?:'s| is) what (?:you|it|they) (?:can|may|gets? to|ha(?:ve|s) to) (?:invest|spend|use|work with)`),
   together:
     phrases(`combined, (?<!(?:approval|sign ?off) )together, (?:between|across) (?:them|both|all(?: of them)?|everything),
     shared?, shares(?= (?:a |one |\\$)), sharing, pooled, collectively, (?<!(?:approved|signed|confirmed) )jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
@@ -343,7 +348,7 @@ export const WORDS = {
   perAgent: phrases(
     `(?:per|each|every)${SINGLE} (?:agent|bot), any (?:one|single) (?:agent|bot), (?<=\\bno )(?:one |single )?(?:agent|bot), / ?(?:agent|bot)`,
   ),
-  budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?${CLAUSE_END}),
+  budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?(?![,.]\\d)${CLAUSE_END}),
     budgets, budgeted, allowances, envelope, capital, bankroll, pool, kitty, to (?:play|work|trade) with(?<=\\$.{0,40}),
     (?:play|fun|spending|trading) money,
     (?<=\\$[\\d,.]+k? )available(?= (?:for|to|on|towards?) )(?<!(?:keep|leave|least|always)[^.;]{0,300}),

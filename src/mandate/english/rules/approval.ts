@@ -173,7 +173,7 @@ export const othersHeld: Rule = (span) => {
   const others = "(if not | if? (any|unlisted|perPayee) (except|not|outside)) list";
   return (
     !!items?.every(({ kind }) => kind === "payee") &&
-    span.is(`${ASKS} any? ${others} | any? ${others} comma? ${ASKS}`, [
+    span.is(`${ASKS} any? ${others} | any? ${others} (comma|until|unless)? ${ASKS}`, [
       "pay",
       "spend",
       "keep",
@@ -235,5 +235,8 @@ export const unlisted: Rule = (span): Fact[] | false => {
     /^(?:any|wh\w+ever)\b.*(?:api|endpoint|service)|\bno (?:\w+ ){0,2}(?:fixed|set|restriction|limit|\w*.?list)|don't (?:care|mind)|matter who|\b(?:allow|allowed|can|may|ok|fine|open|use)\b/i.test(
       span.words,
     );
-  return is("only? unlisted only? (fine|unaided|without ask)*") && offered && [unlistedFact(span, "allowed")];
+  return (
+    is("only? unlisted only? (fine|unaided|without ask)* | unlisted comma (unaided|fine)") &&
+    offered && [unlistedFact(span, "allowed")]
+  );
 };

@@ -185,6 +185,7 @@ export const perAction = upperBound((span) => {
     !/position|portfolio|budget|account/i.test(span.words)
   )
     return cap;
+  if (anything && span.is("any (under|cap) money only? pay")) return limit("limits.perActionUsd", usd, "threshold");
   // "Pay any vendor up to $50."
   if (isAnyone(span) && span.is("pay (any|perPayee) (cap|under) money")) return cap;
   if (span.is("not list unless (under|cap) money") && /^nothing/i.test(span.words)) return cap;
@@ -243,7 +244,7 @@ export const bareAmount = upperBound((span) => {
       !/\$\S+ (?:of|in) /.test(span.words) &&
       /\b(?:you|it|agent|bot)\b/i.test(span.words)) ||
     (span.topics.length > 0 &&
-      span.is("keep? money") &&
+      span.is("keep? money cap?") &&
       /\b(?:gets|has|have|gives? (?:us|me|you|it)) \$/i.test(span.words)) ||
     ordinary("spend+ list? money (trade|buy|spend)? list? | list spend money | money spend list?") ||
     (ordinary("(buy|trade) list money") &&
@@ -337,6 +338,9 @@ export const position = upperBound((span) => {
     (/\bwant\b.* in /i.test(span.words) &&
       (span.find("list")?.items?.[0]?.kind === "stock" || / in it\b/i.test(span.words))) ||
     (span.is("not over money") && /\b(?:either|any of them) (?:go|get|grow)/i.test(span.words)) ||
+    (span.is("not list over money") &&
+      /\b(?:get|grow|become)s? (?:bigger|larger|past|beyond)/i.test(span.words) &&
+      span.find("list")?.items?.[0]?.kind === "stock") ||
     span.is("not keep over money list");
   const perStock =
     (span.has("perStock", "each", "position") || /\beither\b/i.test(span.words)) && !span.has("total", "together");

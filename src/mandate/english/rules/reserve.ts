@@ -38,7 +38,9 @@ export const reserve: Rule = (span) => {
     (is("over money") && span.has("vault", "reserve") && keeps) ||
     (is("not under money | under money banned | expire (after|if)? under money | under money comma? (expire|not)") &&
       (span.has("vault", "reserve", "falls") ||
-        /\bleft with\b|\bleav(?:e|ing) (?:us |me )?(?:with )?less/i.test(span.words) ||
+        /^(?:never|don't|do not) (?:go|get|sink) (?:under|below|lower than) \$\S+$|\bleft with\b|\bleav(?:e|ing) (?:us |me )?(?:with )?less/i.test(
+          span.words,
+        ) ||
         (/\blet it\b/i.test(span.words) && /wallet|account|balance/i.test(span.text)))) ||
     (span.is("(if|any|action|perAction|keep|falls)+ under money (banned | comma (not|expire) (keep|pay)?)") &&
       /\b(?:us|me) (?:under|below)|\bleave\b/i.test(span.words)) ||
