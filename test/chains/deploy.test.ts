@@ -237,7 +237,7 @@ test("a journal of version 1 is read, and is not mistaken for another deployment
 test("the input for source verification links every shared contract, by Solidity's name for it", () => {
   const links = Object.assign({}, ...Object.values(compilerInput().settings.libraries));
   expect(links.AnnexLink).toBe(SHARED_ADDRESSES.Annex);
-  expect(Object.values(links).toSorted()).toEqual(Object.values(SHARED_ADDRESSES).toSorted());
+  expect(Object.values<string>(links).toSorted()).toEqual(Object.values(SHARED_ADDRESSES).toSorted());
 });
 
 const [payee, expires] = [privateKeyToAccount(generatePrivateKey()).address, new Date(Date.now() + 9e9).toISOString()];

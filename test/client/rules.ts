@@ -39,7 +39,7 @@ export function rulesOn(sandbox) {
       return asOwner("setBudgets", [rawBudgets(terms)]);
     },
     /** A request for $100 is told `most`. That much passes, and one micro-dollar more fails for the same causes in a preview and on the record. */
-    async expectMost(requestFor, most, causes, actor = "agent") {
+    async expectMost(this: void, requestFor, most, causes, actor = "agent") {
       expect((await preview(requestFor("100"), actor)).maxUsd).toBe(most);
       const over = requestFor(formatUsd(parseUsd(most) + 1n));
       const previewed = await preview(over, actor);
@@ -54,7 +54,7 @@ export function rulesOn(sandbox) {
       return recorded;
     },
     /** The request is told `time`, is denied a second before it, and is carried out at it. */
-    async expectRetry(request, time, actor = "agent") {
+    async expectRetry(this: void, request, time, actor = "agent") {
       const decision = await preview(request, actor);
       expect(decision.retryAt).toBe(time);
       const outcomes = [];

@@ -7,7 +7,6 @@ import {
   expectRevert,
   issue,
   payment,
-  setLimits,
   setMandate,
 } from "../support/contracts/actions.ts";
 import { START, travelTo, wait } from "../support/contracts/chain.ts";

@@ -81,7 +81,7 @@ function keepWorking(desk: Desk, { pollMs = 1_000, onStall }: ServeOptions) {
       while (!signal.aborted) {
         // Looked up together, all that wait for the owner take one request.
         const waiting = desk.unfinished().filter((id) => !busy.has(id) && isWaiting(id));
-        await Promise.all(waiting.map((id) => work(id, desk.step)));
+        await Promise.all(waiting.map((id) => work(id, (each) => desk.step(each))));
         for (const id of desk.unfinished()) if (!busy.has(id) && !isWaiting(id) && !signal.aborted) await work(id);
         await setTimeout(pollMs, undefined, { signal }).catch(() => {});
       }
