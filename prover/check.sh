@@ -1,7 +1,14 @@
 #!/usr/bin/env bash
 # Lints and tests the crate, and checks that policy.wasm is what its source builds. With --write, replaces policy.wasm.
+# With --if-changed, does so only if a file here differs from when it last passed, which passed.sha256 records.
 set -euo pipefail
 cd "$(dirname "$0")"
+
+fingerprint() { find . -type f ! -name passed.sha256 | LC_ALL=C sort | xargs sha256sum | sha256sum | cut -d ' ' -f 1; }
+if [ "${1:-}" = --if-changed ] && [ "$(fingerprint)" = "$(cat passed.sha256)" ]; then
+  echo "The crate is as it was when it last passed."
+  exit
+fi
 
 version=1.94.0
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/covenant"
@@ -43,4 +50,5 @@ if ! cmp --silent "$built" policy.wasm; then
   echo "prover/policy.wasm is not what its source builds. Run prover/check.sh --write and commit the result." >&2
   exit 1
 fi
+fingerprint >passed.sha256
 echo "prover/policy.wasm matches its source: $(sha256sum <policy.wasm | cut -d ' ' -f 1)"

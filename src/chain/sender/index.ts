@@ -113,7 +113,7 @@ async function land(
 
 /** An endpoint's refusal does not say whose key it was. */
 function rethrowNamingKey({ node, signer }: Setting, error: unknown): never {
-  if (!(error instanceof InputError && error.code === "NO_GAS")) throw error;
+  if (!(error instanceof InputError && error.code === "NO_GAS") || error.message.includes(signer.address)) throw error;
   throw new InputError(
     "NO_GAS",
     `${signer.address} has too little ${node.chain?.nativeCurrency.symbol ?? "native coin"} for gas. Send it some, as the owner does with \`gas top-up\`. A payment, a trade or an answer to a hold can instead be signed with --sign, for another key to \`submit\`.`,
