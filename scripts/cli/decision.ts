@@ -45,7 +45,7 @@ function whatNext({ outcome, maxUsd, retryAt, unguardedUsd, intent, tx }: Decisi
   return [
     maxUsd === "0" ? "No amount would pass now." : `The most that would pass now is ${inDollars(maxUsd)}.`,
     retryAt ? `This would pass at ${retryAt}.` : "Waiting alone will not let this pass.",
-    ...(Number(unguardedUsd) > 0 ? [`An unguarded wallet would have let ${inDollars(unguardedUsd!)} go.`] : []),
+    ...(unguardedUsd ? [`An unguarded wallet would have let ${inDollars(unguardedUsd)} go.`] : []),
   ];
 }
 

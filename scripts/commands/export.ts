@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { exportBundle, readRecord, recordCsv } from "../../src/audit/index.ts";
-import { InputError, plural, UnavailableError } from "../../src/core/index.ts";
+import { exportBundle, readRecord, recordCsv, type Source } from "../../src/audit/index.ts";
+import { type Deployment, InputError, plural, UnavailableError } from "../../src/core/index.ts";
 import { writeFile } from "../../src/node.ts";
 import {
   auditing,
@@ -14,7 +14,7 @@ import {
 } from "../cli/audit.ts";
 import { EXIT, progress, report, wantsJson } from "../cli/output.ts";
 
-type ExportOptions = AuditOptions & { out?: string; csv?: boolean };
+type ExportOptions = AuditOptions & { out?: string; csv?: boolean; names?: boolean };
 
 async function exportTable({ out, ...options }: ExportOptions): Promise<void> {
   spareBundle(out, options);
@@ -31,11 +31,18 @@ async function exportTable({ out, ...options }: ExportOptions): Promise<void> {
     progress(`A reorg could still undo the last ${plural(notFinal, "record")}: see the column "final".`);
 }
 
-async function exportEvidence({ out, full, ...options }: ExportOptions): Promise<void> {
+function namesOf(source: Source & Partial<Pick<Deployment, "accounts" | "payees">>) {
+  if (source.accounts ?? source.payees) return source;
+  throw new InputError("USAGE", "--names takes them from a deployment file. Name one with --deployment.");
+}
+
+async function exportEvidence({ out, full, names, ...options }: ExportOptions): Promise<void> {
   if (out?.toLowerCase().endsWith(".csv")) {
     throw new InputError("USAGE", `${out} is a name for a table, and a bundle is JSON. Add --csv, or change the name.`);
   }
-  const { text, report: result } = await auditing(options, (source, more) => exportBundle(source, { ...more, full }));
+  const { text, report: result } = await auditing(options, (source, more) =>
+    exportBundle(source, { ...more, full, names: names ? namesOf(source) : undefined }),
+  );
   // A bundle of a violation is a whole bundle. One with gaps is not.
   const status = result.gaps.length > 0 ? EXIT.incomplete : EXIT.done;
   const summary = [...gapsInWords(result), verdictInWords(result)].join("\n");
@@ -60,5 +67,6 @@ export default (command: Command): void => {
     .option("--out <file>", "where to write it (default: stdout)")
     .addOption(new Option("--csv", "write the record as a table for accountants instead").conflicts("full"))
     .option(...FULL)
+    .addOption(new Option("--names", "include the deployment file's names, for a snapshot site").conflicts("csv"))
     .action((options: ExportOptions) => (options.csv ? exportTable(options) : exportEvidence(options)));
 };

@@ -1,4 +1,5 @@
 import type { Address } from "viem";
+import type { Deployment } from "../core/deployment.ts";
 import { seal } from "./read/evidence.ts";
 import { outsideMovesOf } from "./read/outside.ts";
 import { judgeIn } from "./judge/decisions.ts";
@@ -29,14 +30,20 @@ export async function recordIn(run: AuditRun): Promise<CheckedRecord> {
 export const readRecord = (source: Source, options: ReadOptions = {}): Promise<CheckedRecord> =>
   inRun(source, options, recordIn);
 
+export interface ExportOptions extends VerifyOptions {
+  /** A deployment's names, for a snapshot to show. Whoever gets the bundle can read them. */
+  names?: Partial<Pick<Deployment, "accounts" | "payees">>;
+}
+
 /** JSON text with all that `verify`, `judge` and a statement need, for when endpoints have pruned it; and what `verify` says now. */
 export const exportBundle = (
   source: Source,
-  options: VerifyOptions = {},
+  { names, ...options }: ExportOptions = {},
 ): Promise<{ text: string; report: VerifyReport }> =>
   inRun(source, options, async (run) => {
     const report = await verifyIn(run, options.full ?? false);
     await judgeIn(run, []);
     await Promise.all([outsideMovesOf(run), tokensOf(run)]);
-    return { text: seal("covenant-bundle", run.evidence), report };
+    const named = names && { names: { accounts: names.accounts ?? {}, payees: names.payees ?? {} } };
+    return { text: seal("covenant-bundle", { ...run.evidence, ...named }), report };
   });

@@ -86,7 +86,7 @@ export async function snapshotOf(
   bundle: unknown,
 ): Promise<{ deployment: Deployment; block: number; status: Position }> {
   const { chainId, covenant, vault, entries, tokens, toBlock } = await readRecord({ bundle });
-  const { readings, createdIn } = unseal("covenant-bundle", bundle).evidence;
+  const { readings, createdIn, names } = unseal("covenant-bundle", bundle).evidence;
   const [state, closing] = [stateAfter(entries), readings.at(-1)!];
   const { oracle, guardian, wallet, updater, ...roles } = state.roles;
   const balances = balancesIn(state, tokens, closing);
@@ -100,6 +100,7 @@ export async function snapshotOf(
     oracle,
     accounts: {},
     payees: {},
+    ...names,
     tokens: Object.fromEntries(balances.map(({ token, address }) => [token, address])),
   };
   const held = (address: Address) => (address === zeroAddress ? null : address);

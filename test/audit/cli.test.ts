@@ -110,7 +110,9 @@ describe("on a running sandbox", () => {
 
   it("export writes a bundle that is checked with the chain and without it, and a table", async () => {
     const cwd = scratchFolder();
-    expect((await world.cli(["export", "--out", "bundle.json"], { cwd })).status).toBe(0);
+    expect((await world.cli(["export", "--names", "--out", "bundle.json"], { cwd })).status).toBe(0);
+    const { names } = JSON.parse(readFileSync(join(cwd, "bundle.json"), "utf8")).evidence;
+    expect(names).toEqual({ accounts: world.deployment.accounts, payees: world.deployment.payees });
     const tx = await bypass(world);
     expect(await covenant(["judge", "--bundle", "bundle.json", "--json"], { cwd })).toMatchObject({
       status: 0,

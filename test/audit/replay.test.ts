@@ -12,7 +12,7 @@ import { approveCall, findHold, submissionOf } from "../../src/client/hold/holds
 import { mandateContext, planMandate } from "../../src/client/mandate/current.ts";
 import { readState } from "../../src/client/covenant/state.ts";
 import { readStatus } from "../../src/client/covenant/status.ts";
-import { formatUsd } from "../../src/core/amounts.ts";
+import { formatUsd, parseUsd } from "../../src/core/amounts.ts";
 import { DAY } from "../../src/core/time.ts";
 import { compileMandate } from "../../src/mandate/index.ts";
 import { useSandbox } from "../support/sandbox.ts";
@@ -69,9 +69,19 @@ describe("the unguarded twin", () => {
     expect(standing).toMatchObject({ actions: 5, spent: 122_500_000n });
   });
 
-  it("is charged nothing for an intent with no price", async () => {
-    const request = { token: "NVDAB", payouts: [{ payee: "vendor-01", usd: "1" }] };
-    expect((await pay(sandbox.connection, sandbox.as("agent"), request)).unguardedUsd).toBe("0");
+  const payIn = (token, usd) =>
+    pay(sandbox.connection, sandbox.as("agent"), { token, payouts: [{ payee: "vendor-01", usd }] });
+
+  it("is charged a denial's own figure where the contract did not price it", async () => {
+    expect(await payIn("NVDAB", "0.05")).toMatchObject({ reasons: ["TokenNotAllowed"], unguardedUsd: "9" });
+    expect(await last()).toEqual(["122.5", "634", expect.stringMatching(/spent \$9\..*last price and balance/)]);
+    const { unguardedUsd } = await payIn("AAPLB", "1");
+    expect(Number(unguardedUsd)).toBeCloseTo(20, 0);
+    expect(await last()).toEqual(["122.5", formatUsd(parseUsd("634") + parseUsd(unguardedUsd)), expect.any(String)]);
+  });
+
+  it("is charged nothing for a token that the record has never priced", async () => {
+    await payIn("TSLAB", "1");
     expect(await last()).toEqual(["122.5", "625", expect.stringContaining("no price")]);
   });
 });
@@ -180,6 +190,14 @@ describe("a snapshot", () => {
       usd: one.kind === "stock" ? null : one.usd,
     }));
     expect(balances).toEqual(stocksUnpriced);
+  });
+
+  it("has the deployment's names only where they were asked for, and nothing else of it", async () => {
+    const { accounts, payees } = sandbox.deployment;
+    expect((await snapshotOf(await bundle())).deployment).toEqual(expect.objectContaining({ accounts: {}, payees: {} }));
+    const { text } = await exportBundle(sandbox.deployment, { names: sandbox.deployment });
+    expect((await snapshotOf(JSON.parse(text))).deployment).toMatchObject({ accounts, payees });
+    expect(text).not.toContain(sandbox.url);
   });
 
   it("refuses a bundle whose balance was edited", async () => {

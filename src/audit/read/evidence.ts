@@ -52,6 +52,8 @@ const evidenceSchema = z.object({
   itemisedTo: int,
   /** The events of deposits to the Vault and withdrawals from it, which date a statement's lines. No verdict uses them. */
   transfers: z.array(logSchema).optional(),
+  /** The exporter's own names for addresses, which a snapshot shows. No verdict uses them. */
+  names: z.object({ accounts: z.record(z.string(), address), payees: z.record(z.string(), address) }).optional(),
 });
 
 export type Evidence = z.output<typeof evidenceSchema>;

@@ -1,7 +1,7 @@
 // What would pass in place of a request that did not: how much now, and when all of it.
 import { min, PAR, roomUnder, usdOf } from "../../core/amounts.ts";
 import { nextOpening } from "../../core/calendar.ts";
-import { isHold, isPriced, type Reason } from "../../core/reasons.ts";
+import { isHold, type Reason } from "../../core/reasons.ts";
 import { nextOpenAt, sessionAt } from "../../core/market-hours.ts";
 import { leftOf } from "../mandate/budgets.ts";
 import {
@@ -121,8 +121,7 @@ export function maxUsd(facts: Case): bigint {
 /** What the request would have taken out of a wallet that held the same money and had no mandate. */
 export function unguardedUsd(facts: Case): bigint {
   const token = tokenIn(facts.state, tokenOut(facts.intent));
-  // The record gives such an intent no price, so a replay could never bear a figure out.
-  if (!token || !isPriced(facts.reasons)) return 0n;
+  if (!token) return 0n;
   const price = token.kind === "stablecoin" ? PAR : (token.quote?.price ?? 0n);
   return usdOf(min(amountOf(facts.intent), balanceOf(facts)), token.decimals, price);
 }

@@ -6,6 +6,7 @@ import { roomUnder } from "../../core/amounts.ts";
 import { InputError } from "../../core/errors.ts";
 import { requireFeature } from "../../core/features.ts";
 import { quote } from "../../core/text.ts";
+import { splitSymbol } from "../../mandate/catalogue.ts";
 import { type Connection, covenantCall } from "../covenant/connection.ts";
 import { sendPlan, sentBy } from "../covenant/plan.ts";
 import type { SendOptions } from "../intent/once.ts";
@@ -31,10 +32,15 @@ export interface FundsPlan {
 /** "1,000" alone could be one or a thousand. With a point or a second comma, its commas can only group thousands. */
 const GROUPED = /^\$?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})$/;
 
+/** A token that the owner has not classified goes by its symbol. */
+function isStock(state: State, { address, symbol }: Token): boolean {
+  const kind = tokenIn(state, address)?.kind;
+  return kind ? kind !== "stablecoin" : !/USD/i.test(symbol) && splitSymbol(symbol) !== undefined;
+}
+
 function parseFunds(state: State, token: Token, typed: string, balance: bigint): bigint {
   const text = typed.trim();
-  const kind = tokenIn(state, token.address)?.kind;
-  if (text.startsWith("$") && !(kind ? kind === "stablecoin" : /USD/i.test(token.symbol))) {
+  if (text.startsWith("$") && isStock(state, token)) {
     throw new InputError(
       "BAD_AMOUNT",
       `${quote(text)} is in dollars, and ${token.symbol} is moved by the token. Give a number of tokens, or "all".`,
