@@ -93,7 +93,8 @@ class LastSeen {
     if (entry.kind !== "Trade") return;
     const { fromWallet, tokenIn, tokenOut } = entry.intent;
     this.#balances.set(`${fromWallet ? "wallet" : "vault"} ${tokenOut}`, entry.fundsOut.balance + entry.received);
-    if (entry.quote.price > 0n) this.#prices.set(this.#tokens.get(tokenIn)?.isStock ? tokenIn : tokenOut, entry.quote.price);
+    if (entry.quote.price > 0n)
+      this.#prices.set(this.#tokens.get(tokenIn)?.isStock ? tokenIn : tokenOut, entry.quote.price);
   }
 
   /** Undefined where the record has never shown the token's price. */

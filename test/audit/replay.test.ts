@@ -194,7 +194,9 @@ describe("a snapshot", () => {
 
   it("has the deployment's names only where they were asked for, and nothing else of it", async () => {
     const { accounts, payees } = sandbox.deployment;
-    expect((await snapshotOf(await bundle())).deployment).toEqual(expect.objectContaining({ accounts: {}, payees: {} }));
+    expect((await snapshotOf(await bundle())).deployment).toEqual(
+      expect.objectContaining({ accounts: {}, payees: {} }),
+    );
     const { text } = await exportBundle(sandbox.deployment, { names: sandbox.deployment });
     expect((await snapshotOf(JSON.parse(text))).deployment).toMatchObject({ accounts, payees });
     expect(text).not.toContain(sandbox.url);

@@ -18,6 +18,7 @@ import { loadStark, provePolicy, traceTransaction } from "../../src/proof/browse
 import { seatCouncil } from "../../src/sandbox/council.ts";
 import { moved } from "../../src/scenarios/story.ts";
 import { button, card, connectWallet, expectAccessible, expectText, goTo, jsonFile, signAndSend } from "./browser.ts";
+import { keyboardOf } from "./keyboard.ts";
 import { bypass, payAs } from "./story.ts";
 import { injectWallet } from "./wallet.ts";
 
@@ -67,15 +68,7 @@ export function servedApp(sandbox, browser) {
   });
 
   it("lets a newcomer freeze as the sandbox's owner, by keyboard alone", async () => {
-    const press = async (name) => {
-      const target = button(page, name);
-      await target.waitFor();
-      for (let tabs = 0; !(await target.evaluate((element) => element === document.activeElement)); tabs++) {
-        expect(tabs).toBeLessThan(20);
-        await page.keyboard.press("Tab");
-      }
-      await page.keyboard.press("Enter");
-    };
+    const press = (name) => keyboardOf(page).press(button(page, name));
     await page.goto(server.url);
     await press("Freeze");
     await expectAccessible(page);

@@ -8,6 +8,7 @@ import { Hono } from "hono";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { exportBundle } from "../../src/audit/index.ts";
 import { seal, unseal } from "../../src/audit/read/evidence.ts";
+import { Vault } from "../../src/browser.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { callOf, deployContract } from "../../src/chain/transact.ts";
 import { send } from "../../src/client/covenant/connection.ts";
@@ -18,7 +19,7 @@ import { registerOnSandbox } from "../chains/registry.ts";
 import { sample } from "../proof/fixtures.ts";
 import { version1World } from "../support/version1.ts";
 import { button, card, expectAccessible, expectText, goTo, jsonFile } from "./browser.ts";
-import { bypass } from "./story.ts";
+import { bypass, payAs } from "./story.ts";
 
 export function staticSite(sandbox, browser) {
   let host, site;
@@ -31,7 +32,7 @@ export function staticSite(sandbox, browser) {
   afterAll(() => host?.close());
 
   const link = (contract = sandbox.deployment.covenant) => `${site}?rpc=${sandbox.url}&contract=${contract}`;
-  const bundle = async () => (await exportBundle(sandbox.deployment)).text;
+  const bundle = async () => (await exportBundle(sandbox.deployment, { names: sandbox.deployment })).text;
   function resealed(text, edit) {
     const { evidence } = unseal("covenant-bundle", JSON.parse(text));
     edit(evidence);
@@ -79,6 +80,8 @@ export function staticSite(sandbox, browser) {
     const token = await deployContract(connection.node, issuer, StandInToken, []);
     await send(connection, issuer, callOf(token, StandInToken.abi, "initialize", [issuer.address, symbol, 6]));
     await send(connection, issuer, mintCall(token, deployment.vault, 1n));
+    // Only a stock is refused an amount in dollars, and not a token of which nothing is known.
+    expect((await Vault.planWithdraw(connection, { token, amount: "$0.000001" })).amount).toBe("0.000001");
     await send(connection, sandbox.as("owner"), classifyCall(connection, [{ token, kind: "stablecoin" }]));
     const { registry, id } = await registerOnSandbox(sandbox);
 
@@ -145,6 +148,7 @@ export function staticSite(sandbox, browser) {
   it("opens on a bundle beside it, says that it is a snapshot, and asks no endpoint", async ({ onTestFinished }) => {
     const { page } = browser;
     await bypass(sandbox);
+    await payAs(sandbox, "agent", "relayer", "1");
     const path = join(browser.folder, "bundle.json");
     writeFileSync(path, await bundle());
     onTestFinished(() => rmSync(path));
@@ -156,10 +160,10 @@ export function staticSite(sandbox, browser) {
     const pages = {
       Mandate: "at most $500, in at most 50 actions",
       Inbox: "need a live chain",
-      Activity: "agent paid vendor-03$65",
+      Activity: /asked to pay relayer.*agent paid vendor-03\$65/,
       Desk: "need a live chain",
       Audit: /VIOLATION.*UNMATCHED_TRADE/,
-      Replay: "By the twin$625",
+      Replay: "By the twin$626",
       Governance: "The governor set a mandate",
     };
     for (const [name, text] of Object.entries(pages)) {

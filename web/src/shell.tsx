@@ -113,7 +113,8 @@ export function Shell() {
         {snapshot && (
           <Notice tone="warn" title="This is a snapshot">
             It shows block {snapshot.block.toLocaleString("en-US")}, from an exported bundle. The entries hash to the
-            bundle's own head; nothing was compared with the chain, and nothing can be sent.
+            bundle's own head; nothing was compared with the chain, and nothing can be sent. Names are its exporter's
+            word.
           </Notice>
         )}
         <div className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3">

@@ -76,8 +76,11 @@ export const Meter = ({ label, used, cap }: { label: string; used: number; cap: 
   </div>
 );
 
-/** Ticks at nothing, half and all of the largest of some micro-dollar amounts. */
+const TWO_CENTS = 20_000n;
+
+/** Ticks at nothing, half and all of the largest of some micro-dollar amounts, each in whole cents. */
 export function dollarTicks(...amounts: bigint[]): ChartProps["y"] {
-  const most = amounts.reduce((a, b) => (b > a ? b : a));
+  const largest = amounts.reduce((a, b) => (b > a ? b : a));
+  const most = ((largest + TWO_CENTS - 1n) / TWO_CENTS) * TWO_CENTS;
   return [0n, most / 2n, most].map((usd) => [Number(formatUsd(usd)), dollars(usd)]);
 }

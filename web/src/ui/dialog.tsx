@@ -5,8 +5,13 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current!;
+    const opener = document.activeElement;
     dialog.showModal();
-    return () => dialog.close();
+    return () => {
+      dialog.close();
+      // What was sent may have removed the button that opened it.
+      if (!opener?.isConnected) document.querySelector("h1")?.focus();
+    };
   }, []);
   return (
     <dialog

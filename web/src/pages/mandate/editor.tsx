@@ -1,5 +1,5 @@
 // One mandate, as English and as a form. The text is what is kept: the form shows what it compiles to, and rewrites it.
-import { useDeferredValue, useMemo, useState } from "react";
+import { type ComponentProps, useDeferredValue, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { formatUsd, InputError, isoTime, listOf, parseUsd, secondsOf } from "../../../../src/core/index.ts";
 import {
   type Compiled,
@@ -67,6 +67,13 @@ const FIELDS: [label: string, name: keyof Limits, parse: (typed: string) => Limi
   ["Ends", "expires", expiry],
 ];
 
+/** It keeps what is typed until `value` changes. A new key would do that too, and lose the focus. */
+function FollowingInput({ value, ...props }: ComponentProps<"input"> & { value: string }) {
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => void (input.current!.value = value), [value]);
+  return <input ref={input} {...props} />;
+}
+
 function LimitsForm({ mandate, onChange }: { mandate: Mandate; onChange: (text: string) => void }) {
   const [error, setError] = useState<Error | null>(null);
   return (
@@ -84,11 +91,11 @@ function LimitsForm({ mandate, onChange }: { mandate: Mandate; onChange: (text: 
             }
           }
           return (
-            <div key={`${name} ${value}`} className={name === "expires" ? "max-sm:col-span-2" : undefined}>
+            <div key={name} className={name === "expires" ? "max-sm:col-span-2" : undefined}>
               <Field label={label}>
-                <input
+                <FollowingInput
                   className="control"
-                  defaultValue={value}
+                  value={value}
                   placeholder={name === "approvalAboveUsd" ? "never" : undefined}
                   {...(name === "expires" ? { type: "datetime-local" } : { inputMode: "decimal" })}
                   onBlur={({ target }) => commit(target.value)}

@@ -71,7 +71,8 @@ function Workbench({ status, known }: PageProps & { known: Omit<CompileOptions, 
         <Editor
           text={text}
           onChange={write}
-          mandate={typed === undefined ? current : draft?.mandate}
+          // The first edit is compiled a render late, and the form must not vanish from under the focus meanwhile.
+          mandate={draft?.mandate ?? (error || !text.trim() ? undefined : current)}
           error={error}
           payees={current?.payments?.payees}
           canTrade={status.roles.updater !== null}

@@ -42,7 +42,9 @@ function Holdings({ balances, holder, label }: { balances: Balance[]; holder: Ho
                   {balance.market?.stale && <Badge tone="warn">old price</Badge>}
                 </th>
                 <td className="figure">{worths[index] === undefined ? "no price" : dollars(worths[index])}</td>
-                <td className="figure text-muted wrap-anywhere max-sm:text-xs">{grouped(balance[holder])}</td>
+                <td className="figure text-muted wrap-anywhere max-sm:text-xs max-sm:tracking-tighter">
+                  {grouped(balance[holder])}
+                </td>
               </tr>
             ))}
           </tbody>
