@@ -132,7 +132,9 @@ export function servedApp(sandbox, browser) {
     await expectText(trial, /allowed.*the mandate in force/);
 
     await text.fill("AAPL only, and be sensible");
-    await expectText(card(page, "Write a mandate").getByRole("status"), "sensible");
+    await expectText(card(page, "Read-back"), /Passed over.*"sensible"/);
+    await text.fill("AAPL only, unless it rains");
+    await expectText(card(page, "Write a mandate").getByRole("status"), "rains");
     expect(await button(page, "Sign the mandate").count()).toBe(0);
 
     await text.fill("AAPL only, $25 per trade, $200 a day");

@@ -65,7 +65,7 @@ function Workbench({ status, known }: PageProps & { known: Omit<CompileOptions, 
     <div className="grid items-start gap-5 lg:grid-cols-2 lg:grid-rows-[auto_1fr]">
       <Card
         title="Write a mandate"
-        about="A grammar reads it, not a model. Every word is understood or refused."
+        about="A grammar reads it, not a model. The read-back notes any word that it passes over."
         corner={discard}
       >
         <Editor
