@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseUsd } from "../../src/core/amounts.ts";
+import { DAY, isoTime, secondsOf } from "../../src/core/time.ts";
 import { mandateSchema } from "../../src/mandate/index.ts";
 import { cases, NEWER, REFUSED, UNDERSTOOD } from "./phrasings.ts";
 import { addressOf, COMPANY, compile, namedIn, PAYEES, refusalOf, statedBy, wordsOf } from "./support.ts";
@@ -24,7 +25,10 @@ describe("phrasings", () => {
     (text, stated) => {
       const first = compile(text, { ...FIRST, contractVersion: 1 });
       expect([first.mandate.version, wordsOf(first)]).toEqual([1, stated.split(" ").toSorted()]);
-      expect(butSales(statedBy(text, FIRST))).toEqual(wordsOf(first));
+      const second = compile(text, FIRST);
+      const isLonger = second.notes.some((note) => note.startsWith("The whole of"));
+      const ends = isoTime(secondsOf(first.mandate.limits.expires) + (isLonger ? DAY : 0)).slice(0, 16);
+      expect(butSales(wordsOf(second))).toEqual(wordsOf(first).map((word) => word.replace(/(?<=^ends=).*/, ends)));
     },
   );
 
@@ -48,6 +52,29 @@ describe("phrasings", () => {
   test.each(casesIn("owners-refused.txt"))("refuses %j, in its own words", (text) =>
     expect(text).toContain(quotedIn(refusalOf(text))),
   );
+
+  test.each(casesIn("owners-shared.txt"))("refuses %j, which no budget can hold", (text) =>
+    expect(refusalOf(text, namedIn(text))).toContain("cannot share an amount that leaves out the unlisted ones"),
+  );
+
+  test.each([
+    ["until 31 March", "2027-04-01", "2027-03-31"],
+    ["expires on 2027-03-31", "2027-04-01", "2027-03-31"],
+    ["through 31 March", "2027-04-01", "2027-04-01"],
+    ["before 31 March", "2027-03-31", "2027-03-31"],
+    ["until March", "2027-03-01", "2027-03-01"],
+    ["until the end of March", "2027-04-01", "2027-04-01"],
+  ])("%j ends as %s begins, and on version 1 as %s does", (words, ...days) => {
+    for (const [at, contractVersion] of [2, 1].entries()) {
+      const { mandate } = compile(`NVDA ${words}`, { contractVersion });
+      expect(mandate.limits.expires).toBe(`${days[at]}T00:00:00Z`);
+    }
+  });
+
+  test("a clause that is read by its gist is quoted in a note", () => {
+    const { notes } = compile("Pay vendor-01. Put a lid on it at $900 a month.");
+    expect(notes).toContain('Read as an upper limit, and no more: "Put a lid on it at $900 a month".');
+  });
 
   test("a comma never cuts an amount short", () => {
     expect(compile("up to 2,750.50 USDT a day").mandate.limits.perDayUsd).toBe("2750.5");
@@ -177,8 +204,8 @@ describe("names", () => {
 
   test("the zone of the options holds unless the text names one", () => {
     const options = { zone: "Europe/Paris" };
-    expect(statedBy("NVDA until 2027-03-01", options)).toEqual(["NVDA", "ends=2027-02-28T23:00", "zone=Europe/Paris"]);
-    expect(statedBy("NVDA until 2027-03-01, UTC", options)).toEqual(["NVDA", "ends=2027-03-01T00:00"]);
+    expect(statedBy("NVDA until 2027-03-01", options)).toEqual(["NVDA", "ends=2027-03-01T23:00", "zone=Europe/Paris"]);
+    expect(statedBy("NVDA until 2027-03-01, UTC", options)).toEqual(["NVDA", "ends=2027-03-02T00:00"]);
   });
 
   test("payees that differ only in case are never confused", () => {

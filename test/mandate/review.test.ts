@@ -27,7 +27,7 @@ test("the read-back states every value of a mandate", () => {
     "Stablecoins: USDT.",
     "There is no Guard.",
     "Trading stops when the oracle's price is 5 minutes old.",
-    "The mandate ends at 2027-03-01 00:00 UTC.",
+    "The mandate ends at 2027-03-02 00:00 UTC.",
   ]);
 });
 

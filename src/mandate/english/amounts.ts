@@ -124,7 +124,7 @@ export const AMOUNTS: Wording[] = [
   amount("percent", `(${NUMBER}) ?(?:bps?|bips|basis points?)`, (n) => numberOf(n, 1n, "1 basis point")),
   amount(
     "percent",
-    "(?:a|one) (half|third|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account|money|holdings|investments))|(half)(?= (?:of )?(?:my|the|our) (?:portfolio|money))",
+    "(?:a|one) (half|third|quarter|fifth|tenth)(?= of (?:my|the|our) (?:\\w+ )?(?:portfolio|account|money|holdings|investments|total))|(half)(?= (?:of )?(?:my|the|our) (?:portfolio|money))",
     (part, half) =>
       10_000n / ({ half: 2n, third: 3n, quarter: 4n, fifth: 5n }[(part ?? half ?? "").toLowerCase()] ?? 10n),
   ),
@@ -133,9 +133,10 @@ export const AMOUNTS: Wording[] = [
     `(?!a quarter|one-time|(?<=\\b(?:if|when) )one )(${NUMBER})(?: (?:(?:separate|individual|different|single|small|outgoing|such|new|stock|total) )?(?:${ACTIONS}|times?)|x)(?! (?:that|this|as)\\b)`,
     (n) => numberOf(n, 1n, "one action"),
   ),
+  amount("count", `(${NUMBER})(?= (?:a|per) day (?:by count|in number))`, (n) => numberOf(n, 1n, "one action")),
   amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
   amount("count", `once(?! ${SUBJECT}| an? (?:${ACTIONS}) )|(twice|a second time)`, (twice) => (twice ? 2n : 1n)),
-  amount("payeeCount", `(${NUMBER}) ${PAYEE}(?:e?s)?(?![:,]| (?:only|are|and)\\b)`, (n) =>
+  amount("payeeCount", `(?!(?<=\\b(?:no|any) )one )(${NUMBER}) ${PAYEE}(?:e?s)?(?![:,]| (?:only|are|and)\\b)`, (n) =>
     numberOf(n, 1n, "one payee"),
   ),
   wording(

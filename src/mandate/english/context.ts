@@ -1,6 +1,7 @@
 // Words whose meaning depends on where they stand.
 import { parseUsd } from "../../core/amounts.ts";
 import { toJson } from "../../core/json.ts";
+import type { Period } from "../../core/terms.ts";
 import { isBreak, isPunctuation, type Lexeme } from "./lexeme.ts";
 
 const OF_STOCKS = /\b(?:trad(?:e|es|ing)|invest|stocks?|shares)\b/i;
@@ -41,7 +42,14 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
   const before = lexemes
     .slice(Math.max(index - 5, 0), index)
     .findLast(({ tag }) => !["filler", "cap", "colon", "under", "over", "not"].includes(tag));
-  const isSpent = before?.items?.[0]?.kind === "payee" || before?.tag === "spend" || before?.tag === "budget";
+  const isSpent =
+    before?.items?.[0]?.kind === "payee" ||
+    (isBreak(before) &&
+      lexeme.value >= 20n &&
+      lexemes[lexemes.indexOf(before!) - 1]?.items?.[0]?.kind === "payee" &&
+      !lexemes.some(({ tag }) => ["actions", "perAction", "atOnce", "each"].includes(tag))) ||
+    before?.tag === "spend" ||
+    before?.tag === "budget";
   const hasPeriod =
     ["perPeriod", "total"].includes(lexemes[index + 1]?.tag ?? "") ||
     (lexemes[index + 1]?.tag === "perDay" && lexeme.value >= 20n);
@@ -50,6 +58,7 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
     !lexemes.some(({ tag }) => ["actions", "action", "count", "perAction", "trade"].includes(tag));
   // In "Twilio at $500 a month and SendGrid at 200", the amount beside it gives the unit.
   const followsAmount =
+    lexeme.value > 1n &&
     before?.items?.[0]?.kind === "payee" &&
     isBreak(lexemes[index + 1]) &&
     lexemes.slice(0, index).some(({ tag }) => tag === "money");
@@ -69,7 +78,15 @@ function asMoney(lexemes: readonly Lexeme[], index: number): Lexeme {
     lexemes[index - 1]?.tag === "over" &&
     isBreak(lexemes[index + 1]) &&
     lexemes.slice(Math.max(index - 10, 0), index).some(({ tag }) => tag === "ask");
+  // "15 max per charge", "90 a month": where no stock is named, these are measured in nothing else.
+  const isOfPayment =
+    (rate === "perAction" ||
+      (rate === "perPeriod" && lexeme.value >= 20n && !lexemes.some(({ tag }) => tag === "actions"))) &&
+    lexeme.value > 1n &&
+    lexemes.some((other) => paysSomeone(other) || /payment|charge/i.test(other.text)) &&
+    !lexemes.some(({ items }) => items?.[0]?.kind === "stock");
   return isThreshold ||
+    isOfPayment ||
     followsAmount ||
     isBeforePayee ||
     isRate ||
@@ -143,7 +160,7 @@ function buyingAsSpending(lexemes: Lexeme[], text: string): Lexeme[] {
 }
 
 /** In a purpose, these would say for how long, or when, or for which payments alone. */
-const NO_PURPOSE =
+export const NO_PURPOSE =
   /day|week|month|year|hour|minute|time|while|night|morning|evening|season|term|period|spring|summer|autumn|fall|winter|semester|cycle|first|next|last|rest|half|same|life|urgen|emergen|exception|except|free|profit|loss|dip|^(?:un|non|pre|dis|de[bfl])|cancel|refrain|abstain|away|suspend|paus|ignor|withh|refund|switch|quit|leav|decid|cut|less|few|most|cheap|expens|roughly|approx|about|around|some|ly$/;
 
 const OWNS = /^(?:our|my)$/i;
@@ -181,6 +198,18 @@ function asTopic(lexemes: readonly Lexeme[], index: number): Lexeme {
   return (isFor || describes || isPlural || isGoods) && after?.tag !== "only" ? { ...lexeme, tag: "topic" } : lexeme;
 }
 
+/** "Upwork freelancers redoing our site": what a payee's people do is a part of the topic. */
+function asDoing(lexemes: readonly Lexeme[], index: number): Lexeme {
+  const lexeme = lexemes[index]!;
+  const before = lexemes.slice(Math.max(index - 6, 0), index + 1);
+  const at = before.findLastIndex(({ tag }) => !["unknown", "topic", "filler"].includes(tag));
+  const [people, verb] = [before[at + 1], before[at + 2]];
+  const isDoing = before[at]?.items?.[0]?.kind === "payee" && people?.tag === "topic" && verb?.text.endsWith("ing");
+  return isDoing && lexeme.tag === "unknown" && /^[a-z]+$/.test(lexeme.text) && !NO_PURPOSE.test(lexeme.text)
+    ? { ...lexeme, tag: "topic" }
+    : lexeme;
+}
+
 const KEPT_BACK =
   /\b(?:keep|kept|leave|hold|stays?|remains?|always|least|untouch\w+|payroll|tax(?:es)?|emergenc\w+|rainy|rent|safety|salar\w+|wages|me|myself|us|later|next)\b/i;
 
@@ -189,7 +218,22 @@ function asEarmark(lexemes: readonly Lexeme[], index: number): Lexeme {
   const lexeme = lexemes[index]!;
   const object = lexemes
     .slice(index + 1, index + 8)
-    .find(({ tag }) => !["filler", "money", "perPeriod", "cap", "buy", "spend", "trade", "pay"].includes(tag));
+    .find(
+      ({ tag }) =>
+        ![
+          "filler",
+          "money",
+          "perPeriod",
+          "perDay",
+          "total",
+          "together",
+          "cap",
+          "buy",
+          "spend",
+          "trade",
+          "pay",
+        ].includes(tag),
+    );
   const around = lexemes
     .slice(Math.max(index - 6, 0), index + 8)
     .map(({ text }) => text)
@@ -212,7 +256,12 @@ const asPaying = (lexemes: readonly Lexeme[], index: number): Lexeme =>
 /** "Other vendors are fine if they cost $15 or less": the limits follow, as after "as long as". */
 const asProviso = (lexemes: readonly Lexeme[], index: number): Lexeme =>
   lexemes[index]!.tag === "if" &&
-  /^(?:fine|ok|okay|allowed)$/i.test(lexemes[index - 1]?.text ?? "") &&
+  (/^(?:fine|ok|okay|allowed)$/i.test(lexemes[index - 1]?.text ?? "") ||
+    (lexemes[index - 1]?.tag === "unlisted" &&
+      lexemes.slice(index, index + 8).some(({ tag }) => ["under", "cap", "not"].includes(tag)) &&
+      ["under", "cap", "not", "money", "each", "perAction", "keep"].includes(
+        lexemes.slice(index + 1, index + 5).find(({ tag }) => tag !== "filler")?.tag ?? "",
+      ))) &&
   lexemes.slice(index, index + 8).some(({ tag }) => tag === "money")
     ? { ...lexemes[index]!, tag: "comma", text: "provided" }
     : lexemes[index]!;
@@ -230,10 +279,22 @@ const asDescription = (lexemes: readonly Lexeme[], index: number): Lexeme => {
   return lexemes[index]!.items?.[0]?.kind === "theme" &&
     colon?.tag === "colon" &&
     list?.items?.[0]?.kind === "stock" &&
-    /\bi (?:like|want)$/i.test(lexemes[lexemes.indexOf(colon) - 1]!.text)
+    /(?:\bi (?:like|want|trust|use)|know)$/i.test(lexemes[lexemes.indexOf(colon) - 1]!.text)
     ? { ...lexemes[index]!, tag: "filler", items: undefined }
     : lexemes[index]!;
 };
+
+/** Beside a daily amount, "$4,000 over a month" is every month's. */
+function asPeriod(lexemes: readonly Lexeme[], index: number): Lexeme {
+  const lexeme = lexemes[index]!;
+  const period = /^(?:over|within|during) an? (?:full |whole )?(week|month|quarter|year)$/i.exec(lexeme.text)?.[1];
+  const isRate =
+    lexemes[index - 1]?.tag === "money" &&
+    (lexemes.some(({ tag }) => tag === "perDay" || tag === "perPeriod") || lexemes[index - 2]?.tag === "over");
+  return period && isRate
+    ? { ...lexeme, tag: "perPeriod", period: period.toLowerCase() as Period, value: undefined }
+    : lexeme;
+}
 
 /** "Our time" is the zone that the text names. */
 const asOwnZone = (lexemes: readonly Lexeme[], index: number): Lexeme =>
@@ -272,6 +333,7 @@ export function othersAsUnlisted(lexemes: Lexeme[]): Lexeme[] {
 export const inContext = (lexemes: Lexeme[], text: string): Lexeme[] =>
   [
     asTopic,
+    asDoing,
     asMoney,
     asCount,
     asVerb,
@@ -283,6 +345,7 @@ export const inContext = (lexemes: Lexeme[], text: string): Lexeme[] =>
     asProviso,
     asPaying,
     asOwnZone,
+    asPeriod,
   ].reduce(
     (all, read) => all.map((_, index) => read(all, index)),
     buyingAsSpending(themesAsTopics(lexemes, text), text),

@@ -1,5 +1,7 @@
 // People say a thing twice, and say why. Such words are known by their shape and their place, whatever their vocabulary.
 import type { Lexeme, Tag } from "./lexeme.ts";
+import { AWAY } from "./remarks.ts";
+import { ONLY_THEN } from "./stories.ts";
 
 /** Each of these can make a rule with no amount or name beside it. */
 const RULING: Tag[] = [
@@ -20,6 +22,11 @@ const RULING: Tag[] = [
   "delegate",
   "expire",
 ];
+
+const IN_A_STORY: Tag[] = ["unknown", "topic", "not", "and", "keep", "if", "any", "budget", "vault", "valid"];
+
+const OF_AN_END: Tag[] = ["valid", "expire", "only", "if", "through", "until", "after", "keep", "unknown"];
+const OF_A_TIME: Tag[] = ["only", "if", "keep", "pay", "trade", "actions", "unknown", "topic", "length"];
 
 const THAT = "(?:that|this|those|these|it|them)";
 /** "That's the only bill I'm handing over", "those two are all it may pay". */
@@ -43,6 +50,17 @@ const MOTTO =
   /^(?:(?:and|but|so|just|please|let's) )*(?:be|stay|play it|take it|keep (?:it|things|this)) (?:very |really |nice and )?[a-z]+(?: (?:about|with|on) [a-z]+)?:?$/i;
 /** "Which is plenty", "ops-bot burns through credits". */
 const STATES = /^(?:which (?:is|are|was|should)|\S+-(?:bot|agent) \w+s) /i;
+/** "Big bills make me nervous": the limit comes next. */
+const FEELING =
+  /\b(?:makes? (?:me|us) [a-z]+|(?:scare|worr|frighten|terrif|stress|bother|annoy|spook)\w* (?:me|us)(?: out)?)$/i;
+const NUMBERED = /^[^.;]*(?:\d|\b(?:one|two|three|four|five|six|ten|\w+teen|\w+ty|hundred|thousand)\b)/i;
+/** "Once it's all invested", "you're done", "the rest waits till next month": what any limit does when it is reached. */
+const AT_THE_LIMIT =
+  /^(?:(?:once|when|after|if) (?:it|that|this|the (?:\w+ )?(?:money|budget|cap|limit|pot|allowance))(?:'s| is| has| has been| gets)? (?:all )?(?:invested|spent|gone|used(?: up)?|reached|hit|exhausted|runs? (?:out|dry))|(?:once|when|after|if) (?:it|you|we|they) (?:hits?|reach(?:es)?) (?:that|it|th(?:e|at) (?:cap|limit|budget|ceiling))|(?:\S+ ){1,8}waits? (?:until|till|for) (?:tomorrow|(?:the )?(?:next|following) \w+))$/i;
+const DONE =
+  /^(?:(?:you|we|it|that)(?:'re|'s| are| is) (?:done|finished|it|over)|(?:(?:it|you|they|just|then|ha(?:s|ve) to|should|must) )*(?:stop|wait)s?(?: \w+ing| there)?)$/i;
+/** "These are fine", "pay only our listed vendors": the names are in another clause. */
+const OF_THE_LIST = /\b(?:these|those|they|them|both|vendors|payees|suppliers|stocks)\b/i;
 const DIRECTS =
   /\b(?:first|every|each|all|any|always|check|verif|review|confirm|requir|mandator|compulsor|need|expect|decid|vet|authori|permi|by|via|prefer|priorit|minim|secret|privat|anonym|hidden|off|out|paus|clos|idle|away|liquid|untouch|intact|essential|necessar|obligator|due|key|priority|due)\w*\b/i;
 const OBLIGES = /\b(?:must|should|shall|only|never|ha(?:s|ve) to|needs? to|may|allowed|want)\b/i;
@@ -50,13 +68,13 @@ const OBLIGES = /\b(?:must|should|shall|only|never|ha(?:s|ve) to|needs? to|may|a
 /**
  * Whether words with no amount, time or name only repeat a rule, give the reason for one, or head one that limits.
  *
- * @param next What joins them to the words that come `later`.
+ * @param next What joins them to the words that come `later`. The `earlier` ones are those of its sentence.
  */
 export function isEcho(
   lexemes: readonly Lexeme[],
   words: string,
   next: string,
-  later: string,
+  [earlier, later]: [string, string],
   isFirst: boolean,
 ): boolean {
   const has = (...tags: Tag[]) => lexemes.some(({ tag }) => tags.includes(tag));
@@ -67,10 +85,74 @@ export function isEcho(
   const isName = ({ tag, items, text }: Lexeme, at: number) =>
     (items !== undefined && !(tag === "agent" && at === 0 && !has("not", "only", "pay", "trade", "buy"))) ||
     (tag === "unknown" && (/[^\p{L}'-]/u.test(text) || (at > 0 && /^\p{Lu}/u.test(text))));
-  if (lexemes.some(isValue) || lexemes.some(isName) || has(...RULING)) return false;
+  // "…, and that's when payments can go out."
+  if (
+    ONLY_THEN.test(words) &&
+    /days?\b[^]*\d|\d[^]*days?\b|\d ?[ap]m/i.test(earlier) &&
+    lexemes.every(({ tag }) => OF_A_TIME.includes(tag))
+  )
+    return !has("length") || /\bth[eo]se \w+ days\b/i.test(words);
+  // "We close the books on Fridays, so pay Monday to Thursday" leaves the days to the rule.
+  const isOfDays =
+    /\bso$/i.test(next) && /^(?:i|we|our|my)\b/i.test(words) && /^[^.;]*\b(?:mon|tue|wed|thu|fri|weekday)/i.test(later);
+  if (lexemes.some((one) => isValue(one) && !(isOfDays && one.tag === "days")) || lexemes.some(isName)) return false;
+  if (isOfDays && !has(...RULING, "unlisted")) return true;
+  // A reason may be a wish, where the limit after its "so" grants it.
+  const isGranted = /\bso$/i.test(next) && NUMBERED.test(later) && !COMMANDS.test(words) && !has("unlisted");
+  if (isGranted && !DIRECTS.test(words) && !has(...RULING.filter((tag) => tag !== "if"))) return true;
+  // A text often opens with the owner's circumstances, which speak of no action: "I'm no expert and don't pretend to be".
+  if (
+    isFirst &&
+    /^(?:(?:ok|so|hi|hey|honestly) )*(?:i|we|my|our|nobody|no one|last|lately)\b/i.test(words) &&
+    lexemes.every(({ tag }) => IN_A_STORY.includes(tag)) &&
+    has("unknown") &&
+    !/\b(?:must|should|shall|may|want|need|prefer|rather|expect|insist|requir\w+|ha(?:s|ve) to|verif\w+|review\w*|confirm\w*|each|every|it|you|agents?|bots?)\b/i.test(
+      words,
+    ) &&
+    /\d/.test(later)
+  )
+    return true;
+  // "Anything bigger I'll pay myself" is outside the mandate.
+  if (
+    !isFirst &&
+    /\b(?:i|we)(?:'ll| will) (?:pay|handle|take care of|deal with)\b.* (?:myself|ourselves|by hand|manually)$|\b(?:i|we)(?:'ll| will) (?:pay|handle) (?:myself|ourselves|by hand|manually)$/i.test(
+      words,
+    )
+  )
+    return has("overThat", "else", "rest") && !has("ask", "sell", "not");
+  if (!isFirst && AT_THE_LIMIT.test(words) && !has("ask", "unlisted", "sell", "over"))
+    return /\bwait/i.test(words) || DONE.test(/^[^.;,]*/.exec(later)![0]);
+  // "I'm away for 3 weeks, so this only lasts that long."
+  if (
+    AWAY.test(earlier) &&
+    /\b(?:that|then|back)\b/i.test(words) &&
+    lexemes.every(({ tag }) => OF_AN_END.includes(tag))
+  )
+    return has("valid", "expire", "through", "until", "only");
+  if (DONE.test(words)) return AT_THE_LIMIT.test(earlier.split(/[,;] /).at(-1)!);
+  if (has(...RULING)) return false;
+  if (lexemes.every(({ tag }) => ["pay", "only", "fine", "trade"].includes(tag)) && OF_THE_LIST.test(words))
+    return true;
+  if (
+    /^(?:i|we)(?:'ll| will| might| may)\b.*\b(?:later|myself|ourselves|eventually|in time|down the road)$/i.test(words)
+  )
+    return (
+      !has("actions", "action", "perAction", "pay", "buy", "trade", "unlisted", "any", "rest", "overThat") &&
+      !DIRECTS.test(words)
+    );
+  // "Never drain the wallet: $500 stays put" gives the aim, and then the rule.
+  if (
+    lexemes.at(-1)?.heads === "line" &&
+    /^(?:(?:never|don't|do not|keep|be|stay|go|play|take|make) \S+ \S|\S+ \S.* please:?$)/i.test(words) &&
+    lexemes.every(({ tag }) => ["unknown", "not", "keep", "vault", "ruledOut", "topic"].includes(tag)) &&
+    !/\b(?:per|each|every|during|for|by|from|aside|back|least|safe|floor)\b/i.test(words) &&
+    NUMBERED.test(later)
+  )
+    return true;
+  if (FEELING.test(words) && !has("not", "only", "unlisted", "repeat")) return /\d/.test(later);
   if (/\bso$/i.test(next) && !COMMANDS.test(words) && !OBLIGES.test(words)) return !has("unlisted");
   if (
-    /^(?:i|we)(?:'m|'re| am| are) [^,]* and (?:can't|cannot|don't|do not) (?:afford|have|know|like|need|enjoy|understand|stomach|handle)\b/i.test(
+    /^(?:i|we)(?:'m|'re| am| are) [^,]* and (?:(?:can't|cannot|don't|do not) (?:afford|have|know|like|need|enjoy|understand|stomach|handle|want to)|not (?:\w+ing|an?|in|very|much|keen|interested))\b/i.test(
       words,
     )
   )

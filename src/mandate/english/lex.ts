@@ -64,7 +64,7 @@ export const normalise = (text: string): string =>
 const BY_INITIAL = new Map(
   "abcdefghijklmnopqrstuvwxyz "
     .split("")
-    .map((letter) => [letter, WORDINGS.filter(({ initial = letter }) => initial === letter)]),
+    .map((letter) => [letter, WORDINGS.filter(({ initials = letter }) => initials.includes(letter))]),
 );
 
 const wordingsFor = (letter: string): Wording[] => BY_INITIAL.get(letter) ?? BY_INITIAL.get(" ")!;
@@ -252,7 +252,9 @@ function tidy(lexemes: Lexeme[], text: string): Lexeme[] {
     } else {
       if (/^nor$/i.test(lexeme.text) && !isBreak(last))
         kept.push({ ...lexeme, tag: "and", text: "", end: lexeme.start });
-      kept.push(lexeme);
+      // "Not over $5 a payment, nor $50 a day."
+      const isBound = /^nor$/i.test(lexeme.text) && meant[index + 1]?.tag === "money";
+      kept.push(isBound ? { ...lexeme, tag: "cap" } : lexeme);
       // "None above $25" speaks of each of something, as "$25 each" does.
       if (lexeme.tag === "not" && OF_EACH.test(text.slice(lexeme.start, lexeme.end + 8))) {
         kept.push({ ...lexeme, tag: "each", text: "", start: lexeme.end });

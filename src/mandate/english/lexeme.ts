@@ -68,8 +68,8 @@ export interface Clock {
 /** One way to read words. In `pattern`, a space also stands for a hyphen or an underscore, and letter case does not matter. */
 export interface Wording {
   pattern: RegExp;
-  /** The letter that every match starts with, if that is known. */
-  initial?: string;
+  /** The letters that a match can start with, if they are known. */
+  initials?: string;
   read: (match: RegExpExecArray, clock: Clock) => Meaning;
 }
 
@@ -83,9 +83,31 @@ export const wording = (source: string, read: Wording["read"]): Wording => ({
 /** Phrases are set apart by a comma and white space. */
 export const phrases = (text: string): string[] => text.trim().split(/,\s+/);
 
+/** The alternatives in the group that opens a pattern, and what follows the group. */
+function groupOf(source: string): [alternatives: string[], rest: string] {
+  const alternatives: string[] = [];
+  let [depth, start] = [0, source.startsWith("(?:") ? 3 : 1];
+  for (const { 0: mark, index } of source.matchAll(/\\.|\[(?:\\.|[^\]])*\]|[(|)]/g)) {
+    depth += Number(mark === "(") - Number(mark === ")");
+    if (depth > 0 && (depth > 1 || mark !== "|")) continue;
+    alternatives.push(source.slice(start, index));
+    start = index + 1;
+    if (depth === 0) break;
+  }
+  return [alternatives, source.slice(start)];
+}
+
+function initialsOf(source: string): string | undefined {
+  if (!source.startsWith("(")) return /^[a-z](?![?*{])/.exec(source)?.[0];
+  const [alternatives, rest] = groupOf(source);
+  if (/^\(\?<?[=!]/.test(source)) return initialsOf(rest);
+  const initials = [...alternatives, ...(/^[?*{]/.test(rest) ? [rest.slice(1)] : [])].map(initialsOf);
+  return initials.includes(undefined) ? undefined : initials.join("");
+}
+
 /** Wordings that give one meaning to many phrases. No phrase may have a "|" outside brackets. */
 export const wordings = (sources: readonly string[], meaning: Meaning): Wording[] =>
-  sources.map((source) => ({ ...wording(source, () => meaning), initial: /^[a-z](?![?*])/.exec(source)?.[0] }));
+  sources.map((source) => ({ ...wording(source, () => meaning), initials: initialsOf(source) }));
 
 /** Thrown while reading words, where the clause around them is not known yet. */
 export class Fault extends Error {}

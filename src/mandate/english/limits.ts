@@ -3,7 +3,7 @@ import { dollars, formatUsd, parseUsd, percent, sum } from "../../core/amounts.t
 import { BOUNDS } from "../../core/bounds.ts";
 import type { Period } from "../../core/terms.ts";
 import { quote } from "../../core/text.ts";
-import { isoTime } from "../../core/time.ts";
+import { DAY, isoTime } from "../../core/time.ts";
 import { budgetKey, type MandateBudget, sliceKey } from "../file.ts";
 import { lengthWords } from "../readback.ts";
 import { refuse, type Said, said, type Setting, type StatedRules } from "./said.ts";
@@ -93,8 +93,21 @@ export class Limits {
     this.#rules.notes.push(`${quote(clause.text)} holds for every agent, since a mandate has one such rule.`);
   }
 
+  /** "Until 31 March" takes in that day, but not on version 1. "Before" a day, and "until" a month or a year, do not. */
+  #endOf({ value, clause: { span } }: Said<"limit">): bigint | null {
+    const date = span.find("date");
+    if (!date?.through || date.value !== value || date.through === value) return value;
+    const isIncluded = this.#setting.modern && date.through - value < 2 * DAY && !span.has("before");
+    this.#rules.notes.push(
+      isIncluded
+        ? `The whole of ${quote(date.text)} is included. To end as it begins, write ${quote(`before ${date.text}`)}.`
+        : `${quote(date.text)} ends the mandate as it begins. To include it, write ${quote(`through ${date.text}`)}.`,
+    );
+    return isIncluded ? date.through : value;
+  }
+
   setLimit(fact: Said<"limit">): void {
-    const { value, clause, unsure } = fact;
+    const { clause, unsure } = fact;
     const { tickers, payees, unlisted } = this.#rules;
     // "New vendors can have $25 without asking" says nothing of the listed ones, and nothing lets new ones have more.
     const isOfUnlisted =
@@ -103,15 +116,17 @@ export class Limits {
       payees.length > 0 &&
       !clause.span.has("over", "atLeast");
     const field =
-      fact.field === "limits.approvalAboveUsd" && value && isOfUnlisted ? "limits.perActionUsd" : fact.field;
+      fact.field === "limits.approvalAboveUsd" && fact.value && isOfUnlisted ? "limits.perActionUsd" : fact.field;
     if (unsure === "absence" && said(this.#clauses, "limit").some((other) => other.field === field && !other.unsure))
       return;
+    const value = field === "limits.expires" ? this.#endOf(fact) : fact.value;
     if (field.startsWith("trading.") && tickers.length === 0)
       refuse(clause, "it limits trading, but no stock is named. Name the stocks, or remove the clause.");
     if (field.startsWith("payments.") && payees.length === 0 && !unlisted)
       refuse(clause, "it limits payments, but no payee is named. Name the payees, or remove the clause.");
     const afterEach =
-      this.#clauses[this.#clauses.indexOf(clause) - 1]?.span.has("perStock") && clause.span.before?.tag === "and";
+      this.#clauses[this.#clauses.indexOf(clause) - 1]?.span.has("perStock", "position") &&
+      clause.span.before?.tag === "and";
     if (unsure === "holding" && tickers.length > 1 && !afterEach) {
       refuse(
         clause,
@@ -138,12 +153,6 @@ export class Limits {
     }
     const agents = clause.span.has("perAgent") ? this.#rules.agents : this.#slices.agentsOf(clause);
     const perAction = field === "limits.perActionUsd";
-    const date = clause.span.find("date");
-    if (field === "limits.expires" && date && date.value === value && date.through !== value) {
-      this.#rules.notes.push(
-        `${quote(date.text)} ends the mandate as it begins. To include it, write ${quote(`through ${date.text}`)}.`,
-      );
-    }
     if (perAction && /\b(?:call|request|query|lookup)\b/i.test(clause.text)) this.#rules.byTheCall = true;
     if (field === "limits.expires")
       this.#rules.forLength =

@@ -1,5 +1,6 @@
 // What a clause leaves to its neighbours to say: its period, or what its amount is.
 import { toJson } from "../../core/json.ts";
+import { quote } from "../../core/text.ts";
 import { ON_APPROVAL } from "./advice.ts";
 import type { Reading } from "./parse.ts";
 import type { Fact, Measure } from "./span.ts";
@@ -73,9 +74,26 @@ export function settleMeasures(readings: readonly Reading[]): void {
       amount &&
       subject?.sentence === reading.sentence &&
       !amountOf(subject) &&
+      !isNamed(reading) &&
       EACH_OF.test(subject.span.text.slice(subject.span.text.lastIndexOf(".", subject.start) + 1, reading.start))
     )
       amount.each ??= "each";
+    // "Slack is $87 a month, so allow $100": the first amount is what it costs.
+    const cost = subject && amountOf(subject);
+    if (
+      amount &&
+      cost &&
+      cost.usd < amount.usd &&
+      cost.measure === (amount.measure ?? cost.measure) &&
+      !isNamed(reading) &&
+      /\bso$/i.test(reading.span.before?.text ?? "") &&
+      !subject.span.has("cap", "over", "under", "budget") &&
+      /\b(?:is|costs?|runs?|charges|comes to)(?: us| me)? \$/i.test(subject.span.words)
+    ) {
+      amount.measure = cost.measure;
+      const note: Fact = { says: "note", text: `Read as a cost, and not as a limit: ${quote(subject.span.words)}.` };
+      subject.facts = subject.facts.with(subject.facts.indexOf(cost), note);
+    }
     // "Others get $25 a time and $150 a month overall" is not for everything, where a listed payee may have more at once.
     const isOfOthers = readings.some(
       (other, at) => at < index && other.sentence === reading.sentence && ownTarget(other) === "unlisted",
@@ -110,6 +128,15 @@ export function settleMeasures(readings: readonly Reading[]): void {
       // Under "Monthly budgets:", "$3,000 in total" is the month's.
       if (heading && previous && amountOf(previous) && !previous.span.has("perPeriod"))
         Object.assign(amount, { measure: heading, wide: true });
+      continue;
+    }
+    // "Anyone new can get up to $30, with a limit of $200 a month."
+    const isOfOne =
+      ownTarget(reading) === "unlisted" &&
+      later.some((other) => near(other) && !isNamed(other) && periodOf(other) && amountOf(other)!.usd > amount.usd);
+    if (isOfOne && !amount.each && !reading.span.has("budget", "total")) {
+      const cap: Fact = { says: "limit", field: "limits.perActionUsd", value: amount.usd };
+      reading.facts = reading.facts.with(reading.facts.indexOf(amount), cap);
       continue;
     }
     const lineAbove =
@@ -158,6 +185,7 @@ export function settleMeasures(readings: readonly Reading[]): void {
         (previous.span.topics.some(({ text }) => text.endsWith("s")) && /^(?:they|each)\b/i.test(reading.span.words)) ||
         /^(?:then )?pay it if/i.test(previous.span.words) ||
         /\bone.offs\b/i.test(previous.span.words) ||
+        /^the amount is/i.test(reading.span.words) ||
         /\b(?:bill|invoice)s?\b/i.test(previous.span.words));
     // "Ask me above $25. Never above $100."
     const afterThreshold = previous?.facts.some(
@@ -193,7 +221,8 @@ export function settleMeasures(readings: readonly Reading[]): void {
       (amount.single || (onceADay && reading.span.is("money"))) &&
       ((ofActions && !(isTimed && !whole && !later.some(amountOf))) ||
         onceADay ||
-        (afterThreshold && reading.span.has("not", "banned")))
+        (afterThreshold &&
+          (reading.span.has("not", "banned") || /\beven\b|either way|outright/i.test(reading.span.words))))
     )
       reading.facts = [{ says: "limit", field: "limits.perActionUsd", value: amount.usd }];
     if (isTimed && !whole && !later.some(amountOf) && !earlier.some((other) => other.span.has("buy", "trade")))
@@ -209,7 +238,7 @@ export function settleMeasures(readings: readonly Reading[]): void {
 }
 
 const LIKEWISE =
-  /^(?:(?:as|so) (?:can|may|does|do|is|are)\b|(?:the )?same (?:goes )?for|likewise|ditto)|\b(?:likewise|the same|similarly)$/i;
+  /^(?:(?:as|so) (?:can|may|does|do|is|are)\b|(?:the )?same (?:goes )?(?:for|on|to|in|into)|likewise|ditto)|\b(?:likewise|the same(?: (?:amount|limit|cap|budget))?|similarly)$/i;
 
 /** "Stripe gets $900 a month, and so does Shopify": the second name has the same limit. */
 export function settleLikeness(readings: readonly Reading[]): void {
@@ -230,9 +259,7 @@ export function settleThresholds(readings: readonly Reading[]): void {
   const thresholds = () => limits.filter(({ field, value }) => field === "limits.approvalAboveUsd" && value);
   for (const limit of limits) {
     // "Under $250 is fine; $250 or more needs approval" is one threshold.
-    const same = thresholds().find(
-      ({ value }) => limit.value && (limit.value - value! === 1n || limit.value === value),
-    );
+    const [same] = [1n, 0n].flatMap((gap) => thresholds().filter(({ value }) => limit.value === value! + gap));
     if (same && (limit.unsure === "threshold" || limit.field === same.field))
       Object.assign(limit, { field: same.field, value: same.value });
   }

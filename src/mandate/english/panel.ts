@@ -49,7 +49,7 @@ const DECLARES = new RegExp(
 const DECLARED = /^ (?:am|are|is|as|will be) (?:(?:the|our|my|an) )?(?:only )?(?:approvers?|signers?|signatories)\b/i;
 const SO_DOES = /\b(?:so|as) (?:does|do|must|should) $/i;
 const ALSO =
-  /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|with me|(?:as well as|in addition to|on top of|besides) mine)\b)/i;
+  /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|with me|(?:as well as|in addition to|on top of|besides|and) (?:mine|(?:\w+ ){0,2}(?:by|from) me|me|my \w+))\b)/i;
 const SO_DO_I = /^[^.;]{0,55}\b(?:(?:so|as) (?:do|must|should) I|and me too)\b/i;
 const COSIGNS = /^(?:'s| [a-z]+){0,2} (?:co-?|counter-?)sign/i;
 const ALSO_BEFORE = /\balso (?:needs?|requires?|ask|get|check with)\b[^.;,]{0,25}$/i;
@@ -97,7 +97,7 @@ function standInFor(words: string, after: string): string {
 function namedPanels(text: string, book: Book, others: ReadonlySet<string>, declared: Map<string, Address>): Panel[] {
   const member = memberPattern(book);
   const one = `${member}(?:'s)?(?:(?<='s|my) ${YES}(?= ${WITH} ))?`;
-  const joint = "(?:,? (?:and|or|&|plus|as well as) (?:from |by )?|, | ?[/+] ?|\\n[-*•] )";
+  const joint = "(?:,? (?:and|or|&|plus|as well as) (?:(?:one )?from |by )?|, | ?[/+] ?|\\n[-*•] )";
   const lead = `(?:${WORD(HOW_MANY)}${OF_THEM}?(?: (?:${PEOPLE}|${YES}))?(?: (?:out of|of|from|among)|:|,| \\()? ?)?`;
   const pattern = new RegExp(
     `(?<lead>${lead})(?<list>${one}(?:${joint}${one}){0,15})(?<all> (?:both|all|together|jointly)\\b)?`,

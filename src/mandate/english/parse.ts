@@ -3,10 +3,12 @@ import { quote } from "../../core/text.ts";
 import { adviceOn } from "./advice.ts";
 import { isEcho } from "./echoes.ts";
 import { doubtAbout } from "./doubts.ts";
+import { gistOf } from "./gists.ts";
 import { absenceIn, AGAINST, isRemark, POINTS_BACK } from "./remarks.ts";
 import { headingOf } from "./rules/lists.ts";
 import { factsOf } from "./rules/index.ts";
 import { rereadingsOf } from "./senses.ts";
+import { storyOf } from "./stories.ts";
 import { type Fact, Span } from "./span.ts";
 import { isBreak, isPunctuation, type Objection, type Party, refusal, type Tag, type Lexeme } from "./lexeme.ts";
 
@@ -36,6 +38,7 @@ const COSTS = {
   remark: 100,
   rereading: 200,
   sense: 5,
+  gist: 500,
   fault: 10_000,
 };
 
@@ -106,7 +109,7 @@ function spanOf(text: string, lexemes: readonly Lexeme[], from: number, to: numb
   const [before, after, all] = [lexemes[from - 1], lexemes[to], lexemes.slice(from, to)];
   // "Otherwise, trade as you like" adds nothing to the rules before it.
   const acts =
-    all.some(({ tag }) => tag === "trade" || tag === "buy" || tag === "list") &&
+    all.some(({ tag }) => tag === "trade" || tag === "buy" || tag === "list" || tag === "pay") &&
     !all.some(({ tag }) => tag === "not" || tag === "ask");
   const inner = all.filter(
     ({ tag, text: word }) => tag !== "agent" && tag !== "topic" && !(acts && /^otherwise$/i.test(word)),
@@ -136,7 +139,7 @@ const unwind = (last: Path | undefined): Path[] => {
 };
 
 /** What a path restricts, leaving aside which neighbour a verb or a list was attached to. */
-const gistOf = (path: Path): string =>
+const effectOf = (path: Path): string =>
   unwind(path)
     .flatMap(({ facts }) => facts)
     .filter(({ says }) => !["allowed", "mentioned", "note", "heading", "zone", "remarked"].includes(says))
@@ -162,7 +165,7 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number, unread: r
   const offer = (to: number, path: Path | undefined) => {
     const rival = best.get(to);
     if (!best.has(to) || (path?.cost ?? 0) < (rival?.cost ?? 0)) best.set(to, path);
-    else if (rival && path?.cost === rival.cost && gistOf(path) !== gistOf(rival)) rival.ambiguous = true;
+    else if (rival && path?.cost === rival.cost && effectOf(path) !== effectOf(rival)) rival.ambiguous = true;
   };
   for (const [from, first] of lexemes.entries()) {
     if (!best.has(from)) continue;
@@ -191,6 +194,12 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number, unread: r
           other.facts,
           costOf(other.span, other.facts) + COSTS.rereading + COSTS.sense * other.changes,
         );
+      const gist =
+        isUnread &&
+        !facts &&
+        (span.alone || (isBreak(span.before) && span.heads)) &&
+        (gistOf(span, hasOneList(lexemes)) ?? storyOf(span));
+      if (gist) read(to, gist.span, gist.facts, costOf(gist.span, gist.facts) + COSTS.gist);
     }
 
     const before = lexemes[from - 1];
@@ -205,9 +214,13 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number, unread: r
         .slice(span.heads ? lexemes[to]?.start : lexemes[to]?.end)
         .slice(0, 100)
         .trim();
+      const lead = text
+        .slice(Math.max((before?.start ?? 0) - 160, 0), before?.start ?? 0)
+        .split(". ")
+        .at(-1)!;
       const echoes =
         unread.includes(first) &&
-        isEcho(run(), span.words.replace(/:$/, ""), lexemes[to]?.text ?? "", onward, from === 0);
+        isEcho(run(), span.words.replace(/:$/, ""), lexemes[to]?.text ?? "", [lead, onward], from === 0);
       if (
         echoes ||
         isRemark(
@@ -238,7 +251,7 @@ function divide(text: string, lexemes: readonly Lexeme[], now: number, unread: r
       if (absence)
         read(
           to,
-          span.with([]),
+          span.with(span.lexemes.filter(({ tag }) => tag === "date")),
           [{ says: "limit", field: "limits.expires", value: absence, unsure: "absence" }],
           COSTS.remark,
         );

@@ -11,7 +11,7 @@ export const SUBJECT = "(?:(?:you|it|the|i|we|my|total|daily|spending|they|that)
 export const AGENT = "(?:you|it|(?:the|my|our) (?:ai |trading )?(?:agent|bot|assistant))";
 export const STOCK = "(?:stock|ticker|name|symbol|company|position|holding|asset|security|etf|fund)";
 export const SINGLE = "(?: (?:one|single|individual|given|one single))?";
-export const EVERY = `(?:(?:per|an?|each|every|any)${SINGLE} |/ ?)`;
+export const EVERY = `(?!an? one \\w+ (?:trial|pilot|test|experiment|run)\\b)(?:(?:per|an?|each|every|any)${SINGLE} |/ ?)`;
 export const FULL_DAY =
   "(?:rolling )?(?:(?:calendar )?day|(?:24|twenty four) ?(?:hours?|hrs?|h))(?: (?:period|window))?";
 export const MARKET = "(?:the )?(?:US )?(?:stock )?(?:markets?|exchanges?|nyse|nasdaq|wall street)";
@@ -43,7 +43,7 @@ export const API =
 export const IT_NEEDS =
   "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|pleases?|uses?|requires?|encounters?|discovers?|sees? fit|deems? (?:necessary|useful)|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
 const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allow|white) ?)*list";
-export const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?)|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
+export const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?(?! (?:\\w+ )?(?:hours|days|times)))|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
 export const TITLE =
   "(?:polic(?:y|ies)|rules?|mandate|set ?up|plan|guardrails|deal|controls?|instructions|config(?:uration)?|settings|summary|notes?|brief|terms|guidelines|strategy|memo|authori[sz]ation|authority|programme|program)";
 /** After some days are named, "the rest of the week" is the other days, and no end. */

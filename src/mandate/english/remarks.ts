@@ -42,7 +42,7 @@ const HARMLESS: Tag[] = [
 
 const WE = "(?:i|we)";
 const REASON = new RegExp(
-  `^(?:because|since|as|in case|so that|so (?:${WE}|it|nothing|there|payroll|the|my|our)(?!(?: \\w+'t| do not| also| really| just)? (?:want|need|would|'d|must|should|can only|may)\\b|'d))\\b`,
+  `^(?:because|since|as|(?:in order )?to (?:avoid|prevent|protect|reduce|save|match|dodge)|in case|so that|so (?:${WE}|it|nothing|there|payroll|the|my|our)(?!(?: \\w+'t| do not| also| really| just)? (?:want|need|would|'d|must|should|can only|may)\\b|'d))\\b`,
   "i",
 );
 const STORY = new RegExp(
@@ -77,9 +77,9 @@ const INTRODUCES =
   /^(?:i'm|i am|we're|we are|(?:i|we) (?:already )?(?:own|hold|have|use|like|love)|(?:[\w-]+ ){1,4}(?:is|are|has|have|keeps?|gets?|can be|tends?|runs? out)) /i;
 /** A limit that is said of what was just named: "cap it at $500", "no more than $1,000 in it". */
 export const POINTS_BACK =
-  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|[^.;,]{0,30}\$[^.;]{1,25} (?:on|for|to|in|into|of) (?:that|this) (?:one|stock|vendor)\b|[^.;,]{0,20}% of (?:the|my) portfolio|stop buying (?:it |them )?(?:once|when|at) |(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
+  /^\W*(?:(?:so|but|please|just|let's|you can|you may|it can) )*(?:(?:it|that one)(?:'s| is| only| gets| can| may| should\S*| must\S*)(?![^$]*\b(?:spend|pay|buy|trade)\b)[^.;,$]{0,30}\$|[^.;,$]{0,30}\$[^.;,]{1,45} (?:there|(?:on|for|to|in|into) (?:it|them))\b|(?:cap|limit|keep|hold|give|pay) (?:it|them|that|those)\b[^.;]{0,30}[$\d]|set (?:the|a) (?:cap|limit|ceiling) (?:at|of|to) \$|anything up to \$|[^.;,]{0,30}\$[^.;]{1,25} (?:on|for|to|in|into|of) (?:that|this) (?:one|stock|vendor)\b|[^.;,]{0,20}% of (?:the|my) portfolio|stop buying (?:it |them )?(?:once|when|at) |(?:allow|go|pay|spend) (?:up to|as high as|no more than|at most) \$|(?:don't|never) (?:go|pay|spend) (?:over|above|past|more than) \$|(?:no more than|at most|up to|max) \$[^.;,]{1,30} (?:in|on|to|for|of) (?:it|them)\b)/i;
 const USUALLY =
-  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s) (?:usually|normally|typically)|^(?:usually|normally|typically) (?:around |about |roughly )?(?=\$)|(?:runs?|costs?|comes? to|tends? to (?:be|run|cost)|averages?|is|are|spend|pay)(?: us| me)? (?:about|around|roughly) (?=\$))/i;
+  /\b(?:(?:usually|normally|typically|generally) (?:runs?|costs?|comes?|is|are|spend|bills?)|(?:is|are|'s|'re) (?:usually|normally|typically)|^(?:usually|normally|typically) (?:around |about |roughly )?(?=\$)|(?:runs?|costs?|comes? to|tends? to (?:be|run|cost)|averages?|is|are|spend|pay)(?: us| me)? (?:about|around|roughly) (?=\$))/i;
 /** A "not" that is about the owner, and not about the agent. */
 const OF_ONESELF = new RegExp(
   `^(?:but |and )?${WE}(?:(?:'m|'re| am| are) (?:not|no) (?:an?|much|very|really|great|good|expert|in a)|(?: really)? (?:don't|do not|can't|won't) (?:really )?(?:have (?:the |much |a lot of )?(?:time|a)|know|care|mind|watch|follow|understand|be|want to (?:blow up|think|babysit|worry|watch|be|wake|deal|look|micromanage)|(?:fully |quite |really )?trust|want (?:any )?(?:surprises|a surprise)))\\b`,
@@ -111,7 +111,7 @@ const isStatement = (lexemes: readonly Lexeme[], words: string): boolean =>
 
 /** Words that may speak against a name. */
 export const AGAINST =
-  /\b(?:un|dis|de[blnt]|mis|over(?:rat|pric|charg|valu)|hat|loath|forg[eo]t|drop|ditch|shun|dump|avoid|ignor|omit|boycott|quit|abandon|cancel|suspend|paus|freez|froz|short|hedg|^(?:bill|charge|invoice)|collect|refund|borrow|lend|left|leav|fir(?:e|ing)|end|stop|done|finish|switch|replac|mov(?:ed|ing) (?:off|away|from)|away|off\b|out\b|rid|lost|burn|scam|fraud|bad|worst|terribl|awful|former|old|used to|pass|cut|kill|nix|scrap|veto|bar|ban|withh|defer|delay|postpon|wait|hold|bet against|watch|monitor|track|research(?!-)|stud|consider|evaluat|compar|negotiat|contact|call|email|remind|warn|question)/i;
+  /\b(?:un|dis|de[blnt]|mis|over(?:rat|pric|charg|valu)|hat|loath|regret|despis|audit|forg[eo]t|drop|ditch|shun|dump|avoid|ignor|omit|boycott|quit|abandon|cancel|suspend|paus|freez|froz|short|hedg|^(?:bill|charge|invoice)|collect|refund|borrow|lend|left|leav|fir(?:e|ing)|end|stop|done|finish|switch|replac|mov(?:ed|ing) (?:off|away|from)|away|off\b|out\b|rid|lost|burn|scam|fraud|bad|worst|terribl|awful|former|old|used to|pass|cut|kill|nix|scrap|veto|bar|ban|withh|defer|delay|postpon|wait|hold|bet against|watch|monitor|track|research(?!-)|stud|consider|evaluat|compar|negotiat|contact|call|email|remind|warn|question)/i;
 
 const TITLED = new RegExp(
   `\\b(?:${TITLE}|budgets?|limits|caps|spend(?:ing)?|account|portfolio|wallet|fund|card|bot|agents?|assistant|project|bills|expenses|subscriptions|allowance|experiment|money|purchases|shopping|supplies)\\b[^a-z]*(?:for\\b.*|\\(.*)?$`,
@@ -175,6 +175,15 @@ export function isRemark(
     )
   )
     return !lexemes.some(names);
+  // "Upwork once charged us twice."
+  if (
+    /^(?:[\w-]+ ){1,3}?(?:once |has |have )?(?:double.|over)?(?:charged|billed|invoiced) (?:us|me)\b[^$]*$/i.test(
+      words,
+    ) &&
+    !DIRECTIVE.test(words.replace(/twice|double|before/gi, "")) &&
+    !/^(?:if|when)\b/i.test(words)
+  )
+    return !lexemes.some(names);
   // "Our AWS bill doubled in August, so…"
   const isPast =
     /^(?:we|i|our|my|the) (?:[\w-]+ ){0,3}?(?:paid|got|went|was|were|had|[a-z]+[^e]ed) /i.test(words) &&
@@ -192,6 +201,10 @@ export function isRemark(
       ? VALUES.filter((tag) => tag !== "count")
       : VALUES;
   if (lexemes.some((lexeme) => values.includes(lexeme.tag) || /\p{Cf}|0x|[€£¥]/u.test(lexeme.text))) return false;
+  if (/\b(?:day|week|month|year)s? (?:trial|pilot|test|experiment|run)\b/i.test(words) && !PAST.test(words))
+    return false;
+  // "Our board wants two signatures" is a rule.
+  if (lexemes.some(({ tag }) => tag === "ask") && /\b(?:wants|requires|expects|insists)\b/i.test(words)) return false;
   // A payee or an agent that is not known needs its address.
   if (lexemes.some(({ tag, fault }) => tag === "refused" && fault?.includes("NAME="))) return false;
   // "20 smackers a go" is a limit in an unknown unit.
@@ -257,7 +270,7 @@ export function isRemark(
   return !DIRECTIVE.test(words) && (STORY.test(words) || isOfOwner || isBackground || (isTitle && TITLED.test(words)));
 }
 
-const AWAY =
+export const AWAY =
   /^(?:(?:ok|so|hi|hey) )*(?:i|we)(?:'m|'re|'ll be| am| are| will be) (?:(?:going|heading|off) )?(?:away|gone|abroad|out(?: of (?:the )?(?:office|town|country))?|off(?:line)?|travell?ing|(?:out |away |off )?on (?:a trip|sabbatical|vacation|holiday|(?:\w+ )?leave)) (?:for|until|till|through) /i;
 
 /** When the owner is back, in "I'm away for two weeks". */

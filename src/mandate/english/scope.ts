@@ -77,7 +77,7 @@ const isTight = ({ span: { before }, carriedIn, rivalsLimited }: Link): boolean 
     (rivalsLimited && (before?.tag === "and" || /but/i.test(before?.text ?? ""))));
 
 const IT_ACTS =
-  /^(?:(?:and|but|also|so|now|from now on|going forward),? )?(?:its?|it's|they|their|he|she|his|her|th(?:at|is) (?:one|agent|bot))\b|\b(?:give|let|cap|limit) (?:it|them)\b/i;
+  /^(?:(?:and|but|also|so|now|from now on|going forward),? )?(?:its?|it's|they|their|he|she|his|her|th(?:at|is) (?:one|agent|bot))\b|\b(?:give|let|cap|limit|hold|keep|restrict|allow|cut|for|want) (?:it|that one)\b|\b(?:give|let|cap|limit|hold) them\b/i;
 const OF_THOSE =
   /\b(?:cap|limit|keep|hold) (?:those|these|them|that)\b|\b(?:cap|limit) it\b|\b(?:for|on|to|of) (?:those|these|them)\b|^(?:those|these|they|that one)\b/i;
 const OF_ALL =

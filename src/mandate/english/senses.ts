@@ -36,7 +36,7 @@ const PLAIN_HERE: [word: RegExp, before: RegExp, after: RegExp][] = [
   [
     /^(?:board|owners?|founders?|partners?|boss|accountant|management)$/,
     /(?:^|[.,] )(?:the|our|my) $/i,
-    /^ (?:has |have )?(?:capped|set|limited|gave|budgeted|approved|allocated)/,
+    /^ (?:has |have )?(?:capped|set|limited|gave|budgeted|approved|allocated|wants?|requires?|insists?|expects?)/,
   ],
   [/^(?:tell|say)$/, /(?:^|[.,] |let's )$/i, /^ (?:the|my|our|it|\$)/],
   [
@@ -53,6 +53,8 @@ export function isPlain({ tag, text: spelled, start, end, fault }: Lexeme, text:
   const word = opens ? spelled.replace(/^./, (initial) => initial.toLowerCase()) : spelled;
   return (
     tag === "unknown" &&
+    // "I don't mind you selling" denies nothing.
+    !(/^(?:mind|care|concern)/i.test(word) && /(?:n't|not|never) (?:\w+ )?$/i.test(before)) &&
     // "On my word" and "with our blessing" are conditions.
     !/\b(?:on|upon|with|under|at|after|by) (?:my|our) $/i.test(before) &&
     // "Start with $50" leaves open what comes next.
@@ -119,6 +121,7 @@ function otherSense(lexeme: Lexeme, span: Span): Meaning | undefined {
           span.text.slice(0, lexeme.start),
         ),
     );
+  if (tag === "reach") return sense(/^hit/i.test(text) && next?.items?.[0]?.kind === "payee", "pay");
   if (tag === "over") return sense(previous?.tag === "together" && next?.tag === "list");
   if (tag === "through") return sense(!hasTime && /\blet (?:that|it|this|those) $/i.test(lead), "pay");
   if (tag === "without") return sense(span.has("over") && !span.has("ask"), "not");

@@ -116,6 +116,24 @@ export class Slices {
     );
   }
 
+  /** Whether an amount is for several listed payees together, in a mandate that also pays unlisted ones. */
+  #isOfListedPayees(clause: Clause, target: Reach | undefined): boolean {
+    const { payees, unlisted } = this.#rules;
+    if (
+      unlisted?.rule !== "allowed" ||
+      /overall|everything|all spending|-wide|^the \w+ (?:cap|limit|budget) is/i.test(clause.text)
+    )
+      return false;
+    if (target) return target.named.length > 1 && target.named[0]?.slice === "payee";
+    const earlier = this.#clauses.slice(0, this.#clauses.indexOf(clause));
+    return (
+      payees.length > 1 &&
+      /\b(?:they|them|those|these|both|the (?:two|three|four|pair))\b/i.test(clause.text) &&
+      Array.isArray(earlier.findLast((other) => other.target)?.target) &&
+      earlier.every((other) => other.target !== "unlisted")
+    );
+  }
+
   holdersOf(fact: Said<"amount">, measure: Measure | undefined): Holder[] {
     const { clause, each, rest, wide } = fact;
     const { payees, tickers, agents: everyAgent } = this.#rules;
@@ -145,6 +163,12 @@ export class Slices {
         ...(hasOthers ? [] : [whole]),
         ...(hasOthers || this.onlyOpenAgents(clause) ? [{ slice: "unlisted" as const }] : []),
       ];
+    }
+    if (whole === EVERYTHING && this.#isOfListedPayees(clause, target)) {
+      refuse(
+        clause,
+        'named payees cannot share an amount that leaves out the unlisted ones. Give each its own, or give one for everything in a sentence of its own, such as "Overall, $900 a month".',
+      );
     }
     if (!target) return [whole];
     const isCap = measure === "24 hours" || measure === "total";

@@ -145,7 +145,7 @@ export function statedRulesOf(clauses: readonly Clause[], panels: readonly Panel
     },
   ]);
   requireReferents(clauses, rules);
-  const open = clauses.find(({ span }) => isAnyone(span) && span.has("pay") && !span.has("not"));
+  const open = clauses.find(({ span }) => isAnyone(span) && span.has("pay", "actions") && !span.has("not"));
   if (open && setting.modern && rules.payees.length === 0 && !rules.unlisted)
     refuse(open, 'no payee is named. Name the payees, or write "pay anyone" as a clause of its own.');
   if (rules.agents.length > base.agents.length && rules.tickers.length + rules.payees.length === 0 && !rules.unlisted) {

@@ -179,7 +179,7 @@ export const TIMES: Wording[] = [
     stretch(clock, wholeQuarter(clock.local, quarter)[1]),
   ),
   ...NAMED_DAYS.map(([name, month, date]) => wording(name, (_match, clock) => calendarDate(clock, month, date, []))),
-  wording(`${END_OF}(?:next )?${MONTH}${YEAR}(?: next year)?`, ([words, month, year], clock) => {
+  wording(`${END_OF}(?:next )?${MONTH}${YEAR}(?: next year)?(?! \\d)`, ([words, month, year], clock) => {
     const nextYear = /next year/i.test(words) ? String(dateAt(clock.local).getUTCFullYear() + 1) : undefined;
     return stretch(clock, wholeMonth(clock.local, monthOf(month), year ?? nextYear)[1]);
   }),

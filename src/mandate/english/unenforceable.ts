@@ -24,7 +24,9 @@ export const UNENFORCEABLE: [phrases: string[], fault: string][] = [
     'give the new value itself. Write, say, "raise AWS to $3,000 a month".',
   ],
   [
-    phrases(`${EVERY}(?:share|token|unit), limit (?:price(?! impact| slippage)|orders?(?! (?:to|at)\\b))`),
+    phrases(
+      `(?<!\\b(?:sell|selling) )${EVERY}(?:share|token|unit), limit (?:price(?! impact| slippage)|orders?(?! (?:to|at)\\b))`,
+    ),
     "a mandate limits spending and cannot act on a stock's price. Put that in the agent's instructions.",
   ],
   [

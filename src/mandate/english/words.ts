@@ -1,6 +1,7 @@
 // The grammar's vocabulary. Each phrase is a regular expression, and the longest match wins.
 import { CONDITION_WORDS } from "./condition-words.ts";
 import { phrases } from "./lexeme.ts";
+import { MEASURE_WORDS } from "./measure-words.ts";
 import {
   ACTION,
   ACTIONS,
@@ -8,21 +9,14 @@ import {
   AGENT,
   API,
   BIGGER,
-  BUT,
   CLAUSE_END,
-  EVERY,
-  FULL_DAY,
   IT_NEEDS,
   KINDS,
-  NOT_AFTER_EXPIRY,
   PAYEE,
   SELLER,
-  SINGLE,
   SMALLER,
-  STOCK,
   THAT,
   UNLISTED,
-  VAULT,
 } from "./patterns.ts";
 
 export const WORDS = {
@@ -38,13 +32,14 @@ export const WORDS = {
     ),
   ],
   and: phrases(
-    `and, or, and/or, &, \\+, /, plus, (?<!\\b(?:can|may|should|must|is|are|will|could|it's|it) )also, as well as, along with`,
+    `and, or, and/or, &, \\+, /, plus, (?<!\\b(?:can|may|should|must|is|are|will|could|it's|it) )also, as well as, along with,
+    (?<=[a-z] )n(?= [a-z])`,
   ),
   colon: phrases(`:, =`),
 
   // Which way a limit points.
   not: phrases(`
-    not, no, never(?:,? ever)?, neither, nor, none(?: of)?, nothing, nobody, no one(?! (?:stock|name|position|holding|vendor|payee|payment|trade|transaction|agent|month|week|day)\\b), at no (?:time|point), cannot,
+    not, no, never(?:,? ever)?, neither, nor, none(?: of)?, nothing, nobody, no one(?! (?:supplier|stock|name|position|holding|vendor|payee|payment|trade|transaction|agent|month|week|day)\\b), at no (?:time|point), cannot,
     (?:do|does|ca|wo|must|should)n'?t(?: ever)?, not ever, under no circumstances, not (?:allowed|permitted) to,
     (?:is|are)n't (?:allowed|permitted) to, avoid(?:ing)?, skip, refuse, reject, deny, block, ban, forbid, prohibit,
     disallow, prevent, (?:cancel|abort)(?= (?:it |(?:the|any) ${ACTION} )?(?:if|when|with|where)\\b),
@@ -60,8 +55,12 @@ export const WORDS = {
     (?:protect|guard) against(?= paying),
     turn(?= (?:every|any)(?:one|body|thing) else (?:away|down)), walk away,
     pass(?= on (?:the|it|that)\\b),
-    (?<=(?:slip|slippage)[^.;]{0,40},\\x20)(?:leave it|forget it|let it go|back off|back out|hold off|pass)${CLAUSE_END},
-    (?:back out of|bail (?:on|out of)|abandon|call off|scrap|walk away from)(?= (?:any|the|a) (?:trade|order|payment))`),
+    (?<=(?:slip|slippage)(?:[^.;]|\\.\\d){0,50},\\x20)(?:wait|leave it|forget it|let it go|back off|back out|hold off|pass)${CLAUSE_END},
+    (?:back out of|bail (?:on|out of)|abandon|call off|scrap|walk away from)(?= (?:any|the|a) (?:trade|order|payment)),
+    (?:impossible|unable) (?:for (?:it|you|the agents?) )?to,
+    (?<=slip(?:[^.;]|\\.\\d){0,50},\\x20)(?:cancel|abort|drop|kill|scrap)(?= (?:it|the)),
+    not (?:a|one) (?:single )?(?:cent|penny|dime|dollar)(?= (?:to|for|on|goes|should|may) ),
+    zero(?= (?:for|to) any)`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
@@ -72,7 +71,8 @@ export const WORDS = {
     (?<=(?:days?|weekends?) (?:are|is) )off${CLAUSE_END},
     (?:not|never) (?:acceptable|an option|authori[sz]ed|welcome|possible), out of (?:the question|bounds|scope), (?:turned|sent) away, (?:stopped|skipped|ignored|dropped|cancell?ed|aborted|barred|vetoed)${CLAUSE_END}(?<=(?:be|is|are|gets?) \\w+), gets? (?:nothing|zero|no money)${CLAUSE_END},
     unacceptable, (?:is|are) too (?:much|high|big)${CLAUSE_END}, a deal ?breaker, a non starter,
-    frozen, paused(?= (?:on|at|during|over)\\b), suspended, switched off`),
+    frozen, paused(?= (?:on|at|during|over)\\b), suspended, switched off,
+    (?:is|are) out of luck`),
   except: phrases(
     `
     except(?: for)?, excluding, other than, apart from, aside from, minus, ex(?=-), with the exception of,
@@ -85,11 +85,14 @@ export const WORDS = {
     beyond, past, exceed(?:s|ing)?, in excess of, >,
     north of, (?:pricier|more expensive) than, tops(?= \\$), upwards of,
     pass(?:es)?(?= \\$), surpass(?:es)?, breach(?:es)?, cross(?:es)?(?= \\$), top(?= \\$), overshoot,
-    (?<=\\b(?:not|never) )(?:a|one) (?:cent|penny|dollar|dime) (?:more than|over|above|past),
+    (?:a|one) (?:single )?(?:cent|penny|dollar|dime) (?:more than|over|above|past|beyond)(?= [$\\d]),
     (?:more|higher|greater|larger|bigger) then(?= [$\\d]),
     tops(?= \\d+(?:\\.\\d+)? ?%), (?:tops|passes|crosses)(?= [\\d.]+ ?(?:percent|bps)),
     (?<=(?:should|can|may|must|not|n't|never|to|ever) )(?:top|pass|cross|break)(?= \\d),
-    (?:faster|quicker) than`),
+    (?:faster|quicker) than,
+    (?:breaks?|eclipses?|outstrips?)(?= \\$),
+    outgrows?,
+    between(?= \\$[\\d,.]+k? and that\\b)`),
   /** The rest of what an approval threshold divides: "up to $10 without asking, and above that, ask me". */
   overThat: phrases(`
     (?:above|over|beyond|past|${BIGGER} than) ${THAT}, (?:above|over) (?:it|the (?:threshold|line)),
@@ -106,7 +109,7 @@ export const WORDS = {
   ),
   reach: phrases(`reach(?:es|ed|ing)?, hits?, hitting, gets? to(?! (?:pay|buy|spend|trade|use))`),
   atLeast: phrases(
-    `at least, (?:or|and) (?:more|above|over|higher|greater|up)(?! (?:than|to|[$\\d])), at or above, >=, ≥, (?<=\\d)\\+,
+    `at least, (?:or|and) (?:more|above|over|higher|greater|up)(?! (?:than|to|[$\\d]|th(?:at|is)(?! (?:is|needs|should|must|goes|comes)\\b)\\b)), at or above, >=, ≥, (?<=\\d)\\+,
     (?:kicks? in|start(?:s|ing)?|begin(?:s|ning)?) (?:at|from)(?= \\$)(?<=(?:approv|sign|ask|review)[^.;]{0,300}),
     from(?= \\$[\\d,.]+k? (?:and )?up(?:wards?)?\\b(?! to))`,
   ),
@@ -116,6 +119,7 @@ export const WORDS = {
     (?:gets?|falls?|drops?|goes|is) down to(?= \\$),
     beneath`),
   cap: phrases(`
+    keep (?:it|them|things|that) to(?= \\$),
     max, max\\.(?= [$\\d]), maximum, at (?:the )?(?:very )?most, (?:the )?most, up ?to, limit(?:s|ed|ing)?, caps?, capp(?:ed|ing),
     without (?:exceeding|going (?:over|above|past)), ceiling, bound, tops(?! [$\\d]), within, inside, tolerance, <=, ≤, (?:or|and) (?:less|lower|under|below|fewer)${CLAUSE_END},
     or (?:less|fewer)(?! than), at or (?:below|under), largest, biggest, highest, upper limit, stop at(?= \\$[\\d,.]+k? (?:a|per|each) ),
@@ -133,7 +137,7 @@ export const WORDS = {
     cut ?off(?= (?:for|on|is|of|per)\\b)(?<=\\b(?:the|a|our) cut ?off), as (?:big|large|high) as(?= the \\w+ (?:gets|goes|can)),
     at (?:the )?worst`),
   only: phrases(`
-    only(?: ever)?, just(?! ${AFTER_JUST}), solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to, limit yourself to,
+    only(?: ever)?, just(?! ${AFTER_JUST}), solely, exclusively, stick(?:ing)? (?:to|with), keep (?:it|things) to(?! \\$), limit yourself to,
     (?:restrict(?:ed)?|confined?)(?: yourself)?(?: to)?,
     nothing but(?= pay| buy| trad), locked to, scoped to,
     keep to(?= (?:etfs|index|stocks|these|those|the following))`),
@@ -155,7 +159,7 @@ export const WORDS = {
 
   /** Payees that the mandate does not name. */
   unlisted: phrases(`
-    (?:any|whatever|whichever|arbitrary) (?:other |new )?${API}(?: (?:or|and) (?:${API}|${SELLER}))?${IT_NEEDS}, (?:whatever|whichever) ${SELLER}${IT_NEEDS},
+    (?:any|whatever|whichever|arbitrary) (?:other |new )?${API}(?: (?:or|and) (?:${API}|${SELLER}))?${IT_NEEDS}, (?:whatever|whichever) (?:${SELLER}|data|compute|resources)${IT_NEEDS},
     (?:(?:any|all) )?(?:(?:other|different|misc(?:ellaneous)?|additional|new|brand new|unlisted|unknown|unapproved|unrecogni[sz]ed|unfamiliar|unnamed|non ?listed|off list|first time|outside|random|one off|ad hoc|open(?! to))(?: or | and |/| ))+(?:${SELLER}|${API})(?: ${UNLISTED})?${IT_NEEDS},
     (?:any|every|some)(?:one|body) (?:else|new|unlisted|unknown)(?: ${UNLISTED})?, (?:(?:any|every|some)(?:one|body|thing)|(?:any )?${SELLER}|${ACTIONS}) ${UNLISTED},
     (?:any )?${SELLER} (?:that )?(?:we|i)(?: haven't|'ve never| have never| have not) (?:paid|used) before, unlisted, strangers, off list,
@@ -179,7 +183,10 @@ export const WORDS = {
     any (?:name|company|business) (?:that )?(?:you|it|we) (?:don't|doesn't|do not) (?:know|recogni[sz]e),
     (?<=(?:from|to|pay|paying|at|with) )(?:an?|any|some) (?:different|new|other|unlisted|unknown|unfamiliar) (?:company|firm|organi[sz]ation|outfit|brand|source|name), (?<=(?:from|to|pay|paying|at|with) )another (?:company|firm|organi[sz]ation),
     (?<=(?:pay|use|from) )${SELLER} (?:that )?(?:it|you|they) (?:finds?|chooses?|picks?|discovers?|needs?|wants?|likes?)(?: (?:on (?:its|your|their) own|(?:by )?itself))?, others(?= (?:are|is) (?:also )?(?:allowed|fine|ok|okay|permitted)| (?:can|may) (?:also )?be paid)(?<=(?:vendor|payee|supplier|regulars|pay)[^]{0,200}),
-    (?:(?:i|we) don't (?:care|mind)|it doesn't matter) who the ${PAYEE}s? (?:is|are)`),
+    (?:(?:i|we) don't (?:care|mind)|it doesn't matter) who the ${PAYEE}s? (?:is|are),
+    something new,
+    (?:you|it) (?:don't|doesn't|do not|does not) (?:know|recogni[sz]e) the ${PAYEE}, who (?:it|you|they) pays? is (?:up to (?:it|you|them)|(?:its|your|their) (?:call|choice|business)),
+    an? (?:name|company|business) (?:that )?(?:you|it|we) (?:don't|doesn't|do not) (?:know|recogni[sz]e), (?:an? |any )?${SELLER} (?:that|who)(?:'s| is| are) new(?: to (?:us|me))?`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
   apis: phrases(
     `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
@@ -193,29 +200,37 @@ export const WORDS = {
     (?:trading|trade|trades)(?: (?:is |are )?allowed)? (?:both ways|in (?:both|either) directions?),
     (?:take|open|enter) (?:positions )?and (?:exit|close)(?: (?:them|positions))?,
     scalp(?:ing)?, flip, speculate (?:on|in),
-    (?:bought|purchased)(?: and | or |/| and/or )sold, sold (?:and|or) bought`),
+    (?:bought|purchased)(?: and | or |/| and/or )sold, sold (?:and|or) bought,
+    (?<=^|[.]\\x20)in and out(?= (?:as|when|freely))`),
   buy: phrases(`buy, buy orders, buying, purchase, purchasing, (?<=\\bbe )(?:purchased|bought), acquire, accumulate, dca,
     buys(?= (?:\\$|up to)), accumulating, dca'?ing, dollar cost averag(?:e|ing), pick up, stack(?:ing)?, drip(?: feed)?, auto ?(?:buy|invest),
-    (?:build|start|open|grow|take)(?:ing)?(?: up)? (?:a|my|our) (?:(?:small|long term|big) )?(?:position|stake|holding)s? in(?![^.;:,]*\\$), add(?:ing)? to (?:my|our)(?= [a-z]+ (?:position|holding)),
+    (?:build|start|open|grow|take)(?:ing)?(?: up)?(?: me| us)? (?:a|my|our) (?:(?:small|long term|big) )?(?:position|stake|holding)s? in(?![^.;:,]*\\$), add(?:ing)? to (?:my|our)(?= [a-z]+ (?:position|holding)),
     load up on, (?:go|get) long, (?<=(?:like|want|love) to )own, (?:grow|increase|top up) (?:my|our)(?= \\w+ (?:holding|position|stake)),
     (?<=(?:want|like|get|build) (?:some |more )?)exposure to,
     grow(?:ing)?(?= (?:an?|my|our) \\w+ (?:position|holding|stake)),
-    (?:average|ease|scale|buy) into, dollar cost average into`),
+    (?:average|ease|scale|buy) into, dollar cost average into,
+    add(?:ing)? to (?:it|them|either|the position)(?<=(?:sell|buy|stock|position|shares)[^]{0,120}),
+    add(?:ing)? to(?= (?:a|any) (?:stock|position|holding|name)),
+    add(?:ing)? to (?:my|our)(?= [^.;]{2,40} (?:positions?|holdings?)),
+    (?:work|ease|get|put) (?:me|us) into, top(?:ping)? up(?= (?:my|our) (?:spy|qqq|[a-z]+ (?:shares|stock)))`),
   sell: phrases(`
     sell, selling, sells, sales?, sold, sell (?:orders?|side|trades?), exit(?:s|ing)?, liquidat(?:e|ing), cash(?:ing)? out, sell(?:ing)? (?:off|out of),
     dump(?:s|ing)?, (?:off|un)load(?:s|ing)?, (?:take|taking) (?:profits?|gains)(?= (?:when(?:ever)?|as) (?:you|it) (?:wants?|likes?|sees? fit)| freely), trim(?:ming)?, clos(?:e|ing)(?: out)? (?:a |any |my |the )?positions?,
     sell (?:a|one) (?:single )?share,
     let (?:any(?: of (?:it|them))?|it|them|anything|shares) go(?<=(?:before you|before it|never|n't|not) let[^.]*)(?=${CLAUSE_END})(?<=(?:buy|trade|invest|stock|shares)[^]*), part(?:ing)? with, get out(?= when| any ?time| as),
     let(?:ting)? go of, the sell button,
-    (?<=let )go of`),
+    (?<=let )go of,
+    dispos(?:e|ing) of, disposals?, divest(?:s|ing)?(?: of)?,
+    (?<=(?:can|may|to) )take (?:profits?|gains)(?= without (?:ask|check|my)), (?<=(?:want|need|like) to )get out(?: of (?:it|one|a position))?${CLAUSE_END}`),
   buyOnly: phrases(`
-    (?:buy|long)-only, (?:buy|buys|buying|purchases?|long|accumulate|accumulation) only(?=${CLAUSE_END}| (?:mandate|account|please|for|and|with)\\b),
+    (?:buy|long)-only, (?<!that )(?:buy|buys|buying|purchases?|long|accumulate|accumulation) only(?=${CLAUSE_END}| (?:mandate|account|please|for|and|with)\\b),
     (?:only(?: ever)?|just) (?:buy|buys|buying|accumulate)${CLAUSE_END}, buy(?:ing)? (?:and|&) hold(?:ing)?, hodl(?:ing)?,
     (?<=(?:just|and|,|\\.) )hold(?: (?:it|them|everything))?(?: (?:forever|long term|for the long (?:term|haul|run)))?${CLAUSE_END},
     hold on ?to (?:it|them|the shares|(?:everything|all|what(?:ever)?)(?: (?:it|you) buys?)?), (?:and )?(?:just )?sit on (?:it|them), keep (?:everything|all|whatever|what) (?:it|you|they) buys?, one way only,
     hold(?:ing)? only${CLAUSE_END},
     (?<=(?:and|just|then|,) )(?:leave (?:it|them) (?:there|alone|be|invested)|let (?:it|them) (?:sit|ride|grow))${CLAUSE_END},
-    (?:hang|hold) on to (?:everything|it all|it|them|the shares), what(?:ever)? (?:you|it) buys?,? (?:you|it) keeps?`),
+    (?:hang|hold) on to (?:everything|it all|it|them|the shares), what(?:ever)? (?:you|it) buys?,? (?:you|it) keeps?,
+    what(?:ever)? (?:you|it) buys? stays (?:bought|put)`),
   /** "Sales count against the budget." */
   counts: phrases(`
     (?:count(?:s|ed|ing)?|charged?) (?:against|towards?|as|to|in)(?: (?:the|my|its|that|this|any|a))?(?: (?:daily|weekly|monthly|total|buying|buy|spending))?(?: (?:budgets?|limits?|caps?|total|spend(?:ing)?|allowance|it|that))?,
@@ -241,12 +256,13 @@ export const WORDS = {
     (?:run|set) (?:us|me)(?: back)?(?= (?:more|over|up to|above|\\$)), dip into,
     (?:spread|split|divide|distribute)(?= (?:up to |at most |no more than )?\\$[\\d,.]+k? (?:across|over|among|between) ),
     (?:park|stash|sink|tuck|sock|channel|plac|commit|plough|plow|pour|funnel|steer|direct|shift)(?:e|s|es|ing|ting)?(?: away)?(?= [^.;,]{0,40}\\b(?:in|into) [A-Z$])(?![^.;]*\\b(?:me|my|i)\\b[^.;]*(?:approv|ok|review)),
-    (?:put|sock|tuck|stash|squirrel)(?:s|ting|ing)? (?:away|by)(?=[^.;]{0,40}\\b(?:in|into) )`,
+    (?:put|sock|tuck|stash|squirrel)(?:s|ting|ing)? (?:away|by)(?=[^.;]{0,40}\\b(?:in|into) ),
+    (?:get|run|chew|plough|plow|tear)s? through(?= (?:more|over|up to|at most))`,
   ),
   keep: phrases(
     `keep(?! [^.;,$]{1,30} from (?:costing|going|spending|exceeding|getting|growing|paying|charging|dropping|falling|topping)), keeping, kept, stay(?:s|ing)?, remains?, have, has, mak(?:e|es|ing), made, plac(?:e|es|ed|ing),
     execut(?:e|es|ed|ing), put(?:s|ting)?, move, cost(?:s|ing)?, risk, chase, build(?: up)?, riding, go(?:es)? (?:out|through), you've,
-    keeps, having, maintain(?:s|ed|ing)?, leav(?:e|es|ing), left, sit(?:s|ting)?, makes? up, takes? up, accounts? for, represents?, becomes?, end up, process(?:es|ed|ing)?, going out, comes? in,
+    keeps, having, maintain(?:s|ed|ing)?, leav(?:e|es|ing), left, sit(?:s|ting)?, makes? up, takes? up, (?<!\\b(?:the|my|our|this) )accounts? for, represents?, becomes?, end up, process(?:es|ed|ing)?, going out, comes? in,
     attempted, submitted, requested, initiated, issued(?= (?:within|on|in)), tried,
     (?:carr(?:y|ies)|includes?|quotes?|cites?|comes? with|attach)(?= (?:an?|its|the) (?:\\w+ )?(?:invoice|ref)), retain(?:s|ed)?, preserv(?:e|es|ed), stay put, comes? up, shows? up, comes? along, appears?, come(?:s)?(?= from),
     takes?(?= (?:more|over|up to|at most|no more)), eats?(?: up)?, grab, hog,
@@ -273,7 +289,7 @@ export const WORDS = {
     bill, charge, expense, purchase(?= (?:over|above|of|under|needs|requires|must|should|can)\\b), (?<=\\b(?:a|the) )(?:trade|transfer|buy)(?= (?:over|above|is|would|needs|exceeds)\\b), ticket,
     (?<=\\b(?:do|make|place|send|allow|any|no|each|single) )one(?= (?:bigger|larger|over|above|for more|of more|worth|that)),
     in (?:amounts|sums|lots|pieces|batches),
-    lots(?<=\\$[\\d,.]+k? lots), tranches?, slices(?<=\\$[\\d,.]+k? slices),
+    (?:lots|pieces|bites|steps|blocks)(?<=\\$[\\d,.]+k? \\w+), tranches?, slices(?<=\\$[\\d,.]+k? slices),
     in sizes`),
   actions: phrases(`
     (?:trade|order|payment|transaction|txn?|action|purchase|swap|transfer|payout|invoice|bill|buy|fill)s,
@@ -284,108 +300,13 @@ export const WORDS = {
 
   /** What no mandate ever allows. */
   ruledOut: phrases(`
-    leverage, margin, short(?:s|ing| selling)?, options, derivatives, futures, borrow(?:ing)?, withdraw(?:als?)?,
+    leverage, margin, short(?:s|ing| selling)?, (?<!only )options, derivatives, futures, borrow(?:ing)?, withdraw(?:als?)?,
     crypto(?:currenc(?:y|ies))?, meme ?coins?, nfts?, staking, lending, bridging, stale (?:prices|data|quotes),
     (?:fake|counterfeit|look ?alike) (?:tokens|stocks),
     (?:(?:during|through) )?(?:a )?(?:trading )?halts?, (?:(?:when|while|if) (?:it's |(?:a|the) stock is |trading is )?)?halted,
     penny stocks, (?:leveraged|inverse) (?:etfs|products|funds), short sales, meme stocks, individual stocks(?<=no individual stocks)`),
 
-  // What a limit measures.
-  perAction: phrases(
-    `${EVERY}${ACTION}, (?:single|individual) ${ACTIONS}, (?:each|every|per) (?:time|one), (?:in|on|into|for) one ${ACTION},
-    ${EVERY}(?:lookup|use|hit|ticket|item|charge), (?:in|on|for) (?:a|one) single ${ACTION}, one ${ACTION}(?= (?:can|may|should|must|over|above)\\b),
-    (?:each|every one|any one|any) of (?:its|their|the|those|these|his|her|your) ${ACTIONS}, (?:on|for) any (?:one|single) (?:thing|item),
-    ${EVERY}(?:message|e ?mail|text|sms|image|search|generation|job|task|run|send|execution|fill|entry|checkout|basket|cart|receipt)`,
-  ),
-  atOnce: phrases(`at (?:a|one|any one) time, at once, (?:in|at) (?:one|a single) go, a (?:pop|go|time|shot),
-    at a stretch, in one (?:shot|hit|payment go), per (?:go|pop)`),
-  each: phrases(`each, apiece,
-    each (?:one )?of (?:them|these|those|the (?:two|three|four)), each one(?= (?:gets|is|has|can)\\b), a piece, (?:any (?:one|single one)|either(?: one)?|no one|no single one) of (?:them|these|those)(?= (?:more|over|above|can|should|must|may|gets?|go|goes|be|is|exceeds?|make|take|grow|become|to|at|under|below)\\b|${CLAUSE_END}),
-    (?:on|to|for|with|at) (?:either|any one)(?: one)?(?: of (?:them|these|those|the two))?${CLAUSE_END}`),
-  perDay: phrases(`
-    daily, (?:(?:in|over|within|during) )?(?:(?:per|each|every|any)${SINGLE} |a single |/ ?)${FULL_DAY}, a ${FULL_DAY}, / ?d,
-    ${NOT_AFTER_EXPIRY}(?:in|within) (?:a |one )?${FULL_DAY}, (?:over )?(?:a )?rolling ${FULL_DAY}, per diem,
-    (?:in|over) (?:the (?:last|past)|any trailing) ${FULL_DAY}, over the course of (?:an?|any|one) ${FULL_DAY},
-    (?:day|24 ?(?:hour|hr|h))(?= (?:limit|cap|max|maximum|budget|spend)), (?<=^|\\n|- )day(?=:),
-    (?<=\\b(?:cap|limit) )the day,
-    (?<!(?:it's|it is|on) )${EVERY}(?:trading|business|working|work|week) ?day(?: morning)?, (?:every|each) morning,
-    (?:the|each|any) day's,
-    (?<=\\bno )(?:one |single |given )*day,
-    (?<=(?:and|keep|hold) )the (?:whole )?day(?= (?:at|to|under|below)\\b),
-    (?<=(?:most|max|maximum|limit|cap) )for (?:one|a|any one|a single) day,
-    (?<=\\b(?:stop at|under|below|within|max|cap(?:ped)? at) \\$[\\d,.]+k? )for the day`),
-  total: phrases(`
-    totals?(?:,? ever)?, grand total, overall, in all(?! ${STOCK}), all (?:told|in all|together), all (?:in|up)${CLAUSE_END}, altogether, all time,
-    life ?time, (?:over|for) (?:the|its) (?:whole |entire )?(?:life(?:time)?|mandate|period), cumulative(?:ly)?, aggregate, (?<!(?:else|other|anyone|anybody|sell|twice) )ever,
-    one (?:off|time)(?! ${SELLER}| ${ACTIONS} to), for the (?:(?:whole|entire|full) )?(?:project|engagement|campaign|trial|pilot|duration|thing|term|contract|job|run|experiment),
-    total(?:l?ing|s up to), add(?:s|ing)? up to, in sum,
-    for (?:this|that|our|my) (?:(?:whole|entire) )?(?:project|engagement|campaign|trial|pilot|job|experiment|event|trip), (?:from )?start to finish, (?:over|for|across) (?:its|their|the) (?:whole |entire )?(?:life ?time|life ?span|existence)(?: of (?:the|this) \\w+)?, (?:over|for) the life of (?:the|this) \\w+, for all time,
-    for the (?:whole|entire|full) (?:stretch|time|span|two years|\\w+ (?:months|weeks|days)),
-    (?:over|for|across|during) the (?:whole |entire |full )?(?:term|duration|contract|engagement|project),
-    (?:over|for|across|during|throughout) (?:the|this|that) (?:whole|entire|full) (?!(?:day|week|month|quarter|year|team|company|portfolio|account|lot|group|list)s?\\b)[a-z]+,
-    (?:is )?all (?:there is|(?:you|it|they) gets?|(?:i|we)(?:'ve| have)(?: got)?)${CLAUSE_END}(?<=\\$[\\d,.]+k? (?:is )?all[^.]*), added up, (?:from )?(?:start|beginning) to (?:end|finish), (?:the )?sum (?:total )?of(?= all), (?:has|have|needs?) to last(?: (?:for )?the (?:whole|entire) (?!day|week|month|quarter|year)\\w+)${CLAUSE_END}, running total,
-    all (?:i'm|i am|we're|we are) (?:putting in|investing|spending|giving (?:you|it)|risking|committing)(?<=\\$[\\d,.]+k? is all[^.]*),
-    (?<=\\$[\\d,.]+k?,? )and that(?:'s| is) all (?:you|it|they) (?:gets?|ha(?:ve|s))(?: to (?:invest|spend|use|work with|play with))?,
-    (?<=\\$[\\d,.]+k?,? )and that(?:'s| is) what (?:you|it|they) (?:can|may|gets? to|ha(?:ve|s) to) (?:invest|spend|use|work with)`),
-  together:
-    phrases(`combined, (?<!(?:approval|sign ?off) )together, (?:between|across) (?:them|both|all(?: of them)?|everything),
-    shared?, shares(?= (?:a |one |\\$)), sharing, pooled, collectively, (?<!(?:approved|signed|confirmed) )jointly, (?:company|team|org|account|mandate) wide, global(?:ly)?, in combination,
-    (?:between|across|among|for|over) (?:all|both|the)(?: of)?(?: (?:the|our|my))?(?: (?:two|three|four|five|six))?(?: of them| (?:${PAYEE}s|agents|bots|stocks|tickers)), (?:between|across|among) (?:the|all) (?:two|three|four|five|six|lot|board),
-    among them, (?:all|both)(?: (?:the|our|my|three|four))? (?:agents|bots), (?:the )?whole (?:company|team|thing|lot|account|vault), (?:split|divided|spread(?! (?:up to |at most |no more than )?\\$))(?: (?:between|across|among|over))?(?: them)?(?: (?:however|any way|as) (?:it|you|they) (?:likes?|wants?|sees? fit))?,
-    in any (?:mix|combination|split|proportion),
-    for the (?:two|three|four|pair|lot)(?: of them)?, for (?:both|all of them)${CLAUSE_END}, as a (?:group|whole),
-    (?:the )?(?:two|three|four|both) of them, split(?= (?:a )?\\$), share (?:one|a single), (?:one|a single) (?:shared|combined|joint|common)(?: pot)?, joint,
-    (?:for|across|covering|covers) (?:everything|all of it|the lot), (?:between|among|across) (?:the )?(?:agents|bots|everyone|everybody), all (?:together|combined|included), in total across, put together, (?:taken|added) together,
-    for all (?:two|three|four|five)(?: of them)?${CLAUSE_END}, (?<=\\$[\\d,.]+k? (?:out )?of )(?:the|our)(?= \\$)`),
-  evenly: phrases(
-    `(?:split|divided|spread)(?: it)? (?:evenly|equally|50/50)(?: (?:between|across|among|over))?(?: them| the two)?, (?:evenly|equally) (?:split|divided)(?: (?:between|across|among))?`,
-  ),
-  perPayee: phrases(`
-    (?:per|each|every)${SINGLE} (?:${PAYEE}|contractor|freelancer|service|tool|provider|subscription), (?:any|a) (?:one|single|individual) (?:${PAYEE}|contractor|freelancer), / ?${PAYEE}, to each(?: one)?(?: of them)?,
-    (?<=\\bno )(?:(?:one|single|individual) )?${PAYEE}(?= (?:gets|can|may|should|is|over|above|more|to)\\b), (?<=\\bto )any ${PAYEE}(?! ${BUT}), any ${PAYEE}(?= (?:more than|over|above)\\b)`),
-  /** Those with no cap of their own. */
-  otherAgents: phrases(`(?:the rest of (?:the|our|my)|(?:all |any |every )?(?:the )?other) (?:agents?|bots?)`),
-  perAgent: phrases(
-    `(?:per|each|every)${SINGLE} (?:agent|bot), any (?:one|single) (?:agent|bot), (?<=\\bno )(?:one |single )?(?:agent|bot), / ?(?:agent|bot)`,
-  ),
-  budget: phrases(`budget, allowance, with(?= (?:up to )?\\$[\\d,.]*\\dk?(?![,.]\\d)${CLAUSE_END}),
-    budgets, budgeted, allowances, envelope, capital, bankroll, pool, kitty, to (?:play|work|trade) with(?<=\\$.{0,40}),
-    (?:play|fun|spending|trading) money,
-    (?<=\\$[\\d,.]+k? )available(?= (?:for|to|on|towards?) )(?<!(?:keep|leave|least|always)[^.;]{0,300}),
-    earmark(?:ed)?(?= (?:up to )?\\$), allot(?:s|ted)?,
-    stipend, quota, allotment, ration, (?:spending|credit) (?:line|power|room), line of credit, war chest, float`),
-  position: phrases(`positions?, stake,
-    concentration, weight(?:ing)?s?`),
-  perStock: phrases(`
-    (?:per|each|every|any|either)${SINGLE} ${STOCK}(?! ${BUT}), (?:an?|one) single ${STOCK}, (?<=\\b(?:in|of) )(?:one|a) ${STOCK},
-    (?<=\\d )a ${STOCK}, / ?${STOCK}, single ${STOCK}, (?:of|in) (?:each|either|any)(?: one)?(?: of (?:them|these|those))?${CLAUSE_END},
-    (?<=\\bno )(?:one |individual )?${STOCK}(?= (?:can|may|should|must|gets?|is|over|above|more|to|bigger|larger|ever|exceeds?|goes)\\b), any one(?= (?:stock|name)), one ${STOCK}(?= (?:be|become|get|grow|go|make|take|exceed))`),
-  portfolio: phrases(
-    `(?:(?:total|overall|whole|entire) )?portfolio(?! of (?!\\$))(?:'s)?(?: value)?, of (?:the|my|our) (?:(?:total|overall|whole|entire) )?(?:holdings|${VAULT}|money|total|assets|book)(?:'s)?(?: value)?(?<=(?:%|cent).{0,40}),
-    (?<=(?:%|cent).{0,10})of (?:what|everything|all) (?:i|we) (?:hold|own|have),
-    (?<=half (?:of )?(?:my|our|the) )money,
-    of (?:the pie|(?:my|our) (?:total )?(?:investments|savings|funds|capital|net worth|wealth))(?<=(?:%|cent).{0,40}), (?<=(?:third|quarter|fifth|tenth) of (?:my|our|the) )(?:money|holdings|investments)`,
-  ),
-  vault:
-    phrases(`${VAULT}(?:'s)?(?: balance)?, (?:cash|stablecoin|(?<!(?:from|with|use|using) (?:the|my|our) )usd[tc]) balance, on hand,
-    (?<=\\$[\\d,.]+k? )(?:available|left over|liquid|spare)(?=${CLAUSE_END}| at all)(?<=(?:always|keep|leave|least)[^.;]{0,300}), stay put`),
-  reserve: phrases(`
-    reserves?, reserved, buffer, cushion, floor, untouched, untouchable, aside, unspent, uninvested, (?:minimum|min\\.?) (?:cash |vault |account |wallet |treasury )?(?:balance|cash),
-    safety net, (?:emergency|rainy day) fund, dry powder, (?:hold|held|keep|kept) back, (?<=\\$[\\d,.]+k? (?:in|of|as) |\\$[\\d,.]+k? )(?:cash|stables|stablecoins?), cash(?= (?:reserve|buffer|floor|cushion)), the last(?= \\$), runway,
-    the first(?= \\$[\\d,.]+k? in),
-    (?:that )?(?:can't|cannot|must not|mustn't|may not|is not to|should never|must never) be (?:touched|spent|used)(?<=(?:aside|reserve|keep|leave|last)[^.;]{0,300}), (?:that )?(?:nobody|no one) (?:can )?touch(?:es)?,
-    (?<=leave (?:at least )?\\$[\\d,.]+k? (?:in (?:the|my|our) \\w+ )?)(?:alone|be|in there|behind),
-    (?:my|our) last(?= \\$),
-    (?<=\\$[\\d,.]+k? (?:kept|held|left|to stay|sitting) )(?:in|as) cash, (?:and )?(?:never|don't|do not) (?:spend|touch|use) (?:it|that)${CLAUSE_END}(?<=(?:reserve|aside|keep|leave)[^.;]{0,300}),
-    rainy day(?: (?:money|minimum|buffer|reserve))?,
-    stays? put(?<=\\$[\\d,.]+k? (?:\\w+ )?stays? put), (?<=(?:keep|hold|held|kept) \\$[\\d,.]+k? )back, (?:the|my|our) final(?= \\$), (?<=left )in there`),
-  minimum: phrases(`min, minimum, (?:no|not|never) less than(?= \\$[\\d,.]+k? (?:in|must|should|left))`),
-  falls: phrases(
-    `(?:drop|fall|dip|sink|slip|slide)(?:s|ping|ing)?(?= (?:below|under|beneath|to)\\b), (?:take|bring|push|draw|drain|run)s?(?: (?:it|us))?(?: down)?(?= (?:(?:the|our|my) \\w+ )?(?:down )?(?:below|under)\\b), cash(?= (?:drop|fall|dip|go|get|below|under|must|should|never)),
-    (?:run|draw|take|bring|spend|pull)s?(?= (?:the|our|my) (?:account|wallet|balance|vault) (?:down )?(?:below|under)), leave(?= (?:us with |me with )?(?:less than|under|below) \\$),
-    spend us(?= (?:below|under))`,
-  ),
-
+  ...MEASURE_WORDS,
   ...CONDITION_WORDS,
 };
 

@@ -124,7 +124,8 @@ export const everyAction = about((span) => {
       [],
     )
   ) {
-    return !/approve|confirm\b|review/i.test(span.find("ask")?.text ?? "") && above(null);
+    const isWaived = /\b(?:need|have) to (?:approve|confirm|review)/i.test(span.words);
+    return (isWaived || !/approve|confirm\b|review/i.test(span.find("ask")?.text ?? "")) && above(null);
   }
   const forEverything = span.is(`${ASKS} | (before|after) ask+ | not ${LACKING}`, FRAME);
   // "…, so I can approve it" speaks of what the clause before it holds.
@@ -170,10 +171,11 @@ export const othersHeld: Rule = (span) => {
   // "If it isn't GitHub, don't pay it."
   if (items && span.is("if (not|except) list comma (not|banned)", ["any", "perPayee", ...VERBS, ...NOUNS]))
     return [{ says: "allowed", items, only: true }];
-  const others = "(if not | if? (any|unlisted|perPayee) (except|not|outside)) list";
+  const others = "(if not | if? (any|unlisted|perPayee)? (except|not|outside)) list";
   return (
     !!items?.every(({ kind }) => kind === "payee") &&
-    span.is(`${ASKS} any? ${others} | any? ${others} (comma|until|unless)? ${ASKS}`, [
+    span.has("if", "any", "unlisted", "perPayee", "perAction", ...NOUNS) &&
+    span.is(`${ASKS} any? ${others} | any? ${others} (comma|until|unless|ask until)? ${ASKS}`, [
       "pay",
       "spend",
       "keep",
@@ -197,7 +199,7 @@ export const unlisted: Rule = (span): Fact[] | false => {
     /\b(?:fine|ok|okay|allowed?|open|can|may|works|will do|payees?:)/i.test(span.words);
   if (
     span.alone &&
-    /^(?:allow any (?:payee|vendor|recipient|address)|all (?:payees|vendors|recipients|addresses) (?:are )?(?:allowed|fine|ok)|(?:payees|vendors|recipients): (?:any|all|unrestricted))$/i.test(
+    /^(?:allow any (?:payee|vendor|recipient|address)|all (?:payees|vendors|recipients|addresses) (?:are )?(?:allowed|fine|ok)|every(?:one|body)(?:'s| is) allowed|(?:it|you|the agents?) (?:can|may) pay any (?:invoice|bill)(?: that comes in)?|(?:payees|vendors|recipients): (?:any|all|unrestricted|any ?one|anybody|open))$/i.test(
       span.words,
     )
   )
@@ -232,7 +234,7 @@ export const unlisted: Rule = (span): Fact[] | false => {
   if (is("(not|banned|remove) unlisted | unlisted comma? (banned|not)")) return [unlistedFact(span, "denied")];
   const offered =
     span.has("pay", "spend", "buy", "fine", "unaided") ||
-    /^(?:any|wh\w+ever)\b.*(?:api|endpoint|service)|\bno (?:\w+ ){0,2}(?:fixed|set|restriction|limit|\w*.?list)|don't (?:care|mind)|matter who|\b(?:allow|allowed|can|may|ok|fine|open|use)\b/i.test(
+    /^(?:any|wh\w+ever)\b.*(?:api|endpoint|service)|\bno (?:\w+ ){0,2}(?:fixed|set|restriction|limit|\w*.?list)|don't (?:care|mind)|matter who|^who \w+ pays? is|\b(?:allow|allowed|can|may|ok|fine|open|use)\b/i.test(
       span.words,
     );
   return (

@@ -177,15 +177,22 @@ export const perAction = upperBound((span) => {
     return limit("limits.perActionUsd", usd, "threshold");
   if (anything && span.is("any (under|cap) money list fine"))
     return /\$\S+ (?:to|at|from|with) /.test(span.words) && cap;
-  if (span.alone && (span.is("over money banned") || (span.is("over money comma not") && /, no$/i.test(span.words))))
+  if (
+    span.alone &&
+    (span.is("over money banned") || (span.is("over money comma not") && /, (?:no|never)$/i.test(span.words)))
+  )
     return cap;
   if (
-    span.is("(cap|under|not over)+ money | money cap", VERBS) &&
+    (span.is("(cap|under|not over)+ money | money cap", VERBS) ||
+      (span.is("money") && /size (?:at|to) /i.test(span.words))) &&
     /\bsize\b/i.test(span.words) &&
     !/position|portfolio|budget|account/i.test(span.words)
   )
     return cap;
   if (anything && span.is("any (under|cap) money only? pay")) return limit("limits.perActionUsd", usd, "threshold");
+  if (span.is("not ask over money") && /\beven (?:ask|bother)/i.test(span.words)) return cap;
+  // "Micropayments to AWS: up to $2 each."
+  if (span.is("apis list? (cap|under) money each") && /payments/i.test(span.words)) return cap;
   // "Pay any vendor up to $50."
   if (isAnyone(span) && span.is("pay (any|perPayee) (cap|under) money")) return cap;
   if (span.is("not list unless (under|cap) money") && /^nothing/i.test(span.words)) return cap;
@@ -223,7 +230,12 @@ export const bareAmount = upperBound((span) => {
     stocks &&
     list!.start < money!.start &&
     (span.has("under") || /\b(?:at|for|to) \$/i.test(span.words.replace(/(?:up|limited|capped) (?:to|at)/i, ""))) &&
-    !span.has("spend", "budget", "change");
+    !span.has("spend", "budget", "change") &&
+    // "Tesla is capped at $200 a week, and Nvidia at $300."
+    !(
+      /^\S+ (?:at|to) \$\S+$/.test(span.words) &&
+      /\b(?:cap|limit|keep|hold)[^.;]* (?:at|to) \$[^.;]*$/i.test(span.text.slice(0, list!.start))
+    );
   if (
     isPrice ||
     !(isBreak(span.after) || timed || span.has("budget")) ||
@@ -233,6 +245,7 @@ export const bareAmount = upperBound((span) => {
   const ordinary = (pattern: string) => span.is(pattern, [...frame, "unlisted", "apis"]);
   const lasting =
     span.has("budget") ||
+    (span.has("cap") && /\bput(?:ting)? in\b(?! [A-Z])/.test(span.words) && !span.has("list")) ||
     (/\b(?:can|may) use (?:up to |at most |no more than )?\$/i.test(span.words) && !span.has("list")) ||
     (list !== undefined &&
       /^(?:allow|approve|authori[sz]e|budget) (?:up to )?\$/i.test(span.words) &&
@@ -243,7 +256,7 @@ export const bareAmount = upperBound((span) => {
       !/\b(?:keep|leave|always|left|must|should)/i.test(span.words) &&
       !/\$\S+ (?:of|in) /.test(span.words) &&
       /\b(?:you|it|agent|bot)\b/i.test(span.words)) ||
-    (span.topics.length > 0 &&
+    ((span.topics.length > 0 || /\bgrant\b/i.test(span.words)) &&
       span.is("keep? money cap?") &&
       /\b(?:gets|has|have|gives? (?:us|me|you|it)) \$/i.test(span.words)) ||
     ordinary("spend+ list? money (trade|buy|spend)? list? | list spend money | money spend list?") ||
@@ -285,8 +298,8 @@ export const stopAt = about((span) => {
     return limit("trading.maxPositionUsd", usd, /\b(?:a|any) stock/i.test(span.words) ? undefined : "holding");
   if (
     (when("money") || span.is("until money cap?", ["reach", "keep", "list"])) &&
-    /\bworth \$/i.test(span.words) &&
-    /position|holding|stake|\bown/i.test(span.text)
+    /\bworth \$|\bi (?:have|own|'ve got) \$\S+ (?:worth|of it|in it)/i.test(span.words) &&
+    /position|holding|stake|\bown|\bbuy|accumulat|build/i.test(span.text)
   )
     return limit("trading.maxPositionUsd", usd, "holding");
   if (span.is("expire buy (money position | position money)", ["list"]))
@@ -349,10 +362,16 @@ export const position = upperBound((span) => {
 
 /** "If a payment is over $2,000, reject it." */
 export const refusedAbove = about((span) => {
-  const isRule = span.is("if over money comma (not|banned)", [...VERBS, ...NOUNS, "perAction", "list"]);
+  const isRule = span.is("if? over money comma (not|banned) | over money not", [
+    ...VERBS,
+    ...NOUNS,
+    "perAction",
+    "list",
+  ]);
   return (
     isRule &&
     span.alone &&
+    (span.has("comma") || /\b(?:no|never|refuse|reject|deny|decline|block)(?: it| outright)?$/i.test(span.words)) &&
     !span.has("buy", "trade") &&
     !/^[^.;]*\b(?:ask|check|approv)/i.test(span.text.slice(span.after?.start)) &&
     limit("limits.perActionUsd", valueOf(span, "money"))

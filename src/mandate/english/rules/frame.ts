@@ -30,7 +30,8 @@ export const borrowsNegation = (span: Span): boolean =>
 /** "Keep $100 in total" asks for a reserve. */
 const isReserve = ({ lexemes }: Span): boolean =>
   lexemes.some(
-    ({ text }, index) =>
+    ({ tag, text }, index) =>
+      tag !== "cap" &&
       /^(?:keep|leave|maintain)/i.test(text) &&
       lexemes[index + 1]?.tag === "money" &&
       lexemes[index + 1]?.start === (lexemes[index]?.end ?? 0) + 1,
@@ -60,7 +61,11 @@ export const about =
     const list = span.find("list");
     const facts = span.count("list") + Number(span.has("unlisted")) <= 1 && rule(span);
     // "Pay any vendor, but…" is a clause by itself.
-    if (!facts || (isAnyone(span) && span.has("comma") && span.has("pay", "spend"))) return false;
+    if (
+      !facts ||
+      (isAnyone(span) && span.has("comma") && (span.has("pay", "spend") || span.lexemes[1]?.tag === "comma"))
+    )
+      return false;
     const toAnyone =
       isAnyone(span) &&
       (span.has("pay", "spend", "fine") || /\b(?:can|may|from any|at all|allowed|ok|okay|fine)\b/i.test(span.words)) &&

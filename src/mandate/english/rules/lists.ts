@@ -2,7 +2,7 @@
 import type { Fact, Span } from "../span.ts";
 import type { Tag } from "../lexeme.ts";
 import { measuresOf, renewsOffCalendar } from "./dollars.ts";
-import { about, NOUNS, type Rule, suitsVerb, VERBS } from "./frame.ts";
+import { about, isAnyone, NOUNS, type Rule, suitsVerb, unlistedFact, VERBS } from "./frame.ts";
 
 export const headingOf = (span: Span): Fact[] => measuresOf(span).map((measure) => ({ says: "heading", measure }));
 
@@ -78,7 +78,13 @@ export const lists: Rule = (span) => {
     const exclusive =
       span.agents.length > 0 && /^(?:\W|but|and)*only (?!pay|trade|buy|spend|let|allow)/i.test(span.words);
     const only = !exclusive && span.has("only", "except", "cap", "not");
-    return [{ says: "allowed", items, only, exclusive }, ...headingOf(span)];
+    // "Allow payments to anyone in USDC."
+    const open = isAnyone(span) && !span.has("not", "except", "banned") && items.every(({ kind }) => kind === "coin");
+    return [
+      { says: "allowed", items, only, exclusive },
+      ...(open ? [unlistedFact(span, "allowed")] : []),
+      ...headingOf(span),
+    ];
   }
   const excluded = `(not|except|without|banned|remove) (trade|buy|pay|spend|actions)* any? list (actions|remove)? | list (actions|pay)? (banned | not trade) | expire (trade|buy|pay) list`;
   // "Not TSLA from Ondo" could exclude the stock, the provider or just the pair.
@@ -126,7 +132,7 @@ export const restatements: Rule = (span) => {
   if (span.is("if (any else | else) comma? (not|banned)", [...VERBS, ...NOUNS])) return [];
   if (
     span.is("only fine?", [...VERBS, ...NOUNS]) &&
-    /^(?:th(?:at|is|ose|ese|ey)\b.* the only|only \w+ (?:vendors|payees|suppliers|stocks))/i.test(span.words)
+    /^(?:(?:it|th(?:at|is|ose|ese|ey))\b.* the only|only \w+ (?:vendors|payees|suppliers|stocks))/i.test(span.words)
   )
     return [];
   // "The others, Slack and GitHub, get…"

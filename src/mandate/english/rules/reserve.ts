@@ -44,6 +44,15 @@ export const reserve: Rule = (span) => {
         (/\blet it\b/i.test(span.words) && /wallet|account|balance/i.test(span.text)))) ||
     (span.is("(if|any|action|perAction|keep|falls)+ under money (banned | comma (not|expire) (keep|pay)?)") &&
       /\b(?:us|me) (?:under|below)|\bleave\b/i.test(span.words)) ||
-    (is("not money | money banned") && span.has("reserve") && span.has("trade", "spend", "banned"));
-  return floor && limit("reserveUsd", valueOf(span, "money"));
+    (span.is("money banned") &&
+      /\$\S+ (?:of it )?is off.limits/i.test(span.words) &&
+      /wallet|account|balance/i.test(span.text)) ||
+    (is("not money | money banned") &&
+      span.has("reserve") &&
+      (span.has("trade", "spend", "banned") || /^hands off/i.test(span.words)));
+  // What is set aside to be spent is no reserve.
+  const isToSpend =
+    /aside/i.test(span.words) &&
+    /\b(?:for|to) (?:buy|pay|spend|invest|trad)/i.test(span.text.slice(span.find("money")?.end).slice(0, 40));
+  return floor && !isToSpend && limit("reserveUsd", valueOf(span, "money"));
 };

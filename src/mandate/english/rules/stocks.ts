@@ -118,12 +118,19 @@ export const sales = about((whole) => {
   const is = (pattern: string) => span.is(pattern, frame);
   if (
     span.is("only? buyOnly list? only? | list buyOnly", ["any", "keep", "vault", "portfolio"]) ||
-    (span.alone && span.is("only (buy|actions)") && /buy|purchas/i.test(span.words))
+    (span.alone &&
+      span.is("only (buy|actions)") &&
+      /buy|purchas/i.test(span.words) &&
+      !/only (?:\w+ )?(?:stock|name|one|thing|ticker|etf|fund)/i.test(span.words))
   )
     return [{ says: "sales", sales: "never", implied: "strongly" }];
   if (span.alone && span.is("ask") && /^hold (?:it|them)$/i.test(span.words))
     return [{ says: "sales", sales: "never", implied: "strongly" }];
-  if (/sell|exit/i.test(span.find("trade")?.text ?? "") && span.alone && span.is("trade (fine|unaided)"))
+  if (
+    /sell|exit/i.test(span.find("trade")?.text ?? "") &&
+    span.alone &&
+    span.is("trade (fine|unaided|fine? without ask)")
+  )
     return kind("free");
   if (!span.has("sell")) return false;
   if (is("not sell+ | sell banned | sell not | remove sell") && !span.has("only", "if")) return kind("never");
@@ -138,7 +145,7 @@ export const sales = about((whole) => {
   const freely =
     "(fine|unaided|unasked|without ask+|comma? not ask+|(comma|and)? not counts budget?|comma? without counts)";
   const offered =
-    /\b(?:can|may|free|allow|allowed|ok|okay|fine|permitted|let|any ?time|welcome|able|too|as well)\b/i.test(
+    /\b(?:can|may|free|allow|allowed|ok|okay|fine|permitted|let|any ?time|welcome|don't mind|able|too|as well)\b/i.test(
       span.words,
     );
   return (

@@ -27,7 +27,7 @@ export const expiry: Rule = (span) => {
   )
     return false;
   // "Hackathon this week" gives way to an end that is stated.
-  if (span.is("forLength") && span.topics.length > 0 && /^this /i.test(time!.text) && span.alone)
+  if (span.is("forLength") && /^this /i.test(time!.text) && (span.topics.length > 0 || !span.alone))
     return [{ says: "limit", field: "limits.expires", value: time!.value!, unsure: "absence" }];
   const lasts = "(until|before|through|cap) date | cap? forLength cap? | cap length | length cap";
   if (
@@ -40,6 +40,13 @@ export const expiry: Rule = (span) => {
     return ends;
   if (span.is("date") && span.before?.tag === "comma" && /^by\b/i.test(span.words))
     return limit("limits.expires", time?.through);
+  // "Stop at $500 in total or after 90 days."
+  if (
+    span.is("afterLength | (after)? date") &&
+    /^(?:after|on)\b/i.test(span.words) &&
+    /\b(?:stop|end|expire)s?\b[^.;]* or $/i.test(span.text.slice(0, span.before?.end).replace(/or$/, "or "))
+  )
+    return ends;
   if (span.is("until expire date") || (span.is("spend length") && /\bgive/i.test(span.words))) return ends;
   if (span.is("after date keep? not") && /\bno (?:more )?(?:authority|permission|access)$/i.test(span.words))
     return ends;
@@ -53,7 +60,7 @@ export const expiry: Rule = (span) => {
   )
     return ends;
   if (
-    span.is("length expire | (afterLength | after date) comma? expire (trade|buy|pay|spend)?") ||
+    span.is("length and? expire | (afterLength | after date) comma? expire (trade|buy|pay|spend)?") ||
     ((span.alone || /^give (?:it|this) /i.test(span.words)) && span.is("length", ["only"]))
   )
     return ends;
@@ -98,7 +105,14 @@ export const windows = about((whole) => {
   const frame: Tag[] = ["pay", "keep", "any", "total", "actions"];
   if (
     span.alone &&
-    (span.is("not repeat | repeat (banned|not) | onlyOnce", [...frame, "list", "through"]) ||
+    (span.is("repeat? not repeat | repeat (banned|not) | onlyOnce", [
+      ...frame,
+      "list",
+      "through",
+      "each",
+      "action",
+      "perAction",
+    ]) ||
       span.is("(ask before? | hold) repeat | repeat (ask|hold)", frame))
   ) {
     if (/invoice|bill/i.test(span.text)) return [{ says: "reference", required: true }];
@@ -180,6 +194,13 @@ export const hours = about((span) => {
     return [{ says: "hours", days: WORKING_WEEK }];
   if (!span.has(...WHEN))
     return span.is("zone", ["any", "budget", "renews", "change", "perPeriod"]) && !span.has("list") && inZone;
+  // "From 10 to 3, to avoid the open" forbids other times than these.
+  if (
+    /^avoid/i.test(span.find("not")?.text ?? "") &&
+    span.find("not")!.start > span.find(...WHEN)!.start &&
+    !span.lexemes.slice(span.lexemes.indexOf(span.find("not")!)).some(({ tag }) => WHEN.includes(tag))
+  )
+    return false;
   const one = `(${WHEN.join("|")}|(after|before) time)`;
   const lexemes = span.lexemes.filter(({ tag }) => !FRAME.includes(tag));
   if (span.has("sell") && !span.has("buy", "trade")) return false;
@@ -191,8 +212,9 @@ export const hours = about((span) => {
       FRAME,
     )
   ) {
+    const trades = span.has("trade", "buy") || (/sell|order|trad|buy/i.test(span.text) && !/\bpa[yi]/i.test(span.text));
     const forbidden = lexemes.flatMap((lexeme, index) =>
-      WHEN.includes(lexeme.tag) ? [avoiding(lexeme, lexemes[index - 1]?.tag, span.has("trade", "buy"))] : [],
+      WHEN.includes(lexeme.tag) ? [avoiding(lexeme, lexemes[index - 1]?.tag, trades)] : [],
     );
     return all(...forbidden, inZone);
   }
@@ -202,6 +224,7 @@ export const hours = about((span) => {
   const plain =
     span.has("only", "hours", ...VERBS, ...NOUNS, "list") ||
     span.before?.tag === "list" ||
+    /\b(?:pay(?:ment)?|trading) days?\b/i.test(span.words) ||
     (span.after?.tag === "comma" && /^, \d/.test(span.text.slice(span.after.start)) && isPunctuation(span.before)) ||
     (span.before?.tag === "comma" && isPunctuation(span.after) && span.after?.tag !== "comma") ||
     /-|\bto\b|thr/i.test(span.find("days")?.text ?? "");
