@@ -144,7 +144,7 @@ test("compile_mandate reads English, changes nothing, and quotes what it cannot 
   const amended = await call("compile_mandate", { text: "At most $40 per action.", amend: "true" });
   expect(amended.mandate.limits).toMatchObject({ perActionUsd: "40", perDayUsd: "500" });
   expect((await call("get_mandate_status", {})).limits.perActionUsd).toBe("100");
-  expect((await call("compile_mandate", { text: "NVDA, and be sensible" })).error.message).toContain("be sensible");
+  expect((await call("compile_mandate", { text: "NVDA, unless it rains" })).error.message).toContain("unless it rains");
 });
 
 test("a requestId gives the first outcome again, for a trade too", async () => {
