@@ -135,7 +135,7 @@ export const AMOUNTS: Wording[] = [
   ),
   amount("count", `(${NUMBER})(?= (?:a|per) day (?:by count|in number))`, (n) => numberOf(n, 1n, "one action")),
   amount("count", `a (?:single|(dozen)) ${ACTIONS}(?= (?:a|per|each) day)`, (dozen) => (dozen ? 12n : 1n)),
-  amount("count", `once(?! ${SUBJECT}| an? (?:${ACTIONS}) )|(twice|a second time)`, (twice) => (twice ? 2n : 1n)),
+  amount("count", `once(?! ${SUBJECT}| one | an? (?:${ACTIONS}) )|(twice|a second time)`, (twice) => (twice ? 2n : 1n)),
   amount("payeeCount", `(?!(?<=\\b(?:no|any) )one )(${NUMBER}) ${PAYEE}(?:e?s)?(?![:,]| (?:only|are|and)\\b)`, (n) =>
     numberOf(n, 1n, "one payee"),
   ),

@@ -31,7 +31,8 @@ export const CONDITION_WORDS = {
     (?:during )?closed (?:market|hours), market closed,
     (?:outside|after|out) ${HOURS}, (?:when|while|if|whenever) (?:${MARKET}(?: is| are|'s)? )?(?:closed|shut),
     before the (?:market )?opens?(?: or after (?:the|it) closes?)?, after the (?:market )?closes?(?: or before (?:the|it) opens?)?,
-    before the (?:opening )?bell(?: or after the (?:close|closing bell))?`),
+    before the (?:opening )?bell(?: or after the (?:close|closing bell))?,
+    ${MARKET} (?:when|while) it(?:'s| is) (?:closed|shut)`),
 
   // Approval.
   ask: phrases(`
@@ -84,7 +85,8 @@ export const CONDITION_WORDS = {
     (?<=(?:needs?|requires?|takes) )mine, set (?:it )?aside for (?:me|my (?:ok|review|${CONSENT})), pause and (?:get|wait for) my (?:ok|${CONSENT}), (?<=(?:to|must|both) (?:jointly )?)ok(?:ay)?(?= any| every| all),
     (?<=(?:until|unless|before) )(?:i|we)(?:'ve| have) (?:said (?:yes|so|ok)|agreed|given (?:the|my|a) [a-z-]+(?: up| ahead)?|weighed in), (?:give|allow) me (?:a|the) chance to (?:approve|review|ok|say no|look|veto)(?: it| them)?,
     (?<=(?:want|like|need|get) )(?:my )?eyes on, a (?:conversation|chat|word|discussion) with me(?: first)?,
-    sit on (?:it|them)(?= until (?:i|we)\\b)`),
+    sit on (?:it|them)(?= until (?:i|we)\\b),
+    (?<=(?:after|once|when|if) )(?:i|we)(?:'ve| have) (?:said (?:yes|so|ok)|agreed), (?:is|are) a decision for me`),
   /** What stands in for a list of approvers, or for their quorum. */
   approvers: phrases(`approvers`),
   unasked: phrases(`auto(?:matically)? ?approved?,
@@ -118,7 +120,8 @@ export const CONDITION_WORDS = {
     (?:that )?${MARKET}(?: is| are|'s) open,
     (?:only )?(?:when|while) ${MARKET}(?: is| are|'s) (?:trading|in session),
     (?:when|while) it(?:'s| is) open(?<=market[^]{0,120}),
-    (?:only )?(?:when|while) ${MARKET}(?: is| are|'s) (?:actually|really|officially) (?:trading|in session)`),
+    (?:only )?(?:when|while) ${MARKET}(?: is| are|'s) (?:actually|really|officially) (?:trading|in session),
+    between the opening and (?:the )?closing bells?`),
   office: phrases(`(?:(?:normal|regular|standard) )?(?:business|office|working|work|banking) hours,
     (?:the )?work(?:ing)? ?day(?<=during the work(?:ing)? ?day)`),
   outside: phrases(`outside(?: of)?, out of(?= (?:business|office|working))`),
@@ -167,7 +170,8 @@ export const CONDITION_WORDS = {
     comes? to an end, times? out, concludes?, goes? away, no longer (?:valid|applies), ceases? to (?:apply|be valid), stops? working, is finished, dies, retire this,
     wind(?:s|ing)? (?:this|it|things) (?:down|up), wrap(?:s|ping)? (?:this|it|things) up, (?:shutting|switching|turning) (?:this|it|things) (?:down|off), pull(?:s|ing)? the plug,
     stop for good, (?:it's|it is|this is|that's) (?:all )?(?:over|done|finished)(?= (?:on|after|in)\\b),
-    (?:wrap|wind|shut|close|turn|switch)(?:s|ping|ing)? (?:it all|everything|the whole thing|all this) (?:up|down|off)`),
+    (?:wrap|wind|shut|close|turn|switch)(?:s|ping|ing)? (?:it all|everything|the whole thing|all this) (?:up|down|off),
+    self ?destructs?`),
   valid: phrases(
     `valid(?:ity)?, good(?= (?:for|until|till|through)), lasts?, lasting, runs?(?! (?:the|our|my) (?:account|wallet|balance|vault)), active, duration, term, time limit,
     running, in (?:effect|force|place), effective, (?:trial|pilot|test|experiment)(?: (?:run|period))?, (?:keep|keeps) (?:it|this|that) (?:up|going|running), continues?, carry on, period(?=:), timeframe, time frame, try (?:it|this)(?: out)?,
@@ -227,7 +231,8 @@ export const CONDITION_WORDS = {
     (?:each|every|an|any) (?:invoice|bill) (?:(?:is|gets|can|may|should|must|be|paid) )*once,? and (?:only once|once only|never again|no more),
     only pay an? (?:invoice|bill) (?:if it|that) (?:hasn't|has not|wasn't|was not|isn't)(?: already)?(?: been)? paid(?: (?:already|before|yet))?,
     (?<=(?:invoice|bill)s? )once,? and (?:only once|once only|never again),
-    (?:if|when) (?:a vendor|someone|anyone) (?:sends|resends|submits) (?:us )?the same (?:invoice|bill) (?:again|twice),? (?:don't|do not|never) pay it(?: again| twice| a second time)?`,
+    (?:if|when) (?:a vendor|someone|anyone) (?:sends|resends|submits) (?:us )?the same (?:invoice|bill) (?:again|twice),? (?:don't|do not|never) pay it(?: again| twice| a second time)?,
+    (?:if|when) the same (?:invoice|bill) (?:\\w+ ){1,3}(?:twice|again|a second time),? (?:leave it unpaid|(?:don't|do not|never) pay it(?: again| twice)?|(?:reject|refuse|skip|block|ignore|decline) it)`,
   ),
   reference: phrases(
     `(?:(?:an?|each|every) )?(?:(?:unique|valid) )?(?:(?:invoice|bill|reference|ref|po|purchase order) (?:numbers?|no\\.|#|ids?)|(?:(?:invoice|payment) )?(?:references?|refs?))(?: (?:attached|on it))?,

@@ -165,7 +165,10 @@ export const CHATTER = phrases(`
     when(?:ever)? (?:it|that) makes sense(?=,\\x20(?:up to|but|at most|no more)), (?<=\\b(?:is|are) )the (?:one|only) (?:bill|invoice|vendor|subscription)s? (?:that )?(?:i|we)(?:'d| would)? (?:like|want|need) (?:taken off (?:my|our) plate|handled|automated|covered|on autopilot), (?:taken )?off (?:my|our) (?:plate|hands|desk),
     (?<=,\\x20)(?:not )?even (?:if|when) (?:it|they|the (?:market|price)) [a-z]+${CLAUSE_END}(?<=(?:never|n't|no) sell[^.;]{0,60}), after which (?:the (?:agent|bot)|it|you) (?:loses? (?:access|permission)|stops?|(?:is|are) done)(?<=\\d[^.;]{0,80}), too(?=:),
     (?<=(?:my (?:call|decision)),\\x20so )(?:ask|check)(?: with)?(?: me)? first,
-    (?<=between \\$[\\d,.]+k? )and that, after that,? (?:this|it|the)(?: (?:permission|mandate|arrangement))? (?:is (?:over|done|finished)|ends|expires|lapses)(?<=(?:days|weeks|months|year)\\b[^.]{0,80}), the watch ?list(?= is )`);
+    (?<=between \\$[\\d,.]+k? )and that, after that,? (?:this|it|the)(?: (?:permission|mandate|arrangement))? (?:is (?:over|done|finished)|ends|expires|lapses)(?<=(?:days|weeks|months|year)\\b[^.]{0,80}), the watch ?list(?= is ),
+    (?:i|we) (?:don't|do not|never) want (?:a repeat(?: of (?:that|it))?|(?:that|it|this) (?:to happen |happening )?again)(?=,? so\\b),
+    (?<=(?:one|body|thing|vendor|payee|unfamiliar|new|else) )(?:asking|looking) (?:for (?:money|payment)|to (?:be|get) paid),
+    (?:that|this|the) list is (?:closed|final|complete|exhaustive), (?<=(?:signature|approval|sign.?off) )(?:next to|alongside) mine`);
 
 /**
  * What money is for. The contract cannot see that, so these words may describe a payee or a budget, and may never be what a

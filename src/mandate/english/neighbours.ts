@@ -173,6 +173,19 @@ export function settleMeasures(readings: readonly Reading[]): void {
     if (/^it(?:'s| is) \$/i.test(reading.span.words) && previous && isNamed(previous) && earlier[1])
       amount.measure ??= periodOf(earlier[1]);
     if (amount.measure) continue;
+    // "Build a position in Apple, but cap it at $10,000."
+    if (
+      previous &&
+      near(previous) &&
+      !amountOf(previous) &&
+      /\b(?:position|stake|holding)\b/i.test(previous.span.words) &&
+      /^(?:(?:cap|limit|keep|hold) it|capped)\b/i.test(reading.span.words) &&
+      !amount.lasting
+    ) {
+      const cap: Fact = { says: "limit", field: "trading.maxPositionUsd", value: amount.usd, unsure: "holding" };
+      reading.facts = reading.facts.with(reading.facts.indexOf(amount), cap);
+      continue;
+    }
     // The one amount of a sentence that gives an end is for that whole time.
     const isTimed = [...earlier, ...later].some(
       (other) => near(other) && other.facts.some((fact) => fact.says === "limit" && fact.field === "limits.expires"),

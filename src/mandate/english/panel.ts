@@ -49,10 +49,13 @@ const DECLARES = new RegExp(
 const DECLARED = /^ (?:am|are|is|as|will be) (?:(?:the|our|my|an) )?(?:only )?(?:approvers?|signers?|signatories)\b/i;
 const SO_DOES = /\b(?:so|as) (?:does|do|must|should) $/i;
 const ALSO =
-  /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|with me|(?:as well as|in addition to|on top of|besides|and) (?:mine|(?:\w+ ){0,2}(?:by|from) me|me|my \w+))\b)/i;
+  /^(?: also\b|[^.;,]{0,50}\b(?:too|as well(?! as)|with me|(?:as well as|in addition to|on top of|besides|next to|alongside|and) (?:mine|(?:\w+ ){0,2}(?:by|from) me|me|my \w+))\b)/i;
 const SO_DO_I = /^[^.;]{0,55}\b(?:(?:so|as) (?:do|must|should) I|and me too)\b/i;
 const COSIGNS = /^(?:'s| [a-z]+){0,2} (?:co-?|counter-?)sign/i;
 const ALSO_BEFORE = /\balso (?:needs?|requires?|ask|get|check with)\b[^.;,]{0,25}$/i;
+/** Between these two, names have no verb: "me plus the CFO on anything above $1,200". */
+const IS_OPENING = /(?:^|[.;,\n] ?|\bit's )$/i;
+const ON_AMOUNT = /^ (?:on|for) (?:[a-z]+ ){1,2}(?:over|above) \$[\d,.]+k?(?:$|[,.;\n])/i;
 const PAYS = /\b(?:pay|paying|payments? to|payees?:?) (?:only )?$/i;
 const IS_PAID = /^\)? (?:(?:can|may) (?!approve|sign|ok)|gets?\b|is paid|(?:up to |max )?\$)/i;
 
@@ -140,8 +143,8 @@ function namedPanels(text: string, book: Book, others: ReadonlySet<string>, decl
     end += isDeclared?.length ?? 0;
     const or = /\bor\b|\//i.test(list);
     const isList = Boolean(declares ?? isDeclared);
-    const standIn =
-      isList || soDoes ? "approvers" : new RegExp(YES, "i").test(count) ? "my approval" : standInFor(list, after);
+    const asks = new RegExp(YES, "i").test(count) || (IS_OPENING.test(around) && ON_AMOUNT.test(after));
+    const standIn = isList || soDoes ? "approvers" : asks ? "my approval" : standInFor(list, after);
     const stated = count ? quorumOf(count) : all || (joinsOwner && !or) ? "all" : undefined;
     const implied = members.length === 1 || or ? 1 : isList ? undefined : "all";
     const panel: Panel = { start, end, standIn, quorum: stated ?? implied, implied: !stated };

@@ -41,7 +41,7 @@ export const SELLER = `(?:${PAYEE}(?:e?s)?|counterparties|apis?|services?|provid
 export const API =
   "(?:(?:paid|pay per (?:call|use|request)|metered|x402|data|web|online|external|third party|search|public|small) )*(?:apis?|endpoints?|x402(?: (?:services?|sellers?))?|(?:data|web|online|paid|metered|pay per (?:call|use)) (?:services?|sources?|providers?|feeds?|tools?))(?: (?:providers?|endpoints?|services?|vendors?))?";
 export const IT_NEEDS =
-  "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|finds?|chooses?|picks?|pleases?|uses?|requires?|encounters?|discovers?|sees? fit|deems? (?:necessary|useful)|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
+  "(?: (?:that )?(?:it|they|you|we|she|he) (?:needs?|wants?|likes?|(?:finds?|considers?|deems?|thinks? (?:is|are)) (?:useful|helpful|necessary|suitable|best|appropriate|relevant)|finds?|chooses?|picks?|pleases?|uses?|requires?|encounters?|discovers?|sees? fit|(?:comes?|runs?) (?:across|into))(?: to(?: use| call)?(?=[,.;]| (?:up|at|for)))?)?";
 const THE_LIST = "(?:(?:this|that|the|our|my) )?(?:(?:approved|vendor|payee|allow|white) ?)*list";
 export const UNLISTED = `(?:(?:(?:that|who|which)(?:'s| is| are)? )?(?:not|isn't|aren't) (?:already )?(?:(?:on|in) ${THE_LIST}|listed|named|mentioned)(?: (?:here|above|below))?|(?:off|outside(?: of)?) (?:${THE_LIST}|th[eo]se(?: (?:two|three|four|five))?(?! (?:\\w+ )?(?:hours|days|times)))|(?:that )?(?:i|we) (?:haven't|have not|didn't) (?:listed|named|list|name|mentioned)(?: here)?)`;
 export const TITLE =

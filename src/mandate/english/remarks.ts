@@ -195,6 +195,12 @@ export function isRemark(
     )
   )
     return !lexemes.some(names);
+  // "Last spring we got double-billed, so…"
+  if (
+    /^(?:last \w+|a while (?:ago|back)|once) (?:i|we) (?:got|were|was|had|paid)\b[^$]*$/i.test(words) &&
+    /\bso\b/i.test(next)
+  )
+    return !DIRECTIVE.test(words.replace(/twice|double/gi, "")) && !lexemes.some(({ items }) => items);
   // "We were charged twice" counts nothing that is to come.
   const values =
     PAST.test(words) || (/\bso\b/i.test(next) && SUBJECT.test(words) && /\b(?:paid|got|was|were|\w+ed)\b/i.test(words))

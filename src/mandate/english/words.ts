@@ -28,6 +28,8 @@ export const WORDS = {
     ...phrases(
       `\\n, [()|], (?<=\\x20)-+(?=\\x20), —, --, but, however, with(?= no\\b), so, (?:as|so) long as, provided(?: that)?, while, whilst, providing(?: that)?, on (?:the )?condition that,
       because, since, (?<!\\b(?:such|much|long|well) )as(?= (?:i|we)(?:'m|'re| am| are)\\b), so that, in case, though, although, whereas, meaning, i\\.e\\.?, that is(?=,), →, ->, =>, (?<=\\x20)[·•](?=\\x20),
+      \\?(?=\\x20(?:(?:just|then|please) )?(?:ask|check with|run (?:it|them|that|those)|hold (?:it|them|that|those)|park|ping|get my|(?:it|that|those|they) (?:needs?|comes?|waits?))\\b)(?<!\\b(?:can|could|would|may|will|ok)\\b[^.?]{0,200}\\?),
+      (?<=\\b(?:else|selling|sales|(?:other|new|unlisted) (?:vendors|payees)))\\?(?=\\x20(?:no|never)${CLAUSE_END}),
       (?<![a-z] (?:is|are|to) )in which case, (?<=\\$[\\d,.]+k? )(?:out )?of(?= (?:the|our) \\$)`,
     ),
   ],
@@ -45,7 +47,7 @@ export const WORDS = {
     disallow, prevent, (?:cancel|abort)(?= (?:it |(?:the|any) ${ACTION} )?(?:if|when|with|where)\\b),
     exclude, leave out, (?:stay|keep) (?:away from|out of|clear of|off), steer clear of, hands off,
     (?:is|are|wo|need|may)n'?t, (?:do|does) not, no way, decline, (?:don't|do not|never) (?:let|allow)(?= ),
-    n(?:either|one) (?:one|of (?:them|these|those)),
+    n(?:either|one) (?:one|of (?:them|these|those|(?:the|these|those) (?:two|three|four|five)(?= (?:should|can|may|must|is|gets?)\\b))),
     nowhere,
     (?:i|we)(?:'d| would) (?:rather|prefer)(?: (?:you|it|they))? (?:not|didn't)(?: to)?,
     keep(?= [^.;,$]{1,30} from (?:costing|going|spending|exceeding|getting|growing|paying|charging|dropping|falling|topping)), turn (?:away|down), stop(?= [^.;,$]{1,30} from (?:ever )?\\w+ing),
@@ -60,7 +62,8 @@ export const WORDS = {
     (?:impossible|unable) (?:for (?:it|you|the agents?) )?to,
     (?<=slip(?:[^.;]|\\.\\d){0,50},\\x20)(?:cancel|abort|drop|kill|scrap)(?= (?:it|the)),
     not (?:a|one) (?:single )?(?:cent|penny|dime|dollar)(?= (?:to|for|on|goes|should|may) ),
-    zero(?= (?:for|to) any)`),
+    zero(?= (?:for|to) any),
+    nothing (?:more|further)(?= (?:goes|gets|is|can|may|should)\\b)`),
   banned: phrases(`
     (?:not|never|isn't|aren't) (?:allowed|permitted|ok|okay), banned, forbidden, prohibited, excluded, blocked,
     off limits, (?:black|block|deny) ?list(?:ed)?, exclusions?, denied, rejected, refused, disabled,
@@ -142,7 +145,8 @@ export const WORDS = {
     nothing but(?= pay| buy| trad), locked to, scoped to,
     keep to(?= (?:etfs|index|stocks|these|those|the following))`),
   if: phrases(`(?:only )?(?:if|when|whenever), where,
-    once(?= an? (?:${KINDS}) (?:passes|exceeds|goes|is|tops|crosses))`),
+    once(?= an? (?:${KINDS}) (?:passes|exceeds|goes|is|tops|crosses)),
+    once one(?= (?:passes|exceeds|goes|is|tops|crosses))`),
   any: phrases(`any, anything, anyone, anybody, all, everything, everyone,
     whoever, whomever, whatever, every(?= (?:single )?(?:dollar|cent)),
     (?<=(?:n't|not|never) (?:spend|pay|send) )a (?:single )?(?:cent|penny|dime|dollar)(?! (?:more|over|above)),
@@ -186,7 +190,9 @@ export const WORDS = {
     (?:(?:i|we) don't (?:care|mind)|it doesn't matter) who the ${PAYEE}s? (?:is|are),
     something new,
     (?:you|it) (?:don't|doesn't|do not|does not) (?:know|recogni[sz]e) the ${PAYEE}, who (?:it|you|they) pays? is (?:up to (?:it|you|them)|(?:its|your|their) (?:call|choice|business)),
-    an? (?:name|company|business) (?:that )?(?:you|it|we) (?:don't|doesn't|do not) (?:know|recogni[sz]e), (?:an? |any )?${SELLER} (?:that|who)(?:'s| is| are) new(?: to (?:us|me))?`),
+    an? (?:name|company|business) (?:that )?(?:you|it|we) (?:don't|doesn't|do not) (?:know|recogni[sz]e), (?:an? |any )?${SELLER} (?:that|who)(?:'s| is| are) new(?: to (?:us|me))?,
+    (?:(?:any|some)(?:one|body)|(?:an? |any )?${SELLER}) (?:that )?(?:we|i|you|it)(?:'ve|'s| have| has)?(?:n't| not| never) heard of,
+    (?<=\\bif )it(?:'s not| is not| isn't) (?:one of (?:those|these|them)(?: (?:two|three|four|five))?)(?<=(?:pay|vendor|supplier)[^]{0,200})`),
   /** APIs in general, which are unlisted payees only where the text names no seller of them. */
   apis: phrases(
     `${API}(?: (?:calls|requests|usage|access|payments|spend(?:ing)?|micro ?payments))?${IT_NEEDS}, micro ?payments`,
@@ -274,7 +280,8 @@ export const WORDS = {
     left over,
     (?:turns?|pops?|crops?) up, arrives?, (?:comes?|shows?) from,
     has gone (?:out|through),
-    ends? up(?= (?:over|above|more|at|being))`,
+    ends? up(?= (?:over|above|more|at|being)),
+    going through(?= without| on (?:its|their) own| automatically)`,
   ),
   hold: phrases(
     `(?<=\\b(?:i|we|you|it) )hold, hold(?= up\\b), hold(?! (?:the |our |my |total |all )*(?:(?:daily|weekly|monthly|quarterly|yearly|annual) )?[\\w-]+(?: \\w+)? (?:to|under|below) \\$), holds, holdings?, held, own, owns, owning, accumulate(?= (?:up to|at most|no more|more than|over|\\$)), invested, exposure, (?:tied|locked) up,

@@ -4,6 +4,7 @@ import { isBreak, type Tag } from "../lexeme.ts";
 import {
   about,
   all,
+  ANY_OF,
   DIRECTION,
   FRAME,
   isAnyone,
@@ -14,6 +15,9 @@ import {
   valueOf,
   VERBS,
 } from "./frame.ts";
+
+/** Only a holding does this. */
+const GROWS = /\b(?:grows?|be worth)\b/i;
 
 const SHARING: Tag[] = ["each", "perPayee", "perStock", "perAgent", "evenly", "together", "rest"];
 
@@ -211,7 +215,12 @@ export const perAction = upperBound((span) => {
     return cap;
   // "Pay A and B $40 each" is for each payee.
   const several = (span.find("list")?.items?.length ?? 0) > 1 || span.agents.length > 1;
-  return !several && span.is("each money | money each", FRAME) && limit("limits.perActionUsd", usd, "each");
+  return (
+    !several &&
+    !GROWS.test(span.words) &&
+    span.is("each money | money each", FRAME) &&
+    limit("limits.perActionUsd", usd, "each")
+  );
 });
 
 /**
@@ -295,7 +304,11 @@ export const stopAt = about((span) => {
     return allowance(span, measure);
   if (when("spend? perDay spend? total? money | spend? money spend? perDay")) return allowance(span, "24 hours");
   if (when("(hold|position)+ money") && (/\bbuy/i.test(span.text) || /\bonce\b/i.test(span.words)))
-    return limit("trading.maxPositionUsd", usd, /\b(?:a|any) stock/i.test(span.words) ? undefined : "holding");
+    return limit(
+      "trading.maxPositionUsd",
+      usd,
+      /\b(?:(?:a|any) stock|either)\b/i.test(span.words) ? undefined : "holding",
+    );
   if (
     (when("money") || span.is("until money cap?", ["reach", "keep", "list"])) &&
     /\bworth \$|\bi (?:have|own|'ve got) \$\S+ (?:worth|of it|in it)/i.test(span.words) &&
@@ -341,6 +354,7 @@ export const position = upperBound((span) => {
   const isOfStock =
     span.has("vault") &&
     (span.find("list")?.items?.[0]?.kind === "stock" ||
+      (span.has("each", "perStock", "position", "hold") && span.has("over", "cap")) ||
       /\$\S+ (?:worth )?(?:of|in) (?!(?:the|my|our|cash|usd.?)\b)/i.test(span.words));
   const frame: Tag[] = [...FRAME, "atOnce", "any", "total", "together", ...(isOfStock ? (["vault"] as const) : [])];
   if (!span.is("(hold|position|perStock|each)* money (hold|position|perStock|each)*", frame)) return false;
@@ -354,9 +368,11 @@ export const position = upperBound((span) => {
     (span.is("not list over money") &&
       /\b(?:get|grow|become)s? (?:bigger|larger|past|beyond)/i.test(span.words) &&
       span.find("list")?.items?.[0]?.kind === "stock") ||
+    (GROWS.test(span.words) && (span.has("each") || ANY_OF.test(span.words))) ||
     span.is("not keep over money list");
   const perStock =
-    (span.has("perStock", "each", "position") || /\beither\b/i.test(span.words)) && !span.has("total", "together");
+    (span.has("perStock", "each", "position") || /\beither\b/i.test(span.words) || ANY_OF.test(span.words)) &&
+    !span.has("total", "together");
   return holds && limit("trading.maxPositionUsd", valueOf(span, "money"), perStock ? undefined : "holding");
 });
 

@@ -11,6 +11,8 @@ export const NOUNS: Tag[] = ["action", "actions"];
 /** What may stand anywhere in a limit without changing which limit it is. */
 export const FRAME: Tag[] = [...VERBS, ...DIRECTION, "list", "unlisted", "apis", "only", "fine", "change", "add"];
 export const VALUES: Tag[] = ["money", "percent", "count", "payeeCount", "number", "length"];
+/** These words are passed over as filler, and still say that a limit is for each stock. */
+export const ANY_OF = /\bany of (?:them|these|those|the (?:two|three|four|five))\b/i;
 const VALUE = `(${VALUES.join("|")})+`;
 
 const UPPER_BOUND = `(cap|under)* ${VALUE} cap* | cap* not over cap* ${VALUE} cap* | over ${VALUE} banned

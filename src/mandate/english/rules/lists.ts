@@ -6,6 +6,8 @@ import { about, isAnyone, NOUNS, type Rule, suitsVerb, unlistedFact, VERBS } fro
 
 export const headingOf = (span: Span): Fact[] => measuresOf(span).map((measure) => ({ says: "heading", measure }));
 
+const THEN_A_LIMIT = /^, (?:keep|cap|limit|pay|allow|up to|at most|no more than)\b[^.;,]*\$/i;
+
 export const lists: Rule = (span) => {
   const items = span.find("list")?.items;
   const verb = "(trade|buy|pay|spend|actions|keep)";
@@ -55,6 +57,9 @@ export const lists: Rule = (span) => {
   if (
     plain ||
     (span.is("(pay|spend) only? if list | valid list") && /\b(?:from|to|for|on|with) /i.test(span.words)) ||
+    (span.is("if list") &&
+      /^if it(?:'s| is) /i.test(span.words) &&
+      THEN_A_LIMIT.test(span.text.slice(span.after?.start))) ||
     (span.is("any else list") && /\b(?:can|may) go to\b/i.test(span.words)) ||
     (span.is("together list") && /^(?:spread|split|divided|shared)/i.test(span.words)) ||
     (span.is("only? list keep (fine|unaided)?") && /\bgo(?:es)? (?:out|through)/i.test(span.words)) ||

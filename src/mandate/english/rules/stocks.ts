@@ -2,7 +2,7 @@
 import type { Sales } from "../../../core/terms.ts";
 import type { Fact, Span } from "../span.ts";
 import type { Tag } from "../lexeme.ts";
-import { about, all, FRAME, limit, note, NOUNS, type Rule, upperBound, valueOf } from "./frame.ts";
+import { about, all, ANY_OF, FRAME, limit, note, NOUNS, type Rule, upperBound, valueOf } from "./frame.ts";
 
 const premiumNote = (span: Span): Fact[] =>
   note(
@@ -74,6 +74,7 @@ const shareCap = upperBound((span) => {
   const ofOne =
     span.has("position", "perStock", "each", "list") ||
     /\b(?:nothing|none|n?either)\b/i.test(span.words) ||
+    ANY_OF.test(span.words) ||
     (span.has("hold", "any") && span.has("portfolio"));
   const ofIt =
     /\b(?:it|that|this)\b/i.test(span.words) || (span.has("portfolio") && !span.has("keep", "buy", "spend", "trade"));
@@ -121,7 +122,7 @@ export const sales = about((whole) => {
     (span.alone &&
       span.is("only (buy|actions)") &&
       /buy|purchas/i.test(span.words) &&
-      !/only (?:\w+ )?(?:stock|name|one|thing|ticker|etf|fund)/i.test(span.words))
+      !/only (?:\w+ )?(?:stock|name|one|two|three|four|five|thing|ticker|etf|fund)/i.test(span.words))
   )
     return [{ says: "sales", sales: "never", implied: "strongly" }];
   if (span.alone && span.is("ask") && /^hold (?:it|them)$/i.test(span.words))
@@ -133,6 +134,7 @@ export const sales = about((whole) => {
   )
     return kind("free");
   if (!span.has("sell")) return false;
+  if (span.is("sell comma not") && /\? (?:no|never)$/i.test(span.words)) return kind("never");
   if (is("not sell+ | sell banned | sell not | remove sell") && !span.has("only", "if")) return kind("never");
   if (
     is(

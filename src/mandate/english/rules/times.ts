@@ -50,6 +50,8 @@ export const expiry: Rule = (span) => {
   if (span.is("until expire date") || (span.is("spend length") && /\bgive/i.test(span.words))) return ends;
   if (span.is("after date keep? not") && /\bno (?:more )?(?:authority|permission|access)$/i.test(span.words))
     return ends;
+  if (span.alone && span.is("after date comma? not (keep|pay|spend|actions)+") && /\bnothing\b/i.test(span.words))
+    return ends;
   if (span.is("date expire") && /\bis the\b/i.test(span.words)) return ends;
   if (span.is("any? (actions|spend|trade) expire (after|before)? date")) return ends;
   if (span.is("change (valid|expire)? date")) return limit("limits.expires", time?.value);
