@@ -5,6 +5,7 @@ import {
   encodeAbiParameters,
   type Hex,
   multicall3Abi,
+  parseAbi,
   toFunctionSelector,
 } from "viem";
 import { Covenant } from "../../../src/chain/generated/Covenant.ts";
@@ -33,6 +34,15 @@ function encoders<const ContractAbi extends Abi>(abi: ContractAbi) {
   return Object.fromEntries(entries) as Record<ContractFunctionName<ContractAbi>, (...args: unknown[]) => Hex>;
 }
 
+export const permit2Abi = parseAbi([
+  "struct Permitted { address token; uint256 amount; }",
+  "struct Permit { Permitted permitted; uint256 nonce; uint256 deadline; }",
+  "struct Details { address to; uint256 value; }",
+  "function permitWitnessTransferFrom(Permit permit, Details details, address owner, bytes32 witness, string witnessType, bytes signature)",
+  "error InvalidAmount(uint256 most)",
+  "error InvalidContractSignature()",
+]);
+
 export const calls = {
   covenant: encoders(Covenant.abi),
   vault: encoders(Vault.abi),
@@ -40,9 +50,13 @@ export const calls = {
   coin: encoders(TrickToken.abi),
   stock: encoders(StandInStock.abi),
   puppet: encoders(Puppet.abi),
+  permit2: encoders(permit2Abi),
   multicall: encoders(multicall3Abi),
 };
 
 /** Return data as 32-byte numbers, which is far quicker than decoding it. */
-export const wordsOf = (data: Hex): bigint[] =>
-  (data.slice(2).match(/.{64}/g) ?? []).map((word) => BigInt(`0x${word}`));
+export function wordsOf(data: Hex): bigint[] {
+  const words = [];
+  for (let at = 2; at + 64 <= data.length; at += 64) words.push(BigInt(`0x${data.slice(at, at + 64)}`));
+  return words;
+}

@@ -165,7 +165,8 @@ async function compare(world: World, probes: Probe[]): Promise<void> {
   for (const [index, { name, found, expected }] of probes.entries()) {
     // Two words precede the offsets of the results, and three each result's bytes.
     const start = 2 + Number(words[2 + index]) / 32 + 3;
-    deepStrictEqual([name, found(words.slice(start))], [name, expected]);
+    const end = start + Number(words[start - 1]) / 32;
+    deepStrictEqual([name, found(words.slice(start, end))], [name, expected]);
   }
 }
 

@@ -7,6 +7,7 @@ import { StandInStock } from "../../../src/chain/generated/StandInStock.ts";
 import { TrickToken } from "../../../src/chain/generated/TrickToken.ts";
 import { compareAddresses } from "../../../src/core/address.ts";
 import type { TokenKind } from "../../../src/core/terms.ts";
+import { installPermit2 } from "../real-tokens.ts";
 import { VERSION_1 } from "../version1.ts";
 import { BUILD } from "./build.ts";
 import { calls } from "./calls.ts";
@@ -64,6 +65,7 @@ const TOKENS: [TokenKind, number][] = [
 async function setChain(evm: Evm) {
   const [owner] = CAST.owners as [Address];
   await evm.setCode(CONTRACT_GUARD, ACCEPTS_ALL);
+  await installPermit2({ request: ({ params }: { params: [Address, Hex] }) => evm.setCode(...params) });
 
   async function send(call: Call): Promise<Receipt> {
     const result = await evm.send({ from: owner, ...call }, GENESIS);

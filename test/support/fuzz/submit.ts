@@ -37,6 +37,7 @@ import {
   tokenOf,
 } from "../../../src/model/state.ts";
 import { nextTabOf } from "../../../src/model/tabs.ts";
+import { callFor, previewFor } from "../contracts/forms.ts";
 import { calls, wordsOf } from "./calls.ts";
 import type { Dice } from "./dice.ts";
 import { NO_BOUNDS, NO_FUNDS, NO_QUOTE } from "./ledger.ts";
@@ -216,18 +217,7 @@ function circumstancesOf({ state }: World, { intent, grounds }: Decided, grant: 
   };
 }
 
-const FUNCTIONS = {
-  Payment: ["previewDecision", "pay"],
-  ReferencedPayment: ["previewWithReference", "payWithReference"],
-  TabPayment: ["previewFundTab", "fundTab"],
-} as const;
-
-function callsFor(intent: Intent, signature: Hex, guardPass: Hex): [preview: Hex, data: Hex] {
-  if (!isPayment(intent)) return [calls.covenant.previewDecision(intent), calls.covenant.trade(intent, signature)];
-  const { type, message } = formOf(intent);
-  const [preview, pay] = FUNCTIONS[type];
-  return [calls.covenant[preview](message, guardPass), calls.covenant[pay](message, signature, guardPass)];
-}
+const encoded = ([name, ...args]: ReturnType<typeof callFor>): Hex => calls.covenant[name](...args);
 
 /** `faults` is the chance, in percent, of each mistake in sending it. */
 export async function submit(world: World, dice: Dice, intent: Intent, faults: number): Promise<Decided | undefined> {
@@ -240,7 +230,7 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   const signer = dice.mostly(key, 10, KEYS);
   const signature = relayed && dice.percent(95) ? await signerOf(signer).sign({ hash }) : "0x";
   const pass = isPayment(intent) ? await passFor(world, dice, hash, faults) : NO_PASS;
-  const [previewData, data] = callsFor(intent, signature, pass.guardPass);
+  const data = encoded(callFor(intent, { signature, pass: pass.guardPass }));
   world.touched = { tokens: tokensOf(intent), grant: grant?.id };
 
   async function expectRevert(...errors: string[]): Promise<undefined> {
@@ -256,7 +246,7 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   }
 
   // The chain has yet to see the earlier calls of a batch.
-  const preview = batch ? undefined : await stage.evm.call({ to: stage.covenant, data: previewData }, now);
+  const preview = batch ? undefined : await stage.evm.call({ to: stage.covenant, data: encoded(previewFor(intent, pass.guardPass)) }, now);
   const isCommit = !isPayment(intent) && intent.fromWallet;
   if (!grant || lackOfStanding(state, intent, now).length > 0) {
     if (preview && preview.revert === undefined) fail("An intent with no standing has a preview.");
@@ -285,6 +275,7 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   if (decided.kind === "Payment" && decided.tab && decided.paid[0]) {
     const { version, approvers } = state;
     world.approvedFunding.set(decided.tab, { usd: wasHeld ? decided.usd : 0n, version, roster: approvers.roster });
+    if (state.spenders.length > 0) world.permitted.add(decided.tab);
   }
   count(world, decided, {
     relayed,

@@ -63,6 +63,7 @@ const REQUIRED = [
   ...all("rotated", ["approved hold sent again"]),
   ...all("hold", ["signed vote", "rejected and sent again", "reference paid again by approval"]),
   ...all("tab", ["paid", "credited", "another recipient", "another key", "stopped", "over the balance"]),
+  ...all("permit2", ["paid", "another recipient", "unlisted spender"]),
   ...all("version 1", ["same decision", "repeat licence"]),
   ...["payment", "swap", "commit"].flatMap((action) => all(action, ["completed", "denied", "held"])),
   ...all("payment", ["partial", "failed"]),

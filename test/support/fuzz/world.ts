@@ -13,6 +13,7 @@ import type { Holding } from "../../../src/core/terms.ts";
 import { apply } from "../../../src/model/apply.ts";
 import { Model } from "../../../src/model/index.ts";
 import { objectionsTo } from "../../../src/model/objections.ts";
+import { permit2Abi } from "./calls.ts";
 import { type Call, CHAIN_ID, GENESIS, rawEntriesIn, type Receipt, type Result } from "./evm.ts";
 import { hasherFor } from "./hash.ts";
 import { Ledger, NO_BOUNDS } from "./ledger.ts";
@@ -22,7 +23,7 @@ import type { Stage } from "./stage.ts";
 import type { Tally } from "./tally.ts";
 import type { Twin } from "./twin.ts";
 
-const ERRORS = [...Covenant.abi, ...Vault.abi, ...Oracle.abi, ...TrickToken.abi].filter(({ type }) => type === "error");
+const ERRORS = [...Covenant.abi, ...Vault.abi, ...Oracle.abi, ...TrickToken.abi, ...permit2Abi].filter(({ type }) => type === "error");
 const errorNames = new Map<Hex, string>();
 
 export function errorIn(data: Hex): string {
@@ -67,6 +68,8 @@ export class World {
   readonly nextNonces = new Map<number, number>();
   /** For each tab, its latest funding if that was approved. */
   readonly approvedFunding = new Map<Address, { usd: bigint; version: number; roster: number }>();
+  /** Tabs that were funded while a spender was listed, and so have given Permit2 its allowance. */
+  readonly permitted = new Set<Address>();
   /** Moments at which some rule changes its answer. */
   readonly edges: number[] = [];
   /** What the current step may have changed, to read back after it. */

@@ -169,6 +169,7 @@ export const MOVES = {
   callTab: [60, tabs.call],
   closeTab: [70, tabs.close, tabs.call],
   setSpenders: [10, added(tabs.setSpenders)],
+  permit2: [40, added(tabs.setSpenders), added(intents.fundTab), ...times(3, tabs.callByPermit2)],
   multicall: [40, added(together.multicall)],
   relay: [80, added(together.relay)],
   relayMany: [3, added(together.relayMany)],

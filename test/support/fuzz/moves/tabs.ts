@@ -1,5 +1,5 @@
 // What sellers ask of a tab, and its closing. The ledger then shows where its money went: invariant 10.
-import { type Address, encodeAbiParameters, hashTypedData, numberToHex, parseAbiParameters, zeroAddress } from "viem";
+import { type Address, encodeAbiParameters, numberToHex, parseAbiParameters, zeroAddress } from "viem";
 import { amountFor, max, min, usdOf } from "../../../../src/core/amounts.ts";
 import { tabCallTypedData } from "../../../../src/core/intent.ts";
 import { isOpen } from "../../../../src/model/calendar.ts";
@@ -17,17 +17,12 @@ import {
 import { creditFor, isLive } from "../../../../src/model/tabs.ts";
 import { calls } from "../calls.ts";
 import type { Dice } from "../dice.ts";
-import { CHAIN_ID } from "../evm.ts";
 import { KEYS, SIGNERS, SINK, STRANGERS } from "../stage.ts";
 import type { World } from "../world.ts";
 import { senderFor } from "./roles.ts";
+import { messageOf, SCHEMES, type Transfer } from "./transfers.ts";
 
 const TAB_CALL = parseAbiParameters("(uint8, uint256, uint256, uint256, bytes32, address, address, bytes)");
-const AUTHORIZATION = {
-  TransferWithAuthorization: parseAbiParameters(
-    "address from, address to, uint256 value, uint256 validAfter, uint256 validBefore, bytes32 nonce",
-  ),
-};
 
 const recentTab = ({ state }: World, dice: Dice): [Address, Tab] | undefined =>
   state.tabs.size > 0 ? dice.pick([...state.tabs].slice(dice.percent(80) ? -1 : -4)) : undefined;
@@ -61,9 +56,9 @@ function mostForCall({ state, approvedFunding }: World, address: Address, { gran
   return min(max(unasked, isCurrent ? funding.usd : 0n), ...caps);
 }
 
-/** A transfer by EIP-3009, which now and then names another recipient or is signed by another key. */
-export async function call(world: World, dice: Dice): Promise<void> {
-  const { state, ledger, now } = world;
+/** A seller's draw, which now and then names another recipient or spender, or is signed by another key. */
+async function draw(world: World, dice: Dice, scheme: Transfer["scheme"]): Promise<void> {
+  const { state, stage, ledger, now } = world;
   const [from, tab] = recentTab(world, dice) ?? [];
   if (!from || !tab) return;
   const { token, payee } = tab;
@@ -72,34 +67,43 @@ export async function call(world: World, dice: Dice): Promise<void> {
     ledger.balanceOf(token, from),
     mostForCall(world, from, tab),
   ];
-  const value = dice.mostly(dice.upTo(balance / 3n), 25, [
+  const amount = dice.mostly(dice.upTo(balance / 3n), 25, [
     dice.around(balance),
     dice.around(amountFor(most, decimals)),
   ]);
   const to = dice.mostly(payee, 20, [SINK, tab.grant.terms.key, dice.pick(STRANGERS)]);
   const key = dice.mostly(tab.grant.terms.key, 10, KEYS);
   const nonce = numberToHex(dice.upTo(2n ** 255n), { size: 32 });
-  const fields = [value, 0n, BigInt(now + 60), nonce] as const;
-  const digest = hashTypedData({
-    domain: { name: "USD Coin", version: "2", chainId: CHAIN_ID, verifyingContract: token },
-    types: AUTHORIZATION,
-    primaryType: "TransferWithAuthorization",
-    message: { from, to, value, validAfter: fields[1], validBefore: fields[2], nonce },
-  });
+  const byPermit2 = scheme !== "eip3009";
+  const spender = byPermit2
+    ? dice.mostly(dice.pick(state.spenders) ?? stage.router, 15, [stage.router, stage.multicall, tab.grant.terms.key])
+    : zeroAddress;
+  const facilitator = scheme === "upto" ? dice.pick(KEYS) : zeroAddress;
+  const value = scheme === "upto" ? dice.mostly(dice.upTo(amount), 30, [amount, amount + 1n]) : amount;
+  const deadline = BigInt(now + 60);
+
+  const { digest, callWith } = messageOf({ scheme, token, from, to, amount, value, deadline, nonce, spender, facilitator });
   const signed = await SIGNERS.get(key)!.signTypedData(tabCallTypedData(state.domain, { tab: from, digest }));
-  const signature = encodeAbiParameters(TAB_CALL, [[0, ...fields, zeroAddress, zeroAddress, signed]]);
+  const signature = encodeAbiParameters(TAB_CALL, [[SCHEMES.indexOf(scheme), amount, 0n, deadline, nonce, spender, facilitator, signed]]);
   const faults = {
     "another recipient": to !== payee,
     "another key": key !== tab.grant.terms.key,
     stopped: !isWorking(world, tab),
-    "over the cap": usdOf(value, decimals) > most,
+    "over the cap": usdOf(amount, decimals) > most,
     "over the balance": value > balance,
+    "over what was signed": value > amount,
+    "unlisted spender": byPermit2 && !state.spenders.includes(spender),
+    "no allowance": byPermit2 && value > 0n && !world.permitted.has(from),
   };
   const objections = Object.entries(faults).flatMap(([name, holds]) => (holds ? name : []));
-  const data = calls.coin.transferWithAuthorization(from, to, ...fields, signature);
-  if (await world.send({ from: dice.pick(KEYS), to: token, data }, objections)) ledger.move(token, from, to, value);
-  if (objections.length <= 1) world.tally.add(`tab/${objections[0] ?? "paid"}`);
+  const sender = byPermit2 ? spender : dice.pick(KEYS);
+  if (await world.send({ from: sender, ...callWith(signature) }, objections)) ledger.move(token, from, to, value);
+  if (objections.length <= 1) world.tally.add(`${byPermit2 ? "permit2" : "tab"}/${objections[0] ?? "paid"}`);
 }
+
+export const call = (world: World, dice: Dice) => draw(world, dice, "eip3009");
+
+export const callByPermit2 = (world: World, dice: Dice) => draw(world, dice, dice.pick(["exact", "upto"]));
 
 export async function close(world: World, dice: Dice): Promise<void> {
   const { state, ledger } = world;
@@ -115,7 +119,7 @@ export async function close(world: World, dice: Dice): Promise<void> {
 /** A key is refused as a spender. */
 export async function setSpenders(world: World, dice: Dice): Promise<void> {
   const { stage, state } = world;
-  const spenders = dice.some([stage.router, stage.multicall, SINK], 40);
+  const spenders = [...dice.some([stage.router, stage.multicall], 60), ...dice.some([SINK], 15)];
   const [from, refused] = senderFor(dice, state.roles.owner);
   const data = calls.covenant.setSpenders(spenders);
   await world.write(from, data, { kind: "SpendersSet", spenders }, refused || spenders.includes(SINK));
