@@ -10,7 +10,10 @@ const FUNCTIONS = {
 
 type NamedCall = [name: "trade" | (typeof FUNCTIONS)[keyof typeof FUNCTIONS][number], ...args: unknown[]];
 
-export function callFor(intent: Intent, { signature = "0x", pass = "0x" }: { signature?: Hex; pass?: Hex } = {}): NamedCall {
+export function callFor(
+  intent: Intent,
+  { signature = "0x", pass = "0x" }: { signature?: Hex; pass?: Hex } = {},
+): NamedCall {
   if (!isPayment(intent)) return ["trade", intent, signature];
   const { type, message } = formOf(intent);
   return [FUNCTIONS[type][0], message, signature, pass];

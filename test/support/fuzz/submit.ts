@@ -196,6 +196,12 @@ function relayError({ state }: World, decided: Decided, hash: Hex): string | und
   return executionOf(decided) === "failed" ? "RelayFailed" : undefined;
 }
 
+/** The hold that the first vote of a `voteAndRelay` names needs no signature. */
+function isCarried({ state, batch }: World, hash: Hex): boolean {
+  const first = batch?.kind === "voteAndRelay" ? batch.entries[0] : undefined;
+  return first?.kind === "Voted" && first.intent === hash && isWaiting(state, hash);
+}
+
 function circumstancesOf({ state }: World, { intent, grounds }: Decided, grant: Grant): Record<string, boolean> {
   const follows = lineOf(grant).at(-1)?.terms.budget === FOLLOWS.budget;
   return {
@@ -226,15 +232,17 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   const grant = world.model.grant(intent.header.grant);
   const key = grant?.terms.key ?? dice.pick(KEYS);
   const from = batch?.from ?? dice.mostly(key, 4 * faults, KEYS);
-  const relayed = from !== key || batch?.kind === "relay";
+  const isSkippable = batch?.kind === "relay" || batch?.kind === "voteAndRelay";
+  const relayed = from !== key || isSkippable;
   const signer = dice.mostly(key, 10, KEYS);
-  const signature = relayed && dice.percent(95) ? await signerOf(signer).sign({ hash }) : "0x";
+  const signature =
+    relayed && dice.percent(batch?.kind === "voteAndRelay" ? 20 : 95) ? await signerOf(signer).sign({ hash }) : "0x";
   const pass = isPayment(intent) ? await passFor(world, dice, hash, faults) : NO_PASS;
   const data = encoded(callFor(intent, { signature, pass: pass.guardPass }));
   world.touched = { tokens: tokensOf(intent), grant: grant?.id };
 
   async function expectRevert(...errors: string[]): Promise<undefined> {
-    if (batch?.kind === "relay") {
+    if (isSkippable) {
       batch.calls.push(data);
       batch.decided.push(false);
     } else batch?.spoilt.push({ calls: [...batch.calls, data], why: errors.join(" or ") });
@@ -246,7 +254,9 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   }
 
   // The chain has yet to see the earlier calls of a batch.
-  const preview = batch ? undefined : await stage.evm.call({ to: stage.covenant, data: encoded(previewFor(intent, pass.guardPass)) }, now);
+  const preview = batch
+    ? undefined
+    : await stage.evm.call({ to: stage.covenant, data: encoded(previewFor(intent, pass.guardPass)) }, now);
   const isCommit = !isPayment(intent) && intent.fromWallet;
   if (!grant || lackOfStanding(state, intent, now).length > 0) {
     if (preview && preview.revert === undefined) fail("An intent with no standing has a preview.");
@@ -265,7 +275,8 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
     deepStrictEqual([previewHash, reasonsIn(Number(mask)), usd], [BigInt(hash), decided.reasons, decided.usd]);
   }
 
-  if (relayed && (signature === "0x" || signer !== key)) return expectRevert("NotAgent");
+  const isUnsigned = relayed && (signature === "0x" || signer !== key);
+  if (isUnsigned && !isCarried(world, hash)) return expectRevert("NotAgent");
   if (relayed && isCommit) return expectRevert("NotAgent", "RelayRefused");
   const refusal = relayed && relayError(world, decided, hash);
   if (refusal) return expectRevert(refusal);
@@ -279,6 +290,7 @@ export async function submit(world: World, dice: Dice, intent: Intent, faults: n
   }
   count(world, decided, {
     relayed,
+    "carried by its votes": isUnsigned,
     "by a quorum of two": wasHeld && state.approvers.quorum === 2,
     approved: state.approvals.has(hash) && decided.usd > decided.limits.approvalAbove,
     guarded: pass.guardSigned,

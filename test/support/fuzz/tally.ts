@@ -58,6 +58,8 @@ const REQUIRED = [
     "multicall undone",
     "relay",
     "relay in part",
+    "voteAndRelay undone",
+    "votes that carry nothing",
   ]),
   ...all("sales", ["no longer free"]),
   ...all("rotated", ["approved hold sent again"]),
@@ -70,6 +72,7 @@ const REQUIRED = [
   ...all("swap", ["failed"]),
   ...all("allowed", [
     "relayed",
+    "carried by its votes",
     "approved",
     "guarded",
     "at depth 8",

@@ -23,7 +23,9 @@ import type { Stage } from "./stage.ts";
 import type { Tally } from "./tally.ts";
 import type { Twin } from "./twin.ts";
 
-const ERRORS = [...Covenant.abi, ...Vault.abi, ...Oracle.abi, ...TrickToken.abi, ...permit2Abi].filter(({ type }) => type === "error");
+const ERRORS = [...Covenant.abi, ...Vault.abi, ...Oracle.abi, ...TrickToken.abi, ...permit2Abi].filter(
+  ({ type }) => type === "error",
+);
 const errorNames = new Map<Hex, string>();
 
 export function errorIn(data: Hex): string {
@@ -37,10 +39,10 @@ export type Written = [EntryBody] | [EntryBody, EntryBody];
 
 /** Calls that will go in one transaction. The model takes each as made, so that the next is drawn on its effects. */
 interface Batch {
-  kind: "creation" | "multicall" | "relay";
+  kind: "creation" | "multicall" | "relay" | "voteAndRelay";
   from: Address;
   calls: Hex[];
-  /** For each call, whether it is recorded. Only a relay has any that are not. */
+  /** For each intent, whether it is recorded. Only one that is relayed may not be. */
   decided: boolean[];
   entries: Entry[];
   /** Lists of calls whose last must revert, and the others with it. */

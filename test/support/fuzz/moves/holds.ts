@@ -27,8 +27,8 @@ export async function setApprovers(world: World, dice: Dice): Promise<void> {
 }
 
 /** Who sends an answer of `by`, with which turn, and whose key signs it. */
-function deliveryOf({ state, now }: World, dice: Dice, intent: Hex, by: Address) {
-  const from = dice.percent(50) ? by : dice.pick(KEYS);
+function deliveryOf({ state, batch, now }: World, dice: Dice, intent: Hex, by: Address) {
+  const from = batch?.kind === "voteAndRelay" ? batch.from : dice.percent(50) ? by : dice.pick(KEYS);
   const [last, next] = [state.votes.get(voteKey(intent, by))?.turn ?? 0, nextTurnOf(state, intent, by, now)];
   const turn = dice.mostly(next, 15, [last, last + 1, next + 1]);
   const signer = dice.mostly(by, 5, KEYS);
@@ -50,7 +50,7 @@ async function vote(world: World, dice: Dice, intent: Hex, by: Address, until: n
     const approvedUntil = tally(state, intent, by, { until, repeats, turn, version, roster }, now).until;
     return { kind: "Voted", intent, by, until, repeats, turn, approvedUntil } as const;
   };
-  if (world.isPlain || (repeats === 0 && dice.percent(50))) {
+  if (world.isPlain || (repeats === 0 && world.batch?.kind !== "voteAndRelay" && dice.percent(50))) {
     const entry =
       quorum > 0 ? voted(nextTurnOf(state, intent, by, now)) : { kind: "ApprovalSet" as const, intent, until };
     return world.write(by, calls.covenant.approve(intent, until), entry, quorum === 0 && by !== state.roles.owner);

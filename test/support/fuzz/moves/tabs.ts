@@ -82,9 +82,22 @@ async function draw(world: World, dice: Dice, scheme: Transfer["scheme"]): Promi
   const value = scheme === "upto" ? dice.mostly(dice.upTo(amount), 30, [amount, amount + 1n]) : amount;
   const deadline = BigInt(now + 60);
 
-  const { digest, callWith } = messageOf({ scheme, token, from, to, amount, value, deadline, nonce, spender, facilitator });
+  const { digest, callWith } = messageOf({
+    scheme,
+    token,
+    from,
+    to,
+    amount,
+    value,
+    deadline,
+    nonce,
+    spender,
+    facilitator,
+  });
   const signed = await SIGNERS.get(key)!.signTypedData(tabCallTypedData(state.domain, { tab: from, digest }));
-  const signature = encodeAbiParameters(TAB_CALL, [[SCHEMES.indexOf(scheme), amount, 0n, deadline, nonce, spender, facilitator, signed]]);
+  const signature = encodeAbiParameters(TAB_CALL, [
+    [SCHEMES.indexOf(scheme), amount, 0n, deadline, nonce, spender, facilitator, signed],
+  ]);
   const faults = {
     "another recipient": to !== payee,
     "another key": key !== tab.grant.terms.key,

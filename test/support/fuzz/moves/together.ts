@@ -1,19 +1,22 @@
 // Transactions of many calls: the creation, the sender's own calls, and relayed batches.
 import { deepStrictEqual } from "node:assert";
-import { type Address, zeroAddress } from "viem";
+import { type Address, decodeFunctionData, getAbiItem, zeroAddress } from "viem";
+import { Covenant } from "../../../../src/chain/generated/Covenant.ts";
 import { sum } from "../../../../src/core/amounts.ts";
 import { BOUNDS } from "../../../../src/core/bounds.ts";
 import type { Past, SpendGroup } from "../../../../src/core/terms.ts";
 import { DAY, HOUR } from "../../../../src/core/time.ts";
-import { mandateOf } from "../../../../src/model/state.ts";
+import { isWaiting, mandateOf } from "../../../../src/model/state.ts";
 import { calls, wordsOf } from "../calls.ts";
 import type { Dice } from "../dice.ts";
 import { CHAIN_ID } from "../evm.ts";
 import { CAST, CREATOR, KEYS, PAYEES, SINK, STRANGERS } from "../stage.ts";
+import { submit } from "../submit.ts";
 import { Twin } from "../twin.ts";
 import type { World } from "../world.ts";
 import * as conditions from "./conditions.ts";
 import * as grants from "./grants.ts";
+import * as holds from "./holds.ts";
 import * as intents from "./intents.ts";
 import * as roles from "./roles.ts";
 import * as rules from "./rules.ts";
@@ -180,6 +183,39 @@ export async function relay(world: World, dice: Dice): Promise<void> {
         result.revert ?? wordsOf(result.value).slice(2),
         [...skipped.map(() => false), ...decided].map(BigInt),
       );
+      return { to: stage.covenant, data };
+    },
+  );
+}
+
+const VOTE = [getAbiItem({ abi: Covenant.abi, name: "vote" })];
+
+/** Votes, and in the same call the hold that they are for. Now and then it is no hold, or not the one voted on. */
+export async function voteAndRelay(world: World, dice: Dice): Promise<void> {
+  const { state, stage, tally, now } = world;
+  const recent = world.held.slice(-4);
+  const current = recent.filter(({ header }) => header.mandateVersion === state.version && now < header.deadline);
+  const waiting = current.findLast((intent) => isWaiting(state, world.hashOf(intent)));
+  const voted = dice.mostly(waiting, 20, recent);
+  if (!voted) return;
+  const from = dice.pick([state.roles.owner, ...state.approvers.accounts, dice.pick(KEYS)]);
+  await world.together(
+    { kind: "voteAndRelay", from },
+    async () => {
+      await holds.approveIntent(world, dice, voted);
+      if (dice.percent(20)) await holds.approveIntent(world, dice, dice.pick(recent));
+      if (world.batch?.calls.length) await submit(world, dice, dice.mostly(voted, 20, recent), 0);
+    },
+    async (list, decided) => {
+      if (list.length === 0) return { to: stage.covenant, data: calls.covenant.vote([]) };
+      const [votes, intent] = decided.length > 0 ? [list.slice(0, -1), list.at(-1)] : [list, "0x"];
+      const approvals = votes.flatMap((data) => decodeFunctionData({ abi: VOTE, data }).args[0]);
+      const data = calls.covenant.voteAndRelay(approvals, { data: intent, gas: RELAY_GAS });
+      if (decided.length > 0) {
+        const result = await stage.evm.call({ from, to: stage.covenant, data }, now);
+        deepStrictEqual(result.revert ?? wordsOf(result.value), decided.map(BigInt));
+        if (!decided[0]) tally.add("together/votes that carry nothing");
+      }
       return { to: stage.covenant, data };
     },
   );

@@ -61,7 +61,10 @@ const PERMIT = {
 /** The spender calls Permit2, and obeys the witness. */
 function permit({ scheme, token, from, to, amount, value, deadline, nonce, spender, facilitator }: Transfer): Message {
   const fields = `address to,${scheme === "upto" ? "address facilitator," : ""}uint256 validAfter`;
-  const types: Record<string, readonly { name?: string; type: string }[]> = { ...PERMIT, Witness: parseAbiParameters(fields) };
+  const types: Record<string, readonly { name?: string; type: string }[]> = {
+    ...PERMIT,
+    Witness: parseAbiParameters(fields),
+  };
   const terms = { permitted: { token, amount }, nonce: BigInt(nonce), deadline };
   const witness = { to, facilitator, validAfter: 0n };
   const typeString = `Witness witness)TokenPermissions(address token,uint256 amount)Witness(${fields})`;
