@@ -1,10 +1,13 @@
-// A read may be asked again of any endpoint. A transaction whose reply was lost may have gone out, so it may not.
+// A read may be asked again of any endpoint. Anything else whose reply was lost may have taken effect, so it may not.
 import { type EIP1193RequestFn, type Hex, keccak256, RpcRequestError, type Transport } from "viem";
 import { UnavailableError } from "../core/errors.ts";
 
 const ROUNDS = 3;
 export const ALREADY_KNOWN = /already (known|imported)|known transaction/i;
 const NONCE_TAKEN = /nonce too low|replacement (transaction )?underpriced/i;
+/** Asking a filter for its changes empties it, so that is no read. */
+const READ =
+  /^(?:eth_(?:get(?!Filter)|call|estimateGas|createAccessList|simulate|fillTransaction|chainId|blockNumber|gasPrice|maxPriorityFee|feeHistory|blobBaseFee|accounts|syncing)|debug_trace|trace_|txpool_|net_|web3_)/;
 
 type Request = (call: { method: string; params?: unknown }) => Promise<unknown>;
 
@@ -14,14 +17,10 @@ function answerIn(error: unknown): string | undefined {
   return error instanceof Error ? answerIn(error.cause) : undefined;
 }
 
-const lostReply = (what: string, cause: unknown) =>
-  new UnavailableError(
-    "REPLY_LOST",
-    `No answer came to ${what}. It may yet be mined, so look it up before sending anew.`,
-    {
-      cause,
-    },
-  );
+const MAY_BE_MINED = "It may yet be mined, so look it up before sending anew.";
+
+const lostReply = (what: string, advice: string, cause: unknown) =>
+  new UnavailableError("REPLY_LOST", `No answer came to ${what}. ${advice}`, { cause });
 
 /** The same signed bytes can be mined only once, so they are offered until a node has them or says why not. */
 async function sendSigned(endpoints: Request[], signed: Hex): Promise<unknown> {
@@ -44,19 +43,22 @@ async function sendSigned(endpoints: Request[], signed: Hex): Promise<unknown> {
     }
     if (!lost) throw refusal;
   }
-  throw lostReply(`transaction ${hash}`, lost);
+  throw lostReply(`transaction ${hash}`, MAY_BE_MINED, lost);
 }
 
-/** A node that holds the key would sign a second transaction if it were asked twice. */
-async function sendUnsigned([request]: Request[], params: unknown): Promise<unknown> {
+/** Asked twice, a node would sign a second transaction with a key that it holds, or mine its blocks again. */
+async function askOnce([request]: Request[], call: Parameters<Request>[0]): Promise<unknown> {
   try {
-    return await request?.({ method: "eth_sendTransaction", params });
+    return await request?.(call);
   } catch (error) {
-    throw answerIn(error) === undefined ? lostReply("the transaction", error) : error;
+    if (answerIn(error) !== undefined) throw error;
+    throw call.method === "eth_sendTransaction"
+      ? lostReply("the transaction", MAY_BE_MINED, error)
+      : lostReply(call.method, "It may have taken effect, so look before asking again.", error);
   }
 }
 
-/** `reads` for everything but transactions, each of which goes out through `endpoints` at most once. */
+/** `reads` for what is known to change nothing. All else goes out through `endpoints`, and takes effect at most once. */
 export const sendingOnce =
   (reads: Transport, endpoints: readonly Transport[]): Transport =>
   (settings) => {
@@ -64,8 +66,7 @@ export const sendingOnce =
     const requests = endpoints.map((endpoint) => endpoint(settings).request as Request);
     const request: Request = ({ method, params }) => {
       if (method === "eth_sendRawTransaction") return sendSigned(requests, (params as [Hex])[0]);
-      if (method === "eth_sendTransaction") return sendUnsigned(requests, params);
-      return (transport.request as Request)({ method, params });
+      return READ.test(method) ? (transport.request as Request)({ method, params }) : askOnce(requests, { method, params });
     };
     return { ...transport, request: request as EIP1193RequestFn };
   };

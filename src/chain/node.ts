@@ -1,4 +1,4 @@
-import { type Chain, createPublicClient, custom, defineChain, type Hex, type Address, type PublicClient } from "viem";
+import { type Chain, createPublicClient, createTestClient, custom, defineChain, type Hex, type Address, type PublicClient, type TestClient } from "viem";
 import { InputError, UnavailableError } from "../core/errors.ts";
 import { listOf } from "../core/text.ts";
 import { sendingOnce } from "./broadcast.ts";
@@ -75,6 +75,10 @@ export async function openNode(
   failovers.set(node.transport, failover);
   return withOwnErrors(node);
 }
+
+/** Anvil's own methods. By default viem would send one again after a timeout, though it may have taken effect. */
+export const anvilOf = (node: Node): TestClient<"anvil"> =>
+  createTestClient({ mode: "anvil", transport: custom(node, { retryCount: 0 }) });
 
 /** Keeps a node from reading the chain as it was before `block`, which an earlier run wrote to. */
 export function noteWrite(node: Node, block: number): void {

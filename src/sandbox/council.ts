@@ -1,6 +1,6 @@
-import { type Address, createTestClient, custom, encodeFunctionData, zeroAddress } from "viem";
+import { type Address, encodeFunctionData, zeroAddress } from "viem";
 import { Timelock } from "../chain/generated/Timelock.ts";
-import { type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
+import { anvilOf, type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
 import { deployContract, transact } from "../chain/transact.ts";
 import { type Connection, send } from "../client/covenant/connection.ts";
@@ -57,7 +57,7 @@ export async function skipDelay(connection: Connection, proposal: Proposal): Pro
   requireSandbox(connection);
   const { state, readyAt } = await reviewProposal(connection, proposal);
   if (state !== "waiting" || readyAt === null) return;
-  const anvil = createTestClient({ mode: "anvil", transport: custom(connection.node) });
+  const anvil = anvilOf(connection.node);
   await anvil.setNextBlockTimestamp({ timestamp: BigInt(secondsOf(readyAt)) });
   await anvil.mine({ blocks: 1 });
 }

@@ -1,7 +1,7 @@
-import { type Address, createTestClient, createWalletClient, custom, type Hex, parseUnits } from "viem";
+import { type Address, createWalletClient, custom, type Hex, parseUnits } from "viem";
 import { createCovenant, setUpCall } from "../chain/deploy/creation.ts";
 import { Oracle } from "../chain/generated/Oracle.ts";
-import { chainTime, type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
+import { anvilOf, chainTime, type Node, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { accountSigner } from "../chain/signer.ts";
 import { deployContract, transact } from "../chain/transact.ts";
 import { connect, covenantCall, send } from "../client/covenant/connection.ts";
@@ -60,7 +60,7 @@ async function setUpCalls(node: Node, market: StandIns, cast: Record<Actor, Addr
 
 /** Turns an empty chain into the sandbox. */
 export async function createWorld(node: Node, rpc: string, locks: boolean): Promise<Deployment> {
-  await createTestClient({ mode: "anvil", transport: custom(node) }).setCode({
+  await anvilOf(node).setCode({
     address: BLOCK_HISTORY,
     bytecode: "0x",
   });

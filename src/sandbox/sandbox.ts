@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { type Address, createTestClient, custom, type TestClient, zeroAddress } from "viem";
+import { type Address, type TestClient, zeroAddress } from "viem";
 import { type Anvil, isStateInUse, startAnvil, unsavedMark } from "../chain/anvil.ts";
-import { type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
+import { anvilOf, type Node, openNode, SANDBOX_CHAIN_ID } from "../chain/node.ts";
 import { sandboxFiles } from "../chain/saved-sandbox.ts";
 import { accountSigner, type Signer } from "../chain/signer.ts";
 import { type Connection, connect } from "../client/covenant/connection.ts";
@@ -95,7 +95,7 @@ async function requireLocks(saved: Deployment, dir?: string): Promise<void> {
 }
 
 async function inhabit(chain: Anvil, node: Node, deployment: Deployment, keepFresh: boolean): Promise<Sandbox> {
-  const anvil = createTestClient({ mode: "anvil", transport: custom(node) });
+  const anvil = anvilOf(node);
   const address = (actor: Actor) => (deployment.accounts[actor] ?? deployment.payees[actor]) as Address;
   const sample: SampleOracle = {
     node,

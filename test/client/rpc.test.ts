@@ -3,7 +3,7 @@ import { createPublicClient, http, keccak256, toHex, zeroHash } from "viem";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { explainFailure } from "../../src/chain/failures.ts";
 import { memoryJournal } from "../../src/chain/journal.ts";
-import { openNode } from "../../src/chain/node.ts";
+import { anvilOf, openNode } from "../../src/chain/node.ts";
 import { allLogs } from "../../src/chain/rpc/ranges.ts";
 import { accountSigner } from "../../src/chain/signer.ts";
 import { atOneBlock, connect, covenantCall, send } from "../../src/client/covenant/connection.ts";
@@ -47,6 +47,18 @@ async function through(...behaviours) {
   const connection = await connect({ ...sandbox.deployment, rpc: endpoints.rpc }, endpoints);
   return { ...endpoints, connection, agent: accountSigner(connection.node, sandboxAccount("agent")) };
 }
+
+test.for([
+  ["anvil_mine", (node) => anvilOf(node).mine({ blocks: 1 })],
+  ["evm_increaseTime", (node) => anvilOf(node).increaseTime({ seconds: 60 })],
+  ["eth_getFilterChanges", (node) => node.request({ method: "eth_getFilterChanges", params: ["0x1"] })],
+  ["a_methodOfTomorrow", (node) => node.request({ method: "a_methodOfTomorrow" })],
+])("%s is not asked again after a timeout, of any endpoint", async ([method, ask]) => {
+  const losesReply = ({ calls, pass, hang }) => (has(calls, method) ? pass().then(hang) : pass());
+  const { connection, requests } = await through(losesReply, healthy);
+  expect((await thrownBy(ask(connection.node))).message).toContain(`No answer came to ${method}`);
+  expect(requests.filter(({ calls }) => has(calls, method)).map(({ url }) => url)).toEqual([FIRST]);
+});
 
 describe("an endpoint that fails", () => {
   const FAILURES = {

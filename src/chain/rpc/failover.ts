@@ -31,7 +31,7 @@ const WOUND_BACK = /BlockOutOfRange|invalid block tag/i;
 
 const isRead = (method: string): boolean =>
   isBatched(method) &&
-  /^eth_(call|estimateGas|chainId|blockNumber|get|gasPrice|maxPriorityFee|feeHistory)/.test(method);
+  /^eth_(call|estimateGas|chainId|blockNumber|get(?!Filter)|gasPrice|maxPriorityFee|feeHistory)/.test(method);
 
 const isAnswer = ({ error, fault }: Failure): boolean =>
   error !== undefined &&

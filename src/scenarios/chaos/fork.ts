@@ -1,11 +1,11 @@
 // A private fork of a chain, with a new Covenant over that chain's own tokens, router and pools.
-import { type Address, createTestClient, custom, numberToHex, parseEther, parseUnits, type TestClient } from "viem";
+import { type Address, numberToHex, parseEther, parseUnits, type TestClient } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { checkCode, checkToken } from "../../chain/deploy/checks.ts";
 import { createCovenant } from "../../chain/deploy/creation.ts";
 import { Oracle } from "../../chain/generated/Oracle.ts";
 import { StandInStock } from "../../chain/generated/StandInStock.ts";
-import { chainTime, type Node, openNode, SANDBOX_CHAIN_ID } from "../../chain/node.ts";
+import { anvilOf, chainTime, type Node, openNode, SANDBOX_CHAIN_ID } from "../../chain/node.ts";
 import { accountSigner, type Signer } from "../../chain/signer.ts";
 import { callOf, deployContract, transact } from "../../chain/transact.ts";
 import { type Connection, connect, send } from "../../client/covenant/connection.ts";
@@ -80,7 +80,7 @@ async function quoteFromPool(node: Node, { router, USDT, NVDAB }: ForkMarket): P
 /** @param url An anvil that lets anyone send as any address. */
 export async function settleOnFork(url: string, market: ForkMarket): Promise<Fork> {
   const node = await openNode([url], SANDBOX_CHAIN_ID);
-  const anvil = createTestClient({ mode: "anvil", transport: custom(node) });
+  const anvil = anvilOf(node);
   const quote = await quoteFromPool(node, market);
 
   // New addresses, since on a real chain anvil's own have been given code by those who sweep them.
