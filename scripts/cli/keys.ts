@@ -82,11 +82,19 @@ export async function storedAddress(name: string): Promise<Address | undefined> 
   return stored && (stored.address ?? (await openOnce(stored, name)).address);
 }
 
-/** The stored key of an address, if there is one. A file that does not open never stands in the way of one that does. */
-export async function storedAccount(address: Address, role: string): Promise<PrivateKeyAccount | undefined> {
+/**
+ * The stored key of an address, if there is one. A file that does not open never stands in the way of one that does.
+ *
+ * @param names Of the files that do not state their address, only those with one of these names are opened. By default all.
+ */
+export async function storedAccount(
+  address: Address,
+  role: string,
+  names?: readonly string[],
+): Promise<PrivateKeyAccount | undefined> {
   const { keys, skipped } = readKeyFolder(keysFolder());
   const likelihood = (key: StoredKey) => 2 * Number(key.address === address) + Number(key.name === role);
-  const candidates = keys.filter((key) => (key.address ?? address) === address);
+  const candidates = keys.filter((key) => (key.address ? key.address === address : (names?.includes(key.name) ?? true)));
   const failures: unknown[] = [];
   for (const stored of candidates.toSorted((a, b) => likelihood(b) - likelihood(a))) {
     const account = await openOnce(stored, role).catch((error: unknown) => void failures.push(error));

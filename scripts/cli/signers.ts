@@ -1,7 +1,7 @@
 // Whose key signs. None is ever taken from the command line or a deployment file.
 import { type Address, createWalletClient, custom, zeroAddress } from "viem";
 import { accountSigner, SANDBOX_CHAIN_ID, type Signer, withOptions } from "../../src/chain/index.ts";
-import { bawDriver, type Connection, findAccount, Grant, resolveAccount, sameName } from "../../src/index.ts";
+import { bawDriver, type Connection, findAccount, Grant, nameOf, resolveAccount, sameName } from "../../src/index.ts";
 import { InputError } from "../../src/core/index.ts";
 import { isWalletsName, storedKeys } from "../../src/node.ts";
 import { keysFolder, localAccount, storedAccount, storedAddress, variableOf } from "./keys.ts";
@@ -95,6 +95,9 @@ export async function addressFor(connection: Connection, usual: string, options:
   );
 }
 
+/** What signs in these roles runs unattended. A keystore that does not say whose it is could be the owner's, so they try none. */
+const UNATTENDED = ["agent", "wallet", "relayer", "oracle", "guard"];
+
 /** `baw` if asked for, a key from the environment or a keystore, or an account that the sandbox has unlocked. */
 async function keyFor(connection: Connection, usual: string, options: SignerOptions): Promise<Signer> {
   if (isBaw(usual, options)) return bawDriver(connection);
@@ -108,12 +111,14 @@ async function keyFor(connection: Connection, usual: string, options: SignerOpti
   const unlocked =
     chainId === SANDBOX_CHAIN_ID ? await createWalletClient({ transport: custom(node) }).getAddresses() : [];
   if (unlocked.includes(address)) return accountSigner(node, address);
-  const stored = await storedAccount(address, role.startsWith("0x") ? usual : role);
+  const name = role.startsWith("0x") ? usual : role;
+  const names = UNATTENDED.includes(usual) ? [name, nameOf(connection, address).toLowerCase()] : undefined;
+  const stored = await storedAccount(address, name, names);
   if (stored) return accountSigner(node, stored);
   const remedy = ["governor", "guardian"].includes(role) ? `, or use \`govern\` if the ${role} is a council` : "";
   throw new InputError(
     "NO_KEY",
-    `There is no key for ${address}. Set ${variableOf(role.startsWith("0x") ? usual : role, "KEY")} or put its keystore in ${keysFolder()}/${remedy}.`,
+    `There is no key for ${address}. Set ${variableOf(name, "KEY")} or put its keystore in ${keysFolder()}/${names ? ` as ${name}.json` : ""}${remedy}.`,
   );
 }
 

@@ -4,10 +4,11 @@ import { createCipheriv, randomBytes, randomUUID, scryptSync } from "node:crypto
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createTestClient, http, keccak256, pad, parseEther, toHex } from "viem";
-import { privateKeyToAddress } from "viem/accounts";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { signerFor } from "../../scripts/cli/signers.ts";
 import { startAnvil } from "../../src/chain/anvil.ts";
-import { Covenant, Mandate, readDeployment } from "../../src/index.ts";
+import { accountSigner, Covenant, Grant, Mandate, readDeployment } from "../../src/index.ts";
 import { storedKeys, unlockKey, writeJson } from "../../src/node.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";
 import { deployFiatToken } from "../support/real-tokens.ts";
@@ -89,6 +90,21 @@ describe("an owner whose key is geth's, on a bare chain with BSC's id and only U
     const { keys } = (await run("keys ops-bot-2", { COVENANT_PASSWORD: "long enough" })).json;
     const { address } = keys.find(({ name }) => name === "ops-bot-2");
     expect((await run("grant issue ops-bot-2")).json).toMatchObject({ name: "ops-bot-2", key: address });
+  });
+
+  test("has its Foundry file left shut by a gateway that seeks an agent's key, which opens by its name", async () => {
+    const [keys, agent] = [scratchFolder(), randomBytes(32)];
+    const connection = await Covenant.connect(readDeployment(join(cwd, "deployment.json")));
+    await Grant.issue(connection, accountSigner(connection.node, privateKeyToAccount(toHex(key))), { key: addressOf(agent) });
+    // Any attempt to open it would fail for want of its password.
+    writeJson(join(keys, "treasury"), keystoreOf(key, "the owner's", { hasAddress: false }));
+    vi.stubEnv("COVENANT_KEYS", keys).stubEnv("COVENANT_PASSWORD", "the agent's");
+    onTestFinished(() => vi.unstubAllEnvs());
+    const seek = () => signerFor(connection, "agent", { as: addressOf(agent) });
+    await expect(seek()).rejects.toMatchObject({ code: "NO_KEY", message: expect.stringContaining("as agent.json") });
+    await expect(signerFor(connection, "owner")).rejects.toMatchObject({ code: "WRONG_PASSWORD" });
+    writeJson(join(keys, "agent.json"), keystoreOf(agent, "the agent's", { hasAddress: false }));
+    expect((await seek()).address).toBe(addressOf(agent));
   });
 
   test("freezes with a Foundry file that has no password, whatever else is in the folder", async () => {
