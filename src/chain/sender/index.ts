@@ -23,9 +23,16 @@ export interface Draft {
   callWith(number?: number): Sending | Promise<Sending>;
 }
 
-export interface Job {
-  /** A function is asked afresh for each attempt. */
-  draft: Sending | (() => Promise<Draft>);
+/** What was found in place of something to send. */
+export interface Instead<Found = unknown> {
+  instead: Found;
+}
+
+export const isInstead = <Stop extends Instead>(value: object | Stop): value is Stop => "instead" in value;
+
+export interface Job<Stop extends Instead = never> {
+  /** A function is asked afresh for each attempt. If it gives a `Stop`, nothing more is sent, and that is the result. */
+  draft: Sending | (() => Promise<Draft | Stop>);
   /** What an earlier run saved. It is followed to its end before anything else is sent. */
   noted?: Note;
   /** Resolves once the note is kept. With undefined, the last one can never take effect. */
@@ -43,7 +50,7 @@ export interface Mined {
   isResumed: boolean;
 }
 
-function settingOf(node: Node, signer: Signer, given: SenderOptions, { save, isAhead }: Partial<Job> = {}): Setting {
+function settingOf(node: Node, signer: Signer, given: SenderOptions, { save, isAhead }: Partial<Job<Instead>> = {}): Setting {
   const options = optionsOf(signer, given);
   const outbox = outboxOf(options.journal, node, signer.address);
   const manner = { isAhead: isAhead && signer.isExact, isMarked: save !== undefined };
@@ -69,14 +76,15 @@ async function placeFor({ outbox, isAhead }: Setting, outlook: Outlook, lowest: 
 }
 
 /** Makes the first offer of a new transaction. It is not out if another has its nonce. */
-async function launch(setting: Setting, { draft }: Job, lowest: number): Promise<Flight> {
+async function launch<Stop extends Instead>(setting: Setting, { draft }: Job<Stop>, lowest: number): Promise<Flight | Stop> {
   const { node, signer, options, outbox } = setting;
   const plain = async (call: Sending) => ({ callWith: () => call, gas: await gasFor(node, signer.address, call) });
   throwIfCancelled(options);
-  const [drafted, outlook]: [Draft & { gas?: bigint }, Outlook] = await Promise.all([
+  const [drafted, outlook]: [(Draft & { gas?: bigint }) | Stop, Outlook] = await Promise.all([
     typeof draft === "function" ? draft() : plain(draft),
     outlookOf(node, signer.address).catch(rethrowExplained),
   ]);
+  if (isInstead<Stop>(drafted)) return drafted;
   const place = await placeFor(setting, outlook, lowest, drafted.claim);
   let flight: Flight | undefined;
   try {
@@ -121,7 +129,7 @@ function rethrowNamingKey({ node, signer }: Setting, error: unknown): never {
   );
 }
 
-async function attemptAll(setting: Setting, job: Job): Promise<Mined> {
+async function attemptAll<Stop extends Instead>(setting: Setting, job: Job<Stop>): Promise<Mined | Stop> {
   const { signer, options, isAhead } = setting;
   let [lowest, reverts] = [0, 0];
   for (let attempt = 0; attempt < ATTEMPTS && reverts < MOST_REVERTS; attempt++) {
@@ -129,6 +137,7 @@ async function attemptAll(setting: Setting, job: Job): Promise<Mined> {
     const flight = noted
       ? new Flight(setting, noted, { ...newPlace(noted.nonce), holder: noted.holder, fees: noted.fees }, true)
       : await launch(setting, job, lowest).catch((error: unknown) => rethrowNamingKey(setting, error));
+    if (isInstead<Stop>(flight)) return flight;
     lowest = flight.note.nonce + 1;
     if (!flight.isOut) {
       await sleep(Math.random() * 50 * attempt);
@@ -163,12 +172,12 @@ async function attemptAll(setting: Setting, job: Job): Promise<Mined> {
  * Notes a transaction, broadcasts it, raises its fee while it sticks, and follows its nonce until it has worked. Another
  * is sent only once the last is known to have failed for good. One that would revert is not sent, and throws the reason.
  */
-export function seeThrough(node: Node, signer: Signer, job: Job, options: SenderOptions = {}): Promise<Mined> {
+export function seeThrough<Stop extends Instead = never>(node: Node, signer: Signer, job: Job<NoInfer<Stop>>, options: SenderOptions = {}): Promise<Mined | NoInfer<Stop>> {
   const setting = settingOf(node, signer, options, job);
-  if (signer.isExact || job.isAhead) return attemptAll(setting, job);
+  if (signer.isExact || job.isAhead) return attemptAll<Stop>(setting, job);
   // A wallet chooses its own nonce, which can be foreseen only while it has one transaction in hand.
   const { journal = processJournal } = setting.options;
-  return journal.open(`${node.chain?.id} ${signer.address} wallet`, "", () => attemptAll(setting, job));
+  return journal.open(`${node.chain?.id} ${signer.address} wallet`, "", () => attemptAll<Stop>(setting, job));
 }
 
 /** Offers a call for one nonce, and gives whichever transaction uses that nonce, from block `since` on. */

@@ -1,9 +1,9 @@
 // What a noun would send, and the one way in which it is sent.
 import { getAbiItem, type Hex, toFunctionSelector } from "viem";
 import { Covenant } from "../../chain/generated/Covenant.ts";
-import { type Mined, seeThrough } from "../../chain/sender/index.ts";
+import { type Job, type Mined, seeThrough } from "../../chain/sender/index.ts";
 import type { Call, Signer } from "../../chain/signer.ts";
-import { once, type Run, type SendOptions } from "../intent/once.ts";
+import { once, type SendOptions } from "../intent/once.ts";
 import { type Connection, isFreeze } from "./connection.ts";
 
 /** A transaction, and who usually signs it: "owner", "governor", "wallet" and so on. */
@@ -65,7 +65,7 @@ export async function sendPlan<Planned extends Plan>(
       signer: typeof signers === "function" ? await signers(role) : signers,
     })),
   );
-  const sendAll = async (send: Run["send"]) => {
+  const sendAll = async (send: (signer: Signer, job: Job) => Promise<Mined>) => {
     const mined: Mined[] = [];
     for (const { call, signer } of signed)
       mined.push(await send(signer, { draft: call, isAhead: isFreeze(connection, call) }));

@@ -2,7 +2,7 @@
 import type { Hex, TransactionReceipt } from "viem";
 import { z } from "zod";
 import { finalityOf } from "../../chain/finality.ts";
-import type { Draft } from "../../chain/sender/index.ts";
+import { type Draft, type Instead, isInstead } from "../../chain/sender/index.ts";
 import { type Signer, withOptions } from "../../chain/signer.ts";
 import { RefusedError } from "../../core/errors.ts";
 import { hashIntent, type Intent, intentSchema } from "../../core/intent.ts";
@@ -64,14 +64,14 @@ async function finish(connection: Connection, signer: Signer, { since, ...submis
  * Builds an intent and sees it decided. A key's intents in flight take consecutive nonces, which keeps them cheap. A new
  * intent is built only once the last is known to have moved nothing, for good.
  */
-export async function decide<Built extends Intent>(
+export async function decide<Built extends Intent, Stop extends Instead = never>(
   connection: Connection,
   signer: Signer,
   run: Run,
   { nonce: chosen }: IntentOptions,
-  build: () => Promise<Built>,
+  build: () => Promise<Built | NoInfer<Stop>>,
   guard?: (intent: Built) => Promise<Hex>,
-): Promise<Outcome> {
+): Promise<Outcome | NoInfer<Stop>> {
   const { node, covenant } = connection;
   const kept = run.kept(keptSchema);
   if (kept) {
@@ -83,9 +83,10 @@ export async function decide<Built extends Intent>(
     run.startAfresh();
   }
 
-  async function draft(): Promise<Draft> {
+  async function draft(): Promise<Draft | Stop> {
     const [since, built] = await Promise.all([signer.isExact ? undefined : node.getBlockNumber(), build()]);
-    const { header } = built;
+    if (isInstead<Stop>(built)) return built;
+    const { header } = built as Built;
     return {
       claim: chosen === undefined ? { series: `${covenant} ${header.grant}`, number: header.nonce } : undefined,
       async callWith(nonce = header.nonce) {
@@ -103,6 +104,7 @@ export async function decide<Built extends Intent>(
     return (lostItsNonce(entry) && chosen === undefined) || (isResumed && !run.wasTold && hasLapsed(entry));
   }
 
-  const mined = await run.send(signer, { draft, hasMissed });
+  const mined = await run.send<Stop>(signer, { draft, hasMissed });
+  if (isInstead<Stop>(mined)) return mined;
   return { entry: decidedIn(connection, mined.receipt), ...standingOf(mined) };
 }

@@ -5,7 +5,7 @@ import { rethrowExplained } from "../../chain/failures.ts";
 import { processJournal, readPage, type RequestNotes } from "../../chain/journal.ts";
 import { chainTime, SANDBOX_CHAIN_ID } from "../../chain/node.ts";
 import { throwIfCancelled } from "../../chain/sender/flight.ts";
-import { type Job, type Mined, seeThrough } from "../../chain/sender/index.ts";
+import { type Instead, isInstead, type Job, type Mined, seeThrough } from "../../chain/sender/index.ts";
 import { type Note, noteSchema } from "../../chain/sender/note.ts";
 import { optionsOf, type SenderOptions, type Signer } from "../../chain/signer.ts";
 import { canonical } from "../../core/canonical.ts";
@@ -44,7 +44,7 @@ export interface Run {
   /** An earlier run told its caller the outcome. */
   wasTold: boolean;
   /** Sends the request's next transaction, or follows the one that an earlier run noted at this point. */
-  send: (signer: Signer, job: Omit<Job, "noted" | "save">) => Promise<Mined>;
+  send: <Stop extends Instead = never>(signer: Signer, job: Omit<Job<NoInfer<Stop>>, "noted" | "save">) => Promise<Mined | NoInfer<Stop>>;
   /** Has a value written down with the next note. */
   keep: <T>(value: T) => T;
   /** Writes a value down at once, for what takes effect with no transaction of this key. */
@@ -184,8 +184,9 @@ export async function once<T>(
           return page.notes.length > 0;
         },
         wasTold: page.wasTold ?? false,
-        async send(sender, job) {
-          const mined = await seeThrough(node, sender, { ...job, noted: page.notes[step], save }, given);
+        async send<Stop extends Instead>(sender: Signer, job: Job<Stop>) {
+          const mined = await seeThrough<Stop>(node, sender, { ...job, noted: page.notes[step], save }, given);
+          if (isInstead<Stop>(mined)) return mined;
           if (mined.isResumed)
             found ??= { tx: mined.receipt.transactionHash, block: Number(mined.receipt.blockNumber) };
           step++;

@@ -1,5 +1,6 @@
 import type { Hex } from "viem";
 import { z } from "zod";
+import { type Instead, isInstead } from "../../chain/sender/index.ts";
 import type { Signer } from "../../chain/signer.ts";
 import { hashIntent, type Intent, type Payment } from "../../core/intent.ts";
 import { outcomeOf } from "../../core/reasons.ts";
@@ -39,15 +40,8 @@ async function told(connection: Connection, signer: Signer, outcome: Outcome, op
   return { ...(await decisionOf(connection, entry)), ...standing };
 }
 
-/** Stops a new intent from being sent, at the moment when it has been built. */
-class HeldAlready extends Error {
-  readonly hold: Hold;
-
-  constructor(hold: Hold) {
-    super();
-    this.hold = hold;
-  }
-}
+/** It is looked for each time that an intent is built, since a lost race or a crash may have left one. */
+type Waiting = Instead<Hold>;
 
 /** The hold that a request turned out to be. It stays that request's, or a retry after it was paid would pay again. */
 const joinedSchema = z.object({ hold: hashSchema, block: z.int(), isApproved: z.boolean() });
@@ -62,15 +56,15 @@ async function ask<Built extends Intent>(
   guard?: (intent: Built) => Promise<Hex>,
 ): Promise<Decision> {
   const isItsOwn = request.nonce !== undefined || request.evidence !== undefined;
-  const build = () =>
+  const build = (): Promise<Built | Waiting> =>
     atOneBlock(connection, async (at) => {
       const intent = await buildAt(at);
       const hold = isItsOwn ? undefined : await holdLike(at, intent);
-      if (hold) throw new HeldAlready(hold);
-      return intent;
+      return hold ? { instead: hold } : intent;
     });
-  async function toSign(): Promise<Submission> {
+  async function toSign(): Promise<Submission | Waiting> {
     const built = await build();
+    if (isInstead<Waiting>(built)) return built;
     const intent = { ...built, header: { ...built.header, nonce: request.nonce ?? distantNonce() } };
     return { intent, guardPass: await guard?.(intent) };
   }
@@ -85,17 +79,16 @@ async function ask<Built extends Intent>(
     const decision = await join(await decisionIn(connection, joined.block, joined.hold), joined.isApproved);
     return joined.isApproved ? decision : { ...decision, resumed: true };
   }
-  try {
-    const relayer = relayerFor(run);
-    if (relayer) return await decideThrough(connection, signer, relayer, run, toSign);
-    return await told(connection, signer, await decide(connection, signer, run, request, build, guard), run.options);
-  } catch (error) {
-    if (!(error instanceof HeldAlready)) throw error;
-    const { entry, approvedUntil } = error.hold;
-    const found = run.keep({ hold: entry.subject, block: entry.block, isApproved: approvedUntil !== undefined });
-    if (run.options.id !== undefined) await run.keepNow(found);
-    return join(entry, found.isApproved);
-  }
+  const relayer = relayerFor(run);
+  const result = relayer
+    ? await decideThrough<Waiting>(connection, signer, relayer, run, toSign)
+    : await decide<Built, Waiting>(connection, signer, run, request, build, guard);
+  if (!isInstead<Waiting>(result)) return "entry" in result ? told(connection, signer, result, run.options) : result;
+
+  const { entry, approvedUntil } = result.instead;
+  const found = run.keep({ hold: entry.subject, block: entry.block, isApproved: approvedUntil !== undefined });
+  if (run.options.id !== undefined) await run.keepNow(found);
+  return join(entry, found.isApproved);
 }
 
 /**

@@ -3,6 +3,7 @@ import type { Hex } from "viem";
 import { z } from "zod";
 import { finalityOf } from "../../chain/finality.ts";
 import { throwIfCancelled } from "../../chain/sender/flight.ts";
+import { type Instead, isInstead } from "../../chain/sender/index.ts";
 import type { SenderOptions, Signer } from "../../chain/signer.ts";
 import { receiptOf } from "../../chain/transact.ts";
 import { RefusedError, UnavailableError } from "../../core/errors.ts";
@@ -94,13 +95,13 @@ export const relayedEarlier = async (connection: Connection, run: Run): Promise<
  * Signs an intent and sees it relayed. The signature is written down before it leaves, and no other is made for the same
  * request until that one can never be decided.
  */
-export async function decideThrough(
+export async function decideThrough<Stop extends Instead = never>(
   connection: Connection,
   signer: Signer,
   relayer: Relayer,
   run: Run,
-  build: () => Promise<Submission>,
-): Promise<Decision> {
+  build: () => Promise<Submission | NoInfer<Stop>>,
+): Promise<Decision | NoInfer<Stop>> {
   const { node, chainId, covenant } = connection;
   const { decision, isDead } = await fateOfSigned(connection, run);
   if (decision) return decision;
@@ -108,6 +109,7 @@ export async function decideThrough(
   let kept = isDead ? undefined : run.kept(keptSchema);
   if (!kept) {
     const [since, submission] = await Promise.all([node.getBlockNumber(), build()]);
+    if (isInstead<Stop>(submission)) return submission;
     const preview = await verdictOn(connection, submission);
     // A relayer could keep the signature of a denied intent, and send it once it would pass.
     if (outcomeOf(preview.reasons) === "denied") return decisionOf(connection, preview);
