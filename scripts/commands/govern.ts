@@ -1,14 +1,14 @@
 import { Argument, type Command } from "commander";
 import type { Hex } from "viem";
 import { chainTime } from "../../src/chain/index.ts";
-import { type ChangeRequest, councilInWords, Governance, Mandate, type Proposal } from "../../src/index.ts";
+import { type ChangeRequest, councilInWords, Covenant, Governance, Mandate, nameAndAddress, type Proposal } from "../../src/index.ts";
 import { InputError, parseAddress, RULES_HASH, toJson, TOKEN_KINDS, type TokenKind } from "../../src/core/index.ts";
 import { readJson, writeJson } from "../../src/node.ts";
 import { COUNCIL_KINDS, type CouncilKind, seatCouncil, skipDelay } from "../../src/sandbox/index.ts";
 import { parseCount, parseHash, parseTime } from "../cli/arguments.ts";
 import { rememberNames } from "../cli/mandates.ts";
 import { type CatalogueOptions, catalogueOption, loadCatalogue } from "../cli/market.ts";
-import { report } from "../cli/output.ts";
+import { confirm, progress, report } from "../cli/output.ts";
 import {
   findProposal,
   type GovernOptions,
@@ -17,7 +17,8 @@ import {
   reportGovernance,
   takeStep,
 } from "../cli/proposals.ts";
-import { type Session, usingSession, withSendOptions } from "../cli/session.ts";
+import { printUnsigned, type Session, usingSession, withSendOptions } from "../cli/session.ts";
+import { addressFor } from "../cli/signers.ts";
 import { withTargetOptions } from "../cli/target.ts";
 
 interface LimitOptions extends GovernOptions {
@@ -37,7 +38,7 @@ const withLimitOptions = (command: Command): Command =>
     .option("--per-day <dollars>", "the most in any 24 hours")
     .option("--actions-per-day <n>", "the most actions in any 24 hours", parseCount)
     .option("--total <dollars>", "the most in all")
-    .option("--approval-above <dollars>", 'more than this waits for the owner; "none" for no threshold');
+    .option("--approval-above <dollars>", 'more than this waits for approval; "none" for no threshold');
 
 function limitsIn({ perAction, perDay, actionsPerDay, total, approvalAbove, expires }: LimitOptions) {
   const approvalAboveUsd = approvalAbove === undefined ? undefined : unlessNone(approvalAbove);
@@ -48,6 +49,27 @@ function limitsIn({ perAction, perDay, actionsPerDay, total, approvalAbove, expi
 
 const change = (request: ChangeRequest, options: GovernOptions): Promise<void> =>
   usingSession(options, (session) => makeChange(session, request, options));
+
+interface OracleOptions extends GovernOptions {
+  updater?: string;
+}
+
+async function useNewOracle(session: Session, options: OracleOptions): Promise<void> {
+  const { connection, signer, journal } = session;
+  const plan = await Governance.planOracle(connection, await addressFor(connection, "oracle", { as: options.updater }));
+  const { oracle, updater, transactions } = plan;
+  if (transactions.length > 0) {
+    if (options.unsigned) {
+      progress("This deploys the Oracle, and any key may send it. Then run the same command again, to use that Oracle.");
+      return printUnsigned(connection, plan);
+    }
+    await confirm(`Deploy an Oracle whose prices come from ${nameAndAddress(connection, updater)}?`, options);
+    const { tx } = await Covenant.send(connection, signer, plan, { journal });
+    progress(`The Oracle is at ${oracle}, by transaction ${tx}.`);
+  }
+  progress("Its updater needs gas, from `covenant gas top-up`, and posts prices with `covenant oracle run`.");
+  await makeChange(session, { change: "oracle", oracle }, options);
+}
 
 const changeCommand = (govern: Command, usage: string, description: string): Command =>
   withSendOptions(govern.command(usage))
@@ -104,9 +126,13 @@ function defineOwnersChanges(govern: Command): void {
   withLimitOptions(changeCommand(govern, "own-limits", "set limits that hold whatever the governor sets")).action(
     (options: LimitOptions) => change({ change: "ownerLimits", limits: limitsIn(options) }, options),
   );
-  changeCommand(govern, "oracle <address>", "take prices from another Oracle").action(
-    (address: string, options: GovernOptions) => change({ change: "oracle", oracle: parseAddress(address) }, options),
-  );
+  changeCommand(govern, "oracle <address>", 'take prices from another Oracle, or with "new" deploy one and use it')
+    .option("--updater <account>", "who posts to a new one (default: the key named oracle)")
+    .action((typed: string, options: OracleOptions) => {
+      if (typed.toLowerCase() === "new") return usingSession(options, (session) => useNewOracle(session, options));
+      if (options.updater === undefined) return change({ change: "oracle", oracle: parseAddress(typed) }, options);
+      throw new InputError("USAGE", "An Oracle keeps its updater for good. For another, run `govern oracle new --updater ACCOUNT`.");
+    });
   changeCommand(govern, "classify <token>", "say what a token is, so that a mandate may list it")
     .addArgument(new Argument("<kind>", "a scaledStock has a multiplier for splits").choices(TOKEN_KINDS))
     .action((token: string, kind: TokenKind, options: GovernOptions) =>

@@ -99,7 +99,8 @@ async function oracleChange(connection: Connection, { roles }: State, oracle: Ad
     .catch((cause: unknown) => {
       throw new InputError("NOT_AN_ORACLE", `${oracle} names no updater. Give an Oracle's address.`, { cause });
     });
-  const inWords = (address: Address, by: Address) => `${address}, updated by ${accountInWords(connection, by)}`;
+  const inWords = (address: Address, by: Address) =>
+    address === zeroAddress ? "none" : `${address}, updated by ${accountInWords(connection, by)}`;
   const text = `The oracle: from ${inWords(roles.oracle, roles.updater)} to ${inWords(oracle, updater)}`;
   return {
     title: "Set the oracle",

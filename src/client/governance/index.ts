@@ -9,10 +9,12 @@ import { batchOf, safeBatch } from "./batch.ts";
 import { type ChangeRequest, type PlannedChange, planChange } from "./changes.ts";
 import { readGovernance } from "./council.ts";
 import { type OpenProposals, readOpenProposals, readOvertaken } from "./open.ts";
+import { planOracle as planNewOracle } from "./oracle.ts";
 import type { Proposal } from "./proposal.ts";
 import { cancelCall, draftProposal, executeCall, type ProposalStatus, reviewProposal, voteCall } from "./voting.ts";
 
 export type { Description } from "./describe.ts";
+export type { OraclePlan } from "./oracle.ts";
 export type { OpenProposals };
 
 /**
@@ -50,6 +52,16 @@ export const change = async (
   request: ChangeRequest,
   options: SendOptions = {},
 ): Promise<Sent<ChangePlan>> => sendPlan(connection, holder, await plan(connection, request), options);
+
+/**
+ * What would deploy a new Oracle, to which `updater` posts. It decides nothing until the owner makes the change to it.
+ *
+ * @example
+ * const { oracle } = await Covenant.send(covenant, owner, await Governance.planOracle(covenant, "stranger"));
+ * await Governance.change(covenant, owner, { change: "oracle", oracle });
+ * (await Covenant.state(covenant)).roles.updater; // => stranger.address
+ */
+export const planOracle = planNewOracle;
 
 /**
  * A proposal for the Safe or timelock that holds the role. Nothing is signed or sent.

@@ -1,6 +1,6 @@
 // The fewest transactions that put a mandate in force.
 import { type Address, zeroAddress, zeroHash } from "viem";
-import { UnavailableError } from "../../core/errors.ts";
+import { InputError, UnavailableError } from "../../core/errors.ts";
 import { supports } from "../../core/features.ts";
 import { type Budget, type MandateTerms, NO_CONDITIONS } from "../../core/terms.ts";
 import { plural, quote } from "../../core/text.ts";
@@ -120,6 +120,12 @@ export async function planMandate(
 ): Promise<MandatePlan> {
   const { now, roles } = state;
   requireFeatures(connection, mandate);
+  if (mandate.trading?.tickers.length && roles.oracle === zeroAddress) {
+    throw new InputError(
+      "NO_ORACLE",
+      "The mandate allows trades, and this Covenant has no Oracle to price them. The owner adds one with `covenant govern oracle new`.",
+    );
+  }
   const rules = rulesFor(connection, state, mandate, catalogue);
   const { terms, conditions, budgets } = rules;
   await checkRecipients(
