@@ -27,7 +27,7 @@ async function approve(session: Session, hash: Hex, options: Options) {
   const { connection, journal } = session;
   const until = options.until === undefined ? undefined : parseTime(options.until, await chainTime(connection.node));
   const choices = { until, payAgain: options.payAgain, send: options.send, guard: await guardFor(session, options) };
-  const plan = await Hold.planApprove(connection, hash, {
+  const { plan, send, sign } = await Hold.draftApproval(connection, hash, {
     ...choices,
     by: await addressFor(connection, "owner", options),
   });
@@ -35,12 +35,16 @@ async function approve(session: Session, hash: Hex, options: Options) {
   if (options.unsigned) return printUnsigned(connection, plan);
   await confirm(`Approve it until ${plan.approvedUntil}?`, options, scriptAnswerOn(connection));
   const signer = await session.signer("owner");
-  if (options.sign) reportSignedAnswer(options.sign, await Hold.signApproval(connection, signer, hash, choices));
-  else reportAnswer(await Hold.approve(connection, signer, hash, { ...choices, journal }), options);
+  if (options.sign) reportSignedAnswer(options.sign, await sign(signer));
+  else reportAnswer(await send(signer, { journal }), options);
 }
 
-const revoke = async (session: Session, hash: Hex) =>
-  sendAndReport(session, await Hold.planUnapprove(session.connection, hash), "Approval revoked.");
+async function revoke(session: Session, hash: Hex) {
+  const { connection, options } = session;
+  const plan = await Hold.planUnapprove(connection, hash, { by: await addressFor(connection, "owner", options) });
+  const stands = `Your vote is taken back, but the others' still approve it until ${plan.approvedUntil}. To stop it, run \`covenant reject ${hash}\`.`;
+  await sendAndReport(session, plan, plan.approvedUntil ? stands : "Approval revoked.");
+}
 
 export default (command: Command): void => {
   withAnswerFileOption(withConsentOptions(command))

@@ -26,7 +26,7 @@ export default (command: Command): void => {
     .action((hash: Hex, options: Options) =>
       usingSession(options, async (session) => {
         const [{ connection, journal }, { note }] = [session, options];
-        const plan = await Hold.planReject(connection, hash, {
+        const { plan, send, sign } = await Hold.draftRejection(connection, hash, {
           note,
           by: await addressFor(connection, "owner", options),
         });
@@ -35,8 +35,8 @@ export default (command: Command): void => {
         await confirm("Reject it for good?", options, scriptAnswerOn(connection));
         const signer = await session.signer("owner");
         if (options.sign)
-          reportSignedAnswer(options.sign, await Hold.signRejection(connection, signer, hash, { note }));
-        else reportAnswer(await Hold.reject(connection, signer, hash, { note, journal }), {});
+          reportSignedAnswer(options.sign, await sign(signer));
+        else reportAnswer(await send(signer, { journal }), {});
       }),
     );
 };

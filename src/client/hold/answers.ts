@@ -12,7 +12,7 @@ import type { State } from "../covenant/state.ts";
 import { intentCall, type Submission } from "../intent/submit.ts";
 import { publicText } from "../intent/texts.ts";
 import { nameAndAddress, withNames } from "../name/names.ts";
-import type { Hold } from "./holds.ts";
+import { approvalOf, type Hold } from "./holds.ts";
 
 const answer = { intent: hashSchema, by: addressSchema, turn: z.uint32(), signature: bytesSchema };
 const envelope = { version: z.literal(1, "This release reads version 1"), chainId: z.int(), covenant: addressSchema };
@@ -82,6 +82,27 @@ export function rejectionFor(connection: Connection, state: State, hold: Hold, b
   return { intent: hold.entry.subject, by, note: publicText(note, "note"), turn: 0 };
 }
 
+/** Until when an intent stays approved once `by` has taken its approval back. It throws if `by` has none in force. */
+export async function approvalWithout(connection: Connection, state: State, hash: Hex, by: Address): Promise<number | undefined> {
+  const { accounts, quorum } = state.approvers;
+  if (quorum === 0) {
+    if ((await approvalOf(connection, state, hash)) !== undefined) return undefined;
+    throw new InputError("NOT_APPROVED", `No approval of ${hash} is in force. \`status\` lists those that are.`);
+  }
+  requireEntitled(connection, state, by, accounts, "vote on");
+  const { voters, votes } = await connection.read.holdDetails([hash]);
+  const standing = votes.map((vote, index) => ({ ...vote, by: voters[index] })).filter(({ until }) => state.now < until);
+  const others = standing.filter((vote) => vote.by !== by);
+  if (others.length === standing.length) {
+    const who = nameAndAddress(withNames(connection, state), by);
+    throw new InputError("NOT_APPROVED", `${who} has no vote on ${hash} to take back. \`holds\` lists the votes, and \`reject\` ends a hold.`);
+  }
+  // As the contract counts: the most repeats that a quorum accepts, and then the latest time.
+  const agreed = (values: number[]) => values.toSorted((a, b) => b - a)[quorum - 1];
+  const repeats = agreed(others.map((vote) => vote.repeats)) ?? 0;
+  return agreed(others.filter((vote) => vote.repeats >= repeats).map(({ until }) => until));
+}
+
 /** The contract numbers an answer that its approver sends, and needs no signature for it. */
 export const ownAnswer = <Answer extends object>(answer: Answer): Signed<Answer> => ({ ...answer, signature: "0x" });
 
@@ -99,6 +120,7 @@ export async function signAnswer(
   unsigned: Approval | Rejection,
 ): Promise<SignedAnswer> {
   requireFeature(connection, "approvers");
+  requireEntitled(connection, state, signer.address, [unsigned.by], "sign this answer to");
   const { chainId, covenant } = connection;
   const file = { version: 1, chainId, covenant } as const;
   const answer = { ...unsigned, turn: await turnFor(connection, hold, signer.address) };

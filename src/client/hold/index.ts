@@ -16,6 +16,7 @@ import type { RecordedDecision } from "../record/entries.ts";
 import {
   type ApprovalChoices,
   approvalFor,
+  approvalWithout,
   ownAnswer,
   rejectionFor,
   signAnswer,
@@ -24,7 +25,6 @@ import {
   voteAndSendCall,
 } from "./answers.ts";
 import {
-  approvalOf,
   approveCall,
   findHold,
   findIntent,
@@ -90,26 +90,6 @@ async function withFreshPass(entry: RecordedDecision, { guard }: PayOptions): Pr
   return { intent, guardPass: (isPayment(intent) ? await guard?.(intent) : undefined) ?? guardPass };
 }
 
-/**
- * What a held intent does, from the very fields that hash to `hash`, and what `approve` would send from `by`, which is
- * the owner unless it is given.
- *
- * @example
- * (await Hold.planApprove(covenant, held)).usd; // => "10"
- */
-export async function planApprove(
-  connection: Connection,
-  hash: Hex,
-  options: ApproveOptions & { by?: Address } = {},
-): Promise<ApprovePlan> {
-  const state = await readState(connection);
-  const hold = await readHold(connection, state, hash);
-  const approval = approvalFor(connection, state, hold, options.by ?? state.roles.owner, options);
-  const { tx: _tx, deadline: _deadline, ...status } = holdStatus(connection, state, hold);
-  const call = await votingCall(connection, hold, [ownAnswer(approval)], options);
-  return { ...status, approvedUntil: isoTime(approval.until), transactions: sentBy("owner", call) };
-}
-
 /** With what has become of the intent since. */
 export type Answered<Planned extends Plan = Plan> = Sent<Planned> & { outcome: IntentOutcome };
 
@@ -122,6 +102,54 @@ async function answered<Planned extends Plan & { intent: Hex }>(
   const sent = await sendPlan(connection, signer, plan, options);
   return { ...sent, outcome: await readOutcome(connection, plan.intent) };
 }
+
+/** An answer to a hold as it was read once, so that what is sent or signed is what was shown. */
+export interface DraftAnswer<Planned extends Plan> {
+  plan: Planned;
+  send: (signer: Signer, options?: SendOptions) => Promise<Answered<Planned>>;
+  /** For anyone with gas to pass to `relay`. */
+  sign: (signer: Signer) => Promise<SignedAnswer>;
+}
+
+/** Whose answer it is. By default the owner's. */
+interface By {
+  by?: Address;
+}
+
+/**
+ * What a held intent does, from the very fields that hash to `hash`, and its approval, to send or to sign.
+ *
+ * @example
+ * const { plan, send } = await Hold.draftApproval(covenant, held);
+ * plan.usd; // => "10"
+ * (await send(owner)).outcome.state; // => "approved"
+ */
+export async function draftApproval(
+  connection: Connection,
+  hash: Hex,
+  options: ApproveOptions & By = {},
+): Promise<DraftAnswer<ApprovePlan>> {
+  const state = await readState(connection);
+  const hold = await readHold(connection, state, hash);
+  const approval = approvalFor(connection, state, hold, options.by ?? state.roles.owner, options);
+  const { tx: _tx, deadline: _deadline, ...status } = holdStatus(connection, state, hold);
+  const call = await votingCall(connection, hold, [ownAnswer(approval)], options);
+  const plan = { ...status, approvedUntil: isoTime(approval.until), transactions: sentBy("owner", call) };
+  return {
+    plan,
+    send: (signer, sending = {}) => answered(connection, signer, plan, sending),
+    sign: (signer) => signAnswer(connection, state, hold, signer, approval),
+  };
+}
+
+/**
+ * What a held intent does, and what `approve` would send from `by`, which is the owner unless it is given.
+ *
+ * @example
+ * (await Hold.planApprove(covenant, held)).usd; // => "10"
+ */
+export const planApprove = async (connection: Connection, hash: Hex, options: ApproveOptions & By = {}): Promise<ApprovePlan> =>
+  (await draftApproval(connection, hash, options)).plan;
 
 /**
  * Approves exactly this intent: as the owner, or as one vote where approvers are named. Without `send`, nothing moves
@@ -137,7 +165,7 @@ export const approve = async (
   hash: Hex,
   options: ApproveOptions = {},
 ): Promise<Answered<ApprovePlan>> =>
-  answered(connection, approver, await planApprove(connection, hash, { ...options, by: approver.address }), options);
+  (await draftApproval(connection, hash, { ...options, by: approver.address })).send(approver, options);
 
 export interface RejectOptions extends SendOptions {
   /** For the agent to read. It is public. */
@@ -149,23 +177,38 @@ export interface RejectPlan extends Plan, Omit<HoldStatus, "tx"> {
 }
 
 /**
- * What a held intent does, and what `reject` would send from `by`, which is the owner unless it is given.
+ * What a held intent does, and its rejection, to send or to sign.
  *
  * @example
- * (await Hold.planReject(covenant, held, { note: "Not ours" })).note; // => "Not ours"
+ * const { send } = await Hold.draftRejection(covenant, held, { note: "Not ours" });
+ * (await send(owner)).outcome.state; // => "rejected"
  */
-export async function planReject(
+export async function draftRejection(
   connection: Connection,
   hash: Hex,
-  { note, by }: Pick<RejectOptions, "note"> & { by?: Address } = {},
-): Promise<RejectPlan> {
+  { note, by }: Pick<RejectOptions, "note"> & By = {},
+): Promise<DraftAnswer<RejectPlan>> {
   const state = await readState(connection);
   const hold = await readHold(connection, state, hash);
   const rejection = rejectionFor(connection, state, hold, by ?? state.roles.owner, note);
   const { tx: _tx, ...status } = holdStatus(connection, state, hold);
   const call = covenantCall(connection, "reject", [ownAnswer(rejection)]);
-  return { ...status, note: rejection.note, transactions: sentBy("owner", call) };
+  const plan = { ...status, note: rejection.note, transactions: sentBy("owner", call) };
+  return {
+    plan,
+    send: (signer, sending = {}) => answered(connection, signer, plan, sending),
+    sign: (signer) => signAnswer(connection, state, hold, signer, rejection),
+  };
 }
+
+/**
+ * What a held intent does, and what `reject` would send from `by`, which is the owner unless it is given.
+ *
+ * @example
+ * (await Hold.planReject(covenant, held, { note: "Not ours" })).note; // => "Not ours"
+ */
+export const planReject = async (connection: Connection, hash: Hex, options: Pick<RejectOptions, "note"> & By = {}): Promise<RejectPlan> =>
+  (await draftRejection(connection, hash, options)).plan;
 
 /**
  * Ends a hold for good, as the owner, any one approver or the agent that asked.
@@ -179,7 +222,7 @@ export const reject = async (
   hash: Hex,
   options: RejectOptions = {},
 ): Promise<Answered<RejectPlan>> =>
-  answered(connection, signer, await planReject(connection, hash, { ...options, by: signer.address }), options);
+  (await draftRejection(connection, hash, { ...options, by: signer.address })).send(signer, options);
 
 /**
  * Signs an approval for anyone with gas to pass to `relay`, and sends nothing.
@@ -187,16 +230,12 @@ export const reject = async (
  * @example
  * (await Hold.signApproval(covenant, owner, held)).approval.by; // => owner.address
  */
-export async function signApproval(
+export const signApproval = async (
   connection: Connection,
   approver: Signer,
   hash: Hex,
-  choices: ApprovalChoices = {},
-): Promise<SignedAnswer> {
-  const state = await readState(connection);
-  const hold = await readHold(connection, state, hash);
-  return signAnswer(connection, state, hold, approver, approvalFor(connection, state, hold, approver.address, choices));
-}
+  { until, payAgain }: ApprovalChoices = {},
+): Promise<SignedAnswer> => (await draftApproval(connection, hash, { until, payAgain, by: approver.address })).sign(approver);
 
 /**
  * Signs a rejection for anyone with gas to pass to `relay`, and sends nothing.
@@ -204,16 +243,12 @@ export async function signApproval(
  * @example
  * (await Hold.signRejection(covenant, owner, held, { note: "Not ours" })).rejection.note; // => "Not ours"
  */
-export async function signRejection(
+export const signRejection = async (
   connection: Connection,
   signer: Signer,
   hash: Hex,
   { note }: Pick<RejectOptions, "note"> = {},
-): Promise<SignedAnswer> {
-  const state = await readState(connection);
-  const hold = await readHold(connection, state, hash);
-  return signAnswer(connection, state, hold, signer, rejectionFor(connection, state, hold, signer.address, note));
-}
+): Promise<SignedAnswer> => (await draftRejection(connection, hash, { note, by: signer.address })).sign(signer);
 
 /**
  * Sends signed answers to one hold in one transaction. If one is a rejection, that alone is sent.
@@ -243,22 +278,22 @@ export async function relay(
 
 export interface UnapprovePlan extends Plan {
   intent: Hex;
-  approvedUntil: null;
+  /** Not null where the other approvers' votes are enough without this one. */
+  approvedUntil: string | null;
 }
 
 /**
- * What `unapprove` would send. It throws if no approval is in force, so that a mistyped hash cannot pass for success.
+ * What `unapprove` would send from `by`, which is the owner unless it is given. It throws if `by` has no approval in
+ * force, so that a mistyped hash or a wrong key cannot pass for success.
  *
  * @example
  * await Hold.planUnapprove(covenant, held).catch((error) => error.code); // => "NOT_APPROVED"
  */
-export async function planUnapprove(connection: Connection, hash: Hex): Promise<UnapprovePlan> {
+export async function planUnapprove(connection: Connection, hash: Hex, { by }: By = {}): Promise<UnapprovePlan> {
   const state = await readState(connection);
-  const { votes = [] } = state.approvers.quorum > 0 ? await connection.read.holdDetails([hash]) : {};
-  if ((await approvalOf(connection, state, hash)) === undefined && votes.every(({ until }) => until <= state.now)) {
-    throw new InputError("NOT_APPROVED", `No approval of ${hash} is in force. \`status\` lists those that are.`);
-  }
-  return { intent: hash, approvedUntil: null, transactions: sentBy("owner", revokeApprovalCall(connection, hash)) };
+  const until = await approvalWithout(connection, state, hash, by ?? state.roles.owner);
+  const approvedUntil = until === undefined ? null : isoTime(until);
+  return { intent: hash, approvedUntil, transactions: sentBy("owner", revokeApprovalCall(connection, hash)) };
 }
 
 /**
@@ -274,7 +309,7 @@ export const unapprove = async (
   owner: Signer,
   hash: Hex,
   options: SendOptions = {},
-): Promise<Sent<UnapprovePlan>> => sendPlan(connection, owner, await planUnapprove(connection, hash), options);
+): Promise<Sent<UnapprovePlan>> => sendPlan(connection, owner, await planUnapprove(connection, hash, { by: owner.address }), options);
 
 /**
  * Sends a held intent again, as its agent, if it would now pass. If not, the result is the preview and has no `tx`.
