@@ -6,6 +6,8 @@ import { EXIT, progress, report, wantsJson } from "./output.ts";
 
 const TITLE_WIDTH = 38;
 const TABLE_TITLE_WIDTH = 64;
+const STORY_WIDTH = 100;
+const HANGING = "    ";
 
 /** Under `--json` the story is progress, and otherwise it is the result. */
 export const tell = (line: string): void => (wantsJson() ? progress(line) : console.log(line));
@@ -22,6 +24,38 @@ export function narrate(sandbox: Sandbox, scenes: readonly Scene[]): Promise<Ste
     if (scene !== shown) tell(`\n${pc.bold(scene.title)}${scene.aside ? pc.dim(" (on a snapshot)") : ""}`);
     shown = scene;
     tell(stepInWords(step, scene));
+  });
+}
+
+/** Indented, and broken between words so that it fits the story's width. */
+function wrapped(text: string): string {
+  const lines = [" "];
+  for (const word of printable(text).split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (longer.length <= STORY_WIDTH) lines[lines.length - 1] = longer;
+    else lines.push(HANGING + word);
+  }
+  return lines.join("\n");
+}
+
+const COLOURS = { Denied: pc.red, VIOLATION: pc.red, Held: pc.yellow, CLEAN: pc.green };
+const coloured = (text: string): string =>
+  text.replace(/\b(?:Denied|Held|CLEAN|VIOLATION)\b/g, (word) => COLOURS[word as keyof typeof COLOURS](word));
+
+/** Plays the same scenes, and shows only what they say for the short story, and each step that fails. */
+export function narrateBriefly(sandbox: Sandbox, scenes: readonly Scene[]): Promise<Step[]> {
+  let shown: string | undefined;
+  function enter({ chapter = shown }: Scene): void {
+    if (chapter !== shown) tell(`\n${pc.bold(chapter)}`);
+    shown = chapter;
+  }
+  function onStep({ ok, title, detail }: Step, scene: Scene): void {
+    enter(scene);
+    if (!ok) tell(pc.red(wrapped(`FAIL ${scene.title}. ${title}: ${detail}`)));
+  }
+  return playScenes(sandbox, scenes, onStep, (line, scene) => {
+    enter(scene);
+    tell(coloured(wrapped(line)));
   });
 }
 

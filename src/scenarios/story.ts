@@ -1,4 +1,5 @@
 import { type Address, erc20Abi } from "viem";
+import type { Decision } from "../client/decision/decision.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 
@@ -16,10 +17,16 @@ export interface Stage {
   sandbox: Sandbox;
   /** `act` returns what it saw, in a line, and throws if that is not what should have happened. */
   step: (title: string, act: () => Promise<string>) => Promise<void>;
+  /** Adds a line to the short story. A step says one only of what it has checked. */
+  say: (line: string) => void;
+  /** Every step so far. */
+  steps: readonly Step[];
 }
 
 export interface Scene {
   title: string;
+  /** The heading that it comes under in the short story. Without one, that of the scene before. */
+  chapter?: string;
   /** It runs on a snapshot, and leaves nothing behind. */
   aside?: boolean;
   /** Its steps are shown together, as a pass table. */
@@ -35,6 +42,7 @@ export async function playScenes(
   sandbox: Sandbox,
   scenes: readonly Scene[],
   onStep: (step: Step, scene: Scene) => void = () => {},
+  onSay: (line: string, scene: Scene) => void = () => {},
 ): Promise<Step[]> {
   const steps: Step[] = [];
   for (const scene of scenes) {
@@ -48,13 +56,17 @@ export async function playScenes(
         (detail) => note(title, true, detail),
         (error: unknown) => note(title, false, whatWasWrong(error)),
       );
-    const play = () => scene.play({ sandbox, step });
+    const play = () => scene.play({ sandbox, step, steps, say: (line) => onSay(line, scene) });
     await (scene.aside ? sandbox.aside(play) : play()).catch((error: unknown) =>
       note("The scene's set-up", false, whatWasWrong(error)),
     );
   }
   return steps;
 }
+
+/** A request that did not pass, as the agent is told: "Denied: $250 is more than the $100 allowed for one action." */
+export const answerTo = ({ outcome, explanations }: Decision): string =>
+  `${outcome === "held" ? "Held" : "Denied"}: ${explanations.map(({ message }) => message).join(" ")}`;
 
 export const balanceOf = ({ connection }: Sandbox, token: Address, holder: Address): Promise<bigint> =>
   connection.node.readContract({ address: token, abi: erc20Abi, functionName: "balanceOf", args: [holder] });

@@ -140,6 +140,7 @@ export function payoutsOf(basket: Basket, symbol = "USDT"): Record<string, bigin
 /** A scene that starts a week on, at the same hour, so that nothing spent or paid before it counts. */
 export const attackScene = (title: string, play: (arena: Arena, step: Stage["step"]) => Promise<void>): Scene => ({
   title,
+  chapter: "Attackers try their luck",
   aside: true,
   tabulated: true,
   async play({ sandbox, step }) {

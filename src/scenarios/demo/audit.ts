@@ -15,16 +15,19 @@ const asOutsider = ({ deployment, url }: Sandbox) => ({ covenant: deployment.cov
 
 export const auditScene: Scene = {
   title: "An outsider checks it, with only an address and an endpoint",
-  async play({ sandbox, step }) {
+  chapter: "An outsider checks the record, with only the contract's address and an endpoint",
+  async play({ sandbox, step, say }) {
     await step("judge", async () => {
       const { verdict, findings, decisions } = await judge(asOutsider(sandbox));
       assert.deepEqual([verdict, findings], ["CLEAN", []]);
       assert.ok(decisions.length > 0, "There was no decision to judge.");
+      say(`judge: ${verdict}. An independent copy of the rules agrees with all ${plural(decisions.length, "decision")} that were kept.`);
       return `${verdict}: an independent model agrees with all ${plural(decisions.length, "decision")}`;
     });
     await step("verify", async () => {
       const { verdict, findings, records } = await verify(asOutsider(sandbox));
       assert.deepEqual([verdict, findings], ["CLEAN", []]);
+      say(`verify: ${verdict}. The money on chain matches all ${plural(records, "record")}.`);
       return `${verdict}: the money matches all ${plural(records, "record")}`;
     });
   },
@@ -51,7 +54,7 @@ async function swapWithNoCommit(sandbox: Sandbox) {
 export const bypassScene: Scene = {
   title: "The wallet goes around the contract, and is caught",
   aside: true,
-  async play({ sandbox, step }) {
+  async play({ sandbox, step, say }) {
     const { result: swap, changes } = await moved(sandbox, () => swapWithNoCommit(sandbox));
     await step("Swap $900 with no commit", async () => {
       assert.equal(changes["wallet USDT"], -parseEther("900"));
@@ -61,6 +64,7 @@ export const bypassScene: Scene = {
       const { verdict, findings } = await verify(asOutsider(sandbox));
       const named = findings.map(({ kind, tx }) => `${kind} in ${tx}`);
       assert.deepEqual([verdict, named], ["VIOLATION", [`UNMATCHED_TRADE in ${swap}`]]);
+      say(`Then a wallet with its own key swaps $900 without asking. verify: ${verdict}, and names the swap.`);
       return `${verdict}: ${named.join()}`;
     });
   },

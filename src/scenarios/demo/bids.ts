@@ -23,7 +23,7 @@ const SELLERS = [
 export const bidsScene: Scene = {
   title: `Local sellers bid for "${LIST}"`,
   aside: true,
-  async play({ sandbox, step }) {
+  async play({ sandbox, step, say }) {
     await setLocks(sandbox);
     const expiresAt = (await chainTime(sandbox.connection.node)) + HOUR;
     const bidders = await Promise.all(
@@ -62,6 +62,7 @@ export const bidsScene: Scene = {
           "vendor-02 USDT": parseEther("5.7"),
         });
         assert.equal((await auditEvidence(await desk.evidence(id), sandbox.connection)).verdict, "CLEAN");
+        say(`Sellers bid, and the cheapest permitted basket wins. ${result.message}`);
         return `${result.message} The evidence has the signed bids.`;
       });
     } finally {

@@ -10,7 +10,7 @@ import { dollars, parseUsd } from "../../core/amounts.ts";
 import type { Reason } from "../../core/reasons.ts";
 import { DAY, HOUR, isoTime, MINUTE } from "../../core/time.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
-import { moved, type Scene } from "../story.ts";
+import { answerTo, moved, type Scene } from "../story.ts";
 
 const paying = (sandbox: Sandbox, payee: string, usd: string, more: Partial<PaymentRequest> = {}) =>
   pay(sandbox.connection, sandbox.as("agent"), { payouts: [{ payee, usd }], ...more });
@@ -27,14 +27,21 @@ async function denied(sandbox: Sandbox, reasons: Reason[], ask: () => Promise<De
 
 const refusedScene: Scene = {
   title: "The agent is refused: each denial is recorded, and moves nothing",
-  async play({ sandbox, step }) {
+  async play({ sandbox, step, say }) {
     const { connection, deployment } = sandbox;
+    let refusals = 0;
     const refuse = (title: string, reasons: Reason[], ask: () => Promise<Decision>) =>
-      step(title, async () => (await denied(sandbox, reasons, ask)).reasons.join(", "));
+      step(title, async () => {
+        await denied(sandbox, reasons, ask);
+        refusals++;
+        return reasons.join(", ");
+      });
 
     await step("Pay $250 at once", async () => {
       const ask = () => paying(sandbox, "vendor-03", "250");
-      const { reasons, maxUsd, unguardedUsd = "0" } = await denied(sandbox, ["NotionalExceeded"], ask);
+      const denial = await denied(sandbox, ["NotionalExceeded"], ask);
+      const { usd, reasons, maxUsd, unguardedUsd = "0" } = denial;
+      say(`It tries to pay $${usd}. ${answerTo(denial)}`);
       return `${reasons.join()}; ${dollars(parseUsd(maxUsd))} would pass, and an unguarded wallet would have lost ${dollars(parseUsd(unguardedUsd))}`;
     });
     await refuse("Pay an unlisted vendor", ["PayeeNotAllowed"], () => paying(sandbox, "vendor-06", "10"));
@@ -53,6 +60,7 @@ const refusedScene: Scene = {
     await send(connection, sandbox.as("owner"), covenantCall(connection, "freeze", []));
     await refuse("Pay while the owner has frozen it", ["Frozen"], () => paying(sandbox, "vendor-03", "10"));
     await send(connection, sandbox.as("owner"), covenantCall(connection, "unfreeze", []));
+    say(`${refusals} more tries are denied, each with its reason on the public record.`);
 
     await step("A stranger uses the agent's grant", async () => {
       const { records, grants } = await readStatus(connection);

@@ -23,7 +23,7 @@ function expectVerdict({ verdicts, message }: DeskRequest, offer: string, grade:
   return `${offer}, ${rule}: ${worst?.reason}`;
 }
 
-async function procure({ sandbox, step }: Stage, desk: Desk): Promise<void> {
+async function procure({ sandbox, step, say }: Stage, desk: Desk): Promise<void> {
   const { connection, deployment } = sandbox;
   const { id } = await desk.open({ list: LIST });
   const assessed = await desk.advance(id);
@@ -67,6 +67,7 @@ async function procure({ sandbox, step }: Stage, desk: Desk): Promise<void> {
       "vendor-02 USDT": parseEther("10.5"),
       "vendor-05 USDT": parseEther("1.5"),
     });
+    say(`The Desk shops for servers and a domain. ${result.message}`);
     return result.message;
   });
 
@@ -100,6 +101,7 @@ export type StartGuard = (deployment: Deployment, offers: OffersSource) => Promi
 
 export const deskScene = (startGuard: StartGuard): Scene => ({
   title: `The Desk buys "${LIST}" from synthetic offers`,
+  chapter: "Beyond single payments",
   aside: true,
   async play(stage) {
     const { sandbox } = stage;

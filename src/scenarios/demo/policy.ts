@@ -18,7 +18,7 @@ const usdc = (dollars: number): bigint => parseUnits(String(dollars), 6);
 export const policyScene: Scene = {
   title: "Any other transaction: checked against a policy, and proved",
   aside: true,
-  async play({ sandbox, step }) {
+  async play({ sandbox, step, say }) {
     const { node } = sandbox.connection;
     const { USDC, USDT } = sandbox.deployment.tokens;
     assert(USDC && USDT, "The sandbox has no stablecoins.");
@@ -48,6 +48,7 @@ export const policyScene: Scene = {
       const verdict = await verifyProof(stark, { ...options, proof, tx: trace.source.hash });
       assert(verdict.valid, "The proof does not verify.");
       const kilobytes = Math.round(Buffer.byteLength(proof.proof, "base64") / 1000);
+      say(`Another wallet's transaction is checked against a policy, and proved by a STARK of ${kilobytes} KB.`);
       return `It passes, and a STARK proof of ${kilobytes} KB verifies without the trace.`;
     });
 

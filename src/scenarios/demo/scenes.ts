@@ -9,13 +9,25 @@ import { policyScene } from "./policy.ts";
 import { spendingScenes, walletScene } from "./spending.ts";
 import { x402Scene } from "./x402.ts";
 
+/** It has no steps, and only sums theirs up for the short story. */
+const attacksSummedUp: Scene = {
+  title: "The attacks, summed up",
+  async play({ steps, say }) {
+    const tried = steps.filter(({ scene }) => attackScenes.some(({ title }) => title === scene));
+    const held = tried.filter(({ ok }) => ok);
+    say("Stolen keys, replays, greedy sub-agents, and hostile tokens, relayers, routers and governors.");
+    say(`${held.length} of ${tried.length} checks held, each against the chain's own answer.`);
+  },
+};
+
 /** The whole story, in order, for a new sandbox. */
 export const demoScenes = (startGuard: StartGuard): Scene[] => [
+  budgetScene,
   ...spendingScenes,
   ...denialScenes,
-  budgetScene,
   x402Scene,
   ...attackScenes,
+  attacksSummedUp,
   deskScene(startGuard),
   bidsScene,
   policyScene,

@@ -1,6 +1,8 @@
 // What a mandate allows: trades in both modes, a basket, and a repeat that the owner approves.
 import assert from "node:assert/strict";
 import { parseEther } from "viem";
+import { readState } from "../../client/covenant/state.ts";
+import { dollars } from "../../core/amounts.ts";
 import { send } from "../../client/covenant/connection.ts";
 import { pay, submit, trade } from "../../client/intent/send.ts";
 import { approveCall, findIntent, submissionOf } from "../../client/hold/holds.ts";
@@ -29,15 +31,28 @@ async function tradeAndCheck(sandbox: Sandbox, holder: "vault" | "wallet", reque
   return `${rounded(amountIn)} ${tokenIn} out, ${rounded(amountOut)} ${tokenOut} in`;
 }
 
-const tradingScene = (title: string, holder: "vault" | "wallet", token: string): Scene => ({
-  title,
-  async play({ sandbox, step }) {
-    await step(`Buy $25 of ${token}`, () => tradeAndCheck(sandbox, holder, { side: "buy", token, usd: "25" }));
-    await step("Sell $10 of it", () => tradeAndCheck(sandbox, holder, { side: "sell", token, usd: "10" }));
+const vaultScene: Scene = {
+  title: "The agent trades from the Vault, on PancakeSwap V3",
+  chapter: "Under another mandate, an agent trades stocks and pays bills",
+  async play({ sandbox, step, say }) {
+    const { perAction, perDay, total } = (await readState(sandbox.connection)).limits;
+    say(`It may spend ${dollars(perAction)} at a time, ${dollars(perDay)} in any 24 hours and ${dollars(total)} in all.`);
+    await step("Buy $25 of NVDAB", async () => {
+      const fill = await tradeAndCheck(sandbox, "vault", { side: "buy", token: "NVDAB", usd: "25" });
+      say(`It buys $25 of a play Nvidia token on PancakeSwap: ${fill}.`);
+      return fill;
+    });
+    await step("Sell $10 of it", () => tradeAndCheck(sandbox, "vault", { side: "sell", token: "NVDAB", usd: "10" }));
   },
-});
+};
 
-export const walletScene = tradingScene("The agent's own wallet trades: commit, swap, settle", "wallet", "AAPLB");
+export const walletScene: Scene = {
+  title: "The agent's own wallet trades: commit, swap, settle",
+  async play({ sandbox, step }) {
+    await step("Buy $25 of AAPLB", () => tradeAndCheck(sandbox, "wallet", { side: "buy", token: "AAPLB", usd: "25" }));
+    await step("Sell $10 of it", () => tradeAndCheck(sandbox, "wallet", { side: "sell", token: "AAPLB", usd: "10" }));
+  },
+};
 
 const BASKET = {
   payouts: [
@@ -53,7 +68,7 @@ const BASKET_PAID = {
 
 const payingScene: Scene = {
   title: "The agent pays, and a retry reaches a person",
-  async play({ sandbox, step }) {
+  async play({ sandbox, step, say }) {
     const { connection } = sandbox;
     const agent = sandbox.as("agent");
     await step("Pay two vendors in one basket", async () => {
@@ -65,6 +80,7 @@ const payingScene: Scene = {
     const retry = await moved(sandbox, () => pay(connection, agent, BASKET));
     await step("Send the same basket again", async () => {
       assert.deepEqual([retry.result.outcome, retry.result.reasons, retry.changes], ["held", ["Repeat"], {}]);
+      say(`It sends one $${retry.result.usd} payment twice. The first is paid, and the repeat is held for the owner.`);
       return "held as a Repeat, and nothing moved";
     });
 
@@ -79,7 +95,7 @@ const payingScene: Scene = {
 };
 
 export const spendingScenes: Scene[] = [
-  tradingScene("The agent trades from the Vault, on PancakeSwap V3", "vault", "NVDAB"),
+  vaultScene,
   walletScene,
   payingScene,
 ];
