@@ -103,6 +103,7 @@ export const decisionOutput = z.looseObject({
   retryAt: text
     .nullable()
     .describe("When this same request would pass, by the chain's clock. Null if waiting is no use."),
+  approvers: text.optional().describe("Who decides a hold, where the owner does not alone."),
   intent: text.describe("The intent's hash."),
   tx: text.optional().describe("Absent where nothing was sent."),
   final: z.boolean().optional().describe("Whether no reorganisation can undo it."),
@@ -200,7 +201,7 @@ export const statusOutput = z.looseObject({
   names: z.array(z.looseObject({ name: text, account: text })).describe("The owner's names for addresses."),
   balances: z.array(open),
   grants: z.array(open),
-  holds: z.array(open).describe("Intents that wait for the owner, or with approvedUntil set, wait to be sent."),
+  holds: z.array(open).describe("Intents that wait for approval, or with approvedUntil set, wait to be sent."),
 });
 
 export const statementInput = z.strictObject({

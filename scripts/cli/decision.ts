@@ -13,11 +13,11 @@ export function statusOf({ outcome, execution = "completed" }: Decision): number
   return execution === "completed" ? EXIT.done : EXIT.incomplete;
 }
 
-function headline({ outcome, usd, execution, tx }: Decision): string {
+function headline({ outcome, usd, execution, tx, approvers = "the owner" }: Decision): string {
   const worth = usd === "0" ? "" : `: ${inDollars(usd)}`;
   const verb = (word: string) => (tx ? word : `Would be ${word.toLowerCase()}`);
   if (outcome === "denied") return pc.red(verb("Denied")) + worth;
-  if (outcome === "held") return pc.yellow(`${verb("Held")} for the owner`) + worth;
+  if (outcome === "held") return pc.yellow(`${verb("Held")} for ${approvers}`) + worth;
   if (execution === "partial") return pc.yellow("Allowed, and partly paid") + worth;
   if (execution === "failed") return pc.yellow("Allowed, but it did not go through") + worth;
   return pc.green(verb("Allowed")) + worth;
@@ -34,14 +34,15 @@ function whatMoved({ payouts = [], fill, commit, tab }: Decision): string[] {
   ];
 }
 
-function whatNext({ outcome, maxUsd, retryAt, unguardedUsd, intent, tx }: Decision): string[] {
+const howToApprove = ({ intent, approvers }: Decision): string =>
+  approvers
+    ? `An approver votes with \`covenant approve ${intent} --as NAME\`. Once enough have, \`submit\` sends it. With --send, the last vote does both.`
+    : `The owner runs \`covenant approve ${intent}\`, and then \`submit\` sends it. With --send, \`approve\` does both.`;
+
+function whatNext(decision: Decision): string[] {
+  const { outcome, maxUsd, retryAt, unguardedUsd, tx } = decision;
   if (outcome === "allowed") return [];
-  if (outcome === "held")
-    return tx
-      ? [
-          `The owner runs \`covenant approve ${intent}\`, and then \`submit\` sends it. With --send, \`approve\` does both.`,
-        ]
-      : [];
+  if (outcome === "held") return tx ? [howToApprove(decision)] : [];
   return [
     maxUsd === "0" ? "No amount would pass now." : `The most that would pass now is ${inDollars(maxUsd)}.`,
     retryAt ? `This would pass at ${retryAt}.` : "Waiting alone will not let this pass.",

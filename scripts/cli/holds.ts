@@ -41,7 +41,7 @@ function holdInWords(hold: HoldStatus): string {
 }
 
 export const holdsInWords = (holds: readonly HoldStatus[]): string[] =>
-  holds.length === 0 ? ["Nothing is held for the owner."] : holds.map(holdInWords);
+  holds.length === 0 ? ["Nothing is held for approval."] : holds.map(holdInWords);
 
 function outcomeInWords({ intent, state, summary, decision, hold }: IntentOutcome): string {
   if (state === "allowed") return decisionInWords(decision);

@@ -40,7 +40,7 @@ function limitsOf({ mandate, limits, spent, left, roles }: Status): string[] {
 function budgetsOf({ budgets, grants }: Status): string[] {
   const ofGrants = grants
     .filter(({ state }) => state === "active")
-    .flatMap((grant) => grant.budgets.map((budget) => ({ ...budget, name: `${budget.name}, ${grant.name}` })));
+    .flatMap((grant) => grant.budgets.map((budget) => ({ ...budget, name: `grant ${grant.id}, ${grant.name}` })));
   const rows = [...budgets, ...ofGrants].map(({ name, usd, period, spentUsd, leftUsd, renewsAt }) => [
     name,
     `${inDollars(usd)} ${eachPeriod(period)}`,
@@ -54,7 +54,7 @@ function budgetsOf({ budgets, grants }: Status): string[] {
 const SALES_WORDS = {
   charged: false,
   free: "Sales take nothing from the total or any budget.",
-  ask: "Each sale waits for the owner.",
+  ask: "Each sale waits for approval.",
   never: "Nothing may be sold.",
 };
 
@@ -65,7 +65,7 @@ function conditionsOf({ conditions, approvers }: Status): string[] {
     hours && `Agents may act from ${spanInWords(hours)}${hours.opensAt ? `, next at ${hours.opensAt}` : ""}.`,
     marketHoursOnly && "Trades need the market to be open.",
     unlistedPerPaymentUsd &&
-      `Unlisted payees may be paid up to ${inDollars(unlistedPerPaymentUsd)} at a time${unlisted === "held" ? ", with the owner's approval" : ""}.`,
+      `Unlisted payees may be paid up to ${inDollars(unlistedPerPaymentUsd)} at a time${unlisted === "held" ? ", with approval" : ""}.`,
     reserveUsd && `${inDollars(reserveUsd)} of stablecoins must stay in the Vault.`,
     maxShareBps && `No buy may take a stock above ${percent(maxShareBps)} of the portfolio.`,
     SALES_WORDS[sales],

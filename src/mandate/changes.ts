@@ -135,7 +135,7 @@ function ruleChange(field: string, label: string, old: Shown, next: Shown): Chan
 
 const SALE_WORDS: Record<Sales, Shown> = {
   never: ["never", 0],
-  ask: ["held for the owner", 1],
+  ask: ["held for approval", 1],
   charged: ["counted as spending", 2],
   free: ["free of the total and the budgets", 3],
 };

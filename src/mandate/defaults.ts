@@ -32,7 +32,7 @@ const REPEAT_WINDOW = 10 * MINUTE;
 const GROWTH = 2n;
 const DAYS_TO_EXIT = 10n;
 
-const SALE_WORDS = { ask: "held for the owner", charged: "counted as spending" };
+const SALE_WORDS = { ask: "held for approval", charged: "counted as spending" };
 
 const aYearOn = (now: number): number =>
   new Date(now * 1000).setUTCFullYear(new Date(now * 1000).getUTCFullYear() + 1) / 1000;

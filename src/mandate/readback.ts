@@ -58,7 +58,7 @@ export function hoursWords({ days, from, to }: NonNullable<Mandate["hours"]>): s
 }
 
 /** "both the owner and 0x…", "any 2 of 0x…, 0x… and 0x…". */
-export function approverWords({ accounts, quorum }: Approvers): string {
+export function approverWords({ accounts, quorum }: { accounts: readonly string[]; quorum: number }): string {
   const names = listOf(accounts.map((account) => (account === "owner" ? "the owner" : account)));
   if (accounts.length === 1) return names;
   return `${quorum < accounts.length ? `any ${quorum} of` : quorum === 2 ? "both" : "all of"} ${names}`;

@@ -118,7 +118,7 @@ function remarkOn(decided: Decided, isRepeat: boolean, taken: bigint, alone?: bi
     return `The twin had only ${dollars(taken)} left for this, and spent that.${earlier}`;
   }
   if (outcome === "allowed") return undefined;
-  return `The twin spent ${dollars(taken)}${outcome === "held" ? " without waiting for the owner" : ""}. Here, nothing moved.`;
+  return `The twin spent ${dollars(taken)}${outcome === "held" ? " without waiting for approval" : ""}. Here, nothing moved.`;
 }
 
 /**

@@ -100,7 +100,7 @@ describe("a Safe", () => {
     await asOwner();
     expect(await status()).toMatchObject({ mandate: { trading: { sales: "free" } }, grants: { length: 3 } });
 
-    expect((await govern("free-sales off --yes")).stderr).toContain("Sales: from free to held for the owner");
+    expect((await govern("free-sales off --yes")).stderr).toContain("Sales: from free to held for approval");
     expect((await status()).mandate.trading.sales).toBe("ask");
   });
 

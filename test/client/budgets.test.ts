@@ -51,11 +51,13 @@ describe("budgets", () => {
     await act(paying("vendor-01", "40"), "council-1");
     await act(paying("vendor-02", "15"), "council-2");
     const denial = await expectMost(to("vendor-01"), "25", ["Budget"], "council-2");
-    expect(denial.budget).toMatchObject({ slice: "grant", grant: id, period: "month" });
+    expect(denial.budget).toMatchObject({ slice: "grant", grant: id, name: "council-1", period: "month" });
     expect((await readStatus(sandbox.connection)).grants.at(-1).leftUsd).toBe("25");
+    const recorded = await act(paying("vendor-01", "26"), "council-2");
+    expect([recorded.tx, recorded.budget.name]).toEqual([expect.any(String), "council-1"]);
     const both = await expectRetry(paying("vendor-01", "36"), "2027-01-01T00:00:00Z", "council-2");
     expect(messageOf(both)).toMatch(
-      /\$50 a week for grant 4\. It renews at 2026-12-07 00:00 UTC\. .* a month for grant 3/,
+      /\$50 a week for council-2\. It renews at 2026-12-07 00:00 UTC\. .* a month for council-1/,
     );
   });
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { describe, expect, test } from "vitest";
+import { decisionInWords } from "../../scripts/cli/decision.ts";
 import { judge, verify } from "../../src/audit/index.ts";
 import { memoryJournal } from "../../src/chain/journal.ts";
 import { chainTime } from "../../src/chain/node.ts";
@@ -122,6 +123,41 @@ describe("a hold", () => {
     const source = { covenant: sandbox.connection.covenant, rpc: [sandbox.url] };
     const [judged, verified] = [await judge(source), await verify(source)];
     expect([judged.verdict, verified.verdict, judged.decisions.length]).toEqual(["CLEAN", "CLEAN", 3]);
+  });
+
+  describe("where approvers decide", () => {
+    const approvers = ["owner", "council-1", "council-2"];
+    const heldForTwoOfThree = async () => {
+      await asOwner("setApprovers", [approvers.map((name) => sandbox.as(name).address), 2]);
+      return pay("30");
+    };
+
+    test("names them, and not the owner alone", async () => {
+      const who = "any 2 of the owner, council-1 and council-2";
+      const held = await heldForTwoOfThree();
+      expect(messageOf(held)).toBe(`$30 is over the $20 that may go without the approval of ${who}.`);
+      expect(decisionInWords(held)).toMatch(new RegExp(`Held for ${who}[^]*An approver votes with`));
+      await pay("5");
+      expect(messageOf(await pay("5"))).toContain(`ask ${who} to approve it`);
+    });
+
+    test("takes back only the signer's own vote, and says if the others' are still enough", async () => {
+      const { intent } = await heldForTwoOfThree();
+      const now = await chainTime(sandbox.connection.node);
+      const vote = (name, days) => Hold.approve(sandbox.connection, sandbox.as(name), intent, { until: now + days * DAY });
+      const takeBack = (name) => Hold.unapprove(sandbox.connection, sandbox.as(name), intent);
+      await vote("owner", 1);
+      await vote("council-1", 3);
+      const refused = await sandbox.cli(["approve", intent, "--revoke", "--as", "council-2", "--json"]);
+      expect([refused.status, refused.json.error.code]).toEqual([2, "NOT_APPROVED"]);
+      await expect(takeBack("stranger")).rejects.toMatchObject({ code: "NOT_APPROVER" });
+
+      await vote("council-2", 2);
+      const { approvedUntil } = await takeBack("owner");
+      expect([secondsOf(approvedUntil), (await holds())[0].approvedUntil]).toEqual([now + 2 * DAY, approvedUntil]);
+      expect((await takeBack("council-1")).approvedUntil).toBeNull();
+      expect(await holds()).toMatchObject([{ approvedUntil: null, votes: [{ name: "council-2" }] }]);
+    });
   });
 
   test("is listed, signed for, carried out and rejected from the command line", async () => {

@@ -121,7 +121,7 @@ it("has the Guard refuse what is over the budget of the grant that pays", async 
   await Grant.edit(world.connection, world.as("owner"), 1, { budgets: { week: "10" } });
   expect(await ask(await deskOn(world))).toMatchObject({
     state: "blocked",
-    findings: [{ rule: "R-21", reason: expect.stringContaining("$10 a week for grant 1") }],
+    findings: [{ rule: "R-21", reason: expect.stringContaining("$10 a week for agent") }],
   });
 });
 

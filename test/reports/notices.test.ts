@@ -145,15 +145,19 @@ describe("notify", () => {
   test("tells of a low Vault each time that it falls, and of an agent out of gas", async () => {
     const [{ run, news }, { connection }, owner] = [await watcher(), sandbox, sandbox.as("owner")];
     const withdraw = (amount) => Vault.withdraw(connection, owner, { amount });
+    // What `init` deposits is the daily cap, and a first payment from that is no news.
     await withdraw("9500");
+    await act(paying("vendor-01", "100"));
+    expect(await news()).toEqual([]);
+    await withdraw("300");
     expect(await news()).toEqual([]);
     const told = await run(() => withdraw("1").then(() => later(15)));
-    expect(told.map(({ title }) => title)).toEqual(["The Vault is low: $499"]);
+    expect(told).toMatchObject([{ title: "The Vault is low: $99", data: { lowUsd: "100" } }]);
     await Vault.deposit(connection, owner, { amount: "100" });
     expect(await news()).toEqual([]);
-    await withdraw("200");
+    await withdraw("160");
     await sandbox.anvil.setBalance({ address: sandbox.deployment.accounts.agent, value: 0n });
-    expect(await news()).toEqual(["The Vault is low: $399", "agent is out of gas"]);
+    expect(await news()).toEqual(["The Vault is low: $39", "agent is out of gas"]);
   });
 
   test("warns a week and a day before a grant or the mandate expires", async () => {

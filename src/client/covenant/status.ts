@@ -110,7 +110,7 @@ export function grantStatus(book: AddressBook, grant: Grant, now: number): Grant
     rights: GRANT_RIGHTS.filter((right) => grant.rights & RIGHTS[right]),
     payees: names(RIGHTS.anyPayee, grant.payees),
     tokens: names(RIGHTS.anyToken, grant.tokens),
-    budgets: grant.budgets.map((budget) => budgetStatus(book, { ...budget, grant: grant.id })),
+    budgets: grant.budgets.map((budget) => budgetStatus(book, { ...budget, grant: grant.id, key: grant.key })),
     follows: grant.follows,
   };
 }

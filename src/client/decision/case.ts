@@ -134,8 +134,10 @@ const sameBudget = (a: OwnedBudget, b: OwnedBudget): boolean =>
 export function overdrawn(facts: Case): Draw[] {
   if (!facts.reasons.includes("BudgetExceeded")) return [];
   const short = drawsOf(facts).filter(({ budget, usd }) => usd > leftOf(budget));
-  const budget = facts.grounds?.budget;
-  if (!budget) return short;
+  const recorded = facts.grounds?.budget;
+  if (!recorded) return short;
+  const { key } = budgetsAlong(facts.grant).find(({ grant }) => grant === recorded.grant) ?? {};
+  const budget = { ...recorded, key };
   const others = short.filter((draw) => !sameBudget(draw.budget, budget));
   return [{ budget, ...partIn(facts, budget.slice, budget.account) }, ...others];
 }

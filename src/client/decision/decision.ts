@@ -5,6 +5,7 @@ import { fingerprintOf, type Intent, isPayment } from "../../core/intent.ts";
 import { type Cause, type Execution, type Outcome, outcomeOf, type Reason } from "../../core/reasons.ts";
 import { isoTime } from "../../core/time.ts";
 import { maxUsd, retryAt, unguardedUsd } from "./advice.ts";
+import { approversInWords } from "../mandate/approvers.ts";
 import { type BudgetStatus, budgetStatus } from "../mandate/budgets.ts";
 import { type Case, causesOf, overdrawn, payeesOf } from "./case.ts";
 import { atOneBlock, type Connection } from "../covenant/connection.ts";
@@ -44,6 +45,8 @@ export interface Decision {
   commit?: number;
   /** For a denial: what would have left a wallet that held the same money and had no mandate. */
   unguardedUsd?: string;
+  /** For a hold that the owner does not decide alone: who does, as in "any 2 of the owner, Ana and Bo". */
+  approvers?: string;
   /** For a `Repeat`: the transaction of the first payment. */
   repeatOf?: Hex;
   /** With `tx`: whether no reorganisation can undo it. */
@@ -135,6 +138,7 @@ async function explained(
   const [short] = causes.includes("Budget") ? overdrawn(facts) : [];
   const outcome = outcomeOf(reasons);
   const retry = retryAt(facts);
+  const approvers = outcome === "held" && approversInWords(connection, state);
   return {
     outcome,
     reasons,
@@ -147,6 +151,7 @@ async function explained(
     intent: subject,
     ...("tx" in verdict && { tx: verdict.tx, ...whatMoved(connection, state, verdict) }),
     ...(outcome === "denied" && { unguardedUsd: formatUsd(unguardedUsd(facts)) }),
+    ...(approvers && { approvers }),
     ...(repeatOf?.tx && { repeatOf: repeatOf.tx }),
   };
 }

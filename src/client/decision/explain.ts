@@ -8,6 +8,7 @@ import { NO_THRESHOLD, PRICE_DECIMALS, RIGHTS } from "../../core/terms.ts";
 import { listOf, plural } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import { fitsOnceRenewed, lifetimeRoom, WAITS } from "./advice.ts";
+import { approversInWords } from "../mandate/approvers.ts";
 import { budgetStatus, eachPeriod, inZone, leftOf, zoneName } from "../mandate/budgets.ts";
 import {
   amountOf,
@@ -29,7 +30,7 @@ import {
   unlistedIn,
 } from "./case.ts";
 import { spanInWords, spanOf } from "../mandate/conditions.ts";
-import { amountInWords, nameOf, withNames } from "../name/names.ts";
+import { agentName, amountInWords, nameOf, withNames } from "../name/names.ts";
 import type { TokenState } from "../covenant/state.ts";
 
 type Words = (facts: Case, stock: TokenState | undefined) => string;
@@ -38,6 +39,13 @@ const price = (value = 0n): string => dollars(usdOf(PAR, PRICE_DECIMALS, value))
 
 const namesOf = ({ connection, state }: Case, addresses: Address[]): string =>
   listOf(addresses.map((address) => nameOf(withNames(connection, state), address)));
+
+const whoApproves = ({ connection, state }: Case): string => approversInWords(connection, state) ?? "the owner";
+
+function approval({ connection, state }: Case): string {
+  const approvers = approversInWords(connection, state);
+  return approvers ? `the approval of ${approvers}` : "the owner's approval";
+}
 
 const firstPaid = ({ repeatOf }: Case): string =>
   repeatOf ? ` at ${isoTime(repeatOf.time)}, in ${repeatOf.tx ?? `block ${repeatOf.block}`}` : "";
@@ -86,13 +94,13 @@ const CAUSE_WORDS: Record<Cause, Words> = {
   UnlistedCap: (facts) =>
     `${dollars(partIn(facts, "unlisted").usd)} is more than the ${dollars(facts.state.conditions.unlistedPerPayment)} that one payment may send to unlisted payees.`,
   UnlistedHeld: (facts) =>
-    `A payment to an unlisted payee needs the owner's approval, and the mandate does not list ${namesOf(facts, unlistedIn(facts))}.`,
-  SaleHeld: () => "Every sale needs the owner's approval.",
+    `A payment to an unlisted payee needs ${approval(facts)}, and the mandate does not list ${namesOf(facts, unlistedIn(facts))}.`,
+  SaleHeld: (facts) => `Every sale needs ${approval(facts)}.`,
   NoSales: () => "The mandate allows no sales. Only the owner's side can change that.",
   NoReference: () =>
     "The mandate needs a reference, such as the invoice's number, on every payment. Give one as `ref`, or with --ref.",
   ReferenceUsed: (facts) =>
-    `This reference was paid${firstPaid(facts)}. If it is really owed again, ask the owner to approve it. If it is another invoice, give its own reference.`,
+    `This reference was paid${firstPaid(facts)}. If it is really owed again, ask ${whoApproves(facts)} to approve it. If it is another invoice, give its own reference.`,
 };
 
 /** For a reason that a budget or a condition can give too: whether its own rule failed as well. */
@@ -141,12 +149,14 @@ const WORDS: Record<Reason, Words> = {
   },
   DailyCountExceeded: (facts) =>
     `The last 24 hours have had ${plural(facts.state.usage.dayActions, "action")}, of ${facts.state.limits.actionsPerDay} allowed. Either ${orWait(facts, "DailyCountExceeded")}ask the owner to raise the count.`,
-  BudgetExceeded: ({ state: { limits, usage }, grant, usd }) => {
+  BudgetExceeded: ({ connection, state, grant, usd }) => {
+    const { limits, usage } = state;
+    const agent = agentName(withNames(connection, state), grant.id, grant.key);
     const total = roomUnder(limits.total, usage.totalUsd);
     const [room, budget] =
       total <= grant.room
         ? [total, `the mandate's ${dollars(limits.total)} total`]
-        : [grant.room, `the budget of grant ${grant.id} and those above it`];
+        : [grant.room, `the budget of ${agent} and those above it`];
     return `${dollars(usd)} is more than the ${dollars(room)} left of ${budget}.`;
   },
   InsufficientFunds: (facts) =>
@@ -173,12 +183,14 @@ const WORDS: Record<Reason, Words> = {
     `${dollars(usd)} on top of ${dollars(stock ? positionIn(stock) : 0n)} in ${stock?.symbol} is over the position cap of ${dollars(stock?.positionCap ?? 0n)}.`,
   CommitOpen: ({ state: { commit } }) =>
     `Commit ${commit.number} is open until ${isoTime(commit.expiresAt)}. Settle or cancel it first.`,
-  ApprovalRequired: ({ state: { limits }, usd }) =>
-    limits.approvalAbove === NO_THRESHOLD
-      ? "It was held for the owner, and still needs the owner's approval."
-      : `${usd > limits.approvalAbove ? `${dollars(usd)} is` : "When it was held, it was"} over the ${dollars(limits.approvalAbove)} that may go without the owner's approval.`,
+  ApprovalRequired: (facts) => {
+    const [{ usd }, { approvalAbove }] = [facts, facts.state.limits];
+    return approvalAbove === NO_THRESHOLD
+      ? `It was held, and still needs ${approval(facts)}.`
+      : `${usd > approvalAbove ? `${dollars(usd)} is` : "When it was held, it was"} over the ${dollars(approvalAbove)} that may go without ${approval(facts)}.`;
+  },
   Repeat: (facts) =>
-    `The same payment was made${firstPaid(facts)}. If this is a second order, ask the owner to approve it, or ask anew once the repeat window has passed.`,
+    `The same payment was made${firstPaid(facts)}. If this is a second order, ask ${whoApproves(facts)} to approve it, or ask anew once the repeat window has passed.`,
   OutsideHours: () => "The time was outside the mandate's hours, or the market's. Ask again.",
 };
 

@@ -201,7 +201,7 @@ async function describeOne(
       return {
         changes: [
           ...onlyIf(permitted !== state.freeSalesPermitted, change("trading.sales", permitted, words)),
-          ...onlyIf(ends, change("trading.sales", false, "Sales: from free to held for the owner")),
+          ...onlyIf(ends, change("trading.sales", false, "Sales: from free to held for approval")),
         ],
         notes: onlyIf(ends, ENDS_APPROVALS),
       };

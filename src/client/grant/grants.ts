@@ -20,8 +20,8 @@ export { GRANT_RIGHTS, type GrantRight } from "./calls.ts";
 
 const LIMITS = ["budget", "perAction", "expiry"] as const;
 
-/** A budget and whose it is: a grant's, or with `grant` zero the mandate's. */
-export type OwnedBudget = Budget & { grant: number };
+/** A budget and whose it is: a grant's, with that grant's key, or with `grant` zero the mandate's. */
+export type OwnedBudget = Budget & { grant: number; key?: Address };
 
 /** Its own terms are those in force: the narrowest along its ancestry. */
 export interface Grant extends GrantTerms {
@@ -49,8 +49,8 @@ export interface Grant extends GrantTerms {
 }
 
 /** Every budget by period that binds a grant, in the order that the contract tries them. */
-export const budgetsAlong = ({ id, budgets, budgetsAbove }: Grant): OwnedBudget[] => [
-  ...budgets.map((budget) => ({ ...budget, grant: id })),
+export const budgetsAlong = ({ id, key, budgets, budgetsAbove }: Grant): OwnedBudget[] => [
+  ...budgets.map((budget) => ({ ...budget, grant: id, key })),
   ...budgetsAbove,
 ];
 

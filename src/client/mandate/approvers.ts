@@ -7,6 +7,7 @@ import { approverWords } from "../../mandate/readback.ts";
 import { covenantCall } from "../covenant/connection.ts";
 import type { State } from "../covenant/state.ts";
 import type { Grant } from "../grant/grants.ts";
+import { type AddressBook, nameOf, withNames } from "../name/names.ts";
 import { type PlannedCall, step } from "./steps.ts";
 
 /** Approvers in the file's form, where the owner has no address. */
@@ -18,6 +19,14 @@ const inFileForm = ({ accounts, quorum }: Approvers | Roster, owner: Address | u
 /** None where the owner approves alone. */
 export const approversIn = ({ approvers, roles }: State): Approvers | undefined =>
   approvers.quorum === 0 ? undefined : inFileForm(approvers, roles.owner);
+
+/** Who decides a hold, by name: "both the owner and CFO". None where the owner approves alone. */
+export function approversInWords(book: AddressBook, state: State): string | undefined {
+  const approvers = approversIn(state);
+  if (!approvers || isOwnerAlone(approvers)) return undefined;
+  const named = (account: Address | "owner") => (account === "owner" ? account : nameOf(withNames(book, state), account));
+  return approverWords({ ...approvers, accounts: approvers.accounts.map(named) });
+}
 
 /** None where a mandate leaves the approvers out, or names those that there are. */
 export function approverSteps(

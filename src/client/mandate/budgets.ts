@@ -5,8 +5,9 @@ import { localTime } from "../../core/calendar.ts";
 import type { Budget, Period, Slice, Zone } from "../../core/terms.ts";
 import { printable } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
-import { type AddressBook, nameOf } from "../name/names.ts";
+import { type AddressBook, agentName, nameOf } from "../name/names.ts";
 import type { Token } from "../covenant/state.ts";
+import type { OwnedBudget } from "../grant/grants.ts";
 
 export interface BudgetStatus {
   slice: Slice;
@@ -14,7 +15,7 @@ export interface BudgetStatus {
   grant: number | null;
   /** The payee or the stock. */
   account: Address | null;
-  /** What it is for, in words: "everything", "grant 2", "Figma", "unlisted payees", "buys of NVDAB". */
+  /** What it is for, in words: "everything", "ops-bot" or "grant 2", "Figma", "unlisted payees", "buys of NVDAB". */
   name: string;
   period: Period;
   usd: string;
@@ -30,18 +31,18 @@ export type BudgetBook = AddressBook & { tokens?: readonly Token[] };
 
 export const leftOf = ({ amount, spent }: Budget): bigint => roomUnder(amount, spent);
 
-function sliceInWords(book: BudgetBook, { slice, account, grant }: Budget & { grant?: number }): string {
+function sliceInWords(book: BudgetBook, { slice, account, grant = 0, key }: Budget & Partial<OwnedBudget>): string {
   const symbol = book.tokens?.find(({ address }) => address === account)?.symbol;
   return {
     everything: "everything",
-    grant: `grant ${grant}`,
+    grant: agentName(book, grant, key),
     payee: nameOf(book, account),
     unlisted: "unlisted payees",
     stock: `buys of ${symbol ?? nameOf(book, account)}`,
   }[slice];
 }
 
-export const budgetStatus = (book: BudgetBook, budget: Budget & { grant?: number }): BudgetStatus => ({
+export const budgetStatus = (book: BudgetBook, budget: Budget & Partial<OwnedBudget>): BudgetStatus => ({
   slice: budget.slice,
   grant: budget.grant || null,
   account: budget.account === zeroAddress ? null : budget.account,

@@ -130,6 +130,12 @@ export function nameOf(book: AddressBook, address: Address): string {
   return named ? printable(named[0]) : address;
 }
 
+/** The name of a grant's key, or "grant 2" where it has none. */
+export function agentName(book: AddressBook, grant: number, key?: Address): string {
+  const name = key && nameOf(book, key);
+  return name && name !== key ? name : `grant ${grant}`;
+}
+
 /** "Figma (0x…)", for wherever someone signs: a name never stands in for the address there. */
 export function nameAndAddress(book: AddressBook, address: Address): string {
   const name = nameOf(book, address);

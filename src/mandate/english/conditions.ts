@@ -87,7 +87,7 @@ function impliedSales(clauses: readonly Clause[], notes: string[]): Sales | unde
     if (some.some((clause) => trades(clause) && /sell/i.test(clause.text))) return "free";
     if (some.some(buys) && some.some((clause) => trades(clause) && !buys(clause))) {
       notes.push(
-        'A mandate has one rule on sales, so "buy" makes every sale wait for the owner. To free them, add "selling is allowed".',
+        'A mandate has one rule on sales, so "buy" makes every sale wait for approval. To free them, add "selling is allowed".',
       );
     }
     if (some.some(buys)) return "ask";

@@ -26,7 +26,7 @@ export interface NotifyOptions {
   store?: CheckpointStore;
   /** Where the web app is served, for the link to a hold. By default where `covenant serve` puts it. */
   appUrl?: string;
-  /** The Vault is low under these dollars. By default, what agents may spend in a day, and the reserve. */
+  /** The Vault is low under these dollars. By default, a fifth of what agents may spend in a day, and the reserve. */
   lowVaultUsd?: string;
   onTold?: (notice: Notice) => void;
   /** The chain could not be read, or the channel took no notice. Either is tried again. */

@@ -7,7 +7,7 @@ import type { Grant } from "../../client/grant/grants.ts";
 import { describeIntent, type Hold } from "../../client/hold/holds.ts";
 import { holdStatus } from "../../client/hold/status.ts";
 import { budgetStatus, eachPeriod, inZone } from "../../client/mandate/budgets.ts";
-import { nameOf, withNames } from "../../client/name/names.ts";
+import { agentName, nameOf, withNames } from "../../client/name/names.ts";
 import type { RecordedDecision } from "../../client/record/entries.ts";
 import { dollars, formatUsd, min, roomUnder, sum, usdOf } from "../../core/amounts.ts";
 import { supports } from "../../core/features.ts";
@@ -32,10 +32,8 @@ const EXPIRY_WARNINGS = [DAY, 7 * DAY];
 export const nameIn = ({ connection, state }: Look, address: Address): string =>
   nameOf(withNames(connection, state), address);
 
-export function agentOf(look: Look, id: number): string {
-  const grant = look.grants[id - 1];
-  return grant && nameIn(look, grant.key) !== grant.key ? nameIn(look, grant.key) : `grant ${id}`;
-}
+export const agentOf = ({ connection, state, grants }: Look, id: number): string =>
+  agentName(withNames(connection, state), id, grants[id - 1]?.key);
 
 const when = ({ state }: Look, time: number): string => inZone(state.conditions.zone, time);
 
@@ -151,13 +149,14 @@ function newsOfAllowance(look: Look, { key, name, amount, spent, until, renewsAt
   return left > 0n ? [low] : [{ ...low, quiet: true }, at(100n, "budget.spent", `100% of a budget is spent: ${name}`)];
 }
 
-/** By default the Vault is low when it could not cover what agents may spend in a day. */
+/** `init` deposits a day's spending, so by default the Vault is low as a budget is: when 80% of that much is gone. */
 function newsOfVault({ state: { tokens, limits, usage, conditions } }: Look, lowUsd?: bigint): News[] {
   const coins = tokens.filter(({ listed, kind }) => listed && kind === "stablecoin");
   const held = sum(coins.map(({ vault, decimals }) => usdOf(vault.balance, decimals)));
-  const needed = lowUsd ?? conditions.reserve + min(limits.perDay, roomUnder(limits.total, usage.totalUsd));
+  const day = min(limits.perDay, roomUnder(limits.total, usage.totalUsd));
+  const needed = lowUsd ?? conditions.reserve + (day * (100n - LOW_PERCENT)) / 100n;
   if (held >= needed) return [];
-  const what = `a day of what agents may spend${conditions.reserve > 0n ? ", and the reserve" : ""}`;
+  const what = `${100n - LOW_PERCENT}% of what agents may spend in a day${conditions.reserve > 0n ? ", and the reserve" : ""}`;
   const text = `That is under ${dollars(needed)}${lowUsd === undefined ? `, which is ${what}` : ""}.\nTo add to it: covenant deposit AMOUNT`;
   const data = { usd: formatUsd(held), lowUsd: formatUsd(needed) };
   return [{ key: "vault", type: "vault.low", title: `The Vault is low: ${dollars(held)}`, text, data, until: 0 }];
