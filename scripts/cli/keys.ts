@@ -94,7 +94,9 @@ export async function storedAccount(
 ): Promise<PrivateKeyAccount | undefined> {
   const { keys, skipped } = readKeyFolder(keysFolder());
   const likelihood = (key: StoredKey) => 2 * Number(key.address === address) + Number(key.name === role);
-  const candidates = keys.filter((key) => (key.address ? key.address === address : (names?.includes(key.name) ?? true)));
+  const candidates = keys.filter((key) =>
+    key.address ? key.address === address : (names?.includes(key.name) ?? true),
+  );
   const failures: unknown[] = [];
   for (const stored of candidates.toSorted((a, b) => likelihood(b) - likelihood(a))) {
     const account = await openOnce(stored, role).catch((error: unknown) => void failures.push(error));

@@ -25,8 +25,13 @@ function program(): string {
 
 function whatToTry(): string {
   const width = Math.max(...Object.keys(TO_TRY).map(({ length }) => length));
-  const lines = Object.entries(TO_TRY).map(([words, why]) => `${program()} ${words.padEnd(width)}  ${pc.dim(`# ${why}`)}`);
-  return [pc.bold(`Your turn: the trading agent's chain is saved in ${HOME}/, and commands use it by default`), ...lines].join("\n  ");
+  const lines = Object.entries(TO_TRY).map(
+    ([words, why]) => `${program()} ${words.padEnd(width)}  ${pc.dim(`# ${why}`)}`,
+  );
+  return [
+    pc.bold(`Your turn: the trading agent's chain is saved in ${HOME}/, and commands use it by default`),
+    ...lines,
+  ].join("\n  ");
 }
 
 export default (command: Command): void => {

@@ -1,7 +1,15 @@
 import { Argument, type Command } from "commander";
 import type { Hex } from "viem";
 import { chainTime } from "../../src/chain/index.ts";
-import { type ChangeRequest, councilInWords, Covenant, Governance, Mandate, nameAndAddress, type Proposal } from "../../src/index.ts";
+import {
+  type ChangeRequest,
+  councilInWords,
+  Covenant,
+  Governance,
+  Mandate,
+  nameAndAddress,
+  type Proposal,
+} from "../../src/index.ts";
 import { InputError, parseAddress, RULES_HASH, toJson, TOKEN_KINDS, type TokenKind } from "../../src/core/index.ts";
 import { readJson, writeJson } from "../../src/node.ts";
 import { COUNCIL_KINDS, type CouncilKind, seatCouncil, skipDelay } from "../../src/sandbox/index.ts";
@@ -60,7 +68,9 @@ async function useNewOracle(session: Session, options: OracleOptions): Promise<v
   const { oracle, updater, transactions } = plan;
   if (transactions.length > 0) {
     if (options.unsigned) {
-      progress("This deploys the Oracle, and any key may send it. Then run the same command again, to use that Oracle.");
+      progress(
+        "This deploys the Oracle, and any key may send it. Then run the same command again, to use that Oracle.",
+      );
       return printUnsigned(connection, plan);
     }
     await confirm(`Deploy an Oracle whose prices come from ${nameAndAddress(connection, updater)}?`, options);
@@ -131,7 +141,10 @@ function defineOwnersChanges(govern: Command): void {
     .action((typed: string, options: OracleOptions) => {
       if (typed.toLowerCase() === "new") return usingSession(options, (session) => useNewOracle(session, options));
       if (options.updater === undefined) return change({ change: "oracle", oracle: parseAddress(typed) }, options);
-      throw new InputError("USAGE", "An Oracle keeps its updater for good. For another, run `govern oracle new --updater ACCOUNT`.");
+      throw new InputError(
+        "USAGE",
+        "An Oracle keeps its updater for good. For another, run `govern oracle new --updater ACCOUNT`.",
+      );
     });
   changeCommand(govern, "classify <token>", "say what a token is, so that a mandate may list it")
     .addArgument(new Argument("<kind>", "a scaledStock has a multiplier for splits").choices(TOKEN_KINDS))

@@ -34,8 +34,7 @@ export default (command: Command): void => {
         if (options.unsigned) return printUnsigned(connection, plan);
         await confirm("Reject it for good?", options, scriptAnswerOn(connection));
         const signer = await session.signer("owner");
-        if (options.sign)
-          reportSignedAnswer(options.sign, await sign(signer));
+        if (options.sign) reportSignedAnswer(options.sign, await sign(signer));
         else reportAnswer(await send(signer, { journal }), {});
       }),
     );

@@ -66,7 +66,9 @@ export const sendingOnce =
     const requests = endpoints.map((endpoint) => endpoint(settings).request as Request);
     const request: Request = ({ method, params }) => {
       if (method === "eth_sendRawTransaction") return sendSigned(requests, (params as [Hex])[0]);
-      return READ.test(method) ? (transport.request as Request)({ method, params }) : askOnce(requests, { method, params });
+      return READ.test(method)
+        ? (transport.request as Request)({ method, params })
+        : askOnce(requests, { method, params });
     };
     return { ...transport, request: request as EIP1193RequestFn };
   };

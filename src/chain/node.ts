@@ -1,4 +1,14 @@
-import { type Chain, createPublicClient, createTestClient, custom, defineChain, type Hex, type Address, type PublicClient, type TestClient } from "viem";
+import {
+  type Chain,
+  createPublicClient,
+  createTestClient,
+  custom,
+  defineChain,
+  type Hex,
+  type Address,
+  type PublicClient,
+  type TestClient,
+} from "viem";
 import { InputError, UnavailableError } from "../core/errors.ts";
 import { listOf } from "../core/text.ts";
 import { sendingOnce } from "./broadcast.ts";

@@ -5,15 +5,7 @@ import type { Period, Sales } from "../core/terms.ts";
 import { listOf, plural, printable } from "../core/text.ts";
 import { DAY, HOUR, MINUTE } from "../core/time.ts";
 import { PROVIDER_NAMES } from "./catalogue.ts";
-import {
-  type Agent,
-  type Approvers,
-  isOwnerAlone,
-  type Mandate,
-  type MandateBudget,
-  symbolOf,
-  USUAL_RIGHTS,
-} from "./file.ts";
+import { type Agent, isOwnerAlone, type Mandate, type MandateBudget, symbolOf, USUAL_RIGHTS } from "./file.ts";
 
 type Payee = NonNullable<Mandate["payments"]>["payees"][number];
 

@@ -22,7 +22,10 @@ test("a Covenant that began with no Oracle is told how to get one, and then trad
   await Vault.deposit(connection, owner, { amount: "100" });
 
   const TRADING = "Trade NVDA, $50 a day.";
-  await expect(apply(TRADING)).rejects.toMatchObject({ code: "NO_ORACLE", message: expect.stringContaining("govern oracle new") });
+  await expect(apply(TRADING)).rejects.toMatchObject({
+    code: "NO_ORACLE",
+    message: expect.stringContaining("govern oracle new"),
+  });
   for (const key of ["owner", "agent", zeroAddress])
     await expect(Governance.planOracle(connection, key)).rejects.toMatchObject({ code: "KEY_IN_USE" });
 

@@ -95,7 +95,9 @@ describe("an owner whose key is geth's, on a bare chain with BSC's id and only U
   test("has its Foundry file left shut by a gateway that seeks an agent's key, which opens by its name", async () => {
     const [keys, agent] = [scratchFolder(), randomBytes(32)];
     const connection = await Covenant.connect(readDeployment(join(cwd, "deployment.json")));
-    await Grant.issue(connection, accountSigner(connection.node, privateKeyToAccount(toHex(key))), { key: addressOf(agent) });
+    await Grant.issue(connection, accountSigner(connection.node, privateKeyToAccount(toHex(key))), {
+      key: addressOf(agent),
+    });
     // Any attempt to open it would fail for want of its password.
     writeJson(join(keys, "treasury"), keystoreOf(key, "the owner's", { hasAddress: false }));
     vi.stubEnv("COVENANT_KEYS", keys).stubEnv("COVENANT_PASSWORD", "the agent's");

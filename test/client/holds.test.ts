@@ -144,7 +144,8 @@ describe("a hold", () => {
     test("takes back only the signer's own vote, and says if the others' are still enough", async () => {
       const { intent } = await heldForTwoOfThree();
       const now = await chainTime(sandbox.connection.node);
-      const vote = (name, days) => Hold.approve(sandbox.connection, sandbox.as(name), intent, { until: now + days * DAY });
+      const vote = (name, days) =>
+        Hold.approve(sandbox.connection, sandbox.as(name), intent, { until: now + days * DAY });
       const takeBack = (name) => Hold.unapprove(sandbox.connection, sandbox.as(name), intent);
       await vote("owner", 1);
       await vote("council-1", 3);

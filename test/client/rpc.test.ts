@@ -53,7 +53,7 @@ test.for([
   ["evm_increaseTime", (node) => anvilOf(node).increaseTime({ seconds: 60 })],
   ["eth_getFilterChanges", (node) => node.request({ method: "eth_getFilterChanges", params: ["0x1"] })],
   ["a_methodOfTomorrow", (node) => node.request({ method: "a_methodOfTomorrow" })],
-])("%s is not asked again after a timeout, of any endpoint", async ([method, ask]) => {
+] as const)("%s is not asked again after a timeout, of any endpoint", async ([method, ask]) => {
   const losesReply = ({ calls, pass, hang }) => (has(calls, method) ? pass().then(hang) : pass());
   const { connection, requests } = await through(losesReply, healthy);
   expect((await thrownBy(ask(connection.node))).message).toContain(`No answer came to ${method}`);

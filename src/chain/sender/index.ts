@@ -50,7 +50,12 @@ export interface Mined {
   isResumed: boolean;
 }
 
-function settingOf(node: Node, signer: Signer, given: SenderOptions, { save, isAhead }: Partial<Job<Instead>> = {}): Setting {
+function settingOf(
+  node: Node,
+  signer: Signer,
+  given: SenderOptions,
+  { save, isAhead }: Partial<Job<Instead>> = {},
+): Setting {
   const options = optionsOf(signer, given);
   const outbox = outboxOf(options.journal, node, signer.address);
   const manner = { isAhead: isAhead && signer.isExact, isMarked: save !== undefined };
@@ -76,7 +81,11 @@ async function placeFor({ outbox, isAhead }: Setting, outlook: Outlook, lowest: 
 }
 
 /** Makes the first offer of a new transaction. It is not out if another has its nonce. */
-async function launch<Stop extends Instead>(setting: Setting, { draft }: Job<Stop>, lowest: number): Promise<Flight | Stop> {
+async function launch<Stop extends Instead>(
+  setting: Setting,
+  { draft }: Job<Stop>,
+  lowest: number,
+): Promise<Flight | Stop> {
   const { node, signer, options, outbox } = setting;
   const plain = async (call: Sending) => ({ callWith: () => call, gas: await gasFor(node, signer.address, call) });
   throwIfCancelled(options);
@@ -172,7 +181,12 @@ async function attemptAll<Stop extends Instead>(setting: Setting, job: Job<Stop>
  * Notes a transaction, broadcasts it, raises its fee while it sticks, and follows its nonce until it has worked. Another
  * is sent only once the last is known to have failed for good. One that would revert is not sent, and throws the reason.
  */
-export function seeThrough<Stop extends Instead = never>(node: Node, signer: Signer, job: Job<NoInfer<Stop>>, options: SenderOptions = {}): Promise<Mined | NoInfer<Stop>> {
+export function seeThrough<Stop extends Instead = never>(
+  node: Node,
+  signer: Signer,
+  job: Job<NoInfer<Stop>>,
+  options: SenderOptions = {},
+): Promise<Mined | NoInfer<Stop>> {
   const setting = settingOf(node, signer, options, job);
   if (signer.isExact || job.isAhead) return attemptAll<Stop>(setting, job);
   // A wallet chooses its own nonce, which can be foreseen only while it has one transaction in hand.

@@ -18,7 +18,8 @@ export interface OraclePlan extends Plan {
 async function requireFreeKey(connection: Connection, state: State, key: Address): Promise<void> {
   const roots = (await readGrants(connection, GRANTS_READ)).filter(({ parent, revoked }) => parent === 0 && !revoked);
   const { roles, mandate, approvers } = state;
-  if (![zeroAddress, roles.owner, mandate.guard, ...approvers.accounts, ...roots.map((root) => root.key)].includes(key)) return;
+  if (![zeroAddress, roles.owner, mandate.guard, ...approvers.accounts, ...roots.map((root) => root.key)].includes(key))
+    return;
   throw new InputError(
     "KEY_IN_USE",
     `${nameAndAddress(withNames(connection, state), key)} cannot post prices. The updater needs a key that is not the owner's, the Guard's, an approver's or an agent's: make one with \`covenant keys oracle\`.`,
@@ -36,7 +37,10 @@ export async function planOracle(connection: Connection, account: string): Promi
   const oracle = getCreate2Address({ from, salt, bytecode });
   if (await hasCode(node, oracle)) return { oracle, updater, transactions: [] };
   if (!(await hasCode(node, from))) {
-    throw new InputError("NO_CREATE2_DEPLOYER", `This chain lacks the CREATE2 deployer at ${from}. Run \`covenant upgrade\`, which adds it.`);
+    throw new InputError(
+      "NO_CREATE2_DEPLOYER",
+      `This chain lacks the CREATE2 deployer at ${from}. Run \`covenant upgrade\`, which adds it.`,
+    );
   }
   return { oracle, updater, transactions: sentBy("owner", { to: from, data: concat([salt, bytecode]) }) };
 }

@@ -83,7 +83,12 @@ export function rejectionFor(connection: Connection, state: State, hold: Hold, b
 }
 
 /** Until when an intent stays approved once `by` has taken its approval back. It throws if `by` has none in force. */
-export async function approvalWithout(connection: Connection, state: State, hash: Hex, by: Address): Promise<number | undefined> {
+export async function approvalWithout(
+  connection: Connection,
+  state: State,
+  hash: Hex,
+  by: Address,
+): Promise<number | undefined> {
   const { accounts, quorum } = state.approvers;
   if (quorum === 0) {
     if ((await approvalOf(connection, state, hash)) !== undefined) return undefined;
@@ -91,11 +96,16 @@ export async function approvalWithout(connection: Connection, state: State, hash
   }
   requireEntitled(connection, state, by, accounts, "vote on");
   const { voters, votes } = await connection.read.holdDetails([hash]);
-  const standing = votes.map((vote, index) => ({ ...vote, by: voters[index] })).filter(({ until }) => state.now < until);
+  const standing = votes
+    .map((vote, index) => ({ ...vote, by: voters[index] }))
+    .filter(({ until }) => state.now < until);
   const others = standing.filter((vote) => vote.by !== by);
   if (others.length === standing.length) {
     const who = nameAndAddress(withNames(connection, state), by);
-    throw new InputError("NOT_APPROVED", `${who} has no vote on ${hash} to take back. \`holds\` lists the votes, and \`reject\` ends a hold.`);
+    throw new InputError(
+      "NOT_APPROVED",
+      `${who} has no vote on ${hash} to take back. \`holds\` lists the votes, and \`reject\` ends a hold.`,
+    );
   }
   // As the contract counts: the most repeats that a quorum accepts, and then the latest time.
   const agreed = (values: number[]) => values.toSorted((a, b) => b - a)[quorum - 1];

@@ -148,8 +148,11 @@ export async function draftApproval(
  * @example
  * (await Hold.planApprove(covenant, held)).usd; // => "10"
  */
-export const planApprove = async (connection: Connection, hash: Hex, options: ApproveOptions & By = {}): Promise<ApprovePlan> =>
-  (await draftApproval(connection, hash, options)).plan;
+export const planApprove = async (
+  connection: Connection,
+  hash: Hex,
+  options: ApproveOptions & By = {},
+): Promise<ApprovePlan> => (await draftApproval(connection, hash, options)).plan;
 
 /**
  * Approves exactly this intent: as the owner, or as one vote where approvers are named. Without `send`, nothing moves
@@ -207,8 +210,11 @@ export async function draftRejection(
  * @example
  * (await Hold.planReject(covenant, held, { note: "Not ours" })).note; // => "Not ours"
  */
-export const planReject = async (connection: Connection, hash: Hex, options: Pick<RejectOptions, "note"> & By = {}): Promise<RejectPlan> =>
-  (await draftRejection(connection, hash, options)).plan;
+export const planReject = async (
+  connection: Connection,
+  hash: Hex,
+  options: Pick<RejectOptions, "note"> & By = {},
+): Promise<RejectPlan> => (await draftRejection(connection, hash, options)).plan;
 
 /**
  * Ends a hold for good, as the owner, any one approver or the agent that asked.
@@ -235,7 +241,8 @@ export const signApproval = async (
   approver: Signer,
   hash: Hex,
   { until, payAgain }: ApprovalChoices = {},
-): Promise<SignedAnswer> => (await draftApproval(connection, hash, { until, payAgain, by: approver.address })).sign(approver);
+): Promise<SignedAnswer> =>
+  (await draftApproval(connection, hash, { until, payAgain, by: approver.address })).sign(approver);
 
 /**
  * Signs a rejection for anyone with gas to pass to `relay`, and sends nothing.
@@ -309,7 +316,8 @@ export const unapprove = async (
   owner: Signer,
   hash: Hex,
   options: SendOptions = {},
-): Promise<Sent<UnapprovePlan>> => sendPlan(connection, owner, await planUnapprove(connection, hash, { by: owner.address }), options);
+): Promise<Sent<UnapprovePlan>> =>
+  sendPlan(connection, owner, await planUnapprove(connection, hash, { by: owner.address }), options);
 
 /**
  * Sends a held intent again, as its agent, if it would now pass. If not, the result is the preview and has no `tx`.

@@ -44,7 +44,10 @@ export interface Run {
   /** An earlier run told its caller the outcome. */
   wasTold: boolean;
   /** Sends the request's next transaction, or follows the one that an earlier run noted at this point. */
-  send: <Stop extends Instead = never>(signer: Signer, job: Omit<Job<NoInfer<Stop>>, "noted" | "save">) => Promise<Mined | NoInfer<Stop>>;
+  send: <Stop extends Instead = never>(
+    signer: Signer,
+    job: Omit<Job<NoInfer<Stop>>, "noted" | "save">,
+  ) => Promise<Mined | NoInfer<Stop>>;
   /** Has a value written down with the next note. */
   keep: <T>(value: T) => T;
   /** Writes a value down at once, for what takes effect with no transaction of this key. */

@@ -24,7 +24,8 @@ export const approversIn = ({ approvers, roles }: State): Approvers | undefined 
 export function approversInWords(book: AddressBook, state: State): string | undefined {
   const approvers = approversIn(state);
   if (!approvers || isOwnerAlone(approvers)) return undefined;
-  const named = (account: Address | "owner") => (account === "owner" ? account : nameOf(withNames(book, state), account));
+  const named = (account: Address | "owner") =>
+    account === "owner" ? account : nameOf(withNames(book, state), account);
   return approverWords({ ...approvers, accounts: approvers.accounts.map(named) });
 }
 

@@ -21,7 +21,9 @@ export const auditScene: Scene = {
       const { verdict, findings, decisions } = await judge(asOutsider(sandbox));
       assert.deepEqual([verdict, findings], ["CLEAN", []]);
       assert.ok(decisions.length > 0, "There was no decision to judge.");
-      say(`judge: ${verdict}. An independent copy of the rules agrees with all ${plural(decisions.length, "decision")} that were kept.`);
+      say(
+        `judge: ${verdict}. An independent copy of the rules agrees with all ${plural(decisions.length, "decision")} that were kept.`,
+      );
       return `${verdict}: an independent model agrees with all ${plural(decisions.length, "decision")}`;
     });
     await step("verify", async () => {

@@ -12,7 +12,8 @@ import { compileMandate } from "../../mandate/index.ts";
 import type { Actor } from "../../sandbox/cast.ts";
 import { answerTo, moved, type Scene } from "../story.ts";
 
-const TEXT = "Pay vendor-01 and vendor-02, $400 a month. Ask me above $150. ops-bot gets $300 a month and research-bot gets $200 a month.";
+const TEXT =
+  "Pay vendor-01 and vendor-02, $400 a month. Ask me above $150. ops-bot gets $300 a month and research-bot gets $200 a month.";
 const KEYS = { "ops-bot": "council-1", "research-bot": "council-2" } as const satisfies Record<string, Actor>;
 type Bot = keyof typeof KEYS;
 

@@ -36,7 +36,9 @@ const vaultScene: Scene = {
   chapter: "Under another mandate, an agent trades stocks and pays bills",
   async play({ sandbox, step, say }) {
     const { perAction, perDay, total } = (await readState(sandbox.connection)).limits;
-    say(`It may spend ${dollars(perAction)} at a time, ${dollars(perDay)} in any 24 hours and ${dollars(total)} in all.`);
+    say(
+      `It may spend ${dollars(perAction)} at a time, ${dollars(perDay)} in any 24 hours and ${dollars(total)} in all.`,
+    );
     await step("Buy $25 of NVDAB", async () => {
       const fill = await tradeAndCheck(sandbox, "vault", { side: "buy", token: "NVDAB", usd: "25" });
       say(`It buys $25 of a play Nvidia token on PancakeSwap: ${fill}.`);
@@ -94,8 +96,4 @@ const payingScene: Scene = {
   },
 };
 
-export const spendingScenes: Scene[] = [
-  vaultScene,
-  walletScene,
-  payingScene,
-];
+export const spendingScenes: Scene[] = [vaultScene, walletScene, payingScene];

@@ -38,7 +38,9 @@ async function buyFrom(url: string, { sandbox, step, say }: Stage): Promise<void
       [result.status, changes],
       [200, { "vault USDC": -usdc("0.10"), [`${SELLER} USDC`]: usdc("0.01") }],
     );
-    say(`One decision puts ${dollars(parseUsd(result.decision?.usd ?? "0"))} on a tab for one seller. It pays $${result.paidUsd} for ${result.body}.`);
+    say(
+      `One decision puts ${dollars(parseUsd(result.decision?.usd ?? "0"))} on a tab for one seller. It pays $${result.paidUsd} for ${result.body}.`,
+    );
     return `one decision put $0.10 on a tab, which paid $0.01 for ${result.body}`;
   });
   await step("It buys two more", async () => {
