@@ -328,14 +328,14 @@ describe("code that is not the release's", () => {
     await s.adopt(getContractAddress({ from, nonce: 1n }));
   });
 
-  it("cannot be ruled out in a constructor that a contract ran or that is lost, and a note says so", async () => {
-    const noted = (why) => ({ verdict: "CLEAN", notes: [{ kind: "TRUST", message: expect.stringMatching(why) }] });
+  it("cannot be ruled out in a constructor that a contract ran or that is lost, so neither is clean", async () => {
+    const open = (why) => ({ verdict: "INCOMPLETE", findings: [], gaps: [{ message: expect.stringMatching(why) }] });
     const lost = f.both(
       f.noHashIndex,
       f.answering({ result: null }, ({ params }) => params[1] === true),
     );
-    expect(await judged((await plain()).recording, [lost])).toMatchObject(noted(/is missing/));
-    expect(await judged((await byConstructor()).recording)).toMatchObject(noted(/A contract created/));
-    expect(await judged((await byFactory()).recording)).toMatchObject({ verdict: "CLEAN", notes: [{ kind: "TRUST" }] });
+    expect(await judged((await plain()).recording, [lost])).toMatchObject(open(/is missing/));
+    for (const scene of [byConstructor, byFactory])
+      expect(await judged((await scene()).recording)).toMatchObject(open(/A contract created/));
   });
 });

@@ -7,7 +7,7 @@ import type { Recorded, RecordedAs } from "../read/recorded.ts";
 import type { ReportDraft } from "../report/report.ts";
 import type { AuditRun } from "../run.ts";
 
-/** Released code can still sit on storage that another constructor planted. Replay shows that only once it is used. */
+/** Another constructor can leave the released code, over planted storage or a Vault that has given an allowance. */
 async function checkCreation(run: AuditRun, draft: ReportDraft, build: Component[]): Promise<void> {
   const { reader, evidence, entries } = run;
   if (reader) {
@@ -18,14 +18,15 @@ async function checkCreation(run: AuditRun, draft: ReportDraft, build: Component
   const created = entries[0] as RecordedAs<"Created">;
   const { tx, block } = created;
   const { transaction } = evidence.transactions[tx] ?? {};
-  if (
-    transaction?.to !== null ||
+  if (!transaction) {
+    draft.gap("history", block, block, "The transaction that created the Covenant is missing.", tx);
+  } else if (
+    transaction.to !== null ||
     getContractAddress({ from: transaction.from, nonce: BigInt(transaction.nonce) }) !== evidence.covenant
   ) {
-    const why = transaction
-      ? "A contract created the Covenant"
-      : "The transaction that created the Covenant is missing";
-    draft.note("TRUST", `${why}, so its constructor was not compared. Planted storage would show when it is used.`, tx);
+    const message =
+      "A contract created the Covenant, so its constructor cannot be compared. It may have left its creator a way to take the money.";
+    draft.gap("creation", block, block, message, tx);
   } else if (!isReleasedCreation(transaction.input, created, build)) {
     const message =
       "The Covenant was created by a constructor that is not the released one, and may have planted storage.";

@@ -82,6 +82,7 @@ const NEEDS = {
   shares: [/^$/, "Compare it with the multipliers that the issuer publishes."],
   bundle: [/^$/, "Copy or export it again."],
   build: [/Code/, "Audit it with the release that deployed it, on an endpoint that serves code."],
+  creation: [/^$/, "Unless you made it yourself, keep your money out of it, and create another with `deploy`."],
 } as const;
 
 export type Need = keyof typeof NEEDS;
