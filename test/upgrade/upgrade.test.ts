@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createTestClient, custom, erc20Abi, getAddress, numberToHex, parseEther, zeroAddress, zeroHash } from "viem";
+import { createTestClient, custom, erc20Abi, getAddress, getContractAddress, numberToHex, parseEther, zeroAddress, zeroHash } from "viem";
 import { expect, onTestFinished, test } from "vitest";
 import { judge, verify } from "../../src/audit/index.ts";
 import { startAnvil } from "../../src/chain/anvil.ts";
@@ -215,6 +215,30 @@ test("a token that refuses to move is reported, and a later run moves it to the 
   const again = (await upgraded(journal)).done;
   expect(again).toMatchObject({ deployment: done.deployment, stranded: [], money: [{ amount: "10000" }] });
   expect(again.notes[0]).toContain("changed after it was read");
+});
+
+test("a token that is barred from being a router stays barred", async () => {
+  const { node } = world.connection;
+  const token = await deployContract(node, world.as("issuer"), StandInToken, []);
+  await call("owner", "classifyTokens", [{ token, kind: 0 }]);
+  const { connection } = await upgraded();
+  const listing = covenantCall(connection, "setMandate", [{ ...(await connection.read.mandate()), routers: [token] }]);
+  await expect(send(connection, world.as("owner"), listing)).rejects.toThrow(token);
+});
+
+test("stocks move before the stablecoins, so that no position can be filled twice", async () => {
+  await trade(world.connection, world.as("agent"), { side: "buy", token: "NVDAB", usd: "50" });
+  const lines = [];
+  const options = { journal: memoryJournal(), onProgress: (line) => lines.push(line) };
+  await Covenant.upgrade(world.connection, world.as("owner"), options);
+  expect(lines.flatMap((line) => line.match(/^Move the (\w+)/)?.[1] ?? [])).toEqual(["NVDAB", "USDT"]);
+});
+
+test("a grant to the new Covenant's own address stays behind, and does not stop the upgrade", async () => {
+  const key = getContractAddress({ from: address("owner"), nonce: BigInt((await sentBy("owner")) + 1) });
+  await issueGrant(world.connection, world.as("agent"), { parent: 1, key });
+  const { done } = await upgraded();
+  expect([done.deployment.covenant, done.grantsLeft]).toMatchObject([key, [{ key }]]);
 });
 
 test("an owner that is a contract is given its transactions, and another key pays for the creation", async () => {

@@ -39,22 +39,23 @@ const NEVER_CARRIED = [
   "The repeat window's memory does not carry over: a payment made just before the upgrade can be made once more without a hold.",
 ];
 
-function whyLeft(grant: OldGrant, estate: Estate, isParentCarried: boolean): string | undefined {
+function whyLeft(grant: OldGrant, estate: Estate, isParentCarried: boolean, successor?: Address): string | undefined {
   const { roles, mandate, now } = estate;
   if (grant.revoked) return "it is revoked";
   if (grant.expiry <= now) return "it has expired";
   if (grant.expiry <= now + LEEWAY) return "it is about to expire";
   if (!isParentCarried) return `its parent, grant ${grant.parent}, is left behind`;
+  if (grant.key === successor) return "its key is the new Covenant's own address";
   const hasRole = [roles.owner, roles.updater, mandate.guard].includes(grant.key);
   return hasRole ? "its key has since become the owner's, the updater's or the Guard's" : undefined;
 }
 
-function sortGrants(estate: Estate) {
+function sortGrants(estate: Estate, successor?: Address) {
   const numbers = new Map([[0, 0]]);
   const live: OldGrant[] = [];
   const grantsLeft: Carried["grantsLeft"] = [];
   for (const grant of estate.grants) {
-    const why = whyLeft(grant, estate, numbers.has(grant.parent));
+    const why = whyLeft(grant, estate, numbers.has(grant.parent), successor);
     if (why) grantsLeft.push({ id: grant.id, key: grant.key, why });
     else numbers.set(grant.id, live.push({ ...grant, parent: numbers.get(grant.parent) ?? 0 }));
   }
@@ -122,20 +123,24 @@ function notesOn({ terms, roles, mandate, grantCount, grants }: Estate, hasManda
   ];
 }
 
-/** @param frozenByOwner Whether the owner had frozen it before the upgrade did. */
+/**
+ * @param frozenByOwner Whether the owner had frozen it before the upgrade did.
+ * @param successor Where it will be created. An agent can foresee that, and a grant to it would make the creation revert.
+ */
 export function carry(
   deployment: Deployment,
   estate: Estate,
   frozenByOwner: boolean,
+  successor?: Address,
 ): { creation: Creation; carried: Carried } {
   const { roles, terms, tokens, mandate, now } = estate;
   const hasMandate = terms.expiry > now + LEEWAY;
   const wallet = roles.wallet === zeroAddress ? roles.nextWallet : roles.wallet;
-  const { live, grantsLeft } = sortGrants(estate);
+  const { live, grantsLeft } = sortGrants(estate, successor);
   const { names, unfit } = sortNames(deployment, live);
   const past = { ...pastOf(deployment.covenant, estate, live, hasMandate ? mandate.payees : []), frozenByOwner };
   // A token that the owner has declassified stays in the old mandate, where no agent can use it.
-  const listings = mandate.tokens.filter((listing) => tokens.some(({ token }) => token === listing.token));
+  const listings = mandate.tokens.filter((listing) => tokens.some(({ token, kind }) => token === listing.token && kind !== 0));
 
   const creationWith = (named: Carried["names"]): Creation => {
     const calls: (Hex | false)[] = [

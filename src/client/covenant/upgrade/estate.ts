@@ -23,7 +23,7 @@ export interface OldGrant extends GrantTerms {
 export interface Estate extends Pick<Status, "terms" | "ownerLimits" | "roles" | "grantCount" | "head"> {
   now: number;
   mandate: MandateTerms;
-  /** Those that are classified, with the contract's number for their kind. */
+  /** With the contract's number for their kind. One of kind 0 is declassified, and still barred from being a router. */
   tokens: { token: Address; kind: number; isShort: boolean }[];
   /** The first `GRANTS_READ`. */
   grants: OldGrant[];
@@ -75,11 +75,11 @@ async function readGrants({ read }: Connection, count: number, blockNumber: bigi
 export const fundsIn = ({ node, deployment }: Connection, token: Address, blockNumber?: bigint): Promise<Funds> =>
   node.readContract({ address: deployment.vault, abi: Vault.abi, functionName: "fundsOf", args: [token], blockNumber });
 
-async function readToken(connection: Connection, token: Address, blockNumber: bigint): Promise<Estate["tokens"]> {
+async function readToken(connection: Connection, token: Address, blockNumber: bigint): Promise<Estate["tokens"][number]> {
   const { kind, listed, deficit } = await connection.read.tokenOf([token], { blockNumber });
-  if (kind === 0) return [];
+  if (kind === 0) return { token, kind, isShort: false };
   const { balance, book } = await fundsIn(connection, token, blockNumber);
-  return [{ token, kind, isShort: deficit || (listed && balance < book) }];
+  return { token, kind, isShort: deficit || (listed && balance < book) };
 }
 
 export async function readEstate(connection: Connection): Promise<Estate> {
@@ -106,7 +106,7 @@ export async function readEstate(connection: Connection): Promise<Estate> {
     ...status,
     now,
     mandate,
-    tokens: tokens.flat(),
+    tokens,
     grants,
     totalUsd: meter.spent,
     groups,

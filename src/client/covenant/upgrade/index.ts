@@ -1,5 +1,5 @@
 // From a version 1 Covenant to a version 2 one: freeze the old, read it once that is final, create the new, move the money.
-import type { Address } from "viem";
+import { type Address, getContractAddress } from "viem";
 import { type Creation, creationCall } from "../../../chain/deploy/creation.ts";
 import { missingShared } from "../../../chain/deploy/shared.ts";
 import { becomesFinal } from "../../../chain/finality.ts";
@@ -29,6 +29,7 @@ import {
   moving,
   releasing,
   share,
+  stablecoinsLast,
   type Step,
 } from "./steps.ts";
 
@@ -86,10 +87,10 @@ async function requireSettled(old: Connection, { tokens, commitsEndAt, now }: Es
   }
 }
 
-async function readToCarry(old: Connection, notes: Notes) {
+async function readToCarry(old: Connection, notes: Notes, successor?: Address) {
   const estate = await readEstate(old);
   await requireSettled(old, estate);
-  return { estate, ...carry(old.deployment, estate, wasFrozen(estate, notes)) };
+  return { estate, ...carry(old.deployment, estate, wasFrozen(estate, notes), successor) };
 }
 
 /** What an upgrade would carry over as things stand, and what it would not. It sends nothing. */
@@ -144,8 +145,9 @@ async function create(run: Run): Promise<void> {
   const { old, signer, notes } = run;
   const isFrozen = async (blockNumber: bigint) => (await old.read.status({ blockNumber })).terms.frozenByOwner;
   if (!(await onceFinal(run, "the freeze", isFrozen))) return;
-  const { estate, creation, carried } = await readToCarry(old, notes);
   const { block, nonce } = await positionOf(old.node, signer.address);
+  const successor = getContractAddress({ from: signer.address, nonce: BigInt(nonce) });
+  const { estate, creation, carried } = await readToCarry(old, notes, successor);
   if (!estate.terms.frozenByOwner || (await findSuccessor(old, notes, BigInt(block)))) return;
   notes.attempts.push({ from: signer.address, nonce, creation, carried, digest: digestOf(estate) });
   run.save();
@@ -165,7 +167,7 @@ async function handOver(run: Run, { connection, attempt }: Successor): Promise<U
   };
   await asOwner(freezing(old));
   await asOwner(releasing(old));
-  for (const money of await moneyIn(old)) {
+  for (const money of await stablecoinsLast(old, await moneyIn(old))) {
     await asOwner(moving(old, connection.deployment.vault, money)).catch((error: unknown) => {
       if (!(error instanceof RefusedError)) throw error;
       stranded.push({ ...money, why: error.message });

@@ -8,6 +8,7 @@ import { sendAtNonce } from "../../../chain/sent.ts";
 import type { Call, Signer } from "../../../chain/signer.ts";
 import { callOf } from "../../../chain/transact.ts";
 import { RefusedError, UnavailableError } from "../../../core/errors.ts";
+import { TOKEN_KINDS } from "../../../core/terms.ts";
 import { type Connection, covenantCall } from "../connection.ts";
 import { readSymbol } from "../state.ts";
 import { fundsIn } from "./estate.ts";
@@ -89,6 +90,13 @@ export interface Money {
   token: string;
   address: Address;
   amount: string;
+}
+
+/** Until a stock has moved, the new Covenant does not count it towards its position, so there must be nothing to buy with. */
+export async function stablecoinsLast({ read }: Connection, money: readonly Money[]): Promise<Money[]> {
+  const tokens = await Promise.all(money.map(({ address }) => read.tokenOf([address])));
+  const stablecoins = money.filter((_, index) => tokens[index]?.kind === TOKEN_KINDS.indexOf("stablecoin"));
+  return [...money.filter((held) => !stablecoins.includes(held)), ...stablecoins];
 }
 
 /** What a Vault holds of the tokens that were ever classified or that the deployment file names. */
