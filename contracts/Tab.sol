@@ -40,6 +40,7 @@ contract Tab is IERC1271 {
     function sweep(address vault) external returns (uint256 returned) {
         IERC20 token = tokenForCovenant();
         uint256 left = token.balanceOf(address(this));
+        // slither-disable-next-line incorrect-equality: whatever a stranger adds is swept too
         if (left == 0) return 0;
         uint256 before = token.balanceOf(vault);
         token.safeTransfer(vault, left);
@@ -57,6 +58,7 @@ contract Tab is IERC1271 {
     }
 
     function tokenForCovenant() private view returns (IERC20) {
+        // slither-disable-next-line unused-return: the payee is not needed
         (address covenant, address token, ) = TabCode.read(address(this));
         require(msg.sender == covenant, NotCovenant());
         return IERC20(token);

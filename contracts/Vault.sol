@@ -23,7 +23,7 @@ contract Vault is ReentrancyGuardTransient {
         uint128 withdrawn;
     }
 
-    uint256 public constant VERSION = 1;
+    uint256 public constant VERSION = 2;
     /// @notice Each payout gets exactly this much gas, so one that burns it all leaves the others theirs.
     uint256 public constant PAYOUT_GAS = 250_000;
     address public immutable covenant = msg.sender;

@@ -31,6 +31,7 @@ library Calendar {
         // Counted from the opening, a span that runs past midnight stays on the day of its start.
         uint256 sinceOpening = local - from;
         uint256 length = to > from ? to - from : to + 1 days - from;
+        // slither-disable-next-line weak-prng: a time of day, not a draw
         return (span.weekdays >> weekdayOf(sinceOpening / 1 days)) & 1 != 0 && sinceOpening % 1 days < length;
     }
 
@@ -90,6 +91,7 @@ library Calendar {
 
     /// @dev From 0 for Monday. The first day of 1970 was a Thursday.
     function weekdayOf(uint256 day) private pure returns (uint256) {
+        // slither-disable-next-line weak-prng: a weekday, not a draw
         return (day + 3) % 7;
     }
 
@@ -102,6 +104,7 @@ library Calendar {
 
     /// @dev Years start in March here, so that a leap day comes last, and each five months have 153 days.
     function firstDayOf(uint256 month) private pure returns (uint256) {
+        // slither-disable-next-line weak-prng,divide-before-multiply: whole years and the months left over
         (uint256 year, uint256 sinceMarch) = ((month - 2) / 12, (month - 2) % 12);
         return year * 365 + year / 4 - year / 100 + year / 400 + (153 * sinceMarch + 2) / 5 - EPOCH_DAYS;
     }

@@ -17,8 +17,6 @@ library Controls {
     function propose(State storage s, Role role, address account) external {
         Roles storage roles = s.roles;
         if (role == Role.Owner) {
-            // Whoever creates a Covenant for someone else could otherwise take it back once it holds money.
-            require(!Keys.isCreating(), ICovenant.NotOwner());
             Keys.requireOwner(s);
             roles.nextOwner = account;
         } else {

@@ -79,6 +79,7 @@ library Grants {
 
     /// @dev One flag ends the subtree, since every decision walks up through it.
     function revoke(State storage s, uint32 id) external {
+        // slither-disable-next-line unused-return: called for its refusal of a grant that has ended
         Lineage.reachOf(s, id);
         address by = Keys.sender(s);
         require(by == s.roles.owner || highestHeldBy(s, id, by) != 0, ICovenant.NotAncestor());

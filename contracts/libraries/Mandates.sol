@@ -85,6 +85,7 @@ library Mandates {
             }
             Holding[] memory holdings = Holdings.tryRead(s.vault, account, s.roles.wallet);
             if (kind != TokenKind.None) {
+                // slither-disable-next-line calls-loop: a token that reverts fails only the call that names it
                 token.decimals = IERC20Metadata(account).decimals();
                 require(token.decimals <= Bounds.DECIMALS, ICovenant.OutOfBounds("decimals"));
                 require(holdings.length != 0, ICovenant.BadListing(account));
@@ -102,6 +103,7 @@ library Mandates {
 
     /// @dev Every trade of a scaled stock reads it, and would revert with no entry.
     function hasMultiplier(address token) private view returns (bool) {
+        // slither-disable-next-line calls-loop: it cannot revert, and the owner chose the token
         (bool answered, bytes memory reply) = token.staticcall(abi.encodeCall(IScaledToken.uiMultiplier, ()));
         return answered && reply.length >= 32 && bytes32(reply) != 0;
     }
@@ -165,6 +167,7 @@ library Mandates {
             token.slippageBps = listing.slippageBps;
             token.driftBps = listing.driftBps;
             token.positionCap = listing.positionCap;
+            // slither-disable-next-line calls-loop: a token that reverts fails only a mandate that lists it
             s.vault.bookDeposits(listing.token);
             holdings[i] = Holdings.read(s.vault, listing.token, s.roles.wallet);
             previous = listing.token;

@@ -39,6 +39,7 @@ library Portfolio {
 
     /// @dev Zero where it is stale or halted: a larger portfolio would permit a larger buy.
     function trustedPrice(State storage s, address stock) private view returns (uint256) {
+        // slither-disable-next-line calls-loop: the list is bounded, and a revert lets nothing out
         Oracle.Quote memory quote = Oracle(s.feed.oracle).quoteOf(stock);
         bool isFresh = block.timestamp < uint256(quote.observedAt) + s.terms.oracleMaxAge;
         return isFresh && !quote.halted ? quote.price : 0;

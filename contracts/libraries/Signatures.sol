@@ -11,6 +11,7 @@ library Signatures {
 
     /// @dev The key is tried first, so that an account with EIP-7702 code can still sign as a key.
     function isValid(address signer, bytes32 hash, bytes calldata signature) internal view returns (bool) {
+        // slither-disable-next-line unused-return: the third value only details a fault
         (address recovered, ECDSA.RecoverError fault, ) = ECDSA.tryRecoverCalldata(hash, signature);
         if (fault == ECDSA.RecoverError.NoError && recovered == signer) return true;
         if (signer.code.length == 0) return false;

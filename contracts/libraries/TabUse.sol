@@ -51,6 +51,7 @@ library TabUse {
         );
         if (wasOpen) (state.open, s.openTabs) = (false, s.openTabs - 1);
 
+        // slither-disable-next-line unused-return: the rest of its code is not needed
         (, address token, address payee) = TabCode.read(tab);
         Gas.reserve(SWEEP_GAS);
         try Tab(tab).sweep{gas: SWEEP_GAS}(address(s.vault)) returns (uint256 amount) {
@@ -73,6 +74,7 @@ library TabUse {
         if (call.scheme != Scheme.Eip3009 && !isSpender(s, call.spender)) return false;
         (uint256 reasons, uint256 mostUsd, address key) = standingOf(s, tab);
         if (reasons != 0 || call.amount >= Bounds.AMOUNT) return false;
+        // slither-disable-next-line unused-return: the rest of its code is not needed
         (, address token, ) = TabCode.read(tab);
         return
             Dollars.atPar(call.amount, s.tokens[token].decimals) <= mostUsd &&
@@ -82,6 +84,7 @@ library TabUse {
     function show(State storage s, address tab) external view returns (TabView memory shown) {
         shown.state = s.tabs[tab];
         if (shown.state.grant == 0) return shown;
+        // slither-disable-next-line unused-return: the rest of its code is not needed
         (, shown.token, shown.payee) = TabCode.read(tab);
         (uint256 reasons, uint256 mostUsd, ) = standingOf(s, tab);
         (shown.reasons, shown.perCall) = (uint32(reasons), uint56(mostUsd));
@@ -101,6 +104,7 @@ library TabUse {
         if (s.isDisabled[s.mandate.guard]) reasons |= Reasons.GUARD_SIGNATURE_INVALID;
 
         Payments.Facts memory facts;
+        // slither-disable-next-line unused-return: the rest of its code is not needed
         (, facts.token, facts.firstPayee) = TabCode.read(tab);
         bool isListed = s.payees[facts.firstPayee].standing == Standing.Listed;
         if (
@@ -111,7 +115,7 @@ library TabUse {
         else if (decision.deficits != 0 || isShort(s, facts.token)) reasons |= Reasons.DEFICIT;
 
         uint256 unasked = isListed || s.conditions.unlisted == Unlisted.Allowed ? s.limits.approvalAbove : 0;
-        uint256 approved = state.approvedUnder == Tabs.rulesNow(s) ? state.approvedUsd : 0;
+        uint256 approved = state.openedUnder == Tabs.rulesNow(s) ? state.approvedUsd : 0;
         mostUsd = Math.min(Math.max(unasked, approved), Math.min(s.limits.perAction, decision.reach.perAction));
         if (!isListed) mostUsd = Math.min(mostUsd, s.conditions.unlistedPerPayment);
         return (reasons, mostUsd, decision.reach.key);

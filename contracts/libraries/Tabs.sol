@@ -61,6 +61,7 @@ library Tabs {
         require(payouts.length == 1, ICovenant.OutOfBounds("payouts"));
         Header memory header = intent.payment.header;
         facts.token = intent.payment.token;
+        // slither-disable-next-line unused-return: the basket is for repeats, which a funding never is
         (bytes32 payment, ) = Hashes.ofPayment(header, facts.token, payouts);
         decision.intent = Hashes.ofTabPayment(payment, intent.tab);
         if (Payments.check(s, s.vault, header, payouts, guardPass, decision, facts)) Rules.checkApproval(s, decision);
@@ -68,6 +69,9 @@ library Tabs {
 
         TabState storage tab = s.tabs[intent.tab];
         require(tab.grant == decision.grant && isLive(s, tab), ICovenant.NoSuchTab());
+        // Otherwise approving a small top-up would release all that looser rules had let in.
+        require(tab.openedUnder == rulesNow(s), ICovenant.NoSuchTab());
+        // slither-disable-next-line unused-return: it is one of our tabs, so its Covenant is this one
         (, address token, address payee) = TabCode.read(intent.tab);
         require(token == facts.token && payee == facts.firstPayee, ICovenant.NoSuchTab());
     }
@@ -87,7 +91,7 @@ library Tabs {
         tab = TabCode.create(address(TabLink), facts.token, facts.firstPayee);
         (s.tabCount, s.openTabs) = (s.tabCount + 1, s.openTabs + 1);
         uint32 expiresAt = uint32(block.timestamp + Bounds.TAB_LIFE);
-        s.tabs[tab] = TabState(grant, s.grants[grant].rotations, expiresAt, true, 0, 0, 0);
+        s.tabs[tab] = TabState(grant, s.grants[grant].rotations, expiresAt, true, 0, 0, rulesNow(s));
     }
 
     /// @dev Notes what was just charged, and to which budgets, so that no more can ever be credited.
@@ -95,7 +99,6 @@ library Tabs {
         uint56 usd = uint56(decision.usd);
         TabState storage state = s.tabs[tab];
         (state.chargedUsd, state.approvedUsd) = (state.chargedUsd + usd, decision.marked ? usd : 0);
-        state.approvedUnder = rulesNow(s);
 
         noteCharges(s, tab, Budgets.keyOf(Slice.Everything, 0), decision.periods, usd);
         for (uint32 id = decision.grant; id != 0;) {

@@ -76,6 +76,7 @@ library Trades {
             charge(s, decision, trade, facts.pair, decision.usd);
         } else if (reasons == 0) {
             Gas.reserve(trade.gasFloor + trade.routerCall.length);
+            // slither-disable-next-line reentrancy-events: its caller holds the lock, and the entry needs the outcome
             try vault.swap{gas: trade.gasFloor}(trade) returns (uint256 spent, uint256 received) {
                 (facts.spent, facts.received) = (spent, received);
                 if (spent != 0) charge(s, decision, trade, facts.pair, dollarsIn(facts, spent));

@@ -24,6 +24,7 @@ contract Gatherer {
     constructor(View[] memory views) {
         Answer[] memory answers = new Answer[](views.length);
         for (uint256 i; i < views.length && gasleft() > GAS_EACH + GAS_KEPT; ++i) {
+            // slither-disable-next-line calls-loop,return-bomb: it runs only in `eth_call`
             (answers[i].answered, answers[i].data) = views[i].target.staticcall{gas: GAS_EACH}(views[i].data);
         }
         bytes memory reply = abi.encodeWithSelector(Gathered.selector, block.number, block.timestamp, answers);

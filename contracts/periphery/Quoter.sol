@@ -22,6 +22,7 @@ contract Quoter {
 
     error WouldReceive(uint256 amount);
 
+    // slither-disable-next-line calls-loop: it runs only in `eth_call`
     function quote(
         IV3Router router,
         address tokenIn,

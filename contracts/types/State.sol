@@ -204,9 +204,10 @@ struct TabState {
     bool open;
     /// What it was funded with, less what has been credited.
     uint56 chargedUsd;
-    /// Its latest funding, if that was approved, and the `Tabs.rulesNow` of that time.
+    /// Its latest funding, if that was approved.
     uint56 approvedUsd;
-    uint40 approvedUnder;
+    /// The `Tabs.rulesNow` of all its fundings.
+    uint40 openedUnder;
 }
 
 /// @notice What one tab has charged one budget in the period that ends at `endsAt`.

@@ -67,6 +67,9 @@ export interface Tab {
   grant: Grant;
   /** The grant's, when it was opened. */
   key: Address;
+  /** The mandate's and the approvers', when it was opened. */
+  version: number;
+  roster: number;
   token: Address;
   payee: Address;
   expiresAt: number;

@@ -19,6 +19,8 @@ export function openTab(state: ModelState, address: Address, grant: Grant, payme
   state.tabs.set(address, {
     grant,
     key: grant.terms.key,
+    version: state.version,
+    roster: state.approvers.roster,
     token: payment.token,
     payee: payment.payouts[0]?.payee ?? zeroAddress,
     expiresAt: now + BOUNDS.tabSeconds,

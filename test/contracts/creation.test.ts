@@ -1,4 +1,4 @@
-import { encodeDeployData, zeroAddress } from "viem";
+import { encodeDeployData, toFunctionSelector, zeroAddress } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import { rawBudgets } from "../../src/core/enums.ts";
 import { FOLLOWS } from "../../src/core/terms.ts";
@@ -93,8 +93,18 @@ describe("a Covenant that is made with its first calls", () => {
     for (const from of [issuer, owner]) await expectRevert(made.send(from, "importPast", NO_PAST), "OnlyAtCreation");
   });
 
-  it("cannot offer the owner's role, which its creator could take up after a deposit", async () => {
-    await expectRevert(createWith([["proposeOwner", stranger.address]]), "NotOwner");
+  it("takes only the calls that set rules, so its creator can leave no approval or offer behind", async () => {
+    const writes = covenant.abi.filter(({ type, stateMutability }) => type === "function" && stateMutability !== "view");
+    const taken = [];
+    for (const item of writes) {
+      // With no arguments, a call that is taken goes on to fail for another reason.
+      const creation = create("CovenantWithSetup", owner.address, oracle.address, [toFunctionSelector(item)]);
+      await expectRevert(creation, "OutOfBounds(calls)").catch(() => taken.push(item.name));
+    }
+    expect(taken.toSorted()).toEqual([
+      ..."classifyTokens enrolWallet importPast issueGrant issueGrantWithBudgets setApprovers".split(" "),
+      ..."setBudgets setConditions setGuardian setMandate setName setOwnerLimits".split(" "),
+    ]);
   });
 
   it("leaves it none for the rest of that transaction either", async () => {

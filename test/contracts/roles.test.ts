@@ -175,8 +175,8 @@ describe("a new Covenant", () => {
       ownerLimits: { perAction: usd(1e9), perDay: usd(1e9), total: usd(1e9), actionsPerDay: 10_000 },
     });
     expect(await fresh.read("createdIn")).toBe(BigInt(block));
-    expect(await fresh.read("VERSION")).toBe(2n);
-    for (const contract of [vault, oracle]) expect(await contract.read("VERSION")).toBe(1n);
+    for (const contract of [fresh, vault]) expect(await contract.read("VERSION")).toBe(2n);
+    expect(await oracle.read("VERSION")).toBe(1n);
     expect(await vault.read("covenant")).toBe(covenant.address);
   });
 

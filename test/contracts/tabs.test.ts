@@ -183,6 +183,15 @@ describe("a call", () => {
   });
 
   it.each([
+    ["the mandate", () => setLimits({ approvalAbove: 0n })],
+    ["the approvers", () => covenant.send(owner, "setApprovers", [helper.address], 1)],
+  ])("cannot be unlocked by a small top-up after a change of %s", async (_, change) => {
+    const tab = await open(100);
+    await change();
+    await expectRevert(submit(funding(10, tab)), "NoSuchTab");
+  });
+
+  it.each([
     ["a freeze", () => covenant.send(guardian, "freeze")],
     ["a revocation", () => covenant.send(owner, "revokeGrant", 1)],
     ["a rotation", () => rotate(owner, 1, helper)],

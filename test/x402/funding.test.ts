@@ -64,6 +64,14 @@ test("where unlisted payees are held, one approval covers ten calls", async () =
   for (const _ of [1, 2]) expect(await get("vendor-06", "/cent")).toMatchObject({ status: 200, decision: null });
 });
 
+test("after a change of rules a tab pays what it holds, and then a new one is opened", async () => {
+  const first = (await get("vendor-01", "/cent")).decision;
+  await amend("vendor-01 gets $5 a month.");
+  expect(await get("vendor-01", "/cent")).toMatchObject({ status: 200, decision: null });
+  const { status, decision } = await get("vendor-01", "/dollar");
+  expect([status, (await Tab.list(connection)).map(({ address }) => address)]).toEqual([200, [first.tab, decision.tab]]);
+});
+
 test("a funding needs the Guard's pass where there is a Guard", async () => {
   const [{ mandate }, key] = [await Covenant.status(connection), sandbox.as("guard")];
   await Mandate.apply(connection, owner, { ...mandate, guard: { address: key.address, rulesHash: RULES_HASH } });

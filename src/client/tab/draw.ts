@@ -19,7 +19,7 @@ import { grantOfKey } from "../grant/grants.ts";
 import type { PayOptions } from "../intent/send.ts";
 import { type Call, callSchema, callTime, isTaken, PERMIT2 } from "./calls.ts";
 import { fundTab } from "./funding.ts";
-import { hasEnded, heldBy, readOpenTabs, readTab, type Tab } from "./tabs.ts";
+import { hasEnded, heldBy, readOpenTabs, readTab, type Tab, takesTopUps } from "./tabs.ts";
 
 export interface TabOptions extends PayOptions {
   /** Who closes expired tabs, where the agent has no gas. Any key will do. */
@@ -109,23 +109,24 @@ async function closeExpired(connection: Connection, agent: Signer, expired: Tab[
   await Promise.all(expired.slice(0, CLOSED_AT_ONCE).map(close));
 }
 
-/** The grant's tab for this seller: one that can pay if there is one, or else the newest. */
+/** The grant's tab for this seller: one that can pay if there is one, or else the newest that can be topped up. */
 async function search(connection: Connection, agent: Signer, charge: Charge, page: Page, options: TabOptions) {
-  const { now, tabs, grant } = await atOneBlock(connection, async (at) => {
+  const { state, tabs, grant } = await atOneBlock(connection, async (at) => {
     const [state, grant] = await Promise.all([
       readState(at),
       charge.grant ?? grantOfKey(at, agent.address).then(({ id }) => id),
     ]);
-    return { now: state.now, tabs: await readOpenTabs(at, state), grant };
+    return { state, tabs: await readOpenTabs(at, state), grant };
   });
-  const expired = tabs.filter(({ expiresAt }) => expiresAt <= now);
+  const expired = tabs.filter(({ expiresAt }) => expiresAt <= state.now);
   await closeExpired(connection, agent, expired, options);
   const standings: Standing[] = [];
   for (const { address } of tabs.filter((tab) => tab.grant === grant && tab.payee === charge.payee)) {
     const standing = await standingOf(connection, charge, page, address, grant);
     if (standing) standings.push(standing);
   }
-  return { grant, standing: standings.find(({ need }) => need === undefined) ?? standings[0] };
+  const canPay = standings.find(({ need }) => need === undefined);
+  return { grant, standing: canPay ?? standings.find(({ tab }) => takesTopUps(tab, state)) };
 }
 
 async function tabFor(

@@ -19,6 +19,8 @@ export interface Tab {
   chargedUsd: bigint;
   /** Its latest funding, if that was approved. */
   approvedUsd: bigint;
+  /** The mandate's version plus the count of changes of approvers, when it was opened. */
+  openedUnder: number;
   /** The most that one call may cost. */
   perCall: bigint;
   /** What stops it now. `IntentExpired` stands for one that is closed, expired or of an earlier key. */
@@ -54,6 +56,10 @@ export const tabAddress = ({ covenant }: Connection, id: number): Address =>
   getContractAddress({ from: covenant, nonce: BigInt(id + 1) });
 
 export const hasEnded = ({ reasons }: Tab): boolean => reasons.includes("IntentExpired");
+
+/** A tab goes on paying after a change of rules or approvers, but more money needs a new one. */
+export const takesTopUps = ({ openedUnder }: Tab, { terms, approvers }: State): boolean =>
+  openedUnder === terms.version + approvers.roster;
 
 export async function readTab({ read, node }: Connection, address: Address): Promise<Tab> {
   const { state, reasons, ...tab } = await read.tabOf([address], presentOf(node));

@@ -15,6 +15,8 @@ export function toTabPayment(state: ModelState, { header, token, payouts, tab }:
   return {
     "A tab's payment has one payout.": payouts.length !== 1,
     "The tab is not a live one of this grant, token and payee.": tab !== zeroAddress && !(fits && isLive(known, now)),
+    "The rules or the approvers have changed since the tab was opened.":
+      known !== undefined && (known.version !== state.version || known.roster !== state.approvers.roster),
   };
 }
 
