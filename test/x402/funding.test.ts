@@ -66,7 +66,7 @@ test("where unlisted payees are held, one approval covers ten calls", async () =
 
 test("after a change of rules a tab pays what it holds, and then a new one is opened", async () => {
   const first = (await get("vendor-01", "/cent")).decision;
-  await amend("vendor-01 gets $5 a month.");
+  await amend("Ask me above $20.");
   expect(await get("vendor-01", "/cent")).toMatchObject({ status: 200, decision: null });
   const { status, decision } = await get("vendor-01", "/dollar");
   expect([status, (await Tab.list(connection)).map(({ address }) => address)]).toEqual([200, [first.tab, decision.tab]]);
