@@ -34,5 +34,7 @@ const flags = [
   ["--compile-force-framework", "hardhat", "--ignore-compile", "--hardhat-artifacts-directory", FOLDER],
   ["--filter-paths", "node_modules", "--exclude", Object.keys(EXCLUDED).join(), "--fail-pedantic"],
 ].flat();
-const { status } = spawnSync(pythonTool("slither-analyzer", "0.11.6", "slither"), [".", ...flags], { stdio: "inherit" });
+const { status } = spawnSync(pythonTool("slither-analyzer", "0.11.6", "slither"), [".", ...flags], {
+  stdio: "inherit",
+});
 process.exitCode = status ?? 1;

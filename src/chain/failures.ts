@@ -39,7 +39,8 @@ const ADVICE: Record<string, ((detail: string) => string) | undefined> = {
     "the key is not an approver's, or it signed before the rules or the approvers changed. Sign anew as an approver",
   NotHeld: () => "that intent is not held. `holds` lists those that are",
   Overtaken: () => "this approver has answered again since it signed this. Sign anew",
-  NoSuchTab: () => "the tab is closed or expired, or is not this grant's for this payee and token. Open a new one",
+  NoSuchTab: () =>
+    "the tab is closed, expired or older than the present rules, or is not this grant's for this payee and token. Open a new one",
   SweepFailed: () => "the token will not send the tab's money back now. Try later, or close it as the owner",
   NotWallet: () => "the key is not the enrolled wallet. Run `wallet enrol` and `wallet accept` first",
   NotProposed: () => "the role was not offered to this key. Have its holder offer it first",

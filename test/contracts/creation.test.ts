@@ -94,17 +94,21 @@ describe("a Covenant that is made with its first calls", () => {
   });
 
   it("takes only the calls that set rules, so its creator can leave no approval or offer behind", async () => {
-    const writes = covenant.abi.filter(({ type, stateMutability }) => type === "function" && stateMutability !== "view");
+    const writes = covenant.abi.filter(
+      ({ type, stateMutability }) => type === "function" && stateMutability !== "view",
+    );
     const taken = [];
     for (const item of writes) {
       // With no arguments, a call that is taken goes on to fail for another reason.
       const creation = create("CovenantWithSetup", owner.address, oracle.address, [toFunctionSelector(item)]);
       await expectRevert(creation, "OutOfBounds(calls)").catch(() => taken.push(item.name));
     }
-    expect(taken.toSorted()).toEqual([
-      ..."classifyTokens enrolWallet importPast issueGrant issueGrantWithBudgets setApprovers".split(" "),
-      ..."setBudgets setConditions setGuardian setMandate setName setOwnerLimits".split(" "),
-    ]);
+    expect(new Set(taken)).toEqual(
+      new Set([
+        ..."classifyTokens enrolWallet importPast issueGrant issueGrantWithBudgets setApprovers".split(" "),
+        ..."setBudgets setConditions setGuardian setMandate setName setOwnerLimits".split(" "),
+      ]),
+    );
   });
 
   it("leaves it none for the rest of that transaction either", async () => {

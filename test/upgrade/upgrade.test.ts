@@ -1,6 +1,16 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createTestClient, custom, erc20Abi, getAddress, getContractAddress, numberToHex, parseEther, zeroAddress, zeroHash } from "viem";
+import {
+  createTestClient,
+  custom,
+  erc20Abi,
+  getAddress,
+  getContractAddress,
+  numberToHex,
+  parseEther,
+  zeroAddress,
+  zeroHash,
+} from "viem";
 import { expect, onTestFinished, test } from "vitest";
 import { judge, verify } from "../../src/audit/index.ts";
 import { startAnvil } from "../../src/chain/anvil.ts";
@@ -235,8 +245,10 @@ test("stocks move before the stablecoins, so that no position can be filled twic
 });
 
 test("a grant to the new Covenant's own address stays behind, and does not stop the upgrade", async () => {
-  const key = getContractAddress({ from: address("owner"), nonce: BigInt((await sentBy("owner")) + 1) });
-  await issueGrant(world.connection, world.as("agent"), { parent: 1, key });
+  // The creation is tried out before the freeze takes a nonce, and sent after it.
+  const nonce = BigInt(await sentBy("owner"));
+  const [tried, key] = [nonce, nonce + 1n].map((next) => getContractAddress({ from: address("owner"), nonce: next }));
+  for (const child of [tried, key]) await issueGrant(world.connection, world.as("agent"), { parent: 1, key: child });
   const { done } = await upgraded();
   expect([done.deployment.covenant, done.grantsLeft]).toMatchObject([key, [{ key }]]);
 });

@@ -69,7 +69,10 @@ test("after a change of rules a tab pays what it holds, and then a new one is op
   await amend("Ask me above $20.");
   expect(await get("vendor-01", "/cent")).toMatchObject({ status: 200, decision: null });
   const { status, decision } = await get("vendor-01", "/dollar");
-  expect([status, (await Tab.list(connection)).map(({ address }) => address)]).toEqual([200, [first.tab, decision.tab]]);
+  expect([status, (await Tab.list(connection)).map(({ address }) => address)]).toEqual([
+    200,
+    [first.tab, decision.tab],
+  ]);
 });
 
 test("a funding needs the Guard's pass where there is a Guard", async () => {

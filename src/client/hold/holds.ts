@@ -104,7 +104,7 @@ async function hasJustEnded({ read, node }: Connection, hash: Hex): Promise<bool
 
 const NO_STANDING: Partial<Record<ErrorCode, string>> = {
   NOT_AGENT: "was made by a key that no longer holds its grant",
-  NO_SUCH_TAB: "was for a tab that has since ended",
+  NO_SUCH_TAB: "was for a tab that takes no more top-ups",
 };
 
 /**

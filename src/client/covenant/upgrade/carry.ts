@@ -140,7 +140,9 @@ export function carry(
   const { names, unfit } = sortNames(deployment, live);
   const past = { ...pastOf(deployment.covenant, estate, live, hasMandate ? mandate.payees : []), frozenByOwner };
   // A token that the owner has declassified stays in the old mandate, where no agent can use it.
-  const listings = mandate.tokens.filter((listing) => tokens.some(({ token, kind }) => token === listing.token && kind !== 0));
+  const listings = mandate.tokens.filter((listing) =>
+    tokens.some(({ token, kind }) => token === listing.token && kind !== 0),
+  );
 
   const creationWith = (named: Carried["names"]): Creation => {
     const calls: (Hex | false)[] = [

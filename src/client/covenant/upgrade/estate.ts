@@ -75,7 +75,11 @@ async function readGrants({ read }: Connection, count: number, blockNumber: bigi
 export const fundsIn = ({ node, deployment }: Connection, token: Address, blockNumber?: bigint): Promise<Funds> =>
   node.readContract({ address: deployment.vault, abi: Vault.abi, functionName: "fundsOf", args: [token], blockNumber });
 
-async function readToken(connection: Connection, token: Address, blockNumber: bigint): Promise<Estate["tokens"][number]> {
+async function readToken(
+  connection: Connection,
+  token: Address,
+  blockNumber: bigint,
+): Promise<Estate["tokens"][number]> {
   const { kind, listed, deficit } = await connection.read.tokenOf([token], { blockNumber });
   if (kind === 0) return { token, kind, isShort: false };
   const { balance, book } = await fundsIn(connection, token, blockNumber);

@@ -125,12 +125,17 @@ async function onceFinal<T>(
   return found && (await becomesFinal(old.node, block, onWait)) ? found : undefined;
 }
 
+const createdBy = ({ address }: Signer, nonce: number): Address =>
+  getContractAddress({ from: address, nonce: BigInt(nonce) });
+
 /** Nothing is frozen until the creation is seen to work. Gives what would be carried, if the owner has yet to freeze. */
 async function freeze(run: Run): Promise<Carried | undefined> {
   const { old, signer, notes } = run;
-  const { estate, creation, carried } = await readToCarry(old, notes);
+  const { estate, carried } = await readToCarry(old, notes);
   await share(old.node, signer);
   if (estate.terms.frozenByOwner) return undefined;
+  const { nonce } = await positionOf(old.node, signer.address);
+  const { creation } = carry(old.deployment, estate, false, createdBy(signer, nonce));
   await gasFor(old.node, signer.address, creationCall(creation));
   notes.freeze = { after: estate.head.count, at: estate.now };
   run.save();
@@ -146,8 +151,7 @@ async function create(run: Run): Promise<void> {
   const isFrozen = async (blockNumber: bigint) => (await old.read.status({ blockNumber })).terms.frozenByOwner;
   if (!(await onceFinal(run, "the freeze", isFrozen))) return;
   const { block, nonce } = await positionOf(old.node, signer.address);
-  const successor = getContractAddress({ from: signer.address, nonce: BigInt(nonce) });
-  const { estate, creation, carried } = await readToCarry(old, notes, successor);
+  const { estate, creation, carried } = await readToCarry(old, notes, createdBy(signer, nonce));
   if (!estate.terms.frozenByOwner || (await findSuccessor(old, notes, BigInt(block)))) return;
   notes.attempts.push({ from: signer.address, nonce, creation, carried, digest: digestOf(estate) });
   run.save();
