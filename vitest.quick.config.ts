@@ -10,7 +10,7 @@ export default defineConfig({
       "test/{contracts,core,model}/*.test.ts",
       "test/docs/links.test.ts",
       "test/desk/{advisers,coordinator,import,list,listing,plan-tree,rules}.test.ts",
-      "test/mandate/{amend,compile,defaults,docs,review}.test.ts",
+      "test/mandate/{amend,compile,defaults,docs,qualifiers,review}.test.ts",
       "test/market/{calendar,tickers}.test.ts",
       "test/proof/{check,policy,trace}.test.ts",
     ],

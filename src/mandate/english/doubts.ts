@@ -1,12 +1,15 @@
 // A word may reach past its own clause. Where it might, a wish to allow could be a wish to forbid.
 import { ON_APPROVAL } from "./advice.ts";
 import type { Reading } from "./parse.ts";
+import { isOfNoOneAction, isOfSomeSales } from "./qualifiers.ts";
 import { borrowsNegation } from "./rules/frame.ts";
 import type { Fact, Span } from "./span.ts";
 import { isBreak } from "./lexeme.ts";
 
 const says = (reading: Reading | undefined, what: Fact["says"]) => reading?.facts.some((fact) => fact.says === what);
 const joinedByOr = ({ span }: Reading) => /\bor\b/i.test(span.before?.text ?? "") && isBreak(span.before);
+const namesStock = ({ span }: Reading) =>
+  span.lexemes.some(({ items = [] }) => items.some(({ kind }) => kind === "stock" || kind === "theme"));
 const allows = ({ facts }: Reading) =>
   facts.some(
     (fact) =>
@@ -38,6 +41,10 @@ export function doubtAbout(readings: readonly Reading[], index: number, text: st
   if (span.has("list") && !reading.facts.some((fact) => "items" in fact))
     return 'it is not clear whether that name is allowed. Write "pay" or "trade" and the name in a clause of its own.';
   if (borrowsNegation(span) && !negated) return 'a mandate sets upper limits only. Write "at most" or "no more than".';
+  if (isOfSomeSales(reading))
+    return 'a mandate has one rule for all sales, and cannot keep a part of a stock. Write "ask me before selling" to decide each yourself, or "never sell".';
+  if (isOfNoOneAction(reading, readings.some(namesStock)))
+    return 'approval goes by the size of one action, and never by a sum or a price. Write "ask me above $25" for that, or "at most $500 a month" to limit a sum.';
   // "Ask me above $100 on Fridays" is no rule on hours.
   const conditional = (other: Reading | undefined) =>
     other?.span.has("ask", "unasked", "threshold", "sell") && other.sentence === reading.sentence;

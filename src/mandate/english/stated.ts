@@ -7,6 +7,7 @@ import { Limits } from "./limits.ts";
 import { listedBy, membersOf } from "./members.ts";
 import type { Panel } from "./panel.ts";
 import { isAnyone } from "./rules/frame.ts";
+import { qualifierNotes } from "./qualifiers.ts";
 import { refuse, said, type Setting, type StatedRules } from "./said.ts";
 import type { Clause } from "./scope.ts";
 
@@ -155,5 +156,7 @@ export function statedRulesOf(clauses: readonly Clause[], panels: readonly Panel
     );
   }
   settleCoins(clauses, rules, setting);
-  return { ...rules, notes: [...new Set([...notes, ...topicNotes(clauses, rules)])] };
+  const spoken = clauses.filter(({ facts }) => !facts.some(({ says }) => says === "remarked"));
+  const qualifiers = qualifierNotes(spoken.map(({ span }) => span.words).join(". "), Boolean(rules.unlisted));
+  return { ...rules, notes: [...new Set([...notes, ...topicNotes(clauses, rules), ...qualifiers])] };
 }

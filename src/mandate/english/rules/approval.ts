@@ -1,5 +1,5 @@
 // What waits for the owner.
-import type { Fact } from "../span.ts";
+import type { Fact, Span } from "../span.ts";
 import { isBreak, type Tag } from "../lexeme.ts";
 import { about, all, isAnyone, limit, NOUNS, type Rule, unlistedFact, valueOf, VERBS } from "./frame.ts";
 
@@ -24,6 +24,13 @@ const UNASKED = "(fine? (unaided|unasked|without ask+|not ask+ before?)+)";
 
 const above = (value: bigint | null | undefined) => limit("limits.approvalAboveUsd", value);
 
+/** In "you can just pay, up to $325 per bill", the cap is a rule of its own, and nothing is said of larger bills. */
+const isLeaveWithCap = (span: Span): boolean =>
+  !span.has("ask", "unasked", "threshold", "hold") &&
+  span.has("perAction", "atOnce", "each") &&
+  (span.is("fine? unaided+ comma (cap money | money cap)", FRAME) ||
+    (span.is("unaided cap money", FRAME) && /^(?:just|go ahead)/i.test(span.find("unaided")!.text)));
+
 export const threshold = about((span) => {
   const usd = valueOf(span, "money");
   const is = (pattern: string) => span.is(pattern, FRAME);
@@ -46,6 +53,7 @@ export const threshold = about((span) => {
       `unasked (under|cap) money unaided | ${UNASKED} comma ((under|cap) money | money cap) | (cap money | money cap) comma (unaided|unasked)+ | (under|cap) money fine comma ${UNASKED} | not ask+ unless over money`,
     )
   ) {
+    if (isLeaveWithCap(span)) return limit("limits.perActionUsd", usd, "threshold");
     // "Buy freely up to $250 a trade" is a cap, unless another clause asks above it.
     if (
       !span.has("ask", "unasked", "threshold", "hold") &&
