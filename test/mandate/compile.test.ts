@@ -4,7 +4,6 @@ import { describe, expect, test } from "vitest";
 import { parseUsd } from "../../src/core/amounts.ts";
 import { DAY, isoTime, secondsOf } from "../../src/core/time.ts";
 import { mandateSchema } from "../../src/mandate/index.ts";
-import { cases, NEWER, REFUSED, UNDERSTOOD } from "./phrasings.ts";
 import { addressOf, COMPANY, compile, namedIn, PAYEES, refusalOf, statedBy, wordsOf } from "./support.ts";
 
 const OUTSIDE = new URL("../../../shared/data/mandates.json", import.meta.url);
@@ -16,8 +15,21 @@ const quotedIn = (message) => clausesIn(message)[0] ?? message;
 const FIRST = { symbols: "AAPLB AMZNB GOOGLB METAB MSFTB MUB NVDAB SNDKB TSLAB".split(" ") };
 const butSales = (words) => words.filter((word) => !word.startsWith("sales="));
 
-/** Model-written mandates, as owners might word them. */
-const casesIn = (file) => cases(readFileSync(new URL(file, import.meta.url), "utf8"));
+/**
+ * Model-written texts. Each line is a text, "=>", and all that it states; "\n" in a text is a line break. Any value that a
+ * line does not list must come out as a default. For a refusal, the right side is what it must quote.
+ */
+const casesIn = (file) =>
+  readFileSync(new URL(file, import.meta.url), "utf8")
+    .trim()
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.replaceAll("\\n", "\n").split(" => "));
+
+const UNDERSTOOD = casesIn("phrasings-understood.txt");
+/** These need format 2, or words that the first release lacked. */
+const NEWER = casesIn("phrasings-newer.txt");
+const REFUSED = casesIn("phrasings-refused.txt");
 
 describe("phrasings", () => {
   test.each([...UNDERSTOOD, ...casesIn("owners-understood.txt")])(

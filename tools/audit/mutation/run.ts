@@ -20,6 +20,7 @@ const TEST_FILES = [
   "rpc",
   "claims",
   "evidence",
+  "full",
   "judge",
   "stored",
   "endpoints",
