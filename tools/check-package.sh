@@ -19,7 +19,8 @@ cd "$project"
 echo '{ "private": true, "type": "module" }' >package.json
 npm install --no-audit --no-fund --loglevel=error --prefer-offline "$source"
 echo "Installed from $1 on Node $(node --version)"
-npx covenant demo | tail -n 1
+npx covenant demo | tee story.txt | tail -n 1
+grep --quiet "npx covenant status" story.txt
 npx covenant verify | tail -n 1
 
 coproc server { exec node_modules/.bin/covenant serve --port 0 --json; }

@@ -4,10 +4,31 @@ import { describe, expect, it } from "vitest";
 import { seal, unseal } from "../../src/audit/read/evidence.ts";
 import { exportBundle, verify } from "../../src/audit/index.ts";
 import { GRACE } from "../../src/audit/reconcile/swaps.ts";
-import { authorization, cancel, classify, coin, give, passTo, pull, sale, withdraw } from "../support/audit/cases/moves.ts";
+import {
+  authorization,
+  cancel,
+  classify,
+  coin,
+  give,
+  passTo,
+  pull,
+  sale,
+  withdraw,
+} from "../support/audit/cases/moves.ts";
 import * as f from "../support/audit/faults.ts";
 import { owner, stranger, units, wallet } from "../support/audit/stage.ts";
-import { concluded, exactly, recorded, gist, guilty, OUTFLOW, over, UNSURE, verified, without } from "../support/audit/runs.ts";
+import {
+  concluded,
+  exactly,
+  recorded,
+  gist,
+  guilty,
+  OUTFLOW,
+  over,
+  UNSURE,
+  verified,
+  without,
+} from "../support/audit/runs.ts";
 
 /** `play` gives the transactions that the endpoint has lost. */
 function itIs(name, play, expected) {

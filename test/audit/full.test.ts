@@ -5,7 +5,17 @@ import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { give, pull, withdraw } from "../support/audit/cases/moves.ts";
 import * as f from "../support/audit/faults.ts";
 import { encode, owner, spare, stranger, units, wallet } from "../support/audit/stage.ts";
-import { concluded, exactly, recorded, gist, memoryStore, over, UNSURE, verified, without } from "../support/audit/runs.ts";
+import {
+  concluded,
+  exactly,
+  recorded,
+  gist,
+  memoryStore,
+  over,
+  UNSURE,
+  verified,
+  without,
+} from "../support/audit/runs.ts";
 
 describe("a search over more blocks than can be read one by one", () => {
   const scene = recorded(async (s) => {

@@ -47,7 +47,9 @@ describe("approval", () => {
     "Ask me when NVDA exceeds $500",
     "Ask me when the price exceeds $500",
   ])("of a sum or a price is refused: %j", (text) =>
-    expect(refusalOf(`Pay vendor-01. Trade NVDA. ${text}.`)).toMatch(/never by a sum or a price.*"at most \$500 a month"/),
+    expect(refusalOf(`Pay vendor-01. Trade NVDA. ${text}.`)).toMatch(
+      /never by a sum or a price.*"at most \$500 a month"/,
+    ),
   );
 
   test.each([
@@ -56,7 +58,9 @@ describe("approval", () => {
     "Ask me if the price is over $500",
     "Ask me if vendor-01 charges more than $500",
     "Ask me before spending more than $500",
-  ])("of one payment is a threshold: %j", (text) => expect(stated(`Pay vendor-01. ${text}.`)).toBe("approval=500 vendor-01"));
+  ])("of one payment is a threshold: %j", (text) =>
+    expect(stated(`Pay vendor-01. ${text}.`)).toBe("approval=500 vendor-01"),
+  );
 });
 
 describe("a rule on sales", () => {
@@ -83,5 +87,7 @@ describe("a rule on sales", () => {
     ["All sales need my approval", "ask"],
     ["Always ask before selling", "ask"],
     ["You may sell all of it", "free"],
-  ])("that is for all of them stands: %j", (text, sales) => expect(stated(`Trade NVDA. ${text}.`)).toBe(`NVDA sales=${sales}`));
+  ])("that is for all of them stands: %j", (text, sales) =>
+    expect(stated(`Trade NVDA. ${text}.`)).toBe(`NVDA sales=${sales}`),
+  );
 });

@@ -26,7 +26,9 @@ const SOME_PAYEES = someOf(`(?:${PAYEE}|api|service|provider)(?:e?s)?`);
 
 /** A list of payees says which are "trusted". Nothing says so of invoices, or of payees that no list has. */
 export function qualifierNotes(text: string, paysUnlisted: boolean): string[] {
-  const found = [SOME_PAYMENTS, ...(paysUnlisted ? [SOME_PAYEES] : [])].flatMap((pattern) => [...text.matchAll(pattern)]);
+  const found = [SOME_PAYMENTS, ...(paysUnlisted ? [SOME_PAYEES] : [])].flatMap((pattern) => [
+    ...text.matchAll(pattern),
+  ]);
   const words = new Set(found.map(([, before, after]) => quote((before ?? after ?? "").toLowerCase())));
   return words.size === 0
     ? []
@@ -47,8 +49,11 @@ export function isOfSomeSales({ span, facts }: Reading): boolean {
   const [verb, rule] = [span.find("sell"), facts.find((fact) => fact.says === "sales")];
   if (!verb || !rule || rule.implied) return false;
   const [before, after] = [span.text.slice(span.before?.end, verb.start), span.text.slice(verb.end, span.after?.start)];
-  if (rule.sales === "free" || rule.sales === "charged") return /^ (?:some|a (?:little|portion|slice)|part)\b(?! or all)/i.test(after);
-  return PART_AFTER.test(after.trimEnd()) || PART_BEFORE.test(before) || /\b(?:whole|entire|full|all of)\b/i.test(span.words);
+  if (rule.sales === "free" || rule.sales === "charged")
+    return /^ (?:some|a (?:little|portion|slice)|part)\b(?! or all)/i.test(after);
+  return (
+    PART_AFTER.test(after.trimEnd()) || PART_BEFORE.test(before) || /\b(?:whole|entire|full|all of)\b/i.test(span.words)
+  );
 }
 
 /** The subject of "when … exceeds". */
@@ -58,11 +63,13 @@ const ONE_ACTION = new RegExp(
   `\\b(?:(?!expenses)(?:${KINDS})s?|it|they|one|that$|this$|(?:some|any)thing|an?|any|each|every|single|amount|cost|price|size|value|figure|number|ticket)\\b`,
   "i",
 );
-const A_SUM = /(?:'ve|'s| ha(?:s|ve)) (?:already )?(?:spent|paid|used|invested)\b|\b(?:running|cumulative|so far|(?:the|our|my|its) (?:tab|tally))\b/i;
+const A_SUM =
+  /(?:'ve|'s| ha(?:s|ve)) (?:already )?(?:spent|paid|used|invested)\b|\b(?:running|cumulative|so far|(?:the|our|my|its) (?:tab|tally))\b/i;
 
 /** "Ask me when the tab exceeds $5,000" is about a sum, and "when NVDA exceeds $500" about a price. */
 export function isOfNoOneAction({ span, facts }: Reading, hasStocks: boolean): boolean {
-  if (!facts.some((fact) => fact.says === "limit" && fact.field === "limits.approvalAboveUsd" && fact.value)) return false;
+  if (!facts.some((fact) => fact.says === "limit" && fact.field === "limits.approvalAboveUsd" && fact.value))
+    return false;
   if (A_SUM.test(span.words)) return true;
   const [, subject] = WHAT_EXCEEDS.exec(span.words) ?? [];
   if (!subject || span.has("perAction", "atOnce", "each")) return false;
