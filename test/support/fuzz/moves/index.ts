@@ -166,6 +166,7 @@ export const MOVES = {
   reject: [60, intents.pay, added(holds.reject), intents.resend],
   payInvoiceAgain: [40, added(intents.payInvoiceAgain), added(holds.reject), intents.resend],
   fundTab: [150, added(intents.fundTab), ...times(2, tabs.call)],
+  topUp: [40, ...times(3, added(intents.fundTab)), tabs.call],
   callTab: [60, tabs.call],
   closeTab: [70, tabs.close, tabs.call],
   setSpenders: [10, added(tabs.setSpenders)],

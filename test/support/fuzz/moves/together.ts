@@ -1,6 +1,6 @@
 // Transactions of many calls: the creation, the sender's own calls, and relayed batches.
 import { deepStrictEqual } from "node:assert";
-import { type Address, decodeFunctionData, getAbiItem, zeroAddress } from "viem";
+import { type Address, decodeFunctionData, getAbiItem, zeroAddress, zeroHash } from "viem";
 import { Covenant } from "../../../../src/chain/generated/Covenant.ts";
 import { sum } from "../../../../src/core/amounts.ts";
 import { BOUNDS } from "../../../../src/core/bounds.ts";
@@ -77,6 +77,20 @@ export async function importPast(world: World, dice: Dice, faults = 0): Promise<
   );
 }
 
+/** A call that the owner could make a moment later, and that a creation may not carry. */
+function plant({ batch, now }: World, dice: Dice): void {
+  const { approve, proposeOwner, proposeGovernor, setSpenders, permitFreeSales } = calls.covenant;
+  const key = dice.pick(CAST.owners.slice(1));
+  const planted = [
+    approve(zeroHash, now + DAY),
+    proposeOwner(key),
+    proposeGovernor(key),
+    setSpenders([]),
+    permitFreeSales(true),
+  ];
+  batch?.spoilt.push({ calls: [...batch.calls, dice.pick(planted)], why: "A creation only sets rules." });
+}
+
 async function setUp(world: World, dice: Dice): Promise<void> {
   for (const token of world.stage.tokens) await rules.classifyAs(world, token, token.kind);
   const { setConditions, setBudgets, setName } = conditions;
@@ -91,6 +105,7 @@ async function setUp(world: World, dice: Dice): Promise<void> {
   ];
   for (const move of dice.some(moves, 85)) await move(world, dice);
   if (world.state.grants.size > 0) await grants.delegate(world, dice);
+  if (dice.percent(40)) plant(world, dice);
   for (let tries = dice.pick([0, 3, 3]); tries > 0; tries--) await importPast(world, dice, 40);
   if (world.state.last?.kind === "PastImported") await setName(world, dice);
 }
