@@ -2,16 +2,17 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { buildOf } from "../../src/audit/judge/builds.ts";
+import { RELEASED_BUILDS } from "../../src/audit/judge/builds.ts";
 import { judge, verify } from "../../src/audit/index.ts";
-import { PAST_BUILDS } from "../../src/audit/judge/past-builds.ts";
+import { RELEASED } from "../../src/chain/deploy/released.ts";
 import * as library from "../../src/index.ts";
+import { buildOf } from "../support/builds.ts";
 import { covenant, scratchFolder } from "../support/cli.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { unpacked, VERSION_1, version1World } from "../support/version1.ts";
 
-test("the audit's hashes of version 1 are those of its artifacts", () => {
-  expect(PAST_BUILDS).toEqual([buildOf(VERSION_1)]);
+test("the audit's released builds are version 2, which is today's, and version 1", () => {
+  expect(RELEASED_BUILDS).toEqual([buildOf(RELEASED), buildOf(VERSION_1)]);
 });
 
 describe("a version 1 Covenant", () => {

@@ -1,7 +1,7 @@
 // Whether the deployed code is a released build, with its links and immutables pointing where they should.
 import { type Address, encodeAbiParameters, getAddress, type Hex, numberToHex, pad, zeroAddress } from "viem";
 import { bytesSchema } from "../../core/schemas.ts";
-import { type Build, fillingOf, releasedBuilds } from "./builds.ts";
+import { type Build, fillingOf, RELEASED_BUILDS } from "./builds.ts";
 import type { RecordedAs } from "../read/recorded.ts";
 import type { AuditRun } from "../run.ts";
 
@@ -38,7 +38,7 @@ async function inspect(
   name: string,
   address: Address,
   immutables: Hex[],
-  builds = releasedBuilds(),
+  builds = RELEASED_BUILDS,
 ): Promise<Component[]> {
   const code = await codeOf(run, address);
   const found = code && recognise(code, name, immutables, builds);
@@ -86,11 +86,9 @@ export function isReleasedCreation(
   const parties = encodeAbiParameters([{ type: "address" }, { type: "address" }], [owner, oracle]).slice(2);
   const isInspected = ([library, digits]: [string, string]) =>
     components.some(({ name, address }) => name === library && address.toLowerCase() === `0x${digits}`);
-  return releasedBuilds()
-    .flatMap(({ creation }) => Object.entries(creation))
-    .some(([name, template]) => {
-      const end = 2 + 2 * template.size;
-      const hasParties = name === "Covenant" ? input.slice(end) === parties : input.startsWith(parties, end);
-      return hasParties && fillingOf(input.slice(0, end) as Hex, template)?.links.every(isInspected);
-    });
+  return RELEASED_BUILDS.flatMap(({ creation }) => Object.entries(creation)).some(([name, template]) => {
+    const end = 2 + 2 * template.size;
+    const hasParties = name === "Covenant" ? input.slice(end) === parties : input.startsWith(parties, end);
+    return hasParties && fillingOf(input.slice(0, end) as Hex, template)?.links.every(isInspected);
+  });
 }

@@ -1,8 +1,10 @@
 // The builds that have been released, each as the hashes of its code with the links and immutables blanked.
 import { type Hex, keccak256 } from "viem";
-import { type Artifact, linksOf, type Span } from "../../chain/artifact.ts";
-import { RELEASED } from "../../chain/deploy/released.ts";
-import { PAST_BUILDS } from "./past-builds.ts";
+import { VERSION_1 } from "./released/version-1.ts";
+import { VERSION_2 } from "./released/version-2.ts";
+
+/** Newest first. People's Covenants run each of these, so none may ever change or go. */
+export const RELEASED_BUILDS: readonly Build[] = [VERSION_2, VERSION_1];
 
 const ADDRESS_BYTES = 20;
 const WORD_BYTES = 32;
@@ -32,7 +34,7 @@ export interface Filling {
 const digitsAt = (code: Hex, start: number, length: number): string =>
   code.slice(2 + 2 * start, 2 + 2 * (start + length));
 
-function hashOf(code: Hex, { links, immutables }: Pick<Template, "links" | "immutables">): Hex {
+export function hashOf(code: Hex, { links, immutables }: Pick<Template, "links" | "immutables">): Hex {
   let blanked: string = code;
   const blank = (starts: number[], length: number) => {
     for (const start of starts) {
@@ -42,13 +44,6 @@ function hashOf(code: Hex, { links, immutables }: Pick<Template, "links" | "immu
   blank(Object.values(links).flat(), ADDRESS_BYTES);
   blank(immutables.flat(), WORD_BYTES);
   return keccak256(blanked as Hex);
-}
-
-function templateOf(code: Hex, references: Artifact["linkReferences"], slots: Span[][] = []): Template {
-  const starts = (spans: Span[]) => spans.map(({ start }) => start);
-  const links = Object.fromEntries(linksOf(references).map(([name, spans]) => [name, starts(spans)]));
-  const blanks = { links, immutables: slots.map(starts) };
-  return { size: code.length / 2 - 1, hash: hashOf(code, blanks), ...blanks };
 }
 
 /** Undefined unless the code is the template's, with one value in all the places of each link and each immutable. */
@@ -63,21 +58,3 @@ export function fillingOf(code: Hex, template: Template): Filling | undefined {
     links.length === Object.keys(template.links).length && immutables.length === template.immutables.length;
   return isUniform ? { links, immutables } : undefined;
 }
-
-export function buildOf({ CovenantWithSetup, ...contracts }: Record<string, Artifact>): Build {
-  const runtime = Object.entries(contracts).map(
-    ([name, { deployedBytecode, deployedLinkReferences, immutableReferences }]) => [
-      name,
-      templateOf(deployedBytecode, deployedLinkReferences, Object.values(immutableReferences)),
-    ],
-  );
-  const creation = [contracts.Covenant, CovenantWithSetup].flatMap((artifact) =>
-    artifact ? [[artifact.contractName, templateOf(artifact.bytecode, artifact.linkReferences)]] : [],
-  );
-  return { runtime: Object.fromEntries(runtime), creation: Object.fromEntries(creation) };
-}
-
-let known: Build[] | undefined;
-
-/** Today's first. It is hashed only when an audit needs it. */
-export const releasedBuilds = (): Build[] => (known ??= [buildOf(RELEASED), ...PAST_BUILDS]);

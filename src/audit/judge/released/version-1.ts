@@ -1,7 +1,7 @@
-// Earlier releases, as `buildOf` gives them from their artifacts. A test holds each to those artifacts.
-import type { Build } from "./builds.ts";
+// The contracts of release 0.1.0.
+import type { Build } from "../builds.ts";
 
-const VERSION_1: Build = {
+export const VERSION_1: Build = {
   runtime: {
     Covenant: {
       size: 21753,
@@ -81,5 +81,3 @@ const VERSION_1: Build = {
     },
   },
 };
-
-export const PAST_BUILDS: readonly Build[] = [VERSION_1];

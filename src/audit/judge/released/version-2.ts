@@ -1,0 +1,183 @@
+// The contracts of release 0.2.0.
+import type { Build } from "../builds.ts";
+
+export const VERSION_2: Build = {
+  runtime: {
+    Covenant: {
+      size: 17305,
+      hash: "0x9a389d3ae26a682997a15b00d6844677144c50007426686cbd438230de329526",
+      links: {
+        Calendar: [9690, 15239, 16390],
+        Annex: [31],
+        Portfolio: [12948],
+        Trades: [4586],
+      },
+      immutables: [[285, 545, 4085, 4439], [3876]],
+    },
+    Vault: {
+      size: 5111,
+      hash: "0x3fe9cb0143d365f50a4e9d4b480a6f9ff5b4b13889129bb21cd6878839f00758",
+      links: {},
+      immutables: [[295, 783, 1581, 1818, 1989, 3274, 3518]],
+    },
+    Oracle: {
+      size: 1790,
+      hash: "0xe9e6acb452ca40a592503e05e3afe8e1e1cdcbadf0433001cee5fa20df9d84e6",
+      links: {},
+      immutables: [[203, 717]],
+    },
+    Additions: {
+      size: 10648,
+      hash: "0x66f0faf33c2f1fb330f8a12caf7457b3565733ad8157985d8fd233273d10c2fa",
+      links: { Calendar: [2652, 4624] },
+      immutables: [[7]],
+    },
+    Annex: {
+      size: 17207,
+      hash: "0x2aee7636ede0f5de64e433c2e031acd54222fd6b86528e49cc5519a3e3603070",
+      links: {
+        Additions: [8296, 9158, 9315],
+        Approvals: [4218, 4498, 4908, 13376, 13607],
+        Controls: [606, 817, 1826, 5525, 6267, 7096, 7395, 7593, 7776, 8485, 11082, 11923],
+        Grants: [1621, 10280, 10654, 12167, 14144],
+        Imports: [12496],
+        Views: [31],
+        Mandates: [1025, 1303, 2114, 7960],
+        Names: [10900],
+        References: [3422],
+        TabUse: [8957, 10455],
+        Tabs: [6110],
+        Wallets: [6479, 8658, 9981, 11718, 12331],
+      },
+      immutables: [],
+    },
+    Approvals: {
+      size: 10909,
+      hash: "0xbe7ffd424fe9e8828ed51349103e929c7a58f68c98a607bfd7700a561ea7f9f1",
+      links: {},
+      immutables: [[8]],
+    },
+    Calendar: {
+      size: 2219,
+      hash: "0x93299b7fb1d258800d0e50c83f7fdb54e64ca06ae9b88e3c06d0121ceedc5192",
+      links: {},
+      immutables: [[567]],
+    },
+    Controls: {
+      size: 9734,
+      hash: "0xa02c66643036c5ff110a767a650ab544c90283918f6f270376fdf088c255a725",
+      links: {},
+      immutables: [[7]],
+    },
+    Grants: {
+      size: 16146,
+      hash: "0xff772bf7745ea5f451448f5d024ca29968e1ec6f15432d228fba24af746de2a9",
+      links: { Calendar: [13070] },
+      immutables: [[7]],
+    },
+    Imports: {
+      size: 5630,
+      hash: "0x129a44e9eab46061fcfb32a58ee6d3ebab749f1e2d67ae209ff42a7f81d1792d",
+      links: {},
+      immutables: [[39]],
+    },
+    Mandates: {
+      size: 15863,
+      hash: "0xab9988ef5cb8de4ecddc171d46d23f4c789cae7856fb21f87f7c14d6cd79ef65",
+      links: {},
+      immutables: [[7]],
+    },
+    Names: {
+      size: 5177,
+      hash: "0xc2b05acb98d9f4d81a40df5fb11774b6289d782b5904ed079e9512823c9badf0",
+      links: {},
+      immutables: [[920]],
+    },
+    Portfolio: {
+      size: 1791,
+      hash: "0xa0705e880a7a7425c2d179c2224b705291434f5cd053a1ad176f77e76996b62d",
+      links: {},
+      immutables: [],
+    },
+    References: {
+      size: 19274,
+      hash: "0xc0708c9a984690aa3c9f1d63f6494439f619391ee63ecf78b7bd3af93d018854",
+      links: { Calendar: [11462, 17948, 18418], Portfolio: [14665] },
+      immutables: [[61]],
+    },
+    Tab: {
+      size: 4229,
+      hash: "0xdc915595c3bdf4c6392854423ce7075bdccbfaf75b8e35a165136ed591ae4efa",
+      links: {},
+      immutables: [],
+    },
+    TabUse: {
+      size: 11438,
+      hash: "0x3d2a3228eb8d6628d894d3294332c7129c5042b1ae75b3dca73ad64202d91fe7",
+      links: { Calendar: [8405] },
+      immutables: [[7]],
+    },
+    Tabs: {
+      size: 19693,
+      hash: "0x5a4a6f802584c52fad60a818ad6b36c12d493382facef2433ae11ecb9ebf3bd6",
+      links: {
+        Calendar: [11310, 17646, 18855],
+        Tab: [4742],
+        Portfolio: [16803],
+      },
+      immutables: [[50]],
+    },
+    Trades: {
+      size: 18645,
+      hash: "0x8393712f3b86e1fc8786bddb218790bc6fe5124918d392739a120b50c7d0427a",
+      links: { Calendar: [9217, 15118, 17325], Portfolio: [11138, 11619] },
+      immutables: [[200]],
+    },
+    Views: {
+      size: 19365,
+      hash: "0xd192893f11fca75194981059e937f4fa249d15d8bd35d5c74fdbcd5482145b92",
+      links: {
+        Approvals: [8797],
+        Calendar: [2020, 2788, 16201],
+        Names: [1365, 13639],
+        References: [1140, 13274],
+        TabUse: [12237, 12565],
+        Tabs: [6440],
+        Trades: [579],
+      },
+      immutables: [],
+    },
+    Wallets: {
+      size: 7855,
+      hash: "0xa563e0b68dc21c7a469aaafa1c4b5bd0c1e9ab8bdaa6110e42c794c2f5696bb7",
+      links: {},
+      immutables: [[7]],
+    },
+  },
+  creation: {
+    Covenant: {
+      size: 23623,
+      hash: "0x8d49fa02244f749adb552c8a244cfaeb92e42beb536b7de01da7dc44e2e755a5",
+      links: {
+        Calendar: [10815, 16364, 17515],
+        Annex: [115, 1156],
+        Views: [1042],
+        Portfolio: [14073],
+        Trades: [5711],
+      },
+      immutables: [],
+    },
+    CovenantWithSetup: {
+      size: 24484,
+      hash: "0x87189394d35f6efe7071eba1b5267aa495904f8eebb7fde65964bfac8b9aba87",
+      links: {
+        Calendar: [11676, 17225, 18376],
+        Annex: [226, 2017],
+        Views: [1606],
+        Portfolio: [14934],
+        Trades: [6572],
+      },
+      immutables: [],
+    },
+  },
+};
