@@ -35,7 +35,7 @@ const CHAIN_NAMES: Record<number, string> = {
   [PRESETS["bsc-testnet"].chainId]: "BSC testnet",
 };
 
-export const chainName = (id: number): string => (CHAIN_NAMES[id] ? `${CHAIN_NAMES[id]} (${id})` : String(id));
+export const chainName = (id: number): string => (CHAIN_NAMES[id] ? `${CHAIN_NAMES[id]} (${id})` : `EVM chain ${id}`);
 
 /** Null where the host has no such file. Some hosts answer for a missing one with the page itself. */
 async function hosted(path: string): Promise<Blob | null> {

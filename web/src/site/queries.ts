@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import type { Hex } from "viem";
+import type { Address, Hex } from "viem";
 import { type CheckpointStore, judge, readLedger, readRecord, verify } from "../../../src/audit/index.ts";
-import { type Connection, Covenant, Governance } from "../../../src/browser.ts";
+import { type Connection, Covenant, Gas, Governance } from "../../../src/browser.ts";
 import { chainTime } from "../../../src/chain/index.ts";
 import { activityOf } from "../../../src/reports/index.ts";
 import { type Status, useSite } from "./context.ts";
@@ -67,8 +67,11 @@ export function useRecord({ records }: Status, enabled = true) {
 /** For what the mark cannot see, such as a price, or a token that is not listed. */
 const REREAD_MS = 60_000;
 
-/** All that moved or was refused, up to the newest block. */
-export function useActivity({ change }: Status) {
+/**
+ * All that moved or was refused, up to the newest block. Reading a long record holds the page up, so once the latest change
+ * is final, only a page that shows prices goes on reading.
+ */
+export function useActivity({ change }: Status, { showsPrices = false } = {}) {
   const { source, deployment, connection } = useSite();
   return useQuery({
     queryKey: ["activity", change?.mark],
@@ -78,7 +81,8 @@ export function useActivity({ change }: Status) {
     },
     placeholderData: keepPreviousData,
     staleTime: REREAD_MS,
-    refetchInterval: connection && REREAD_MS,
+    refetchInterval: ({ state }) =>
+      connection && (showsPrices || (state.data?.ledger.finalBlock ?? -1) < (change?.block ?? 0)) && REREAD_MS,
     gcTime: REREAD_MS,
   });
 }
@@ -98,6 +102,17 @@ export function useAudit({ change }: Status) {
     gcTime: 0,
   });
   return { audit: query, isBehind: query.isPlaceholderData || isShort(query.data) };
+}
+
+/** The chain's coin, where a key that has a role or a grant has too little of it for gas. */
+export function useLackingCoin(status: Status, key?: Address): string | undefined {
+  const { connection } = useSite();
+  const { data } = useQuery({
+    queryKey: ["gas", status.records],
+    queryFn: () => Gas.read(connection!, { ...status, approvers: status.approvers! }),
+    enabled: connection !== undefined,
+  });
+  return data?.keys.some(({ address, low }) => address === key && low) ? data.coin : undefined;
 }
 
 export function useGovernance({ records }: Status) {

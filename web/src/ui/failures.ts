@@ -13,15 +13,16 @@ export function forOwner(message: string): string {
   return message
     .replaceAll(/ (?:with|in) --rpc/g, "")
     .replaceAll(/([Rr])un (?:the same command|this|it) again/g, (_, r) => (r === "R" ? "Try again" : "try again"))
+    .replace(/: covenant grant revoke \d+/, ", revoke it under Agents.")
+    .replace(/runs covenant reject 0x\w+/, "rejects it in the Inbox")
     .replace(/^Reverted with \w+: (.)/, (_, first: string) => first.toUpperCase())
     .split(/(?<=\.) (?=[A-Z`])/)
     .filter((sentence, index) => index === 0 || !FOR_THE_CLI.test(sentence))
     .join(" ");
 }
 
-export function wordsOf(error: Error): string {
-  for (let cause: unknown = error; cause instanceof Object; cause = Reflect.get(cause, "cause")) {
-    if (Reflect.get(cause, "code") === DECLINED) return "The wallet declined, so that was not sent.";
-  }
-  return forOwner(messageOf(explainFailure(error)));
-}
+export const isDeclined = (error: unknown): boolean =>
+  error instanceof Object && (Reflect.get(error, "code") === DECLINED || isDeclined(Reflect.get(error, "cause")));
+
+export const wordsOf = (error: Error): string =>
+  isDeclined(error) ? "The wallet declined, so that was not sent." : forOwner(messageOf(explainFailure(error)));

@@ -1,4 +1,19 @@
-import { cloneElement, type ReactElement, type ReactNode, useId } from "react";
+import { cloneElement, type ComponentProps, type ReactElement, type ReactNode, useId } from "react";
+
+/** While it is off it does nothing. A disabled button would also drop the keyboard's focus. */
+export const Button = ({
+  isOff,
+  look = "",
+  onClick,
+  ...props
+}: ComponentProps<"button"> & { isOff: boolean; look?: string }) => (
+  <button
+    {...props}
+    className={`button ${look}`}
+    aria-disabled={isOff}
+    onClick={isOff ? (event) => event.preventDefault() : onClick}
+  />
+);
 
 interface FieldProps {
   label: string;

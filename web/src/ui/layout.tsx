@@ -72,6 +72,11 @@ export const More = ({ title, open, children }: { title: string; open?: boolean;
   </details>
 );
 
+/** Text to be copied. */
+export const Code = ({ children }: { children: string }) => (
+  <pre className="hex rounded-md bg-paper p-3 whitespace-pre-wrap">{children}</pre>
+);
+
 export const Figure = ({ label, children }: { label: string; children: ReactNode }) => (
   <div className="min-w-0">
     <dt className="aside">{label}</dt>

@@ -5,9 +5,10 @@ import type { Address, Hex as Hash } from "viem";
 import { type Connection, Covenant, Governance, type SendOptions } from "../../../src/browser.ts";
 import type { Call, Signer } from "../../../src/chain/index.ts";
 import { toJson } from "../../../src/core/index.ts";
-import { useSite } from "../site/context.ts";
+import { type Status, useSite } from "../site/context.ts";
 import { download } from "../site/files.ts";
 import { Dialog } from "../ui/dialog.tsx";
+import { Button } from "../ui/forms.tsx";
 import { Part } from "../ui/layout.tsx";
 import { Failure, Loaded, Loading, Notice, type Tone } from "../ui/states.tsx";
 import { Bullets, Hex, Named, Sentence } from "../ui/words.tsx";
@@ -25,12 +26,23 @@ export interface Plan {
   send?: (signer: Signer, options: SendOptions) => Promise<{ txs: Hash[]; resumed?: true }>;
   /** What came of it, where a transaction that is mined does not say. */
   outcome?: () => Promise<[Tone, string]>;
+  /** What someone else must sign after this. The dialog goes on to it. */
+  next?: () => Promise<Matter>;
+  /** Another way to the same end, which says when it has been taken. */
+  alternative?: (onTaken: () => void) => ReactNode;
+}
+
+interface Needs {
+  role: string;
+  accounts: readonly (Address | null)[];
 }
 
 export interface Matter {
   title: string;
+  /** Shown first, whoever is connected. */
+  preface?: ReactNode;
   /** Who may sign. Left out, anyone may. */
-  needs?: { role: string; accounts: readonly (Address | null)[] };
+  needs?: Needs;
   /** It is made afresh for each signer, and throws to refuse. */
   plan: (connection: Connection, from: Address) => Plan | Promise<Plan>;
   /** For the button that leaves without signing, where "Cancel" could mean the matter itself. */
@@ -38,10 +50,15 @@ export interface Matter {
   onSent?: () => void;
 }
 
-export const asOwner = ({ owner }: Record<"owner", Address | null>): Matter["needs"] => ({
+export const asOwner = ({ owner }: Record<"owner", Address | null>): Needs => ({
   role: "the owner",
   accounts: [owner],
 });
+
+export const asApprover = ({ roles, approvers }: Status): Needs =>
+  approvers?.accounts.length
+    ? { role: "an approver", accounts: approvers.accounts.map(({ address }) => address) }
+    : asOwner(roles);
 
 const AskContext = createContext<(matter: Matter) => void>(() => {});
 
@@ -81,23 +98,32 @@ function usePlan(matter: Matter, from: Address) {
 /** These follow the status by their keys, and are too slow to wait for. */
 const SLOW_QUERIES: unknown[] = ["audit", "activity"];
 
-function Review({ matter, actor, onClose }: { matter: Matter; actor: Actor; onClose: () => void }) {
+interface SigningProps {
+  matter: Matter;
+  onClose: () => void;
+  onNext: (matter: Matter) => void;
+}
+
+function Review({ matter, actor, onClose, onNext }: SigningProps & { actor: Actor }) {
   const connection = useSite().connection!;
   const queries = useQueryClient();
   const plan = usePlan(matter, actor.address);
   const sending = useSending(actor, async (signer, options) => {
-    const { calls, send, outcome } = plan.data!;
+    const { calls, send, outcome, next } = plan.data!;
     const transactions = calls.map(({ to, data }) => ({ role: "signer", to, data }));
     try {
       const sent = await (send?.(signer, options) ?? Covenant.send(connection, signer, { transactions }, options));
       matter.onSent?.();
+      // This part is done even if the next cannot be planned, and its lines have said what is left.
+      await next?.().then(onNext, () => {});
       return { ...sent, outcome: await outcome?.().catch(() => undefined) };
     } finally {
       await queries.invalidateQueries({ predicate: ({ queryKey }) => !SLOW_QUERIES.includes(queryKey[0]) });
     }
   });
 
-  const [{ data }, sent] = [plan, sending.data];
+  const [isTaken, setTaken] = useState(false);
+  const [{ data }, sent, isDone] = [plan, sending.data, sending.isSuccess || isTaken];
   return (
     <>
       <Loaded query={plan} doing="Checking">
@@ -120,18 +146,23 @@ function Review({ matter, actor, onClose }: { matter: Matter; actor: Actor; onCl
           <Sentence>{sent.outcome[1]}</Sentence>
         </Notice>
       )}
+      {!sent && data?.alternative?.(() => setTaken(true))}
       {sending.isPending && <Loading>Waiting for the signature and the chain</Loading>}
-      <Failure error={sending.error} />
-      {sending.error && <p className="aside">It is safe to try again here: what has gone out is not sent twice.</p>}
+      {sending.error && !isDone && (
+        <>
+          <Failure error={sending.error} />
+          <p className="aside">It is safe to try again here: what has gone out is not sent twice.</p>
+        </>
+      )}
       <Buttons
-        key={String(sending.isSuccess)}
-        close={sending.isSuccess ? "Done" : sending.isIdle ? (matter.dismiss ?? "Cancel") : "Close"}
+        key={String(isDone)}
+        close={isDone ? "Done" : sending.isIdle ? (matter.dismiss ?? "Cancel") : "Close"}
         onClose={onClose}
       >
-        {data && !sending.isSuccess && (
-          <button className="button button-main" disabled={sending.isPending} onClick={sending.start}>
+        {data && !isDone && (
+          <Button look="button-main" isOff={sending.isPending} onClick={sending.start}>
             Sign and send{data.calls.length > 1 && ` ${data.calls.length} transactions`}
-          </button>
+          </Button>
         )}
       </Buttons>
     </>
@@ -191,13 +222,15 @@ function Unsigned({ matter, onClose }: { matter: Matter; onClose: () => void }) 
   );
 }
 
-function Signing({ matter, onClose }: { matter: Matter; onClose: () => void }) {
+function Signing(props: SigningProps) {
   const { actor } = useCast();
-  const { title, needs } = matter;
+  const { matter, onClose } = props;
+  const { title, preface, needs } = matter;
   return (
     <Dialog title={title} onClose={onClose}>
+      {preface}
       {actor && (!needs || needs.accounts.includes(actor.address)) ? (
-        <Review key={actor.address} matter={matter} actor={actor} onClose={onClose} />
+        <Review key={`${title} ${actor.address}`} {...props} actor={actor} />
       ) : (
         <Unsigned matter={matter} onClose={onClose} />
       )}
@@ -213,7 +246,13 @@ export function SigningProvider({ children }: { children: ReactNode }) {
   return (
     <AskContext value={ask}>
       {children}
-      {matter && <Signing matter={matter} onClose={() => setMatter(undefined)} />}
+      {matter && (
+        <Signing
+          matter={matter}
+          onClose={() => setMatter(undefined)}
+          onNext={(next) => setMatter((open) => (open === matter ? next : open))}
+        />
+      )}
     </AskContext>
   );
 }

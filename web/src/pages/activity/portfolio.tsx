@@ -64,7 +64,7 @@ function Portfolio({ ledger }: { ledger: Ledger }) {
 }
 
 export const PortfolioPage = ({ status }: PageProps) => (
-  <Loaded query={useActivity(status)} doing="Reading the record">
+  <Loaded query={useActivity(status, { showsPrices: true })} doing="Reading the record">
     {({ ledger }) => <Portfolio ledger={ledger} />}
   </Loaded>
 );

@@ -1,11 +1,12 @@
 // From a grant to a running agent: its key, its gas and its MCP config.
-import { useQuery } from "@tanstack/react-query";
 import type { Address, Hex } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { Gas, type GrantStatus } from "../../../../src/browser.ts";
 import { InputError } from "../../../../src/core/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
+import { useLackingCoin } from "../../site/queries.ts";
+import { Code } from "../../ui/layout.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { Action } from "../../wallet/signing.tsx";
 
@@ -39,7 +40,7 @@ export function McpConfig({ grant }: { grant: GrantStatus }) {
       <p className="aside">
         Put this in the settings of the agent's MCP host, on a machine that has <code>covenant</code> installed.
       </p>
-      <pre className="hex rounded-md bg-paper p-3 whitespace-pre-wrap">{json}</pre>
+      <Code>{json}</Code>
       <button className="button" onClick={() => download("mcp.json", "application/json", `${json}\n`)}>
         Download the config
       </button>
@@ -47,18 +48,13 @@ export function McpConfig({ grant }: { grant: GrantStatus }) {
   );
 }
 
-/** Nothing where the agent has enough. */
-export function GasFor({ status, grant: { key, name } }: PageProps & { grant: GrantStatus }) {
-  const { connection } = useSite();
-  const { data } = useQuery({
-    queryKey: ["gas", status.records],
-    queryFn: () => Gas.read(connection!, { ...status, approvers: status.approvers! }),
-    enabled: connection !== undefined,
-  });
-  if (!data?.keys.some(({ address, low }) => address === key && low)) return null;
+/** Nothing where the key has enough. */
+export function GasFor({ status, holder: { key, name } }: PageProps & { holder: Pick<GrantStatus, "key" | "name"> }) {
+  const lacking = useLackingCoin(status, key);
+  if (!lacking) return null;
   return (
     <div className="flex flex-wrap items-center gap-2">
-      <Notice tone="warn">It has too little {data.coin} to pay for its transactions.</Notice>
+      <Notice tone="warn">Its key has too little {lacking} to pay for transactions.</Notice>
       <Action
         title={`Send gas to ${name}`}
         plan={async (connection, from) => {

@@ -71,11 +71,16 @@ function Agent({ status, grant, above, spentBy }: BranchProps & { grant: GrantSt
               <Limit label="In all" left={leftInAll} used={spentUsd} cap={budgetUsd} />
             </>
           ) : (
-            <p>It spent {usdWords(spentUsd)} in all, and can spend no more.</p>
+            <p>
+              It spent {usdWords(spentUsd)} in all, and{" "}
+              {state === "expired" && grant.follows.includes("expiry")
+                ? `can spend again once ${grant.parent ? `grant ${grant.parent}` : "the mandate"} is renewed. To end it for good, revoke it.`
+                : "can spend no more."}
+            </p>
           )}
         </div>
       </div>
-      {state === "active" && <GasFor status={status} grant={grant} />}
+      {state === "active" && <GasFor status={status} holder={grant} />}
       {connection && state !== "revoked" && (
         <>
           <More title="Change or revoke">

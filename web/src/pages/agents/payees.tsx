@@ -5,7 +5,7 @@ import { Field, Form } from "../../ui/forms.tsx";
 import { Card, More, Rows } from "../../ui/layout.tsx";
 import { Empty, Failure } from "../../ui/states.tsx";
 import { Hex, Sentence } from "../../ui/words.tsx";
-import { useSignMandate } from "../mandate/sign.ts";
+import { useSignMandate } from "../mandate/sign.tsx";
 import { Budgets } from "../vault/budgets.tsx";
 import { BudgetFields, budgetsAfter, type BudgetValues, useSpent } from "./parts.tsx";
 

@@ -5,7 +5,7 @@ import { isDecided, quote } from "../../../../src/core/index.ts";
 import { unlistedIn } from "../../../../src/reports/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { useAudit, useRecord } from "../../site/queries.ts";
-import { Field, Form } from "../../ui/forms.tsx";
+import { Button, Field, Form } from "../../ui/forms.tsx";
 import { Card, Columns, More, Rows } from "../../ui/layout.tsx";
 import { Reasons } from "../../ui/reasons.tsx";
 import { Badge, Empty, Loaded } from "../../ui/states.tsx";
@@ -92,9 +92,9 @@ export function AuditPage({ status }: PageProps) {
   const [{ audit, isBehind }, record] = [useAudit(status), useRecord(status)];
   const answer = connection && ((finding: Finding) => <Acknowledge status={status} finding={finding} />);
   const again = connection && (
-    <button className="button" disabled={audit.isFetching} onClick={() => void audit.refetch()}>
+    <Button isOff={audit.isFetching} onClick={() => void audit.refetch()}>
       {audit.isFetching ? "Running…" : "Run again"}
-    </button>
+    </Button>
   );
   return (
     <>

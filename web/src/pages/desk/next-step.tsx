@@ -16,9 +16,11 @@ import {
 import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
 import { REFRESH_MS } from "../../site/queries.ts";
+import { forOwner } from "../../ui/failures.ts";
+import { Button } from "../../ui/forms.tsx";
 import { Failure, Loaded, Notice } from "../../ui/states.tsx";
 import { Bullets, Hex, Sentence } from "../../ui/words.tsx";
-import { Action, asOwner } from "../../wallet/signing.tsx";
+import { Action, asApprover } from "../../wallet/signing.tsx";
 import { EvidenceResult } from "../audit/results.tsx";
 import { approvalOf } from "./holds.tsx";
 import { nameIn, OwnerOnly } from "./parts.tsx";
@@ -52,7 +54,7 @@ function Approval({ status, request }: Props) {
           <Notice tone={warnings.length > 0 ? "warn" : "good"} title="Checked in this browser">
             The intent pays exactly this basket, and hashes to <Hex>{request.intentHash!}</Hex>.
           </Notice>
-          <Action title="Approve" look="button-main mr-2" needs={asOwner(status.roles)} plan={plan}>
+          <Action title="Approve" look="button-main mr-2" needs={asApprover(status)} plan={plan}>
             Review and approve
           </Action>
         </>
@@ -95,17 +97,17 @@ export function NextStep({ status, request }: Props) {
   const { id, state, message, stall, review, verdicts, advice, decision } = request;
   const change = useChange();
   const button = (words: string, action: string, body?: object, look = "") => (
-    <button
-      className={`button ${look}`}
-      disabled={change.isPending}
+    <Button
+      look={look}
+      isOff={change.isPending}
       onClick={() => change.mutate({ path: `requests/${encodeURIComponent(id)}/${action}`, body })}
     >
       {words}
-    </button>
+    </Button>
   );
   const stalled = stall && (
     <Notice tone="warn" title={hasEnded(state) ? "Not ended on chain" : "Why it waits"}>
-      <Sentence>{stall}</Sentence>
+      <Sentence>{forOwner(stall)}</Sentence>
     </Notice>
   );
   if (isWorking(state) && !stall) return null;

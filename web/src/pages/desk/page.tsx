@@ -14,7 +14,8 @@ import { listOf, RefusedError } from "../../../../src/core/index.ts";
 import { useRoute } from "../../route.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { REFRESH_MS } from "../../site/queries.ts";
-import { Field } from "../../ui/forms.tsx";
+import { forOwner } from "../../ui/failures.ts";
+import { Button, Field } from "../../ui/forms.tsx";
 import { Card, Columns, Rows } from "../../ui/layout.tsx";
 import { Empty, Failure, Loaded } from "../../ui/states.tsx";
 import { when } from "../../ui/words.tsx";
@@ -62,15 +63,15 @@ function NewRequest({ status, catalogue }: PageProps & { catalogue: UseQueryResu
               )}
             </p>
             <OwnerOnly status={status}>
-              <button
-                className="button button-main"
-                disabled={!list.trim() || asking.isPending}
+              <Button
+                look="button-main"
+                isOff={!list.trim() || asking.isPending}
                 onClick={() =>
                   asking.mutate({ path: "requests", body: { list }, key: `${form} ${keccak256(toHex(list.trim()))}` })
                 }
               >
                 Ask the agents
-              </button>
+              </Button>
             </OwnerOnly>
             <Failure error={asking.error} />
           </>
@@ -107,7 +108,7 @@ function Requests() {
                   <p className="aside">
                     <StateBadge state={state} /> {when(createdAt)}
                   </p>
-                  {stall && <p className="aside line-clamp-2 wrap-anywhere">{stall}</p>}
+                  {stall && <p className="aside line-clamp-2 wrap-anywhere">{forOwner(stall)}</p>}
                 </li>
               )}
             </Rows>

@@ -4,6 +4,7 @@ import { describeNeed, type DeskRequest, isWorking, requestSchema, totalOf } fro
 import { usdWords } from "../../../../src/mandate/index.ts";
 import type { PageProps } from "../../site/context.ts";
 import { REFRESH_MS } from "../../site/queries.ts";
+import { forOwner } from "../../ui/failures.ts";
 import { Card, Columns, More } from "../../ui/layout.tsx";
 import { Badge, Loaded, Loading, Notice } from "../../ui/states.tsx";
 import { Bullets, Sentence } from "../../ui/words.tsx";
@@ -87,8 +88,8 @@ function Verdicts({ request: { verdicts, offers, lines, items, intent } }: { req
   );
 }
 
-function Timeline({ request: { id, state, stall } }: { request: DeskRequest }) {
-  const events = useTimeline(id);
+function Timeline({ request }: { request: DeskRequest }) {
+  const events = useTimeline(request);
   return (
     <Card title="Timeline" about="What each agent did, as it happens.">
       <div role="log">
@@ -98,13 +99,13 @@ function Timeline({ request: { id, state, stall } }: { request: DeskRequest }) {
               <span className="font-medium capitalize">{actor}</span>{" "}
               <span className="text-xs text-muted">{new Date(at).toLocaleTimeString()}</span>
               <p className="text-muted">
-                <Sentence brief>{message}</Sentence>
+                <Sentence brief>{forOwner(message)}</Sentence>
               </p>
             </li>
           ))}
         </ol>
       </div>
-      {isWorking(state) && !stall && <Loading>The agents are at work</Loading>}
+      {isWorking(request.state) && !request.stall && <Loading>The agents are at work</Loading>}
     </Card>
   );
 }

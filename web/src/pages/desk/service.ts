@@ -59,19 +59,23 @@ export function useChange(onDone?: (request: api.DeskRequest) => void) {
   });
 }
 
-/** A request's events as they happen. The browser reconnects by itself, from the last one. */
-export function useTimeline(id: string): api.DeskEvent[] {
+/**
+ * A request's events as they happen. The browser reconnects by itself until the request has ended. Its hold may be
+ * rejected or paid after that, so the stream is opened again whenever an ended request changes.
+ */
+export function useTimeline({ id, state, message, stall }: api.DeskRequest): api.DeskEvent[] {
+  const ending = api.hasEnded(state) && `${message} ${stall}`;
   const queries = useQueryClient();
   const [events, setEvents] = useState<api.DeskEvent[]>([]);
   useEffect(() => {
     const stream = new EventSource(`v1/requests/${encodeURIComponent(id)}/events`);
     stream.addEventListener("message", ({ data }: MessageEvent<string>) => {
       const event = api.eventSchema.parse(JSON.parse(data));
-      setEvents((earlier) => [...earlier.slice(0, event.id - 1), event]);
+      setEvents((earlier) => (event.id > earlier.length ? [...earlier, event] : earlier));
       void queries.invalidateQueries({ queryKey: ["desk"] });
       if (!api.isWorking(event.state)) void queries.invalidateQueries({ queryKey: ["status"] });
     });
     return () => stream.close();
-  }, [id, queries]);
+  }, [id, ending, queries]);
   return events;
 }

@@ -1,7 +1,7 @@
 import { type Connection, type Council, councilInWords, type Governance } from "../../../../src/browser.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { useGovernance, useRecord } from "../../site/queries.ts";
-import { Field, valuesOf } from "../../ui/forms.tsx";
+import { Button, Field, valuesOf } from "../../ui/forms.tsx";
 import { Card, Columns } from "../../ui/layout.tsx";
 import { Badge, Empty, Failure, Loaded } from "../../ui/states.tsx";
 import { Named, Sentence } from "../../ui/words.tsx";
@@ -72,9 +72,7 @@ function Limits({ status: { mandate }, connection }: PageProps & { connection: C
             />
           </Field>
         ))}
-        <button className="button" disabled={propose.isPending}>
-          Propose
-        </button>
+        <Button isOff={propose.isPending}>Propose</Button>
       </form>
       <Failure error={propose.error} />
     </Card>

@@ -1,40 +1,22 @@
 // One held intent: who asked, for what, why it waits, and the answers.
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Connection, Hold, type HoldStatus, Intent, type IntentOutcome } from "../../../../src/browser.ts";
+import { type Connection, Hold, type HoldStatus, Intent } from "../../../../src/browser.ts";
 import { listOf, plural, quote } from "../../../../src/core/index.ts";
 import { usdWords } from "../../../../src/mandate/index.ts";
 import { type PageProps, useSite } from "../../site/context.ts";
 import { Field } from "../../ui/forms.tsx";
 import { Reasons } from "../../ui/reasons.tsx";
-import { Badge, Loaded, Notice, type Tone } from "../../ui/states.tsx";
+import { Badge, Loaded, Notice } from "../../ui/states.tsx";
 import { Bullets, Sentence, when } from "../../ui/words.tsx";
 import { useCast } from "../../wallet/actor.tsx";
-import { Action } from "../../wallet/signing.tsx";
+import { Action, asApprover } from "../../wallet/signing.tsx";
+import { type Sign, WithoutGas } from "./signed.tsx";
+import { askedIn, repeatsOf, resultOf } from "./words.ts";
 
 type Props = PageProps & { hold: HoldStatus };
 
-export function resultOf({ state, summary, decision, hold }: IntentOutcome): [Tone, string] {
-  const unpaid = decision.payouts?.filter(({ paid }) => !paid).map(({ name }) => name) ?? [];
-  if (state === "approved") return ["good", "It is approved. Nothing moves until the agent sends it again."];
-  if (state === "held") return ["warn", `It has ${hold!.votes.length} of ${plural(hold!.quorum, "approval")}.`];
-  if (state !== "allowed") return ["plain", summary.replace(" Ask anew.", " The agent must ask anew.")];
-  if (decision.execution === "completed") return ["good", `It was carried out, for ${usdWords(decision.usd)}.`];
-  if (decision.execution === "partial") return ["warn", `It was partly paid. Not paid: ${listOf(unpaid)}.`];
-  return ["warn", "It was allowed, and the token or the exchange refused it, so nothing moved."];
-}
-
-const askedIn = ({ agent, description }: Pick<HoldStatus, "agent" | "description">): string[] => [
-  ...description.map((line) => `${line}.`),
-  `Asked by ${agent}.`,
-];
-
-const repeatsOf = ({ timesPaid, paidSince }: Pick<HoldStatus, "timesPaid" | "paidSince">): string[] => [
-  ...(timesPaid > 0 ? [`This reference has been paid before, in ${plural(timesPaid, "payment")}.`] : []),
-  ...(paidSince ? [`The same payment has been made since this was held, on ${when(paidSince)}.`] : []),
-];
-
-function Answers({ status: { roles, approvers }, hold, connection }: Props & { connection: Connection }) {
+function Answers({ status, hold, connection }: Props & { connection: Connection }) {
   const { intent: hash, votes, quorum, timesPaid, approvedUntil } = hold;
   const { actor } = useCast();
   const [note, setNote] = useState("");
@@ -43,11 +25,11 @@ function Answers({ status: { roles, approvers }, hold, connection }: Props & { c
     queryFn: () => Intent.find(connection, hash),
     staleTime: "static",
   });
-  const named = approvers?.accounts.map(({ address }) => address) ?? [];
-  const deciders =
-    named.length > 0 ? { role: "an approver", accounts: named } : { role: "the owner", accounts: [roles.owner] };
+  const deciders = asApprover(status);
   const isModern = connection.contractVersion > 1;
   const outcome = async () => resultOf(await Intent.outcome(connection, hash));
+  const withoutGas = (sign: Sign) => (onSigned: () => void) =>
+    isModern && <WithoutGas status={status} sign={sign} onSigned={onSigned} />;
 
   const approve = ({ kind, intent }: NonNullable<typeof entry.data>) => {
     const isLast = votes.filter(({ by }) => by !== actor?.address).length + 1 >= quorum;
@@ -60,7 +42,8 @@ function Answers({ status: { roles, approvers }, hold, connection }: Props & { c
         look="button-main"
         needs={deciders}
         plan={async (_, by) => {
-          const plan = await Hold.planApprove(connection, hash, { by, send, payAgain: timesPaid > 0 });
+          const payAgain = timesPaid > 0;
+          const plan = await Hold.planApprove(connection, hash, { by, send, payAgain });
           const then = send
             ? "It is carried out now, once."
             : `This approval lasts until ${plan.approvedUntil}, for one use.`;
@@ -69,6 +52,7 @@ function Answers({ status: { roles, approvers }, hold, connection }: Props & { c
             warnings: repeatsOf(plan),
             calls: plan.transactions,
             outcome,
+            alternative: withoutGas((signer) => Hold.signApproval(connection, signer, hash, { payAgain })),
           };
         }}
       >
@@ -88,10 +72,13 @@ function Answers({ status: { roles, approvers }, hold, connection }: Props & { c
         <Action
           title="Take the approval back"
           needs={deciders}
-          plan={async () => ({
-            lines: [...askedIn(hold), "It goes back to waiting."],
-            calls: (await Hold.planUnapprove(connection, hash)).transactions,
-          })}
+          plan={async (_, by) => {
+            const plan = await Hold.planUnapprove(connection, hash, { by });
+            const then = plan.approvedUntil
+              ? `The others' approvals still carry it, until ${plan.approvedUntil}. To stop it, reject it.`
+              : "It goes back to waiting.";
+            return { lines: [...askedIn(hold), then], calls: plan.transactions };
+          }}
         >
           Take back
         </Action>
@@ -100,11 +87,15 @@ function Answers({ status: { roles, approvers }, hold, connection }: Props & { c
         <>
           <Action
             title="Reject"
-            needs={{ role: "the owner or an approver", accounts: [roles.owner, ...named] }}
+            needs={{ role: "the owner or an approver", accounts: [status.roles.owner, ...deciders.accounts] }}
             plan={async (_, by) => {
               const plan = await Hold.planReject(connection, hash, { by, note });
               const said = plan.note ? [`Tell the agent, on the public record: ${quote(plan.note)}.`] : [];
-              return { lines: ["Refuse this for good:", ...askedIn(plan), ...said], calls: plan.transactions };
+              return {
+                lines: ["Refuse this for good:", ...askedIn(plan), ...said],
+                calls: plan.transactions,
+                alternative: withoutGas((signer) => Hold.signRejection(connection, signer, hash, { note })),
+              };
             }}
           >
             Reject

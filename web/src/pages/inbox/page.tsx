@@ -11,7 +11,9 @@ import { Card, Rows } from "../../ui/layout.tsx";
 import { Badge, Empty, Failure, Loaded, Notice } from "../../ui/states.tsx";
 import { Bullets, Sentence } from "../../ui/words.tsx";
 import { read } from "../desk/service.ts";
-import { Held, resultOf } from "./held.tsx";
+import { Held } from "./held.tsx";
+import { SendSigned } from "./signed.tsx";
+import { resultOf } from "./words.ts";
 
 type Props = PageProps & { connection: Connection };
 
@@ -108,6 +110,7 @@ export function InboxPage({ status }: PageProps) {
             </li>
           )}
         </Rows>
+        {holds.length > 0 && connection.contractVersion > 1 && <SendSigned connection={connection} />}
       </Card>
       <Elsewhere connection={connection} />
     </>

@@ -7,16 +7,17 @@ import { type PageProps, type Status, useSite } from "../../site/context.ts";
 import { useGovernance } from "../../site/queries.ts";
 import { useStored } from "../../site/stored.ts";
 import { Changes } from "../../ui/changes.tsx";
+import { Button } from "../../ui/forms.tsx";
 import { Card, Part } from "../../ui/layout.tsx";
 import { Empty, Failure, Loaded } from "../../ui/states.tsx";
 import { DraftReading, Editor, Reading, useCompiled } from "./editor.tsx";
-import { useSignMandate } from "./sign.ts";
+import { useSignMandate } from "./sign.tsx";
 import { Trial } from "./trial.tsx";
 
 interface SignProps extends PageProps {
   connection: Connection;
   text: string;
-  onSent: () => void;
+  onSent: (rest?: string) => void;
 }
 
 function Sign({ status, connection, text, onSent }: SignProps) {
@@ -26,13 +27,14 @@ function Sign({ status, connection, text, onSent }: SignProps) {
     <Loaded query={useGovernance(status)} doing="Finding the governor">
       {({ governor: { kind } }) => (
         <>
-          <button
-            className="button button-main"
+          <Button
+            look="button-main"
+            isOff={signing.isPending}
             aria-haspopup="dialog"
             onClick={() => signing.mutate({ title: "Sign the mandate", draft, onSent })}
           >
             {kind === "safe" || kind === "timelock" ? "Propose to the council" : "Sign the mandate"}
-          </button>
+          </Button>
           <Failure error={signing.error} />
         </>
       )}
@@ -89,7 +91,7 @@ function Workbench({ status, known }: PageProps & { known: Omit<CompileOptions, 
                 <DraftReading draft={draft} />
               </div>
             </Part>
-            {connection && <Sign status={status} connection={connection} text={text} onSent={() => write()} />}
+            {connection && <Sign status={status} connection={connection} text={text} onSent={write} />}
           </Card>
         ) : (
           <Card title="In force" about={current && `Version ${status.mandateVersion} of the rules.`}>

@@ -9,7 +9,7 @@ import { type PageProps, useSite } from "../../site/context.ts";
 import { download } from "../../site/files.ts";
 import { chainName } from "../../site/open.ts";
 import { useAudit } from "../../site/queries.ts";
-import { Field } from "../../ui/forms.tsx";
+import { Button, Field } from "../../ui/forms.tsx";
 import { Card, Columns, Facts } from "../../ui/layout.tsx";
 import { Empty, Failure, Loaded } from "../../ui/states.tsx";
 import { OutOfDate } from "../audit/results.tsx";
@@ -86,13 +86,12 @@ export function TrackRecord({ status, record }: PageProps & { record: CheckedRec
                       ))}
                     </select>
                   </Field>
-                  <button
-                    className="button"
-                    disabled={audit.isFetching || identity.isPending || record.entries.length < verified.records}
+                  <Button
+                    isOff={audit.isFetching || identity.isPending || record.entries.length < verified.records}
                     onClick={save}
                   >
                     Download the card
-                  </button>
+                  </Button>
                 </div>
                 {isBehind && <OutOfDate />}
                 <Failure title="The identity was not read" error={identity.error} />

@@ -1,35 +1,36 @@
 import { useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
-import { type Address, formatEther } from "viem";
+import { formatEther } from "viem";
 import { Covenant, CovenantError } from "../../../../src/browser.ts";
-import type { openNode } from "../../../../src/chain/index.ts";
-import { plural } from "../../../../src/core/index.ts";
-import { type Compiled, type Mandate, readBack } from "../../../../src/mandate/index.ts";
+import { parseAddress, plural } from "../../../../src/core/index.ts";
+import { type Mandate, readBack } from "../../../../src/mandate/index.ts";
 import { chainName } from "../../site/open.ts";
 import { noteCreated } from "../../site/stored.ts";
 import { Dialog } from "../../ui/dialog.tsx";
+import { isDeclined } from "../../ui/failures.ts";
+import { Button } from "../../ui/forms.tsx";
 import { Failure, Loaded, Loading } from "../../ui/states.tsx";
 import { Bullets } from "../../ui/words.tsx";
 import type { Actor } from "../../wallet/actor.tsx";
 import { useSending } from "../../wallet/sending.ts";
 import { Buttons } from "../../wallet/signing.tsx";
-
-export interface Place {
-  rpc: string[];
-  node: Awaited<ReturnType<typeof openNode>>;
-  coin: { symbol: string; address: Address };
-}
+import { type Answers, noteBegun, noteFinished } from "./answers.ts";
+import type { Place } from "./place.ts";
 
 interface Props {
   place: Place;
   actor: Actor;
-  text: string;
-  draft: Compiled;
+  answers: Answers;
+  mandate: Mandate;
   onClose: () => void;
 }
 
-const linesOf = ({ chainId, owner, cost, node, shared, mandate }: Covenant.DeployPlan, { coin }: Place): string[] => [
+const linesOf = (
+  { chainId, owner, updater, cost, node, shared, mandate }: Covenant.DeployPlan,
+  { coin }: Place,
+): string[] => [
   `Create a Covenant and its Vault on ${chainName(chainId)}, owned by ${owner}, for ${coin.symbol} at ${coin.address}.`,
+  ...(updater ? [`First create an oracle, in one more transaction. Only ${updater} can post its prices.`] : []),
   `It costs at most about ${Number(formatEther(cost)).toPrecision(2)} ${node.chain?.nativeCurrency.symbol} in gas.`,
   ...(shared.length > 0
     ? [
@@ -39,32 +40,43 @@ const linesOf = ({ chainId, owner, cost, node, shared, mandate }: Covenant.Deplo
   ...readBack(mandate!),
 ];
 
-export function Creation({ place, actor, text, draft, onClose }: Props) {
-  const { rpc, coin, node } = place;
-  // "For 90 days" compiles anew each time, and a creation that is taken up again must be the very same.
-  const begun = `begun ${node.chain.id} ${text}`;
+export function Creation({ place, actor, answers, mandate, onClose }: Props) {
+  const { rpc, coin, market } = place;
   const [mined, setMined] = useState(0);
   const [restart, setRestart] = useState(false);
   const plan = useQuery({
     queryKey: ["creation", useId()],
     queryFn: () =>
       Covenant.planDeploy({
+        ...market,
         rpc,
         owner: actor.address,
+        updater: mandate.trading ? parseAddress(answers.updater) : undefined,
         stablecoins: { [coin.symbol]: coin.address },
-        mandate: (JSON.parse(sessionStorage.getItem(begun) ?? "null") as Mandate | null) ?? draft.mandate,
+        mandate,
       }),
     staleTime: "static",
     gcTime: 0,
   });
   const sending = useSending(actor, async (signer, options) => {
-    sessionStorage.setItem(begun, JSON.stringify(plan.data!.mandate));
+    const send: typeof signer.send = (call, onSigned) => {
+      if (!call.to) noteBegun({ answers, mandate: plan.data!.mandate! });
+      return signer.send(call, onSigned).catch((error: unknown) => {
+        if (isDeclined(error)) noteBegun();
+        throw error;
+      });
+    };
     const queryOf = ({ deployment }: Covenant.Deployed) =>
       String(new URLSearchParams([["contract", deployment.covenant], ...rpc.map((url) => ["rpc", url])]));
     setRestart(false);
     const save = (made: Covenant.Deployed) => noteCreated(queryOf(made));
-    const deployed = await Covenant.deploy(signer, plan.data!, { ...options, restart, onMined: setMined, save });
-    sessionStorage.removeItem(begun);
+    const deployed = await Covenant.deploy({ ...signer, send }, plan.data!, {
+      ...options,
+      restart,
+      onMined: setMined,
+      save,
+    });
+    noteFinished();
     location.assign(`?${queryOf(deployed)}#/setup`);
   });
   const isBusy = sending.isPending || sending.isSuccess;
@@ -86,9 +98,9 @@ export function Creation({ place, actor, text, draft, onClose }: Props) {
       )}
       <Buttons close={sending.isIdle ? "Cancel" : "Close"} onClose={onClose}>
         {plan.data && (
-          <button className="button button-main" disabled={isBusy} onClick={sending.start}>
+          <Button look="button-main" isOff={isBusy} onClick={sending.start}>
             Sign and send
-          </button>
+          </Button>
         )}
       </Buttons>
     </Dialog>

@@ -1,21 +1,20 @@
 // From nothing to a Covenant: a chain, a wallet and a mandate.
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useState } from "react";
-import { erc20Abi } from "viem";
-import { chainTime, openNode, PRESETS } from "../../../../src/chain/index.ts";
-import { type Deployment, InputError, parseAddress, printable } from "../../../../src/core/index.ts";
+import { chainTime, PRESETS } from "../../../../src/chain/index.ts";
+import type { Deployment } from "../../../../src/core/index.ts";
+import { readBack } from "../../../../src/mandate/index.ts";
 import { chainName } from "../../site/open.ts";
-import { useStored } from "../../site/stored.ts";
-import { Field, Form } from "../../ui/forms.tsx";
-import { Card, Wordmark } from "../../ui/layout.tsx";
+import { Button, Field, Form } from "../../ui/forms.tsx";
+import { Card, More, Part, Wordmark } from "../../ui/layout.tsx";
 import { Failure, Loading, Notice } from "../../ui/states.tsx";
-import { Hex } from "../../ui/words.tsx";
+import { Bullets, Hex } from "../../ui/words.tsx";
 import { Choices } from "../../wallet/account.tsx";
 import { ActorProvider, useCast } from "../../wallet/actor.tsx";
 import { DraftReading, Editor, useCompiled } from "../mandate/editor.tsx";
-import { Creation, type Place } from "./creation.tsx";
-
-type Typed = Record<"rpc" | "coin", string>;
+import { type Answers, begunWith, useAnswers } from "./answers.ts";
+import { Creation } from "./creation.tsx";
+import { type Place, placeOf } from "./place.ts";
 
 const KNOWN = [PRESETS.bsc, PRESETS.base].flatMap(({ chainId, rpc, stablecoins }) =>
   Object.entries(stablecoins).map(([symbol, { address }]) => ({
@@ -24,18 +23,40 @@ const KNOWN = [PRESETS.bsc, PRESETS.base].flatMap(({ chainId, rpc, stablecoins }
   })),
 );
 
-async function placeOf(typed: Typed): Promise<Place> {
-  const [rpc, address] = [typed.rpc.trim().split(/[\s,]+/), parseAddress(typed.coin)];
-  const node = await openNode(rpc);
-  const symbol = await node.readContract({ address, abi: erc20Abi, functionName: "symbol" }).catch((cause: unknown) => {
-    throw new InputError("NOT_A_TOKEN", `No token answers at ${address} on this chain. Check both.`, { cause });
-  });
-  return { rpc, node, coin: { symbol: printable(symbol), address } };
+interface StepProps {
+  place: Place;
+  answers: Answers;
+  answer: (changes: Partial<Answers>) => void;
 }
 
-function Mandating({ place }: { place: Place }) {
-  const { actor } = useCast();
-  const [text = "", write] = useStored("first mandate");
+function Updater({ place, answers, answer }: StepProps) {
+  if (!place.hasStocks) {
+    return (
+      <Notice tone="warn">No stock is known on this chain. Leave the stocks out, or choose BNB Smart Chain.</Notice>
+    );
+  }
+  return (
+    <Part title="Prices for trades">
+      <p className="aside">
+        Each trade is checked against an oracle, and a program of yours must keep its prices fresh. On a machine that
+        stays on, run <code>covenant keys oracle</code>, and copy the address that it prints.
+      </p>
+      <Field label="The updater's address">
+        <input
+          autoComplete="off"
+          spellCheck={false}
+          className="control"
+          value={answers.updater}
+          onChange={({ target }) => answer({ updater: target.value })}
+        />
+      </Field>
+    </Part>
+  );
+}
+
+function Mandating(props: StepProps) {
+  const { place, answers, answer } = props;
+  const [{ actor }, begun] = [useCast(), begunWith(answers)];
   const [isCreating, setCreating] = useState(false);
   const { data: now, error: silence } = useQuery({
     queryKey: ["time", place.rpc],
@@ -44,40 +65,59 @@ function Mandating({ place }: { place: Place }) {
   });
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const { draft, error } = useCompiled(
-    text,
+    answers.text,
     useMemo(() => (now ? { now, zone } : undefined), [now, zone]),
   );
   return (
     <>
       <Card title="2. The owner" about="Only this account can withdraw, and it sets the rules.">
-        {actor && (
-          <p>
-            Connected as <Hex>{actor.address}</Hex>
-          </p>
+        {actor ? (
+          <>
+            <Notice tone="good">
+              Connected as <Hex>{actor.address}</Hex>
+            </Notice>
+            <More title="Use another account">
+              <Choices />
+            </More>
+          </>
+        ) : (
+          <Choices />
         )}
-        <Choices />
       </Card>
       <Card title="3. The mandate" about="To list a payee, write “Pay Figma (0x…)”. All of it can be changed later.">
-        <Editor text={text} onChange={write} mandate={draft?.mandate} error={error} canTrade={false} />
+        <Editor
+          text={answers.text}
+          onChange={(text) => answer({ text })}
+          mandate={begun ?? draft?.mandate}
+          error={error}
+          canTrade={place.hasStocks}
+        />
         <Failure error={silence} />
       </Card>
       {draft && (
         <Card title="4. Read it back" about="Made from the values that would be signed, never from your words.">
-          <DraftReading draft={draft} />
-          {draft.mandate.trading ? (
-            <Notice tone="warn">
-              Trades need an oracle that someone keeps running, which this page does not set up. Leave the stocks out,
-              or use <code>covenant init</code>.
-            </Notice>
-          ) : actor ? (
-            <button className="button button-main" aria-haspopup="dialog" onClick={() => setCreating(true)}>
+          {begun ? <Bullets of={readBack(begun)} /> : <DraftReading draft={draft} />}
+          {draft.mandate.trading && <Updater {...props} />}
+          {actor ? (
+            <Button
+              look="button-main"
+              aria-haspopup="dialog"
+              isOff={Boolean(draft.mandate.trading) && !(place.hasStocks && answers.updater.trim())}
+              onClick={() => setCreating(true)}
+            >
               Create the Covenant
-            </button>
+            </Button>
           ) : (
             <Notice tone="plain">Connect the owner's wallet above to create it.</Notice>
           )}
           {isCreating && actor && (
-            <Creation place={place} actor={actor} text={text} draft={draft} onClose={() => setCreating(false)} />
+            <Creation
+              place={place}
+              actor={actor}
+              answers={answers}
+              mandate={begun ?? draft.mandate}
+              onClose={() => setCreating(false)}
+            />
           )}
         </Card>
       )}
@@ -87,19 +127,22 @@ function Mandating({ place }: { place: Place }) {
 
 /** `known` is the Covenant that this site has open, whose chain is offered first. */
 export function StartPage({ known }: { known?: Deployment }) {
-  const [typed, setTyped] = useState<Typed>({
-    rpc: known?.rpc.join(" ") ?? "",
-    coin: known?.tokens.USDT ?? known?.tokens.USDC ?? "",
+  const [answers, answer] = useAnswers(known);
+  const { rpc, coin, isChosen } = answers;
+  const opening = useQuery({
+    queryKey: ["place", rpc, coin],
+    queryFn: () => placeOf(answers, known),
+    enabled: isChosen,
+    staleTime: Infinity,
   });
-  const opening = useMutation({ mutationFn: placeOf });
-  const place = opening.data;
-  const type = (changes: Partial<Typed>) => (setTyped({ ...typed, ...changes }), opening.reset());
-  const input = (name: keyof Typed) => (
+  const place = isChosen ? opening.data : undefined;
+  const type = (changes: Partial<Answers>) => answer({ ...changes, isChosen: false });
+  const input = (name: "rpc" | "coin") => (
     <input
       required
       spellCheck={false}
       className="control"
-      value={typed[name]}
+      value={answers[name]}
       onChange={({ target }) => type({ [name]: target.value })}
     />
   );
@@ -113,6 +156,11 @@ export function StartPage({ known }: { known?: Deployment }) {
         <h1 className="text-2xl font-semibold tracking-tight">Start</h1>
         <p className="text-muted">Create a Covenant of your own. Next you fund it, and add your first agent.</p>
       </div>
+      {begunWith(answers) && (
+        <Notice tone="warn" title="This creation was begun earlier">
+          Press “Create the Covenant” below to finish it. What has gone out is not sent twice.
+        </Notice>
+      )}
       <Card title="1. The chain and the money">
         <div role="group" aria-label="Known chains" className="aside flex flex-wrap gap-x-4">
           {KNOWN.map(({ label, typed: preset }) => (
@@ -121,7 +169,7 @@ export function StartPage({ known }: { known?: Deployment }) {
             </button>
           ))}
         </div>
-        <Form onSubmit={() => opening.mutate(typed)}>
+        <Form onSubmit={() => (isChosen ? void opening.refetch() : answer({ isChosen: true }))}>
           <Field wide label="Endpoints">
             {input("rpc")}
           </Field>
@@ -130,7 +178,7 @@ export function StartPage({ known }: { known?: Deployment }) {
           </Field>
           <button className="button">Continue</button>
         </Form>
-        {opening.isPending && <Loading>Asking the chain</Loading>}
+        {opening.isFetching && <Loading>Asking the chain</Loading>}
         <Failure error={opening.error} />
         {place && (
           <Notice tone="good">
@@ -140,7 +188,7 @@ export function StartPage({ known }: { known?: Deployment }) {
       </Card>
       {place && (
         <ActorProvider node={place.node}>
-          <Mandating place={place} />
+          <Mandating place={place} answers={answers} answer={answer} />
         </ActorProvider>
       )}
     </main>
