@@ -1,11 +1,14 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { chromium } from "playwright-core";
 import { build } from "vite";
-import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
+import { serveWithoutDesk } from "../../src/desk/http/serve.ts";
 import { packagePath } from "../../src/files/index.ts";
 import { executablePath } from "../support/chromium.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { expectOperable, useKeysAlone } from "./keyboard.ts";
 
 const [DESKTOP, PHONE] = [
   { width: 1280, height: 800 },
@@ -22,7 +25,7 @@ async function buildApp(outDir) {
 
 /**
  * The built app, and one tab: a new window costs more than most tests. A test fails if its page throws, or asks any
- * host but loopback.
+ * host but loopback. With KEYBOARD set, the page is worked by keys alone.
  */
 export function useBrowser() {
   const world = { folder: join(scratchFolder(), "app"), page: undefined, requests: [] };
@@ -39,6 +42,7 @@ export function useBrowser() {
     });
     context.setDefaultTimeout(90_000);
     world.page = await context.newPage();
+    if (process.env.KEYBOARD) useKeysAlone(world.page, expectUsable);
     world.page.on("pageerror", (error) => errors.push(error.message));
     world.page.on("request", (request) => world.requests.push(request.url()));
   });
@@ -50,6 +54,17 @@ export function useBrowser() {
     expect([...errors.splice(0), ...outside]).toEqual([]);
   });
   afterAll(() => browser?.close());
+  return world;
+}
+
+/** A `covenant serve` with no Desk for each test. */
+export function useServer(sandbox, browser) {
+  const world = {};
+  beforeEach(async () => {
+    const options = { port: 0, token: "a token for the tests", webFolder: browser.folder };
+    Object.assign(world, await serveWithoutDesk(sandbox.connection, "It has no offers.", options));
+  });
+  afterEach(() => world.stop());
   return world;
 }
 
@@ -105,13 +120,14 @@ const settled = (page) =>
   page.waitForFunction(() => document.querySelector("h1") && !document.querySelector("[aria-busy]"));
 
 async function photograph(page, folder, name) {
+  const fullPage = (await page.getByRole("dialog").count()) === 0;
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
     for (const [size, viewport] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
       await page.setViewportSize(viewport);
-      await page.screenshot({ path: join(folder, `${name}-${size}-${colorScheme}.png`), fullPage: true });
+      await page.screenshot({ path: join(folder, `${name}-${size}-${colorScheme}.png`), fullPage });
       // The manual's pictures are the top of a page.
-      if (size === "desktop" && colorScheme === "light") {
+      if (fullPage && size === "desktop" && colorScheme === "light") {
         const clip = { x: 64, y: 0, width: 1152, height: 1030 };
         await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true, clip });
       }
@@ -119,18 +135,26 @@ async function photograph(page, folder, name) {
   }
 }
 
-/**
- * No axe finding at all, and at a phone's width nothing that scrolls sideways. Where SCREENSHOTS names a folder, a page
- * that is given a name is also saved there.
- */
-export async function expectAccessible(page, name) {
-  await settled(page);
-  if (name && process.env.SCREENSHOTS) await photograph(page, process.env.SCREENSHOTS, name);
+/** No axe finding at all, every control in the keyboard's reach, and at a phone's width nothing that scrolls sideways. */
+async function expectUsable(page) {
+  await expectOperable(page);
   await page.setViewportSize(PHONE);
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(PHONE.width);
   await page.setViewportSize(DESKTOP);
+}
+
+/** Where SCREENSHOTS names a folder, a page that is given a name is also saved there. */
+export async function expectAccessible(page, name) {
+  await settled(page);
+  if (name && process.env.SCREENSHOTS) await photograph(page, process.env.SCREENSHOTS, name);
+  await expectUsable(page);
+}
+
+export async function downloaded(page, name) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  return readFileSync(await download.path(), "utf8");
 }
 
 export const jsonFile = (text, name = "file.json") => ({

@@ -1,26 +1,20 @@
 // What the pages say of a record, where a simpler reading of it would mislead.
-import { readFileSync } from "node:fs";
 import { erc20Abi, parseEther } from "viem";
-import { afterEach, beforeEach, expect, it, onTestFinished } from "vitest";
-import { Governance, Payment } from "../../src/browser.ts";
+import { beforeEach, expect, it, onTestFinished } from "vitest";
+import { Governance, Grant, Mandate, Payment } from "../../src/browser.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf } from "../../src/chain/transact.ts";
 import { covenantCall, send } from "../../src/client/covenant/connection.ts";
 import { trade } from "../../src/client/intent/send.ts";
 import { tradeFromWallet } from "../../src/client/wallet/wallet.ts";
 import { DAY } from "../../src/core/time.ts";
-import { serveWithoutDesk } from "../../src/desk/http/serve.ts";
-import { button, card, expectText, goTo } from "./browser.ts";
-import { payAs } from "./story.ts";
+import { button, card, downloaded, expectText, goTo, useServer } from "./browser.ts";
+import { buy, bypass, payAs } from "./story.ts";
 
 export function trueFigures(sandbox, browser) {
-  let server, page;
-  beforeEach(async () => {
-    const options = { port: 0, token: "a token for the tests", webFolder: browser.folder };
-    server = await serveWithoutDesk(sandbox.connection, "It has no offers.", options);
-    ({ page } = browser);
-  });
-  afterEach(() => server.stop());
+  const server = useServer(sandbox, browser);
+  let page;
+  beforeEach(() => void ({ page } = browser));
 
   it("leaves cancelled commits off the card, and gives the twin a denial's own figure", async () => {
     const [{ connection }, wallet] = [sandbox, sandbox.as("wallet")];
@@ -37,8 +31,7 @@ export function trueFigures(sandbox, browser) {
     await expectText(page.locator("[aria-current=step]"), /denied.*The twin spent \$11\.61\./);
     await card(page, "Track record").getByLabel("Agent", { exact: true }).selectOption(wallet.address);
     await page.getByRole("img", { name: "Tier: New. Carried out: 2." }).waitFor();
-    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download the card").click()]);
-    expect(readFileSync(await download.path(), "utf8")).toMatch(/>New<.*>Carried out<\/text><text[^>]*>2<.*>\$3</);
+    expect(await downloaded(page, "Download the card")).toMatch(/>New<.*>Carried out<\/text><text[^>]*>2<.*>\$3</);
 
     const desktop = page.viewportSize();
     onTestFinished(() => page.setViewportSize(desktop));
@@ -70,5 +63,36 @@ export function trueFigures(sandbox, browser) {
     await expectText(page.getByRole("main"), "Used up Agents cannot spend, since the mandate's total is used");
     await goTo(page, "Audit");
     await expectText(card(page, "Verify"), /VIOLATION.*The wallet sent 40 USDT to vendor-06, outside the record/);
+  });
+
+  it("flags the card of a Replay that was left open, at a block that has the violation", async () => {
+    await page.goto(`${server.url}/#/replay`);
+    await page.getByRole("img", { name: "verify CLEAN" }).waitFor();
+    const { blockNumber } = await sandbox.connection.node.getTransactionReceipt({ hash: await bypass(sandbox) });
+    await page.getByRole("img", { name: "Tier: Flagged" }).waitFor();
+    const svg = await downloaded(page, "Download the card");
+    expect(svg).toMatch(new RegExp(`>Flagged<.*block ${blockNumber}<.*verify VIOLATION`));
+  });
+
+  it("says which token is not listed, that every grant has expired, and which can come back", async () => {
+    const [{ connection }, owner] = [sandbox, sandbox.as("owner")];
+    await Mandate.apply(connection, owner, await Mandate.compile(connection, "NVDA only, $25 per trade, for 30 days"));
+    await buy(sandbox, "AAPLB", "5");
+    for (const id of [1, 2]) await Grant.revoke(connection, owner, id);
+    const expiry = (await chainTime(connection.node)) + DAY;
+    await Grant.issue(connection, owner, { key: "issuer", expiry });
+    await sandbox.warpTo(expiry);
+    await page.goto(server.url);
+    await expectText(page.getByRole("main"), "Agents cannot spend, since every grant is revoked or has expired");
+    await goTo(page, "Activity");
+    await expectText(card(page, "What happened"), "AAPLB is not among the mandate's tokens");
+
+    await Grant.issue(connection, owner, { key: "council-1" });
+    await sandbox.warpTo(expiry + 30 * DAY);
+    await page.goto(`${server.url}/#/agents`);
+    await page.reload();
+    const group = (name) => page.getByRole("group", { name, exact: true });
+    await expectText(group("council-1"), /can spend again once the mandate is renewed.*Revoke/);
+    await expectText(group("issuer"), "can spend no more");
   });
 }

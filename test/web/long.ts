@@ -1,22 +1,23 @@
-// What a sandbox hides: blocks that come on a timer, finality that lags, and an endpoint that caps logs.
+// The long journeys, and what a sandbox hides: an empty chain, another browser, timed blocks, late finality and capped logs.
 import { once } from "node:events";
 import { serve } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
-import { erc20Abi, getAddress, numberToHex, parseEther } from "viem";
+import { erc20Abi, numberToHex, parseEther } from "viem";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { Covenant, Governance, Payment } from "../../src/browser.ts";
 import { seatCouncil } from "../../src/sandbox/council.ts";
 import { moved } from "../../src/scenarios/story.ts";
 import { useSandbox } from "../support/sandbox.ts";
 import { button, card, connectWallet, expectText, goTo, signAndSend, useBrowser } from "./browser.ts";
-import { keyboardOf } from "./keyboard.ts";
-import { busyDay, bypass } from "./story.ts";
+import { inFirefox } from "./firefox.ts";
+import { otherSigners } from "./signers.ts";
+import { hardStarts } from "./start.ts";
+import { busyDay, bypass, NEW_PAYEE } from "./story.ts";
 import { injectWallet } from "./wallet.ts";
 
 const [BLOCK_SECONDS, FINALITY_BLOCKS, MOST_LOG_BLOCKS] = [2, 3n, 10];
-const FIGMA = getAddress(`0x${"ab".repeat(20)}`);
 
 /** The built app as plain files, and the chain through an endpoint that is as strict as a public one. */
 async function openHost({ url, connection }, folder) {
@@ -47,9 +48,14 @@ async function openHost({ url, connection }, folder) {
   return { site, rpc: `${site}rpc`, logQueries, close: () => server.close() };
 }
 
+const sandbox = useSandbox({ prepare: busyDay });
+const browser = useBrowser();
+
+describe("Start", () => hardStarts(sandbox, browser));
+describe("other signers", () => otherSigners(sandbox, browser));
+describe("in Firefox", () => inFirefox(sandbox, browser));
+
 describe("with timed blocks and capped logs", () => {
-  const sandbox = useSandbox({ prepare: busyDay });
-  const browser = useBrowser();
   let host, page;
   beforeEach(async () => {
     host = await openHost(sandbox, browser.folder);
@@ -61,75 +67,67 @@ describe("with timed blocks and capped logs", () => {
   });
   const startBlocks = () => sandbox.anvil.setIntervalMining({ interval: BLOCK_SECONDS });
 
-  it("an owner starts, adds an agent, edits the rules, answers holds and finds them, by keyboard alone", async () => {
-    const { press, type } = keyboardOf(page);
+  it("an owner starts, adds an agent, edits the rules, answers holds and finds them", async () => {
     const field = (label) => page.getByLabel(label, { exact: true });
-    const open = (name, nav = "Sections") =>
-      press(page.getByRole("navigation", { name: nav }).getByRole("link", { name }));
-    async function sign() {
-      await press(page.getByRole("button", { name: "Sign and send" }));
-      await press(button(page, "Done"));
-      expect(await page.evaluate(() => document.activeElement.tagName), "the focus is lost").not.toBe("BODY");
-    }
     await startBlocks();
     await injectWallet(page, sandbox, "owner");
     await page.goto(`${host.site}#/start`);
-    await type(field("Endpoints"), host.rpc);
-    await type(field("Stablecoin's address"), sandbox.deployment.tokens.USDT);
-    await press(button(page, "Continue"));
-    await press(button(page, "Connect browser wallet"));
-    await type(field("The rules, in English"), `Pay Figma (${FIGMA}), $50 at a time. Ask me above $20.`);
-    await press(button(page, "Create the Covenant"));
-    await press(button(page, "Sign and send"));
+    await field("Endpoints").fill(host.rpc);
+    await field("Stablecoin's address").fill(sandbox.deployment.tokens.USDT);
+    await button(page, "Continue").click();
+    await button(page, "Connect browser wallet").click();
+    await field("The rules, in English").fill(`Pay Figma (${NEW_PAYEE}), $50 at a time. Ask me above $20.`);
+    await button(page, "Create the Covenant").click();
+    await button(page, "Sign and send").click();
 
-    await type(field("Amount"), "200");
-    await press(button(page, "Deposit"));
-    await sign();
-    await type(field("Name"), "bills");
-    await type(field("Its address"), sandbox.deployment.accounts.agent);
-    await press(button(page, "Add the agent"));
-    await sign();
+    await field("Amount").fill("200");
+    await button(page, "Deposit").click();
+    await signAndSend(page);
+    await field("Name").fill("bills");
+    await field("Its address").fill(sandbox.deployment.accounts.agent);
+    await button(page, "Add the agent").click();
+    await signAndSend(page);
 
-    await open("Agents");
+    await goTo(page, "Agents");
     const agent = page.getByRole("group", { name: "bills", exact: true });
-    await press(agent.getByText("Change or revoke"));
-    await type(agent.getByLabel("Budget in dollars"), "90");
-    await type(agent.getByLabel("Period"), "a w");
-    await press(button(agent, "Change the budget"));
-    await sign();
+    await agent.getByText("Change or revoke").click();
+    await agent.getByLabel("Budget in dollars").fill("90");
+    await agent.getByLabel("Period").selectOption("week");
+    await button(agent, "Change the budget").click();
+    await signAndSend(page);
     await expectText(agent, "a week$90 left of $90");
 
-    await open("Rules");
-    await type(field("Most at a time ($)"), "40");
+    await goTo(page, "Mandate");
+    await field("Most at a time ($)").fill("40");
     await page.keyboard.press("Enter");
     await expectText(card(page, "Read-back"), "Per action: from $50 to $40");
     expect(await page.evaluate(() => document.activeElement.value)).toBe("40");
-    await press(button(page, "Sign the mandate"));
-    await sign();
+    await button(page, "Sign the mandate").click();
+    await signAndSend(page);
 
     const covenant = new URL(page.url()).searchParams.get("contract");
     const connection = await Covenant.connect({ covenant, rpc: [sandbox.url] });
     const ask = (usd, ref) =>
       Payment.send(connection, sandbox.as("agent"), { payouts: [{ payee: "Figma", usd }], ref });
     expect((await ask("30", "INV-1")).outcome).toBe("held");
-    await open("Inbox");
-    await press(button(page, "Approve and pay"));
-    await sign();
+    await goTo(page, "Inbox");
+    await button(page, "Approve and pay").click();
+    await signAndSend(page);
     await ask("35", "INV-2");
     await expectText(card(page, "Held for approval"), "bills asks for $35");
-    await type(page.getByLabel("a public note"), "Not ours");
-    await press(button(page, "Reject"));
-    await sign();
+    await page.getByLabel("a public note").fill("Not ours");
+    await button(page, "Reject").click();
+    await signAndSend(page);
 
-    await open("Activity");
+    await goTo(page, "Activity");
     await expectText(card(page, "What happened"), /asked to pay Figma\$35rejected.*bills paid Figma\$30/);
-    await type(field("Outcome"), "comp");
-    await type(field("Reference or hash"), "inv-");
+    await field("Outcome").selectOption("completed");
+    await field("Reference or hash").fill("inv-");
     await expectText(card(page, "What happened"), /1 line,.*bills paid Figma\$30/);
-    await open("Audit", "Pages");
+    await goTo(page, "Audit");
     await expectText(card(page, "Verify"), "CLEAN");
     const balance = { address: sandbox.deployment.tokens.USDT, abi: erc20Abi, functionName: "balanceOf" };
-    expect(await connection.node.readContract({ ...balance, args: [FIGMA] })).toBe(parseEther("30"));
+    expect(await connection.node.readContract({ ...balance, args: [NEW_PAYEE] })).toBe(parseEther("30"));
   });
 
   it("a withdrawal that is still pending leaves once, old votes are found, and a bypass shows once it is final", async () => {

@@ -1,34 +1,35 @@
 // An owner's whole life, as journeys through the served app.
-import { readFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import Papa from "papaparse";
-import { erc20Abi, getAddress, parseEther, zeroAddress } from "viem";
-import { afterEach, beforeEach, expect, it, onTestFinished } from "vitest";
+import { erc20Abi, parseEther, zeroAddress } from "viem";
+import { beforeEach, expect, it, onTestFinished } from "vitest";
 import { Covenant, Governance, Grant, Intent, Payment } from "../../src/browser.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf } from "../../src/chain/transact.ts";
 import { covenantCall, send } from "../../src/client/covenant/connection.ts";
-import { batchChecksum } from "../../src/client/governance/batch.ts";
 import { HOUR, secondsOf } from "../../src/core/time.ts";
-import { serveWithoutDesk } from "../../src/desk/http/serve.ts";
-import { carry, seatCouncil } from "../../src/sandbox/council.ts";
 import { moved } from "../../src/scenarios/story.ts";
 import { BIN, scratchFolder } from "../support/cli.ts";
-import { button, card, connectWallet, expectAccessible, expectText, goTo, signAndSend } from "./browser.ts";
+import {
+  button,
+  card,
+  connectWallet,
+  downloaded,
+  expectAccessible,
+  expectText,
+  goTo,
+  signAndSend,
+  useServer,
+} from "./browser.ts";
+import { NEW_PAYEE } from "./story.ts";
 import { injectWallet } from "./wallet.ts";
 
-const NEW_PAYEE = getAddress(`0x${"ab".repeat(20)}`);
-
 export function ownersLife(sandbox, browser) {
-  let server, page;
-  beforeEach(async () => {
-    const options = { port: 0, token: "a token for the tests", webFolder: browser.folder };
-    server = await serveWithoutDesk(sandbox.connection, "It has no offers.", options);
-    ({ page } = browser);
-  });
-  afterEach(() => server.stop());
+  const server = useServer(sandbox, browser);
+  let page;
+  beforeEach(() => void ({ page } = browser));
 
   const status = () => Covenant.status(sandbox.connection);
   const dialog = () => page.getByRole("dialog");
@@ -41,11 +42,6 @@ export function ownersLife(sandbox, browser) {
     await page.goto(`${server.url}/#/${path}`);
     await connectWallet(page);
     return wallet;
-  }
-
-  async function downloaded(name) {
-    const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-    return readFileSync(await download.path(), "utf8");
   }
 
   async function withdraw(amount) {
@@ -210,7 +206,12 @@ export function ownersLife(sandbox, browser) {
     await expectText(group("Figma"), "$45 left of $45");
     expect(await pay("46", { payouts: [{ payee: "Figma", usd: "46" }] })).toMatchObject({ causes: ["Budget"] });
     await group("Figma").getByText("Change or remove").click();
-    await button(group("Figma"), "Remove").click();
+    await group("Figma").getByLabel("Name").fill("Design");
+    await group("Figma").getByLabel("Budget in dollars").fill("60");
+    await button(group("Figma"), "Save").click();
+    await signAndSend(page);
+    await expectText(group("Design"), "$60 left of $60");
+    await button(group("Design"), "Remove").click();
     await signAndSend(page);
     expect(await status()).toMatchObject({ budgets: [], grants: { length: 4 } });
 
@@ -254,9 +255,16 @@ export function ownersLife(sandbox, browser) {
     expect(new URL(page.url()).hash).toBe("#/activity?agent=stranger&outcome=completed&to=2026-12-01");
     await page.reload();
     await expectText(list, /1 line,.*stranger paid vendor-02\$12\.50/);
-    const { data } = Papa.parse(await downloaded("Download the statement"), { header: true, skipEmptyLines: true });
+    const { data } = Papa.parse(await downloaded(page, "Download the statement"), {
+      header: true,
+      skipEmptyLines: true,
+    });
     expect(data).toMatchObject([{ date: "2026-12-01", agent: "stranger", payee: "vendor-02", usd: "12.5" }]);
     await page.getByLabel("To", { exact: true }).fill("2026-11-30");
+    await expectText(list, "Nothing fits");
+    await page.goto(`${server.url}/#/activity?payee=vendor-03`);
+    await expectText(list, /2 lines/);
+    await page.getByLabel("From", { exact: true }).fill("2026-12-02");
     await expectText(list, "Nothing fits");
 
     await goTo(page, "Portfolio");
@@ -319,7 +327,7 @@ export function ownersLife(sandbox, browser) {
     await signAndSend(page);
     await expectAccessible(page, "setup");
 
-    const { command, args, env } = JSON.parse(await downloaded("Download the config")).mcpServers.covenant;
+    const { command, args, env } = JSON.parse(await downloaded(page, "Download the config")).mcpServers.covenant;
     expect(command).toBe("covenant");
     const client = new Client({ name: "host", version: "1" });
     onTestFinished(() => client.close());
@@ -335,40 +343,6 @@ export function ownersLife(sandbox, browser) {
     await expectText(card(page, "What happened"), "bills paid Figma$45");
     await page.getByLabel("Payee", { exact: true }).selectOption("Figma");
     await page.getByRole("img", { name: "Against the budget of $45 a month: $45 from Dec 1" }).waitFor();
-  });
-
-  it("under a Safe, proposes to unfreeze, shows what is overtaken, and gives an owner its batch", async () => {
-    const { connection, deployment } = sandbox;
-    const { address: safe } = await seatCouncil(connection, "safe");
-    await Covenant.freeze(connection, sandbox.as("guardian"));
-    const rival = await Governance.propose(connection, { change: "limits", limits: { perDayUsd: "800" } });
-    await Governance.vote(connection, sandbox.as("council-3"), rival);
-    await openAs("council-1", "inbox");
-    await expectText(card(page, "Also waiting"), "Proposal:");
-    await button(page, "Unfreeze").click();
-    await signAndSend(page);
-    const { proposal } = (await Governance.list(connection)).proposals.at(-1);
-    await Governance.vote(connection, sandbox.as("council-2"), proposal);
-    await goTo(page, "Governance");
-    await button(page, "Execute").click();
-    expect(await signAndSend(page)).toContain("This overtakes the Safe's other proposal");
-    expect((await status()).frozen).toBe(false);
-    await expectText(card(page, "Proposals"), /overtaken.*from \$500 to \$800.*the votes of council-3 no longer count/);
-    await button(page, "Propose it again").click();
-    await signAndSend(page);
-    await expectText(card(page, "Proposals"), /voting.*from \$500 to \$800.*1 of 2 votes: council-1/);
-
-    await Governance.change(connection, sandbox.as("owner"), { change: "offer", role: "owner", account: safe });
-    await carry(connection, { change: "accept", role: "owner" });
-    await page.goto(`${server.url}/#/vault`);
-    await page.reload();
-    await withdraw("100");
-    const batch = JSON.parse(await downloaded("Download for the Safe"));
-    const { checksum, ...meta } = batch.meta;
-    expect(batchChecksum({ ...batch, meta })).toBe(checksum);
-    const [{ to, data }] = batch.transactions;
-    expect([meta.createdFromSafeAddress, to]).toEqual([safe, deployment.vault]);
-    await connection.node.call({ account: safe, to, data });
   });
 
   it("plays each decision in the town, which is loaded only when asked for", async () => {

@@ -2,10 +2,12 @@
 import { readFileSync } from "node:fs";
 import { decodeFunctionData, erc20Abi, numberToHex, parseEther } from "viem";
 import { afterEach, beforeEach, expect, it } from "vitest";
+import { Governance } from "../../src/browser.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf } from "../../src/chain/transact.ts";
-import { send } from "../../src/client/covenant/connection.ts";
+import { covenantCall, send } from "../../src/client/covenant/connection.ts";
+import { batchChecksum } from "../../src/client/governance/batch.ts";
 import { planChange } from "../../src/client/governance/changes.ts";
 import { draftProposal } from "../../src/client/governance/voting.ts";
 import { readStatus } from "../../src/client/covenant/status.ts";
@@ -15,10 +17,20 @@ import { LIST, sampleMarket, sandboxDesk, setLocks } from "../../src/scenarios/d
 import { serveDesk } from "../../src/desk/http/serve.ts";
 import { packagePath } from "../../src/files/index.ts";
 import { loadStark, provePolicy, traceTransaction } from "../../src/proof/browser.ts";
-import { seatCouncil } from "../../src/sandbox/council.ts";
+import { carry, seatCouncil } from "../../src/sandbox/council.ts";
 import { moved } from "../../src/scenarios/story.ts";
-import { button, card, connectWallet, expectAccessible, expectText, goTo, jsonFile, signAndSend } from "./browser.ts";
-import { keyboardOf } from "./keyboard.ts";
+import {
+  button,
+  card,
+  connectWallet,
+  downloaded,
+  expectAccessible,
+  expectText,
+  goTo,
+  jsonFile,
+  signAndSend,
+} from "./browser.ts";
+import { press } from "./keyboard.ts";
 import { bypass, payAs } from "./story.ts";
 import { injectWallet } from "./wallet.ts";
 
@@ -58,6 +70,7 @@ export function servedApp(sandbox, browser) {
     for (const name of PAGES) {
       await goTo(page, name);
       await page.getByRole("heading", { name, level: 1 }).waitFor();
+      await button(page.getByRole("banner"), "Freeze").waitFor();
       await expectAccessible(page, name.toLowerCase());
     }
     await page.emulateMedia({ colorScheme: "dark" });
@@ -68,13 +81,12 @@ export function servedApp(sandbox, browser) {
   });
 
   it("lets a newcomer freeze as the sandbox's owner, by keyboard alone", async () => {
-    const press = (name) => keyboardOf(page).press(button(page, name));
     await page.goto(server.url);
-    await press("Freeze");
+    await press(button(page, "Freeze"));
     await expectAccessible(page);
     await page.keyboard.press("Escape");
     expect(await page.evaluate(() => document.activeElement.textContent)).toBe("Freeze");
-    for (const name of ["Freeze", "Use sandbox account", "Sign and send", "Done"]) await press(name);
+    for (const name of ["Freeze", "Use sandbox account", "Sign and send", "Done"]) await press(button(page, name));
     await expectText(page.getByRole("banner"), "Frozen by the owner");
     await expectText(page.getByRole("banner"), "sandbox key");
     expect((await status()).frozenBy).toEqual(["owner"]);
@@ -94,10 +106,9 @@ export function servedApp(sandbox, browser) {
       await move("Deposit", "100.25");
       await signAndSend(page);
       await move("Withdraw", "50");
-      wallet.declines = true;
+      wallet.next = "declines";
       await button(page, "Sign and send").click();
       await expectText(page.getByRole("alert"), "The wallet declined");
-      wallet.declines = false;
       await button(page, "Sign and send").click();
       await button(page, "Done").click();
     });
@@ -199,11 +210,7 @@ export function servedApp(sandbox, browser) {
       { functionName: "approve", args: [desk.get(desk.list(1)[0].id).intentHash, expect.any(Number)] },
     ]);
 
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      button(page, "Download the evidence").click(),
-    ]);
-    const evidence = readFileSync(await download.path(), "utf8");
+    const evidence = await downloaded(page, "Download the evidence");
     await goTo(page, "Audit");
     const files = card(page, "Check a file");
     await files.locator("input").setInputFiles(jsonFile(evidence));
@@ -286,8 +293,7 @@ export function servedApp(sandbox, browser) {
     await button(page, "Play").click();
     await expectText(current, "7.5 USDT to vendor-04");
 
-    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download the card").click()]);
-    const svg = readFileSync(await download.path(), "utf8");
+    const svg = await downloaded(page, "Download the card");
     expect(svg).toMatch(/^<svg xmlns=.*>Bronze<.*>\$130<.*verify CLEAN, judge CLEAN/);
     expect(svg).toContain(sandbox.deployment.accounts.agent);
   });
@@ -312,6 +318,41 @@ export function servedApp(sandbox, browser) {
     await signAndSend(page);
     expect((await status()).limits.perDayUsd).toBe("800");
     await expectText(card(page, "Rule history"), "Per day: from $500 to $800");
+  });
+
+  it("under a Safe, proposes to unfreeze, shows what is overtaken, and gives an owner its batch", async () => {
+    const { connection, deployment } = sandbox;
+    const { address: safe } = await seatCouncil(connection, "safe");
+    await send(connection, sandbox.as("guardian"), covenantCall(connection, "freeze", []));
+    const rival = await Governance.propose(connection, { change: "limits", limits: { perDayUsd: "800" } });
+    await Governance.vote(connection, sandbox.as("council-3"), rival);
+    await openAs("council-1", "inbox");
+    await expectText(card(page, "Also waiting"), "Proposal:");
+    await button(page, "Unfreeze").click();
+    await signAndSend(page);
+    const { proposal } = (await Governance.list(connection)).proposals.at(-1);
+    await Governance.vote(connection, sandbox.as("council-2"), proposal);
+    await goTo(page, "Governance");
+    await button(page, "Execute").click();
+    expect(await signAndSend(page)).toContain("This overtakes the Safe's other proposal");
+    expect((await status()).frozen).toBe(false);
+    await expectText(card(page, "Proposals"), /overtaken.*from \$500 to \$800.*the votes of council-3 no longer count/);
+    await button(page, "Propose it again").click();
+    await signAndSend(page);
+    await expectText(card(page, "Proposals"), /voting.*from \$500 to \$800.*1 of 2 votes: council-1/);
+
+    await Governance.change(connection, sandbox.as("owner"), { change: "offer", role: "owner", account: safe });
+    await carry(connection, { change: "accept", role: "owner" });
+    await page.goto(`${server.url}/#/vault`);
+    await page.reload();
+    await page.getByLabel("Amount").fill("100");
+    await button(page, "Withdraw").click();
+    const batch = JSON.parse(await downloaded(page, "Download for the Safe"));
+    const { checksum, ...meta } = batch.meta;
+    expect(batchChecksum({ ...batch, meta })).toBe(checksum);
+    const [{ to, data }] = batch.transactions;
+    expect([meta.createdFromSafeAddress, to]).toEqual([safe, deployment.vault]);
+    await connection.node.call({ account: safe, to, data });
   });
 
   it("proposes a mandate to a timelock, and executes it only after the delay", async () => {

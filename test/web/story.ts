@@ -1,4 +1,4 @@
-import { erc20Abi, parseEther } from "viem";
+import { erc20Abi, getAddress, parseEther } from "viem";
 import { chainTime } from "../../src/chain/node.ts";
 import { callOf } from "../../src/chain/transact.ts";
 import { send } from "../../src/client/covenant/connection.ts";
@@ -8,6 +8,8 @@ import { currentMandate } from "../../src/client/mandate/current.ts";
 import { pancakeSwap } from "../../src/client/intent/pancake.ts";
 import { readState } from "../../src/client/covenant/state.ts";
 import { HOUR } from "../../src/core/time.ts";
+
+export const NEW_PAYEE = getAddress(`0x${"ab".repeat(20)}`);
 
 export const payAs = (sandbox, actor, payee, usd) =>
   pay(sandbox.connection, sandbox.as(actor), { payouts: [{ payee, usd }] });

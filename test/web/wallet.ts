@@ -2,8 +2,13 @@ import { createWalletClient, http, numberToHex, parseGwei } from "viem";
 import { onTestFinished } from "vitest";
 import { sandboxAccount } from "../../src/sandbox/index.ts";
 
-/** Runs in the page. It has no key: like an extension, it passes each request out. */
-function provide(name) {
+const DECLINED = 4001;
+
+/**
+ * Runs in the page. It has no key: like an extension, it passes each request out. With a name, it announces itself by
+ * EIP-6963 instead of setting `window.ethereum`.
+ */
+export function provide(name) {
   const listeners = [];
   const provider = {
     on: (event, listener) => listeners.push({ event, listener }),
@@ -29,13 +34,13 @@ function provide(name) {
 
 /**
  * A stand-in for a browser wallet, after EIP-1193. It signs with its own key, and starts on Ethereum.
- * `next` is what it does with its next transaction: it "hangs" until `wake`, "speeds up" or "loses the reply".
- * With a name, it announces itself by EIP-6963 instead of setting `window.ethereum`.
+ * `next` is what it does with its next transaction: it "hangs" until `wake`, "speeds up", "declines" or "loses the
+ * reply". `script` gives the same by the count of transactions that it has been asked for. `ask` answers the page.
  */
-export async function injectWallet(page, sandbox, actor, name) {
+export function walletOn(sandbox, actor) {
   const account = sandboxAccount(actor);
   const client = createWalletClient({ account, chain: sandbox.connection.node.chain, transport: http(sandbox.url) });
-  const wallet = { sent: [], declines: false, next: undefined, wake: undefined };
+  const wallet = { sent: [], next: undefined, script: {}, wake: undefined };
   /** The page is told the hash of an offer that is never mined. */
   async function spedUp(transaction) {
     const nonce = await sandbox.connection.node.getTransactionCount(account);
@@ -46,17 +51,20 @@ export async function injectWallet(page, sandbox, actor, name) {
     await sandbox.anvil.setAutomine(true);
     return first;
   }
-  let [chainId, accounts] = [numberToHex(1), []];
+  let [chainId, accounts, asked] = [numberToHex(1), [], 0];
   const methods = {
     eth_chainId: () => chainId,
     eth_accounts: () => accounts,
     eth_requestAccounts: () => (accounts = [account.address]),
     wallet_switchEthereumChain: ([wanted]) => void ({ chainId } = wanted),
     personal_sign: ([raw]) => account.signMessage({ message: { raw } }),
+    eth_signTypedData_v4: ([, json]) => account.signTypedData(JSON.parse(json)),
     async eth_sendTransaction([{ to, data, gas, value = 0 }]) {
       if (Number(chainId) !== sandbox.deployment.chainId) throw new Error("The wallet is on another chain.");
-      const [manner, transaction] = [wallet.next, { to, data, gas: BigInt(gas), value: BigInt(value) }];
+      const manner = wallet.script[asked++] ?? wallet.next;
+      const transaction = { to, data, gas: BigInt(gas), value: BigInt(value) };
       wallet.next = undefined;
+      if (manner === "declines") throw Object.assign(new Error("User rejected."), { code: DECLINED });
       wallet.sent.push({ to, data });
       if (manner === "hangs") await new Promise((wake) => (wallet.wake = wake));
       const hash = await (manner === "speeds up" ? spedUp(transaction) : client.sendTransaction(transaction));
@@ -64,16 +72,20 @@ export async function injectWallet(page, sandbox, actor, name) {
       return hash;
     },
   };
-  const exposed = await page.exposeFunction("askWallet", async ({ method, params }) => {
+  async function ask({ method, params }) {
     if (!methods[method]) return { error: { code: 4200, message: "Unsupported method." } };
-    if (wallet.declines && method === "eth_sendTransaction")
-      return { error: { code: 4001, message: "User rejected." } };
     try {
       return { result: await methods[method](params) };
-    } catch ({ message }) {
-      return { error: { code: -32603, message } };
+    } catch ({ code, message }) {
+      return { error: { code: code === DECLINED ? code : -32603, message } };
     }
-  });
+  }
+  return { wallet, ask };
+}
+
+export async function injectWallet(page, sandbox, actor, name) {
+  const { wallet, ask } = walletOn(sandbox, actor);
+  const exposed = await page.exposeFunction("askWallet", ask);
   const script = await page.addInitScript(provide, name);
   for (const added of [exposed, script]) onTestFinished(() => added.dispose());
   return wallet;
