@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, it } from "vitest";
+import { BOUNDS } from "../../src/core/bounds.ts";
 import { approvalTypedData, rejectionTypedData } from "../../src/core/intent.ts";
 import { HOUR } from "../../src/core/time.ts";
 import {
@@ -15,10 +16,11 @@ import {
   version,
 } from "../support/contracts/actions.ts";
 import { now, wait } from "../support/contracts/chain.ts";
-import { rotate } from "../support/contracts/conditions.ts";
+import { details, rotate } from "../support/contracts/conditions.ts";
 import {
   addresses,
   agent,
+  AGENT_GRANT,
   alice,
   covenant,
   DOMAIN,
@@ -26,6 +28,7 @@ import {
   helper as treasurer,
   lastEntry,
   owner,
+  recordOf,
   relayer,
   reset,
   stranger,
@@ -43,6 +46,7 @@ const setApprovers = (keys, quorum) =>
     quorum,
   );
 const voteAs = (by, until = now() + HOUR) => covenant.send(by, "approve", hashOf(held), until);
+const holdDetails = () => covenant.read("holdDetails", hashOf(held));
 const isHeld = async () => (await preview(held)).reasons.includes("ApprovalRequired");
 
 async function signed(by, changes = {}, signer = by) {
@@ -88,6 +92,59 @@ describe("approvers", () => {
     expect(await isHeld()).toBe(true);
   });
 
+  it("lose an approval that was complete, too", async () => {
+    for (const by of [owner, cfo]) await voteAs(by);
+    await setApprovers([owner, cfo], 2);
+    expect([await isHeld(), (await covenant.read("markOf", hashOf(held))).approvedUntil]).toEqual([true, 0]);
+  });
+
+  it.each([
+    ["has run out", () => wait(HOUR)],
+    ["was given under an earlier mandate", () => setLimits({ approvalAbove: usd(5) })],
+  ])("do not count a vote that %s", async (_, lapse) => {
+    await voteAs(owner);
+    await lapse();
+    await voteAs(cfo);
+    expect(lastEntry().approvedUntil).toBe(0);
+  });
+
+  it.each([
+    [[3, 1], 1],
+    [[1, 3], 1],
+    [[2, 2, 1], 2],
+  ])("who accept %s repeats agree on as many as a quorum accepts", async (accepted, agreed) => {
+    const voters = [owner, cfo, treasurer];
+    const votes = await Promise.all(accepted.map((repeats, index) => signed(voters[index], { repeats })));
+    await covenant.send(relayer, "vote", votes);
+    expect((await holdDetails()).repeats).toBe(agreed);
+  });
+
+  it("approve nothing for a key that was delegated to and then became one of them", async () => {
+    const grant = await issue(agent, AGENT_GRANT, stranger);
+    await setApprovers([stranger], 1);
+    held = payment(10, { grant });
+    await voteAs(stranger);
+    await expectReasons(held, ["ApprovalRequired"], { from: stranger });
+  });
+
+  it("are on the record, and with none the owner decides alone again", async () => {
+    const accounts = addresses(5);
+    await setApprovers(accounts, 5);
+    expect(lastEntry()).toMatchObject({ kind: "ApproversSet", accounts, quorum: 5 });
+    expect((await details()).approvers).toEqual({ accounts, quorum: 5, roster: 2 });
+    await setApprovers([], 0);
+    expect((await holdDetails()).voters).toEqual([owner.address]);
+    await voteAs(owner);
+    await expectAllowed(held);
+  });
+
+  it("keep their seats under a new owner, who takes the old one's", async () => {
+    await covenant.send(owner, "proposeOwner", stranger.address);
+    await covenant.send(stranger, "acceptOwner");
+    expect((await holdDetails()).voters).toEqual([stranger, cfo, treasurer].map(({ address }) => address));
+    await expectRevert(voteAs(owner), "NotApprover");
+  });
+
   it("are at most five, each once, and hold no other role", async () => {
     await expectRevert(setApprovers(addresses(6), 1), "OutOfBounds(approvers)");
     for (const quorum of [0, 2]) await expectRevert(setApprovers([cfo], quorum), "OutOfBounds(quorum)");
@@ -127,6 +184,13 @@ describe("a signed vote", () => {
     await expectRevert(covenant.send(relayer, "vote", [await signed(cfo, { turn: now() + HOUR })]), "Overtaken");
   });
 
+  it("takes the next turn when its approver has answered in that second already", async () => {
+    for (const _ of [1, 2]) await voteAs(cfo);
+    expect(lastEntry().turn).toBe(now() + 1);
+    await expectRevert(covenant.send(relayer, "vote", [await signed(cfo, { turn: now() + 3 })]), "Overtaken");
+    await covenant.send(relayer, "vote", [await signed(cfo, { turn: now() + 2 })]);
+  });
+
   it("carries the payment out if it is the last, and otherwise leaves it waiting", async () => {
     await sendWith([await signed(cfo)]);
     expect([lastEntry().kind, await balanceOf(usdc, alice)]).toEqual(["Voted", 0n]);
@@ -138,6 +202,17 @@ describe("a signed vote", () => {
     await covenant.send(owner, "freeze");
     await sendWith([await signed(cfo), await signed(treasurer)]);
     await covenant.send(owner, "unfreeze");
+    await expectAllowed(held);
+  });
+
+  it("carries the payment for that one call, and lets no one else send it unsigned", async () => {
+    const votes = [await signed(cfo), await signed(treasurer)];
+    const unsigned = { data: covenant.encode(...callFor(held)), gas: 1_000_000 };
+    await covenant.send(relayer, "multicall", [
+      covenant.encode("voteAndRelay", votes, { data: "0x", gas: 0 }),
+      covenant.encode("relay", [unsigned]),
+    ]);
+    await expectRevert(covenant.send(relayer, ...callFor(held)), "NotAgent");
     await expectAllowed(held);
   });
 
@@ -173,8 +248,41 @@ describe("a rejection", () => {
     await expectRevert(covenant.send(owner, "reject", rejection(owner)), "NotHeld");
   });
 
+  it("takes a note of 280 bytes at most, and its block is kept", async () => {
+    const reject = (note) => covenant.send(owner, "reject", rejection(owner, note));
+    await expectRevert(reject("n".repeat(BOUNDS.noteBytes + 1)), "OutOfBounds(note)");
+    await reject("n".repeat(BOUNDS.noteBytes));
+    expect((await holdDetails()).rejectedIn).toBe(recordOf().at(-1).block);
+  });
+
   it("has nothing to end once the key is rotated", async () => {
     await rotate(owner, 1, stranger);
     await expectRevert(covenant.send(owner, "reject", rejection(owner)), "NotHeld");
+  });
+});
+
+describe("holdDetails", () => {
+  beforeEach(async () =>
+    covenant.send(relayer, "vote", [await signed(cfo, { repeats: 2 }), await signed(treasurer, { repeats: 1 })]),
+  );
+
+  it("shows each approver's vote, and of a void one only its turn", async () => {
+    const [until, turn] = [now() + HOUR, now()];
+    expect(await holdDetails()).toMatchObject({
+      voters: [owner, cfo, treasurer].map(({ address }) => address),
+      votes: [{ until: 0 }, { until, repeats: 2, turn }, { until, repeats: 1, turn }],
+      repeats: 1,
+      rejectedIn: 0,
+    });
+    await setLimits();
+    expect((await holdDetails()).votes[1]).toMatchObject({ until: 0, repeats: 0, turn });
+  });
+
+  it.each([
+    ["the approval has run out", () => wait(HOUR)],
+    ["the key is rotated", () => rotate(owner, AGENT_GRANT, stranger)],
+  ])("shows no repeat as accepted once %s", async (_, lapse) => {
+    await lapse();
+    expect((await holdDetails()).repeats).toBe(0);
   });
 });

@@ -24,6 +24,7 @@ import {
 import { estimateGas, transact, wait } from "../support/contracts/chain.ts";
 import { budget, NO_PAST, setBudgets } from "../support/contracts/conditions.ts";
 import { createMock } from "../support/contracts/mocks.ts";
+import { funding } from "../support/contracts/tabs.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -82,12 +83,18 @@ describe("relay", () => {
     ]);
   });
 
+  it("decides payments with a reference, and fundings of tabs", async () => {
+    const batch = [await signed({ ...payment(1), ref: "7" }), await signed(funding(2))];
+    expect(await relayAll(batch)).toEqual([true, true]);
+  });
+
   it.each([
     ["would be denied", () => signed(payment(101))],
     ["has another's signature", () => signed(payment(5), stranger)],
     ["has no signature", () => relayed(payment(5), "0x")],
     ["is a commit", () => signed(asCommit(buy(5)), wallet)],
     ["would move nothing", () => signed(buy(5, { steps: [] }))],
+    ["is given no gas", async () => ({ ...(await signed(payment(5))), gas: 0 })],
     ["is cut short", async () => ({ data: (await signed(payment(5))).data.slice(0, 100), gas: 500_000 })],
   ])("skips one that %s, whoever sends the batch, and goes on", async (_, make) => {
     for (const sender of [relayer, agent, wallet]) {

@@ -49,6 +49,7 @@ import {
   e18,
   governor,
   helper,
+  inOrder,
   issuer,
   lastEntry,
   listing,
@@ -187,11 +188,14 @@ describe("what a slice counts", () => {
   });
 
   it("a stock: its buys from the Vault and the wallet, and neither its sales nor another's buys", async () => {
-    await setBudgets(forNvda("month", 30));
+    await setBudgets(
+      ...inOrder([listing(nvda), listing(usdc)]).map(({ token }) => budget("stock", "month", 30, { account: token })),
+    );
     for (const intent of [buy(20), asCommit(buy(10)), sell(15), trade(usdc, usd(25), tsla, 10n ** 7n), payment(1)]) {
       await expectAllowed(intent);
     }
-    expect(await counters()).toEqual([usd(30)]);
+    const spent = Object.fromEntries((await budgetsOf()).map(({ account, spent }) => [account, spent]));
+    expect(spent).toEqual({ [nvda.address]: usd(30), [usdc.address]: 0n });
     await expectOverBudget(buy(MICRO));
   });
 
@@ -270,6 +274,12 @@ describe("setBudgets", () => {
     await expectRevert(send(monthly(0, { amount: BOUNDS.usd + 1n })), "OutOfBounds(dollars)");
     await send(...many.slice(1));
     expect(await budgetsOf()).toHaveLength(BOUNDS.budgets);
+  });
+
+  it("starts a counter at $1 billion at most", async () => {
+    await expectRevert(send(monthly(1, { spent: BOUNDS.usd + 1n, endsAt: NEVER })), "OutOfBounds(dollars)");
+    await send(monthly(1, { spent: BOUNDS.usd, endsAt: NEVER }));
+    expect(await counters()).toEqual([BOUNDS.usd]);
   });
 
   it.each([

@@ -80,6 +80,11 @@ describe("a period ends when Intl says that the next begins", () => {
       await expectEndsAt(secondsOf(`${day}T23:59:59Z`), zone("UTC"));
     }
   });
+
+  it("in a zone whose clocks changed before they showed 1970", async () => {
+    await setConditions({ zone: { name: "UTC", offset: -720, changes: [{ since: 1, offset: 0 }] } });
+    await expectEndsAt(START, zone("UTC"));
+  });
 });
 
 describe("a budget", () => {

@@ -1,5 +1,6 @@
 import { encodeDeployData, toFunctionSelector, zeroAddress } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
+import { BOUNDS } from "../../src/core/bounds.ts";
 import { rawBudgets } from "../../src/core/enums.ts";
 import { FOLLOWS } from "../../src/core/terms.ts";
 import { DAY, HOUR } from "../../src/core/time.ts";
@@ -129,8 +130,8 @@ describe("a Covenant that is made with its first calls", () => {
       "OutOfBounds(payeesPerPayment)",
     ));
 
-  it("is not made where the shared code is missing", async () => {
-    await rpc("hardhat_setCode", shared.Annex, "0x");
+  it.each(["Annex", "Views"])("is not made where the shared %s is missing", async (name) => {
+    await rpc("hardhat_setCode", shared[name], "0x");
     await expectRevert(createWith([]), "NoSharedCode");
     await expectRevert(create("Covenant", owner.address, oracle.address), "NoSharedCode");
   });
@@ -225,8 +226,24 @@ describe("importPast", () => {
     expect(lastEntry().usage).toMatchObject({ dayUsd: usd(24), dayActions: 24 });
   });
 
+  const endingIn = (...seconds) => seconds.map((left) => ({ ...group(0, 1), endsAt: START + left }));
+  const hourly = (count) => Array.from({ length: count }, (_, index) => group(index + 25 - count, 1));
   it.each([
-    ["a total under its groups", { ...spending([group(1, 5)]), totalUsd: usd(5) - 1n }],
+    ["its total", (more) => ({ totalUsd: BOUNDS.usd + BigInt(more) })],
+    ["its groups' dollars", (more) => ({ ...spending([group(1, 5)]), totalUsd: usd(5) - BigInt(more) })],
+    ["its groups' actions", (more) => spending([group(1, 1, 1), group(3, 1, BOUNDS.actionsPerDay - 1 + more)])],
+    ["how many groups it has", (more) => spending(hourly(25 + more), START)],
+    ["how close two groups end", (more) => spending(endingIn(HOUR - 1 + more, HOUR, DAY), START)],
+    ["how late an older group ends", (more) => spending(endingIn(DAY - HOUR - 1 + more, DAY - 1, DAY), START)],
+    ["how long the newest group lasts", (more) => spending(endingIn(DAY), START - HOUR + 1 - more)],
+    ["how soon the newest group ends", (more) => spending(endingIn(DAY - more), START)],
+    ["how late the newest spend is", (more) => spending(endingIn(DAY + more), START)],
+  ])("bounds %s", async (_, changesOf) => {
+    await importing(changesOf(0));
+    await expectRevert(importing(changesOf(1)), "OutOfBounds(groups)");
+  });
+
+  it.each([
     ["groups out of order", spending([group(5, 1), group(2, 1)])],
     ["a spend in the future", spending([group(25, 1)], START)],
     ["more groups than a day can have", spending(Array.from({ length: 26 }, (_, half) => group((half + 1) / 2, 1)))],

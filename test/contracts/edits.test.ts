@@ -15,7 +15,6 @@ import {
   setLimits,
   sign,
   spentBy,
-  submit,
 } from "../support/contracts/actions.ts";
 import { accounts, START, wait } from "../support/contracts/chain.ts";
 import { budget, edit, expectOverBudget, grantOf, issueWith, MICRO, rotate } from "../support/contracts/conditions.ts";
@@ -42,6 +41,7 @@ import {
   usd,
   usdc,
   usdt,
+  wallet,
 } from "../support/contracts/world.ts";
 
 const [CHILD, GRANDCHILD] = [3, 4];
@@ -87,6 +87,12 @@ describe("editGrant", () => {
     await edit(owner, AGENT_GRANT, agent, { rights: RIGHTS.pay, payees: [bob], tokens: [usdt.address] });
     await expectReasons(payment(1), ["TokenNotAllowed", "PayeeNotAllowed"]);
     await expectAllowed(payment(1, { to: bob, token: usdt }));
+  });
+
+  it("shows a child's own rights to any payee and token, whatever its parent keeps", async () => {
+    await edit(owner, AGENT_GRANT, agent, { rights: RIGHTS.pay | RIGHTS.delegate });
+    expect((await grantOf(CHILD)).rights).toBe(ALL_RIGHTS - RIGHTS.trade);
+    expect((await covenant.read("grantDetails", CHILD)).editedByOwner).toBe(false);
   });
 
   it.each([
@@ -180,6 +186,14 @@ describe("once the owner has edited a grant, an ancestor", () => {
     await expectChild(payment(5, { to: bob }), []);
     await expectRevert(change(agent, { payees: [bob] }), "WiderThanOwnerSet(rights)");
   });
+
+  it("can keep what the owner left unstated, and each of several budgets", async () => {
+    const budgets = [budget("grant", "day", 5), monthly(30)];
+    await change(owner, FOLLOWS, budgets);
+    await change(agent, FOLLOWS, budgets);
+    expect(lastEntry()).toMatchObject({ kind: "BudgetsSet", budgets });
+    await expectRevert(change(agent, FOLLOWS, budgets.slice(1)), "WiderThanOwnerSet(budgets)");
+  });
 });
 
 // Each acts on a grant whose key is the relayer's.
@@ -250,19 +264,21 @@ describe("rotateGrant", () => {
     await expectReasons(old, ["ApprovalRequired"]);
     await approve(old);
     await rotate(owner, AGENT_GRANT, stranger);
-    expect((await submit(old, asStranger)).reasons).toContain("AlreadyUsed");
+    await expectReasons(old, ["AlreadyUsed", "ApprovalRequired"], asStranger);
     await expectReasons(fresh, ["ApprovalRequired"], asStranger);
     await approve(fresh);
     await expectAllowed(fresh, asStranger);
   });
 
-  it("drops the approvals of the old key's holds", async () => {
+  it("drops the approvals of the old key's holds, and a new one does not revive them", async () => {
     await setLimits({ approvalAbove: 0n });
     const old = payment(1);
     await expectReasons(old, ["ApprovalRequired"]);
     await approve(old);
     await rotate(owner, AGENT_GRANT, stranger);
     expect((await covenant.read("markOf", hashOf(old))).approvedUntil).toBe(0);
+    await approve(old);
+    await expectReasons(old, ["AlreadyUsed"], asStranger);
   });
 
   it("ends all that the old key delegated, and the new key delegates afresh", async () => {
@@ -278,6 +294,11 @@ describe("rotateGrant", () => {
     await expectAllowed(payment(1, { grant: await issue(stranger, AGENT_GRANT, helper) }), { from: helper });
   });
 
+  it("ends even the grant that was issued last", async () => {
+    await rotate(owner, CHILD, stranger);
+    await expectRevert(covenant.send(relayer, ...callFor(payment(1, { grant: GRANDCHILD }))), "NotAgent");
+  });
+
   it("never returns to an earlier key, or goes to one with another role", async () => {
     await setGuard();
     await rotate(owner, AGENT_GRANT, stranger);
@@ -290,10 +311,18 @@ describe("rotateGrant", () => {
     }
   });
 
-  it("frees a root's old key for another role, and binds its new one", async () => {
+  it("frees a root's old key for another role, and binds its new one until the root is revoked", async () => {
     await rotate(owner, AGENT_GRANT, stranger);
     await expectRevert(setGuard(stranger), `KeyInUse(${stranger.address})`);
     await setGuard(agent);
+    await revoke(AGENT_GRANT);
+    await setGuard(stranger);
+  });
+
+  it("leaves a key that has two roots bound while it has either", async () => {
+    await rotate(owner, AGENT_GRANT, wallet);
+    await revoke(AGENT_GRANT);
+    await expectRevert(setGuard(wallet), `KeyInUse(${wallet.address})`);
   });
 
   it("works on an expired grant, which stays expired", async () => {

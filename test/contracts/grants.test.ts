@@ -1,7 +1,7 @@
 import { zeroAddress } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import { BOUNDS } from "../../src/core/bounds.ts";
-import { RIGHTS } from "../../src/core/terms.ts";
+import { FOLLOWS, RIGHTS } from "../../src/core/terms.ts";
 import { DAY } from "../../src/core/time.ts";
 import {
   basket,
@@ -19,6 +19,7 @@ import {
   usage,
 } from "../support/contracts/actions.ts";
 import { START, wait } from "../support/contracts/chain.ts";
+import { budget, grantOf, setBudgets } from "../support/contracts/conditions.ts";
 import {
   addresses,
   agent,
@@ -63,6 +64,12 @@ describe("issueGrant", () => {
       tokens,
     ]);
     expect((await status()).grantCount).toBe(3);
+  });
+
+  it.each([0, 9])("has left grant %s blank, whatever budgets the mandate has", async (id) => {
+    await setBudgets(budget("everything", "month", 50));
+    expect(await grantOf(id)).toMatchObject({ key: zeroAddress, revoked: false });
+    expect((await covenant.read("grantDetails", id)).budgets).toEqual([]);
   });
 
   it.each([
@@ -158,6 +165,7 @@ describe("delegation", () => {
     wait(DAY);
     await expectReasons(payment(1, { grant }), ["GrantInactive"], asHelper);
     await expectRevert(issue(agent, root, helper, terms), "OutOfBounds(expiry)");
+    await expectRevert(issue(agent, root, helper, FOLLOWS), "WiderThanParent(expiry)");
   });
 
   it("a parent's key does not act as its child", async () => {
@@ -210,5 +218,11 @@ describe("revokeGrant", () => {
     await expectAllowed(payment(5, { grant: child }), asHelper);
     await revoke(agent, child);
     expect(await spentBy(AGENT_GRANT)).toBe(usd(5));
+  });
+
+  it("leaves the grant's terms to be read as they were given", async () => {
+    const id = await issue(agent, AGENT_GRANT, helper, FOLLOWS);
+    await revoke(agent, id);
+    expect((await covenant.read("grantDetails", id)).terms).toEqual(grantTerms(helper, FOLLOWS));
   });
 });

@@ -124,6 +124,14 @@ describe("ApprovalRequired, above $20", () => {
     await expectReasons(intent, HELD);
   });
 
+  it("an approval that no hold needed stays on the spent intent, where it lifts nothing", async () => {
+    const intent = payment(20);
+    await approve(intent);
+    await expectAllowed(intent);
+    expect((await markOf(intent)).approvedUntil).toBe(START + HOUR);
+    await expectReasons(intent, ["AlreadyUsed"]);
+  });
+
   it("an approval covers the exact intent and no edit of it", async () => {
     const intent = basket([
       [alice, usd(30)],

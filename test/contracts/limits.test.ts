@@ -11,11 +11,13 @@ import {
   issue,
   mint,
   payment,
+  post,
   seize,
   setLimits,
   spentBy,
   status,
   submit,
+  trade,
   usage,
 } from "../support/contracts/actions.ts";
 import { now, START, travelTo, wait } from "../support/contracts/chain.ts";
@@ -27,6 +29,7 @@ import {
   carol,
   covenant,
   LIMITS,
+  nvda,
   owner,
   PAYEES,
   reset,
@@ -72,6 +75,11 @@ describe("dollars", () => {
       1n,
     ]);
     expect(await usage()).toEqual({ day: 5n, actions: 4, total: 5n });
+  });
+
+  it("counts a sale of the least amount at the least price as one micro-dollar", async () => {
+    await post(nvda, 100, { price: 1n });
+    expect((await submit(trade(nvda, 1n, usdc, 1n))).usd).toBe(1n);
   });
 });
 
@@ -238,6 +246,15 @@ describe("any 24 hours", () => {
     wait(DAY);
     await expectAllowed(payment(2));
     expect((await covenant.read("usage"))[0]).toMatchObject({ oldest: 0, closed: 0, spentExpired: usd(1) });
+  });
+
+  it("shows the meter as of now, though nothing was spent since its oldest group ended", async () => {
+    for (const seconds of [0, HOUR, HOUR]) {
+      wait(seconds);
+      await expectAllowed(payment(10));
+    }
+    travelTo(START + DAY);
+    expect((await covenant.read("usage"))[0]).toMatchObject({ oldest: 1, closed: 1, oldestEndsAt: now() + HOUR });
   });
 
   it("holds 25 groups at once, and stays right as they wrap around", async () => {

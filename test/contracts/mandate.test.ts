@@ -1,4 +1,4 @@
-import { concat, zeroAddress } from "viem";
+import { concat, toFunctionSelector, zeroAddress } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import { BOUNDS } from "../../src/core/bounds.ts";
 import { NO_THRESHOLD } from "../../src/core/terms.ts";
@@ -79,6 +79,12 @@ describe("setMandate", () => {
   it("drops every payee of the mandate before", async () => {
     await setMandate({ payees: [carol] });
     for (const to of PAYEES) await expectReasons(payment(1, { to }), to === carol ? [] : ["PayeeNotAllowed"]);
+  });
+
+  it("drops the Guard of the mandate before", async () => {
+    await setGuard();
+    await setMandate();
+    expect((await status()).terms.guarded).toBe(false);
   });
 
   const { least, most } = BOUNDS.oracleAgeSeconds;
@@ -203,6 +209,20 @@ describe("classifyTokens", () => {
     await expectRevert(classify(classified(await createToken("StandInToken", 19), "stock")), "OutOfBounds(decimals)");
     for (const account of [stranger, oracle])
       await expectRevert(classify(classified(account, "stablecoin")), "Reverted");
+  });
+
+  /** Code that answers 6 to anything, unless it is asked for its multiplier. Then it runs `end`. */
+  const scaledBy = (end) =>
+    concat(["0x60065f525f3560e01c63", toFunctionSelector("uiMultiplier()"), "0x1460165760205ff35b", end]);
+  it.each([
+    ["reverts", "0x60205ffd"],
+    ["has 31 bytes", "0x601f6001f3"],
+    ["is zero", "0x60206020f3"],
+  ])("takes no stock as scaled whose multiplier %s", async (_, end) => {
+    await rpc("hardhat_setCode", tsla.address, scaledBy("0x60205ff3"));
+    await classify(classified(tsla, "scaledStock"));
+    await rpc("hardhat_setCode", tsla.address, scaledBy(end));
+    await expectRevert(classify(classified(tsla, "scaledStock")), badListing(tsla));
   });
 
   it.each(["routers", "payees"])("refuses one of the mandate's %s", async (list) => {

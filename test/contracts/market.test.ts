@@ -103,6 +103,11 @@ describe("the oracle's data", () => {
     ]);
   });
 
+  it("a stale price does not hide a minimum that is too far under the quote", async () => {
+    wait(15 * MINUTE);
+    await expectReasons(buy(100, { quotedOut: e18("1.01"), minOut: e18("0.99") }), ["OracleStale", "SlippageTooLoose"]);
+  });
+
   it("a plain stock is not asked for a multiplier", async () => {
     await post(tsla, 250, { multiplier: 5n });
     expect(await expectAllowed(trade(usdc, usd(25), tsla, 10n ** 7n))).toMatchObject({ liveMultiplier: 0n });
@@ -148,7 +153,7 @@ describe("SlippageTooLoose, with a bound of 1%", () => {
     await post(dust, 1);
     const whole = 100n * 2n ** 120n;
     for (const [out, loose] of [
-      [whole / 2n, true],
+      ...[10n, 20n, 30n, 40n, 50n, 60n, 70n, 80n, 90n].map((percent) => [percent * 2n ** 120n, true]),
       [99n * 2n ** 120n - 1n, true],
       [99n * 2n ** 120n, false],
       [whole, false],
@@ -278,5 +283,10 @@ describe("PositionLimit, with $200 in the Vault", () => {
     await cancel(1);
     await expectAllowed(asCommit(sell(10)));
     await expectRoom(50);
+  });
+
+  it("leaves out an open commit to buy another stock", async () => {
+    await expectAllowed(asCommit(trade(usdc, usd(25), tsla, 10n ** 7n)));
+    await expectRoom(100);
   });
 });

@@ -23,6 +23,7 @@ import {
   usage,
 } from "../support/contracts/actions.ts";
 import { estimateGas, snapshot, transact } from "../support/contracts/chain.ts";
+import { createMock } from "../support/contracts/mocks.ts";
 import {
   addresses,
   agent,
@@ -51,7 +52,6 @@ import {
   usdt,
   vault,
 } from "../support/contracts/world.ts";
-import { createMock } from "../support/contracts/mocks.ts";
 
 beforeEach(reset);
 
@@ -111,6 +111,7 @@ describe("pay", () => {
   it.each([
     ["pay", async () => covenant.step(...callFor(payment(1, { grant: await issue(owner, 0, usdc) })))],
     ["the solvency check", async () => covenant.step("checkSolvency", usdt.address)],
+    ["the Vault's view of its funds", async () => vault.step("fundsOf", usdc.address)],
     ["the Vault's payout", async () => vault.step("payOut", usdt.address, dave, e18(1), e18(9999))],
   ])("pays and charges only the others when one transfer re-enters %s", async (_, stepOf) => {
     const { target, data } = await stepOf();
@@ -182,6 +183,11 @@ describe("a tight gas limit", () => {
     expect(lastEntry().spent).toBe(usd(10));
   });
 
+  it("says when it cannot give a payout its 250,000 gas", async () => {
+    const data = covenant.encode(...callFor(payment(10)));
+    await expectRevert(transact({ from: agent, to: covenant.address, data, gas: 300_000 }), "NotEnoughGas");
+  });
+
   it("gives a swap all of its gas floor at the least limit that goes through", async () => {
     const gauge = await createMock("Gauge");
     const steps = [gauge.step("note"), ...swapSteps(usdc, usd(10), nvda, e18("0.1"))];
@@ -202,8 +208,8 @@ describe("a tight gas limit", () => {
     expect(await readingAt(enough)).toBe(await readingAt(2_000_000));
   });
 
-  it("a swap gets its gas floor and no more", async () => {
-    expect(await expectAllowed(buy(10, { gasFloor: 30_000 }))).toMatchObject({ spent: 0n, received: 0n });
+  it.each([0, 30_000])("a swap gets its gas floor of %s and no more", async (gasFloor) => {
+    expect(await expectAllowed(buy(10, { gasFloor }))).toMatchObject({ spent: 0n, received: 0n });
   });
 });
 
@@ -259,6 +265,11 @@ describe("trade", () => {
     const swap = (taken) => trade(token, usd(10), nvda, FAIR, { steps: swapSteps(token, taken, nvda, FAIR) });
     expect((await expectAllowed(swap(usd(10) + 1n))).spent).toBe(0n);
     expect((await expectAllowed(swap(usd(10)))).spent).toBe(usd(10));
+  });
+
+  it("tells its Covenant that the router itself failed", async () => {
+    const issuersVault = await create("Vault");
+    await expectRevert(issuersVault.send(issuer, "swap", buy(10)), "SwapFailed");
   });
 
   it("a key that was delegated to and then became the updater cannot trade, or delegate", async () => {

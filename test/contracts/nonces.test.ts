@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { FOLLOWS } from "../../src/core/terms.ts";
 import { approve, callFor, expectAllowed, expectReasons, payment, setLimits } from "../support/contracts/actions.ts";
-import { edit, MICRO, rotate } from "../support/contracts/conditions.ts";
+import { edit, grantOf, MICRO, rotate } from "../support/contracts/conditions.ts";
 import { agent, AGENT_GRANT, covenant, helper, owner, reset, usd } from "../support/contracts/world.ts";
 
 beforeEach(reset);
@@ -46,6 +46,11 @@ describe("a grant remembers just the nonces that it used", () => {
     await edit(owner, AGENT_GRANT, agent, FOLLOWS);
     await rotate(owner, AGENT_GRANT, helper);
     await expectUsed(used);
+  });
+
+  it("and shows the highest word of them", async () => {
+    await use([0, 65, 67]);
+    expect(await grantOf(AGENT_GRANT)).toMatchObject({ nonceWord: 1, nonceBits: 0b1010n });
   });
 
   it("and a hold in a full word can still be approved, once", async () => {

@@ -15,11 +15,14 @@ import {
   sell,
   setMandate,
   setStockBounds,
+  trade,
 } from "../support/contracts/actions.ts";
-import { now } from "../support/contracts/chain.ts";
+import { now, rpc } from "../support/contracts/chain.ts";
 import { expectCause, MICRO, setConditions, tradeAt } from "../support/contracts/conditions.ts";
+import { createMock } from "../support/contracts/mocks.ts";
 import {
   alice,
+  classified,
   covenant,
   e18,
   inOrder,
@@ -69,6 +72,12 @@ describe("the reserve, with $20,000 of two stablecoins in the Vault", () => {
     expect(await balanceOf(usdt, vault)).toBe(0n);
   });
 
+  it("asks no stock for its balance, so a broken one stops no payment", async () => {
+    await setConditions({ reserve: usd(1) });
+    await rpc("hardhat_setCode", nvda.address, "0x");
+    await expectAllowed(payment(1));
+  });
+
   it("stops its sum at 2^64 - 1", async () => {
     await setConditions({ reserve: BOUNDS.usd });
     await mint(usdt, vault, 2n ** 200n);
@@ -98,6 +107,7 @@ describe("a share of 0.1%, with $40,000 in the Vault and the wallet", () => {
   it.each([
     ["stale", () => tradeAt(now() + 15 * MINUTE)],
     ["halted", () => post(tsla, 250, { halted: true })],
+    ["declassified", () => covenant.send(owner, "classifyTokens", [classified(tsla, "none")])],
     ["not listed", () => setMandate({ tokens: inOrder([usdt, usdc, nvda].map((token) => listing(token))) })],
   ])("counts another stock at its price, and as nothing once it is %s", async (_, spoil) => {
     await mint(tsla, vault, 40n * 10n ** 8n);
@@ -112,6 +122,17 @@ describe("a share of 0.1%, with $40,000 in the Vault and the wallet", () => {
     expect(await expectOverShare(buy(41))).toMatchObject({ portfolioUsd: usd(40_000) + 1n });
     await covenant.send(owner, "enrolWallet", zeroAddress);
     expect(await expectOverShare(buy(21))).toMatchObject({ portfolioUsd: usd(20_000) });
+  });
+
+  it("does not take a stock's burnt coins for a wallet's, while none is enrolled", async () => {
+    const stock = await createMock("NoBoolToken");
+    await mint(stock, { address: zeroAddress }, usd(5));
+    await covenant.send(owner, "enrolWallet", zeroAddress);
+    await covenant.send(owner, "classifyTokens", [classified(stock, "stock")]);
+    await setMandate({ tokens: inOrder([listing(usdc), listing(stock)]) });
+    await post(stock, 1);
+    const { heldElsewhere, grounds } = await expectAllowed(trade(usdc, usd(10), stock, usd(10)));
+    expect([heldElsewhere, grounds.portfolioUsd]).toEqual([0n, usd(10_000)]);
   });
 
   it("does not bind a sale or a payment", async () => {

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { hashTypedData, maxUint256, zeroHash } from "viem";
+import { hashTypedData, maxUint256, size, zeroHash } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
 import { guardTypedData, hashIntent, intentSchema } from "../../src/core/intent.ts";
 import { EMPTY_RECORD_HASH, foldEntry } from "../../src/core/record.ts";
@@ -25,6 +25,7 @@ import {
   trade,
 } from "../support/contracts/actions.ts";
 import { now, wait } from "../support/contracts/chain.ts";
+import { budget, setBudgets } from "../support/contracts/conditions.ts";
 import {
   AGENT_GRANT,
   alice,
@@ -235,6 +236,21 @@ describe("an entry keeps a large amount whole, though all the others are small",
   it("what a swap received", async () => {
     await mint(nvda, router, LARGE);
     expect((await submit(buy(1, { steps: swapSteps(usdc, usd(1), nvda, LARGE) }))).received).toBe(LARGE);
+  });
+
+  it("and so fills the longest entries that there are, which also name a budget", async () => {
+    await setBudgets(budget("everything", "day", 1));
+    for (const intent of [basket([[alice, LARGE]], { token: usdt }), trade(usdt, LARGE, nvda, 1n)]) {
+      expect(await submit(intent)).toMatchObject({ intent, grounds: { budget: { amount: usd(1) } } });
+    }
+  });
+
+  it("but only then, or each of a payment's five amounts would take 21 bytes more", async () => {
+    const bytesFor = async (amount) => {
+      await submit(basket([[alice, amount]], { token: usdt }));
+      return size(recordOf().at(-1).raw.entry);
+    };
+    expect((await bytesFor(LARGE)) - (await bytesFor(LARGE - 1n))).toBe(5 * 21);
   });
 });
 

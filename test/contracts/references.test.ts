@@ -1,6 +1,5 @@
-import { encodeFunctionData, stringToHex } from "viem";
+import { concat, keccak256, pad, stringToHex } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
-import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { DAY, HOUR } from "../../src/core/time.ts";
 import {
   approve,
@@ -18,7 +17,7 @@ import {
   sign,
   submit,
 } from "../support/contracts/actions.ts";
-import { now, transact, wait } from "../support/contracts/chain.ts";
+import { now, rewriteWord, transact, wait } from "../support/contracts/chain.ts";
 import { expectCause, setConditions } from "../support/contracts/conditions.ts";
 import {
   agent,
@@ -37,6 +36,7 @@ import {
 beforeEach(reset);
 
 const invoice = (ref, dollars = 10, changes = {}) => ({ ...payment(dollars, changes), ref });
+const toBoth = (ref) => ({ ...basket([alice, bob].map((payee) => [payee, usd(1)])), ref });
 const approveRepeats = (intent, repeats) =>
   covenant.send(owner, "vote", [
     { intent: hashOf(intent), by: owner.address, until: now() + HOUR, repeats, turn: 0, signature: "0x" },
@@ -52,7 +52,7 @@ describe("a reference", () => {
   it("is a repeat for ever, whatever the amount, letter case or outer spaces", async () => {
     const { number } = await expectAllowed(invoice("Inv-7"));
     wait(300 * DAY);
-    for (const ref of ["Inv-7", "INV-7", " inv-7\t"]) {
+    for (const ref of ["Inv-7", "INV-7", " inv-7\t", "inv-7 "]) {
       expect(await expectReasons(invoice(ref, 3), ["Repeat"])).toMatchObject({
         repeats: 1,
         grounds: { causes: ["ReferenceUsed"] },
@@ -77,16 +77,29 @@ describe("a reference", () => {
     await expectReasons(payment(10), ["Repeat"]);
   });
 
-  it("is not used up by a payout that failed", async () => {
-    await usdc.send(issuer, "setBlocked", bob, true);
-    const both = basket([
-      [alice, usd(1)],
-      [bob, usd(1)],
-    ]);
-    expect((await expectAllowed({ ...both, ref: "7" })).paid).toEqual([true, false]);
-    await usdc.send(issuer, "setBlocked", bob, false);
-    await expectAllowed(invoice("7", 1, { to: bob }));
-    await expectReasons(invoice("7", 1), ["Repeat"]);
+  it.each([
+    [alice, bob],
+    [bob, alice],
+  ])("is not used up by a payout that failed, only by the other (%#)", async (failed, paid) => {
+    await usdc.send(issuer, "setBlocked", failed, true);
+    expect((await expectAllowed(toBoth("7"))).paid).toEqual([alice, bob].map((payee) => payee === paid));
+    await usdc.send(issuer, "setBlocked", failed, false);
+    await expectAllowed(invoice("7", 1, { to: failed }));
+    await expectReasons(invoice("7", 1, { to: paid }), ["Repeat"]);
+  });
+
+  it("counts its repeats over all of a basket's payees, as far as an entry can", async () => {
+    await expectAllowed(toBoth("7"));
+    expect((await expectReasons(toBoth("7"), ["Repeat"])).repeats).toBe(2);
+
+    const slotOf = (place) => keccak256(concat([keccak256(stringToHex("7")), keccak256(concat([pad(alice), place]))]));
+    await rewriteWord(covenant, Boolean, (word) => word | 0xffffn, slotOf);
+    expect((await expectReasons(toBoth("7"), ["Repeat"])).repeats).toBe(0xffff);
+  });
+
+  it("is not what a memo alone leaves behind", async () => {
+    await expectAllowed({ ...payment(1), memo: "why" });
+    expect((await covenant.read("referenceOf", alice, ""))[0]).toBe(0);
   });
 
   it("can be required", async () => {
@@ -104,16 +117,34 @@ describe("a reference", () => {
     expect((await relay(intent)).paid).toEqual([true]);
   });
 
-  it("is refused if it is too long, or is not text", async () => {
+  it("has 64 bytes at most and its memo 280, and one of them has some", async () => {
+    await expectAllowed({ ...invoice("r".repeat(64)), memo: "é".repeat(140) });
     await expectRevert(submit(invoice("r".repeat(65))), "OutOfBounds(ref)");
-    await expectRevert(submit({ ...payment(1), memo: "é".repeat(141) }), "OutOfBounds(memo)");
-    const [functionName, ...args] = callFor(invoice("ZZZ"));
-    const data = encodeFunctionData({ abi: Covenant.abi, functionName, args });
-    const send = (bytes) =>
-      transact({ from: agent, to: covenant.address, data: data.replace(stringToHex("ZZZ").slice(2), bytes) });
-    for (const bytes of ["5a5aff", "eda080", "e08080", "5a5ac3"]) await expect(send(bytes)).rejects.toThrow();
-    await send("e282ac");
-    expect(lastEntry().intent.ref).toBe("€");
+    await expectRevert(submit({ ...payment(1), memo: `${"é".repeat(140)}.` }), "OutOfBounds(memo)");
+    const blank = { payment: payment(1), ref: "", memo: "" };
+    await expectRevert(covenant.send(agent, "payWithReference", blank, "0x", "0x"), "OutOfBounds(ref)");
+  });
+
+  it.each(["ref", "memo"])("takes as its %s just the bytes that are UTF-8", async (field) => {
+    const send = (bytes) => {
+      const standIn = "Z".repeat(bytes.length / 2);
+      const data = covenant.encode(...callFor({ ...payment(1), [field]: `<${standIn}` }));
+      return transact({
+        from: agent,
+        to: covenant.address,
+        data: data.replace(`3c${"5a".repeat(standIn.length)}`, `3c${bytes}`),
+      });
+    };
+    for (const bytes of "7f c280 dfbf e0a080 ed9fbf ee8080 efbfbf f0908080 f48fbfbf".split(" ")) {
+      await send(bytes);
+      expect(stringToHex(lastEntry().intent[field])).toBe(`0x3c${bytes}`);
+    }
+    const tooLong = "c1bf e09fbf f08fbfbf";
+    const noCharacter = "eda080 edbfbf f4908080 f8908080";
+    const broken = "80 bfbf ff c3 e282 c35a c3c3";
+    for (const bytes of `${tooLong} ${noCharacter} ${broken}`.split(" ")) {
+      await expectRevert(send(bytes), `OutOfBounds(${field})`);
+    }
   });
 });
 

@@ -103,6 +103,7 @@ describe("a payment is still remembered", () => {
     const toOutsider = (dollars) => payment(dollars, { to: outsider });
     for (const amount of [1, 2]) await expectAllowed(toOutsider(amount));
     await expectReasons(toOutsider(1), ["Repeat"]);
+    expect(await lastPaid(toOutsider(1))).toMatchObject({ time: START });
     await covenant.send(governor, "addPayee", outsider);
     for (const amount of [1, 2]) await expectReasons(toOutsider(amount), ["Repeat"]);
     expect(await lastPaid(toOutsider(1))).toMatchObject({ time: START });
@@ -162,6 +163,35 @@ describe("when the window changes", () => {
     await setWindow(WINDOW);
     wait(1);
     expect(await repeatsAmong([1, 2])).toEqual([]);
+  });
+
+  it("a payment that a later one replaced does not come back when a third takes that one's place", async () => {
+    for (const amount of [1, 2]) await expectAllowed(payment(amount));
+    await setWindow(1);
+    for (const amount of [1, 2]) {
+      wait(1);
+      await expectAllowed(payment(amount));
+    }
+    await setWindow(WINDOW);
+    wait(1);
+    expect(await repeatsAmong([1, 2])).toEqual([]);
+  });
+
+  it("a payment under a short one does not cut short those before it", async () => {
+    for (const amount of [1, 2]) await expectAllowed(payment(amount));
+    await setWindow(1);
+    await expectAllowed(payment(3));
+    await setWindow(WINDOW);
+    wait(1);
+    expect(await repeatsAmong([1, 2, 3])).toEqual([1, 2]);
+  });
+
+  it.each([{}, { ref: "7" }])("to none, the same payment again does not replace the first (%#)", async (label) => {
+    await expectAllowed(payment(1));
+    await setWindow(0);
+    await expectAllowed({ ...payment(1), ...label });
+    await setWindow(WINDOW);
+    expect(await isRepeat(payment(1))).toBe(true);
   });
 });
 

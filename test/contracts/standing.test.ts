@@ -213,6 +213,13 @@ describe("the intent", () => {
       ],
     ],
     [
+      "a sum that wraps around to 1",
+      [
+        [alice, maxUint256],
+        [bob, 2n],
+      ],
+    ],
+    [
       "a sum of 2^128",
       [
         [alice, LIMIT - 1n],

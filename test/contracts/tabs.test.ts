@@ -1,17 +1,8 @@
-import {
-  encodeAbiParameters,
-  getContractAddress,
-  hashTypedData,
-  numberToHex,
-  parseAbiParameters,
-  zeroAddress,
-} from "viem";
+import { getContractAddress, zeroAddress } from "viem";
 import { beforeEach, describe, expect, it } from "vitest";
-import { Tab } from "../../src/chain/generated/Tab.ts";
-import { tabCallTypedData } from "../../src/core/intent.ts";
+import { BOUNDS } from "../../src/core/bounds.ts";
 import { DAY, HOUR } from "../../src/core/time.ts";
 import {
-  approve,
   balanceOf,
   basket,
   callFor,
@@ -23,14 +14,13 @@ import {
   payment,
   seize,
   setGuard,
-  setLimits,
   setMandate,
   sign,
   spentBy,
   submit,
   usage,
 } from "../support/contracts/actions.ts";
-import { CHAIN_ID, contractAt, now, travelTo, wait } from "../support/contracts/chain.ts";
+import { rewriteWord, transact, travelTo, wait } from "../support/contracts/chain.ts";
 import {
   allowUnlisted,
   budget,
@@ -38,22 +28,21 @@ import {
   details,
   edit,
   FEBRUARY,
-  rotate,
+  issueWith,
+  outsider,
   setBudgets,
   setConditions,
 } from "../support/contracts/conditions.ts";
+import { close, funding, open, openFor, pays, tabOf } from "../support/contracts/tabs.ts";
 import {
   agent,
   alice,
   bob,
   covenant,
-  DOMAIN,
   governor,
-  guardian,
   helper,
   issuer,
   lastEntry,
-  MANDATE,
   owner,
   relayer,
   reset,
@@ -65,39 +54,6 @@ import {
 } from "../support/contracts/world.ts";
 
 beforeEach(reset);
-
-const funding = (dollars, tab = zeroAddress, changes = {}) => ({ ...payment(dollars, changes), tab });
-const open = async (dollars, options) => (await expectAllowed(funding(dollars), options)).tab;
-const close = (by, tab) => covenant.send(by, "closeTab", tab);
-
-const types = {
-  TransferWithAuthorization: parseAbiParameters(
-    "address from, address to, uint256 value, uint256 validAfter, uint256 validBefore, bytes32 nonce",
-  ),
-};
-let nonces = 0;
-
-/** The arguments of a transfer by EIP-3009 that the agent's key has signed for. */
-async function authorization(from, dollars, { to = alice, by = agent, token = usdc, chainId = CHAIN_ID } = {}) {
-  const fields = [usd(dollars), 0n, BigInt(now() + 30 * DAY), numberToHex(++nonces, { size: 32 })];
-  const [value, validAfter, validBefore, nonce] = fields;
-  const digest = hashTypedData({
-    domain: { name: "USD Coin", version: "2", chainId, verifyingContract: token.address },
-    types,
-    primaryType: "TransferWithAuthorization",
-    message: { from, to, value, validAfter, validBefore, nonce },
-  });
-  const signed = await by.signTypedData(tabCallTypedData(DOMAIN, { tab: from, digest }));
-  const call = parseAbiParameters("(uint8, uint256, uint256, uint256, bytes32, address, address, bytes)");
-  return [from, to, ...fields, encodeAbiParameters(call, [[0, ...fields, zeroAddress, zeroAddress, signed]])];
-}
-
-const settles = (args, token = usdc) =>
-  token.send(stranger, "transferWithAuthorization", ...args).then(
-    () => true,
-    () => false,
-  );
-const pays = async (tab, dollars, options) => settles(await authorization(tab, dollars, options), options?.token);
 
 describe("funding a tab", () => {
   it("is a payment to its payee, charged to every limit, and never a repeat", async () => {
@@ -139,85 +95,45 @@ describe("funding a tab", () => {
     await expectRevert(submit(funding(1, tab)), "NoSuchTab");
   });
 
+  it("is recorded as an opening or a top-up, with the Guard's pass only where there is a Guard", async () => {
+    const opening = funding(1);
+    const { tab, ...entry } = await expectAllowed(opening, { pass: "0xc0ffee" });
+    expect(entry).toMatchObject({ intent: opening, guardPass: "0x" });
+    const topUp = funding(1, tab);
+    expect((await expectAllowed(topUp)).intent).toEqual(topUp);
+
+    await setGuard();
+    const guarded = funding(1);
+    const pass = await guardPass(guarded);
+    expect((await expectAllowed(guarded, { pass })).guardPass).toBe(pass);
+  });
+
+  it("that the token refuses leaves nothing more to credit", async () => {
+    const tab = await open(10);
+    await usdc.send(issuer, "setBlocked", tab, true);
+    expect((await expectAllowed(funding(5, tab))).paid).toEqual([false]);
+    expect((await tabOf(tab)).state.chargedUsd).toBe(usd(10));
+  });
+
+  it("stops at 4,096 open tabs, until one is closed", async () => {
+    // The count is the top 16 bits of the word that ends in the Vault's address.
+    await rewriteWord(
+      covenant,
+      (word) => BigInt.asUintN(160, word) === BigInt(vault.address),
+      (word) => word + (BigInt(BOUNDS.openTabs - 1) << 240n),
+    );
+    const last = await open(1);
+    expect(await details()).toMatchObject({ tabCount: 1, openTabs: BOUNDS.openTabs });
+    await expectRevert(open(1), "OutOfBounds(tabs)");
+    await close(agent, last);
+    await open(1);
+  });
+
   it("makes an address that can be neither listed nor paid as unlisted", async () => {
     await allowUnlisted();
     const tab = await open(1);
     await expectReasons(payment(1, { to: tab }), ["PayeeNotAllowed"]);
     await expectRevert(covenant.send(governor, "addPayee", tab), `BadListing(${tab})`);
-  });
-});
-
-describe("a call", () => {
-  it("pays the payee once, with no entry", async () => {
-    const tab = await open(10);
-    const [{ number }, args] = [lastEntry(), await authorization(tab, 4)];
-    expect([await settles(args), await settles(args)]).toEqual([true, false]);
-    expect([await balanceOf(usdc, alice), lastEntry().number]).toEqual([usd(4), number]);
-  });
-
-  it("cannot name another recipient, key, token or chain, though the agent's key signs", async () => {
-    const tab = await open(10);
-    await mint(usdt, { address: tab }, usd(10));
-    for (const theft of [{ to: agent.address }, { to: bob }, { by: helper }, { token: usdt }, { chainId: 1 }]) {
-      expect(await pays(tab, 1, theft)).toBe(false);
-    }
-    const [, ...rest] = await authorization(tab, 1);
-    expect(await settles([await open(10), ...rest])).toBe(false);
-    const direct = contractAt(Tab.abi, tab);
-    await expectRevert(direct.send(agent, "sweep", agent.address), "NotCovenant");
-    await expectRevert(direct.send(agent, "allowPermit2"), "NotCovenant");
-  });
-
-  it("is within the cap on one payment, and above the threshold needs an approved top-up", async () => {
-    await setLimits({ perAction: usd(50), approvalAbove: usd(20) });
-    const tab = await open(20);
-    for (const _ of [1, 2, 3]) await expectAllowed(funding(20, tab));
-    expect([await pays(tab, 20.000001), await pays(tab, 20)]).toEqual([false, true]);
-    const large = funding(30, tab);
-    await expectReasons(large, ["ApprovalRequired"]);
-    await approve(large);
-    await expectAllowed(large);
-    expect([await pays(tab, 30.000001), await pays(tab, 30)]).toEqual([false, true]);
-    await covenant.send(owner, "setApprovers", [helper.address], 1);
-    expect([await pays(tab, 30), await pays(tab, 20)]).toEqual([false, true]);
-  });
-
-  it.each([
-    ["the mandate", () => setLimits({ approvalAbove: 0n })],
-    ["the approvers", () => covenant.send(owner, "setApprovers", [helper.address], 1)],
-  ])("cannot be unlocked by a small top-up after a change of %s", async (_, change) => {
-    const tab = await open(100);
-    await change();
-    await expectRevert(submit(funding(10, tab)), "NoSuchTab");
-  });
-
-  it.each([
-    ["a freeze", () => covenant.send(guardian, "freeze")],
-    ["a revocation", () => covenant.send(owner, "revokeGrant", 1)],
-    ["a rotation", () => rotate(owner, 1, helper)],
-    ["its expiry", () => wait(DAY)],
-    ["the mandate's expiry", () => setMandate({ expiry: now() + 1 }).then(() => wait(1))],
-    ["a deficit", () => seize(usdc, vault, 1n)],
-    ["the end of the hours", () => setConditions({ openHours: { weekdays: 127, from: 0, to: 60 } })],
-    ["delisting the payee", () => setMandate({ payees: [bob] })],
-    ["delisting the token", () => setMandate({ tokens: MANDATE.tokens.filter(({ token }) => token !== usdc.address) })],
-    ["a narrower scope", () => edit(owner, 1, agent, { rights: 17, payees: [bob] })],
-    ["closing it", (tab) => close(agent, tab).then(() => mint(usdc, { address: tab }, usd(5)))],
-  ])("that was signed already is stopped by %s", async (_, stop) => {
-    const tab = await open(10);
-    expect(await pays(tab, 1)).toBe(true);
-    const args = await authorization(tab, 1);
-    await stop(tab);
-    expect(await settles(args)).toBe(false);
-  });
-
-  it("is stopped by a disabled Guard", async () => {
-    await setGuard();
-    const intent = funding(10);
-    const { tab } = await expectAllowed(intent, { pass: await guardPass(intent) });
-    expect(await pays(tab, 1)).toBe(true);
-    await covenant.send(guardian, "disableGuard");
-    expect(await pays(tab, 1)).toBe(false);
   });
 });
 
@@ -248,6 +164,89 @@ describe("closing a tab", () => {
     expect([await counters(), await spentBy(1)]).toEqual([[usd(30)], usd(30)]);
   });
 
+  it("credits the budgets of the grant and its ancestors, and the total for each tab", async () => {
+    await edit(owner, 1, agent, {}, [budget("grant", "month", 100)]);
+    const child = await issueWith(agent, 1, helper, [budget("grant", "week", 50)]);
+    const tabs = [await openFor(10, { grant: child }, { from: helper }), await open(20)];
+    await expectAllowed(funding(5, tabs[0], { grant: child }), { from: helper });
+    await pays(tabs[0], 3, { by: helper });
+    for (const tab of tabs) await close(owner, tab);
+    expect([await counters(1), await counters(child), (await details()).totalUsd]).toEqual([
+      [usd(3)],
+      [usd(3)],
+      usd(3),
+    ]);
+  });
+
+  it("credits the budget for unlisted payees only with what was funded for one", async () => {
+    await allowUnlisted();
+    await setBudgets(budget("unlisted", "day", 50));
+    const [unlisted, listed] = [await openFor(10, { to: outsider }), await open(4)];
+    await close(agent, listed);
+    expect(await counters()).toEqual([usd(10)]);
+    await close(agent, unlisted);
+    expect(await counters()).toEqual([0n]);
+  });
+
+  it("credits a period with its own top-ups, and not with what an earlier one funded", async () => {
+    await setBudgets(budget("everything", "month", 100));
+    travelTo(FEBRUARY - HOUR);
+    const tab = await open(10);
+    travelTo(FEBRUARY);
+    for (const intent of [payment(30), funding(5, tab)]) await expectAllowed(intent);
+    await close(agent, tab);
+    expect([await counters(), await spentBy(1)]).toEqual([[usd(30)], usd(30)]);
+  });
+
+  it("credits no dollar twice, though money comes to the tab after it is closed", async () => {
+    const tab = await open(10);
+    await setBudgets(budget("everything", "month", 100));
+    for (const intent of [payment(30), funding(5, tab)]) await expectAllowed(intent);
+    await pays(tab, 12);
+    await close(agent, tab);
+    expect([await counters(), await spentBy(1)]).toEqual([[usd(32)], usd(42)]);
+
+    await expectRevert(close(owner, tab), "NothingToDo");
+    await mint(usdc, { address: tab }, usd(50));
+    await close(owner, tab);
+    expect(lastEntry()).toMatchObject({ returned: usd(50), usd: usd(12) });
+    expect([await counters(), await spentBy(1)]).toEqual([[usd(30)], usd(30)]);
+  });
+
+  it("credits nothing that the token says it moved and did not", async () => {
+    const tab = await open(10);
+    await usdc.send(issuer, "setTrick", vault.address, 3);
+    await close(agent, tab);
+    expect([lastEntry().returned, await spentBy(1)]).toEqual([0n, usd(10)]);
+  });
+
+  it("asks the token to move nothing when the tab is empty", async () => {
+    const tab = await open(10);
+    await pays(tab, 10);
+    await usdc.send(issuer, "setBlocked", tab, true);
+    await close(agent, tab);
+    expect(lastEntry()).toMatchObject({ kind: "TabClosed", returned: 0n });
+  });
+
+  it("is never starved of gas into giving up on the money", async () => {
+    const data = covenant.encode("closeTab", await open(10));
+    await expectRevert(transact({ from: owner, to: covenant.address, data, gas: 300_000 }), "NotEnoughGas");
+  });
+
+  it("brings no money back in the middle of a withdrawal, where the book could not take it", async () => {
+    const [full, empty] = [await open(10), await open(1)];
+    await pays(empty, 1);
+    wait(DAY);
+    await usdt.send(issuer, "setTrick", owner.address, 6);
+    const withdrawClosing = async (tab) => {
+      await usdt.send(issuer, "setCallback", covenant.address, covenant.encode("closeTab", tab));
+      await vault.send(owner, "withdraw", usdt.address, owner.address, 1n);
+    };
+    await expectRevert(withdrawClosing(full), "ReentrancyGuardReentrantCall");
+    await withdrawClosing(empty);
+    expect((await details()).openTabs).toBe(1);
+  });
+
   it("does not make up for a loss from the Vault", async () => {
     const tab = await open(50);
     await seize(usdc, vault, usd(30));
@@ -261,6 +260,7 @@ describe("closing a tab", () => {
     wait(DAY);
     await close(stranger, tab);
     await expectRevert(close(stranger, tab), "NoSuchTab");
+    await expectRevert(close(owner, alice), "NoSuchTab");
     expect((await details()).openTabs).toBe(0);
   });
 

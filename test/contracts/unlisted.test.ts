@@ -95,7 +95,8 @@ describe("an unlisted payee", () => {
         ]),
       );
       for (const intent of [within, over]) await approve(intent);
-      expect((await expectReasons(over, ["NotionalExceeded"])).grounds.causes).toContain("UnlistedCap");
+      const causes = unlisted === "held" ? ["UnlistedCap", "UnlistedHeld"] : ["UnlistedCap"];
+      expect((await expectReasons(over, ["NotionalExceeded"])).grounds.causes).toEqual(causes);
       await expectAllowed(within);
     },
   );

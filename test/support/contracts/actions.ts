@@ -1,17 +1,11 @@
 // What owners and agents do in the tests. Every decision made here is also checked against its preview.
 import { zeroAddress, zeroHash } from "viem";
 import { expect } from "vitest";
-import {
-  encodeGuardPass,
-  formOf,
-  guardTypedData,
-  hashIntent,
-  intentTypedData,
-  isPayment,
-} from "../../../src/core/intent.ts";
+import { encodeGuardPass, guardTypedData, hashIntent, intentTypedData } from "../../../src/core/intent.ts";
 import { REASONS, reasonsIn } from "../../../src/core/reasons.ts";
 import { HOUR } from "../../../src/core/time.ts";
 import { now } from "./chain.ts";
+import { callFor, previewFor } from "./forms.ts";
 import {
   agent,
   AGENT_GRANT,
@@ -19,6 +13,7 @@ import {
   covenant,
   DOMAIN,
   e18,
+  freshNonce,
   governor,
   grantTerms,
   guard,
@@ -45,6 +40,8 @@ import {
   WALLET_GRANT,
 } from "./world.ts";
 
+export { callFor };
+
 const RULE_CHANGES =
   "MandateSet ConditionsSet OwnerLimitsSet TokenClassified OracleSet RoleSet GuardDisabled PastImported".split(" ");
 
@@ -68,10 +65,9 @@ export function version(of = covenant) {
   return recordOf(of).filter(raises).length;
 }
 
-let nonce = 10_000;
 const header = (changes) => ({
   grant: AGENT_GRANT,
-  nonce: nonce++,
+  nonce: freshNonce(),
   deadline: now() + HOUR,
   mandateVersion: version(),
   evidence: zeroHash,
@@ -130,18 +126,6 @@ export async function guardPass(intent, { by = guard, domain = DOMAIN, ...change
   return encodeGuardPass(pass.expiresAt, await by.signTypedData(guardTypedData(domain, pass)));
 }
 
-const FUNCTIONS = {
-  Payment: ["pay", "previewDecision"],
-  ReferencedPayment: ["payWithReference", "previewWithReference"],
-  TabPayment: ["fundTab", "previewFundTab"],
-};
-
-export function callFor(intent, { signature = "0x", pass = "0x" } = {}) {
-  if (!isPayment(intent)) return ["trade", intent, signature];
-  const { type, message } = formOf(intent);
-  return [FUNCTIONS[type][0], message, signature, pass];
-}
-
 /** The zero value of an ABI parameter. */
 export const blank = ({ type, components }) => {
   if (type.endsWith("]")) return [];
@@ -163,9 +147,7 @@ export async function usage() {
 export const NOTHING_USED = { day: 0n, actions: 0, total: 0n };
 
 export async function preview(intent, pass = "0x") {
-  const form = isPayment(intent) && formOf(intent);
-  const call = form ? [FUNCTIONS[form.type][1], form.message, pass] : ["previewDecision", intent];
-  const [hash, mask, dollars] = await covenant.read(...call);
+  const [hash, mask, dollars] = await covenant.read(...previewFor(intent, pass));
   return { subject: hash, reasons: reasonsIn(mask), usd: dollars };
 }
 

@@ -108,3 +108,17 @@ export async function deploy(artifact, args = [], libraries = {}) {
   const { contractAddress } = await transact({ from: accounts.issuer, data });
   return contractAt(artifact.abi, getAddress(contractAddress));
 }
+
+/**
+ * Rewrites the first word of storage that `matches`, to reach a count that would take thousands of transactions.
+ * `slotOf` turns a variable's place in the layout into a slot, as a mapping's keys do.
+ */
+export async function rewriteWord({ address }, matches, change, slotOf = (place) => place) {
+  for (let place = 0; place < 200; place++) {
+    const slot = slotOf(numberToHex(place, { size: 32 }));
+    const word = BigInt(await rpc("eth_getStorageAt", address, slot));
+    if (matches(word))
+      return rpc("hardhat_setStorageAt", address, numberToHex(BigInt(slot)), numberToHex(change(word), { size: 32 }));
+  }
+  throw new Error("No word of storage matches.");
+}

@@ -160,9 +160,14 @@ const toEmptyChain = await snapshot();
 export const { usdt, usdc, nvda, tsla, router, oracle, covenant, vault } = await build();
 let start = { restore: await snapshot(), events };
 
-/** Puts the world back as it was built. */
+const FIRST_NONCE = 10_000;
+let nonce = FIRST_NONCE;
+export const freshNonce = () => nonce++;
+
+/** Puts the world back as it was built, so that no test depends on those before it. */
 export async function reset() {
   await start.restore();
+  nonce = FIRST_NONCE;
   events = [...start.events];
 }
 
