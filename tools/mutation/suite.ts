@@ -1,5 +1,5 @@
-// Runs test/contracts inside this process, in any order, until one test fails. Starting vitest for each mutant would
-// cost more than compiling it, so the tests' imports of "vitest" are pointed at the few functions here.
+// Loads test/contracts into this process, where its tests can run in any order. Their imports of "vitest" are pointed at
+// the few functions here, and that of Hardhat at evm.ts.
 import { globSync } from "node:fs";
 import { registerHooks } from "node:module";
 import { basename } from "node:path";
@@ -11,25 +11,24 @@ export { expect } from "vitest";
 type Step = (...args: unknown[]) => unknown;
 
 export interface Test {
-  file: string;
   name: string;
   steps: Step[];
 }
 
 const tests: Test[] = [];
-let scope: Test = { file: "", name: "", steps: [] };
+let scope: Test = { name: "", steps: [] };
 
 export const beforeEach = (step: Step): void => void scope.steps.push(step);
 
 export function describe(name: string, body: () => void): void {
   const outer = scope;
-  scope = { ...outer, name: `${outer.name} > ${name}`, steps: [...outer.steps] };
+  scope = { name: `${outer.name} > ${name}`, steps: [...outer.steps] };
   body();
   scope = outer;
 }
 
 export function it(name: string, body: Step): void {
-  tests.push({ file: scope.file, name: `${scope.name} > ${name}`, steps: [...scope.steps, body] });
+  tests.push({ name: `${scope.name} > ${name}`, steps: [...scope.steps, body] });
 }
 
 it.each = (rows: unknown[]) => (name: string, body: Step) => {
@@ -40,35 +39,31 @@ it.each = (rows: unknown[]) => (name: string, body: Step) => {
 };
 
 const FOLDER = pathToFileURL("test/").href;
+const STAND_INS: Record<string, string | undefined> = {
+  vitest: import.meta.url,
+  "hardhat/hre": import.meta.resolve("./evm.ts"),
+};
 
-export interface Suite {
-  tests: Test[];
-  /** Deploys the build, and names the first test that fails on it. */
-  firstFailure(build: Record<string, Compiled>, order: Test[]): Promise<string | undefined>;
-}
-
-export async function loadSuite(): Promise<Suite> {
+/** The tests, and as one more the setting up of their world from this build. */
+export async function loadSuite(build: Record<string, Compiled>): Promise<{ setUp: Test; tests: Test[] }> {
   registerHooks({
     resolve: (specifier, context, next) =>
-      next(specifier === "vitest" && context.parentURL?.startsWith(FOLDER) ? import.meta.url : specifier, context),
+      next((context.parentURL?.startsWith(FOLDER) && STAND_INS[specifier]) || specifier, context),
   });
   for (const path of globSync("test/contracts/*.test.ts").toSorted()) {
-    const file = basename(path, ".test.ts");
-    scope = { file, name: file, steps: [] };
+    scope = { name: basename(path, ".test.ts"), steps: [] };
     await import(pathToFileURL(path).href);
   }
   const world: { rebuild: Step } = await import(`${FOLDER}support/contracts/world.ts`);
+  return { setUp: { name: "setting up", steps: [() => world.rebuild(build)] }, tests };
+}
 
-  async function firstFailure(build: Record<string, Compiled>, order: Test[]): Promise<string | undefined> {
-    const setUp = { name: "setting up", steps: [() => world.rebuild(build)] };
-    for (const { name, steps } of [setUp, ...order]) {
-      try {
-        for (const step of steps) await step();
-      } catch {
-        return name;
-      }
-    }
+/** Why the test fails, if it does. */
+export async function failureOf({ steps }: Test): Promise<string | undefined> {
+  try {
+    for (const step of steps) await step();
     return undefined;
+  } catch (error) {
+    return String(error);
   }
-  return { tests, firstFailure };
 }

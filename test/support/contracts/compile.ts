@@ -1,4 +1,4 @@
-// Quick builds, without the optimizer, for mocks and mutants.
+// Quick builds, with little or none of the optimizer, for mocks and mutants.
 import { readFileSync } from "node:fs";
 import solc from "solc";
 import type { Artifact } from "../../../src/chain/artifact.ts";
@@ -22,18 +22,16 @@ export function readSource(path: string): string {
 /** Ten times slower than no optimizer at all, but never too deep for the stack. */
 export const QUICK_IR = { viaIR: true, optimizer: { enabled: true, details: { yulDetails: { optimizerSteps: ":" } } } };
 
-export class CompileError extends Error {}
-
-/** The compiler's output for `paths` and their imports, with one file's content replaced. */
-export function runSolc<Output>(paths: string[], settings: object, replaced?: Source): Output {
-  const contentOf = (path: string) => (path === replaced?.path ? replaced.content : readSource(path));
+/** The compiler's output for `paths` and their imports, with some files' contents replaced. */
+export function runSolc<Output>(paths: string[], settings: object, ...replaced: Source[]): Output {
+  const contentOf = (path: string) => replaced.find((source) => source.path === path)?.content ?? readSource(path);
   const sources = Object.fromEntries(paths.map((path) => [path, { content: contentOf(path) }]));
   const input = { language: "Solidity", sources, settings: { evmVersion: "cancun", ...settings } };
   const output = JSON.parse(
     solc.compile(JSON.stringify(input), { import: (path: string) => ({ contents: contentOf(path) }) }),
   );
   const fault = output.errors?.find(({ severity }: { severity: string }) => severity === "error");
-  if (fault) throw new CompileError(fault.formattedMessage);
+  if (fault) throw new Error(fault.formattedMessage);
   return output;
 }
 
@@ -43,10 +41,10 @@ interface Contracts {
 }
 
 /** The contracts that `paths` define, by name. */
-export function compile(paths: string[], settings: object = {}, replaced?: Source): Record<string, Compiled> {
+export function compile(paths: string[], settings: object = {}, ...replaced: Source[]): Record<string, Compiled> {
   const wanted = { "*": ["abi", "evm.bytecode.object", "evm.bytecode.linkReferences"] };
   const outputSelection = Object.fromEntries(paths.map((path) => [path, wanted]));
-  const { contracts } = runSolc<Contracts>(paths, { ...settings, outputSelection }, replaced);
+  const { contracts } = runSolc<Contracts>(paths, { ...settings, outputSelection }, ...replaced);
   return Object.fromEntries(
     Object.values(contracts)
       .flatMap((file) => Object.entries(file))
