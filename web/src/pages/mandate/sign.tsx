@@ -37,7 +37,11 @@ function turnOf({ roles }: State, { transactions }: Mandate.Plan): [PlannedCall[
 const Turns = ({ signed, next, text }: { signed?: Role; next?: Role; text: string }) => (
   <div className="space-y-2">
     {signed && <Notice tone="good">The {signed}'s part is signed.</Notice>}
-    {next && <Notice tone="plain">The {next} has a part to sign after this. Each part takes effect by itself.</Notice>}
+    {next && (
+      <Notice tone="plain">
+        The {next} has {next === signed ? "one more" : "a"} part to sign after this. Each part takes effect by itself.
+      </Notice>
+    )}
     <More title="If they sign on another device, or later">
       <p>Keep this text for them. They paste it under Rules, and sign their part there.</p>
       <Code>{text}</Code>
