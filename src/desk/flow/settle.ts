@@ -164,10 +164,7 @@ export const sign: Step = async (request, context) => {
         `Every rule passed. ${guardPass ? "Signed." : "The mandate names no Guard, so there is nothing to sign."}`,
       ],
       ...repeat.map(({ message }): Said => ["contract", message]),
-      [
-        "coordinator",
-        `Waiting for the owner to approve ${request.intentHash}, until ${isoTime(intent.header.deadline)}.`,
-      ],
+      ["coordinator", `Waiting for the approval of ${request.intentHash}, until ${isoTime(intent.header.deadline)}.`],
     ],
   };
 };
