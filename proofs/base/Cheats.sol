@@ -21,6 +21,9 @@ interface Svm {
     function createAddress(string calldata name) external pure returns (address);
     function createBool(string calldata name) external pure returns (bool);
     function createBytes(uint256 length, string calldata name) external pure returns (bytes memory);
+    /// @notice Forks into a call of each function of the contract's ABI that is not a view, a call with no data, and one
+    /// with any other selector and 1,024 bytes.
+    function createCalldata(string calldata file, string calldata name) external pure returns (bytes memory);
     function createUint(uint256 bits, string calldata name) external pure returns (uint256);
 }
 

@@ -45,7 +45,9 @@ const QUICK_BUILDS = [
 /** A file and all that it imports. */
 function sourcesOf(path: string, bug?: Bug, sources: Record<string, { content: string }> = {}) {
   if (path in sources) return sources;
-  const content = readFileSync(path.startsWith("@") ? `node_modules/${path}` : path, "utf8");
+  const text = readFileSync(path.startsWith("@") ? `node_modules/${path}` : path, "utf8");
+  // The compiler takes the line after an empty tag for its text, and so would swallow a proof's options.
+  const content = text.replaceAll(/@custom:(driver|quick)$/gm, "$& yes");
   sources[path] = { content: path === bug?.file ? content.replace(bug.from, () => bug.to) : content };
   for (const [, name = ""] of content.matchAll(/^import [^"]*"([^"]+)";/gm)) {
     sourcesOf(name.startsWith(".") ? posix.join(posix.dirname(path), name) : name, bug, sources);

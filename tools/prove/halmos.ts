@@ -68,6 +68,10 @@ function writeProject(root: string, files: Job["files"]): void {
   writeFileSync(`${root}/halmos.toml`, DEFAULTS);
   // Halmos begins by calling `forge build`, which has nothing left to do.
   writeFileSync(`${root}/forge`, "#!/bin/sh\n", { mode: 0o755 });
+  // For `--solver-command integers`.
+  writeFileSync(`${root}/integers`, `#!/bin/sh\nexec python -B "${import.meta.dirname}/integers.py" "$@"\n`, {
+    mode: 0o755,
+  });
   for (const [file, contracts] of Object.entries(files)) {
     mkdirSync(`${root}/out/${file}`, { recursive: true });
     for (const [name, built] of Object.entries(contracts)) {
@@ -123,5 +127,6 @@ export async function runHalmos({ files, proofs, options }: Job): Promise<{ verd
       seconds: result.time?.[0] ?? 0,
     }));
   });
-  return { verdicts, log };
+  // Halmos prints the whole code of each mock that it has no name for.
+  return { verdicts, log: log.replaceAll(/^WARNING +unknown deployed bytecode.*\n( .*\n)*/gm, "") };
 }
