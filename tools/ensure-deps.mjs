@@ -9,5 +9,8 @@ const outdated = Object.entries(packagesIn("package-lock.json")).some(
   ([path, locked]) => path !== "" && !locked.optional && installed[path]?.version !== locked.version,
 );
 
-// npm's output goes to stderr: stdout belongs to the command that follows, which may print JSON or speak MCP.
-if (outdated) execSync("npm ci --include=dev --no-audit --no-fund --loglevel=error", { stdio: ["ignore", 2, 2] });
+// All output goes to stderr: stdout belongs to the command that follows, which may print JSON or speak MCP.
+if (outdated) {
+  console.error("Installing the dependencies and building, which can take a few minutes…");
+  execSync("npm ci --include=dev --no-audit --no-fund --loglevel=error", { stdio: ["ignore", 2, 2] });
+}
