@@ -1,4 +1,4 @@
-"""Searches a few narrow variables exhaustively, by halving their ranges until a formula is false on the whole of each box."""
+"""Searches a few narrow variables exhaustively, by halving their ranges until a formula is false throughout each."""
 
 import z3
 
@@ -53,7 +53,7 @@ def range_at_first(node: z3.ExprRef) -> Range:
 
 
 def search(formula: z3.BoolRef, variables: list[tuple[z3.ArithRef, int]]) -> list[int] | None:
-    """Values for which the formula may hold, if there are any. Each variable comes with its bits, and is halved in turn."""
+    """Values for which the formula may hold, if any. Each variable comes with its bits, and is halved in turn."""
     nodes = nodes_of(z3.And(z3.simplify(formula), *(term >= 0 for term, _ in variables)))
     place = {node.get_id(): i for i, node in enumerate(nodes)}
     places = [place[term.get_id()] for term, _ in variables]

@@ -1,7 +1,7 @@
 """Answers one query of Halmos in integer arithmetic, since solvers that work on bits get nowhere with division.
 
 Whatever has no translation here may take any value, so "unsat" holds for the bits too. An answer of "sat" is given only
-after the same values have been checked on the bits. With --exhaustive, what Z3 does not settle soon is searched through.
+after the same values have been checked on the bits. With --exhaustive, it searches what Z3 does not settle soon.
 """
 
 import sys
@@ -107,7 +107,7 @@ def exact_quotient(dividend: Number, divisor: Number, size: int) -> Number:
 
 
 def as_choice(node: z3.ExprRef) -> tuple[z3.BoolRef, list[z3.BitVecRef]] | None:
-    """A product with a flag, which is how `Math` chooses: the flag's condition, and the product if it holds and if not."""
+    """`Math` chooses by multiplying with a flag. This gives the flag's condition, and the product in either case."""
     if node.decl().name() == "f_evm_bvmul_256":
         for flag, factor in (node.children(), node.children()[::-1]):
             if z3.is_app_of(flag, z3.Z3_OP_ITE) and all(map(z3.is_bv_value, flag.children()[1:])):
