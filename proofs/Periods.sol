@@ -21,7 +21,6 @@ contract Periods {
         Shipped.install("Calendar");
     }
 
-    /// @custom:quick
     function check_day() external {
         uint256 start = any(16) * 1 days;
         assertEnds(Period.Day, start, start + 1 days);
