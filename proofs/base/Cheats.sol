@@ -7,6 +7,7 @@ interface Vm {
     function prank(address sender) external;
     function prank(address sender, address origin) external;
     function roll(uint256 number) external;
+    function store(address account, bytes32 slot, bytes32 value) external;
     function warp(uint256 time) external;
     function getCode(string calldata artifact) external view returns (bytes memory);
     function assume(bool condition) external pure;
