@@ -30,19 +30,22 @@ export interface Circumstances {
   contractVersion?: ContractVersion;
 }
 
-/** The most in any 24 hours, and until the mandate ends. */
+/** The most in any 24 hours, in any 48, and until the mandate ends. */
 interface Reach {
   day: bigint;
+  twoDays: bigint;
   total: bigint;
 }
 
 const narrowest = (first: Reach, ...rest: Reach[]): Reach => ({
   day: min(first.day, ...rest.map(({ day }) => day)),
+  twoDays: min(first.twoDays, ...rest.map(({ twoDays }) => twoDays)),
   total: min(first.total, ...rest.map(({ total }) => total)),
 });
 
 const together = (parts: Reach[]): Reach => ({
   day: sum(parts.map(({ day }) => day)),
+  twoDays: sum(parts.map(({ twoDays }) => twoDays)),
   total: sum(parts.map(({ total }) => total)),
 });
 
@@ -71,11 +74,12 @@ function budgetReach({ limits, zone: name }: Mandate, now: number) {
     const total = roomUnder(amount * periods, min(spent, amount));
     // A day that a change of clocks shortens fits inside 24 hours, with an end of each neighbour.
     const touched = period === "day" && zone.changes.some(({ since }) => since < expiry) ? 3n : 2n;
-    return { day: min(amount * touched, total), total };
+    const twoDays = amount * (period === "day" ? touched + 1n : touched);
+    return { day: min(amount * touched, total), twoDays: min(twoDays, total), total };
   };
 }
 
-const inWords = ({ day, total }: Reach): string => `${dollars(day)} in a day and ${dollars(total)} in all`;
+const inWords = ({ day, total }: Omit<Reach, "twoDays">): string => `${dollars(day)} in a day and ${dollars(total)} in all`;
 
 const MOST_BUDGETS_NAMED = 4;
 
@@ -104,7 +108,7 @@ function backToBack(mandate: Mandate, reach: Reach, reachOf: (budget: MandateBud
 /** A tab is charged as it is funded, and pays for 24 hours more. So whatever open tabs hold was spent in the last 24. */
 function throughTabs(payments: Reach, circumstances: Circumstances): (string | false)[] {
   const { contractVersion = CONTRACT_VERSIONS.at(-1)!, openTabs = 0, spentToday = 0n } = circumstances;
-  const received = min(2n * payments.day, payments.total);
+  const received = min(payments.twoDays, payments.total);
   return [
     supports({ contractVersion }, "tabs") &&
       received > payments.day &&
@@ -122,14 +126,14 @@ export function worstCaseOf(mandate: Mandate, now: number, spent = 0n, circumsta
   const limits = lowerLimits(limitsOf(mandate.limits), ownerLimits);
   const [tickers, sales, actions] = [trading?.tickers ?? [], trading?.sales ?? "charged", BigInt(limits.actionsPerDay)];
   const days = BigInt(Math.max(Math.ceil((secondsOf(mandate.limits.expires) - now) / DAY), 0));
-  const daily = (day: bigint): Reach => ({ day: days > 0n ? day : 0n, total: day * days });
+  const daily = (day: bigint): Reach => ({ day: days > 0n ? day : 0n, twoDays: 2n * day, total: day * days });
   const moved = daily(min(limits.perDay, limits.perAction * actions));
   const left = roomUnder(limits.total, spent);
 
   const reachOf = budgetReach(mandate, now);
   const within = (outer: Reach, applies: (budget: MandateBudget) => boolean): Reach =>
     narrowest(outer, ...budgets.filter(applies).map((budget) => reachOf(budget, spentOn[budgetKey(budget)])));
-  const outer = within(narrowest(moved, { day: left, total: left }), ({ slice }) => slice === "everything");
+  const outer = within(narrowest(moved, { day: left, twoDays: left, total: left }), ({ slice }) => slice === "everything");
   const payees = (payments?.payees ?? []).map(({ address }) =>
     within(outer, (budget) => budget.slice === "payee" && budget.payee === address),
   );

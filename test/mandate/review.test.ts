@@ -56,6 +56,12 @@ describe("the worst case", () => {
     expect(spentOut.worstCase.summary).toMatch(/spend nothing.* Open tabs can still pay out up to \$30,/);
   });
 
+  test("lets tabs reach no further than two periods of a budget", () => {
+    const { summary } = compile("Pay vendor-01 $1,000 a month, at most $5,000 a day, for a year").worstCase;
+    expect(summary).toContain("could spend $2,000 in a day");
+    expect(summary).not.toContain("tab");
+  });
+
   test("is nothing once the mandate has ended", () => {
     expect(worstCaseOf(mandateOf("NVDA for 1 day"), NOW + 86_400).totalUsd).toBe("0");
   });
