@@ -79,7 +79,8 @@ function budgetReach({ limits, zone: name }: Mandate, now: number) {
   };
 }
 
-const inWords = ({ day, total }: Omit<Reach, "twoDays">): string => `${dollars(day)} in a day and ${dollars(total)} in all`;
+const inWords = ({ day, total }: Omit<Reach, "twoDays">): string =>
+  `${dollars(day)} in a day and ${dollars(total)} in all`;
 
 const MOST_BUDGETS_NAMED = 4;
 
@@ -133,7 +134,10 @@ export function worstCaseOf(mandate: Mandate, now: number, spent = 0n, circumsta
   const reachOf = budgetReach(mandate, now);
   const within = (outer: Reach, applies: (budget: MandateBudget) => boolean): Reach =>
     narrowest(outer, ...budgets.filter(applies).map((budget) => reachOf(budget, spentOn[budgetKey(budget)])));
-  const outer = within(narrowest(moved, { day: left, twoDays: left, total: left }), ({ slice }) => slice === "everything");
+  const outer = within(
+    narrowest(moved, { day: left, twoDays: left, total: left }),
+    ({ slice }) => slice === "everything",
+  );
   const payees = (payments?.payees ?? []).map(({ address }) =>
     within(outer, (budget) => budget.slice === "payee" && budget.payee === address),
   );

@@ -1,8 +1,13 @@
 """Searches a few narrow variables exhaustively, by halving their ranges until a formula is false throughout each."""
 
+from collections.abc import Callable
+from typing import Any
+
 import z3
 
 Range = tuple[int, int]
+# A node's place, what gives its range, and the places of its parts.
+Step = tuple[int, Callable[..., Range], list[int]]
 ANY_INTEGER = (-(2**600), 2**600)
 
 
@@ -31,8 +36,8 @@ def remainder(a: Range, divisor: Range) -> Range:
 
 
 # False is 0 and true is 1. Every divisor is a positive constant.
-RANGE_OF = {
-    "+": lambda *parts: tuple(map(sum, zip(*parts))),
+RANGE_OF: dict[str, Any] = {
+    "+": lambda *parts: (sum(part[0] for part in parts), sum(part[1] for part in parts)),
     "*": product,
     "div": lambda a, divisor: (a[0] // divisor[0], a[1] // divisor[0]),
     "mod": remainder,
@@ -41,8 +46,8 @@ RANGE_OF = {
     ">=": lambda a, b: (b[1] <= a[0], b[0] <= a[1]),
     "=": lambda a, b: (a[0] == a[1] == b[0] == b[1], a[0] <= b[1] and b[0] <= a[1]),
     "not": lambda a: (1 - a[1], 1 - a[0]),
-    "and": lambda *parts: tuple(map(min, zip(*parts))),
-    "or": lambda *parts: tuple(map(max, zip(*parts))),
+    "and": lambda *parts: (min(part[0] for part in parts), min(part[1] for part in parts)),
+    "or": lambda *parts: (max(part[0] for part in parts), max(part[1] for part in parts)),
 }
 
 
@@ -58,7 +63,7 @@ def search(formula: z3.BoolRef, variables: list[tuple[z3.ArithRef, int]]) -> lis
     place = {node.get_id(): i for i, node in enumerate(nodes)}
     places = [place[term.get_id()] for term, _ in variables]
 
-    def within(ranges: list[Range], steps: list) -> list[int] | None:
+    def within(ranges: list[Range], steps: list[Step]) -> list[int] | None:
         for i, step, parts in steps:
             ranges[i] = step(*[ranges[part] for part in parts])
         if not ranges[-1][1]:
@@ -73,7 +78,7 @@ def search(formula: z3.BoolRef, variables: list[tuple[z3.ArithRef, int]]) -> lis
         return next(filter(None, (within(half, unsettled) for half in halves)), None)
 
     whole = [range_at_first(node) for node in nodes]
-    for i, (_, bits) in zip(places, variables):
+    for i, (_, bits) in zip(places, variables, strict=True):
         whole[i] = (0, 2**bits - 1)
     known = [(i, node) for i, node in enumerate(nodes) if node.decl().name() in RANGE_OF]
     return within(whole, [(i, RANGE_OF[n.decl().name()], [place[p.get_id()] for p in n.children()]) for i, n in known])

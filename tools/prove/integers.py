@@ -29,8 +29,8 @@ class Key:
     def __hash__(self) -> int:
         return self.node.get_id()
 
-    def __eq__(self, other: "Key") -> bool:
-        return self.node.eq(other.node)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Key) and self.node.eq(other.node)
 
 
 facts: list[z3.BoolRef] = []
@@ -106,13 +106,20 @@ def exact_quotient(dividend: Number, divisor: Number, size: int) -> Number:
     return quotient
 
 
-def as_choice(node: z3.ExprRef) -> tuple[z3.BoolRef, list[z3.BitVecRef]] | None:
+Choice = tuple[z3.BoolRef, list[z3.BitVecRef]]
+
+
+def as_choice(node: z3.ExprRef) -> Choice | None:
     """`Math` chooses by multiplying with a flag. This gives the flag's condition, and the product in either case."""
     if node.decl().name() == "f_evm_bvmul_256":
         for flag, factor in (node.children(), node.children()[::-1]):
             if z3.is_app_of(flag, z3.Z3_OP_ITE) and all(map(z3.is_bv_value, flag.children()[1:])):
                 return flag.arg(0), [factor * flag.arg(1), factor * flag.arg(2)]
     return None
+
+
+def choices_in(bits: z3.BitVecRef) -> list[tuple[z3.ExprRef, Choice]]:
+    return [(node, choice) for node in nodes_of(bits) if (choice := as_choice(node))]
 
 
 def translated(bits: z3.BitVecRef) -> Number:
@@ -144,9 +151,8 @@ def translated(bits: z3.BitVecRef) -> Number:
         for places in range(1, 8):
             result = either(shift.term == places, over(value, 2**places), result)
         return result
-    if name in ("bvxor", "f_evm_bvmul_256") and (choices := [node for node in nodes_of(bits) if as_choice(node)]):
-        product = max(choices, key=lambda node: node.get_id())
-        condition, values = as_choice(product)
+    if name in ("bvxor", "f_evm_bvmul_256") and (choices := choices_in(bits)):
+        product, (condition, values) = max(choices, key=lambda choice: choice[0].get_id())
         cases = [z3.simplify(z3.substitute(bits, (product, value))) for value in values]
         return either(formula_of(condition), *map(number_of, cases))
     if name == "select":
@@ -223,6 +229,6 @@ else:
 if found is None:
     print("unsat")
 else:
-    print("sat" if holds_on_bits(dict(zip(KEYS, found))) else "unknown")
-    for key, value in zip(KEYS, found):
+    print("sat" if holds_on_bits(dict(zip(KEYS, found, strict=True))) else "unknown")
+    for key, value in zip(KEYS, found, strict=True):
         print(f"(define-fun |{key.node}| () (_ BitVec {key.node.size()}) (_ bv{value} {key.node.size()}))")
