@@ -138,11 +138,13 @@ describe("relay", () => {
   it("loses no more to a signer that burns its gas than that intent was given", async () => {
     const burner = await createMock("ContractSigner", 2n ** 200n);
     const burning = relayed(payment(5, { grant: await issue(owner, 0, burner) }), "0x01", 500_000);
-    const data = covenant.encode("relay", [burning, burning, await signed(payment(1))]);
-    const { gasUsed } = await transact({ from: relayer, to: covenant.address, data });
-    expect(Number(gasUsed)).toBeGreaterThan(2 * 400_000);
-    expect(Number(gasUsed)).toBeLessThan(2 * 500_000 + 250_000);
-    expect(await balanceOf(usdc, alice)).toBe(usd(1));
+    const gasOf = async (batch) =>
+      Number((await transact({ from: relayer, to: covenant.address, data: covenant.encode("relay", batch) })).gasUsed);
+    const alone = await gasOf([await signed(payment(2))]);
+    const burdened = await gasOf([burning, burning, await signed(payment(1))]);
+    expect(burdened).toBeGreaterThan(2 * 400_000);
+    expect(burdened).toBeLessThan(2 * 500_000 + alone);
+    expect(await balanceOf(usdc, alice)).toBe(usd(3));
   });
 
   it("pays a basket whole or skips it, however little gas it is given", async () => {

@@ -135,6 +135,12 @@ describe("an unlisted payee", () => {
       await expectRefused(to);
     }
   });
+
+  it("is told apart from a listed and a delisted payee by `standingOf`", async () => {
+    await setMandate({ payees: [alice] });
+    const standings = await Promise.all([outsider, alice, bob].map((payee) => covenant.read("standingOf", payee)));
+    expect(standings).toEqual([0, 1, 2]);
+  });
 });
 
 describe("addPayee", () => {
