@@ -1,8 +1,9 @@
 // What reading every block finds, and what may be concluded where there are too many to read.
 import { describe, expect, it } from "vitest";
 import { verify } from "../../src/audit/index.ts";
+import { Covenant } from "../../src/chain/generated/Covenant.ts";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { give, pull, withdraw } from "../support/audit/cases/moves.ts";
+import { classify, give, pull, withdraw } from "../support/audit/cases/moves.ts";
 import * as f from "../support/audit/faults.ts";
 import { encode, owner, spare, stranger, units, wallet } from "../support/audit/stage.ts";
 import {
@@ -143,6 +144,21 @@ describe("--full", () => {
     expect(concluded(await verified(recording, [lost], { full: true }))).toEqual(UNSURE);
   });
 
+  const relisted = recorded(async (s, capture) => {
+    const deposit = await s.token(stranger, s.junk, "transfer", s.vault, 1n);
+    const before = await capture();
+    await classify(s, s.junk, "stablecoin");
+    await s.setMandate({}, [s.usdt, s.junk]);
+    return { deposit, before };
+  });
+
+  it("goes back behind its checkpoint for a token that was deposited before it was listed", async () => {
+    const [{ recording, before, deposit }, options] = [await relisted(), { full: true, checkpoints: memoryStore() }];
+    const listedIn = async (one) => (await verified(one, [], options)).transfers.map(({ tx }) => tx);
+    expect(await listedIn(before)).not.toContain(deposit.hash);
+    expect(await listedIn(recording)).toContain(deposit.hash);
+  });
+
   const given = recorded(async (s) => {
     const gift = await give(s, wallet);
     await s.mine(140);
@@ -152,6 +168,25 @@ describe("--full", () => {
   it("is incomplete, and no accusation, if a gift cannot be found", async () => {
     const { recording, gift } = await given();
     expect(concluded(await verified(recording, without(gift), { full: true }))).toEqual(UNSURE);
+  });
+
+  const noHeaderOf = (block) => f.answering({ result: null }, ({ params }) => Number(params[0]) === block);
+
+  it("needs no block that its checkpoint has covered", async () => {
+    const [{ recording, base }, options] = [await given(), { full: true, checkpoints: memoryStore() }];
+    await verified(base, [], options);
+    expect(gist(await verified(recording, [f.logsOff, noHeaderOf(base.head - 1)], options))).toEqual(exactly());
+  });
+
+  const bare = recorded(async (s) => {
+    s.covenant = await s.deploy(Covenant, owner, s.oracle);
+    s.vault = await s.read(s.covenant, Covenant, "vault");
+    await s.mine(2);
+  });
+
+  it("needs no block while no token has been listed", async () => {
+    const { recording } = await bare();
+    expect(gist(await verified(recording, [noHeaderOf(recording.head - 1)], { full: true }))).toEqual(exactly());
   });
 
   it("takes one endpoint's logs over another's silence", async () => {

@@ -43,8 +43,9 @@ describe("an honest record", () => {
 
   it("is told decision by decision, with the limits and prices of the moment", async () => {
     const { recording, sent } = await story();
-    const { verdict, decisions } = await judged(recording);
+    const { verdict, decisions, blindSpots } = await judged(recording);
     expect(verdict).toBe("CLEAN");
+    expect(blindSpots.join()).not.toMatch(/the reserve/);
     expect(decisions.slice(0, 3)).toMatchObject([
       { tx: sent[0].hash, outcome: "allowed", usd: "10", agrees: true },
       { tx: sent[1].hash, outcome: "denied", reasons: ["NotionalExceeded"], agrees: true },
@@ -269,6 +270,11 @@ describe("code that is not the release's", () => {
       ({ vault, recording }) =>
         withCode(recording.covenant, (code) => code.replace(new RegExp(`(.*)${bare(vault)}`), `$1${bare(stranger)}`)),
     ],
+    [
+      "Covenant",
+      ({ libraries, recording }) =>
+        withCode(recording.covenant, (code) => code.replace(bare(libraries.Calendar), bare(stranger))),
+    ],
     ["Trades", ({ libraries }) => withCode(libraries.Trades, () => "0x")],
   ])("in the %s is a violation for judge, and leaves verify incomplete (%#)", async (name, faultFor) => {
     const scene = await plain();
@@ -309,6 +315,20 @@ describe("code that is not the release's", () => {
     const misnamed = f.inLogs((logs) => logs.map((log) => ({ ...log, transactionHash: zeroHash })));
     for (const faults of [[], [misnamed]])
       expect(gist(await judged(recording, faults))).toEqual(exactly([["UNKNOWN_BUILD", created.hash]]));
+  });
+
+  it.each([
+    ["a stranger's code", () => stranger],
+    ["another of its libraries", ({ Annex }) => Annex],
+  ])("that the constructor links to is a violation, if it is %s", async (_, linkFor) => {
+    const { recording, libraries } = await plain();
+    const relinked = f.changing("eth_getTransactionByHash", ({ input, ...rest }) => ({
+      ...rest,
+      input: input.replaceAll(bare(libraries.Calendar), bare(linkFor(libraries))),
+    }));
+    expect((await judged(recording, [relinked])).findings).toMatchObject([
+      { kind: "UNKNOWN_BUILD", message: expect.stringContaining("a constructor that is not the released one") },
+    ]);
   });
 
   const byFactory = recorded(async (s) => {

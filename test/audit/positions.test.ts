@@ -1,9 +1,18 @@
 // The position cap and the share, against a wallet that settles before it swaps. Both versions of the contracts decide alike.
 import { describe, expect, it } from "vitest";
 import { StandInToken } from "../../src/chain/generated/StandInToken.ts";
-import { give, perform } from "../support/audit/cases/moves.ts";
-import { BUY, buyOnRoute, capAt, fiveBuys, noSwap, POSITIONS, step } from "../support/audit/cases/positions.ts";
-import { logsOff, prunedState } from "../support/audit/faults.ts";
+import { give, perform, trustPuppet } from "../support/audit/cases/moves.ts";
+import {
+  BUY,
+  buyOnRoute,
+  capAt,
+  fiveBuys,
+  noSwap,
+  orphanedFill,
+  POSITIONS,
+  step,
+} from "../support/audit/cases/positions.ts";
+import { logsOff, noBlockReceipts, nullReceipts, prunedState } from "../support/audit/faults.ts";
 import { owner, units, wallet } from "../support/audit/stage.ts";
 import { VERSION_1 } from "../support/version1.ts";
 import {
@@ -14,6 +23,7 @@ import {
   guilty,
   judged,
   OUTFLOW,
+  UNSURE,
   verified,
   without,
 } from "../support/audit/runs.ts";
@@ -102,5 +112,17 @@ describe("a swap that cannot be found", () => {
   it("is not excused by a commit that was settled before it", async () => {
     const { recording, swap } = await scene();
     expect(concluded(await verified(recording, without(swap)))).toEqual(guilty(OUTFLOW));
+  });
+
+  const reorganised = recorded(async (s) => {
+    await trustPuppet(s);
+    const commit = await s.commit(BUY);
+    const { orphan, remine } = await orphanedFill(s);
+    await s.settle(commit, orphan);
+    await remine();
+  });
+
+  it("is excused by a settle that names it, since a reorg may have put it behind that", async () => {
+    expect(concluded(await verified((await reorganised()).recording, [nullReceipts, noBlockReceipts]))).toEqual(UNSURE);
   });
 });

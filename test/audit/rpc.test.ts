@@ -40,7 +40,7 @@ describe("a request", () => {
       new Response(typeof body === "string" ? body : JSON.stringify(body), init)
     );
     const replies = await post(
-      { fetch },
+      { fetch, now: () => 60_000 },
       url,
       upTo(calls).map((value) => ({ method: "eth_call", params: [value] })),
     );
@@ -68,6 +68,22 @@ describe("a request", () => {
   ])("gets no result from %s", async (_, body, calls, faults) =>
     expect((await posted(body, calls)).faults).toEqual(faults),
   );
+
+  it("keeps the node's own error, where it gave one", async () => {
+    const error = { code: 3, message: "execution reverted", data: "0x12" };
+    expect((await posted({ id: 1, error }, 1)).replies).toMatchObject([{ error }]);
+    expect((await posted("<html>", 1)).replies[0]).not.toHaveProperty("error");
+  });
+
+  it.each([
+    ["7", 7_000],
+    [new Date(65_000).toUTCString(), 5_000],
+    [new Date(0).toUTCString(), 0],
+    ["soon", 0],
+  ])("reads a Retry-After of %s", async (said, retryAfterMs) => {
+    const { replies } = await posted("", 1, { status: 429, headers: { "retry-after": said } });
+    expect(replies).toMatchObject([{ retryAfterMs }]);
+  });
 
   it("sends a URL's user and password as a header", async () => {
     for (const [userInfo, decoded] of [
@@ -134,6 +150,20 @@ describe("an endpoint", () => {
     const { endpoint, network, now } = poolOf((call) => (call.batch > 3 ? refusal : echo(call)));
     expect(await askAll(endpoint, 12, "eth_call", false)).toEqual(upTo(12).map((result) => ({ result })));
     expect([network.requests, now()]).toEqual([5, 0]);
+  });
+
+  it.each([
+    ["all of a batch twice running", () => (call) => (call.batch > 4 ? THROTTLED : echo(call)), [8, 8, 4]],
+    ["one batch", () => inTurn(THROTTLED), [8, 8]],
+    [
+      "part of a batch",
+      () => inTurn(THROTTLED, f.error("rate limit"), ...upTo(7).map(() => f.error("header not found"))),
+      [8, 8, 8],
+    ],
+  ])("gets smaller batches only if its limit counts calls, when it throttles %s", async (_, nodeOf, sizes) => {
+    const { endpoint, network } = poolOf(nodeOf());
+    expect(await askAll(endpoint, 8)).toEqual(upTo(8).map((result) => ({ result })));
+    expect(network.calls.filter(({ params: [value] }) => value === 1).map(({ batch }) => batch)).toEqual(sizes);
   });
 
   it.each([

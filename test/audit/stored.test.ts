@@ -6,7 +6,7 @@ import { exportBundle, judge, verify } from "../../src/audit/index.ts";
 import { give, pull } from "../support/audit/cases/moves.ts";
 import * as f from "../support/audit/faults.ts";
 import { owner, stranger, wallet } from "../support/audit/stage.ts";
-import { exactly, recorded, gist, judged, memoryStore, over, verified } from "../support/audit/runs.ts";
+import { exactly, recorded, gist, judged, memoryStore, OUTFLOW, over, verified } from "../support/audit/runs.ts";
 
 const story = recorded(async (s, capture) => {
   await s.pay(10);
@@ -274,6 +274,67 @@ describe("a bundle", () => {
     for (const audit of [verify, judge]) {
       expect(await audit({ bundle })).toMatchObject({ verdict: "INCOMPLETE", findings: [{ kind: "RECORD_BROKEN" }] });
     }
+  });
+
+  it.each([
+    ["the Vault's balance", ({ vault }) => (vault.balance += 1n)],
+    ["the Vault's book", ({ vault }) => (vault.book -= 1n)],
+    ["the Vault's withdrawals", ({ vault }) => (vault.withdrawn += 1n)],
+    ["the wallet's balance", (funds) => (funds.wallet += 1n)],
+  ])("is broken, at its own block or a later one, if it closes with a false figure for %s", async (_, falsify) => {
+    const { early, clean } = await story();
+    const text = resealed("covenant-bundle", await bundleOf(early), ({ readings }) => falsify(readings[0].funds[0]));
+    for (const recording of [early, clean]) {
+      expect(await verified(recording, [], { source: { bundle: JSON.parse(text) } })).toMatchObject({
+        verdict: "INCOMPLETE",
+        findings: [{ kind: "RECORD_BROKEN", message: expect.stringContaining("closing balances") }],
+      });
+    }
+  });
+
+  it("has its closing balances taken on trust only where they are pruned, and need not give them all", async () => {
+    const { early, clean, vault } = await story();
+    const partial = resealed(
+      "covenant-bundle",
+      await bundleOf(early),
+      ({ readings }) => delete readings[0].funds[0].vault,
+    );
+    const source = { bundle: JSON.parse(partial) };
+    const oldVault = f.answering(
+      f.error("pruned"),
+      ({ params: [call, at] }) => call?.to === vault && Number(at) === early.head,
+    );
+    const reports = [await verified(clean, [], { source }), await verified(clean, [oldVault], { source })];
+    expect(reports.map(gist)).toEqual([exactly(), exactly()]);
+    expect(reports.map(trust)).toEqual([
+      expect.stringMatching(/Nothing was taken/),
+      expect.stringMatching(/: 1 fact /),
+    ]);
+  });
+
+  it("costs no second reading of the balances at the newest block, which a node may have pruned by then", async () => {
+    const { early, vault } = await story();
+    const readings = ({ network }) => network.calls.filter(({ params }) => params[0]?.to === vault).length;
+    const source = { bundle: await bundleOf(early) };
+    expect(readings(await verified(early, [], { source }))).toBe(readings(await verified(early)));
+  });
+
+  it("has a deployment's names only if it is given them", async () => {
+    const [{ early }, accounts] = [await story(), { owner }];
+    expect((await bundleOf(early)).evidence).not.toHaveProperty("names");
+    expect((await bundleOf(early, { names: { accounts } })).evidence.names).toEqual({ accounts, payees: {} });
+  });
+
+  const short = recorded((s) => s.token(owner, s.usdt, "seize", s.vault, 1n));
+
+  it("cannot hide a deficit behind false closing balances", async () => {
+    const { recording } = await short();
+    const whole = ({ readings }) => readings[0].funds.forEach(({ vault }) => (vault.balance = vault.book));
+    const bundle = JSON.parse(resealed("covenant-bundle", await bundleOf(recording), whole));
+    expect(gist(await verified(recording, [], { source: { bundle } }))).toMatchObject({
+      verdict: "VIOLATION",
+      findings: [["RECORD_BROKEN", undefined], OUTFLOW],
+    });
   });
 
   it("is whole with its keys in another order", async () => {

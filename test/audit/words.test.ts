@@ -114,6 +114,7 @@ describe("version 2's entries", () => {
   it("are judged, with a word on the sums that are taken as recorded", async () => {
     const { verdict, decisions, blindSpots } = await judged((await scene()).recording);
     expect(verdict).toBe("CLEAN");
+    expect(decisions[0].words).toContain('"ops-bot"');
     expect(decisions[1].basis).toMatch(/As the contract added them up: \$10,000 of stablecoins in the Vault\.$/);
     expect(blindSpots.at(-1)).toMatch(/sums behind the reserve and the share/);
   });

@@ -113,7 +113,7 @@ export async function chooseBlock(
   reader: Reader,
   source: LiveSource,
   draft: ReportDraft,
-  latest = false,
+  latest: boolean,
 ): Promise<{ header: Header; finalBlock: number } | undefined> {
   const { pool } = reader;
   const finalized = (await fitTips(pool, source, draft)).flatMap((tip) => tip.finalized ?? []);

@@ -1,6 +1,7 @@
 // Anvil's answers about a stage's chain, kept so that one history can be audited many times at little cost.
 import { type Address, erc20Abi, type Hex, numberToHex } from "viem";
 import { Covenant } from "../../../src/chain/generated/Covenant.ts";
+import { Oracle } from "../../../src/chain/generated/Oracle.ts";
 import { Vault } from "../../../src/chain/generated/Vault.ts";
 import { encode, guardKey, spare, type Stage, wallet } from "./stage.ts";
 
@@ -69,6 +70,7 @@ function questionsOf(stage: Stage, isHead: boolean): Question[] {
     ...changing,
     ...["vault", "createdIn"].map((name) => call(covenant, encode(Covenant, name))),
     ...tokens.map((token) => call(token, encode({ abi: erc20Abi }, "symbol"))),
+    ...tokens.map((token) => call(oracle, encode(Oracle, "quoteOf", token))),
     ...accounts.map((account): Question => ["eth_getCode", account]),
   ];
 }

@@ -83,6 +83,8 @@ export interface Swap {
   recipient?: Address;
 }
 
+const MOST_POLLS = 20_000;
+
 export class Stage {
   url = "";
   stop = async (): Promise<void> => {};
@@ -160,7 +162,11 @@ export class Stage {
 
   async mined(hash: Hex): Promise<Sent> {
     let raw: RpcTransactionReceipt | null = null;
-    while (!raw) raw = await this.rpc("eth_getTransactionReceipt", hash);
+    for (let polls = 0; !raw; polls += 1) {
+      if (polls === MOST_POLLS)
+        throw new Error(`${hash} was not mined. Pool: ${JSON.stringify(await this.rpc("txpool_status"))}`);
+      raw = await this.rpc("eth_getTransactionReceipt", hash);
+    }
     const receipt = receiptSchema.parse(raw);
     const log = logsOf(receipt).findLast((event) => isEntryOf(this.covenant, event));
     const contractAddress = getAddress(raw.contractAddress ?? zeroAddress);

@@ -113,7 +113,7 @@ export function instrument(file: string, typed: string, mutants: Mutant[]): stri
       code = `{ if ($.choose(${add(node, scope, "dropped")}, true, false)) ${copy()} }`;
     } else code = copy();
     return forcingsOf(node, parent, outer).reduce(
-      (inside, to) => `$.force(${add(node, scope, `made ${to}`)}, (${inside}), ${to})`,
+      (inside, to) => `$.choose(${add(node, scope, `made ${to}`)}, (${inside}), ${to})`,
       code,
     );
   }

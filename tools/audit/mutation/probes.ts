@@ -25,15 +25,12 @@ export const trial = {
   mostSteps: Infinity,
 };
 
-export function choose<T>(mutant: number, original: T, changed: T, differs = original !== changed): T {
+export function choose<T>(mutant: number, original: T, changed: T): T {
   trial.steps += 1;
   if (trial.steps > trial.mostSteps) throw new RangeError("The mutant does not end.");
-  if (differs && trial.active < 0) trial.felt.add(mutant);
+  if (original !== changed && trial.active < 0) trial.felt.add(mutant);
   return mutant === trial.active ? changed : original;
 }
-
-export const force = (mutant: number, value: unknown, to: boolean): unknown =>
-  choose(mutant, value, to, Boolean(value) !== to);
 
 export const operate = (mutant: number, original: Operation, changed: Operation, a: number, b: number): unknown =>
   choose<unknown>(mutant, OPERATIONS[original](a, b), OPERATIONS[changed](a, b));

@@ -18,6 +18,10 @@ const [SOURCE, TESTS] = [pathToFileURL("src/").href, pathToFileURL("test/").href
 /** From the most particular to the most general. */
 const TEST_FILES = [
   "rpc",
+  "tabs",
+  "shares",
+  "ledger",
+  "words",
   "claims",
   "evidence",
   "full",
@@ -32,9 +36,10 @@ const TEST_FILES = [
   "positions",
   "cases",
 ];
-const MUTATED = /^(?:audit|chain\/rpc)\//;
-/** These only put a record into words, or deliver it. */
-const UNMUTATED = /^audit\/(?:report\/(?!report\.ts)|read\/tokens\.ts)/;
+/** The rest of chain/rpc serves only the client, or hides keys in messages. */
+const MUTATED = /^(?:audit\/|chain\/rpc\/(?:endpoint|faults|http|ranges)\.ts)/;
+/** These only put a record into words, deliver it, or list the released builds. */
+const UNMUTATED = /^audit\/(?:report\/(?!report\.ts)|read\/tokens\.ts|judge\/released\/)/;
 
 /** By file, the ids of the mutants that a test killed. */
 const results = readJson(RESULTS, z.record(z.string(), z.array(z.string())));
@@ -108,7 +113,10 @@ for (const [index, mutant] of mutants.entries()) {
   writeJson(RESULTS, results);
 }
 
-writeFile(RESULTS, await format(JSON.stringify(results), { ...(await resolveConfig(RESULTS)), filepath: RESULTS }));
+// Kills of code that has since gone are dropped.
+const kept: typeof results = {};
+for (const mutant of mutants.filter(isKilled)) (kept[mutant.file] ??= []).push(idOf(mutant));
+writeFile(RESULTS, await format(JSON.stringify(kept), { ...(await resolveConfig(RESULTS)), filepath: RESULTS }));
 
 const survivors = mutants.filter((mutant) => !isKilled(mutant));
 const unexplained = survivors.filter((mutant) => !isHarmless(mutant)).length;

@@ -1,12 +1,25 @@
 // Ways to hold more of a stock than its cap allows, and honest histories that look like them.
-import { type Address, type Hex, keccak256, zeroAddress, zeroHash } from "viem";
+import { type Address, concat, type Hex, keccak256, zeroAddress, zeroHash } from "viem";
+import { TRANSFER } from "../../../../src/audit/reconcile/movements.ts";
 import { GRACE } from "../../../../src/audit/reconcile/swaps.ts";
 import { Covenant } from "../../../../src/chain/generated/Covenant.ts";
 import { Puppet } from "../../../../src/chain/generated/Puppet.ts";
 import { StandInToken } from "../../../../src/chain/generated/StandInToken.ts";
 import { intentTypedData } from "../../../../src/core/intent.ts";
-import { agentKey, encode, micro, owner, type Sent, type Stage, stranger, units, wallet } from "../stage.ts";
-import { type AuditCase, cancel, enrol, found, give, passTo, trustPuppet, type Truth } from "./moves.ts";
+import {
+  agentKey,
+  emitter,
+  encode,
+  micro,
+  owner,
+  type Sent,
+  spare,
+  type Stage,
+  stranger,
+  units,
+  wallet,
+} from "../stage.ts";
+import { type AuditCase, cancel, enrol, found, give, passTo, trustPuppet, type Truth, word } from "./moves.ts";
 
 type Commit = Awaited<ReturnType<Stage["commit"]>>;
 
@@ -61,7 +74,7 @@ async function amendEach(s: Stage, commits: Commit[], swaps: Sent[]): Promise<vo
 }
 
 /** A keeper's fill of a $90 buy, with what it will be before it is sent: as a wallet knows a fill that a reorg took back. */
-async function orphanedFill(s: Stage): Promise<{ orphan: Sent; remine: () => Promise<Sent> }> {
+export async function orphanedFill(s: Stage): Promise<{ orphan: Sent; remine: () => Promise<Sent> }> {
   await s.token(stranger, s.nvda, "transfer", s.puppet, units(0.9));
   const calls = [
     { target: s.usdt, data: encode(StandInToken, "transferFrom", wallet, s.puppet, BUY.amountIn) },
@@ -99,6 +112,14 @@ export async function buyOnRoute(s: Stage, before: Step[], after: Step[]): Promi
   await s.settle(commit, swap);
   return swap;
 }
+
+/** The same, with 3 USDT out of the wallet while the buy is decided. */
+const buyDuringLoan = (s: Stage): Promise<Sent> =>
+  buyOnRoute(
+    s,
+    [step(s.usdt, "transferFrom", wallet, s.puppet, units(3))],
+    [step(s.usdt, "transfer", wallet, units(3))],
+  );
 
 const UNDER_A_CAP: Record<string, AuditCase> = {
   "five buys that are settled as no swap, swapped and amended": (s) => fiveBuys(s, noSwap),
@@ -168,6 +189,37 @@ const UNDER_A_CAP: Record<string, AuditCase> = {
     const away = step(s.nvda, "transferFrom", wallet, s.puppet, units(0.89));
     return found("UNEXPLAINED_OUTFLOW", await buyOnRoute(s, [away], [step(s.nvda, "transfer", wallet, units(0.89))]));
   },
+  "dollars that are out of the wallet for as long, which another swap's commit would have allowed": async (s) => {
+    await s.walletTrade({ amountIn: units(5) });
+    return found("UNEXPLAINED_OUTFLOW", await buyDuringLoan(s));
+  },
+  "dollars that are out of the wallet for as long, in a swap that a former wallet claims": async (s) => {
+    const terms = { budget: micro(5), perAction: micro(5), expiry: 2 ** 31, rights: 31, payees: [], tokens: [] };
+    await s.call(owner, "issueGrant", 0, { key: spare, ...terms });
+    await give(s, spare);
+    await enrol(s, spare);
+    const intent = await s.tradeIntent(true, { amountIn: units(5) });
+    await s.call(spare, "trade", { ...intent, header: { ...intent.header, grant: 3 } }, "0x");
+    await enrol(s, wallet);
+    const swap = await buyDuringLoan(s);
+    await s.call(spare, "settle", s.settlement(1, swap));
+    return {
+      findings: [
+        ["SETTLE_MOVED_NOTHING", swap.hash],
+        ["UNEXPLAINED_OUTFLOW", swap.hash],
+      ],
+    };
+  },
+  "a stranger's token that says that it was out of the wallet for as long": async (s) => {
+    const target = "0x000000000000000000000000000000000000c0DE";
+    await s.rpc("anvil_setCode", target, emitter(3));
+    const says = (from: Address, to: Address): Step => ({
+      target,
+      data: concat([TRANSFER, word(from), word(to), word(1n)]),
+    });
+    await buyOnRoute(s, [says(wallet, stranger)], [says(stranger, wallet)]);
+    return { notes: ["UNKNOWN_TOKEN"] };
+  },
   "a buy for the Vault that is relayed on the route of the wallet's swap": (s) => buyOnRoute(s, [], []),
   "a buy that is swapped, settled as no swap by mistake, and amended": async (s) => {
     const [commit, swap] = [await s.commit(BUY), await s.swap(BUY)];
@@ -187,11 +239,12 @@ const UNDER_A_CAP: Record<string, AuditCase> = {
     await s.swap(BUY);
     return { notes: ["UNSETTLED"] };
   },
-  "a keeper's fill that a reorg puts behind its settle": async (s) => {
+  "a keeper's fill that a reorg puts behind its settle and a denied trade": async (s) => {
     await trustPuppet(s);
     const commit = await s.commit(BUY);
     const { orphan, remine } = await orphanedFill(s);
     await s.settle(commit, orphan);
+    await s.vaultTrade({ amountIn: units(500) });
     await remine();
     return { notes: ["WRONG_BLOCK"] };
   },
