@@ -36,6 +36,11 @@ solver-timeout-assertion = "300s"
 early-exit = true
 no-status = true
 `;
+/**
+ * Z3 can miss a short timeout at a branch, and then search for hours. A limit of about ten seconds' work cannot be missed,
+ * and Halmos follows a branch that it could not rule out.
+ */
+const LAUNCHER = "import z3; z3.set_param('rlimit', 40_000_000); from halmos.__main__ import main; exit(main())";
 /** By Halmos's exit code. */
 const OUTCOMES = [HOLDS, REFUTED, "timed out", "got stuck", "reverts on every path", "broke Halmos or its solver"];
 
@@ -92,14 +97,15 @@ function outcomeOf({ exitcode, models, num_bounded_loops: cutLoops }: Result, lo
 
 /** A verdict for each of the proofs, or several where more than one contract has it. */
 export async function runHalmos({ files, proofs, options }: Job): Promise<{ verdicts: Verdict[]; log: string }> {
-  const halmos = pythonTool("halmos", "0.3.3");
+  const programs = dirname(pythonTool("halmos", "0.3.3"));
   mkdirSync("cache/prove", { recursive: true });
   const root = mkdtempSync(resolve("cache/prove/run-"));
   writeProject(root, files);
 
   const report = `${root}/report.json`;
-  const path = [root, dirname(halmos), process.env.PATH].join(delimiter);
-  const child = spawn(halmos, ["--match-test", `^(${proofs.join("|")})\\(`, "--json-output", report, ...options], {
+  const path = [root, programs, process.env.PATH].join(delimiter);
+  const flags = ["--match-test", `^(${proofs.join("|")})\\(`, "--json-output", report, ...options];
+  const child = spawn(`${programs}/python`, ["-c", LAUNCHER, ...flags], {
     cwd: root,
     env: { ...process.env, PATH: path, TMPDIR: root, COLUMNS: "200", PYTHONUNBUFFERED: "1" },
     stdio: ["ignore", "pipe", "pipe"],
