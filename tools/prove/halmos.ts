@@ -110,6 +110,8 @@ export async function runHalmos({ files, proofs, options }: Job): Promise<{ verd
     env: { ...process.env, PATH: path, TMPDIR: root, COLUMNS: "200", PYTHONUNBUFFERED: "1" },
     stdio: ["ignore", "pipe", "pipe"],
     timeout: LONGEST_RUN_MS,
+    // Python handles no gentler signal while Z3 runs.
+    killSignal: "SIGKILL",
   });
   let log = "";
   for (const stream of [child.stdout, child.stderr]) {
