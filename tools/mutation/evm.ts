@@ -1,26 +1,10 @@
 // Starts the program of evm.rs, and stands in for Hardhat, as far as test/contracts uses that.
-import { execFileSync, spawn } from "node:child_process";
-import { resolve } from "node:path";
-import { createInterface } from "node:readline";
+import { startProgram } from "../fuzz/program.ts";
 
-const TARGET = resolve("cache/fuzz-evm");
-const PROGRAM = "covenant-mutation-evm";
 const GAS = 50_000_000;
 
-execFileSync(
-  "cargo",
-  ["build", "--quiet", "--locked", "--release", "--target-dir", TARGET, "--features", "mutation", "--bin", PROGRAM],
-  { cwd: "tools/fuzz/evm", stdio: "inherit" },
-);
-const child = spawn(`${TARGET}/release/${PROGRAM}`, { stdio: ["pipe", "pipe", "inherit"] });
-const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
-
-async function ask<Answer>(...words: unknown[]): Promise<Answer> {
-  child.stdin.write(`${words.join(" ")}\n`);
-  const { done, value } = await answers.next();
-  if (done) throw new Error("The EVM has stopped.");
-  return JSON.parse(value);
-}
+const program = startProgram("covenant-mutation-evm", "--features", "mutation");
+const { ask } = program;
 
 export interface Recording {
   id: number;
@@ -32,7 +16,7 @@ export interface Recording {
 export const switchOn = (mutant: number): Promise<void> => ask("mutant", mutant);
 /** Whether the mutant that is on changes what any of the recorded calls returns, emits or stores. */
 export const differs = ({ id }: Recording): Promise<boolean> => ask("differs", id);
-export const stop = (): void => void child.stdin.end();
+export const { stop } = program;
 
 /** Keeps the calls that were made since every mutant was switched off. */
 export async function keep(): Promise<Recording> {
