@@ -6,11 +6,8 @@ import solcPackage from "solc/package.json" with { type: "json" };
 import { type Abi, stringToHex, toFunctionSelector, toFunctionSignature } from "viem";
 import { type Artifact, linked, linksOf } from "../../src/chain/artifact.ts";
 import { COMPILER } from "../../src/chain/compiler.ts";
+import { RELEASED } from "../../src/chain/deploy/released.ts";
 import { Covenant } from "../../src/chain/generated/Covenant.ts";
-import { CovenantWithSetup } from "../../src/chain/generated/CovenantWithSetup.ts";
-import { LINKED } from "../../src/chain/generated/linked.ts";
-import { Oracle } from "../../src/chain/generated/Oracle.ts";
-import { Vault } from "../../src/chain/generated/Vault.ts";
 import type { Bug, Suite } from "./catalog.ts";
 
 interface Code {
@@ -30,8 +27,6 @@ interface Output {
   errors?: { severity: string; formattedMessage: string }[];
   contracts?: Record<string, Record<string, Built>>;
 }
-
-export const SHIPPED: Artifact[] = [Covenant, CovenantWithSetup, Vault, Oracle, ...Object.values(LINKED)];
 
 const CACHE = "cache/prove/builds";
 const CODE = ["object", "linkReferences"].flatMap((part) => [`evm.bytecode.${part}`, `evm.deployedBytecode.${part}`]);
@@ -111,7 +106,7 @@ export function link({ object, linkReferences, immutableReferences }: Code): Cod
 /** The shipped bytecode, but for the contracts that a bug is planted in. */
 export async function buildShipped(bug?: Bug): Promise<Record<string, Built>> {
   const contracts: Record<string, Built> = {};
-  for (const artifact of SHIPPED) {
+  for (const artifact of Object.values(RELEASED)) {
     const { contractName: name, sourceName: path } = artifact;
     const isTouched = path === bug?.file || bug?.rebuild.includes(name);
     contracts[name] = (isTouched ? (await compile(path, QUICK_BUILDS, bug))[name] : undefined) ?? asBuilt(artifact);
