@@ -18,6 +18,7 @@ const [SOURCE, TESTS] = [pathToFileURL("src/").href, pathToFileURL("test/").href
 /** From the most particular to the most general. */
 const TEST_FILES = [
   "rpc",
+  "reader",
   "tabs",
   "shares",
   "ledger",
