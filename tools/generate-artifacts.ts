@@ -41,7 +41,7 @@ for (const name of await hre.artifacts.getAllFullyQualifiedNames()) {
   const size = artifact.deployedBytecode.length / 2 - 1;
   // A contract that does its work in its constructor has as little code, and is needed.
   const isInternal = size < SMALLEST_CODE && !ownAbi.some(({ type }) => type === "constructor");
-  if (isInternal || artifact.sourceName.startsWith("contracts/test/")) continue;
+  if (isInternal || /^(contracts\/)?test\//.test(artifact.sourceName)) continue;
   if (size > LARGEST_CODE) {
     console.error(`${artifact.contractName} is ${size} bytes, over ${LARGEST_CODE}. Move code to a linked library.`);
     process.exitCode = 1;
